@@ -1,0 +1,17 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void ew_error_format(ew_error *error, const char *format, ...) {
+    if (!error)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+}
+
+const char *ew_version(void) {
+    return EW_VERSION;
+}

@@ -1,0 +1,23 @@
+#ifndef EW_BASE_ERROR_H
+#define EW_BASE_ERROR_H
+
+#include "evowatt/status.h"
+
+void ew_error_format(ew_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Sets the message and yields the status. A macro, so that analysers see which status it is. */
+#define EW_FAIL(error, status, ...) (ew_error_format((error), __VA_ARGS__), (status))
+
+#define EW_FAIL_MEMORY(error)                                                                      \
+    EW_FAIL((error), EW_NO_MEMORY, "out of memory; free some, or use fewer rows or columns")
+
+/* Returns from the caller on failure. Use it only where nothing is left to free. */
+#define EW_TRY(call)                                                                               \
+    do {                                                                                           \
+        ew_status tried = (call);                                                                  \
+        if (tried != EW_OK)                                                                        \
+            return tried;                                                                          \
+    } while (0)
+
+#endif

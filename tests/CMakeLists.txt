@@ -1,0 +1,23 @@
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(STATUS "cmocka was not found, so the tests are not built; scripts/setup installs it")
+  return()
+endif()
+
+# evowatt_test(NAME SOURCES ... LIBRARIES ...) makes one cmocka program and its ctest entry.
+function(evowatt_test name)
+  cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${TEST_SOURCES})
+  target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} ${CMOCKA_LIBRARY})
+  target_compile_definitions(${name} PRIVATE SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(core)
+if(EVOWATT_IO)
+  add_subdirectory(io)
+  add_subdirectory(cli)
+endif()
+if(EVOWATT_FUZZ)
+  add_subdirectory(fuzz)
+endif()
