@@ -1,0 +1,141 @@
+#include "io/dataset/dataset.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "io/readers/reader.h"
+
+ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,
+                          ew_error *error) {
+    ew_dataset *dataset = assembly->dataset;
+    captions->name = strdup(ew_column_name(column));
+    captions->texts = calloc(dataset->table.rows, sizeof *captions->texts);
+    if (!captions->name || !captions->texts)
+        return EW_FAIL_MEMORY(error);
+    for (size_t row = 0; row < dataset->table.rows; row++) {
+        ew_digits digits;
+        const char *text = ew_column_text(column, assembly->kept[row], &digits);
+        captions->texts[row] = ew_string_set_add(&dataset->texts, ew_text_of(text));
+        if (captions->texts[row] == EW_NONE)
+            return EW_FAIL_MEMORY(error);
+    }
+    return EW_OK;
+}
+
+static ew_status assemble(ew_assembly *assembly, const char *path, ew_error *error) {
+    ew_dataset *dataset = assembly->dataset;
+    const char *labels = assembly->sheet.request->options.labels;
+    if (labels && strcmp(labels, "-") == 0 && strcmp(path, "-") == 0)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the table and --labels cannot both be standard input; name a file for one");
+    /* The labels go first: they are small, so a fault in them shows at once. */
+    if (labels)
+        EW_TRY(ew_read_sheet(labels, &assembly->labels, error));
+    EW_TRY(ew_read_sheet(path, &assembly->sheet, error));
+    EW_TRY(ew_assign_roles(assembly, error));
+    EW_TRY(ew_find_kinds(assembly, error));
+    if (labels)
+        EW_TRY(ew_join_labels(assembly, error));
+    EW_TRY(ew_make_target(assembly, error));
+    if (assembly->group.sheet)
+        EW_TRY(ew_make_groups(assembly, error));
+    EW_TRY(ew_make_features(assembly, error));
+    return dataset->summary.lost || dataset->notes.lost ? EW_FAIL_MEMORY(error) : EW_OK;
+}
+
+static ew_status read_into(ew_dataset *dataset, const char *path, const ew_request *request,
+                           ew_error *error) {
+    /* The labels file finds out its own format, and borrows the missing codes. */
+    ew_request for_labels = {
+        .options = {.target = request->options.target, .group = request->options.group},
+        .for_labels = true,
+        .missing = request->missing,
+        .missing_numbers = request->missing_numbers,
+        .missing_number_count = request->missing_number_count};
+    const char *labels = request->options.labels;
+    ew_assembly assembly = {.dataset = dataset};
+    ew_sheet_start(&assembly.sheet, path, request, &dataset->notes);
+    ew_sheet_start(&assembly.labels, labels ? labels : "", &for_labels, &dataset->notes);
+    ew_status status = assemble(&assembly, path, error);
+    ew_sheet_free(&assembly.sheet);
+    ew_sheet_free(&assembly.labels);
+    free(assembly.label_rows);
+    free(assembly.kinds);
+    free(assembly.kept);
+    return status;
+}
+
+ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_dataset **dataset,
+                          ew_error *error) {
+    *dataset = calloc(1, sizeof **dataset);
+    if (!*dataset)
+        return EW_FAIL_MEMORY(error);
+    ew_request request;
+    ew_status status = ew_request_make(&request, options, error);
+    if (status == EW_OK)
+        status = read_into(*dataset, path, &request, error);
+    ew_request_free(&request);
+    if (status != EW_OK) {
+        ew_dataset_free(*dataset);
+        *dataset = NULL;
+    }
+#ifdef __GLIBC__
+    /* Buffers for very long lines would otherwise stay resident through the whole search. */
+    malloc_trim(0);
+#endif
+    return status;
+}
+
+static void free_captions(ew_captions *captions) {
+    free(captions->name);
+    free(captions->texts);
+}
+
+void ew_dataset_free(ew_dataset *dataset) {
+    if (!dataset)
+        return;
+    free(dataset->cells);
+    free(dataset->levels);
+    free(dataset->target);
+    free(dataset->groups);
+    ew_header_free(&dataset->header);
+    free(dataset->columns);
+    free(dataset->first_level);
+    free(dataset->level_texts);
+    ew_string_set_free(&dataset->texts);
+    free_captions(&dataset->row_names);
+    free_captions(&dataset->group_names);
+    free_captions(&dataset->classes);
+    ew_string_set_free(&dataset->summary.sentences);
+    ew_string_set_free(&dataset->notes.sentences);
+    free(dataset);
+}
+
+const ew_table *ew_dataset_table(const ew_dataset *dataset) {
+    return &dataset->table;
+}
+
+const char *ew_dataset_feature_name(const ew_dataset *dataset, size_t feature) {
+    if (feature >= dataset->table.features)
+        return NULL;
+    return ew_header_name(&dataset->header, dataset->columns[feature]);
+}
+
+const char *ew_dataset_target_name(const ew_dataset *dataset) {
+    return dataset->classes.name;
+}
+
+const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code) {
+    if (class_code >= dataset->table.classes)
+        return NULL;
+    return ew_string_set_at(&dataset->texts, dataset->classes.texts[class_code]);
+}
+
+const char *ew_dataset_note(const ew_dataset *dataset, size_t index) {
+    const ew_string_set *summary = &dataset->summary.sentences;
+    const ew_string_set *notes = &dataset->notes.sentences;
+    if (index < summary->count)
+        return ew_string_set_at(summary, index);
+    index -= summary->count;
+    return index < notes->count ? ew_string_set_at(notes, index) : NULL;
+}

@@ -1,0 +1,100 @@
+/* Codes the rows that belong together. */
+#include "io/dataset/dataset.h"
+
+#include <regex.h>
+#include <stdlib.h>
+
+#include "io/array.h"
+
+static ew_status code_rows(ew_assembly *assembly, const regex_t *pattern, ew_string_set *keys,
+                           ew_error *error) {
+    ew_column group = assembly->group;
+    for (size_t row = 0; row < assembly->dataset->table.rows; row++) {
+        size_t own = assembly->kept[row];
+        ew_digits digits;
+        if (ew_cell_is_missing(ew_column_cell(group, own)))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "%s: the row has no group; fill it in or remove the row",
+                           ew_column_place(group, own).text);
+        ew_text key = pattern ? ew_text_of(ew_column_text(group, own, &digits))
+                              : ew_column_key(group, own, &digits);
+        regmatch_t parts[2];
+        if (pattern && regexec(pattern, key.start, EW_COUNT(parts), parts, 0) != 0)
+            return EW_FAIL(error, EW_BAD_INPUT, "%s: '%s' does not match --group-pattern",
+                           ew_column_place(group, own).text, ew_show_text(key).text);
+        if (pattern) {
+            regmatch_t part = parts[parts[1].rm_so >= 0];
+            key = (ew_text){key.start + part.rm_so, (size_t)(part.rm_eo - part.rm_so)};
+        }
+        assembly->dataset->groups[row] = ew_string_set_add(keys, key);
+        if (assembly->dataset->groups[row] == EW_NONE)
+            return EW_FAIL_MEMORY(error);
+    }
+    return EW_OK;
+}
+
+/* Fills the dataset's groups, and gives their count and the name of the first. */
+static ew_status code_groups(ew_assembly *assembly, const char *expression, size_t *count,
+                             ew_shown *first, ew_error *error) {
+    regex_t pattern;
+    int failure = expression ? regcomp(&pattern, expression, REG_EXTENDED) : 0;
+    if (failure) {
+        char cause[128];
+        regerror(failure, &pattern, cause, sizeof cause);
+        return EW_FAIL(error, EW_BAD_INPUT, "--group-pattern '%s' is not a regular expression: %s",
+                       ew_show(expression).text, cause);
+    }
+    ew_string_set keys = {0};
+    ew_status status = code_rows(assembly, expression ? &pattern : NULL, &keys, error);
+    *count = keys.count;
+    *first = ew_show(keys.count ? ew_string_set_at(&keys, 0) : "");
+    ew_string_set_free(&keys);
+    if (expression)
+        regfree(&pattern);
+    return status;
+}
+
+static ew_status fail_all_distinct(ew_assembly *assembly, ew_error *error) {
+    /* All but the last part, the first part, all but a final number, all but a final letter. */
+    static const char *const patterns[] = {"^(.+)[-_. ][^-_. ]+$", "^[^-_. ]+",
+                                           "^(.*[^0-9])[0-9]+$", "^(.+)[A-Za-z]$"};
+    const char *file = assembly->group.sheet->name.text;
+    ew_shown name = ew_show(ew_column_name(assembly->group));
+    for (size_t i = 0; i < EW_COUNT(patterns); i++) {
+        size_t count;
+        ew_shown first;
+        if (code_groups(assembly, patterns[i], &count, &first, NULL) == EW_OK && count > 1 &&
+            count < assembly->dataset->table.rows)
+            return EW_FAIL(
+                error, EW_BAD_INPUT,
+                "%s: --group '%s' puts every row in a group of its own, which keeps "
+                "nothing apart. --group-pattern '%s' would make %zu groups, such as '%s'",
+                file, name.text, patterns[i], count, first.text);
+    }
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s: --group '%s' puts every row in a group of its own, which keeps nothing "
+                   "apart. Leave it out, or pick the shared part with --group-pattern",
+                   file, name.text);
+}
+
+ew_status ew_make_groups(ew_assembly *assembly, ew_error *error) {
+    ew_dataset *dataset = assembly->dataset;
+    dataset->table.groups = dataset->groups = calloc(dataset->table.rows, sizeof(uint32_t));
+    if (!dataset->groups)
+        return EW_FAIL_MEMORY(error);
+    size_t count;
+    ew_shown first;
+    ew_shown name = ew_show(ew_column_name(assembly->group));
+    EW_TRY(code_groups(assembly, assembly->sheet.request->options.group_pattern, &count, &first,
+                       error));
+    if (count == 1)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: --group '%s' puts all rows in one group, '%s', so none could be held "
+                       "out; check --group and --group-pattern",
+                       assembly->group.sheet->name.text, name.text, first.text);
+    if (count == dataset->table.rows)
+        return fail_all_distinct(assembly, error);
+    ew_note(&dataset->notes, "'%s' makes %zu groups of rows, such as '%s'.", name.text, count,
+            first.text);
+    return ew_caption_rows(assembly, assembly->group, &dataset->group_names, error);
+}

@@ -1,0 +1,180 @@
+/* Decides from its name and cells whether a column is numbers, categories, or no feature. */
+#include "io/dataset/dataset.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* In fewer rows, real features count up or all differ by chance. */
+enum { FEWEST_COUNTED_ROWS = 10, FEWEST_NAMED_ROWS = 4, MANY_NAMES = 20 };
+
+double ew_truth_value(const char *word) {
+    ew_text text = ew_text_of(word);
+    return ew_text_is_like(text, "true") ? 1 : ew_text_is_like(text, "false") ? 0 : NAN;
+}
+
+static bool is_truth(const char *word) {
+    return !isnan(ew_truth_value(word));
+}
+
+/* Such as 2004-03-10, 10/03/2004, 18.00.00, 18:00 or 10-Mar-04, with anything after it. */
+static bool is_date_or_time(const char *word) {
+    static const char digits[] = "0123456789";
+    size_t first = strspn(word, digits);
+    char mark = word[first];
+    if (first == 0 || first == 3 || first > 4 || !mark || !strchr("-/.: ", mark))
+        return false;
+    const char *rest = word + first + 1;
+    size_t second = strspn(rest, digits);
+    if (mark == ':')
+        return first <= 2 && second == 2;
+    if (second == 0 && ew_is_letter(rest[0]) && ew_is_letter(rest[1]) && ew_is_letter(rest[2]))
+        second = 3;
+    else if (second == 0 || second > 2)
+        return false;
+    return rest[second] == mark && ew_is_digit(rest[second + 1]);
+}
+
+/* Such as 12%, $5, 3.5 kg or 1,234.5: a measurement that must not pass for a name. */
+static bool is_dressed_number(const char *word) {
+    static const char *const signs[] = {"$", "\xE2\x82\xAC", "\xC2\xA3"};
+    size_t sign = 0;
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (ew_text_starts_like(ew_text_of(word), signs[i]))
+            sign = strlen(signs[i]);
+    const char *start = word + sign + (word[sign] == '-');
+    const char *rest = start + strspn(start, "0123456789.,");
+    bool decimals = strcspn(start, ".,") < (size_t)(rest - start);
+    return ew_is_digit(*start) && !strpbrk(rest, "0123456789") &&
+           (sign || decimals || *rest == '%' || *rest == ' ');
+}
+
+static bool all_words(ew_column column, bool (*test)(const char *word)) {
+    for (size_t row = 0; row < column.sheet->rows; row++) {
+        ew_cell cell = ew_column_cell(column, row);
+        ew_digits digits;
+        if (ew_cell_is_text(cell) && isnan(ew_sheet_value(column.sheet, cell)) &&
+            !test(ew_column_text(column, row, &digits)))
+            return false;
+    }
+    return true;
+}
+
+/* A row number starts at 0 or 1, or anywhere in the first column. */
+static bool counts_rows(ew_column column) {
+    double first = ew_sheet_value(column.sheet, ew_column_cell(column, 0));
+    if (column.sheet->rows < FEWEST_COUNTED_ROWS ||
+        !(first == 0 || first == 1 || (column.index == 0 && first == floor(first))))
+        return false;
+    for (size_t row = 1; row < column.sheet->rows; row++)
+        if (ew_sheet_value(column.sheet, ew_column_cell(column, row)) != first + (double)row)
+            return false;
+    return true;
+}
+
+static bool names_rows(ew_column column, const ew_survey *survey) {
+    size_t present = survey->numbers + survey->words;
+    size_t distinct = survey->distinct_numbers + survey->distinct_words;
+    if (column.sheet->flags[column.index] & EW_ROW_NAMES)
+        return true;
+    /* Real identifiers have the odd repeat. */
+    bool differ = distinct == present || (distinct >= MANY_NAMES && 10 * distinct >= 9 * present);
+    if (ew_name_suggests_identifier(ew_column_name(column)))
+        return differ && !survey->fractions;
+    if (survey->words == 0)
+        return counts_rows(column);
+    return differ && present >= FEWEST_NAMED_ROWS && !ew_survey_has_strays(survey) &&
+           !all_words(column, is_dressed_number);
+}
+
+ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error) {
+    ew_survey survey;
+    EW_TRY(ew_column_survey(column, column.sheet->rows, &survey, error));
+    *is_identifier = names_rows(column, &survey);
+    return EW_OK;
+}
+
+/* Nearly every column of a large table ends here, so the loop is one that vectorises. */
+static bool is_plain_numbers(ew_column column) {
+    const ew_cell *cells = column.sheet->cells + column.index * column.sheet->rows;
+    unsigned odd = 0;
+    for (size_t row = 0; row < column.sheet->rows; row++)
+        odd |= ((cells[row].bits & 0x7F800000) == 0x7F800000) & !ew_cell_is_missing(cells[row]);
+    return !odd;
+}
+
+static ew_status check_unheaded(ew_column column, const ew_survey *survey, ew_error *error) {
+    if (!survey->fractions &&
+        survey->distinct_numbers + survey->distinct_words == column.sheet->rows)
+        return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s: the rows have one cell more than the header, and the first column does "
+                   "not hold row names; give every column a name",
+                   column.sheet->name.text);
+}
+
+static ew_status judge_words(ew_column column, const ew_survey *survey, ew_kind *kind,
+                             ew_error *error) {
+    bool declared = column.sheet->flags[column.index] & EW_NOMINAL;
+    size_t distinct = survey->distinct_numbers + survey->distinct_words;
+    if (!declared && (ew_survey_has_strays(survey) ||
+                      (2 * distinct > survey->words + survey->numbers &&
+                       distinct > FEWEST_NAMED_ROWS && all_words(column, is_dressed_number))))
+        return ew_column_fail_stray(column, survey->first_word,
+                                    "or name the column in --categorical or --ignore", error);
+    *kind = distinct > EW_MAX_LEVELS ? EW_KIND_FREE_TEXT : EW_KIND_CATEGORIES;
+    return EW_OK;
+}
+
+static ew_status find_kind(ew_column column, ew_kind *kind, ew_error *error) {
+    unsigned flags = column.sheet->flags[column.index];
+    *kind = flags & EW_IGNORED       ? EW_KIND_IGNORED
+            : flags & EW_CATEGORICAL ? EW_KIND_CATEGORIES
+            : flags & EW_DATE        ? EW_KIND_DATES
+                                     : EW_KIND_NUMBERS;
+    if (*kind != EW_KIND_NUMBERS)
+        return EW_OK;
+    /* A text reader has flagged the names that suggest an identifier, unless it flipped them. */
+    if (!flags && is_plain_numbers(column) && !counts_rows(column) &&
+        !(column.sheet->flipped && ew_name_suggests_identifier(ew_column_name(column))))
+        return EW_OK;
+    ew_survey survey;
+    EW_TRY(ew_column_survey(column, column.sheet->rows, &survey, error));
+    if (flags & EW_UNHEADED)
+        EW_TRY(check_unheaded(column, &survey, error));
+    if (survey.numbers + survey.words == 0)
+        *kind = EW_KIND_EMPTY;
+    else if (!(flags & (EW_NOMINAL | EW_ROW_NAMES)) && survey.numbers == 0 &&
+             all_words(column, is_date_or_time))
+        *kind = EW_KIND_DATES;
+    else if (names_rows(column, &survey))
+        *kind = EW_KIND_IDENTIFIER;
+    else if (flags & EW_NOMINAL ||
+             (survey.words > 0 && (survey.distinct_numbers > 2 || !all_words(column, is_truth))))
+        return judge_words(column, &survey, kind, error);
+    else if (survey.first_infinite != SIZE_MAX)
+        return ew_column_fail_infinite(column, survey.first_infinite, error);
+    return EW_OK;
+}
+
+static bool has_role(const ew_assembly *assembly, size_t index) {
+    const ew_sheet *sheet = &assembly->sheet;
+    const ew_read_options *options = &sheet->request->options;
+    /* The format's own labels stay out when a labels file takes their place. */
+    return (assembly->target.sheet == sheet && assembly->target.index == index) ||
+           (assembly->group.sheet == sheet && assembly->group.index == index) ||
+           (options->labels && index == sheet->implied_target);
+}
+
+ew_status ew_find_kinds(ew_assembly *assembly, ew_error *error) {
+    const ew_sheet *sheet = &assembly->sheet;
+    assembly->kinds = calloc(sheet->header.count, 1);
+    if (!assembly->kinds)
+        return EW_FAIL_MEMORY(error);
+    for (size_t index = 0; index < sheet->header.count; index++) {
+        ew_kind kind = EW_KIND_ROLE;
+        if (!has_role(assembly, index))
+            EW_TRY(find_kind((ew_column){sheet, index, NULL}, &kind, error));
+        assembly->kinds[index] = (unsigned char)kind;
+    }
+    return EW_OK;
+}

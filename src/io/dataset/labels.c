@@ -1,0 +1,234 @@
+/* Matches the rows of a labels file with those of the table. */
+#include "io/dataset/dataset.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_KEYS = 4 };
+
+/* Columns that may name the rows. */
+typedef struct keys {
+    size_t count;
+    ew_column columns[MOST_KEYS];
+} keys;
+
+typedef struct join {
+    ew_column table, labels;
+    size_t matched;
+    size_t repeat; /* a row of the labels whose name came before, or SIZE_MAX */
+    uint32_t *rows;
+} join;
+
+static void add_key(keys *found, const ew_sheet *sheet, size_t index) {
+    if (found->count < MOST_KEYS)
+        found->columns[found->count++] = (ew_column){sheet, index, NULL};
+}
+
+static bool is_role(const ew_column *role, const ew_sheet *sheet, size_t index) {
+    return role->sheet == sheet && role->index == index;
+}
+
+static bool shares_name(const ew_sheet *sheet, size_t index, const ew_sheet *other) {
+    ew_text name = ew_text_of(ew_header_name(&sheet->header, index));
+    bool generated = name.length > 1 && name.start[0] == 'x' && ew_is_digit(name.start[1]);
+    return !generated && ew_string_set_find_like(&other->header.names, name) != EW_NONE;
+}
+
+static keys find_table_keys(const ew_assembly *assembly) {
+    const ew_sheet *sheet = &assembly->sheet;
+    keys found = {0};
+    for (size_t index = 0; index < sheet->header.count; index++) {
+        bool named_rows =
+            sheet->flags[index] & EW_ROW_NAMES ||
+            (is_role(&assembly->group, sheet, index) && sheet->request->options.group_pattern);
+        /* Both files starting with the same name, such as subject, is a join too. */
+        if (assembly->kinds[index] == EW_KIND_IDENTIFIER || named_rows ||
+            (index == 0 && assembly->kinds[0] != EW_KIND_IGNORED &&
+             shares_name(sheet, 0, &assembly->labels)))
+            add_key(&found, sheet, index);
+    }
+    return found;
+}
+
+/* Sorts the labels file's columns into those that name rows and those that could be the target. */
+static ew_status sort_label_columns(ew_assembly *assembly, keys *found, ew_error *error) {
+    const ew_sheet *labels = &assembly->labels;
+    ew_tally others = {0};
+    size_t other = 0;
+    for (size_t index = 0; index < labels->header.count; index++) {
+        if (is_role(&assembly->target, labels, index))
+            continue;
+        ew_column column = {labels, index, NULL};
+        bool is_key = index == 0 && (shares_name(labels, 0, &assembly->sheet) ||
+                                     ew_name_suggests_identifier(ew_column_name(column)));
+        if (!is_key)
+            EW_TRY(ew_column_is_identifier(column, &is_key, error));
+        if (is_key && labels->header.count > 1) {
+            add_key(found, labels, index);
+        } else if (!is_role(&assembly->group, labels, index)) {
+            ew_tally_add(&others, ew_column_name(column));
+            other = index;
+        }
+    }
+    if (assembly->target.sheet || assembly->sheet.request->options.without_target)
+        return EW_OK;
+    if (others.count != 1)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: name the column to predict with --target; the candidates are %s",
+                       labels->name.text, ew_tally_list(&others).text);
+    assembly->target = (ew_column){labels, other, NULL};
+    return EW_OK;
+}
+
+static bool match_rows(join *pair, ew_string_set *names, uint32_t *row_of_name) {
+    ew_digits digits;
+    for (size_t row = 0; row < pair->labels.sheet->rows; row++) {
+        ew_text key = ew_column_key(pair->labels, row, &digits);
+        size_t known = names->count;
+        uint32_t index = ew_string_set_add(names, key);
+        if (index == EW_NONE)
+            return false;
+        if (index == known)
+            row_of_name[index] = (uint32_t)row;
+        else if (key.length > 0)
+            pair->repeat = row;
+    }
+    for (size_t row = 0; row < pair->table.sheet->rows; row++) {
+        ew_text key = ew_column_key(pair->table, row, &digits);
+        uint32_t index = key.length > 0 ? ew_string_set_find(names, key) : EW_NONE;
+        pair->rows[row] = index == EW_NONE ? EW_NONE : row_of_name[index];
+        pair->matched += index != EW_NONE;
+    }
+    return true;
+}
+
+static bool try_join(join *pair) {
+    ew_string_set names = {0};
+    uint32_t *row_of_name = calloc(pair->labels.sheet->rows, sizeof *row_of_name);
+    pair->rows = calloc(pair->table.sheet->rows, sizeof *pair->rows);
+    bool done = row_of_name && pair->rows && match_rows(pair, &names, row_of_name);
+    ew_string_set_free(&names);
+    free(row_of_name);
+    return done;
+}
+
+static bool is_numbered(ew_column column) {
+    return !isnan(ew_sheet_value(column.sheet, ew_column_cell(column, 0)));
+}
+
+/* A file's own index of rows matches any other's, so real names count for more. */
+static size_t merit(const join *pair) {
+    bool index =
+        is_numbered(pair->labels) && pair->labels.sheet->flags[pair->labels.index] & EW_ROW_NAMES;
+    return pair->matched * (index ? 1 : 3);
+}
+
+static ew_status find_best_join(ew_assembly *assembly, const keys *table, const keys *labels,
+                                join *best, ew_error *error) {
+    for (size_t i = 0; i < table->count * labels->count; i++) {
+        join pair = {table->columns[i / labels->count], labels->columns[i % labels->count], 0,
+                     SIZE_MAX, NULL};
+        bool done = try_join(&pair);
+        if (done && (i == 0 || merit(&pair) > merit(best) ||
+                     (merit(&pair) == merit(best) && !is_numbered(pair.labels)))) {
+            free(assembly->label_rows);
+            assembly->label_rows = pair.rows;
+            *best = pair;
+        } else {
+            free(pair.rows);
+        }
+        if (!done)
+            return EW_FAIL_MEMORY(error);
+    }
+    return EW_OK;
+}
+
+static bool is_in_same_order(const join *pair) {
+    bool same = pair->table.sheet->rows == pair->labels.sheet->rows;
+    for (size_t row = 0; same && row < pair->table.sheet->rows; row++) {
+        ew_digits table_digits, label_digits;
+        same = ew_text_is(ew_column_key(pair->table, row, &table_digits),
+                          ew_column_key(pair->labels, row, &label_digits).start);
+    }
+    return same;
+}
+
+static ew_status check_join(ew_assembly *assembly, const join *pair, ew_error *error) {
+    const ew_sheet *sheet = &assembly->sheet;
+    const ew_sheet *labels = &assembly->labels;
+    ew_digits digits;
+    if (is_in_same_order(pair)) {
+        free(assembly->label_rows);
+        assembly->label_rows = NULL;
+        return EW_OK;
+    }
+    if (pair->repeat != SIZE_MAX)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: '%s' has a row already; keep one row for each name",
+                       ew_column_place(pair->labels, pair->repeat).text,
+                       ew_show(ew_column_text(pair->labels, pair->repeat, &digits)).text);
+    /* One file counting from 0 and the other from 1 would shift every label. */
+    bool shifted =
+        is_numbered(pair->table) && sheet->rows == labels->rows && pair->matched + 1 == sheet->rows;
+    if (2 * pair->matched >= sheet->rows && !shifted)
+        return EW_OK;
+    size_t row = 0;
+    while (pair->rows[row] != EW_NONE)
+        row++;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s: its column '%s' has %zu of the table's %zu row names, and lacks '%s'; make "
+                   "the names agree, or remove them to match rows by position",
+                   labels->name.text, ew_show(ew_column_name(pair->labels)).text, pair->matched,
+                   sheet->rows, ew_show(ew_column_text(pair->table, row, &digits)).text);
+}
+
+static ew_status join_by_position(const ew_assembly *assembly, ew_error *error) {
+    const ew_sheet *sheet = &assembly->sheet;
+    const ew_sheet *labels = &assembly->labels;
+    if (labels->rows != sheet->rows)
+        return EW_FAIL(
+            error, EW_BAD_INPUT, "%s has %zu label%s, but %s has %zu rows; %s", labels->name.text,
+            labels->rows, ew_plural(labels->rows), sheet->name.text, sheet->rows,
+            labels->rows + 2 >= sheet->header.count && labels->rows <= sheet->header.count
+                ? "if the table holds a feature a row, give --transpose"
+                : "give one label a line, under a header that is a word, or give both "
+                  "files a column of row names");
+    ew_note(sheet->notes, "Matched the rows of %s by position.", labels->name.text);
+    return EW_OK;
+}
+
+/* The table's own copy of a column that the labels file supplies would give the answer away. */
+static void leave_out_copy(ew_assembly *assembly, ew_column *role) {
+    if (role->sheet != &assembly->labels)
+        return;
+    role->row_of = assembly->label_rows;
+    uint32_t copy = ew_header_find(&assembly->sheet.header, ew_column_name(*role));
+    if (copy < EW_SEVERAL && shares_name(role->sheet, role->index, &assembly->sheet) &&
+        assembly->kinds[copy] <= EW_KIND_CATEGORIES) {
+        assembly->kinds[copy] = EW_KIND_ROLE;
+        ew_note(assembly->sheet.notes, "Left out the table's own '%s' for that of %s.",
+                ew_show(ew_column_name(*role)).text, role->sheet->name.text);
+    }
+}
+
+ew_status ew_join_labels(ew_assembly *assembly, ew_error *error) {
+    keys table = find_table_keys(assembly);
+    keys labels = {0};
+    EW_TRY(sort_label_columns(assembly, &labels, error));
+    join best = {0};
+    EW_TRY(find_best_join(assembly, &table, &labels, &best, error));
+    if (best.table.sheet) {
+        EW_TRY(check_join(assembly, &best, error));
+        if (assembly->kinds[best.table.index] <= EW_KIND_CATEGORIES)
+            assembly->kinds[best.table.index] = EW_KIND_IDENTIFIER;
+        ew_note(assembly->sheet.notes, "Matched %zu of the %zu rows of %s by its column '%s'.",
+                best.matched < assembly->labels.rows ? best.matched : assembly->labels.rows,
+                assembly->labels.rows, assembly->labels.name.text,
+                ew_show(ew_column_name(best.labels)).text);
+    } else {
+        EW_TRY(join_by_position(assembly, error));
+    }
+    leave_out_copy(assembly, &assembly->target);
+    leave_out_copy(assembly, &assembly->group);
+    return EW_OK;
+}

@@ -1,0 +1,89 @@
+/* Finds the columns that the options name, in the table or the labels file. */
+#include "io/dataset/dataset.h"
+
+#include <stdio.h>
+
+#include "io/array.h"
+
+static ew_status require(const ew_sheet *sheet, const char *option, const char *name,
+                         ew_column *column, ew_error *error) {
+    char context[sizeof sheet->name.text + 32];
+    snprintf(context, sizeof context, "%s, %s", sheet->name.text, option);
+    uint32_t index;
+    EW_TRY(ew_header_require(&sheet->header, name, context, &index, error));
+    *column = (ew_column){sheet, index, NULL};
+    return EW_OK;
+}
+
+/* A name is sought in the labels file first. A number means a column there only for the target. */
+static ew_status find_role(ew_assembly *assembly, const char *option, const char *name,
+                           ew_column *column, ew_error *error) {
+    const ew_sheet *labels = &assembly->labels;
+    bool in_table = ew_header_find(&assembly->sheet.header, name) != EW_NONE;
+    bool in_labels =
+        column == &assembly->target
+            ? ew_header_find(&labels->header, name) != EW_NONE
+            : ew_string_set_find_like(&labels->header.names, ew_text_of(name)) != EW_NONE;
+    return require(labels->rows > 0 && (in_labels || !in_table) ? labels : &assembly->sheet, option,
+                   name, column, error);
+}
+
+static ew_status check_list(ew_assembly *assembly, const char *option, const ew_record *list,
+                            ew_error *error) {
+    ew_sheet *sheet = &assembly->sheet;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *name = ew_record_at(list, i);
+        ew_column unused;
+        if (*name && !ew_sheet_flag_named(sheet, name, 0) &&
+            ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE &&
+            ew_string_set_find(&assembly->labels.header.names, ew_text_of(name)) == EW_NONE)
+            return require(sheet, option, name, &unused, error);
+    }
+    return EW_OK;
+}
+
+static bool sounds_like_target(const char *name) {
+    static const char *const words[] = {"class",  "label",     "target",   "outcome",
+                                        "status", "diagnosis", "response", "result"};
+    for (size_t i = 0; i < EW_COUNT(words); i++)
+        if (strcasestr(name, words[i]))
+            return true;
+    return ew_text_is_like(ew_text_of(name), "y");
+}
+
+static ew_status fail_without_target(const ew_sheet *sheet, ew_error *error) {
+    const ew_header *header = &sheet->header;
+    ew_tally likely = {0};
+    if (!sounds_like_target(ew_header_name(header, header->last)))
+        for (size_t column = 0; column < header->count; column++)
+            if (sounds_like_target(ew_header_name(header, column)))
+                ew_tally_add(&likely, ew_header_name(header, column));
+    ew_tally_add(&likely, ew_header_name(header, header->last));
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s: name the column to predict with --target (likely: %s), or give --labels "
+                   "FILE. For a table without labels, use --fitness kmeans",
+                   sheet->name.text, ew_tally_list(&likely).text);
+}
+
+ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error) {
+    const ew_sheet *sheet = &assembly->sheet;
+    const ew_read_options *options = &sheet->request->options;
+    const ew_sheet *source = options->labels ? &assembly->labels : sheet;
+    if (options->target)
+        EW_TRY(find_role(assembly, "--target", options->target, &assembly->target, error));
+    else if (source->implied_target != EW_NONE)
+        assembly->target = (ew_column){source, source->implied_target, NULL};
+    else if (!options->labels && !options->without_target)
+        return fail_without_target(sheet, error);
+    if (options->group) {
+        EW_TRY(find_role(assembly, "--group", options->group, &assembly->group, error));
+        if (assembly->group.sheet == assembly->target.sheet &&
+            assembly->group.index == assembly->target.index)
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "'%s' cannot be both the target and --group: every fold would hold out "
+                           "a whole class",
+                           ew_show(ew_column_name(assembly->group)).text);
+    }
+    EW_TRY(check_list(assembly, "--ignore", &sheet->request->ignore, error));
+    return check_list(assembly, "--categorical", &sheet->request->categorical, error);
+}

@@ -1,0 +1,151 @@
+/* Keeps the rows that have a target, and codes it as classes or numbers. */
+#include "io/dataset/dataset.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MANY_CLASSES = 20 };
+
+static ew_status keep_rows(ew_assembly *assembly, bool needs_target, ew_error *error) {
+    const ew_sheet *sheet = &assembly->sheet;
+    assembly->kept = calloc(sheet->rows, sizeof *assembly->kept);
+    if (!assembly->kept)
+        return EW_FAIL_MEMORY(error);
+    size_t count = 0;
+    for (size_t row = 0; row < sheet->rows; row++)
+        if (!needs_target || !ew_cell_is_missing(ew_column_cell(assembly->target, row)))
+            assembly->kept[count++] = (uint32_t)row;
+    assembly->dataset->table.rows = count;
+    if (count == sheet->rows)
+        return EW_OK;
+    ew_shown name = ew_show(ew_column_name(assembly->target));
+    if (count == 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s: the target '%s' has no values; choose another",
+                       assembly->target.sheet->name.text, name.text);
+    ew_note(sheet->notes, "Left out %zu row%s with no value of '%s'.", sheet->rows - count,
+            ew_plural(sheet->rows - count), name.text);
+    return EW_OK;
+}
+
+static ew_status choose_task(const ew_assembly *assembly, const ew_survey *survey, bool *classes,
+                             ew_error *error) {
+    ew_column target = assembly->target;
+    ew_choice asked = assembly->sheet.request->classification;
+    bool declared = target.sheet->flags[target.index] & (EW_CATEGORICAL | EW_NOMINAL);
+    size_t rows = survey->numbers + survey->words;
+    size_t distinct = survey->distinct_numbers + survey->distinct_words;
+    if (asked == EW_YES || (asked == EW_FIND_OUT && declared))
+        *classes = true;
+    else if (survey->words > 0 && (asked == EW_NO || ew_survey_has_strays(survey)))
+        return ew_column_fail_stray(target, survey->first_word,
+                                    "or --task classification if it is a class", error);
+    else if (survey->words == 0 && survey->first_infinite != SIZE_MAX)
+        return ew_column_fail_infinite(target, survey->first_infinite, error);
+    else
+        *classes =
+            asked == EW_FIND_OUT &&
+            (survey->words > 0 || !(survey->fractions || (2 * distinct > rows && distinct > 2)));
+    ew_digits digits;
+    if (distinct < 2)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: the target '%s' has only one %s, '%s', so there is nothing to predict; "
+                       "choose another --target, or use --fitness kmeans",
+                       target.sheet->name.text, ew_show(ew_column_name(target)).text,
+                       *classes ? "class" : "value",
+                       ew_show(ew_column_text(target, assembly->kept[0], &digits)).text);
+    if (*classes && distinct == rows && rows > 2)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: every row of the target '%s' is a class of its own; choose another "
+                       "--target%s",
+                       target.sheet->name.text, ew_show(ew_column_name(target)).text,
+                       survey->words ? "" : ", or give --task regression");
+    return EW_OK;
+}
+
+static bool code_classes(ew_assembly *assembly, ew_string_set *keys, size_t *sizes) {
+    ew_dataset *dataset = assembly->dataset;
+    for (size_t row = 0; row < dataset->table.rows; row++) {
+        ew_digits digits;
+        uint32_t code =
+            ew_string_set_add(keys, ew_column_key(assembly->target, assembly->kept[row], &digits));
+        if (code == EW_NONE)
+            return false;
+        dataset->target[row] = code;
+        if (sizes[code]++ > 0)
+            continue;
+        const char *text = ew_column_text(assembly->target, assembly->kept[row], &digits);
+        dataset->classes.texts[code] = ew_string_set_add(&dataset->texts, ew_text_of(text));
+        if (dataset->classes.texts[code] == EW_NONE)
+            return false;
+        dataset->table.classes++;
+    }
+    return true;
+}
+
+static void note_classes(ew_dataset *dataset, const size_t *sizes, bool numeric) {
+    ew_tally classes = {0};
+    for (uint32_t code = 0; code < dataset->table.classes; code++) {
+        char entry[sizeof(ew_shown) + 32];
+        snprintf(entry, sizeof entry, "%s (%zu)",
+                 ew_show(ew_dataset_class_name(dataset, code)).text, sizes[code]);
+        ew_tally_add(&classes, entry);
+    }
+    ew_note(&dataset->notes, "The target '%s' has %zu classes: %s.%s",
+            ew_show(dataset->classes.name).text, classes.count, ew_tally_list(&classes).text,
+            numeric && classes.count > MANY_CLASSES
+                ? " If it is a quantity, give --task regression."
+                : "");
+}
+
+static ew_status make_classes(ew_assembly *assembly, const ew_survey *survey, ew_error *error) {
+    ew_dataset *dataset = assembly->dataset;
+    ew_string_set keys = {0};
+    size_t *sizes = calloc(dataset->table.rows, sizeof *sizes);
+    dataset->classes.texts = calloc(dataset->table.rows, sizeof(uint32_t));
+    bool done = sizes && dataset->classes.texts && code_classes(assembly, &keys, sizes);
+    if (done) {
+        note_classes(dataset, sizes, survey->words == 0);
+        ew_note_lookalikes(&dataset->notes, dataset->classes.name, &keys);
+    }
+    ew_string_set_free(&keys);
+    free(sizes);
+    return done ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+static void make_numbers(ew_assembly *assembly, const ew_survey *survey) {
+    ew_dataset *dataset = assembly->dataset;
+    ew_column target = assembly->target;
+    for (size_t row = 0; row < dataset->table.rows; row++)
+        dataset->target[row] =
+            ew_sheet_value(target.sheet, ew_column_cell(target, assembly->kept[row]));
+    bool guessed = assembly->sheet.request->classification == EW_FIND_OUT;
+    ew_note(&dataset->notes, "The target '%s' is a number with %zu different values: regression.%s",
+            ew_show(dataset->classes.name).text, survey->distinct_numbers,
+            guessed && survey->distinct_numbers <= MANY_CLASSES
+                ? " If they are classes, give --task classification."
+                : "");
+}
+
+ew_status ew_make_target(ew_assembly *assembly, ew_error *error) {
+    ew_dataset *dataset = assembly->dataset;
+    bool needed = !assembly->sheet.request->options.without_target;
+    EW_TRY(keep_rows(assembly, needed, error));
+    if (!needed) {
+        if (assembly->target.sheet)
+            ew_note(&dataset->notes, "Left out the target '%s', as none is needed.",
+                    ew_show(ew_column_name(assembly->target)).text);
+        return EW_OK;
+    }
+    ew_survey survey;
+    bool classes = false;
+    EW_TRY(ew_column_survey(assembly->target, assembly->sheet.rows, &survey, error));
+    EW_TRY(choose_task(assembly, &survey, &classes, error));
+    dataset->classes.name = strdup(ew_column_name(assembly->target));
+    dataset->table.target = dataset->target = calloc(dataset->table.rows, sizeof(double));
+    if (!dataset->classes.name || !dataset->target)
+        return EW_FAIL_MEMORY(error);
+    if (classes)
+        return make_classes(assembly, &survey, error);
+    make_numbers(assembly, &survey);
+    return EW_OK;
+}

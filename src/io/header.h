@@ -1,0 +1,47 @@
+/* The names of a table's columns, and how users refer to them. */
+#ifndef EW_IO_HEADER_H
+#define EW_IO_HEADER_H
+
+#include "evowatt/status.h"
+#include "io/string_set.h"
+
+/* All zero is empty. */
+typedef struct ew_header {
+    size_t count;
+    size_t last; /* the column that "last" means */
+    ew_string_set names;
+    uint32_t *name_of;   /* for each column */
+    uint32_t *column_of; /* for each name; EW_SEVERAL where it repeats */
+    size_t column_capacity, name_capacity;
+} ew_header;
+
+/* Adds a column. An empty name becomes x and the column's number. False without memory. */
+bool ew_header_add(ew_header *header, ew_text name);
+
+/* Gives columns that share a name their number too, as in call#4. False without memory. */
+bool ew_header_number_repeats(ew_header *header);
+
+/* Whether the file calls this column `name`, before any numbering of repeats. */
+bool ew_header_was_named(const ew_header *header, size_t column, const char *name);
+
+/* By name, then by name in any letter case, then by number from 1 or "last". May give EW_NONE or
+   EW_SEVERAL. */
+uint32_t ew_header_find(const ew_header *header, const char *name);
+
+/* As ew_header_find, but explains a failure. `context` starts the message. */
+ew_status ew_header_require(const ew_header *header, const char *name, const char *context,
+                            uint32_t *column, ew_error *error);
+
+void ew_header_free(ew_header *header);
+
+static inline const char *ew_header_name(const ew_header *header, size_t column) {
+    return ew_string_set_at(&header->names, header->name_of[column]);
+}
+
+/* Names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. */
+bool ew_name_suggests_identifier(const char *name);
+
+/* What R and pandas call the column of row names. */
+bool ew_name_is_index(const char *name);
+
+#endif

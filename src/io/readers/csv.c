@@ -1,0 +1,265 @@
+/* CSV, TSV and tables set out with spaces. */
+#include "io/readers/csv.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Cells under an empty name, which must be empty too. Not among the flags that a sheet knows. */
+enum { NAMELESS = 1 << 7, NAME_CELLS = 3 };
+
+typedef struct csv_reading {
+    ew_input *input;
+    ew_sheet *sheet;
+    ew_csv_layout layout;
+    ew_record record;
+    size_t header_width; /* with its empty cells at the end */
+    size_t comments;
+} csv_reading;
+
+static ew_status name_columns(csv_reading *reading, ew_error *error) {
+    ew_sheet *sheet = reading->sheet;
+    const ew_record *names = &reading->record;
+    if (reading->layout.header_is_short)
+        EW_TRY(ew_sheet_add_column(sheet, ew_text_of("row names"),
+                                   EW_ROW_NAMES | EW_UNHEADED | EW_EXACT, error));
+    size_t count = ew_record_filled(names);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = ew_record_at(names, i);
+        unsigned flags = ew_name_suggests_identifier(name) ? EW_EXACT : 0;
+        if (!*name && sheet->header.count > 0)
+            flags = NAMELESS;
+        else if (ew_name_is_index(name))
+            flags = EW_ROW_NAMES | EW_EXACT;
+        name = !*name && flags != NAMELESS ? "row names" : name;
+        EW_TRY(ew_sheet_add_column(sheet, ew_text_of(name), flags, error));
+    }
+    reading->header_width = names->count + reading->layout.header_is_short;
+    return EW_OK;
+}
+
+static ew_status read_top(csv_reading *reading, ew_error *error) {
+    const ew_csv_layout *layout = &reading->layout;
+    ew_sheet *sheet = reading->sheet;
+    ew_text line;
+    for (size_t skipped = 1; skipped < layout->first_line; skipped++)
+        EW_TRY(ew_input_line(reading->input, &line, error));
+    if (layout->has_header) {
+        EW_TRY(ew_input_line(reading->input, &line, error));
+        sheet->line = reading->input->line;
+        EW_TRY(ew_record_split(&reading->record, ew_text_after(line, layout->header_is_comment),
+                               layout->separator, reading->input, error));
+        EW_TRY(name_columns(reading, error));
+    } else {
+        EW_TRY(ew_sheet_add_unnamed(sheet, layout->width, error));
+    }
+    if (sheet->header.count == 0)
+        return EW_FAIL_LINE(reading->input, error, "%s", "the header names no columns");
+    if (sheet->request->options.transpose)
+        return EW_OK;
+    if (!ew_header_number_repeats(&sheet->header))
+        return EW_FAIL_MEMORY(error);
+    ew_sheet_flag_columns(sheet);
+    return EW_OK;
+}
+
+/* Delimits the cell at `cursor` and returns its end, or NULL if that takes the full CSV rules. */
+static const char *scan_text(const char *cursor, const char *end, char separator, ew_text *text) {
+    if (*cursor == '"') {
+        const char *quote = memchr(cursor + 1, '"', (size_t)(end - cursor - 1));
+        if (!quote || quote[-1] == '\\')
+            return NULL;
+        *text = (ew_text){cursor + 1, (size_t)(quote - cursor - 1)};
+        return memchr(text->start, '\\', text->length) ? NULL : quote + 1;
+    }
+    const char *stop = cursor;
+    for (; stop < end && *stop != separator && !(separator == EW_WHITESPACE && *stop == '\t');
+         stop++)
+        if (*stop == '"')
+            return NULL;
+    *text = (ew_text){cursor, (size_t)(stop - cursor)};
+    return stop;
+}
+
+/* Reads a line of plain cells straight from the input. On anything else, errors included, it gives
+   false and read_split_row starts the line again. */
+static bool read_plain_row(csv_reading *reading, ew_text line, ew_cell *row) {
+    ew_sheet *sheet = reading->sheet;
+    const ew_request *request = sheet->request;
+    const unsigned char *flags = sheet->flags;
+    const char separator = reading->layout.separator;
+    const bool whitespace = separator == EW_WHITESPACE;
+    const size_t columns = sheet->header.count;
+    const char *cursor = line.start;
+    const char *end = line.start + line.length;
+    int mark = sheet->decimal.mark == separator ? EW_NO_MARK : sheet->decimal.mark;
+    for (size_t column = 0; column < columns; column++) {
+        while (*cursor == ' ' || (whitespace && *cursor == '\t'))
+            cursor++;
+        if (cursor == end && whitespace)
+            return false;
+        const char *stop = flags[column] ? NULL : ew_number_scan(cursor, mark, &row[column].number);
+        if (!stop || (*stop != separator && stop != end) ||
+            ew_request_may_list(request, row[column].number)) {
+            ew_text text;
+            stop = scan_text(cursor, end, separator, &text);
+            if (!stop || (*stop != separator && stop != end && !(whitespace && *stop == '\t')) ||
+                (flags[column] & NAMELESS && text.length > 0) ||
+                ew_sheet_parse_cell(sheet, text, flags[column], &row[column], NULL) != EW_OK)
+                return false;
+            mark = sheet->decimal.mark == separator ? EW_NO_MARK : sheet->decimal.mark;
+        }
+        if (stop == end)
+            return column + 1 == columns;
+        cursor = stop + 1;
+    }
+    while (*cursor == separator || *cursor == ' ')
+        cursor++;
+    return cursor == end;
+}
+
+static ew_status check_width(const csv_reading *reading, ew_error *error) {
+    const ew_record *record = &reading->record;
+    const ew_sheet *sheet = reading->sheet;
+    size_t columns = sheet->header.count;
+    size_t filled = ew_record_filled(record);
+    for (size_t column = 0; column < filled; column++)
+        if (column < columns ? sheet->flags[column] & NAMELESS && *ew_record_at(record, column)
+                             : column < reading->header_width && *ew_record_at(record, column))
+            return EW_FAIL_LINE(reading->input, error,
+                                "column %zu holds '%s' but has no name in the header; name the "
+                                "column or remove it",
+                                column + 1, ew_show(ew_record_at(record, column)).text);
+    if (record->count >= columns && filled <= columns)
+        return EW_OK;
+    const char *advice =
+        record->count > columns        ? "quote cells that hold the separator, or set --separator"
+        : reading->input->line_is_open ? "the file ends in this row, so it looks truncated"
+                                       : "fill the row with NA or remove it, or set --separator";
+    return EW_FAIL_LINE(reading->input, error, "the row has %zu cell%s, but %s %zu; %s",
+                        record->count, ew_plural(record->count),
+                        reading->layout.has_header ? "the header has" : "other rows have", columns,
+                        advice);
+}
+
+static bool is_listed(const char *name, const ew_request *request) {
+    ew_text text = ew_text_of(name);
+    for (size_t i = 0; i < request->categorical.count; i++)
+        if (ew_text_is_like(text, ew_record_at(&request->categorical, i)))
+            return true;
+    return (request->options.target && ew_text_is_like(text, request->options.target)) ||
+           (request->options.group && ew_text_is_like(text, request->options.group));
+}
+
+/* With features as rows: whether this row, whose first cells are in `start`, needs all its digits
+   because an option names it. */
+static bool names_exact_row(const csv_reading *reading, const ew_record *start) {
+    const ew_request *request = reading->sheet->request;
+    char numbered[24];
+    snprintf(numbered, sizeof numbered, "x%zu", reading->sheet->rows + 1);
+    const ew_input *input = reading->input;
+    const char *rest = input->buffer + input->position;
+    bool last = input->drained && rest[strspn(rest, " \t\r\n,;")] == '\0';
+    bool named = is_listed(numbered, request) || is_listed(numbered + 1, request) ||
+                 (last && is_listed("last", request));
+    for (size_t i = 0; i < start->count && i < NAME_CELLS; i++)
+        named |= is_listed(ew_record_at(start, i), request);
+    return named;
+}
+
+static ew_status read_split_row(csv_reading *reading, ew_text line, unsigned row_flags,
+                                ew_cell *row, ew_error *error) {
+    ew_sheet *sheet = reading->sheet;
+    const ew_record *record = &reading->record;
+    bool comment = line.start[0] == '#';
+    EW_TRY(
+        ew_record_split(&reading->record, line, reading->layout.separator, reading->input, error));
+    if (comment && (record->count != sheet->header.count || !ew_record_at(record, 0)[1])) {
+        reading->comments++;
+        return EW_OK;
+    }
+    EW_TRY(check_width(reading, error));
+    for (size_t column = 0; column < sheet->header.count; column++)
+        EW_TRY(ew_sheet_parse_cell(sheet, ew_record_text(record, column),
+                                   sheet->flags[column] | row_flags, &row[column], error));
+    sheet->rows++;
+    return EW_OK;
+}
+
+static bool is_empty(ew_text line, char separator) {
+    const char filler[] = {' ', '\t', ',', '"', separator, '\0'};
+    return strspn(line.start, filler) >= line.length;
+}
+
+static ew_status read_row(csv_reading *reading, ew_text line, ew_error *error) {
+    enum { NAME_BYTES = 1024 };
+    ew_sheet *sheet = reading->sheet;
+    ew_cell *row;
+    sheet->line = reading->input->line;
+    EW_TRY(ew_sheet_next_row(sheet, &row, error));
+    unsigned row_flags = 0;
+    if (sheet->request->options.transpose) {
+        ew_text start = {line.start, line.length < NAME_BYTES ? line.length : NAME_BYTES};
+        EW_TRY(ew_record_split(&reading->record, start, reading->layout.separator, NULL, error));
+        row_flags = names_exact_row(reading, &reading->record) ? EW_EXACT : 0;
+    }
+    if (row_flags || line.start[0] == '#' || !read_plain_row(reading, line, row))
+        return read_split_row(reading, line, row_flags, row, error);
+    sheet->rows++;
+    return EW_OK;
+}
+
+static void describe(const csv_reading *reading) {
+    const ew_csv_layout *layout = &reading->layout;
+    ew_sheet *sheet = reading->sheet;
+    char other[32];
+    snprintf(other, sizeof other, "CSV separated by '%c'", layout->separator);
+    snprintf(sheet->format, sizeof sheet->format, "%s%s%s",
+             layout->separator == ','             ? "CSV"
+             : layout->separator == '\t'          ? "TSV"
+             : layout->separator == EW_WHITESPACE ? "text separated by spaces"
+                                                  : other,
+             sheet->decimal.mark == ',' ? ", decimal commas" : "",
+             layout->has_header ? "" : ", no header");
+    if (layout->titles > 0)
+        ew_note(sheet->notes, "Skipped the text above line %zu of %s.", layout->first_line,
+                sheet->name.text);
+    if (reading->comments > 0)
+        ew_note(sheet->notes, "Skipped %zu comment line%s in %s.", reading->comments,
+                ew_plural(reading->comments), sheet->name.text);
+}
+
+static ew_status read_table(csv_reading *reading, ew_error *error) {
+    ew_sheet *sheet = reading->sheet;
+    const ew_request *request = sheet->request;
+    EW_TRY(ew_csv_find_layout(reading->input, request, &reading->layout, error));
+    sheet->decimal.mark = request->decimal ? request->decimal : EW_NO_MARK;
+    EW_TRY(read_top(reading, error));
+    for (;;) {
+        ew_text line;
+        EW_TRY(ew_input_line(reading->input, &line, error));
+        if (!line.start)
+            break;
+        if (!is_empty(line, reading->layout.separator))
+            EW_TRY(read_row(reading, line, error));
+    }
+    describe(reading);
+    return EW_OK;
+}
+
+static ew_status read_csv(ew_input *input, const char *path, ew_sheet *sheet, ew_error *error) {
+    (void)path;
+    csv_reading reading = {.input = input, .sheet = sheet};
+    ew_status status = read_table(&reading, error);
+    ew_record_free(&reading.record);
+    ew_input_close(input); /* its buffer can be large, and turning the table needs room */
+    if (status != EW_OK || sheet->rows == 0)
+        return status;
+    return sheet->request->options.transpose ? ew_csv_flip(sheet, reading.layout.has_header, error)
+                                             : ew_sheet_turn(sheet, error);
+}
+
+const ew_reader ew_csv_reader = {.name = "csv",
+                                 .extensions = " csv tsv txt ",
+                                 .is_text = true,
+                                 .can_transpose = true,
+                                 .read = read_csv};

@@ -1,0 +1,157 @@
+/* Tells a row of names from a row of data. */
+#include "io/readers/csv.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* By chance, 8 values stand in order once in 20,000 rows. */
+enum { SURE_RUN = 8, LIKELY_RUN = 5, SHORTEST_RUN = 3 };
+
+/* The pattern in one row's numbers. */
+typedef struct run {
+    size_t count;
+    bool ordered; /* strictly rising or falling, like wavelengths */
+    bool even;    /* and by equal steps */
+    bool whole;   /* all are whole and not negative */
+    bool distinct;
+    bool numbering; /* consecutive whole numbers in any order */
+} run;
+
+static int compare_doubles(const void *left, const void *right) {
+    double first = *(const double *)left;
+    double second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+static run find_run(const ew_sample *sample, size_t row) {
+    double values[EW_SAMPLE_CELLS];
+    run found = {0, true, true, true, true, false};
+    for (size_t column = 0; column < sample->rows[row].count; column++)
+        if (isfinite(values[found.count] = ew_sample_value(sample, row, column)))
+            found.count++;
+    if (found.count < 2)
+        return (run){.count = found.count};
+    double step = values[1] - values[0];
+    for (size_t i = 0; i < found.count; i++) {
+        found.whole &= values[i] >= 0 && values[i] == floor(values[i]);
+        double rise = i > 0 ? values[i] - values[i - 1] : step;
+        found.ordered &= rise * step > 0;
+        found.even &= fabs(rise - step) < 0.01 * fabs(step);
+    }
+    qsort(values, found.count, sizeof *values, compare_doubles);
+    for (size_t i = 1; i < found.count; i++)
+        found.distinct &= values[i] != values[i - 1];
+    found.numbering = found.whole && found.distinct &&
+                      values[found.count - 1] - values[0] == (double)(found.count - 1);
+    return found;
+}
+
+/* How a row's cells compare with the columns below them. */
+typedef struct contrast {
+    size_t words_over_numbers;
+    size_t recurring_words;
+    size_t outliers; /* numbers far outside their column */
+    bool fractions_below;
+} contrast;
+
+static void compare_column(const ew_sample *sample, size_t row, size_t column, contrast *found) {
+    size_t numbers = 0, words = 0, fractions = 0;
+    bool recurs = false;
+    double low = INFINITY, high = -INFINITY;
+    const char *own = ew_sample_text(sample, row, column);
+    for (size_t below = row + 1; below < sample->count; below++) {
+        const char *text = ew_sample_text(sample, below, column);
+        double value = ew_sample_value(sample, below, column);
+        numbers += !isnan(value);
+        words += *text && isnan(value);
+        fractions += isfinite(value) && value != floor(value);
+        recurs |= text == own;
+        low = fmin(low, value);
+        high = fmax(high, value);
+    }
+    double value = ew_sample_value(sample, row, column);
+    if (*own && isnan(value)) {
+        found->words_over_numbers += numbers > words;
+        found->recurring_words += recurs && numbers <= words;
+    } else if (numbers > 0 && !isnan(value)) {
+        found->outliers += value < low - (high - low) || value > high + (high - low);
+        found->fractions_below |= 2 * fractions > numbers;
+    }
+}
+
+bool ew_sample_has_row_names(const ew_sample *sample, size_t row) {
+    bool counting = true;
+    bool naming = true;
+    for (size_t below = row; below < sample->count; below++) {
+        const char *text = ew_sample_text(sample, below, 0);
+        double value = ew_sample_value(sample, below, 0);
+        counting &= value == ew_sample_value(sample, row, 0) + (double)(below - row);
+        naming &= *text && isnan(value);
+        for (size_t above = row; above < below; above++)
+            naming &= text != ew_sample_text(sample, above, 0);
+    }
+    return row < sample->count && (counting || naming);
+}
+
+static bool holds_word(const ew_sample *sample, size_t row, const char *word) {
+    for (size_t column = 0; word && column < sample->rows[row].count; column++)
+        if (isnan(ew_sample_value(sample, row, column)) &&
+            ew_text_is_like(ew_text_of(ew_sample_text(sample, row, column)), word))
+            return true;
+    return false;
+}
+
+/* Judges a row of numbers, which may be wavelengths, years, patients or pandas' 0, 1, 2. */
+static ew_choice judge_numbers(const ew_sample *sample, size_t row, const contrast *found) {
+    run own = find_run(sample, row);
+    size_t ordered = 0, even = 0, numbering = 0;
+    for (size_t below = row + 1; below < sample->count; below++) {
+        run other = find_run(sample, below);
+        ordered += other.ordered;
+        even += other.even;
+        numbering += other.numbering;
+    }
+    size_t rare = (sample->count - row - 1) / 10;
+    bool apart = 2 * found->outliers > own.count;
+    bool whole_over_fractions = own.whole && own.distinct && found->fractions_below;
+    bool regular = (own.even && even <= rare) || (own.numbering && numbering <= rare);
+    bool from_zero = own.numbering && own.ordered && ew_sample_value(sample, row, 0) == 0;
+    if (own.count < SHORTEST_RUN && !(from_zero && whole_over_fractions))
+        return EW_NO;
+    if (regular && (own.count >= SURE_RUN || (own.even && own.count >= LIKELY_RUN) ||
+                    (from_zero && whole_over_fractions)))
+        return EW_YES;
+    if (own.count >= SURE_RUN && own.ordered && ordered <= rare)
+        return EW_YES;
+    bool enough_rows = sample->count - row > SHORTEST_RUN;
+    if (enough_rows &&
+        ((own.even && regular && (from_zero || whole_over_fractions)) || (own.ordered && apart) ||
+         (whole_over_fractions && own.count >= SURE_RUN && (apart || sample->rows[row].words > 0))))
+        return EW_FIND_OUT;
+    return EW_NO;
+}
+
+ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_request *request) {
+    const ew_sample_row *cells = &sample->rows[row];
+    contrast found = {0};
+    for (size_t column = 0; column < cells->count; column++)
+        compare_column(sample, row, column, &found);
+    const char *corner = ew_sample_text(sample, row, 0);
+    if (holds_word(sample, row, request->options.target) ||
+        holds_word(sample, row, request->options.group))
+        return found.recurring_words && !found.words_over_numbers ? EW_NO : EW_YES;
+    if (ew_name_suggests_identifier(corner) ||
+        (ew_name_is_index(corner) && cells->count > 1 && ew_sample_has_row_names(sample, row + 1)))
+        return EW_YES;
+    if (cells->numbers == 0)
+        return cells->words > 0 && (found.words_over_numbers || !found.recurring_words) ? EW_YES
+                                                                                        : EW_NO;
+    ew_choice by_numbers = judge_numbers(sample, row, &found);
+    if (found.words_over_numbers == 0 || by_numbers == EW_YES)
+        return by_numbers;
+    /* One word among measurements could as well be a stray in the first row of data. */
+    run own = find_run(sample, row);
+    bool named = found.words_over_numbers >= cells->numbers || by_numbers == EW_FIND_OUT ||
+                 (own.distinct && (own.ordered || own.whole) && found.outliers > 0);
+    return named ? EW_YES : EW_FIND_OUT;
+}

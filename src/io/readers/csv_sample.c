@@ -1,0 +1,168 @@
+/* Splits the top of a file with each likely separator, and keeps the best. */
+#include "io/readers/csv.h"
+
+#include <math.h>
+
+/* Lines of a very wide table are megabytes long, and a few of them tell enough. */
+enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 3, LONG_LINE = 1 << 16 };
+
+double ew_sample_value(const ew_sample *sample, size_t row, size_t column) {
+    const ew_sample_row *cells = &sample->rows[row];
+    if (column >= cells->count || ew_cell_is_missing(cells->cells[column]))
+        return NAN;
+    return sample->values[ew_cell_text_index(cells->cells[column])];
+}
+
+const char *ew_sample_text(const ew_sample *sample, size_t row, size_t column) {
+    const ew_sample_row *cells = &sample->rows[row];
+    if (column >= cells->count || ew_cell_is_missing(cells->cells[column]))
+        return "";
+    return ew_string_set_at(&sample->texts, ew_cell_text_index(cells->cells[column]));
+}
+
+static double value_of(ew_text text) {
+    /* "1," is what a wrong separator leaves of "1, 2". */
+    if (text.start[text.length - 1] == ',' || text.start[0] == ',')
+        return NAN;
+    double value = ew_number_parse_any(text);
+    return isnan(value) ? ew_number_parse_grouped(text, '.') : value;
+}
+
+static ew_status add_row(ew_sample *sample, const ew_record *record, ew_sample_row *row,
+                         const ew_request *request, ew_error *error) {
+    row->width = record->count;
+    row->filled = ew_record_filled(record);
+    row->count = row->filled < EW_SAMPLE_CELLS ? row->filled : EW_SAMPLE_CELLS;
+    row->words = row->numbers = 0;
+    for (size_t column = 0; column < row->count; column++) {
+        ew_text text = ew_record_text(record, column);
+        row->cells[column] = EW_MISSING_CELL;
+        if (ew_is_missing_word(text) ||
+            (ew_request_lists_word(request, text) && isnan(value_of(text))))
+            continue;
+        uint32_t index = ew_string_set_add(&sample->texts, text);
+        if (index == EW_NONE)
+            return EW_FAIL_MEMORY(error);
+        sample->values[index] = value_of(text);
+        row->cells[column] = ew_cell_of_text(index);
+        *(isnan(sample->values[index]) ? &row->words : &row->numbers) += 1;
+    }
+    sample->count += row->filled > 0;
+    return EW_OK;
+}
+
+static bool is_comment(ew_text line) {
+    return line.length > 0 && line.start[0] == '#' && !ew_text_starts_like(line, "#N/A") &&
+           !(line.length > 1 && ew_is_digit(line.start[1]));
+}
+
+static ew_status split_rows(ew_sample *sample, ew_input *input, ew_record *record,
+                            const ew_request *request, ew_error *error) {
+    size_t bytes = 0;
+    size_t full_rows = 0;
+    bool at_top = true;
+    while (sample->count < EW_SAMPLE_LINES && (bytes < ENOUGH_BYTES || full_rows < ENOUGH_ROWS)) {
+        ew_text line;
+        EW_TRY(ew_input_line(input, &line, error));
+        if (!line.start)
+            break;
+        bytes += line.length;
+        full_rows += line.length > LONG_LINE || bytes > ENOUGH_BYTES;
+        ew_sample_row *row = &sample->rows[sample->count];
+        row->line = input->line;
+        row->comment = at_top && is_comment(line);
+        at_top &= row->comment || line.length == 0;
+        /* A wrong separator leaves quotes open; following them could swallow the whole file. */
+        ew_input *more = NULL;
+        line = ew_text_after(line, row->comment);
+        if (sample->separator != EW_WHITESPACE &&
+            memchr(line.start, sample->separator, line.length))
+            more = row->comment ? NULL : input;
+        EW_TRY(ew_record_split(record, line, sample->separator, NULL, error));
+        if (record->open_quote && more && record->count + sample->count > 0)
+            EW_TRY(ew_record_split(record, line, sample->separator, more, error));
+        EW_TRY(add_row(sample, record, row, request, error));
+        /* Comments may run to hundreds of lines, and only the last can be a header. */
+        if (row->comment && sample->count == 2) {
+            sample->rows[0] = *row;
+            sample->count = 1;
+        }
+        if (sample->texts.count + EW_SAMPLE_CELLS > (size_t)EW_SAMPLE_LINES * EW_SAMPLE_CELLS)
+            break;
+    }
+    return EW_OK;
+}
+
+static void find_common_width(ew_sample *sample) {
+    sample->width = sample->agreeing = 0;
+    for (size_t row = 0; row < sample->count; row++) {
+        size_t width = sample->rows[row].width;
+        size_t agreeing = 0;
+        for (size_t other = 0; other < sample->count; other++)
+            agreeing += sample->rows[other].width == width;
+        if (agreeing > sample->agreeing ||
+            (agreeing == sample->agreeing && width > sample->width)) {
+            sample->agreeing = agreeing;
+            sample->width = width;
+        }
+    }
+}
+
+static ew_status take(ew_sample *sample, char separator, ew_input *input, const ew_request *request,
+                      ew_error *error) {
+    ew_string_set_free(&sample->texts);
+    sample->count = 0;
+    sample->separator = separator;
+    ew_record record = {0};
+    ew_input_mark mark = ew_input_hold(input);
+    ew_status status = split_rows(sample, input, &record, request, error);
+    ew_input_rewind(input, mark);
+    ew_record_free(&record);
+    find_common_width(sample);
+    return status;
+}
+
+static double share_of_numbers(const ew_sample *sample) {
+    size_t numbers = 0;
+    size_t cells = 1;
+    for (size_t row = 0; row < sample->count; row++) {
+        numbers += sample->rows[row].numbers;
+        cells += sample->rows[row].numbers + sample->rows[row].words;
+    }
+    return (double)numbers / (double)cells;
+}
+
+static bool occurs(char separator, const ew_input *input) {
+    return memchr(input->buffer + input->position, separator, input->filled - input->position);
+}
+
+ew_status ew_sample_take(ew_sample *sample, ew_input *input, const ew_request *request,
+                         ew_error *error) {
+    if (request->separator)
+        return take(sample, request->separator, input, request, error);
+    /* Earlier ones win ties: commas stand inside the cells of semicolon files, not the reverse. */
+    char best = ',';
+    size_t best_agreeing = 0;
+    double best_share = 0;
+    for (const char *separator = "\t;,| "; *separator; separator++) {
+        bool whitespace = *separator == EW_WHITESPACE;
+        if (!occurs(*separator, input) && !(whitespace && occurs('\t', input)))
+            continue;
+        ew_status status = take(sample, *separator, input, request, error);
+        if (status != EW_OK && status != EW_BAD_INPUT)
+            return status;
+        double share = share_of_numbers(sample);
+        /* Spaces also stand inside labels, so they must bring numbers to light. */
+        bool better = whitespace ? sample->agreeing >= best_agreeing &&
+                                       (share > best_share + 0.05 * (best_agreeing > 0) ||
+                                        (!best_agreeing && sample->width > 2 &&
+                                         sample->agreeing + 1 >= sample->count))
+                                 : sample->agreeing > best_agreeing;
+        if (better && sample->width > 1) {
+            best = *separator;
+            best_agreeing = sample->agreeing;
+            best_share = share;
+        }
+    }
+    return take(sample, best, input, request, error);
+}

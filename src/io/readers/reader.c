@@ -1,0 +1,114 @@
+#include "io/readers/reader.h"
+
+#include <stdio.h>
+
+#include "io/array.h"
+
+enum { TELLING_BYTES = 1 << 16 };
+
+static const ew_reader *const readers[] = {&ew_npy_reader, &ew_mat_reader, &ew_arff_reader,
+                                           &ew_libsvm_reader, &ew_csv_reader};
+
+static const struct {
+    const char *signature, *what, *advice;
+} refused[] = {
+    {"PK\x03\x04", "an Excel workbook or a zip archive", "save the sheet as CSV, or unpack it"},
+    {"\xD0\xCF\x11\xE0", "an Excel workbook", "save the sheet as CSV"},
+    {"BZh91AY", "packed with bzip2", "unpack it, or use gzip"},
+    {"\xFD\x37zXZ", "packed with xz", "unpack it, or use gzip"},
+    {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it, or use gzip"},
+    {"PAR1\x15", "a Parquet file", "save the table as CSV or .npy"},
+    {"\x89HDF", "an HDF5 file", "save the table as CSV or .npy"},
+    {"RDX3\n", "an R workspace", "save the table with write.csv"},
+};
+
+ew_text ew_next_telling_line(ew_text *rest, char comment) {
+    while (rest->length > 0) {
+        size_t length = 0;
+        while (length < rest->length && rest->start[length] != '\n' && rest->start[length] != '\r')
+            length++;
+        ew_text line = ew_text_trim((ew_text){rest->start, length});
+        *rest = ew_text_after(*rest, length + (length < rest->length));
+        if (line.length > 0 && line.start[0] != comment)
+            return line;
+    }
+    return *rest;
+}
+
+static bool lists(const ew_reader *reader, ew_text extension) {
+    char word[16];
+    snprintf(word, sizeof word, " %.*s ", (int)extension.length, extension.start);
+    return extension.length < sizeof word - 2 && strcasestr(reader->extensions, word);
+}
+
+static const ew_reader *reader_for_extension(ew_text extension) {
+    for (size_t i = 0; i < EW_COUNT(readers); i++)
+        if (lists(readers[i], extension))
+            return readers[i];
+    return NULL;
+}
+
+static ew_text extension_of(const char *path) {
+    ew_text name = ew_text_of(path);
+    if (name.length > 3 && ew_text_is_like(ew_text_after(name, name.length - 3), ".gz"))
+        name.length -= 3;
+    const char *dot = memrchr(name.start, '.', name.length);
+    return ew_text_after(name, dot ? (size_t)(dot + 1 - path) : name.length);
+}
+
+static ew_status choose_reader(ew_input *input, const char *path, const char *format,
+                               const ew_reader **reader, ew_error *error) {
+    ew_text start;
+    EW_TRY(ew_input_peek(input, TELLING_BYTES, &start, error));
+    if (start.length == 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s is empty", input->name.text);
+    for (size_t i = 0; i < EW_COUNT(refused); i++)
+        if (strncmp(start.start, refused[i].signature, strlen(refused[i].signature)) == 0)
+            return EW_FAIL(error, EW_BAD_INPUT, "%s is %s, which evowatt does not read; %s",
+                           input->name.text, refused[i].what, refused[i].advice);
+    if (format) {
+        *reader = reader_for_extension(ew_text_of(format));
+        return *reader ? EW_OK
+                       : EW_FAIL(error, EW_BAD_INPUT,
+                                 "--format takes csv, arff, libsvm, mat or npy, not '%s'",
+                                 ew_show(format).text);
+    }
+    if (ew_text_starts_like(start, "\xEF\xBB\xBF"))
+        start = ew_text_after(start, 3);
+    for (size_t i = 0; i < EW_COUNT(readers); i++) {
+        *reader = readers[i];
+        if (readers[i]->recognises && readers[i]->recognises(start))
+            return EW_OK;
+    }
+    *reader = reader_for_extension(extension_of(path));
+    if (!*reader)
+        *reader = &ew_csv_reader;
+    return EW_OK;
+}
+
+static ew_status read_input(ew_input *input, const char *path, ew_sheet *sheet, ew_error *error) {
+    const ew_read_options *options = &sheet->request->options;
+    const ew_reader *reader;
+    EW_TRY(choose_reader(input, path, options->format, &reader, error));
+    if (options->transpose && !reader->can_transpose)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s: --transpose does not apply to the %s format",
+                       input->name.text, reader->name);
+    if (options->variable && reader != &ew_mat_reader)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s: --variable applies only to MATLAB files",
+                       input->name.text);
+    if (reader->is_text)
+        EW_TRY(ew_input_start_text(input, error));
+    EW_TRY(reader->read(input, path, sheet, error));
+    if (sheet->rows == 0 || sheet->header.count == 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s has no rows of data", input->name.text);
+    return ew_sheet_check_decimal(sheet, error);
+}
+
+ew_status ew_read_sheet(const char *path, ew_sheet *sheet, ew_error *error) {
+    ew_input input;
+    ew_status status = ew_input_open(&input, path, error);
+    if (status == EW_OK)
+        status = read_input(&input, path, sheet, error);
+    ew_input_close(&input);
+    return status;
+}

@@ -1,0 +1,93 @@
+/* What a reader makes of a file: named columns of cells, before any is given a type or a role. */
+#ifndef EW_IO_SHEET_H
+#define EW_IO_SHEET_H
+
+#include "io/cell.h"
+#include "io/header.h"
+#include "io/notes.h"
+#include "io/number.h"
+#include "io/request.h"
+
+/* What is known of a column before its cells are. */
+enum {
+    EW_EXACT = 1 << 0, /* its numbers keep their text, and so all their digits */
+    EW_IGNORED = 1 << 1,
+    EW_CATEGORICAL = 1 << 2, /* by option */
+    EW_NOMINAL = 1 << 3,     /* the file declares it to be text */
+    EW_DATE = 1 << 4,        /* the file declares it to be dates */
+    EW_ROW_NAMES = 1 << 5,
+    EW_UNHEADED = 1 << 6 /* the header has one name too few, so this must be row names */
+};
+
+/* The first numbers seen with each decimal mark. */
+typedef struct ew_decimal_evidence {
+    int mark; /* EW_NO_MARK until it is certain */
+    size_t point_line, comma_line;
+    ew_shown point, comma;
+} ew_decimal_evidence;
+
+typedef struct ew_sheet {
+    const ew_request *request;
+    ew_notes *notes;
+    ew_shown name;
+    char format[96]; /* in words */
+    size_t rows;
+    ew_header header;
+    unsigned char *flags; /* for each column */
+    ew_cell *cells;       /* column by column, once the reader is done */
+    ew_string_set texts;
+    double *text_values; /* for each text; NaN for a word */
+    uint32_t *lines;     /* NULL, or the line of each row; of each column where `flipped` */
+    size_t line;         /* being read; 0 in a binary file */
+    bool flipped;
+    ew_string_set ignored_rows; /* names in --ignore that meant rows of a flipped table */
+    uint32_t implied_target;    /* the column that the format calls the target, or EW_NONE */
+    ew_decimal_evidence decimal;
+    size_t flag_capacity, cell_capacity, value_capacity, line_capacity;
+} ew_sheet;
+
+void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_request *request, ew_notes *notes);
+void ew_sheet_free(ew_sheet *sheet);
+
+/* Refuses a table beyond the memory that this process may use. */
+ew_status ew_sheet_check_size(const ew_sheet *sheet, size_t rows, size_t columns, ew_error *error);
+/* Checks that, and makes room for the cells. */
+ew_status ew_sheet_reserve(ew_sheet *sheet, size_t rows, size_t columns, ew_error *error);
+
+/* These add columns to the header; their cells are the reader's business. */
+ew_status ew_sheet_add_column(ew_sheet *sheet, ew_text name, unsigned flags, ew_error *error);
+ew_status ew_sheet_add_unnamed(ew_sheet *sheet, size_t count, ew_error *error);
+
+/* Flags the columns that the options name. Call it between the header and the cells. Names that
+   match nothing are reported later, when the labels file is known too. */
+void ew_sheet_flag_columns(ew_sheet *sheet);
+/* Flags every column that `name`, an entry of a list, stands for, and says if there was one. */
+bool ew_sheet_flag_named(ew_sheet *sheet, const char *name, unsigned flags);
+
+/* For readers that go row by row: fill *row, then count it in `rows`. At the end, turn. */
+ew_status ew_sheet_next_row(ew_sheet *sheet, ew_cell **row, ew_error *error);
+ew_status ew_sheet_turn(ew_sheet *sheet, ew_error *error);
+
+/* A cell from a text file, in a column with these flags. */
+ew_status ew_sheet_parse_cell(ew_sheet *sheet, ew_text text, unsigned flags, ew_cell *cell,
+                              ew_error *error);
+/* A cell from a binary file. */
+ew_status ew_sheet_number_cell(ew_sheet *sheet, double value, unsigned flags, ew_cell *cell,
+                               ew_error *error);
+/* A cell that keeps `text`, whatever it says. `value` is its number, or NaN. */
+ew_status ew_sheet_text_cell(ew_sheet *sheet, ew_text text, double value, ew_cell *cell,
+                             ew_error *error);
+/* Checks that *text is UTF-8 and makes it fit to show, perhaps as a *copy that the caller frees. */
+ew_status ew_sheet_clean_text(const ew_sheet *sheet, ew_text *text, char **copy, ew_error *error);
+/* Fails if the numbers left their decimal mark in doubt. */
+ew_status ew_sheet_check_decimal(const ew_sheet *sheet, ew_error *error);
+
+/* NaN for a word or a missing value. */
+static inline double ew_sheet_value(const ew_sheet *sheet, ew_cell cell) {
+    return ew_cell_is_text(cell) ? sheet->text_values[ew_cell_text_index(cell)] : cell.number;
+}
+
+/* A cell as text, which may be written into `digits`; empty for a missing value. */
+const char *ew_sheet_text(const ew_sheet *sheet, ew_cell cell, ew_digits *digits);
+
+#endif
