@@ -57,7 +57,7 @@ static ew_status check_stream(const ew_input *input, ew_error *error) {
 }
 
 static ew_status read_more(ew_input *input, ew_error *error) {
-    if (!input->holding && input->position > 0) {
+    if (input->buffer && !input->holding && input->position > 0) {
         input->filled -= input->position;
         memmove(input->buffer, input->buffer + input->position, input->filled);
         input->position = 0;
@@ -66,7 +66,7 @@ static ew_status read_more(ew_input *input, ew_error *error) {
     if (needed > input->capacity && needed > LONG_LINE && needed > ew_allowed_memory() / 4)
         return EW_FAIL(error, EW_NO_MEMORY, "%s, line %zu: the line is too long for the memory",
                        input->name.text, input->line + 1);
-    if (!EW_RESERVE(input->buffer, input->capacity, needed))
+    if (!EW_RESERVE(input->buffer, input->capacity, needed) || !input->buffer)
         return EW_FAIL_MEMORY(error);
     int count = gzread(input->file, input->buffer + input->filled, READ_SIZE);
     input->filled += count > 0 ? (size_t)count : 0;

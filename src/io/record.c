@@ -157,13 +157,15 @@ void ew_record_free(ew_record *record) {
     *record = (ew_record){0};
 }
 
+bool ew_record_is_blank(const ew_record *record, size_t index) {
+    /* A semicolon file that once passed through a comma-minded program has runs of commas. */
+    const char *cell = ew_record_at(record, index);
+    return cell[strspn(cell, ",")] == '\0';
+}
+
 size_t ew_record_filled(const ew_record *record) {
     size_t count = record->count;
-    /* A semicolon file that once passed through a comma-minded program has runs of commas. */
-    for (; count > 0; count--) {
-        const char *cell = ew_record_at(record, count - 1);
-        if (cell[strspn(cell, ",")] != '\0')
-            break;
-    }
+    while (count > 0 && ew_record_is_blank(record, count - 1))
+        count--;
     return count;
 }

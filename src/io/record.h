@@ -40,6 +40,8 @@ static inline ew_text ew_record_text(const ew_record *record, size_t index) {
     return ew_text_of(ew_record_at(record, index));
 }
 
+bool ew_record_is_blank(const ew_record *record, size_t index);
+
 /* The count of cells up to the last that holds something. */
 size_t ew_record_filled(const ew_record *record);
 

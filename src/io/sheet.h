@@ -21,7 +21,8 @@ enum {
 
 /* The first numbers seen with each decimal mark. */
 typedef struct ew_decimal_evidence {
-    int mark; /* EW_NO_MARK until it is certain */
+    int mark;              /* EW_NO_MARK until it is certain */
+    bool points_may_group; /* as where semicolons separate the cells */
     size_t point_line, comma_line;
     ew_shown point, comma;
 } ew_decimal_evidence;

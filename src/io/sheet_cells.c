@@ -58,11 +58,14 @@ static double parse_with_evidence(ew_sheet *sheet, ew_text text) {
     ew_decimal_evidence *seen = &sheet->decimal;
     double value = ew_number_parse(text, '.');
     if (!isnan(value)) {
-        if (!seen->point_line && memchr(text.start, '.', text.length)) {
+        if (!memchr(text.start, '.', text.length))
+            return value;
+        if (!seen->point_line) {
             seen->point_line = sheet->line;
             seen->point = ew_show_text(text);
-            seen->mark = '.';
         }
+        if (!seen->points_may_group || isnan(ew_number_parse_grouped(text, ',')))
+            seen->mark = '.';
         return value;
     }
     value = ew_number_parse(text, ',');
@@ -77,7 +80,7 @@ static double parse_with_evidence(ew_sheet *sheet, ew_text text) {
 }
 
 static double parse_number(ew_sheet *sheet, ew_text text, unsigned flags) {
-    int mark = sheet->request->decimal;
+    int mark = (unsigned char)sheet->request->decimal;
     if (flags & (EW_NOMINAL | EW_DATE))
         return ew_number_parse(text, '.');
     if (!mark)
@@ -130,6 +133,11 @@ ew_status ew_sheet_check_decimal(const ew_sheet *sheet, ew_error *error) {
                        "%s, line %zu: the comma in '%s' may mark decimals or thousands; give "
                        "--decimal , for decimals or --decimal . for thousands",
                        sheet->name.text, seen->comma_line, seen->comma.text);
+    if (seen->point_line && seen->mark != '.')
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s, line %zu: the point in '%s' may mark decimals or thousands; give "
+                       "--decimal . for decimals or --decimal , for thousands",
+                       sheet->name.text, seen->point_line, seen->point.text);
     return EW_OK;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_BANDS = 8, TALLEST_BAND = 240, TILE = 16 };
+enum { FEWEST_BANDS = 8, TALLEST_BAND = 240, TILE = 16, LOOK_AHEAD = 8 };
 
 static size_t divide_up(size_t count, size_t size) {
     return (count + size - 1) / size;
@@ -31,6 +31,10 @@ static void turn_band(ew_cell *band, ew_cell *buffer, size_t rows, size_t height
     }
 }
 
+static size_t source_of(size_t place, size_t bands, size_t columns) {
+    return place % bands * columns + place / bands;
+}
+
 static void move_pieces(ew_cell *cells, size_t bands, size_t columns, size_t height,
                         unsigned char *placed) {
     ew_cell spare[TALLEST_BAND];
@@ -39,9 +43,15 @@ static void move_pieces(ew_cell *cells, size_t bands, size_t columns, size_t hei
         if (placed[start / 8] >> start % 8 & 1)
             continue;
         memcpy(spare, cells + start * height, size);
+        size_t ahead = start;
+        for (int step = 0; step < LOOK_AHEAD; step++)
+            ahead = source_of(ahead, bands, columns);
         for (size_t place = start;;) {
+            ahead = source_of(ahead, bands, columns);
+            __builtin_prefetch(cells + ahead * height);
+            __builtin_prefetch(cells + ahead * height + height - 1);
             placed[place / 8] |= (unsigned char)(1U << place % 8);
-            size_t source = place % bands * columns + place / bands;
+            size_t source = source_of(place, bands, columns);
             memcpy(cells + place * height, source == start ? spare : cells + source * height, size);
             if (source == start)
                 break;

@@ -6,6 +6,8 @@
 
 #include "io/array.h"
 
+enum { RECENT_CELLS = 31 };
+
 typedef struct packing {
     ew_assembly *assembly;
     ew_tally kinds[EW_KIND_COUNT];
@@ -55,11 +57,19 @@ static ew_status add_level(ew_assembly *assembly, ew_column column, size_t row, 
 
 static ew_status code_levels(ew_assembly *assembly, ew_column column, ew_string_set *keys,
                              ew_cell *out, size_t *missing, ew_error *error) {
+    /* Most cells repeat a recent one, which saves looking up their text. */
+    struct {
+        ew_cell cell, code;
+    } recent[RECENT_CELLS];
+    for (size_t i = 0; i < RECENT_CELLS; i++)
+        recent[i].cell = recent[i].code = EW_MISSING_CELL;
     for (size_t row = 0; row < assembly->dataset->table.rows; row++) {
         size_t own = assembly->kept[row];
-        if (ew_cell_is_missing(ew_column_cell(column, own))) {
-            out[row] = EW_MISSING_CELL;
-            ++*missing;
+        ew_cell cell = ew_column_cell(column, own);
+        size_t slot = cell.bits % RECENT_CELLS;
+        *missing += ew_cell_is_missing(cell);
+        if (recent[slot].cell.bits == cell.bits || ew_cell_is_missing(cell)) {
+            out[row] = ew_cell_is_missing(cell) ? cell : recent[slot].code;
             continue;
         }
         ew_digits digits;
@@ -75,6 +85,8 @@ static ew_status code_levels(ew_assembly *assembly, ew_column column, ew_string_
         if (code == known)
             EW_TRY(add_level(assembly, column, own, error));
         out[row].number = (float)code;
+        recent[slot].cell = cell;
+        recent[slot].code = out[row];
     }
     return EW_OK;
 }
@@ -120,7 +132,10 @@ static ew_status pack_column(packing *pack, ew_column column, ew_error *error) {
     if (missing == table->rows)
         kind = EW_KIND_EMPTY;
     const char *name = ew_column_name(column);
-    ew_tally_add(&pack->kinds[kind], name);
+    /* A flipped table's row names go by the name in the file's corner, which describes the
+     * features. */
+    bool corner = column.sheet->flipped && column.sheet->flags[column.index] & EW_ROW_NAMES;
+    ew_tally_add(&pack->kinds[kind], corner ? "row names" : name);
     if (kind > EW_KIND_CATEGORIES)
         return EW_OK;
     assembly->dataset->columns[table->features++] = (uint32_t)column.index;

@@ -48,12 +48,13 @@ static bool is_dressed_number(const char *word) {
            (sign || decimals || *rest == '%' || *rest == ' ');
 }
 
-static bool all_words(ew_column column, bool (*test)(const char *word)) {
+/* Whether all the words but `exceptions` pass the test. */
+static bool words_pass(ew_column column, bool (*test)(const char *word), size_t exceptions) {
     for (size_t row = 0; row < column.sheet->rows; row++) {
         ew_cell cell = ew_column_cell(column, row);
         ew_digits digits;
         if (ew_cell_is_text(cell) && isnan(ew_sheet_value(column.sheet, cell)) &&
-            !test(ew_column_text(column, row, &digits)))
+            !test(ew_column_text(column, row, &digits)) && exceptions-- == 0)
             return false;
     }
     return true;
@@ -83,7 +84,7 @@ static bool names_rows(ew_column column, const ew_survey *survey) {
     if (survey->words == 0)
         return counts_rows(column);
     return differ && present >= FEWEST_NAMED_ROWS && !ew_survey_has_strays(survey) &&
-           !all_words(column, is_dressed_number);
+           !words_pass(column, is_dressed_number, 0);
 }
 
 ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error) {
@@ -118,7 +119,7 @@ static ew_status judge_words(ew_column column, const ew_survey *survey, ew_kind 
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
     if (!declared && (ew_survey_has_strays(survey) ||
                       (2 * distinct > survey->words + survey->numbers &&
-                       distinct > FEWEST_NAMED_ROWS && all_words(column, is_dressed_number))))
+                       distinct > FEWEST_NAMED_ROWS && words_pass(column, is_dressed_number, 0))))
         return ew_column_fail_stray(column, survey->first_word,
                                     "or name the column in --categorical or --ignore", error);
     *kind = distinct > EW_MAX_LEVELS ? EW_KIND_FREE_TEXT : EW_KIND_CATEGORIES;
@@ -144,12 +145,12 @@ static ew_status find_kind(ew_column column, ew_kind *kind, ew_error *error) {
     if (survey.numbers + survey.words == 0)
         *kind = EW_KIND_EMPTY;
     else if (!(flags & (EW_NOMINAL | EW_ROW_NAMES)) && survey.numbers == 0 &&
-             all_words(column, is_date_or_time))
+             words_pass(column, is_date_or_time, survey.words / 10))
         *kind = EW_KIND_DATES;
     else if (names_rows(column, &survey))
         *kind = EW_KIND_IDENTIFIER;
-    else if (flags & EW_NOMINAL ||
-             (survey.words > 0 && (survey.distinct_numbers > 2 || !all_words(column, is_truth))))
+    else if (flags & EW_NOMINAL || (survey.words > 0 && (survey.distinct_numbers > 2 ||
+                                                         !words_pass(column, is_truth, 0))))
         return judge_words(column, &survey, kind, error);
     else if (survey.first_infinite != SIZE_MAX)
         return ew_column_fail_infinite(column, survey.first_infinite, error);

@@ -177,9 +177,12 @@ static ew_status check_join(ew_assembly *assembly, const join *pair, ew_error *e
         row++;
     return EW_FAIL(error, EW_BAD_INPUT,
                    "%s: its column '%s' has %zu of the table's %zu row names, and lacks '%s'; make "
-                   "the names agree, or remove them to match rows by position",
+                   "the names agree, or remove them to match rows by position%s",
                    labels->name.text, ew_show(ew_column_name(pair->labels)).text, pair->matched,
-                   sheet->rows, ew_show(ew_column_text(pair->table, row, &digits)).text);
+                   sheet->rows, ew_show(ew_column_text(pair->table, row, &digits)).text,
+                   pair->matched > 0 || sheet->flipped
+                       ? ""
+                       : ". If the table holds a feature a row, give --transpose");
 }
 
 static ew_status join_by_position(const ew_assembly *assembly, ew_error *error) {

@@ -2,7 +2,8 @@
 #include "io/readers/csv.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "io/array.h"
 
 /* Cells under an empty name, which must be empty too. Not among the flags that a sheet knows. */
 enum { NAMELESS = 1 << 7, NAME_CELLS = 3 };
@@ -24,7 +25,7 @@ static ew_status name_columns(csv_reading *reading, ew_error *error) {
                                    EW_ROW_NAMES | EW_UNHEADED | EW_EXACT, error));
     size_t count = ew_record_filled(names);
     for (size_t i = 0; i < count; i++) {
-        const char *name = ew_record_at(names, i);
+        const char *name = ew_record_is_blank(names, i) ? "" : ew_record_at(names, i);
         unsigned flags = ew_name_suggests_identifier(name) ? EW_EXACT : 0;
         if (!*name && sheet->header.count > 0)
             flags = NAMELESS;
@@ -123,8 +124,8 @@ static ew_status check_width(const csv_reading *reading, ew_error *error) {
     size_t columns = sheet->header.count;
     size_t filled = ew_record_filled(record);
     for (size_t column = 0; column < filled; column++)
-        if (column < columns ? sheet->flags[column] & NAMELESS && *ew_record_at(record, column)
-                             : column < reading->header_width && *ew_record_at(record, column))
+        if ((column < columns ? sheet->flags[column] & NAMELESS : column < reading->header_width) &&
+            !ew_record_is_blank(record, column))
             return EW_FAIL_LINE(reading->input, error,
                                 "column %zu holds '%s' but has no name in the header; name the "
                                 "column or remove it",
@@ -170,7 +171,7 @@ static ew_status read_split_row(csv_reading *reading, ew_text line, unsigned row
                                 ew_cell *row, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
     const ew_record *record = &reading->record;
-    bool comment = line.start[0] == '#';
+    bool comment = ew_csv_is_comment(line);
     EW_TRY(
         ew_record_split(&reading->record, line, reading->layout.separator, reading->input, error));
     if (comment && (record->count != sheet->header.count || !ew_record_at(record, 0)[1])) {
@@ -179,7 +180,9 @@ static ew_status read_split_row(csv_reading *reading, ew_text line, unsigned row
     }
     EW_TRY(check_width(reading, error));
     for (size_t column = 0; column < sheet->header.count; column++)
-        EW_TRY(ew_sheet_parse_cell(sheet, ew_record_text(record, column),
+        EW_TRY(ew_sheet_parse_cell(sheet,
+                                   sheet->flags[column] & NAMELESS ? ew_text_of("")
+                                                                   : ew_record_text(record, column),
                                    sheet->flags[column] | row_flags, &row[column], error));
     sheet->rows++;
     return EW_OK;
@@ -208,6 +211,25 @@ static ew_status read_row(csv_reading *reading, ew_text line, ew_error *error) {
     return EW_OK;
 }
 
+/* A spreadsheet's last row often sums up the others. */
+static void drop_summary_row(ew_sheet *sheet) {
+    static const char *const words[] = {"total", "totals", "total:", "grand total",
+                                        "sum",   "mean",   "average"};
+    if (sheet->rows < 3 || sheet->request->options.transpose)
+        return;
+    ew_cell first = sheet->cells[(sheet->rows - 1) * sheet->header.count];
+    ew_digits digits;
+    const char *text = ew_sheet_text(sheet, first, &digits);
+    bool sums = false;
+    for (size_t i = 0; i < EW_COUNT(words); i++)
+        sums |= ew_text_is_like(ew_text_of(text), words[i]);
+    for (size_t row = 0; sums && row + 1 < sheet->rows; row++)
+        sums = sheet->cells[row * sheet->header.count].bits != first.bits;
+    if (sums)
+        ew_note(sheet->notes, "Left out line %u of %s, a '%s' row.", sheet->lines[--sheet->rows],
+                sheet->name.text, text);
+}
+
 static void describe(const csv_reading *reading) {
     const ew_csv_layout *layout = &reading->layout;
     ew_sheet *sheet = reading->sheet;
@@ -233,6 +255,7 @@ static ew_status read_table(csv_reading *reading, ew_error *error) {
     const ew_request *request = sheet->request;
     EW_TRY(ew_csv_find_layout(reading->input, request, &reading->layout, error));
     sheet->decimal.mark = request->decimal ? request->decimal : EW_NO_MARK;
+    sheet->decimal.points_may_group = reading->layout.separator == ';';
     EW_TRY(read_top(reading, error));
     for (;;) {
         ew_text line;
@@ -242,6 +265,7 @@ static ew_status read_table(csv_reading *reading, ew_error *error) {
         if (!is_empty(line, reading->layout.separator))
             EW_TRY(read_row(reading, line, error));
     }
+    drop_summary_row(sheet);
     describe(reading);
     return EW_OK;
 }

@@ -24,8 +24,12 @@ typedef struct ew_sample {
     size_t count;
     ew_sample_row rows[EW_SAMPLE_LINES];
     ew_string_set texts;
-    double values[EW_SAMPLE_LINES * EW_SAMPLE_CELLS]; /* for each text; NaN for a word */
+    double *values; /* for each text; NaN for a word */
+    size_t value_capacity;
 } ew_sample;
+
+/* Starts with #, but not as #N/A or #12 do. */
+bool ew_csv_is_comment(ew_text line);
 
 /* Finds the separator and splits the first rows, without consuming them. */
 ew_status ew_sample_take(ew_sample *sample, ew_input *input, const ew_request *request,

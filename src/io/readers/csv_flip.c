@@ -103,7 +103,9 @@ static ew_status move_cells(flipping *flip, ew_error *error) {
             if (flip->columns[column].is_sample)
                 sheet->cells[kept++] = cell_at(flip, line, column);
     }
-    sheet->rows = kept / flip->lines;
+    sheet->rows = 0;
+    for (size_t column = 0; column < flip->header.count; column++)
+        sheet->rows += flip->columns[column].is_sample;
     return EW_OK;
 }
 

@@ -140,8 +140,9 @@ ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_requ
     if (holds_word(sample, row, request->options.target) ||
         holds_word(sample, row, request->options.group))
         return found.recurring_words && !found.words_over_numbers ? EW_NO : EW_YES;
-    if (ew_name_suggests_identifier(corner) ||
-        (ew_name_is_index(corner) && cells->count > 1 && ew_sample_has_row_names(sample, row + 1)))
+    if ((ew_name_suggests_identifier(corner) && !found.recurring_words) ||
+        (ew_name_is_index(corner) && cells->count > 1 && row + 2 < sample->count &&
+         ew_sample_has_row_names(sample, row + 1)))
         return EW_YES;
     if (cells->numbers == 0)
         return cells->words > 0 && (found.words_over_numbers || !found.recurring_words) ? EW_YES
@@ -152,6 +153,7 @@ ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_requ
     /* One word among measurements could as well be a stray in the first row of data. */
     run own = find_run(sample, row);
     bool named = found.words_over_numbers >= cells->numbers || by_numbers == EW_FIND_OUT ||
-                 (own.distinct && (own.ordered || own.whole) && found.outliers > 0);
+                 ((own.whole || (own.ordered && own.count >= SHORTEST_RUN)) &&
+                  2 * found.outliers > own.count);
     return named ? EW_YES : EW_FIND_OUT;
 }

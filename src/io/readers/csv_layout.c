@@ -56,6 +56,10 @@ static ew_status find_start(const ew_sample *sample, const ew_input *input,
         row > 0 && heads_data(sample, row - 1, request) &&
         (header != EW_YES || (is_one_short(sample, row - 1) && sample->rows[row].numbers > 0 &&
                               ew_sample_has_row_names(sample, row)));
+    if (header != EW_YES && !above && first_data_row(sample, row) < row) {
+        row = first_data_row(sample, row);
+        above = row > 0 && heads_data(sample, row - 1, request);
+    }
     if (header == EW_FIND_OUT && !above && request->header == EW_FIND_OUT)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s, line %zu: this row could be column names or data; %s", input->name.text,
@@ -100,6 +104,7 @@ ew_status ew_csv_find_layout(ew_input *input, const ew_request *request, ew_csv_
     if (status == EW_OK)
         status = lay_out(sample, input, request, layout, error);
     ew_string_set_free(&sample->texts);
+    free(sample->values);
     free(sample);
     return status;
 }

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "io/array.h"
+
 /* Lines of a very wide table are megabytes long, and a few of them tell enough. */
 enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 3, LONG_LINE = 1 << 16 };
 
@@ -30,8 +32,7 @@ static double value_of(ew_text text) {
 
 static ew_status add_row(ew_sample *sample, const ew_record *record, ew_sample_row *row,
                          const ew_request *request, ew_error *error) {
-    row->width = record->count;
-    row->filled = ew_record_filled(record);
+
     row->count = row->filled < EW_SAMPLE_CELLS ? row->filled : EW_SAMPLE_CELLS;
     row->words = row->numbers = 0;
     for (size_t column = 0; column < row->count; column++) {
@@ -43,6 +44,8 @@ static ew_status add_row(ew_sample *sample, const ew_record *record, ew_sample_r
         uint32_t index = ew_string_set_add(&sample->texts, text);
         if (index == EW_NONE)
             return EW_FAIL_MEMORY(error);
+        if (!EW_RESERVE(sample->values, sample->value_capacity, sample->texts.count))
+            return EW_FAIL_MEMORY(error);
         sample->values[index] = value_of(text);
         row->cells[column] = ew_cell_of_text(index);
         *(isnan(sample->values[index]) ? &row->words : &row->numbers) += 1;
@@ -51,9 +54,25 @@ static ew_status add_row(ew_sample *sample, const ew_record *record, ew_sample_r
     return EW_OK;
 }
 
-static bool is_comment(ew_text line) {
-    return line.length > 0 && line.start[0] == '#' && !ew_text_starts_like(line, "#N/A") &&
-           !(line.length > 1 && ew_is_digit(line.start[1]));
+bool ew_csv_is_comment(ew_text line) {
+    return line.start[0] == '#' && !ew_is_digit(line.start[1]) &&
+           !ew_is_missing_word((ew_text){line.start, strcspn(line.start, ",;| \t\r\n")});
+}
+
+/* Gives the row its width, and the record its cells. */
+static ew_status split_row(ew_record *record, ew_text line, char separator, ew_input *input,
+                           ew_sample_row *row, ew_error *error) {
+    /* A quoted cell may go on over the next lines. But quotes also stay open in prose and under a
+     * wrong separator, where following them could swallow the whole file. */
+    bool follow = !row->comment && separator != EW_WHITESPACE &&
+                  (memchr(line.start, separator, line.length) ||
+                   memrchr(line.start, '"', line.length) == line.start);
+    EW_TRY(ew_record_split(record, ew_text_after(line, row->comment), separator, NULL, error));
+    if (record->open_quote && follow)
+        EW_TRY(ew_record_split(record, line, separator, input, error));
+    row->width = record->count;
+    row->filled = ew_record_filled(record);
+    return EW_OK;
 }
 
 static ew_status split_rows(ew_sample *sample, ew_input *input, ew_record *record,
@@ -70,25 +89,15 @@ static ew_status split_rows(ew_sample *sample, ew_input *input, ew_record *recor
         full_rows += line.length > LONG_LINE || bytes > ENOUGH_BYTES;
         ew_sample_row *row = &sample->rows[sample->count];
         row->line = input->line;
-        row->comment = at_top && is_comment(line);
+        row->comment = at_top && ew_csv_is_comment(line);
         at_top &= row->comment || line.length == 0;
-        /* A wrong separator leaves quotes open; following them could swallow the whole file. */
-        ew_input *more = NULL;
-        line = ew_text_after(line, row->comment);
-        if (sample->separator != EW_WHITESPACE &&
-            memchr(line.start, sample->separator, line.length))
-            more = row->comment ? NULL : input;
-        EW_TRY(ew_record_split(record, line, sample->separator, NULL, error));
-        if (record->open_quote && more && record->count + sample->count > 0)
-            EW_TRY(ew_record_split(record, line, sample->separator, more, error));
+        EW_TRY(split_row(record, line, sample->separator, input, row, error));
         EW_TRY(add_row(sample, record, row, request, error));
         /* Comments may run to hundreds of lines, and only the last can be a header. */
         if (row->comment && sample->count == 2) {
             sample->rows[0] = *row;
             sample->count = 1;
         }
-        if (sample->texts.count + EW_SAMPLE_CELLS > (size_t)EW_SAMPLE_LINES * EW_SAMPLE_CELLS)
-            break;
     }
     return EW_OK;
 }

@@ -129,7 +129,7 @@ static ew_status read_row(libsvm_reading *reading, ew_text line, ew_error *error
     if (memchr(label.start, ':', label.length) || memchr(label.start, ',', label.length))
         return EW_FAIL_LINE(reading->input, error, "a line must start with one label, not '%s'",
                             ew_show_text(label).text);
-    if (!EW_RESERVE(reading->rows, reading->row_capacity, sheet->rows + 1) ||
+    if (!EW_RESERVE(reading->rows, reading->row_capacity, sheet->rows + 1) || !reading->rows ||
         !EW_RESERVE(sheet->lines, sheet->line_capacity, sheet->rows + 1))
         return EW_FAIL_MEMORY(error);
     sheet->line = reading->input->line;

@@ -3,11 +3,12 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { HEADER_BYTES = 128, TAG_BYTES = 8 };
+enum { HEADER_BYTES = 128, BLOCK = 1 << 15 };
 
 ew_status ew_mat_fail_damaged(const ew_shown *name, ew_error *error) {
     return EW_FAIL(error, EW_BAD_INPUT,
@@ -15,25 +16,68 @@ ew_status ew_mat_fail_damaged(const ew_shown *name, ew_error *error) {
                    name->text);
 }
 
-/* matio reads a truncated version 5 file without complaint, so the lengths are added up here. */
-static bool is_whole(const char *path) {
+static uint32_t word_at(const unsigned char *bytes, bool little) {
+    uint32_t word = 0;
+    for (int i = 0; i < 4; i++)
+        word = word << 8 | bytes[little ? 3 - i : i];
+    return word;
+}
+
+/* Unpacks the next `length` bytes only to have zlib compare their checksum. */
+static bool unpacks(FILE *stream, size_t length) {
+    unsigned char packed[BLOCK], plain[BLOCK];
+    z_stream zlib = {0};
+    int code = inflateInit(&zlib);
+    while (code == Z_OK) {
+        if (zlib.avail_in == 0) {
+            zlib.next_in = packed;
+            zlib.avail_in = (uInt)fread(packed, 1, length < BLOCK ? length : BLOCK, stream);
+            length -= zlib.avail_in;
+        }
+        zlib.next_out = plain;
+        zlib.avail_out = BLOCK;
+        code = inflate(&zlib, Z_NO_FLUSH);
+    }
+    inflateEnd(&zlib);
+    return code == Z_STREAM_END;
+}
+
+/* These give the bytes of the variable at the stream's position; infinity if it is damaged. */
+static double version_5_length(FILE *stream, bool little) {
+    unsigned char tag[8];
+    if (fread(tag, sizeof tag, 1, stream) != 1)
+        return INFINITY;
+    uint32_t length = word_at(tag + 4, little);
+    if (word_at(tag, little) == MAT_T_COMPRESSED && !unpacks(stream, length))
+        return INFINITY;
+    return (double)(sizeof tag + length);
+}
+
+static double version_4_length(FILE *stream) {
+    static const double value_sizes[10] = {8, 4, 4, 2, 2, 1};
+    unsigned char head[20]; /* type, rows, columns, whether complex, length of the name */
+    if (fread(head, sizeof head, 1, stream) != 1)
+        return INFINITY;
+    bool little = word_at(head, true) < 1000;
+    double values = (double)word_at(head + 4, little) * word_at(head + 8, little) *
+                    (word_at(head + 12, little) ? 2 : 1);
+    return (double)(sizeof head + word_at(head + 16, little)) +
+           values * value_sizes[word_at(head, little) / 10 % 10];
+}
+
+/* matio gives wrong values, and no error, for a truncated or damaged file of version 4 or 5. */
+static bool is_whole(const char *path, enum mat_ft version) {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return false;
-    unsigned char bytes[HEADER_BYTES];
-    bool whole = fread(bytes, HEADER_BYTES, 1, stream) == 1 && fseeko(stream, 0, SEEK_END) == 0;
-    bool little = whole && bytes[HEADER_BYTES - 2] == 'I';
-    off_t size = ftello(stream);
-    for (off_t position = HEADER_BYTES; whole && position < size;) {
-        whole = fseeko(stream, position, SEEK_SET) == 0 && fread(bytes, TAG_BYTES, 1, stream) == 1;
-        off_t length = 0;
-        for (int i = 0; i < 4; i++)
-            length = length << 8 | bytes[little ? 7 - i : 4 + i];
-        position += TAG_BYTES + length;
-        whole &= position <= size;
-    }
+    bool little = fseeko(stream, HEADER_BYTES - 2, SEEK_SET) == 0 && getc(stream) == 'I';
+    double size = fseeko(stream, 0, SEEK_END) == 0 ? (double)ftello(stream) : 0;
+    double position = version == MAT_FT_MAT5 ? HEADER_BYTES : 0;
+    while (position < size && fseeko(stream, (off_t)position, SEEK_SET) == 0)
+        position +=
+            version == MAT_FT_MAT5 ? version_5_length(stream, little) : version_4_length(stream);
     fclose(stream);
-    return whole;
+    return position == size;
 }
 
 static void discard_log(int level, char *message) { // NOLINT(readability-non-const-parameter)
@@ -45,7 +89,7 @@ static ew_status open_path(const ew_input *input, const char *path, mat_t **file
     /* Otherwise HDF5, under matio, prints its errors. */
     Mat_LogInitFunc("evowatt", discard_log);
     *file = Mat_Open(path, MAT_ACC_RDONLY);
-    if (*file && (Mat_GetVersion(*file) != MAT_FT_MAT5 || is_whole(path)))
+    if (*file && (Mat_GetVersion(*file) == MAT_FT_MAT73 || is_whole(path, Mat_GetVersion(*file))))
         return EW_OK;
     if (*file)
         Mat_Close(*file);

@@ -67,7 +67,13 @@ static bool read_slab_as(mat_t *file, matvar_t *variable, slab part, enum matio_
                          void *data) {
     enum matio_classes own = variable->class_type;
     variable->class_type = class_type;
-    int failed = Mat_VarReadData(file, variable, data, part.start, (int[]){1, 1}, part.edge);
+    /* In files before version 7.3, matio takes whole columns from the first, whatever the start. */
+    bool linear = part.start[1] > 0 && Mat_GetVersion(file) != MAT_FT_MAT73;
+    size_t start = (size_t)part.start[1] * variable->dims[0];
+    int failed = linear
+                     ? start > INT_MAX ||
+                           Mat_VarReadDataLinear(file, variable, data, (int)start, 1, part.edge[0])
+                     : Mat_VarReadData(file, variable, data, part.start, (int[]){1, 1}, part.edge);
     variable->class_type = own;
     return !failed;
 }

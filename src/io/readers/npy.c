@@ -100,7 +100,7 @@ static ew_status read_values(ew_input *input, const ew_npy_header *header, bool 
     bool strings = header->kind == 'S' || header->kind == 'U';
     size_t length = by_columns ? sheet->rows : sheet->header.count;
     size_t total = sheet->rows * sheet->header.count;
-    for (size_t done = 0, count; done < total; done += count) {
+    for (size_t done = 0, count; done < total && length > 0; done += count) {
         size_t place = done % length;
         count = strings ? 1 : length - place < BLOCK ? length - place : BLOCK;
         ew_text bytes;

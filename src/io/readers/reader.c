@@ -6,8 +6,8 @@
 
 enum { TELLING_BYTES = 1 << 16 };
 
-static const ew_reader *const readers[] = {&ew_npy_reader, &ew_mat_reader, &ew_arff_reader,
-                                           &ew_libsvm_reader, &ew_csv_reader};
+static const ew_reader *const readers[] = {&ew_npy_reader,    &ew_mat_reader, &ew_arff_reader,
+                                           &ew_libsvm_reader, &ew_csv_reader, NULL};
 
 static const struct {
     const char *signature, *what, *advice;
@@ -42,7 +42,7 @@ static bool lists(const ew_reader *reader, ew_text extension) {
 }
 
 static const ew_reader *reader_for_extension(ew_text extension) {
-    for (size_t i = 0; i < EW_COUNT(readers); i++)
+    for (size_t i = 0; readers[i]; i++)
         if (lists(readers[i], extension))
             return readers[i];
     return NULL;
@@ -75,7 +75,7 @@ static ew_status choose_reader(ew_input *input, const char *path, const char *fo
     }
     if (ew_text_starts_like(start, "\xEF\xBB\xBF"))
         start = ew_text_after(start, 3);
-    for (size_t i = 0; i < EW_COUNT(readers); i++) {
+    for (size_t i = 0; readers[i]; i++) {
         *reader = readers[i];
         if (readers[i]->recognises && readers[i]->recognises(start))
             return EW_OK;

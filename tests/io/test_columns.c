@@ -1,0 +1,136 @@
+/* Which columns become features, and of what kind. */
+#include "support.h"
+
+#include <stdio.h>
+
+#define NO_TARGET OPTIONS(.without_target = true)
+
+TEST(text_is_one_feature_coded_by_first_appearance) {
+    expect_table(load_text("colour,ok,a\nred,TRUE,1\nnone,false,2\nNA,True,3\nred,,4\n", NO_TARGET),
+                 "colour:2=0,1,nan,0 ok=1,0,1,nan a=1,2,3,4");
+    expect_table(load_text("doors\nmany\n2\nmany\nfew\n2.0\n", NO_TARGET), "doors:3=0,1,0,2,1");
+    expect_table(
+        load_text("a,b\n7,1\n3,1\n7.0,1\n", OPTIONS(.without_target = true, .categorical = "a")),
+        "a:2=0,1,0 b=1,1,1");
+}
+
+TEST(missing_values_keep_their_rows) {
+    const ew_dataset *dataset = load_text("a;b;c\nNA;-200;\n?;-200,0;NaN\n#N/A;gone;n/a\n1;2,5;\n",
+                                          OPTIONS(.without_target = true, .missing = "-200,gone"));
+    expect_table(dataset, "a=nan,nan,nan,1 b=nan,nan,nan,2.5");
+    expect_note(dataset, "no values: c.");
+    expect_note(dataset, "6 values are missing");
+    expect_table(
+        load_text("a\n-200.0\n-200.000001\n", OPTIONS(.without_target = true, .missing = "-200")),
+        "a=nan,-200");
+}
+
+TEST(identifiers_are_left_out) {
+    FILE *file = fopen("table", "w");
+    fputs("count,code,PatientID,n,when,ID1,weight,subject\n", file);
+    for (int row = 0; row < 12; row++)
+        fprintf(file, "%d,c%d,%d,%d,2024-01-0%d,%d,%d,%d\n", row * row, row, 900000001 + 7 * row,
+                row + 1, 1 + row / 6, 50 - row, 60 + 3 * row, row / 4);
+    fclose(file);
+    const ew_dataset *dataset = load("table", NO_TARGET);
+    const char *const kept[] = {"count", "ID1", "weight", "subject"};
+    assert_int_equal(ew_dataset_table(dataset)->features, 4);
+    for (size_t i = 0; i < 4; i++)
+        assert_string_equal(ew_dataset_feature_name(dataset, i), kept[i]);
+    expect_note(dataset, "identifiers: code, PatientID, n.");
+    expect_note(dataset, "dates or times: when.");
+    expect_note(dataset, "--group and --ignore): subject.");
+}
+
+TEST(too_many_categories) {
+    FILE *file = fopen("table", "w");
+    fputs("town,a\n", file);
+    for (int row = 0; row < 2 * (EW_MAX_LEVELS + 1); row++)
+        fprintf(file, "t%d,%d\n", row / 2, row % 7);
+    fclose(file);
+    expect_note(load("table", NO_TARGET), "too many different values: town.");
+    expect_failure("table", OPTIONS(.without_target = true, .categorical = "town"), EW_BAD_INPUT,
+                   "'town'|over 256 categories");
+}
+
+TEST(a_stray_word_is_refused) {
+    const char *text = "a,b\n1,2\n3,low\n5,6\n";
+    expect_refusal(text, NO_TARGET,
+                   "table, line 3|column 'b'|--missing 'low'|--categorical|--ignore");
+    expect_table(load_text(text, OPTIONS(.without_target = true, .missing = "low")),
+                 "a=1,3,5 b=2,nan,6");
+    expect_table(load_text(text, OPTIONS(.without_target = true, .categorical = "b")),
+                 "a=1,3,5 b:3=0,1,2");
+    expect_table(load_text(text, OPTIONS(.without_target = true, .ignore = "b")), "a=1,3,5");
+    expect_refusal("a,b\n1,<LOD\n3,<LOD\n5,<LOD\n7,0.5\n9,0.7\n", NO_TARGET, "line 2|'<LOD'");
+    expect_refusal("a,b\n1,5%\n3,7%\n5,12%\n7,1.5%\n9,2%\n", NO_TARGET, "line 2|'5%'");
+}
+
+TEST(infinities_are_refused) {
+    expect_refusal("a\n1\n-Inf\n", NO_TARGET, "line 3|'a'|-Inf|infinite");
+    expect_refusal("a\n1\n1e39\n", NO_TARGET, "line 3|1e39|float32");
+    expect_table(load_text("a\n1\ninf\n", OPTIONS(.without_target = true, .missing = "Inf")),
+                 "a=1,nan");
+}
+
+TEST(names_in_options) {
+    const char *text = "\"a,b\",Age,gene1,gene2,g*,Y\n1,2,3,4,5,p\n6,7,8,9,0,q\n";
+    expect_table(load_text(text, OPTIONS(.target = "y", .ignore = "\"a,b\", age,gene*")),
+                 "g*=5,0 Y->p,q");
+    expect_table(load_text(text, OPTIONS(.target = "6", .ignore = "g*,1,2")),
+                 "gene1=3,8 gene2=4,9 Y->p,q");
+    expect_refusal(text, OPTIONS(.target = "Y", .ignore = "Aeg"), "--ignore|'Aeg'|mean 'Age'");
+    expect_refusal(text, OPTIONS(.target = "Y", .ignore = "z*"), "--ignore|'z*'");
+    expect_refusal(text, OPTIONS(.target = "Y", .ignore = "*"), "no features");
+    expect_refusal("ab,AB\n1,2\n3,4\n", OPTIONS(.target = "Ab"), "several|ab, AB");
+}
+
+TEST(repeated_names_are_told_apart) {
+    const char *text = "a,b,a,y\n1,2,3,p\n4,5,6,q\n";
+    const ew_dataset *dataset = load_text(text, OPTIONS(.target = "y"));
+    expect_table(dataset, "a#1=1,4 b=2,5 a#3=3,6 y->p,q");
+    expect_note(dataset, "a#1, a#3");
+    expect_table(load_text(text, OPTIONS(.target = "y", .ignore = "a")), "b=2,5 y->p,q");
+    expect_refusal(text, OPTIONS(.target = "a"), "several|a#1, a#3");
+    expect_table(load_text("a,a,a#2\n1,2,3\n", NO_TARGET), "a#1=1 a#2#2=2 a#2#3=3");
+}
+
+TEST(text_is_safe_to_show) {
+    expect_table(load_text("a\x1B[2J,gr\xC3\xB6\xC3\x9F"
+                           "e\xC2\x9B\n1,2\n",
+                           NO_TARGET),
+                 "a [2J=1 gr\xC3\xB6\xC3\x9F"
+                 "e=2");
+    expect_refusal("a,b\n1,caf\xE9\n", NO_TARGET, "line 2|'caf?'|UTF-8");
+    expect_refusal("a,b\n1,2\n", OPTIONS(.target = "\x1B[31m"), "' [31m'");
+}
+
+TEST(notes_stay_short) {
+    FILE *file = fopen("table", "w");
+    for (int column = 0; column < 5000; column++)
+        fprintf(file, "gene%d,", column);
+    fputs("a\n", file);
+    for (int column = 0; column < 5000; column++)
+        fputs("1,", file);
+    fputs("2\n", file);
+    fclose(file);
+    const ew_dataset *dataset = load("table", OPTIONS(.without_target = true, .ignore = "gene*"));
+    expect_note(dataset, "gene4 and 4995 more.");
+    assert_null(ew_dataset_note(dataset, 2));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(text_is_one_feature_coded_by_first_appearance),
+        cmocka_unit_test(missing_values_keep_their_rows),
+        cmocka_unit_test(identifiers_are_left_out),
+        cmocka_unit_test(too_many_categories),
+        cmocka_unit_test(a_stray_word_is_refused),
+        cmocka_unit_test(infinities_are_refused),
+        cmocka_unit_test(names_in_options),
+        cmocka_unit_test(repeated_names_are_told_apart),
+        cmocka_unit_test(text_is_safe_to_show),
+        cmocka_unit_test(notes_stay_short),
+    };
+    return RUN_TESTS(tests);
+}
