@@ -8,7 +8,7 @@ set(dependencies evowatt_base PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIB
 
 # A reader turns a file into a sheet of cells; the dataset is then made from the sheet alone.
 add_library(evowatt_io_objects OBJECT
-  array.c csv_cell.c header.c input.c notes.c number.c record.c string_set.c suggest.c text.c
+  array.c csv_cell.c fields.c header.c input.c notes.c number.c string_set.c suggest.c text.c
   request.c sheet.c sheet_cells.c transpose.c
   readers/arff.c readers/csv.c readers/csv_flip.c readers/csv_header.c readers/csv_layout.c
   readers/csv_sample.c readers/libsvm.c readers/mat.c readers/mat_file.c readers/mat_values.c

@@ -38,12 +38,12 @@ static ew_status choose_separator(const char *value, char *separator, ew_error *
 }
 
 static ew_status split_missing(ew_request *request, ew_error *error) {
-    EW_TRY(ew_record_split_list(&request->missing, request->options.missing, error));
+    EW_TRY(ew_fields_split_list(&request->missing, request->options.missing, error));
     request->missing_numbers = calloc(request->missing.count + 1, sizeof(double));
     if (!request->missing_numbers)
         return EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < request->missing.count; i++) {
-        double value = ew_number_parse_any(ew_record_text(&request->missing, i));
+        double value = ew_number_parse_any(ew_fields_text(&request->missing, i));
         if (!isnan(value))
             request->missing_numbers[request->missing_number_count++] = value;
     }
@@ -65,15 +65,15 @@ ew_status ew_request_make(ew_request *request, const ew_read_options *options, e
     EW_TRY(choose_separator(options->separator, &request->separator, error));
     if (options->group_pattern && !options->group)
         return EW_FAIL(error, EW_BAD_INPUT, "--group-pattern needs --group to name its column");
-    EW_TRY(ew_record_split_list(&request->ignore, options->ignore, error));
-    EW_TRY(ew_record_split_list(&request->categorical, options->categorical, error));
+    EW_TRY(ew_fields_split_list(&request->ignore, options->ignore, error));
+    EW_TRY(ew_fields_split_list(&request->categorical, options->categorical, error));
     return split_missing(request, error);
 }
 
 void ew_request_free(ew_request *request) {
-    ew_record_free(&request->ignore);
-    ew_record_free(&request->categorical);
-    ew_record_free(&request->missing);
+    ew_fields_free(&request->ignore);
+    ew_fields_free(&request->categorical);
+    ew_fields_free(&request->missing);
     free(request->missing_numbers);
 }
 
@@ -93,7 +93,7 @@ bool ew_is_missing_word(ew_text text) {
 
 bool ew_request_lists_word(const ew_request *request, ew_text text) {
     for (size_t i = 0; i < request->missing.count; i++)
-        if (ew_text_is(text, ew_record_at(&request->missing, i)))
+        if (ew_text_is(text, ew_fields_at(&request->missing, i)))
             return true;
     return false;
 }

@@ -3,7 +3,7 @@
 #define EW_IO_REQUEST_H
 
 #include "evowatt/io.h"
-#include "io/record.h"
+#include "io/fields.h"
 
 typedef enum ew_choice { EW_FIND_OUT, EW_YES, EW_NO } ew_choice;
 
@@ -13,7 +13,7 @@ typedef struct ew_request {
     char separator;  /* 0 to find out */
     char decimal;    /* 0 to find out */
     ew_choice header, classification;
-    ew_record ignore, categorical, missing;
+    ew_fields ignore, categorical, missing;
     double *missing_numbers;
     size_t missing_number_count;
 } ew_request;

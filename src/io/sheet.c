@@ -91,9 +91,9 @@ bool ew_sheet_flag_named(ew_sheet *sheet, const char *name, unsigned flags) {
 void ew_sheet_flag_columns(ew_sheet *sheet) {
     const ew_request *request = sheet->request;
     for (size_t i = 0; i < request->ignore.count; i++)
-        ew_sheet_flag_named(sheet, ew_record_at(&request->ignore, i), EW_IGNORED);
+        ew_sheet_flag_named(sheet, ew_fields_at(&request->ignore, i), EW_IGNORED);
     for (size_t i = 0; i < request->categorical.count; i++)
-        ew_sheet_flag_named(sheet, ew_record_at(&request->categorical, i),
+        ew_sheet_flag_named(sheet, ew_fields_at(&request->categorical, i),
                             EW_CATEGORICAL | EW_EXACT);
     const char *target = request->options.target;
     const char *group = request->options.group;

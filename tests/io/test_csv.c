@@ -122,6 +122,10 @@ TEST(features_as_rows) {
         "g1#1=1,2,3 g1#2=4,5,6 y->p,q,p");
     expect_table(load_text("3 1 2\n4 9 6\n", OPTIONS(.transpose = true, .without_target = true)),
                  "x1=3,1,2 x2=4,9,6");
+    expect_table(load_text("!Series_title\t\"t\"\n!Sample_title\tu\tv\nID_REF\tG1\tG2\n7892501\t1."
+                           "5\t2\n!series_matrix_table_end\n",
+                           OPTIONS(.transpose = true, .without_target = true)),
+                 "7892501=1.5,2");
     expect_refusal("gene,s1,s2,s3\ng1,1,2,3\ng2,4,low,6\ng3,7,8,9\n",
                    OPTIONS(.transpose = true, .without_target = true), "line 3|'g2'|'low'");
 }
@@ -129,6 +133,7 @@ TEST(features_as_rows) {
 TEST(lines_longer_than_a_read) {
     enum { COLUMNS = 100000 };
     FILE *file = fopen("wide.csv", "w");
+    fputs("A title\nA date\nA name\nA place\n", file);
     for (int row = 0; row < 6; row++)
         for (int column = 0; column < COLUMNS; column++)
             fprintf(file, "%s%d%s", row ? "" : "g", column + row,

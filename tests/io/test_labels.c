@@ -24,6 +24,10 @@ TEST(rows_without_names_go_by_position) {
     expect_table(load_text(named, LABELS("1\n0\n1\n", .target = NULL)), "a=1.5,2,3 x1->1,0,1");
     expect_table(load_text(unnamed, LABELS("no tumour\nbig tumour\nno tumour\n", .target = NULL)),
                  "a=1.5,2,3 x1->no tumour,big tumour,no tumour");
+    expect_table(load_text("0,1\n1.5,2.5\n0.5,0.1\n", LABELS("0\np\nq\n", .target = NULL)),
+                 "0=1.5,0.5 1=2.5,0.1 0->p,q");
+    expect_table(load_text(unnamed, LABELS("1.0e+00 0.0e+00 1.0e+00\n", .target = NULL)),
+                 "a=1.5,2,3 x1->1,0,1");
     expect_refusal(unnamed, LABELS("y\np\nq\n", .target = NULL), "2 labels|3 rows");
 }
 

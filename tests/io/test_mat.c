@@ -84,6 +84,12 @@ TEST(labels_as_text) {
     }
 }
 
+TEST(a_character_matrix_in_utf8) {
+    matvar_t *labels = make("Y", MAT_C_CHAR, MAT_T_UTF8, 3, 2, "n\xC3\xA9no o");
+    expect_table(load(save(0, doubles("X", 3, 1, table), labels), NULL),
+                 "x1=1,2,3 Y->no,\xC3\xA9,no");
+}
+
 TEST(other_variables_by_name) {
     save(0, doubles("data", 3, 1, table), doubles("who", 3, 1, (double[]){5, 5, 8}));
     expect_failure("a.mat", NULL, EW_BAD_INPUT, "--variable|data (3x1), who (3x1)");
@@ -127,6 +133,7 @@ int main(void) {
         cmocka_unit_test(every_version_gives_one_table),
         cmocka_unit_test(integer_logical_and_sparse_matrices),
         cmocka_unit_test(labels_as_text),
+        cmocka_unit_test(a_character_matrix_in_utf8),
         cmocka_unit_test(other_variables_by_name),
         cmocka_unit_test(faults_are_refused),
         cmocka_unit_test(damaged_compressed_data_is_refused),

@@ -30,7 +30,8 @@ static bool is_role(const ew_column *role, const ew_sheet *sheet, size_t index) 
 
 static bool shares_name(const ew_sheet *sheet, size_t index, const ew_sheet *other) {
     ew_text name = ew_text_of(ew_header_name(&sheet->header, index));
-    bool generated = name.length > 1 && name.start[0] == 'x' && ew_is_digit(name.start[1]);
+    /* Names such as x1, or pandas' 0, are shared by chance. */
+    bool generated = ew_is_digit(name.start[name.start[0] == 'x']);
     return !generated && ew_string_set_find_like(&other->header.names, name) != EW_NONE;
 }
 

@@ -28,11 +28,11 @@ static ew_status find_role(ew_assembly *assembly, const char *option, const char
                    name, column, error);
 }
 
-static ew_status check_list(ew_assembly *assembly, const char *option, const ew_record *list,
+static ew_status check_list(ew_assembly *assembly, const char *option, const ew_fields *list,
                             ew_error *error) {
     ew_sheet *sheet = &assembly->sheet;
     for (size_t i = 0; i < list->count; i++) {
-        const char *name = ew_record_at(list, i);
+        const char *name = ew_fields_at(list, i);
         ew_column unused;
         if (*name && !ew_sheet_flag_named(sheet, name, 0) &&
             ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE &&

@@ -24,13 +24,13 @@ static ew_status find_feature(const ew_dataset *dataset, const char *name, const
 }
 
 /* Writes the named features, ascending and without repeats. There must be room for every name. */
-static ew_status find_all(const ew_dataset *dataset, const ew_record *names, const char *context,
+static ew_status find_all(const ew_dataset *dataset, const ew_fields *names, const char *context,
                           uint32_t *features, size_t *count, ew_error *error) {
     size_t found = 0;
     for (size_t i = 0; i < names->count; i++)
-        if (*ew_record_at(names, i))
+        if (*ew_fields_at(names, i))
             EW_TRY(
-                find_feature(dataset, ew_record_at(names, i), context, &features[found++], error));
+                find_feature(dataset, ew_fields_at(names, i), context, &features[found++], error));
     qsort(features, found, sizeof *features, ew_compare_indices);
     *count = 0;
     for (size_t i = 0; i < found; i++)
@@ -43,14 +43,14 @@ ew_status ew_dataset_find_features(const ew_dataset *dataset, const char *list, 
                                    size_t *count, ew_error *error) {
     *features = NULL;
     *count = 0;
-    ew_record names = {0};
-    ew_status status = ew_record_split_list(&names, list, error);
+    ew_fields names = {0};
+    ew_status status = ew_fields_split_list(&names, list, error);
     if (status == EW_OK) {
         *features = calloc(names.count + 1, sizeof **features);
         status = *features ? find_all(dataset, &names, "list of features", *features, count, error)
                            : EW_FAIL_MEMORY(error);
     }
-    ew_record_free(&names);
+    ew_fields_free(&names);
     if (status != EW_OK) {
         free(*features);
         *features = NULL;
@@ -58,7 +58,7 @@ ew_status ew_dataset_find_features(const ew_dataset *dataset, const char *list, 
     return status;
 }
 
-static ew_status read_subsets(ew_input *input, const ew_dataset *dataset, ew_record *names,
+static ew_status read_subsets(ew_input *input, const ew_dataset *dataset, ew_fields *names,
                               ew_subset_list *subsets, ew_error *error) {
     size_t start_capacity = 0;
     size_t feature_capacity = 0;
@@ -69,8 +69,8 @@ static ew_status read_subsets(ew_input *input, const ew_dataset *dataset, ew_rec
         EW_TRY(ew_input_line(input, &line, error));
         if (!line.start)
             break;
-        EW_TRY(ew_record_split(names, line, ',', input, error));
-        if (ew_record_filled(names) == 0)
+        EW_TRY(ew_fields_split(names, line, ',', input, error));
+        if (ew_fields_filled(names) == 0)
             continue;
         if (!EW_RESERVE(subsets->starts, start_capacity, subsets->count + 2) ||
             !EW_RESERVE(subsets->features, feature_capacity, used + names->count))
@@ -93,12 +93,12 @@ ew_status ew_subset_list_read(const char *path, const ew_dataset *dataset, ew_su
                               ew_error *error) {
     *subsets = (ew_subset_list){0};
     ew_input input;
-    ew_record names = {0};
+    ew_fields names = {0};
     ew_status status = ew_input_open(&input, path, error);
     if (status == EW_OK)
         status = read_subsets(&input, dataset, &names, subsets, error);
     ew_input_close(&input);
-    ew_record_free(&names);
+    ew_fields_free(&names);
     if (status != EW_OK)
         ew_subset_list_free(subsets);
     return status;

@@ -74,6 +74,9 @@ static bool code_classes(ew_assembly *assembly, ew_string_set *keys, size_t *siz
         if (sizes[code]++ > 0)
             continue;
         const char *text = ew_column_text(assembly->target, assembly->kept[row], &digits);
+        /* numpy.savetxt writes the class 1 as 1.000000000000000000e+00. */
+        if (strstr(text, "0e+"))
+            text = ew_string_set_at(keys, code);
         dataset->classes.texts[code] = ew_string_set_add(&dataset->texts, ew_text_of(text));
         if (dataset->classes.texts[code] == EW_NONE)
             return false;

@@ -15,7 +15,7 @@ typedef struct attribute {
 typedef struct arff_reading {
     ew_input *input;
     ew_sheet *sheet;
-    ew_record record;
+    ew_fields fields;
     attribute *attributes;
     uint32_t *levels; /* indices of texts, ascending within an attribute */
     size_t level_count, attribute_capacity, level_capacity;
@@ -27,34 +27,34 @@ static bool recognises_arff(ew_text start) {
     return ew_text_starts_like(line, "@relation") || ew_text_starts_like(line, "@attribute");
 }
 
-static bool cell_is(const ew_record *record, size_t index, const char *word) {
-    return index < record->count && ew_text_is_like(ew_record_text(record, index), word);
+static bool cell_is(const ew_fields *fields, size_t index, const char *word) {
+    return index < fields->count && ew_text_is_like(ew_fields_text(fields, index), word);
 }
 
-/* Splits the next line that says something; the record is empty at the end of the file. */
-static ew_status next_record(arff_reading *reading, ew_error *error) {
+/* Splits the next line that says something; there are no fields at the end of the file. */
+static ew_status next_fields(arff_reading *reading, ew_error *error) {
     ew_text line;
     do {
-        reading->record.count = 0;
+        reading->fields.count = 0;
         EW_TRY(ew_input_line(reading->input, &line, error));
         if (line.start)
-            EW_TRY(ew_record_split_arff(&reading->record, line, error));
-    } while (line.start && reading->record.count == 0);
+            EW_TRY(ew_fields_split_arff(&reading->fields, line, error));
+    } while (line.start && reading->fields.count == 0);
     reading->sheet->line = reading->input->line;
-    if (line.start && reading->record.open_quote && !cell_is(&reading->record, 0, "@relation"))
+    if (line.start && reading->fields.open_quote && !cell_is(&reading->fields, 0, "@relation"))
         return EW_FAIL_LINE(reading->input, error, "%s",
                             "a quote never closes; the file is truncated, or it is a stray one");
     return EW_OK;
 }
 
 static ew_status read_levels(arff_reading *reading, attribute *declared, ew_error *error) {
-    const ew_record *record = &reading->record;
-    if (!cell_is(record, record->count - 1, "}"))
+    const ew_fields *fields = &reading->fields;
+    if (!cell_is(fields, fields->count - 1, "}"))
         return EW_FAIL_LINE(reading->input, error, "%s", "the list of values lacks its closing }");
-    if (!EW_RESERVE(reading->levels, reading->level_capacity, reading->level_count + record->count))
+    if (!EW_RESERVE(reading->levels, reading->level_capacity, reading->level_count + fields->count))
         return EW_FAIL_MEMORY(error);
-    for (size_t i = 3; i + 1 < record->count; i++) {
-        ew_text text = ew_record_text(record, i);
+    for (size_t i = 3; i + 1 < fields->count; i++) {
+        ew_text text = ew_fields_text(fields, i);
         ew_cell level;
         EW_TRY(ew_sheet_text_cell(reading->sheet, text, ew_number_parse(text, '.'), &level, error));
         if (declared->level_count++ == 0)
@@ -67,46 +67,46 @@ static ew_status read_levels(arff_reading *reading, attribute *declared, ew_erro
 }
 
 static ew_status read_attribute(arff_reading *reading, ew_error *error) {
-    const ew_record *record = &reading->record;
+    const ew_fields *fields = &reading->fields;
     size_t column = reading->sheet->header.count;
     if (!EW_RESERVE(reading->attributes, reading->attribute_capacity, column + 1))
         return EW_FAIL_MEMORY(error);
     attribute *declared = &reading->attributes[column];
     *declared = (attribute){reading->level_count, 0, EW_MISSING_CELL};
     unsigned flags = EW_NOMINAL | EW_EXACT;
-    if (cell_is(record, 2, "{")) {
+    if (cell_is(fields, 2, "{")) {
         EW_TRY(read_levels(reading, declared, error));
-    } else if (cell_is(record, 2, "numeric") || cell_is(record, 2, "real") ||
-               cell_is(record, 2, "integer")) {
-        flags = ew_name_suggests_identifier(ew_record_at(record, 1)) ? EW_EXACT : 0;
+    } else if (cell_is(fields, 2, "numeric") || cell_is(fields, 2, "real") ||
+               cell_is(fields, 2, "integer")) {
+        flags = ew_name_suggests_identifier(ew_fields_at(fields, 1)) ? EW_EXACT : 0;
         EW_TRY(ew_sheet_number_cell(reading->sheet, 0, 0, &declared->omitted, error));
-    } else if (cell_is(record, 2, "date")) {
+    } else if (cell_is(fields, 2, "date")) {
         flags = EW_DATE | EW_EXACT;
-    } else if (!cell_is(record, 2, "string")) {
+    } else if (!cell_is(fields, 2, "string")) {
         return EW_FAIL_LINE(reading->input, error,
                             "an attribute needs a name, quoted if it has spaces, and a type: "
                             "numeric, string, date or {values}; found '%s'",
-                            ew_show(record->count > 2 ? ew_record_at(record, 2) : "").text);
+                            ew_show(fields->count > 2 ? ew_fields_at(fields, 2) : "").text);
     }
-    return ew_sheet_add_column(reading->sheet, ew_record_text(record, 1), flags, error);
+    return ew_sheet_add_column(reading->sheet, ew_fields_text(fields, 1), flags, error);
 }
 
 static ew_status read_declarations(arff_reading *reading, ew_error *error) {
-    const ew_record *record = &reading->record;
+    const ew_fields *fields = &reading->fields;
     ew_sheet *sheet = reading->sheet;
     for (;;) {
-        EW_TRY(next_record(reading, error));
-        if (record->count == 0)
+        EW_TRY(next_fields(reading, error));
+        if (fields->count == 0)
             return EW_FAIL(error, EW_BAD_INPUT, "%s ends before its @data line; is it truncated?",
                            sheet->name.text);
-        if (cell_is(record, 0, "@data") && sheet->header.count > 0)
+        if (cell_is(fields, 0, "@data") && sheet->header.count > 0)
             break;
-        if (cell_is(record, 0, "@attribute"))
+        if (cell_is(fields, 0, "@attribute"))
             EW_TRY(read_attribute(reading, error));
-        else if (!cell_is(record, 0, "@relation"))
+        else if (!cell_is(fields, 0, "@relation"))
             return EW_FAIL_LINE(reading->input, error,
                                 "expected @relation, @attribute lines and then @data, not '%s'",
-                                ew_show(ew_record_at(record, 0)).text);
+                                ew_show(ew_fields_at(fields, 0)).text);
     }
     if (!ew_header_number_repeats(&sheet->header))
         return EW_FAIL_MEMORY(error);
@@ -119,7 +119,7 @@ static ew_status read_value(arff_reading *reading, size_t index, size_t column, 
                             ew_error *error) {
     ew_sheet *sheet = reading->sheet;
     const attribute *declared = &reading->attributes[column];
-    ew_text text = ew_record_text(&reading->record, index);
+    ew_text text = ew_fields_text(&reading->fields, index);
     unsigned flags = sheet->flags[column];
     if (!flags && ew_number_scan(text.start, '.', &cell->number) == text.start + text.length &&
         !ew_request_may_list(sheet->request, cell->number))
@@ -144,20 +144,20 @@ static ew_status read_value(arff_reading *reading, size_t index, size_t column, 
 
 static ew_status read_sparse_row(arff_reading *reading, size_t count, ew_cell *row,
                                  ew_error *error) {
-    const ew_record *record = &reading->record;
+    const ew_fields *fields = &reading->fields;
     size_t columns = reading->sheet->header.count;
-    if (count % 2 != 0 || !cell_is(record, count - 1, "}"))
+    if (count % 2 != 0 || !cell_is(fields, count - 1, "}"))
         return EW_FAIL_LINE(reading->input, error, "%s",
                             "a sparse row must read {index value, ...}; is the file truncated?");
     for (size_t column = 0; column < columns; column++)
         row[column] = reading->attributes[column].omitted;
     double previous = -1;
     for (size_t i = 1; i + 1 < count; i += 2) {
-        double index = ew_number_parse(ew_record_text(record, i), EW_NO_MARK);
+        double index = ew_number_parse(ew_fields_text(fields, i), EW_NO_MARK);
         if (!(index > previous && index < (double)columns && index == floor(index)))
             return EW_FAIL_LINE(reading->input, error,
                                 "'%s' is out of place; indices must rise, from 0 to at most %zu",
-                                ew_show(ew_record_at(record, i)).text, columns - 1);
+                                ew_show(ew_fields_at(fields, i)).text, columns - 1);
         previous = index;
         EW_TRY(read_value(reading, i + 1, (size_t)index, &row[(size_t)index], error));
     }
@@ -165,14 +165,14 @@ static ew_status read_sparse_row(arff_reading *reading, size_t count, ew_cell *r
 }
 
 static ew_status read_row(arff_reading *reading, ew_cell *row, ew_error *error) {
-    const ew_record *record = &reading->record;
+    const ew_fields *fields = &reading->fields;
     size_t columns = reading->sheet->header.count;
-    size_t count = record->count;
-    if (count > 3 && cell_is(record, count - 1, "}") && cell_is(record, count - 3, "{")) {
+    size_t count = fields->count;
+    if (count > 3 && cell_is(fields, count - 1, "}") && cell_is(fields, count - 3, "{")) {
         reading->weighted = true;
         count -= 3;
     }
-    if (cell_is(record, 0, "{"))
+    if (cell_is(fields, 0, "{"))
         return read_sparse_row(reading, count, row, error);
     if (count != columns)
         return EW_FAIL_LINE(reading->input, error,
@@ -191,8 +191,8 @@ static ew_status read_table(arff_reading *reading, ew_error *error) {
     snprintf(sheet->format, sizeof sheet->format, "ARFF");
     EW_TRY(read_declarations(reading, error));
     for (;; sheet->rows++) {
-        EW_TRY(next_record(reading, error));
-        if (reading->record.count == 0)
+        EW_TRY(next_fields(reading, error));
+        if (reading->fields.count == 0)
             break;
         ew_cell *row;
         EW_TRY(ew_sheet_next_row(sheet, &row, error));
@@ -207,7 +207,7 @@ static ew_status read_arff(ew_input *input, const char *path, ew_sheet *sheet, e
     (void)path;
     arff_reading reading = {.input = input, .sheet = sheet};
     ew_status status = read_table(&reading, error);
-    ew_record_free(&reading.record);
+    ew_fields_free(&reading.fields);
     free(reading.attributes);
     free(reading.levels);
     return status;

@@ -12,20 +12,20 @@ typedef struct csv_reading {
     ew_input *input;
     ew_sheet *sheet;
     ew_csv_layout layout;
-    ew_record record;
+    ew_fields fields;
     size_t header_width; /* with its empty cells at the end */
     size_t comments;
 } csv_reading;
 
 static ew_status name_columns(csv_reading *reading, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
-    const ew_record *names = &reading->record;
+    const ew_fields *names = &reading->fields;
     if (reading->layout.header_is_short)
         EW_TRY(ew_sheet_add_column(sheet, ew_text_of("row names"),
                                    EW_ROW_NAMES | EW_UNHEADED | EW_EXACT, error));
-    size_t count = ew_record_filled(names);
+    size_t count = ew_fields_filled(names);
     for (size_t i = 0; i < count; i++) {
-        const char *name = ew_record_is_blank(names, i) ? "" : ew_record_at(names, i);
+        const char *name = ew_fields_is_blank(names, i) ? "" : ew_fields_at(names, i);
         unsigned flags = ew_name_suggests_identifier(name) ? EW_EXACT : 0;
         if (!*name && sheet->header.count > 0)
             flags = NAMELESS;
@@ -47,7 +47,7 @@ static ew_status read_top(csv_reading *reading, ew_error *error) {
     if (layout->has_header) {
         EW_TRY(ew_input_line(reading->input, &line, error));
         sheet->line = reading->input->line;
-        EW_TRY(ew_record_split(&reading->record, ew_text_after(line, layout->header_is_comment),
+        EW_TRY(ew_fields_split(&reading->fields, ew_text_after(line, layout->header_is_comment),
                                layout->separator, reading->input, error));
         EW_TRY(name_columns(reading, error));
     } else {
@@ -81,6 +81,19 @@ static const char *scan_text(const char *cursor, const char *end, char separator
     return stop;
 }
 
+static const char *scan_number(const char *cursor, int mark, float *value) {
+    bool quoted = *cursor == '"';
+    const char *stop = ew_number_scan(cursor + quoted, mark, value);
+    if (!quoted || !stop)
+        return stop;
+    return *stop == '"' ? stop + 1 : NULL;
+}
+
+static bool ends_cell(const char *stop, const char *end, char separator) {
+    return stop &&
+           (*stop == separator || stop == end || (separator == EW_WHITESPACE && *stop == '\t'));
+}
+
 /* Reads a line of plain cells straight from the input. On anything else, errors included, it gives
    false and read_split_row starts the line again. */
 static bool read_plain_row(csv_reading *reading, ew_text line, ew_cell *row) {
@@ -98,13 +111,11 @@ static bool read_plain_row(csv_reading *reading, ew_text line, ew_cell *row) {
             cursor++;
         if (cursor == end && whitespace)
             return false;
-        const char *stop = flags[column] ? NULL : ew_number_scan(cursor, mark, &row[column].number);
-        if (!stop || (*stop != separator && stop != end) ||
-            ew_request_may_list(request, row[column].number)) {
+        const char *stop = flags[column] ? NULL : scan_number(cursor, mark, &row[column].number);
+        if (!ends_cell(stop, end, separator) || ew_request_may_list(request, row[column].number)) {
             ew_text text;
             stop = scan_text(cursor, end, separator, &text);
-            if (!stop || (*stop != separator && stop != end && !(whitespace && *stop == '\t')) ||
-                (flags[column] & NAMELESS && text.length > 0) ||
+            if (!ends_cell(stop, end, separator) || (flags[column] & NAMELESS && text.length > 0) ||
                 ew_sheet_parse_cell(sheet, text, flags[column], &row[column], NULL) != EW_OK)
                 return false;
             mark = sheet->decimal.mark == separator ? EW_NO_MARK : sheet->decimal.mark;
@@ -119,25 +130,25 @@ static bool read_plain_row(csv_reading *reading, ew_text line, ew_cell *row) {
 }
 
 static ew_status check_width(const csv_reading *reading, ew_error *error) {
-    const ew_record *record = &reading->record;
+    const ew_fields *fields = &reading->fields;
     const ew_sheet *sheet = reading->sheet;
     size_t columns = sheet->header.count;
-    size_t filled = ew_record_filled(record);
+    size_t filled = ew_fields_filled(fields);
     for (size_t column = 0; column < filled; column++)
         if ((column < columns ? sheet->flags[column] & NAMELESS : column < reading->header_width) &&
-            !ew_record_is_blank(record, column))
+            !ew_fields_is_blank(fields, column))
             return EW_FAIL_LINE(reading->input, error,
                                 "column %zu holds '%s' but has no name in the header; name the "
                                 "column or remove it",
-                                column + 1, ew_show(ew_record_at(record, column)).text);
-    if (record->count >= columns && filled <= columns)
+                                column + 1, ew_show(ew_fields_at(fields, column)).text);
+    if (fields->count >= columns && filled <= columns)
         return EW_OK;
     const char *advice =
-        record->count > columns        ? "quote cells that hold the separator, or set --separator"
+        fields->count > columns        ? "quote cells that hold the separator, or set --separator"
         : reading->input->line_is_open ? "the file ends in this row, so it looks truncated"
                                        : "fill the row with NA or remove it, or set --separator";
     return EW_FAIL_LINE(reading->input, error, "the row has %zu cell%s, but %s %zu; %s",
-                        record->count, ew_plural(record->count),
+                        fields->count, ew_plural(fields->count),
                         reading->layout.has_header ? "the header has" : "other rows have", columns,
                         advice);
 }
@@ -145,7 +156,7 @@ static ew_status check_width(const csv_reading *reading, ew_error *error) {
 static bool is_listed(const char *name, const ew_request *request) {
     ew_text text = ew_text_of(name);
     for (size_t i = 0; i < request->categorical.count; i++)
-        if (ew_text_is_like(text, ew_record_at(&request->categorical, i)))
+        if (ew_text_is_like(text, ew_fields_at(&request->categorical, i)))
             return true;
     return (request->options.target && ew_text_is_like(text, request->options.target)) ||
            (request->options.group && ew_text_is_like(text, request->options.group));
@@ -153,7 +164,7 @@ static bool is_listed(const char *name, const ew_request *request) {
 
 /* With features as rows: whether this row, whose first cells are in `start`, needs all its digits
    because an option names it. */
-static bool names_exact_row(const csv_reading *reading, const ew_record *start) {
+static bool names_exact_row(const csv_reading *reading, const ew_fields *start) {
     const ew_request *request = reading->sheet->request;
     char numbered[24];
     snprintf(numbered, sizeof numbered, "x%zu", reading->sheet->rows + 1);
@@ -163,18 +174,18 @@ static bool names_exact_row(const csv_reading *reading, const ew_record *start) 
     bool named = is_listed(numbered, request) || is_listed(numbered + 1, request) ||
                  (last && is_listed("last", request));
     for (size_t i = 0; i < start->count && i < NAME_CELLS; i++)
-        named |= is_listed(ew_record_at(start, i), request);
+        named |= is_listed(ew_fields_at(start, i), request);
     return named;
 }
 
 static ew_status read_split_row(csv_reading *reading, ew_text line, unsigned row_flags,
                                 ew_cell *row, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
-    const ew_record *record = &reading->record;
+    const ew_fields *fields = &reading->fields;
     bool comment = ew_csv_is_comment(line);
     EW_TRY(
-        ew_record_split(&reading->record, line, reading->layout.separator, reading->input, error));
-    if (comment && (record->count != sheet->header.count || !ew_record_at(record, 0)[1])) {
+        ew_fields_split(&reading->fields, line, reading->layout.separator, reading->input, error));
+    if (comment && (fields->count != sheet->header.count || !ew_fields_at(fields, 0)[1])) {
         reading->comments++;
         return EW_OK;
     }
@@ -182,7 +193,7 @@ static ew_status read_split_row(csv_reading *reading, ew_text line, unsigned row
     for (size_t column = 0; column < sheet->header.count; column++)
         EW_TRY(ew_sheet_parse_cell(sheet,
                                    sheet->flags[column] & NAMELESS ? ew_text_of("")
-                                                                   : ew_record_text(record, column),
+                                                                   : ew_fields_text(fields, column),
                                    sheet->flags[column] | row_flags, &row[column], error));
     sheet->rows++;
     return EW_OK;
@@ -193,17 +204,30 @@ static bool is_empty(ew_text line, char separator) {
     return strspn(line.start, filler) >= line.length;
 }
 
+/* Enough of a line to hold the cells that may name it. */
+static ew_text first_cells(ew_text line, char separator) {
+    size_t length = 0;
+    bool quoted = false;
+    for (size_t cells = 0; length < line.length && cells < NAME_CELLS; length++) {
+        quoted ^= line.start[length] == '"';
+        cells += !quoted && length > 0 && line.start[length] == separator &&
+                 line.start[length - 1] != separator;
+    }
+    return (ew_text){line.start, length};
+}
+
 static ew_status read_row(csv_reading *reading, ew_text line, ew_error *error) {
-    enum { NAME_BYTES = 1024 };
+
     ew_sheet *sheet = reading->sheet;
     ew_cell *row;
     sheet->line = reading->input->line;
     EW_TRY(ew_sheet_next_row(sheet, &row, error));
     unsigned row_flags = 0;
-    if (sheet->request->options.transpose) {
-        ew_text start = {line.start, line.length < NAME_BYTES ? line.length : NAME_BYTES};
-        EW_TRY(ew_record_split(&reading->record, start, reading->layout.separator, NULL, error));
-        row_flags = names_exact_row(reading, &reading->record) ? EW_EXACT : 0;
+    const ew_read_options *options = &sheet->request->options;
+    if (options->transpose && (options->target || options->group || options->categorical)) {
+        ew_text start = first_cells(line, reading->layout.separator);
+        EW_TRY(ew_fields_split(&reading->fields, start, reading->layout.separator, NULL, error));
+        row_flags = names_exact_row(reading, &reading->fields) ? EW_EXACT : 0;
     }
     if (row_flags || line.start[0] == '#' || !read_plain_row(reading, line, row))
         return read_split_row(reading, line, row_flags, row, error);
@@ -274,12 +298,15 @@ static ew_status read_csv(ew_input *input, const char *path, ew_sheet *sheet, ew
     (void)path;
     csv_reading reading = {.input = input, .sheet = sheet};
     ew_status status = read_table(&reading, error);
-    ew_record_free(&reading.record);
+    ew_fields_free(&reading.fields);
     ew_input_close(input); /* its buffer can be large, and turning the table needs room */
     if (status != EW_OK || sheet->rows == 0)
         return status;
-    return sheet->request->options.transpose ? ew_csv_flip(sheet, reading.layout.has_header, error)
-                                             : ew_sheet_turn(sheet, error);
+    bool labels_in_a_line =
+        sheet->request->for_labels && sheet->rows == 1 && !reading.layout.has_header;
+    if (sheet->request->options.transpose || labels_in_a_line)
+        return ew_csv_flip(sheet, reading.layout.has_header, error);
+    return ew_sheet_turn(sheet, error);
 }
 
 const ew_reader ew_csv_reader = {.name = "csv",

@@ -28,7 +28,7 @@ typedef struct ew_sample {
     size_t value_capacity;
 } ew_sample;
 
-/* Starts with #, but not as #N/A or #12 do. */
+/* Starts with #, but not as #N/A or #12 do; or is an annotation of a GEO series matrix. */
 bool ew_csv_is_comment(ew_text line);
 
 /* Finds the separator and splits the first rows, without consuming them. */

@@ -47,12 +47,13 @@ static ew_status find_samples(flipping *flip, ew_error *error) {
         const file_column *counts = &flip->columns[column];
         /* Gene names may include a few that a spreadsheet made into numbers. */
         bool describes = counts->words > 10 * counts->numbers && (numeric || column == 0);
-        bool indexes = column == 0 && flip->flags[0] & EW_EXACT;
+        bool indexes =
+            column == 0 && flip->flags[0] & EW_EXACT && !flip->sheet->request->for_labels;
         flip->columns[column].is_sample = !describes && !indexes && counts->numbers + counts->words;
     }
-    const ew_record *ignore = &flip->sheet->request->ignore;
+    const ew_fields *ignore = &flip->sheet->request->ignore;
     for (size_t i = 0; i < ignore->count; i++) {
-        ew_text name = ew_record_text(ignore, i);
+        ew_text name = ew_fields_text(ignore, i);
         uint32_t index = ew_string_set_find(&flip->header.names, name);
         if (index == EW_NONE)
             continue;

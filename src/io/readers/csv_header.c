@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* By chance, 8 values stand in order once in 20,000 rows. */
-enum { SURE_RUN = 8, LIKELY_RUN = 5, SHORTEST_RUN = 3 };
+enum { SURE_RUN = 8, LIKELY_RUN = 5, SHORTEST_RUN = 3, FEW_ROWS = 4, MANY_ROWS = 10 };
 
 /* The pattern in one row's numbers. */
 typedef struct run {
@@ -93,6 +93,13 @@ bool ew_sample_has_row_names(const ew_sample *sample, size_t row) {
     return row < sample->count && (counting || naming);
 }
 
+static bool only_words_below(const ew_sample *sample, size_t row) {
+    for (size_t below = row + 1; below < sample->count; below++)
+        if (sample->rows[below].numbers > 0)
+            return false;
+    return row + 1 < sample->count;
+}
+
 static bool holds_word(const ew_sample *sample, size_t row, const char *word) {
     for (size_t column = 0; word && column < sample->rows[row].count; column++)
         if (isnan(ew_sample_value(sample, row, column)) &&
@@ -101,34 +108,46 @@ static bool holds_word(const ew_sample *sample, size_t row, const char *word) {
     return false;
 }
 
-/* Judges a row of numbers, which may be wavelengths, years, patients or pandas' 0, 1, 2. */
-static ew_choice judge_numbers(const ew_sample *sample, size_t row, const contrast *found) {
-    run own = find_run(sample, row);
+/* Keeps of a row's pattern only what the rows below it rarely show. */
+static run find_unusual_run(const ew_sample *sample, size_t row) {
     size_t ordered = 0, even = 0, numbering = 0;
     for (size_t below = row + 1; below < sample->count; below++) {
         run other = find_run(sample, below);
         ordered += other.ordered;
-        even += other.even;
+        even += other.even && other.count >= SHORTEST_RUN;
         numbering += other.numbering;
     }
     size_t rare = (sample->count - row - 1) / 10;
-    bool apart = 2 * found->outliers > own.count;
+    run own = find_run(sample, row);
+    own.ordered &= ordered <= rare;
+    own.even &= even <= rare;
+    own.numbering &= numbering <= rare;
+    return own;
+}
+
+/* Judges a row of numbers, which may be wavelengths, years, patients or pandas' 0, 1, 2. */
+static ew_choice judge_numbers(const ew_sample *sample, size_t row, const contrast *found) {
+    run own = find_run(sample, row);
+    run unusual = find_unusual_run(sample, row);
+    double first = ew_sample_value(sample, row, 0);
+    bool counts_up = unusual.even && own.numbering && ew_sample_value(sample, row, 1) == first + 1;
     bool whole_over_fractions = own.whole && own.distinct && found->fractions_below;
-    bool regular = (own.even && even <= rare) || (own.numbering && numbering <= rare);
-    bool from_zero = own.numbering && own.ordered && ew_sample_value(sample, row, 0) == 0;
-    if (own.count < SHORTEST_RUN && !(from_zero && whole_over_fractions))
+    if ((counts_up && first == 0 && whole_over_fractions) ||
+        (own.count >= LIKELY_RUN && unusual.even) ||
+        (own.count >= SURE_RUN && (unusual.ordered || unusual.numbering)))
+        return EW_YES;
+    size_t rows = sample->count - row;
+    if (rows < (own.count < SHORTEST_RUN ? MANY_ROWS : FEW_ROWS))
         return EW_NO;
-    if (regular && (own.count >= SURE_RUN || (own.even && own.count >= LIKELY_RUN) ||
-                    (from_zero && whole_over_fractions)))
-        return EW_YES;
-    if (own.count >= SURE_RUN && own.ordered && ordered <= rare)
-        return EW_YES;
-    bool enough_rows = sample->count - row > SHORTEST_RUN;
-    if (enough_rows &&
-        ((own.even && regular && (from_zero || whole_over_fractions)) || (own.ordered && apart) ||
-         (whole_over_fractions && own.count >= SURE_RUN && (apart || sample->rows[row].words > 0))))
-        return EW_FIND_OUT;
-    return EW_NO;
+    bool apart = 2 * found->outliers > own.count;
+    bool from_start = counts_up && ((first == 0 && own.count >= SHORTEST_RUN) ||
+                                    (first == 1 && own.count > SHORTEST_RUN));
+    bool doubtful = from_start || (own.ordered && apart) ||
+                    (unusual.ordered && own.count > LIKELY_RUN) ||
+                    (whole_over_fractions &&
+                     (counts_up || (unusual.even && own.count >= SHORTEST_RUN) ||
+                      (own.count >= SURE_RUN && (apart || sample->rows[row].words > 0))));
+    return doubtful ? EW_FIND_OUT : EW_NO;
 }
 
 ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_request *request) {
@@ -144,6 +163,9 @@ ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_requ
         (ew_name_is_index(corner) && cells->count > 1 && row + 2 < sample->count &&
          ew_sample_has_row_names(sample, row + 1)))
         return EW_YES;
+    /* pandas heads a nameless series of labels with 0. */
+    if (request->for_labels && sample->width == 1 && strcmp(corner, "0") == 0)
+        return only_words_below(sample, row) ? EW_YES : EW_NO;
     if (cells->numbers == 0)
         return cells->words > 0 && (found.words_over_numbers || !found.recurring_words) ? EW_YES
                                                                                         : EW_NO;

@@ -6,7 +6,7 @@
 #include "io/array.h"
 
 /* Lines of a very wide table are megabytes long, and a few of them tell enough. */
-enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 3, LONG_LINE = 1 << 16 };
+enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 4, HUGE_LINE = 1 << 22 };
 
 double ew_sample_value(const ew_sample *sample, size_t row, size_t column) {
     const ew_sample_row *cells = &sample->rows[row];
@@ -30,13 +30,13 @@ static double value_of(ew_text text) {
     return isnan(value) ? ew_number_parse_grouped(text, '.') : value;
 }
 
-static ew_status add_row(ew_sample *sample, const ew_record *record, ew_sample_row *row,
+static ew_status add_row(ew_sample *sample, const ew_fields *fields, ew_sample_row *row,
                          const ew_request *request, ew_error *error) {
 
     row->count = row->filled < EW_SAMPLE_CELLS ? row->filled : EW_SAMPLE_CELLS;
     row->words = row->numbers = 0;
     for (size_t column = 0; column < row->count; column++) {
-        ew_text text = ew_record_text(record, column);
+        ew_text text = ew_fields_text(fields, column);
         row->cells[column] = EW_MISSING_CELL;
         if (ew_is_missing_word(text) ||
             (ew_request_lists_word(request, text) && isnan(value_of(text))))
@@ -55,44 +55,47 @@ static ew_status add_row(ew_sample *sample, const ew_record *record, ew_sample_r
 }
 
 bool ew_csv_is_comment(ew_text line) {
+    if (ew_text_starts_like(line, "!series_") || ew_text_starts_like(line, "!sample_"))
+        return true;
     return line.start[0] == '#' && !ew_is_digit(line.start[1]) &&
            !ew_is_missing_word((ew_text){line.start, strcspn(line.start, ",;| \t\r\n")});
 }
 
-/* Gives the row its width, and the record its cells. */
-static ew_status split_row(ew_record *record, ew_text line, char separator, ew_input *input,
+/* Splits a line, and gives the row its width. */
+static ew_status split_row(ew_fields *fields, ew_text line, char separator, ew_input *input,
                            ew_sample_row *row, ew_error *error) {
     /* A quoted cell may go on over the next lines. But quotes also stay open in prose and under a
      * wrong separator, where following them could swallow the whole file. */
     bool follow = !row->comment && separator != EW_WHITESPACE &&
                   (memchr(line.start, separator, line.length) ||
                    memrchr(line.start, '"', line.length) == line.start);
-    EW_TRY(ew_record_split(record, ew_text_after(line, row->comment), separator, NULL, error));
-    if (record->open_quote && follow)
-        EW_TRY(ew_record_split(record, line, separator, input, error));
-    row->width = record->count;
-    row->filled = ew_record_filled(record);
+    EW_TRY(ew_fields_split(fields, ew_text_after(line, row->comment), separator, NULL, error));
+    if (fields->open_quote && follow)
+        EW_TRY(ew_fields_split(fields, line, separator, input, error));
+    row->width = fields->count;
+    row->filled = ew_fields_filled(fields);
     return EW_OK;
 }
 
-static ew_status split_rows(ew_sample *sample, ew_input *input, ew_record *record,
+static ew_status split_rows(ew_sample *sample, ew_input *input, ew_fields *fields,
                             const ew_request *request, ew_error *error) {
     size_t bytes = 0;
-    size_t full_rows = 0;
+    size_t huge_lines = 0;
     bool at_top = true;
-    while (sample->count < EW_SAMPLE_LINES && (bytes < ENOUGH_BYTES || full_rows < ENOUGH_ROWS)) {
+    while (sample->count < EW_SAMPLE_LINES && huge_lines < 2 &&
+           (bytes < ENOUGH_BYTES || sample->count < ENOUGH_ROWS)) {
         ew_text line;
         EW_TRY(ew_input_line(input, &line, error));
         if (!line.start)
             break;
         bytes += line.length;
-        full_rows += line.length > LONG_LINE || bytes > ENOUGH_BYTES;
+        huge_lines += line.length > HUGE_LINE;
         ew_sample_row *row = &sample->rows[sample->count];
         row->line = input->line;
         row->comment = at_top && ew_csv_is_comment(line);
         at_top &= row->comment || line.length == 0;
-        EW_TRY(split_row(record, line, sample->separator, input, row, error));
-        EW_TRY(add_row(sample, record, row, request, error));
+        EW_TRY(split_row(fields, line, sample->separator, input, row, error));
+        EW_TRY(add_row(sample, fields, row, request, error));
         /* Comments may run to hundreds of lines, and only the last can be a header. */
         if (row->comment && sample->count == 2) {
             sample->rows[0] = *row;
@@ -104,8 +107,15 @@ static ew_status split_rows(ew_sample *sample, ew_input *input, ew_record *recor
 
 static void find_common_width(ew_sample *sample) {
     sample->width = sample->agreeing = 0;
+    size_t widest = 0;
+    for (size_t row = 0; row < sample->count; row++)
+        if (sample->rows[row].width > widest)
+            widest = sample->rows[row].width;
     for (size_t row = 0; row < sample->count; row++) {
         size_t width = sample->rows[row].width;
+        /* The sample of a very wide table is so short that its titles could outvote it. */
+        if (width < widest / 1000)
+            continue;
         size_t agreeing = 0;
         for (size_t other = 0; other < sample->count; other++)
             agreeing += sample->rows[other].width == width;
@@ -122,11 +132,11 @@ static ew_status take(ew_sample *sample, char separator, ew_input *input, const 
     ew_string_set_free(&sample->texts);
     sample->count = 0;
     sample->separator = separator;
-    ew_record record = {0};
+    ew_fields fields = {0};
     ew_input_mark mark = ew_input_hold(input);
-    ew_status status = split_rows(sample, input, &record, request, error);
+    ew_status status = split_rows(sample, input, &fields, request, error);
     ew_input_rewind(input, mark);
-    ew_record_free(&record);
+    ew_fields_free(&fields);
     find_common_width(sample);
     return status;
 }

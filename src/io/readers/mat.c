@@ -58,6 +58,10 @@ static matvar_t *find(const mat_reading *reading, const char *name) {
 
 static ew_status read_table(mat_reading *reading, matvar_t *table, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
+    if (table->class_type == MAT_C_SPARSE && Mat_GetVersion(reading->file) == MAT_FT_MAT4)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: sparse matrices are not read from version 4 files; save it with -v7",
+                       sheet->name.text);
     bool swapped;
     EW_TRY(ew_matrix_start(sheet, table->dims[0], table->dims[1], &swapped, error));
     EW_TRY(ew_mat_read_matrix(reading->file, table, sheet, error));

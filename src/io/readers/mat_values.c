@@ -83,7 +83,7 @@ static ew_status read_sparse(mat_t *file, matvar_t *variable, slab part, unsigne
     if (!variable->data && (Mat_VarReadDataAll(file, variable) != 0 || !variable->data))
         return ew_mat_fail_damaged(&sheet->name, error);
     const mat_sparse_t *sparse = variable->data;
-    if (sparse->njc <= variable->dims[1])
+    if (sparse->njc <= (size_t)part.start[1] + (size_t)part.edge[1])
         return ew_mat_fail_damaged(&sheet->name, error);
     size_t height = (size_t)part.edge[0];
     for (int column = part.start[1]; column < part.start[1] + part.edge[1]; column++) {
@@ -144,12 +144,21 @@ ew_status ew_mat_read_exact(mat_t *file, matvar_t *variable, size_t index, bool 
 static ew_status read_string(const matvar_t *variable, size_t index, size_t count, ew_sheet *sheet,
                              ew_cell *cell, ew_error *error) {
     size_t unit = Mat_SizeOf(variable->data_type);
-    size_t length = unit && variable->data ? variable->nbytes / unit / count : 0;
-    char *bytes = calloc(length * unit + 1, 1);
+    const char *data = variable->data;
+    size_t units = unit && data ? variable->nbytes / unit : 0;
+    /* UTF-8 takes up to four units a character, so it has to be walked from the start. */
+    bool varies =
+        variable->data_type == MAT_T_UTF8 && units != variable->dims[0] * variable->dims[1];
+    char *bytes = calloc((varies ? units : units / count + 1) * unit + 1, 1);
     if (!bytes)
         return EW_FAIL_MEMORY(error);
-    for (size_t i = 0; i < length; i++)
-        memcpy(bytes + i * unit, (const char *)variable->data + (i * count + index) * unit, unit);
+    size_t length = 0;
+    size_t characters = 0;
+    for (size_t i = varies ? 0 : index; i < units; i += varies ? 1 : count) {
+        characters += (data[i] & 0xC0) != 0x80;
+        if (!varies || (characters - 1) % count == index)
+            memcpy(bytes + unit * length++, data + i * unit, unit);
+    }
     bool little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
     ew_status status = unit == 2
                            ? ew_matrix_wide_text_cell(sheet, (ew_text){bytes, length * unit},

@@ -100,8 +100,8 @@ static ew_status read_values(ew_input *input, const ew_npy_header *header, bool 
     bool strings = header->kind == 'S' || header->kind == 'U';
     size_t length = by_columns ? sheet->rows : sheet->header.count;
     size_t total = sheet->rows * sheet->header.count;
-    for (size_t done = 0, count; done < total && length > 0; done += count) {
-        size_t place = done % length;
+    size_t run = 0, place = 0;
+    for (size_t done = 0, count; done < total; done += count) {
         count = strings ? 1 : length - place < BLOCK ? length - place : BLOCK;
         ew_text bytes;
         EW_TRY(ew_input_peek(input, count * header->item_size, &bytes, error));
@@ -112,12 +112,17 @@ static ew_status read_values(ew_input *input, const ew_npy_header *header, bool 
             convert(header, bytes.start, count, cells);
             ew_matrix_mark_missing(sheet, cells, count);
         }
-        const unsigned char *flags = sheet->flags + (by_columns ? done / length : place);
+        const unsigned char *flags = sheet->flags + (by_columns ? run : place);
         for (size_t i = 0; i < count; i++)
             if (strings || flags[by_columns ? 0 : i] & EW_EXACT)
                 EW_TRY(read_exact(header, bytes.start + i * header->item_size, sheet, &cells[i],
                                   error));
         ew_input_skip(input, count * header->item_size);
+        place += count;
+        if (place == length) {
+            place = 0;
+            run++;
+        }
     }
     /* Reading to the end makes zlib compare its checksum. */
     ew_text rest;
