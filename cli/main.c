@@ -1,0 +1,64 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "io/suggest.h"
+
+enum { EXIT_DONE = 0, EXIT_OTHER_FAILURE = 1, EXIT_BAD_INPUT = 2 };
+
+static const struct command {
+    const char *name, *purpose;
+    ew_status (*run)(int count, char **arguments, ew_error *error);
+} commands[] = {
+    {"select", "choose a small set of features, and score it on held-out rows", command_select},
+    {"score", "score subsets of features that you list", command_score},
+};
+enum { COMMANDS = sizeof commands / sizeof *commands };
+
+static void print_help(FILE *stream) {
+    fputs("Usage: evowatt COMMAND [OPTIONS]\n\nCommands:\n", stream);
+    for (size_t i = 0; i < COMMANDS; i++)
+        fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].purpose);
+    fputs("\n'evowatt COMMAND --help' lists a command's options.\n", stream);
+}
+
+static ew_status dispatch(int count, char **arguments, ew_error *error) {
+    const char *name = arguments[0];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return EW_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("evowatt %s\n", ew_version());
+        return EW_OK;
+    }
+    const struct command *nearest = commands;
+    for (const struct command *command = commands; command < commands + COMMANDS; command++) {
+        if (strcmp(name, command->name) == 0)
+            return command->run(count, arguments, error);
+        if (ew_edit_distance(name, command->name) < ew_edit_distance(name, nearest->name))
+            nearest = command;
+    }
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "there is no command '%s'; the nearest is '%s', and --help lists them all", name,
+                   nearest->name);
+}
+
+int main(int count, char **arguments) {
+    if (count < 2) {
+        print_help(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a write past a quota then fails with a message */
+    ew_error error = {{0}};
+    ew_status status = dispatch(count - 1, arguments + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EW_OK)
+        status = EW_FAIL(&error, EW_SYSTEM_ERROR, "cannot write the output: %s", strerror(errno));
+    if (status == EW_OK)
+        return EXIT_DONE;
+    fprintf(stderr, "evowatt: %s\n", error.message);
+    return status == EW_BAD_INPUT ? EXIT_BAD_INPUT : EXIT_OTHER_FAILURE;
+}

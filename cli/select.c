@@ -1,0 +1,145 @@
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/select/report.h"
+
+static const char USAGE[] =
+    "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
+    "Searches for the best subset of features at each size, recommends one, and scores that "
+    "choice\n"
+    "on rows that the search never saw. TABLE is CSV, TSV, a whitespace table, ARFF, LIBSVM, "
+    "MATLAB\n"
+    "or .npy; text may be gzipped, and - is standard input. Lists take commas.\n";
+
+typedef struct select_job {
+    table_job table;
+    ew_select_options options;
+    const char *keep, *order;
+    double energy_weight;
+    output_folder folder;
+} select_job;
+
+#define IN_JOB(member) offsetof(select_job, member)
+
+static const option_spec search_options[] = {
+    {"max-features", "N", OPTION_COUNT, IN_JOB(options.max_features),
+     "the most features in a subset (default 50)"},
+    {"keep", "COLS", OPTION_LIST, IN_JOB(keep), "features that every subset holds"},
+    {"folds", "K", OPTION_NATURAL, IN_JOB(options.folds),
+     "of the validation (default 5); 0 skips it"},
+    {"order", "KIND", OPTION_TEXT, IN_JOB(order),
+     "of the rows: time, independent or auto (default)"},
+    {"seed", "N", OPTION_SEED, IN_JOB(options.seed),
+     "the same seed gives the same result (default 1)"},
+    {"evaluations", "N", OPTION_BUDGET, IN_JOB(options.evaluations),
+     "stop each search after this many subsets"},
+    {"time", "SECONDS", OPTION_SECONDS, IN_JOB(options.seconds),
+     "stop all searches after this long; also 5m or 2h"},
+    {"stall", "N", OPTION_COUNT, IN_JOB(options.stall),
+     "stop a search after N generations without gain"},
+    {"population", "N", OPTION_COUNT, IN_JOB(options.population), "of each island (default 32)"},
+    {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "of each search (default 4)"},
+    {"sample", "N", OPTION_COUNT, IN_JOB(options.sample),
+     "the most rows that a search scores on (default 1024)"},
+    {"energy-weight", "W", OPTION_FRACTION, IN_JOB(energy_weight),
+     "0 to 1; no effect, as this release measures no energy"},
+    {0}};
+
+static const option_spec output_options[] = {
+    {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path),
+     "write result.json, front.csv, reduced.csv, a checkpoint"},
+    {"resume", NULL, OPTION_FLAG, IN_JOB(folder.resume), "continue the run in DIR"},
+    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
+    {0}};
+
+static ew_status read_order(const char *name, ew_row_order *order, ew_error *error) {
+    static const char *const names[] = {"auto", "time", "independent"};
+    for (*order = EW_ORDER_AUTO; *order <= EW_ORDER_INDEPENDENT; ++*order)
+        if (!name || strcasecmp(name, names[*order]) == 0)
+            return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT, "--order needs auto, time or independent, not '%s'", name);
+}
+
+/* The result is printed even if the folder cannot be written, so a full disk loses nothing. */
+static ew_status deliver(const select_job *job, const ew_selection *selection, double seconds,
+                         ew_error *error) {
+    const table_job *table = &job->table;
+    json_t *document = json_envelope(table, selection_json(table->dataset, selection), seconds);
+    ew_status status = document ? EW_OK : EW_FAIL_MEMORY(error);
+    if (document && job->folder.path)
+        status = write_folder(&job->folder, table->dataset, selection, document, error);
+    if (!table->json)
+        print_summary(table, selection, seconds);
+    else if (document)
+        write_json(document, stdout);
+    json_decref(document);
+    fflush(stdout);
+    if (status != EW_OK)
+        return status;
+    if (job->folder.path && !table->quiet)
+        fprintf(stderr, "Wrote result.json, front.csv and reduced.csv to %s.\n", job->folder.path);
+    if (selection->stop == EW_STOP_INTERRUPTED)
+        return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
+                       job->folder.path ? "Add --resume to go on."
+                                        : "A run with --out can be resumed.");
+    return EW_OK;
+}
+
+static ew_status search(select_job *job, ew_error *error) {
+    progress_display display;
+    ew_select_options options = job->options;
+    options.fitness = job->table.fitness;
+    options.checkpoint = job->folder.checkpoint;
+    options.resume = job->folder.resume && job->folder.has_checkpoint;
+    options.progress = show_progress;
+    options.user = &display;
+    if (job->folder.resume && !job->table.quiet)
+        fprintf(stderr,
+                options.resume ? "Resuming the run in %s.\n"
+                               : "No checkpoint is in %s yet, so the run starts.\n",
+                job->folder.path);
+    start_progress(&display, job->table.quiet);
+    double started = ew_clock_seconds();
+    ew_selection *selection;
+    ew_status status = ew_select(job->table.runtime, ew_dataset_table(job->table.dataset), &options,
+                                 &selection, error);
+    end_progress(&display);
+    if (status == EW_OK)
+        status = deliver(job, selection, ew_clock_seconds() - started, error);
+    ew_selection_free(selection);
+    return status;
+}
+
+static ew_status select_features(select_job *job, const char *path, ew_error *error) {
+    EW_TRY(read_order(job->order, &job->options.order, error));
+    EW_TRY(open_folder(&job->folder, error));
+    EW_TRY(open_table_job(&job->table, path, error));
+    uint32_t *keep = NULL;
+    if (job->keep)
+        EW_TRY(ew_dataset_find_features(job->table.dataset, job->keep, &keep,
+                                        &job->options.keep_count, error));
+    job->options.keep = keep;
+    ew_status status = search(job, error);
+    free(keep);
+    return status;
+}
+
+ew_status command_select(int count, char **arguments, ew_error *error) {
+    select_job job = {.options = ew_select_defaults(), .folder.lock = -1};
+    const option_group groups[] = {
+        {"The table", table_options, &job.table}, {"The fitness", fitness_options, &job.table},
+        {"The search", search_options, &job},     {"Output", output_options, &job},
+        {"The run", machine_options, &job.table}, {0}};
+    command_line line = {.usage = USAGE, .groups = groups};
+    ew_status status = parse_command_line(&line, count, arguments, error);
+    if (status == EW_OK && !line.helped)
+        status = select_features(&job, line.table, error);
+    close_table_job(&job.table);
+    close_folder(&job.folder);
+    ew_arena_free(&line.lists);
+    return status;
+}

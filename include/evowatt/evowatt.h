@@ -1,0 +1,10 @@
+/* All of libevowatt. The file readers are in evowatt/io.h and libevowatt_io. */
+#ifndef EVOWATT_H
+#define EVOWATT_H
+
+#include "evowatt/runtime.h"
+#include "evowatt/select.h"
+#include "evowatt/status.h"
+#include "evowatt/table.h"
+
+#endif

@@ -1,0 +1,42 @@
+/* Where work runs. Nothing here can change a result, only what it costs. */
+#ifndef EVOWATT_RUNTIME_H
+#define EVOWATT_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "evowatt/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* All zero is the default. */
+typedef struct ew_runtime_options {
+    int threads;         /* 0: as many as the affinity mask and the cgroup quota allow */
+    const char *devices; /* "auto", or ids separated by commas, such as "cpu" */
+    const char *isa;     /* "auto", "avx512", "avx2", "neon" or "plain" */
+} ew_runtime_options;
+
+/* A set of workers. Use it from one thread at a time, and not across a fork. */
+typedef struct ew_runtime ew_runtime;
+
+typedef struct ew_worker_report {
+    const char *id;
+    const char *isa;
+    int threads;
+    uint64_t evaluations; /* computed since the runtime was made */
+} ew_worker_report;
+
+EW_API ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime,
+                                ew_error *error);
+EW_API void ew_runtime_free(ew_runtime *runtime);
+
+EW_API size_t ew_runtime_worker_count(const ew_runtime *runtime);
+/* The report's strings live as long as the runtime. */
+EW_API ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t worker);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

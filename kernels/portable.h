@@ -1,0 +1,43 @@
+/* Lets the files in this folder compile as C, OpenCL C and CUDA, with the same bits from each.
+ * Every compiler must have contraction turned off: a fused multiply-add is written EW_FMA. */
+#ifndef EW_KERNELS_PORTABLE_H
+#define EW_KERNELS_PORTABLE_H
+
+#if defined(__OPENCL_VERSION__)
+#pragma OPENCL FP_CONTRACT OFF
+typedef uint ew_u32;
+typedef ulong ew_u64;
+typedef long ew_i64;
+#define EW_INLINE static inline
+#define EW_FMA fma
+#define EW_SQRT sqrt
+#define EW_FLOAT_FROM_BITS as_float
+#elif defined(__CUDACC__)
+typedef unsigned ew_u32;
+typedef unsigned long long ew_u64;
+typedef long long ew_i64;
+#define EW_INLINE static __device__ __forceinline__
+#define EW_FMA fmaf
+#define EW_SQRT sqrtf
+#define EW_FLOAT_FROM_BITS __uint_as_float
+#else
+#include <math.h>
+#include <stdint.h>
+typedef uint32_t ew_u32;
+typedef uint64_t ew_u64;
+typedef int64_t ew_i64;
+#define EW_INLINE static inline __attribute__((always_inline))
+#define EW_FMA fmaf
+#define EW_SQRT sqrtf
+EW_INLINE float EW_FLOAT_FROM_BITS(ew_u32 bits) {
+    union {
+        ew_u32 bits;
+        float value;
+    } both = {bits};
+    return both.value;
+}
+#endif
+
+#define EW_INFINITY EW_FLOAT_FROM_BITS(0x7f800000U)
+
+#endif

@@ -1,0 +1,78 @@
+#include "evolve/front.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size) {
+    *front = (ew_front){.capacity = capacity, .genome_size = genome_size};
+    front->points = ew_allocate((size_t)capacity + 1, sizeof *front->points);
+    front->genomes = ew_allocate((size_t)capacity + 1, genome_size);
+    return front->points && front->genomes;
+}
+
+bool ew_front_copy(ew_front *copy, const ew_front *front) {
+    if (!ew_front_init(copy, front->capacity, front->genome_size))
+        return false;
+    copy->count = front->count;
+    memcpy(copy->points, front->points, front->count * sizeof *front->points);
+    memcpy(copy->genomes, front->genomes, front->count * front->genome_size);
+    return true;
+}
+
+void ew_front_free(ew_front *front) {
+    free(front->points);
+    free(front->genomes);
+    *front = (ew_front){0};
+}
+
+static void move_tail(ew_front *front, uint32_t from, uint32_t to) {
+    size_t moved = front->count - from;
+    if (from == to)
+        return;
+    memmove(front->points + to, front->points + from, moved * sizeof *front->points);
+    memmove(ew_front_genome(front, to), ew_front_genome(front, from), moved * front->genome_size);
+    front->count = to + (uint32_t)moved;
+}
+
+static double own_area(const ew_front *front, uint32_t inner) {
+    const ew_point *point = &front->points[inner];
+    return ((double)point[-1].first - point->first) * ((double)point[1].second - point->second);
+}
+
+void ew_front_offer(ew_front *front, ew_point point, const void *genome) {
+    uint32_t place = 0;
+    for (uint32_t i = 0; i < front->count; i++)
+        place += front->points[i].second <= point.second;
+    if (place > 0 && front->points[place - 1].first <= point.first)
+        return;
+    if (place > 0 && front->points[place - 1].second == point.second)
+        place--;
+    uint32_t survivor = place;
+    while (survivor < front->count && front->points[survivor].first >= point.first)
+        survivor++;
+    move_tail(front, survivor, place + 1);
+    front->points[place] = point;
+    memcpy(ew_front_genome(front, place), genome, front->genome_size);
+
+    if (front->count > front->capacity) {
+        uint32_t least = 1;
+        for (uint32_t inner = 2; inner + 1 < front->count; inner++)
+            if (own_area(front, inner) < own_area(front, least))
+                least = inner;
+        move_tail(front, least + 1, least);
+    }
+}
+
+double ew_front_hypervolume(const ew_front *front, ew_point reference) {
+    double area = 0, covered_from = reference.first;
+    for (uint32_t i = 0; i < front->count; i++) {
+        ew_point point = front->points[i];
+        if (point.first >= covered_from || point.second >= reference.second)
+            continue;
+        area += (covered_from - point.first) * ((double)reference.second - point.second);
+        covered_from = point.first;
+    }
+    return area;
+}

@@ -1,0 +1,51 @@
+/* Jobs: the unit of work. The runtime does not know what they do; higher layers define kinds. */
+#ifndef EW_RUNTIME_JOB_H
+#define EW_RUNTIME_JOB_H
+
+#include <stdatomic.h>
+
+#include "base/record.h"
+#include "evowatt/runtime.h"
+#include "runtime/cpu/isa.h"
+
+/* What a CPU thread lends to the job that it runs. */
+typedef struct ew_workspace {
+    ew_isa isa;
+    uint64_t evaluations; /* jobs add those that they computed */
+    void *scratch;
+    size_t scratch_size;
+} ew_workspace;
+
+/* At least `size` aligned bytes of any content, valid until the next call; NULL without memory. */
+void *ew_workspace_scratch(ew_workspace *workspace, size_t size);
+
+/* Jobs of one batch write to separate places, so they may run in any order and at once. */
+typedef struct ew_job_kind {
+    /* Does job `index` on the CPU. It returns false only when it lacks memory. */
+    bool (*run)(void *context, size_t index, ew_workspace *workspace);
+    /* Optional: writes or reads all that the job changes. Restoring that state and running again
+     * gives the same bits, in this process or in another with the same context. */
+    void (*transfer)(void *context, size_t index, ew_record *record);
+} ew_job_kind;
+
+typedef struct ew_batch {
+    const ew_job_kind *kind;
+    void *context;
+    size_t count;
+    atomic_size_t claimed;
+} ew_batch;
+
+/* Gives each job to one caller, in order; false when none is left. */
+static inline bool ew_batch_claim(ew_batch *batch, size_t *index) {
+    *index = atomic_fetch_add_explicit(&batch->claimed, 1, memory_order_relaxed);
+    return *index < batch->count;
+}
+
+/* Runs jobs 0 to count - 1 on the runtime's workers, and returns when all have ended. */
+ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
+                         ew_error *error);
+
+/* How many jobs can run at once. */
+size_t ew_runtime_width(const ew_runtime *runtime);
+
+#endif

@@ -1,0 +1,33 @@
+/* NSGA-II over subsets, as an ew_algorithm. */
+#ifndef EW_SELECT_ISLANDS_H
+#define EW_SELECT_ISLANDS_H
+
+#include "evolve/search.h"
+#include "select/breeding.h"
+#include "select/view.h"
+
+/* What the islands search. It is needed only while they run, not to store or load them. */
+typedef struct ew_subset_task {
+    const ew_view *view;
+    const float *prices; /* NULL, or what each of the view's features adds to the loss */
+    ew_subset_space space;
+    uint64_t seed;
+} ew_subset_task;
+
+typedef struct ew_subset_islands ew_subset_islands;
+
+size_t ew_subset_islands_bytes(const ew_subset_space *space, uint32_t islands, uint32_t population);
+
+/* `task` must outlive them, and its max_size must not grow. NULL without memory. */
+ew_subset_islands *ew_subset_islands_new(const ew_subset_task *task, uint32_t islands,
+                                         uint32_t population);
+void ew_subset_islands_free(ew_subset_islands *islands);
+
+/* Whether every feature of the loaded members lies in the task's space. */
+bool ew_subset_islands_fit(const ew_subset_islands *islands, const ew_front *front);
+
+/* Points are (loss with prices, size). For kmeans they are w / (1 + w) and 1 / (1 + b), from the
+ * mean distances within and between clusters: a fixed scale from 0 to 1. */
+extern const ew_algorithm ew_subset_algorithm;
+
+#endif

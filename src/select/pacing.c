@@ -1,0 +1,98 @@
+/* Runs searches in steps short enough for progress, Ctrl-C, time limits and checkpoints. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "select/study.h"
+
+static const double STEP_SECONDS = 0.2;
+
+bool ew_study_report(ew_study *study, ew_stage stage, double done, const char *warning) {
+    ew_progress progress = {stage, done, warning};
+    if (study->options.progress && !study->options.progress(&progress, study->options.user))
+        study->interrupted = true;
+    return !study->interrupted;
+}
+
+static bool is_running(const ew_study *study, const ew_search *search) {
+    return search->end == EW_SEARCH_RUNNING &&
+           (!study->cutoff || search->generation < study->cutoff);
+}
+
+static double share_done(const ew_study *study) {
+    const ew_select_options *options = &study->options;
+    if (!options->evaluations && options->seconds == 0)
+        return NAN;
+    double done = 0;
+    for (const ew_search *search = study->searches; search < study->searches + study->count;
+         search++)
+        done += is_running(study, search)
+                    ? (double)ew_search_proposals(search) / (double)search->plan.budget
+                    : 1;
+    done /= (double)study->count;
+    if (options->seconds > 0)
+        done = fmax(done, (ew_clock_seconds() - study->started) / options->seconds);
+    return fmin(1, done);
+}
+
+/* A failed checkpoint must not cost the search too, so it is only a warning. */
+static void save_and_report(ew_study *study, bool force) {
+    ew_error failure;
+    bool due = force || ew_clock_seconds() - study->saved >= study->options.checkpoint_seconds;
+    bool failed = study->options.checkpoint && due && ew_study_save(study, &failure) != EW_OK;
+    ew_study_report(study, EW_STAGE_SEARCHING, share_done(study), failed ? failure.message : NULL);
+}
+
+/* The running searches that are furthest behind, which a step takes together. They differ only
+ * after a resume. Returns how many generations they may run, or 0 if none is running. */
+static uint32_t find_laggards(const ew_study *study, size_t first, size_t end, ew_search **laggards,
+                              size_t *count) {
+    uint32_t least = UINT32_MAX;
+    *count = 0;
+    for (ew_search *search = study->searches + first; search < study->searches + end; search++) {
+        if (!is_running(study, search) || search->generation > least)
+            continue;
+        *count = search->generation < least ? 0 : *count;
+        least = search->generation;
+        laggards[(*count)++] = search;
+    }
+    return *count == 0 ? 0 : study->cutoff ? study->cutoff - least : UINT32_MAX;
+}
+
+/* All searches must stop at one generation, or the folds would validate another rule. So the
+ * first wave gets its share of the time, and sets the generation for the rest. */
+static void check_time(ew_study *study, size_t end, uint32_t generation) {
+    double allowed = study->options.seconds * (double)end / (double)study->count;
+    if (allowed == 0 || study->cutoff || ew_clock_seconds() - study->started < allowed)
+        return;
+    study->cutoff = generation;
+    for (size_t i = 0; i < study->count; i++)
+        study->cutoff = (uint32_t)ew_max(study->cutoff, study->searches[i].generation);
+}
+
+ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *error) {
+    ew_search **laggards = ew_allocate(end - first, sizeof(ew_search *));
+    ew_status status = laggards ? EW_OK : EW_FAIL_MEMORY(error);
+    size_t count;
+    for (uint32_t pace = 1; status == EW_OK;) {
+        uint32_t allowed = find_laggards(study, first, end, laggards, &count);
+        /* Even an interrupted run needs one generation to have anything to show. */
+        if (!allowed || (study->interrupted && laggards[0]->generation > 0))
+            break;
+        uint32_t from = laggards[0]->generation;
+        double before = ew_clock_seconds();
+        status = ew_searches_step(study->runtime, laggards, count, (uint32_t)ew_min(pace, allowed),
+                                  error);
+        if (status != EW_OK)
+            break;
+        double rate = (laggards[0]->generation - from) / (ew_clock_seconds() - before);
+        pace = (uint32_t)fmax(1, fmin(EW_MIGRATION_INTERVAL, rate * STEP_SECONDS));
+        check_time(study, end, laggards[0]->generation);
+        save_and_report(study, false);
+    }
+    if (status == EW_OK)
+        save_and_report(study, true);
+    free(laggards);
+    return status;
+}

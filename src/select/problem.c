@@ -1,0 +1,175 @@
+#include "select/problem.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "kernels/fitness.h"
+
+enum { MOST_BANDS = 10, LEAST_BAND_ROWS = 10 };
+
+const char *ew_fitness_name(ew_fitness fitness) {
+    static const char *const names[] = {"auto", "margin", "error", "regression", "kmeans"};
+    return fitness <= EW_FITNESS_KMEANS ? names[fitness] : "unknown";
+}
+
+ew_status ew_fitness_from_name(const char *name, ew_fitness *fitness, ew_error *error) {
+    for (*fitness = EW_FITNESS_AUTO; *fitness <= EW_FITNESS_KMEANS; ++*fitness)
+        if (strcasecmp(name, ew_fitness_name(*fitness)) == 0)
+            return EW_OK;
+    *fitness = EW_FITNESS_AUTO;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "there is no fitness '%s'; use auto, margin, error, regression or kmeans", name);
+}
+
+ew_fitness ew_fitness_for(const ew_table *table, ew_fitness kind) {
+    if (kind != EW_FITNESS_AUTO)
+        return kind;
+    if (!table->target)
+        return EW_FITNESS_KMEANS;
+    return table->classes ? EW_FITNESS_MARGIN : EW_FITNESS_REGRESSION;
+}
+
+static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
+    const ew_table *table = problem->table;
+    ew_fitness_options *fitness = &problem->fitness;
+    fitness->kind = ew_fitness_for(table, fitness->kind);
+    fitness->neighbours = fitness->neighbours ? fitness->neighbours : 5;
+    fitness->clusters = fitness->clusters ? fitness->clusters : 3;
+    const char *name = ew_fitness_name(fitness->kind);
+    if (fitness->kind > EW_FITNESS_KMEANS)
+        return EW_FAIL(error, EW_BAD_INPUT, "the fitness is none of ew_fitness");
+    if (fitness->neighbours > EW_MAX_NEIGHBOURS)
+        return EW_FAIL(error, EW_BAD_INPUT, "--neighbours must be from 1 to %d", EW_MAX_NEIGHBOURS);
+    if (fitness->clusters < 2 || fitness->clusters > EW_MAX_CLUSTERS)
+        return EW_FAIL(error, EW_BAD_INPUT, "--clusters must be from 2 to %d", EW_MAX_CLUSTERS);
+    if (fitness->kind == EW_FITNESS_KMEANS) {
+        if (table->rows <= fitness->clusters)
+            return EW_FAIL(error, EW_BAD_INPUT, "%u clusters need more rows than the table's %zu",
+                           fitness->clusters, table->rows);
+    } else if (!table->target) {
+        return EW_FAIL(error, EW_BAD_INPUT, "the %s fitness needs a --target", name);
+    } else if (ew_has_classes(problem) && !table->classes) {
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the %s fitness needs classes, and the target was read as a number; "
+                       "leave --fitness out, or add --task classification",
+                       name);
+    } else if (!ew_has_classes(problem) && table->classes) {
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the regression fitness needs a numeric target, and this one was read as "
+                       "classes; leave --fitness out, or add --task regression");
+    }
+    return EW_OK;
+}
+
+static bool is_code(double value, uint32_t bound) {
+    return value >= 0 && value < bound && value == (uint32_t)value;
+}
+
+static ew_status check_feature(const ew_table *table, size_t feature, ew_error *error) {
+    const float *values = ew_column(table, feature);
+    uint32_t levels = ew_levels(table, feature);
+    if (levels > EW_MAX_LEVELS)
+        return EW_FAIL(error, EW_BAD_INPUT, "feature %zu has %u categories, and the limit is %d",
+                       feature, levels, EW_MAX_LEVELS);
+    int infinite = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        infinite |= fabsf(values[row]) > FLT_MAX;
+    if (infinite)
+        return EW_FAIL(error, EW_BAD_INPUT, "feature %zu holds an infinity; use NaN for a gap",
+                       feature);
+    for (size_t row = 0; levels && row < table->rows; row++)
+        if (!isnan(values[row]) && !is_code(values[row], levels))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "feature %zu, row %zu: %g is not a category below %u", feature, row,
+                           values[row], levels);
+    return EW_OK;
+}
+
+static ew_status check_target(const ew_table *table, ew_error *error) {
+    bool varies = false;
+    for (size_t row = 0; row < table->rows; row++) {
+        double value = table->target[row];
+        if (table->classes ? !is_code(value, table->classes) : !(fabs(value) <= FLT_MAX / 2))
+            return EW_FAIL(error, EW_BAD_INPUT, "row %zu: the target %g is out of range", row,
+                           value);
+        varies |= value != table->target[0];
+    }
+    if (!varies)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "every row has the same target, so there is nothing to predict");
+    return EW_OK;
+}
+
+static ew_status check_table(const ew_problem *problem, ew_error *error) {
+    const ew_table *table = problem->table;
+    if (table->rows < 2 || table->features < 1)
+        return EW_FAIL(error, EW_BAD_INPUT, "a table needs at least 2 rows and 1 feature");
+    if (table->rows > INT32_MAX || table->features > INT32_MAX)
+        return EW_FAIL(error, EW_BAD_INPUT, "a table may have at most %d rows and features",
+                       INT32_MAX);
+    for (size_t feature = 0; feature < table->features; feature++)
+        EW_TRY(check_feature(table, feature, error));
+    for (size_t row = 0; table->groups && row < table->rows; row++)
+        if (table->groups[row] >= table->rows)
+            return EW_FAIL(error, EW_BAD_INPUT, "row %zu: a group must be below the count of rows",
+                           row);
+    return problem->fitness.kind == EW_FITNESS_KMEANS ? EW_OK : check_target(table, error);
+}
+
+uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound) {
+    uint32_t *numbers = calloc(bound, sizeof *numbers), used = 0; /* from 1; 0 is unseen */
+    for (size_t i = 0; numbers && i < count; i++) {
+        if (!numbers[codes[i]])
+            numbers[codes[i]] = ++used;
+        codes[i] = numbers[codes[i]] - 1;
+    }
+    free(numbers);
+    return used;
+}
+
+/* Plain contiguous folds of a sorted target would each have to extrapolate. An unsorted one gets
+ * no bands, because they would weave the folds of a drifting signal into each other. */
+static size_t target_bands(const ew_table *table) {
+    bool rises = false, falls = false;
+    for (size_t row = 1; row < table->rows; row++) {
+        rises |= table->target[row] > table->target[row - 1];
+        falls |= table->target[row] < table->target[row - 1];
+    }
+    return rises && falls ? 1 : ew_min(MOST_BANDS, ew_divide_up(table->rows, LEAST_BAND_ROWS));
+}
+
+ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
+                          const ew_fitness_options *fitness, uint64_t seed, ew_error *error) {
+    *problem = (ew_problem){.table = table, .fitness = *fitness, .seed = seed};
+    EW_TRY(settle_fitness(problem, error));
+    EW_TRY(check_table(problem, error));
+    size_t rows = table->rows;
+    problem->strata = ew_allocate(rows, sizeof *problem->strata);
+    problem->units = ew_allocate(rows, sizeof *problem->units);
+    if (!problem->strata || !problem->units)
+        return EW_FAIL_MEMORY(error);
+    bool classes = ew_has_classes(problem);
+    size_t bands = problem->fitness.kind == EW_FITNESS_REGRESSION ? target_bands(table) : 1;
+    for (size_t row = 0; row < rows; row++) {
+        problem->strata[row] =
+            classes ? (uint32_t)table->target[row] : (uint32_t)(row * bands / rows);
+        problem->units[row] = table->groups ? table->groups[row] : (uint32_t)row;
+    }
+    problem->stratum_count = ew_renumber(problem->strata, rows, classes ? table->classes : bands);
+    problem->unit_count = ew_renumber(problem->units, rows, rows);
+    if (!problem->stratum_count || !problem->unit_count)
+        return EW_FAIL_MEMORY(error);
+    if (problem->unit_count < 2 && problem->fitness.kind != EW_FITNESS_KMEANS)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "all rows are in one group, so none has a neighbour; check --group");
+    return EW_OK;
+}
+
+void ew_problem_free(ew_problem *problem) {
+    free(problem->strata);
+    free(problem->units);
+}

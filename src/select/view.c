@@ -1,0 +1,179 @@
+#include "select/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "base/sort.h"
+#include "select/folds.h"
+
+enum {
+    CELLS_A_JOB = 1 << 14,
+    /* Smaller classes weigh in proportion, or one mislabelled row could steer the search. */
+    FULL_CLASS_ROWS = 5,
+    /* Blocks and classes are compared as floats. */
+    MOST_ROWS = 1 << 24
+};
+
+typedef struct builder {
+    const ew_problem *problem;
+    const ew_view_plan *plan;
+    ew_view *view;
+    uint32_t *places; /* for each of the view's rows, its place in the plan's list */
+    ew_row_list ordered;
+    float *values;
+    size_t features_a_job;
+} builder;
+
+static bool fill_some(void *context, size_t job, ew_workspace *workspace) {
+    const builder *work = context;
+    const ew_view_plan *plan = work->plan;
+    const ew_table *table = work->problem->table;
+    float *scratch =
+        ew_workspace_scratch(workspace, ew_scale_scratch_floats(plan->rows.count) * sizeof(float));
+    size_t begin = job * work->features_a_job, stride = work->view->rows.stride;
+    for (size_t i = begin; scratch && i < ew_min(begin + work->features_a_job, plan->feature_count);
+         i++) {
+        uint32_t feature = plan->features[i], levels = ew_levels(table, feature);
+        const float *column = ew_column(table, feature);
+        ew_scale scale = plan->scales ? plan->scales[feature]
+                                      : ew_fit_scale(column, levels, plan->rows,
+                                                     ew_tames(work->problem), scratch);
+        size_t first = work->view->first_dimension ? work->view->first_dimension[i] : i;
+        for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++)
+            ew_apply_scale(&scale, column, levels, d, work->ordered,
+                           work->values + (first + d) * stride);
+    }
+    return scratch != NULL;
+}
+
+/* The margin's kernel needs rows sorted by class. The others get a shuffle, which also chooses
+ * the starting rows of k-means. */
+static bool order_rows(builder *work) {
+    ew_row_list list = work->plan->rows;
+    for (uint32_t i = 0; i < list.count; i++)
+        work->places[i] = i;
+    if (work->view->fitness.kind == EW_FITNESS_MARGIN) {
+        ew_sort_item *items = ew_allocate(2 * (size_t)list.count, sizeof *items);
+        if (!items)
+            return false;
+        for (uint32_t i = 0; i < list.count; i++)
+            items[i] = (ew_sort_item){work->problem->strata[list.rows[i]], i};
+        ew_sort(items, items + list.count, list.count);
+        for (uint32_t i = 0; i < list.count; i++)
+            work->places[i] = items[i].index;
+        free(items);
+    } else {
+        ew_shuffle(work->places, list.count, work->problem->seed);
+    }
+    for (uint32_t i = 0; i < list.count; i++)
+        work->ordered.rows[i] = list.rows[work->places[i]];
+    return true;
+}
+
+static bool set_blocks(const builder *work, float *blocks) {
+    uint32_t count = work->ordered.count, *codes = ew_allocate(count, sizeof *codes);
+    if (!codes)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        codes[i] = work->plan->blocks ? work->plan->blocks[work->places[i]]
+                                      : work->problem->units[work->ordered.rows[i]];
+    uint32_t distinct = ew_renumber(codes, count, work->problem->table->rows);
+    work->view->rows.shared_blocks = distinct < count;
+    for (uint32_t i = 0; i < count; i++)
+        blocks[i] = (float)codes[i];
+    free(codes);
+    return distinct > 0;
+}
+
+/* Under the margin each class weighs the same. */
+static void set_weights(ew_view *view) {
+    const ew_rows *rows = &view->rows;
+    double total = 0;
+    for (uint32_t begin = 0, end = 0; begin < rows->count; begin = end) {
+        while (end < rows->count && rows->target[end] == rows->target[begin])
+            end++;
+        float weight = view->fitness.kind == EW_FITNESS_MARGIN
+                           ? 1 / (float)ew_max(end - begin, FULL_CLASS_ROWS)
+                           : 1;
+        for (uint32_t row = begin; row < end; row++)
+            total += view->weights[row] = weight;
+    }
+    for (uint32_t row = 0; row < rows->count; row++)
+        view->weights[row] = (float)(view->weights[row] * (rows->count / total) * EW_LOSS_UNIT);
+}
+
+static ew_status allocate_view(builder *work, ew_error *error) {
+    const ew_view_plan *plan = work->plan;
+    ew_view *view = work->view;
+    size_t dimensions = 0, stride = view->rows.stride;
+    for (uint32_t i = 0; i < plan->feature_count; i++)
+        dimensions += ew_feature_dimensions(work->problem->table, plan->features[i]);
+    if (plan->rows.count > MOST_ROWS || dimensions > UINT32_MAX)
+        return EW_FAIL(error, EW_BAD_INPUT, "a fitness takes at most %d rows; use a sample of them",
+                       MOST_ROWS);
+    size_t bytes = (dimensions + 3) * stride * sizeof(float);
+    /* Asking for the limit reads several files, which a small table need not wait for. */
+    if (bytes > (size_t)1 << 26 && bytes > ew_allowed_memory())
+        return EW_FAIL(
+            error, EW_NO_MEMORY,
+            "the scaled table needs %zu MB, more than there is; use fewer rows or columns",
+            bytes >> 20);
+    view->storage = ew_allocate(bytes, 1);
+    if (dimensions > plan->feature_count) {
+        view->first_dimension = ew_allocate((size_t)plan->feature_count + 1, sizeof(uint32_t));
+        if (!view->first_dimension)
+            return EW_FAIL_MEMORY(error);
+        for (uint32_t i = 0; i < plan->feature_count; i++)
+            view->first_dimension[i + 1] =
+                view->first_dimension[i] +
+                ew_feature_dimensions(work->problem->table, plan->features[i]);
+    }
+    return view->storage ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) {
+    static const ew_job_kind fill_job = {.run = fill_some};
+    ew_view *view = work->view;
+    EW_TRY(allocate_view(work, error));
+    size_t stride = view->rows.stride;
+    float *target = view->storage, *blocks = target + stride;
+    view->weights = blocks + stride;
+    view->rows.values = work->values = view->weights + stride;
+    view->rows.target = target;
+    view->rows.block = blocks;
+    if (!order_rows(work) || !set_blocks(work, blocks) ||
+        !ew_scale_target(work->problem, work->ordered, target))
+        return EW_FAIL_MEMORY(error);
+    set_weights(view);
+    return ew_runtime_run(runtime, &fill_job, work,
+                          ew_divide_up(work->plan->feature_count, work->features_a_job), error);
+}
+
+ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,
+                        ew_view *view, ew_error *error) {
+    uint32_t count = plan->rows.count;
+    *view = (ew_view){.fitness = problem->fitness,
+                      .rows = {.count = count,
+                               .stride = (uint32_t)ew_round_up(count, EW_TILE),
+                               .neighbours = problem->fitness.neighbours}};
+    builder work = {.problem = problem,
+                    .plan = plan,
+                    .view = view,
+                    .places = ew_allocate(count, sizeof(uint32_t)),
+                    .ordered = {ew_allocate(count, sizeof(uint32_t)), count},
+                    .features_a_job = ew_divide_up(CELLS_A_JOB, count)};
+    ew_status status =
+        work.places && work.ordered.rows ? fill_view(runtime, &work, error) : EW_FAIL_MEMORY(error);
+    free(work.places);
+    free(work.ordered.rows);
+    return status;
+}
+
+void ew_view_free(ew_view *view) {
+    free(view->storage);
+    free(view->first_dimension);
+    *view = (ew_view){0};
+}

@@ -1,0 +1,43 @@
+/* Some rows and features of a table, scaled and laid out for the kernels, and their fitness. */
+#ifndef EW_SELECT_VIEW_H
+#define EW_SELECT_VIEW_H
+
+#include "runtime/job.h"
+#include "select/cpu/kernels.h"
+#include "select/scaling.h"
+
+typedef struct ew_view_plan {
+    ew_row_list rows;         /* ascending */
+    const uint32_t *blocks;   /* one a listed row, below the table's rows; NULL for the units */
+    const uint32_t *features; /* the view numbers them from 0 in this order */
+    uint32_t feature_count;
+    const ew_scale *scales; /* by the table's numbers; NULL fits them on the listed rows */
+} ew_view_plan;
+
+typedef struct ew_view {
+    ew_fitness_options fitness;
+    ew_rows rows;
+    float *weights;            /* of the rows' losses; EW_LOSS_UNIT on average */
+    uint32_t *first_dimension; /* one a feature, and the end; NULL when each has one */
+    float *storage;
+} ew_view;
+
+/* Call ew_view_free even after a failure. */
+ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,
+                        ew_view *view, ew_error *error);
+void ew_view_free(ew_view *view);
+
+/* A loss; or for kmeans the mean distance to the centroids and the mean distance between them. */
+typedef struct ew_fitness_value {
+    double loss, separation;
+} ew_fitness_value;
+
+/* `features` are the view's, ascending. Returns false without memory. */
+bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count,
+                   ew_workspace *workspace, ew_fitness_value *value);
+
+/* Turns the two means of kmeans into the sums that are reported. */
+void ew_kmeans_sums(ew_fitness_value value, size_t rows, uint32_t clusters, double *within,
+                    double *between);
+
+#endif
