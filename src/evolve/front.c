@@ -1,19 +1,20 @@
 #include "evolve/front.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 
-bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size) {
-    *front = (ew_front){.capacity = capacity, .genome_size = genome_size};
+bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size, ew_point reference) {
+    *front = (ew_front){.capacity = capacity, .genome_size = genome_size, .reference = reference};
     front->points = ew_allocate((size_t)capacity + 1, sizeof *front->points);
     front->genomes = ew_allocate((size_t)capacity + 1, genome_size);
     return front->points && front->genomes;
 }
 
 bool ew_front_copy(ew_front *copy, const ew_front *front) {
-    if (!ew_front_init(copy, front->capacity, front->genome_size))
+    if (!ew_front_init(copy, front->capacity, front->genome_size, front->reference))
         return false;
     copy->count = front->count;
     memcpy(copy->points, front->points, front->count * sizeof *front->points);
@@ -36,9 +37,15 @@ static void move_tail(ew_front *front, uint32_t from, uint32_t to) {
     front->count = to + (uint32_t)moved;
 }
 
-static double own_area(const ew_front *front, uint32_t inner) {
-    const ew_point *point = &front->points[inner];
-    return ((double)point[-1].first - point->first) * ((double)point[1].second - point->second);
+static double own_area(const ew_front *front, uint32_t index) {
+    const ew_point *point = &front->points[index];
+    ew_point corner = front->reference;
+    if (index > 0)
+        corner.first = fminf(corner.first, point[-1].first);
+    if (index + 1 < front->count)
+        corner.second = fminf(corner.second, point[1].second);
+    return fmax(0, (double)corner.first - point->first) *
+           fmax(0, (double)corner.second - point->second);
 }
 
 void ew_front_offer(ew_front *front, ew_point point, const void *genome) {
@@ -57,15 +64,16 @@ void ew_front_offer(ew_front *front, ew_point point, const void *genome) {
     memcpy(ew_front_genome(front, place), genome, front->genome_size);
 
     if (front->count > front->capacity) {
-        uint32_t least = 1;
-        for (uint32_t inner = 2; inner + 1 < front->count; inner++)
-            if (own_area(front, inner) < own_area(front, least))
-                least = inner;
+        uint32_t least = 0;
+        for (uint32_t i = 1; i < front->count; i++)
+            if (own_area(front, i) < own_area(front, least))
+                least = i;
         move_tail(front, least + 1, least);
     }
 }
 
-double ew_front_hypervolume(const ew_front *front, ew_point reference) {
+double ew_front_hypervolume(const ew_front *front) {
+    ew_point reference = front->reference;
     double area = 0, covered_from = reference.first;
     for (uint32_t i = 0; i < front->count; i++) {
         ew_point point = front->points[i];

@@ -9,16 +9,17 @@
 typedef struct ew_front {
     uint32_t count, capacity;
     size_t genome_size;
+    ew_point reference; /* bounds the hypervolume */
     ew_point *points;
     unsigned char *genomes;
 } ew_front;
 
-/* `capacity` is at least 2. Returns false without memory. */
-bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size);
+/* These two return false without memory. */
+bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size, ew_point reference);
 bool ew_front_copy(ew_front *copy, const ew_front *front);
 void ew_front_free(ew_front *front);
 
-/* Keeps the point unless a kept one is as good in both objectives. A full front drops the inner
+/* Keeps the point unless a kept one is as good in both objectives. A full front drops the
  * point that adds least hypervolume, so the hypervolume never falls. */
 void ew_front_offer(ew_front *front, ew_point point, const void *genome);
 
@@ -26,7 +27,7 @@ static inline void *ew_front_genome(const ew_front *front, size_t index) {
     return front->genomes + index * front->genome_size;
 }
 
-/* The area that the points dominate, up to `reference`. */
-double ew_front_hypervolume(const ew_front *front, ew_point reference);
+/* The area that the points dominate, up to the reference. */
+double ew_front_hypervolume(const ew_front *front);
 
 #endif

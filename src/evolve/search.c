@@ -11,7 +11,8 @@ bool ew_search_init(ew_search *search, const ew_algorithm *algorithm, void *stat
                           .plan = *plan,
                           .history_step = EW_MIGRATION_INTERVAL};
     search->bred = ew_allocate(plan->islands, sizeof *search->bred);
-    return ew_front_init(&search->front, plan->front_size, plan->genome_size) && search->bred;
+    return ew_front_init(&search->front, plan->front_size, plan->genome_size, plan->reference) &&
+           search->bred;
 }
 
 void ew_search_free(ew_search *search) {
@@ -33,7 +34,7 @@ uint32_t ew_search_brood_size(const ew_search *search, uint32_t island, uint32_t
 void ew_search_collect(ew_search *search) {
     for (uint32_t island = 0; island < search->plan.islands; island++)
         search->algorithm->offer_members(search->state, island, &search->front);
-    double hypervolume = ew_front_hypervolume(&search->front, search->plan.reference);
+    double hypervolume = ew_front_hypervolume(&search->front);
     if (hypervolume > search->hypervolume)
         search->improved = search->generation;
     search->hypervolume = hypervolume;

@@ -31,6 +31,7 @@ typedef struct island {
 struct ew_subset_islands {
     const ew_subset_task *task;
     uint32_t count, population;
+    bool attached;
     island *islands[]; /* allocated apart, so that threads share no cache line */
 };
 
@@ -221,10 +222,16 @@ static void offer_members(const void *state, uint32_t index, ew_front *front) {
 }
 
 static void transfer_genome(const void *state, void *genome, ew_record *record) {
+    const ew_subset_islands *all = state;
     ew_subset *subset = genome;
-    ew_record_bounded(record, &subset->size,
-                      ((const ew_subset_islands *)state)->task->space.max_size);
-    ew_record_bytes(record, subset->features, subset->size * sizeof(uint32_t));
+    ew_record_bounded(record, &subset->size, all->task->space.max_size);
+    for (uint32_t i = 0; i < subset->size; i++) {
+        uint32_t *feature = &subset->features[i];
+        uint32_t stored = all->attached ? all->task->table_features[*feature] : *feature;
+        EW_RECORD_VALUE(record, stored);
+        if (record->reading)
+            *feature = stored;
+    }
 }
 
 static void transfer_island(void *state, uint32_t index, ew_record *record) {
@@ -238,22 +245,45 @@ static void transfer_island(void *state, uint32_t index, ew_record *record) {
         ew_record_bytes(record, own->remembered, REMEMBERED * sizeof *own->remembered);
 }
 
-static bool subset_fits(const ew_subset_space *space, const ew_subset *subset) {
+/* Maps features below `bound`, and returns whether the subset is then valid in the space. */
+static bool renumber(const ew_subset_space *space, ew_subset *subset, const uint32_t *map,
+                     size_t bound) {
     bool fits = subset->size >= ew_max(1, space->kept) && subset->size <= space->max_size;
-    for (uint32_t i = 0; fits && i < subset->size; i++)
-        fits = subset->features[i] < space->candidates &&
-               (i == 0 || subset->features[i - 1] < subset->features[i]);
+    for (uint32_t i = 0; i < subset->size; i++) {
+        subset->features[i] = subset->features[i] < bound ? map[subset->features[i]] : UINT32_MAX;
+        fits &= subset->features[i] < space->candidates &&
+                (i == 0 || subset->features[i - 1] < subset->features[i]);
+    }
     return fits;
 }
 
-bool ew_subset_islands_fit(const ew_subset_islands *islands, const ew_front *front) {
+static bool renumber_all(ew_subset_islands *all, ew_front *front, const uint32_t *map,
+                         size_t bound) {
+    const ew_subset_space *space = &all->task->space;
     bool fit = true;
-    for (uint32_t index = 0; index < islands->count; index++)
-        for (uint32_t i = 0; i < islands->islands[index]->members; i++)
-            fit &= subset_fits(&islands->task->space, islands->islands[index]->subsets[i]);
+    for (uint32_t index = 0; index < all->count; index++)
+        for (uint32_t i = 0; i < all->islands[index]->members; i++)
+            fit &= renumber(space, all->islands[index]->subsets[i], map, bound);
     for (uint32_t i = 0; i < front->count; i++)
-        fit &= subset_fits(&islands->task->space, ew_front_genome(front, i));
+        fit &= renumber(space, ew_front_genome(front, i), map, bound);
     return fit;
+}
+
+ew_status ew_subset_islands_attach(ew_subset_islands *islands, ew_front *front, size_t features) {
+    uint32_t *map = ew_allocate(features, sizeof *map);
+    if (!map)
+        return EW_NO_MEMORY;
+    memset(map, 0xff, features * sizeof *map);
+    for (uint32_t i = 0; i < islands->task->space.candidates; i++)
+        map[islands->task->table_features[i]] = i;
+    islands->attached = renumber_all(islands, front, map, features);
+    free(map);
+    return islands->attached ? EW_OK : EW_BAD_INPUT;
+}
+
+void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front) {
+    renumber_all(islands, front, islands->task->table_features, islands->task->space.candidates);
+    islands->attached = false;
 }
 
 const ew_algorithm ew_subset_algorithm = {.propose = propose,

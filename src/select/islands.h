@@ -6,10 +6,11 @@
 #include "select/breeding.h"
 #include "select/view.h"
 
-/* What the islands search. It is needed only while they run, not to store or load them. */
+/* What the islands search. While they are detached it has only the space's max_size. */
 typedef struct ew_subset_task {
     const ew_view *view;
-    const float *prices; /* NULL, or what each of the view's features adds to the loss */
+    const uint32_t *table_features; /* the table's number for each of the view's features */
+    const float *prices;            /* NULL, or what each of the view's features adds to the loss */
     ew_subset_space space;
     uint64_t seed;
 } ew_subset_task;
@@ -23,8 +24,11 @@ ew_subset_islands *ew_subset_islands_new(const ew_subset_task *task, uint32_t is
                                          uint32_t population);
 void ew_subset_islands_free(ew_subset_islands *islands);
 
-/* Whether every feature of the loaded members lies in the task's space. */
-bool ew_subset_islands_fit(const ew_subset_islands *islands, const ew_front *front);
+/* Islands start detached. Then, and in records, subsets hold the table's feature numbers, so a
+ * checkpoint does not depend on how features were ranked. Attaching turns them, and the front's,
+ * into the view's numbers; it fails with EW_BAD_INPUT if a subset does not fit the task. */
+ew_status ew_subset_islands_attach(ew_subset_islands *islands, ew_front *front, size_t features);
+void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front);
 
 /* Points are (loss with prices, size). For kmeans they are w / (1 + w) and 1 / (1 + b), from the
  * mean distances within and between clusters: a fixed scale from 0 to 1. */

@@ -195,10 +195,12 @@ static ew_status prepare_split(ew_study *study, size_t index, ew_error *error) {
     EW_TRY(ew_split_prepare(study->runtime, &study->problem, &study->options,
                             index ? study->validation.fold_of : NULL, (uint32_t)index - 1, split,
                             error));
-    if (!ew_subset_islands_fit(split->islands, &study->searches[index].front))
-        return EW_FAIL(error, EW_BAD_INPUT, "%s is damaged; start again in another folder",
+    ew_status status = ew_subset_islands_attach(split->islands, &study->searches[index].front,
+                                                study->problem.table->features);
+    if (status == EW_BAD_INPUT)
+        return EW_FAIL(error, status, "%s is damaged; start again in another folder",
                        study->options.checkpoint);
-    return EW_OK;
+    return status == EW_OK ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 static ew_status run_wave(ew_study *study, size_t first, size_t *end, owned_selection *result,
@@ -219,6 +221,7 @@ static ew_status run_wave(ew_study *study, size_t first, size_t *end, owned_sele
         if (index > 0)
             ew_study_report(study, EW_STAGE_VALIDATING, NAN, NULL);
         EW_TRY(conclude_search(study, index, result, error));
+        ew_subset_islands_detach(study->splits[index].islands, &study->searches[index].front);
         ew_split_release(&study->splits[index]);
         if (stop_of(study, &study->searches[index]) == EW_STOP_INTERRUPTED)
             result->selection.stop = EW_STOP_INTERRUPTED;

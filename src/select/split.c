@@ -124,6 +124,7 @@ ew_status ew_split_prepare(ew_runtime *runtime, const ew_problem *problem,
     ew_subset_space *space = &split->task.space;
     space->max_size = (uint32_t)ew_min(space->max_size, space->candidates);
     split->task.view = &split->view;
+    split->task.table_features = split->survey.ranking;
     return set_prices(split) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 

@@ -10,9 +10,12 @@
 #include "runtime/job.h"
 
 enum { CELLS_A_JOB = 1 << 13 };
-/* Rows count as a recording when one feature in a hundred has a lag-1 correlation above both. */
-static const double DRIFT_CORRELATION = 0.4, DRIFT_DEVIATIONS = 5;
-enum { FEATURES_PER_DRIFTING = 100 };
+/* Rows count as a recording if a share of the features has this lag-1 correlation, and by enough
+ * standard errors. Laboratory batches give less, and need no guard. */
+static const struct drift_rule {
+    double share, correlation, standard_errors;
+} DRIFT_RULES[] = {{0.01, 0.72, 4.5}, {0.5, 0.45, 3}};
+enum { DRIFT_RULE_COUNT = sizeof DRIFT_RULES / sizeof *DRIFT_RULES };
 /* Stand-ins for a share of variance, which put these features at the ends of the ranking. */
 static const float KEPT = 2, CONSTANT = -1;
 
@@ -25,7 +28,7 @@ typedef struct surveyor {
     size_t features_a_job;
     ew_scale *scales;
     float *explained;
-    atomic_size_t drifting;
+    atomic_size_t drifting[DRIFT_RULE_COUNT];
 } surveyor;
 
 typedef struct squares {
@@ -60,6 +63,16 @@ static void add_squares(const surveyor *work, const float *values, double *means
                            : between - sum * sum / count;
 }
 
+static void note_drift(surveyor *work, const squares *sums) {
+    if (sums->residual <= 1e-6 * sums->total)
+        return;
+    double correlation = sums->lagged / sums->residual;
+    for (size_t i = 0; i < DRIFT_RULE_COUNT; i++)
+        if (correlation > DRIFT_RULES[i].correlation &&
+            correlation * sqrt(work->training.count) > DRIFT_RULES[i].standard_errors)
+            atomic_fetch_add(&work->drifting[i], 1);
+}
+
 static bool survey_some(void *context, size_t job, ew_workspace *workspace) {
     surveyor *work = context;
     const ew_table *table = work->problem->table;
@@ -69,8 +82,7 @@ static bool survey_some(void *context, size_t job, ew_workspace *workspace) {
     if (!means)
         return false;
     float *values = (float *)(means + strata);
-    double drift = fmax(DRIFT_CORRELATION, DRIFT_DEVIATIONS / sqrt((double)rows));
-    size_t begin = job * work->features_a_job, drifting = 0;
+    size_t begin = job * work->features_a_job;
     for (size_t f = begin; f < ew_min(begin + work->features_a_job, table->features); f++) {
         const float *column = ew_column(table, f);
         uint32_t levels = ew_levels(table, f);
@@ -83,9 +95,8 @@ static bool survey_some(void *context, size_t job, ew_workspace *workspace) {
         }
         work->explained[f] =
             sums.total > 0 ? (float)fmax(0, sums.explained / sums.total) : CONSTANT;
-        drifting += sums.residual > 1e-6 * sums.total && sums.lagged > drift * sums.residual;
+        note_drift(work, &sums);
     }
-    atomic_fetch_add(&work->drifting, drifting);
     return true;
 }
 
@@ -106,7 +117,10 @@ static void set_doubts(const surveyor *work, size_t keep_count, ew_survey *surve
         classes += work->stratum_sizes[stratum] > 0;
     double freedom = ew_has_classes(work->problem) ? fmax(1, classes - 1) : 1;
     for (size_t rank = keep_count; rank < survey->useful; rank++) {
-        double chi_square = (work->training.count - 1.0) * work->explained[survey->ranking[rank]];
+        /* The likelihood ratio, with x / sqrt(1 - x) standing in for -log(1 - x). */
+        double share = work->explained[survey->ranking[rank]];
+        double rows = fmax(0, work->training.count - 1.5 - freedom / 2);
+        double chi_square = rows * share / sqrt(fmax(1e-6, 1 - share));
         if (doubt < 1)
             doubt = fmax(doubt, chance_of(chi_square, freedom) * survey->useful /
                                     (double)(rank - keep_count + 1));
@@ -145,7 +159,9 @@ static ew_status run_survey(ew_runtime *runtime, surveyor *work, const uint32_t 
     if (!rank_features(work, survey))
         return EW_FAIL_MEMORY(error);
     set_doubts(work, keep_count, survey);
-    survey->drifts = work->drifting * FEATURES_PER_DRIFTING >= ew_max(1, survey->useful);
+    for (size_t i = 0; i < DRIFT_RULE_COUNT; i++)
+        survey->drifts |=
+            (double)work->drifting[i] >= fmax(1, DRIFT_RULES[i].share * survey->useful);
     return EW_OK;
 }
 
