@@ -26,17 +26,6 @@ const char *held_out_verdict(const ew_held_out *held_out, size_t index) {
     return index < count ? verdicts[index] : NULL;
 }
 
-/* Control characters in a name would be commands to the terminal. */
-static int print_name(const char *name) {
-    int width = 0;
-    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++, width++) {
-        bool wide_control = byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0;
-        byte += wide_control;
-        putchar(wide_control || *byte < ' ' || *byte == 0x7f ? '?' : *byte);
-    }
-    return width;
-}
-
 static uint32_t folds_that_chose(const ew_held_out *held_out, uint32_t feature) {
     for (size_t i = 0; i < held_out->chosen_count; i++)
         if (held_out->chosen[i].feature == feature)
@@ -63,7 +52,7 @@ static void print_selected(const ew_dataset *dataset, const ew_selection *select
                 column = printf(",\n%*s", indent, "") - 2;
             else
                 column += printf(", ");
-            column += print_name(name);
+            column += printf("%s", name);
         }
         if (column)
             putchar('\n');
@@ -121,7 +110,7 @@ static void print_features(const ew_dataset *dataset, const ew_front_point *poin
             break;
         }
         column += shown++ ? printf(", ") : 0;
-        column += print_name(name);
+        column += printf("%s", name);
     }
     putchar('\n');
 }
@@ -146,7 +135,8 @@ static void print_front(const ew_dataset *dataset, const ew_selection *selection
     const ew_held_out *held_out = selection->held_out;
     bool clustering = isnan(selection->selected->loss);
     if (clustering)
-        printf("\nThe front, with hypervolume %.4f (* is selected, at the knee):\n"
+        printf("\nThe front, with hypervolume %.4f (* is selected: its clusters stand furthest "
+               "apart):\n"
                "   size    within  between  features\n",
                selection->hypervolume);
     else if (held_out)

@@ -7,6 +7,10 @@ int ew_compare_features(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+static ew_fitness_value kmeans_means(ew_point point) {
+    return (ew_fitness_value){point.first / (1.0 - point.first), 1.0 / point.second - 1};
+}
+
 static bool describe(const ew_split *split, const ew_subset *subset, ew_point point,
                      ew_arena *arena, ew_front_point *described) {
     uint32_t *features = ew_arena_allocate(arena, subset->size, sizeof *features);
@@ -17,28 +21,25 @@ static bool describe(const ew_split *split, const ew_subset *subset, ew_point po
     qsort(features, subset->size, sizeof *features, ew_compare_features);
     *described = (ew_front_point){subset->size, features, point.first, NAN, NAN};
     if (split->view.fitness.kind == EW_FITNESS_KMEANS) {
-        ew_fitness_value means = {point.first / (1.0 - point.first), 1.0 / point.second - 1};
         described->loss = NAN;
-        ew_kmeans_sums(means, split->view.rows.count, split->view.fitness.clusters,
+        ew_kmeans_sums(kmeans_means(point), split->view.rows.count, split->view.fitness.clusters,
                        &described->within, &described->between);
     }
     return true;
 }
 
-/* The point farthest above the line between the front's ends. */
-static const ew_front_point *find_knee(const ew_front_point *front, size_t count) {
-    double across = front[count - 1].within - front->within;
-    double up = front[count - 1].between - front->between, best = 0;
-    const ew_front_point *knee = front;
-    for (const ew_front_point *point = front; point < front + count; point++) {
-        double height =
-            (point->between - front->between) * across - (point->within - front->within) * up;
-        if (height > best) {
-            best = height;
-            knee = point;
-        }
-    }
-    return knee;
+/* The mean distance between centroids, less two mean radii. */
+static double cluster_gap(ew_point point) {
+    ew_fitness_value means = kmeans_means(point);
+    return means.separation - 2 * means.loss;
+}
+
+static size_t widest_gap(const ew_front *front) {
+    size_t widest = 0;
+    for (size_t i = 1; i < front->count; i++)
+        if (cluster_gap(front->points[i]) >= cluster_gap(front->points[widest]))
+            widest = i;
+    return widest;
 }
 
 bool ew_choose(const ew_split *split, const ew_front *front, ew_arena *arena, ew_choice *choice) {
@@ -52,8 +53,7 @@ bool ew_choose(const ew_split *split, const ew_front *front, ew_arena *arena, ew
                       &points[clustering ? count - 1 - i : i]))
             return false;
     /* The loss already charges for each feature, so its least is the choice. */
-    *choice =
-        (ew_choice){count, points, clustering ? find_knee(points, count) : &points[count - 1]};
+    *choice = (ew_choice){count, points, &points[count - 1 - (clustering ? widest_gap(front) : 0)]};
     return true;
 }
 

@@ -17,18 +17,16 @@ static uint64_t add_value(uint64_t hash, float value) {
 }
 
 /* Leaves in first[row] the earliest row with the same hash, and returns how many rows repeat one.
- * `scrambled` turns each column by another amount, so that only chance makes rows equal. */
+ * `scrambled` draws each cell from a random row, so that only chance makes rows equal. */
 static size_t find_repeats(const ew_table *table, bool scrambled, uint64_t *hashes, uint32_t *slots,
                            uint32_t *first) {
     size_t rows = table->rows, slot_count = 2 * rows, repeats = 0;
     memset(hashes, 0, rows * sizeof *hashes);
     for (size_t feature = 0; feature < table->features; feature++) {
         const float *values = ew_column(table, feature);
-        size_t turn = scrambled ? ew_mix(feature) % rows : 0;
-        for (size_t row = 0; row < rows - turn; row++)
-            hashes[row] = add_value(hashes[row], values[row + turn]);
-        for (size_t row = rows - turn; row < rows; row++)
-            hashes[row] = add_value(hashes[row], values[row + turn - rows]);
+        for (size_t row = 0; row < rows; row++)
+            hashes[row] = add_value(hashes[row],
+                                    values[scrambled ? ew_mix(feature * rows + row) % rows : row]);
     }
     memset(slots, 0xff, slot_count * sizeof *slots);
     for (uint32_t row = 0; row < rows; row++) {

@@ -1,0 +1,10 @@
+# scripts/setup installs pytest and scikit-learn for Debian's own Python.
+set(EVOWATT_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest and scikit-learn")
+file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
+foreach(test_file ${test_files})
+  get_filename_component(name ${test_file} NAME_WE)
+  add_test(NAME cli_${name} COMMAND ${EVOWATT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${test_file})
+  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT
+    "EVOWATT=$<TARGET_FILE:evowatt_command>;EVOWATT_SANITIZE=${EVOWATT_SANITIZE}")
+endforeach()
+set_tests_properties(cli_test_shared_data PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")

@@ -1,4 +1,8 @@
-/* Lloyd's k-means with rows in lanes. Include a lanes_*.h and tiles.h first. */
+/* Lloyd's k-means with rows in lanes. */
+#ifndef EW_SELECT_CPU_KMEANS_H
+#define EW_SELECT_CPU_KMEANS_H
+
+#include "select/cpu/tiles.h"
 
 enum { USUAL_CLUSTERS = 3 };
 
@@ -90,3 +94,5 @@ static void kmeans(const ew_rows *rows, ew_dimensions dimensions, uint32_t clust
     for (size_t row = 0; row < rows->stride; row++)
         distances[row] = sqrtf(distances[row]);
 }
+
+#endif

@@ -1,4 +1,8 @@
-/* The fitnesses that look at each row's nearest rows. Include tiles.h first. */
+/* The fitnesses that look at each row's nearest rows. */
+#ifndef EW_SELECT_CPU_NEIGHBOURS_H
+#define EW_SELECT_CPU_NEIGHBOURS_H
+
+#include "select/cpu/tiles.h"
 
 enum { USUAL_NEIGHBOURS = 5 };
 
@@ -150,3 +154,5 @@ static void squared_error(const ew_rows *rows, ew_dimensions dimensions, void *s
     else
         nearest_losses(&packed, (int)rows->neighbours, false, losses);
 }
+
+#endif

@@ -1,6 +1,10 @@
-/* Squared distances between all rows, a tile at a time. Include a lanes_*.h first.
+/* Squared distances between all rows, a tile at a time.
  * A tile serves both of its sides, so each pair of rows is computed once. */
+#ifndef EW_SELECT_CPU_TILES_H
+#define EW_SELECT_CPU_TILES_H
+
 #include "select/cpu/kernels.h"
+#include "select/cpu/lanes.h"
 
 enum { VECTORS = EW_TILE / LANES };
 
@@ -157,3 +161,5 @@ static void add_distances(const float *queries, uint32_t query_stride, const flo
         }
     }
 }
+
+#endif

@@ -1,0 +1,5 @@
+add_executable(fma_peak EXCLUDE_FROM_ALL fma_peak.c)
+target_link_libraries(fma_peak PRIVATE m)
+if(NOT CMAKE_CROSSCOMPILING)
+  target_compile_options(fma_peak PRIVATE -march=native)
+endif()

@@ -1,0 +1,16 @@
+/* The vector operations for the instruction set that this file is compiled for. */
+#ifndef EW_SELECT_CPU_LANES_H
+#define EW_SELECT_CPU_LANES_H
+
+#if defined(__AVX512F__)
+#include "select/cpu/lanes_avx512.h"
+#define LANES_KERNELS ew_avx512_kernels
+#elif defined(__AVX2__)
+#include "select/cpu/lanes_avx2.h"
+#define LANES_KERNELS ew_avx2_kernels
+#else
+#include "select/cpu/lanes_neon.h"
+#define LANES_KERNELS ew_neon_kernels
+#endif
+
+#endif
