@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from common import ROOT, Array, evowatt, load, parser, print_header, print_row, standardise
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.feature_selection import RFE, f_classif
+from sklearn.feature_selection import f_classif
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
@@ -46,6 +46,15 @@ def mrmr(values: Array, y: Array) -> Array:
     return np.array(chosen)
 
 
+def ridge_elimination(values: Array, y: Array) -> Array:
+    """Drops the weakest fifth at a time, with a penalty that suits wide tables."""
+    left = np.arange(values.shape[1])
+    while len(left) > LIMIT:
+        weights = np.atleast_2d(RidgeClassifier(alpha=len(y)).fit(values[:, left], y).coef_)
+        left = left[np.argsort(-(weights**2).sum(axis=0))[: max(LIMIT, len(left) * 4 // 5)]]
+    return left
+
+
 def lasso(values: Array, y: Array) -> Array:
     with tempfile.NamedTemporaryFile() as table:
         np.column_stack([y, values]).T.tofile(table.name)
@@ -68,11 +77,7 @@ SELECTORS: dict[str, Callable[[Array, Array], Array]] = {
     "All features": lambda values, y: np.arange(values.shape[1]),
     "ANOVA": lambda values, y: best(f_classif(values, y)[0]),
     "mRMR": mrmr,
-    "Ridge RFE": lambda values, y: (
-        RFE(RidgeClassifier(), n_features_to_select=LIMIT, step=0.05)
-        .fit(values, y)
-        .get_support(True)
-    ),
+    "Ridge RFE": ridge_elimination,
     "Extra trees": lambda values, y: best(
         ExtraTreesClassifier(500, random_state=0).fit(values, y).feature_importances_
     ),

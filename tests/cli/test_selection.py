@@ -186,7 +186,7 @@ def test_kmeans_has_a_fixed_scale(tmp_path):
     assert history == sorted(history)
     assert 0 < history[0] < history[-1] <= long["hypervolume"] < 1
     assert short["search"]["history"] == long["search"]["history"][:2]
-    assert {0, 1, 2} <= set(indices(long["selected"]))
+    assert set(indices(long["selected"])) <= {0, 1, 2}
     area, covered = 0, 1
     for point in reversed(long["front"]):
         within, between = point["within"] / 90, point["between"] / 3

@@ -36,3 +36,11 @@ EW_INLINE void lanes_transpose(lanes *rows) {
         rows[i + 4] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x31);
     }
 }
+
+/* The tree of ew_sum_lanes. */
+EW_INLINE float lanes_sum_tile(const lanes *parts) {
+    __m256 halves = parts[0] + parts[1];
+    __m128 quarters = _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
+    __m128 pairs = quarters + _mm_movehl_ps(quarters, quarters);
+    return pairs[0] + pairs[1];
+}

@@ -43,3 +43,11 @@ EW_INLINE void lanes_transpose(lanes *rows) {
         rows[i + 12] = _mm512_shuffle_f32x4(odd_top, odd_bottom, 0xDD);
     }
 }
+
+/* The tree of ew_sum_lanes. */
+EW_INLINE float lanes_sum_tile(const lanes *parts) {
+    __m256 halves = _mm512_castps512_ps256(parts[0]) + _mm512_extractf32x8_ps(parts[0], 1);
+    __m128 quarters = _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
+    __m128 pairs = quarters + _mm_movehl_ps(quarters, quarters);
+    return pairs[0] + pairs[1];
+}

@@ -29,3 +29,9 @@ EW_INLINE void lanes_transpose(lanes *rows) {
     rows[2] = vzip1q_f32(high_even, high_odd);
     rows[3] = vzip2q_f32(high_even, high_odd);
 }
+
+/* The tree of ew_sum_lanes. */
+EW_INLINE float lanes_sum_tile(const lanes *parts) {
+    lanes quarters = (parts[0] + parts[2]) + (parts[1] + parts[3]);
+    return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+}

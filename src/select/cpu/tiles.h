@@ -26,13 +26,18 @@ EW_INLINE size_t rows_in_tile(const ew_rows *rows, size_t first) {
     return rows->count - first < EW_TILE ? rows->count - first : EW_TILE;
 }
 
+/* A row's first dimension; the next ones follow EW_TILE floats apart. */
+EW_INLINE float *panel_at(const packed_rows *packed, size_t row) {
+    return packed->panels + (row - row % EW_TILE) * packed->dimensions + row % EW_TILE;
+}
+
 EW_INLINE packed_rows pack(const ew_rows *rows, ew_dimensions dimensions, float *scratch) {
     size_t stride = rows->stride, count = dimensions.count;
     packed_rows packed = {rows, count, scratch, scratch + stride * count,
                           scratch + stride * (count + 1)};
     for (size_t row = 0; row < stride; row += LANES) {
         const float *from = rows->values + row;
-        float *to = packed.panels + (row - row % EW_TILE) * count + row % EW_TILE;
+        float *to = panel_at(&packed, row);
         lanes norm = lanes_splat(0);
         for (size_t d = 0; d < count; d++) {
             lanes value = lanes_load(from + dimensions.list[d] * stride);
