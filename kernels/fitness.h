@@ -10,11 +10,6 @@
 
 #include "kernels/maths.h"
 
-#if !defined(__OPENCL_VERSION__) && !defined(__CUDACC__)
-#include <stdbool.h>
-#include <stddef.h>
-#endif
-
 enum {
     EW_TILE = 16,
     EW_DIRECT_DIMENSIONS = 8,
@@ -38,7 +33,7 @@ EW_INLINE void ew_nearest_clear(ew_nearest *nearest, int neighbours) {
 /* Of rows at equal distance, the one offered first is the nearer. */
 EW_INLINE void ew_nearest_offer(ew_nearest *nearest, int neighbours, float distance, float target) {
     int place = neighbours - 1;
-    if (!(distance < nearest->distances[place]))
+    if (place < 0 || !(distance < nearest->distances[place]))
         return;
     for (; place > 0 && distance < nearest->distances[place - 1]; place--) {
         nearest->distances[place] = nearest->distances[place - 1];
@@ -51,11 +46,11 @@ EW_INLINE void ew_nearest_offer(ew_nearest *nearest, int neighbours, float dista
 /* The commonest class. A tie goes to the class of the nearest row, so names do not matter. */
 EW_INLINE float ew_vote(const float *classes, size_t step, int neighbours) {
     float winner = classes[0], most = 0;
-#pragma GCC unroll 5
+    EW_UNROLL
     for (int k = 0; k < neighbours; k++) {
         float candidate = classes[(size_t)k * step],
               votes = candidate < EW_INFINITY ? 1.0F : -99.0F;
-#pragma GCC unroll 5
+        EW_UNROLL
         for (int later = k + 1; later < neighbours; later++)
             votes += classes[(size_t)later * step] == candidate ? 1.0F : 0.0F;
         winner = votes > most ? candidate : winner;
@@ -67,7 +62,7 @@ EW_INLINE float ew_vote(const float *classes, size_t step, int neighbours) {
 /* The mean target, or 0 without any neighbour. */
 EW_INLINE float ew_average(const float *targets, size_t step, int neighbours) {
     float sum = 0, found = 0;
-#pragma GCC unroll 5
+    EW_UNROLL
     for (int k = 0; k < neighbours; k++) {
         float target = targets[(size_t)k * step];
         sum += target < EW_INFINITY ? target : 0.0F;

@@ -12,6 +12,15 @@ typedef long ew_i64;
 #define EW_FMA fma
 #define EW_SQRT sqrt
 #define EW_FLOAT_FROM_BITS as_float
+#define EW_UNROLL _Pragma("unroll")
+#define EW_KERNEL __kernel
+#define EW_GLOBAL __global
+#define EW_SHARED __local
+#define EW_IN_SHARED __local
+#define EW_LANE ((ew_u32)get_local_id(0))
+#define EW_LANES ((ew_u32)get_local_size(0))
+#define EW_GROUP ((ew_u32)get_group_id(0))
+#define EW_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #elif defined(__CUDACC__)
 typedef unsigned ew_u32;
 typedef unsigned long long ew_u64;
@@ -20,8 +29,19 @@ typedef long long ew_i64;
 #define EW_FMA fmaf
 #define EW_SQRT sqrtf
 #define EW_FLOAT_FROM_BITS __uint_as_float
+#define EW_UNROLL _Pragma("unroll")
+#define EW_KERNEL extern "C" __global__
+#define EW_GLOBAL
+#define EW_SHARED __shared__
+#define EW_IN_SHARED
+#define EW_LANE threadIdx.x
+#define EW_LANES blockDim.x
+#define EW_GROUP blockIdx.x
+#define EW_BARRIER() __syncthreads()
 #else
 #include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 typedef uint32_t ew_u32;
 typedef uint64_t ew_u64;
@@ -29,6 +49,7 @@ typedef int64_t ew_i64;
 #define EW_INLINE static inline __attribute__((always_inline))
 #define EW_FMA fmaf
 #define EW_SQRT sqrtf
+#define EW_UNROLL _Pragma("GCC unroll 5")
 EW_INLINE float EW_FLOAT_FROM_BITS(ew_u32 bits) {
     union {
         ew_u32 bits;

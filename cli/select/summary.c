@@ -101,7 +101,7 @@ static void print_features(const ew_dataset *dataset, const ew_front_point *poin
                            const ew_front_point *before, int column) {
     size_t shown = 0;
     for (size_t i = 0; i < 2 * point->size; i++) {
-        uint32_t feature = point->features[i % point->size];
+        uint32_t feature = point->features[i < point->size ? i : i - point->size];
         if (holds_feature(before, feature) != (i >= point->size))
             continue;
         const char *name = ew_dataset_feature_name(dataset, feature);

@@ -96,7 +96,7 @@ static ew_status run_in_chunks(ew_runtime *runtime, step *work, ew_error *error)
 static uint32_t chunks_an_island(const ew_search_plan *plan, size_t islands, size_t threads) {
     if (10 * islands >= 9 * ew_round_up(islands, threads))
         return 1;
-    size_t wanted = ew_divide_up(CHUNKS_A_THREAD * threads, islands);
+    size_t wanted = ew_divide_up(CHUNKS_A_THREAD * threads, ew_max(1, islands));
     size_t affordable = (size_t)(plan->score_cost * plan->population / LEAST_CHUNK_COST);
     return (uint32_t)ew_max(1, ew_min(ew_min(wanted, affordable), plan->population));
 }

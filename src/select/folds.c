@@ -75,10 +75,10 @@ static size_t set_quotas(const ew_problem *problem, ew_row_list list, uint32_t l
     for (uint32_t i = 0; i < list.count; i++)
         quotas[problem->strata[list.rows[i]]].left++;
     /* With very many classes, a few rows of some teach more than one row of each. */
-    size_t step = ew_divide_up(LEAST_CLASS_ROWS * strata, limit);
-    size_t spared = ew_max(LEAST_CLASS_ROWS, limit / (4 * strata));
+    size_t step = 1 + LEAST_CLASS_ROWS * strata / ((size_t)limit + 1);
+    size_t spared = ew_max(LEAST_CLASS_ROWS, limit / ew_max(1, 4 * strata));
     for (size_t i = 0; i < strata; i++) {
-        size_t share = (size_t)quotas[i].left * limit / list.count;
+        size_t share = (size_t)quotas[i].left * limit / ew_max(1, list.count);
         size_t least = i % step == 0 ? ew_min(quotas[i].left, spared) : 0;
         quotas[i].wanted = list.count <= limit ? quotas[i].left : (uint32_t)ew_max(share, least);
         total += quotas[i].wanted;

@@ -121,7 +121,7 @@ static ew_status check_table(const ew_problem *problem, ew_error *error) {
 }
 
 uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound) {
-    uint32_t *numbers = calloc(bound, sizeof *numbers), used = 0; /* from 1; 0 is unseen */
+    uint32_t *numbers = ew_allocate(bound, sizeof *numbers), used = 0; /* from 1; 0 is unseen */
     for (size_t i = 0; numbers && i < count; i++) {
         if (!numbers[codes[i]])
             numbers[codes[i]] = ++used;

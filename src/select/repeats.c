@@ -71,11 +71,11 @@ ew_status ew_join_repeats(ew_problem *problem, ew_repeats *repeats, ew_error *er
     *repeats = (ew_repeats){0};
     if (enough_memory)
         repeats->rows = find_repeats(table, false, hashes, slots, first);
-    if (repeats->rows && (rows - repeats->rows) * CROWDED_PATTERN < rows) {
+    if (enough_memory && (rows - repeats->rows) * CROWDED_PATTERN < rows) {
         repeats->separable = 2 * find_repeats(table, true, hashes, slots, first) > repeats->rows;
         find_repeats(table, false, hashes, slots, first);
     }
-    if (repeats->rows && !repeats->separable)
+    if (enough_memory && repeats->rows && !repeats->separable)
         enough_memory = join_units(problem, first, slots);
     free(hashes);
     free(slots);

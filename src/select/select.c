@@ -62,7 +62,8 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space, ew_e
     const ew_table *table = study->problem.table;
     size_t table_bytes = table->rows * table->features * sizeof(float);
     size_t split = ew_split_bytes(&study->problem, options);
-    size_t budget = table_bytes + SPARE_BYTES, overhead = table->features * FEATURE_OVERHEAD_BYTES;
+    size_t budget = table_bytes / 8 * 7 + SPARE_BYTES,
+           overhead = table->features * FEATURE_OVERHEAD_BYTES;
     study->wave = ew_max(1, ew_min(study->count, (budget - ew_min(budget, overhead)) / split));
     size_t search = ew_subset_islands_bytes(space, options->islands, options->population) +
                     MOST_FRONT_POINTS * ew_subset_bytes(space);

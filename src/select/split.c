@@ -12,7 +12,7 @@ enum {
     MOST_TESTS = 20480, /* of all folds together */
     TIME_BLOCKS = 5,
     LEAST_VIEW_BYTES = 8 << 20,
-    VIEWS_A_TABLE = 8
+    VIEWS_A_TABLE = 12
 };
 
 /* What a feature must gain to enter, in rows' worth of loss. Among thousands of features some

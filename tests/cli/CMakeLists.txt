@@ -8,3 +8,9 @@ foreach(test_file ${test_files})
     "EVOWATT=$<TARGET_FILE:evowatt_command>;EVOWATT_SANITIZE=${EVOWATT_SANITIZE}")
 endforeach()
 set_tests_properties(cli_test_shared_data PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+
+# The example links the shared libraries, so it also shows that they export what it needs.
+add_executable(select_from_c ${PROJECT_SOURCE_DIR}/examples/select_from_c.c)
+target_link_libraries(select_from_c PRIVATE evowatt evowatt_io)
+add_test(NAME example_in_c COMMAND select_from_c ${PROJECT_SOURCE_DIR}/examples/golub.csv.gz leukaemia)
+set_tests_properties(example_in_c PROPERTIES PASS_REGULAR_EXPRESSION "held-out accuracy (0.[89]|1)")

@@ -54,7 +54,7 @@ static ew_status load_number(const char *path, const char *kind, uint32_t versio
     ew_record record;
     ew_status status = ew_record_load(&record, path, kind, version, NULL);
     if (status == EW_OK)
-        EW_RECORD_VALUE(&record, *number);
+        ew_record_bytes(&record, number, sizeof *number);
     ew_record_free(&record);
     return status;
 }

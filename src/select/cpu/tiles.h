@@ -31,7 +31,8 @@ EW_INLINE float *panel_at(const packed_rows *packed, size_t row) {
     return packed->panels + (row - row % EW_TILE) * packed->dimensions + row % EW_TILE;
 }
 
-EW_INLINE packed_rows pack(const ew_rows *rows, ew_dimensions dimensions, float *scratch) {
+EW_INLINE packed_rows pack(const ew_rows *rows, ew_dimensions dimensions, void *memory) {
+    float *scratch = memory;
     size_t stride = rows->stride, count = dimensions.count;
     packed_rows packed = {rows, count, scratch, scratch + stride * count,
                           scratch + stride * (count + 1)};

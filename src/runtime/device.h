@@ -1,0 +1,64 @@
+/* A GPU, or anything else that OpenCL drives, as far as the runtime needs it: one program, one
+ * resident buffer, and launches that overlap. Adding a back end is a folder and a line in
+ * discovery.c. No driver is loaded before a call here needs it. */
+#ifndef EW_RUNTIME_DEVICE_H
+#define EW_RUNTIME_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "evowatt/status.h"
+
+enum {
+    EW_MOST_DEVICES = 32,
+    EW_DEVICE_SLOTS = 2,     /* launches in flight at once */
+    EW_MOST_GROUP_SIZE = 128 /* a device that cannot run such groups is unavailable */
+};
+
+typedef struct ew_device_type ew_device_type;
+
+typedef struct ew_device_info {
+    const ew_device_type *type;
+    char id[24]; /* such as cuda:0 */
+    char name[128];
+} ew_device_info;
+
+typedef struct ew_bytes {
+    const void *start;
+    size_t size;
+} ew_bytes;
+
+/* Runs the program's one kernel, whose arguments are four global pointers:
+ *   ew_kernel(const float *resident, const ew_u32 *input, ew_u32 *output, ew_u32 *scratch)
+ * The output and the scratch start with any content; the scratch may have size 0. */
+typedef struct ew_launch {
+    ew_bytes input;
+    size_t output_size, scratch_size;
+    uint32_t groups, group_size;
+} ew_launch;
+
+/* All calls on one open device come from one thread. After a failure, which is EW_NO_MEMORY if the
+ * device lacks memory, only `close` follows. `build` and `upload` find no launch in flight. */
+struct ew_device_type {
+    ew_status (*open)(const ew_device_info *info, void **device, ew_error *error);
+    void (*close)(void *device);
+    /* Replaces the program. `source` is self-contained, in the dialect of kernels/portable.h. */
+    ew_status (*build)(void *device, const char *source, ew_error *error);
+    /* Replaces the resident buffer by the parts, laid end to end. They may be freed on return. */
+    ew_status (*upload)(void *device, const ew_bytes *parts, size_t count, ew_error *error);
+    /* Queues the transfers and the kernel without waiting. The input may be reused on return. */
+    ew_status (*submit)(void *device, int slot, const ew_launch *launch, ew_error *error);
+    /* Sleeps until that launch has ended. `*output` is valid until the slot's next submit. */
+    ew_status (*wait)(void *device, int slot, const void **output, ew_error *error);
+};
+
+/* Looks up an id such as opencl:1, loading only that id's driver. EW_BAD_INPUT, with the cause, if
+ * the device is missing or unusable. */
+ew_status ew_device_find(const char *id, ew_device_info *info, ew_error *error);
+
+/* What `--devices auto` may use beside the CPU: each usable device once, and none that is the CPU
+ * again. `infos` has room for EW_MOST_DEVICES. Returns their count. */
+size_t ew_devices_for_auto(ew_device_info *infos);
+
+#endif
