@@ -88,6 +88,7 @@ EW_INLINE float ew_margin_loss(const float *own, const float *other, size_t step
     float near = own[0] < EW_INFINITY ? own[0] : features;
     float far = other[0] < EW_INFINITY ? other[0] : features;
     float pairs = 1;
+    EW_UNROLL
     for (size_t k = 1; k < EW_MARGIN_NEIGHBOURS; k++) {
         bool both = own[k * step] + other[k * step] < EW_INFINITY;
         near += both ? own[k * step] : 0.0F;

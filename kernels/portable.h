@@ -15,6 +15,7 @@ typedef long ew_i64;
 #define EW_UNROLL _Pragma("unroll")
 #define EW_KERNEL __kernel
 #define EW_GLOBAL __global
+#define EW_ALIGNED __attribute__((aligned(16)))
 #define EW_SHARED __local
 #define EW_IN_SHARED __local
 #define EW_LANE ((ew_u32)get_local_id(0))
@@ -32,6 +33,7 @@ typedef long long ew_i64;
 #define EW_UNROLL _Pragma("unroll")
 #define EW_KERNEL extern "C" __global__
 #define EW_GLOBAL
+#define EW_ALIGNED __align__(16)
 #define EW_SHARED __shared__
 #define EW_IN_SHARED
 #define EW_LANE threadIdx.x

@@ -18,7 +18,17 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   evowatt_kernels(neon)
 endif()
 
+# Devices compile their kernels at run time, from text that the library carries.
+file(GLOB kernel_files ${PROJECT_SOURCE_DIR}/kernels/*)
+foreach(name neighbours kmeans)
+  set(text ${CMAKE_CURRENT_BINARY_DIR}/${name}_text.c)
+  add_custom_command(OUTPUT ${text} DEPENDS ${kernel_files}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${text} -P ${PROJECT_SOURCE_DIR}/kernels/embed.cmake)
+  list(APPEND kernel_texts ${text})
+endforeach()
+
 add_library(evowatt_core OBJECT
+  ${kernel_texts} select/device/source.c
   runtime/runtime.c runtime/cpu/cpu_worker.c runtime/cpu/isa.c
   evolve/front.c evolve/ranking.c evolve/search.c evolve/step.c
   select/breeding.c select/checkpoint.c select/choice.c select/fitness.c select/folds.c
