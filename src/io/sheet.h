@@ -41,6 +41,7 @@ typedef struct ew_sheet {
     uint32_t *lines;     /* NULL, or the line of each row; of each column where `flipped` */
     size_t line;         /* being read; 0 in a binary file */
     bool flipped;
+    bool headless;              /* delimited text whose first line was read as data */
     ew_string_set ignored_rows; /* names in --ignore that meant rows of a flipped table */
     uint32_t implied_target;    /* the column that the format calls the target, or EW_NONE */
     ew_decimal_evidence decimal;

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define NO_TARGET OPTIONS(.without_target = true)
 
@@ -119,6 +120,22 @@ TEST(notes_stay_short) {
     assert_null(ew_dataset_note(dataset, 2));
 }
 
+TEST(grouped_thousands_are_not_names) {
+    expect_refusal("a,b\n2 573,1\n950,2\n1 204,1\n1 000 300,2\n3 111,1\n7 250,3\n",
+                   OPTIONS(.without_target = true), "line 2|'2 573'");
+    expect_refusal("a,b\n2'573,1\n1'950,2\n1'204,1\n4'300,2\n3'111,1\n",
+                   OPTIONS(.without_target = true), "line 2|2'573");
+}
+
+TEST(a_clock_is_pointed_out) {
+    char text[1024] = "a,stamp\n";
+    for (int row = 0; row < 24; row++)
+        snprintf(text + strlen(text), sizeof text - strlen(text), "%d,%d\n", row % 5,
+                 1700000000 + 3600 * row);
+    expect_note(load_text(text, OPTIONS(.without_target = true)),
+                "serial number (see --ignore): stamp.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_is_one_feature_coded_by_first_appearance),
@@ -131,6 +148,8 @@ int main(void) {
         cmocka_unit_test(repeated_names_are_told_apart),
         cmocka_unit_test(text_is_safe_to_show),
         cmocka_unit_test(notes_stay_short),
+        cmocka_unit_test(grouped_thousands_are_not_names),
+        cmocka_unit_test(a_clock_is_pointed_out),
     };
     return RUN_TESTS(tests);
 }

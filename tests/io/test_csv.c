@@ -148,6 +148,19 @@ TEST(lines_longer_than_a_read) {
         assert_int_equal(table->values[i], i / 5 + i % 5 + 2);
 }
 
+TEST(a_closing_row_goes_only_if_it_sums_up) {
+    expect_table(
+        load_text("id,a,y\ns1,1,0\ns2,5,1\ns3,2,1\nMean,2.67,0.67\nSD,2.08,0.58\n", TARGET),
+        "a=1,5,2 y->0,1,1");
+    expect_table(load_text("id,a,y\nAnn,1,p\nBo,5,q\nMax,2,p\nTotal:,8,\n", TARGET),
+                 "a=1,5,2 y->p,q,p");
+    const ew_dataset *dataset = load_text("id,a,y\nLi,1,p\nWu,5,q\nSum,2,p\n", TARGET);
+    expect_table(dataset, "a=1,5,2 y->p,q,p");
+    expect_note(dataset, "counts as a sample");
+    expect_table(load_text("y,a\ngood,1\ngood,5\nAverage,2\n", TARGET),
+                 "a=1,5,2 y->good,good,Average");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_dialect_gives_one_table),
@@ -161,6 +174,7 @@ int main(void) {
         cmocka_unit_test(values_need_a_named_column),
         cmocka_unit_test(features_as_rows),
         cmocka_unit_test(lines_longer_than_a_read),
+        cmocka_unit_test(a_closing_row_goes_only_if_it_sums_up),
     };
     return RUN_TESTS(tests);
 }

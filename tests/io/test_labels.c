@@ -69,6 +69,31 @@ TEST(names_that_disagree_are_refused) {
                    "labels, line 3|'tall'");
 }
 
+TEST(a_list_may_have_pandas_header_and_gaps) {
+    expect_table(load_text(unnamed, LABELS("0\n1\n0\n1\n", .target = NULL)), "a=1.5,2,3 x1->1,0,1");
+    expect_table(load_text(unnamed, LABELS("0\n0.5\n7\n1\n", .target = NULL)),
+                 "a=1.5,2,3 x1->0.5,7,1");
+    expect_table(load_text(unnamed, LABELS("0\n1\n1\n", .target = NULL)), "a=1.5,2,3 x1->0,1,1");
+    expect_table(load_text(unnamed, LABELS("0\n1.0\n\"\"\n2.0\n", .target = NULL)),
+                 "a=1.5,3 x1->1.0,2.0");
+    expect_table(load_text(unnamed, LABELS("y\np\n\nq\n", .target = NULL)), "a=1.5,3 y->p,q");
+    expect_table(load_text(unnamed, LABELS("y\np\n\nq\np\n", .target = NULL)),
+                 "a=1.5,2,3 y->p,q,p");
+    expect_refusal(unnamed, LABELS("1\n0\n1\n0\n", .target = NULL), "4 labels|3 rows");
+    expect_refusal(unnamed, LABELS("y\n0\n1\n0\n1\n", .target = NULL), "4 labels|3 rows");
+}
+
+TEST(spellings_of_a_class_are_one) {
+    const ew_dataset *dataset =
+        load_text("a,y\n1,Yes\n5,no\n2,yes.\n7,NO\n3,no\n", OPTIONS(.target = "y"));
+    expect_table(dataset, "a=1,5,2,7,3 y->Yes,no,Yes,no,no");
+    expect_note(dataset, "'Yes' and 'yes.' count as one");
+    expect_table(load_text("a\n1\n5\n2\n7\n", LABELS("y\nYes\nno\nyes\nno\n", .categorical = "y")),
+                 "a=1,5,2,7 y->Yes,no,yes,no");
+    expect_table(load_text("a,y\n1,AA\n5,Aa\n2,a\n7,A\n3,A\n", OPTIONS(.target = "y")),
+                 "a=1,5,2,7,3 y->AA,Aa,a,A,A");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_are_joined_by_name),
@@ -78,6 +103,8 @@ int main(void) {
         cmocka_unit_test(a_row_without_a_label_is_left_out),
         cmocka_unit_test(the_tables_own_labels_do_not_leak),
         cmocka_unit_test(names_that_disagree_are_refused),
+        cmocka_unit_test(a_list_may_have_pandas_header_and_gaps),
+        cmocka_unit_test(spellings_of_a_class_are_one),
     };
     return RUN_TESTS(tests);
 }

@@ -116,7 +116,7 @@ bool ew_note_lookalikes(ew_notes *notes, const char *column, const ew_string_set
         bool dotted = text.length > 1 && text.start[text.length - 1] == '.';
         text.length -= dotted;
         uint32_t found = ew_string_set_find_like(texts, text);
-        if (dotted ? found == EW_NONE : found != EW_SEVERAL || text.length < 2)
+        if (dotted ? found == EW_NONE : found != EW_SEVERAL)
             continue;
         size_t other = 0;
         while (other == i || !ew_text_is_like(text, ew_string_set_at(texts, other)))

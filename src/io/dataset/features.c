@@ -6,12 +6,12 @@
 
 #include "io/array.h"
 
-enum { RECENT_CELLS = 31 };
+enum { RECENT_CELLS = 31, FEWEST_ORDERED_ROWS = 20 };
 
 typedef struct packing {
     ew_assembly *assembly;
     ew_tally kinds[EW_KIND_COUNT];
-    ew_tally repeated_names, likely_groups;
+    ew_tally repeated_names, likely_groups, ordered;
     size_t missing;
     bool noted_lookalikes;
 } packing;
@@ -119,6 +119,18 @@ static bool was_renamed(ew_column column) {
     return index != EW_NONE && header->column_of[index] == EW_SEVERAL;
 }
 
+/* A clock or a serial number gives away a target that the table is sorted by. Float32 rounds some
+   steps of a large clock away, so only most steps need to rise. */
+static bool follows_rows(const ew_cell *values, size_t rows) {
+    size_t rises = 0;
+    for (size_t row = 1; row < rows; row++) {
+        if (!(values[row].number >= values[row - 1].number))
+            return false;
+        rises += values[row].number > values[row - 1].number;
+    }
+    return rows >= FEWEST_ORDERED_ROWS && 2 * rises > rows;
+}
+
 static ew_status pack_column(packing *pack, ew_column column, ew_error *error) {
     ew_assembly *assembly = pack->assembly;
     ew_table *table = &assembly->dataset->table;
@@ -140,6 +152,8 @@ static ew_status pack_column(packing *pack, ew_column column, ew_error *error) {
         return EW_OK;
     assembly->dataset->columns[table->features++] = (uint32_t)column.index;
     pack->missing += missing;
+    if (kind == EW_KIND_NUMBERS && follows_rows(out, table->rows))
+        ew_tally_add(&pack->ordered, name);
     if (was_renamed(column))
         ew_tally_add(&pack->repeated_names, name);
     if (column.sheet->flags[column.index] && ew_name_suggests_identifier(name))
@@ -174,6 +188,10 @@ static void note_columns(const packing *pack) {
     note_tally(&dataset->notes,
                "Kept as features, though named like identifiers (see --group and --ignore)",
                &pack->likely_groups);
+    note_tally(
+        &dataset->notes,
+        "Kept as features, though they only rise, like a clock or serial number (see --ignore)",
+        &pack->ordered);
     if (pack->missing > 0)
         ew_note(&dataset->notes, "%zu value%s missing; the rows are kept.", pack->missing,
                 pack->missing == 1 ? " is" : "s are");

@@ -34,7 +34,20 @@ static bool is_date_or_time(const char *word) {
     return rest[second] == mark && ew_is_digit(rest[second + 1]);
 }
 
-/* Such as 12%, $5, 3.5 kg or 1,234.5: a measurement that must not pass for a name. */
+/* Skips thousands set off by an apostrophe, or by a plain, no-break or narrow space. */
+static const char *skip_thousands(const char *rest) {
+    static const char *const marks[] = {" ", "'", "\xC2\xA0", "\xE2\x80\xAF"};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks;) {
+        size_t length = strlen(marks[i]);
+        if (strncmp(rest, marks[i], length) == 0 && strspn(rest + length, "0123456789") == 3)
+            rest += length + strspn(rest + length, "0123456789.,");
+        else
+            i++;
+    }
+    return rest;
+}
+
+/* Such as 12%, $5, 3.5 kg, 2 573 or 1,234.5: a measurement that must not pass for a name. */
 static bool is_dressed_number(const char *word) {
     static const char *const signs[] = {"$", "\xE2\x82\xAC", "\xC2\xA3"};
     size_t sign = 0;
@@ -42,10 +55,10 @@ static bool is_dressed_number(const char *word) {
         if (ew_text_starts_like(ew_text_of(word), signs[i]))
             sign = strlen(signs[i]);
     const char *start = word + sign + (word[sign] == '-');
-    const char *rest = start + strspn(start, "0123456789.,");
-    bool decimals = strcspn(start, ".,") < (size_t)(rest - start);
+    const char *rest = skip_thousands(start + strspn(start, "0123456789.,"));
+    bool marked = start + strspn(start, "0123456789") < rest;
     return ew_is_digit(*start) && !strpbrk(rest, "0123456789") &&
-           (sign || decimals || *rest == '%' || *rest == ' ');
+           (sign || marked || *rest == '%' || *rest == ' ');
 }
 
 /* Whether all the words but `exceptions` pass the test. */

@@ -186,10 +186,37 @@ static ew_status check_join(ew_assembly *assembly, const join *pair, ew_error *e
                        : ". If the table holds a feature a row, give --transpose");
 }
 
-static ew_status join_by_position(const ew_assembly *assembly, ew_error *error) {
+/* Only the table's length shows that a list of labels starts with pandas' header 0, or that its
+   blank lines are missing labels. Sets label_rows if so. */
+static ew_status align_list(ew_assembly *assembly, ew_error *error) {
+    const ew_sheet *labels = &assembly->labels;
+    size_t rows = assembly->sheet.rows;
+    if (labels->header.count > 1 || !labels->lines || labels->flipped)
+        return EW_OK;
+    ew_digits digits;
+    bool headed = labels->headless && labels->rows == rows + 1 &&
+                  strcmp(ew_column_text((ew_column){labels, 0, NULL}, 0, &digits), "0") == 0;
+    if (!headed && labels->lines[labels->rows - 1] - labels->lines[0] + 1 != rows)
+        return EW_OK;
+    assembly->label_rows = calloc(rows, sizeof *assembly->label_rows);
+    if (!assembly->label_rows)
+        return EW_FAIL_MEMORY(error);
+    for (size_t row = 0; row < rows; row++)
+        assembly->label_rows[row] = EW_NONE;
+    for (uint32_t label = headed; label < labels->rows; label++)
+        assembly->label_rows[headed ? label - 1 : labels->lines[label] - labels->lines[0]] = label;
+    ew_note(labels->notes, "Took %s.",
+            headed ? "the 0 above the labels for a header, as pandas writes it"
+                   : "blank lines among the labels for missing labels");
+    return EW_OK;
+}
+
+static ew_status join_by_position(ew_assembly *assembly, ew_error *error) {
     const ew_sheet *sheet = &assembly->sheet;
     const ew_sheet *labels = &assembly->labels;
     if (labels->rows != sheet->rows)
+        EW_TRY(align_list(assembly, error));
+    if (labels->rows != sheet->rows && !assembly->label_rows)
         return EW_FAIL(
             error, EW_BAD_INPUT, "%s has %zu label%s, but %s has %zu rows; %s", labels->name.text,
             labels->rows, ew_plural(labels->rows), sheet->name.text, sheet->rows,

@@ -62,25 +62,85 @@ static ew_status choose_task(const ew_assembly *assembly, const ew_survey *surve
     return EW_OK;
 }
 
-static bool code_classes(ew_assembly *assembly, ew_string_set *keys, size_t *sizes) {
+/* The ways in which the file writes its classes. */
+typedef struct spellings {
+    bool exact;
+    ew_string_set written, plain; /* `plain` has one for each class */
+    uint32_t *classes;            /* for each written one */
+} spellings;
+
+static bool is_declared(const ew_assembly *assembly) {
+    ew_column target = assembly->target;
+    const ew_fields *listed = &assembly->sheet.request->categorical;
+    bool declared = target.sheet->flags[target.index] & (EW_CATEGORICAL | EW_NOMINAL);
+    for (size_t i = 0; i < listed->count; i++)
+        declared |= ew_string_set_find_like(&target.sheet->header.names,
+                                            ew_text_of(ew_fields_at(listed, i))) ==
+                    target.sheet->header.name_of[target.index];
+    return declared;
+}
+
+/* Case is the whole meaning of a single letter, or of a genotype such as Aa or AaBb. */
+static bool case_matters(ew_text word) {
+    bool paired = word.length % 2 == 0;
+    for (size_t i = 0; paired && i < word.length; i += 2)
+        paired = ew_fold_case(word.start[i]) == ew_fold_case(word.start[i + 1]);
+    return paired || word.length == 1;
+}
+
+static uint32_t add_plain_spelling(spellings *known, ew_text word) {
+    if (known->exact)
+        return ew_string_set_add(&known->plain, word);
+    word.length -= word.length > 1 && word.start[word.length - 1] == '.';
+    char *plain = strndup(word.start, word.length);
+    if (!plain)
+        return EW_NONE;
+    if (!case_matters(word))
+        for (char *letter = plain; *letter; letter++)
+            *letter = (char)ew_fold_case(*letter);
+    uint32_t code = ew_string_set_add(&known->plain, ew_text_of(plain));
+    free(plain);
+    return code;
+}
+
+/* The class of a row, which is named after its first spelling. EW_NONE without memory. */
+static uint32_t find_class(ew_assembly *assembly, spellings *known, size_t row) {
+    ew_dataset *dataset = assembly->dataset;
+    ew_digits key_digits, digits;
+    ew_text key = ew_column_key(assembly->target, row, &key_digits);
+    size_t count = known->written.count;
+    uint32_t spelling = ew_string_set_add(&known->written, key);
+    if (spelling != count)
+        return spelling == EW_NONE ? EW_NONE : known->classes[spelling];
+    uint32_t code = known->classes[spelling] = add_plain_spelling(known, key);
+    if (code == EW_NONE)
+        return EW_NONE;
+    const char *text = ew_column_text(assembly->target, row, &digits);
+    if (code < dataset->table.classes) {
+        if (known->written.count == known->plain.count + 1)
+            ew_note(
+                &dataset->notes,
+                "Classes spelt as nearly alike as '%s' and '%s' count as one; --categorical '%s' "
+                "keeps them apart.",
+                ew_show(ew_dataset_class_name(dataset, code)).text, ew_show(text).text,
+                ew_show(dataset->classes.name).text);
+        return code;
+    }
+    /* numpy.savetxt writes the class 1 as 1.000000000000000000e+00. */
+    dataset->classes.texts[code] =
+        ew_string_set_add(&dataset->texts, strstr(text, "0e+") ? key : ew_text_of(text));
+    dataset->table.classes++;
+    return dataset->classes.texts[code] == EW_NONE ? EW_NONE : code;
+}
+
+static bool code_classes(ew_assembly *assembly, spellings *known, size_t *sizes) {
     ew_dataset *dataset = assembly->dataset;
     for (size_t row = 0; row < dataset->table.rows; row++) {
-        ew_digits digits;
-        uint32_t code =
-            ew_string_set_add(keys, ew_column_key(assembly->target, assembly->kept[row], &digits));
+        uint32_t code = find_class(assembly, known, assembly->kept[row]);
         if (code == EW_NONE)
             return false;
         dataset->target[row] = code;
-        if (sizes[code]++ > 0)
-            continue;
-        const char *text = ew_column_text(assembly->target, assembly->kept[row], &digits);
-        /* numpy.savetxt writes the class 1 as 1.000000000000000000e+00. */
-        if (strstr(text, "0e+"))
-            text = ew_string_set_at(keys, code);
-        dataset->classes.texts[code] = ew_string_set_add(&dataset->texts, ew_text_of(text));
-        if (dataset->classes.texts[code] == EW_NONE)
-            return false;
-        dataset->table.classes++;
+        sizes[code]++;
     }
     return true;
 }
@@ -102,15 +162,19 @@ static void note_classes(ew_dataset *dataset, const size_t *sizes, bool numeric)
 
 static ew_status make_classes(ew_assembly *assembly, const ew_survey *survey, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
-    ew_string_set keys = {0};
+    spellings known = {.exact = is_declared(assembly),
+                       .classes = calloc(dataset->table.rows, sizeof(uint32_t))};
     size_t *sizes = calloc(dataset->table.rows, sizeof *sizes);
     dataset->classes.texts = calloc(dataset->table.rows, sizeof(uint32_t));
-    bool done = sizes && dataset->classes.texts && code_classes(assembly, &keys, sizes);
+    bool done =
+        sizes && known.classes && dataset->classes.texts && code_classes(assembly, &known, sizes);
     if (done) {
         note_classes(dataset, sizes, survey->words == 0);
-        ew_note_lookalikes(&dataset->notes, dataset->classes.name, &keys);
+        ew_note_lookalikes(&dataset->notes, dataset->classes.name, &known.plain);
     }
-    ew_string_set_free(&keys);
+    ew_string_set_free(&known.written);
+    ew_string_set_free(&known.plain);
+    free(known.classes);
     free(sizes);
     return done ? EW_OK : EW_FAIL_MEMORY(error);
 }

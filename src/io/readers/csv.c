@@ -235,25 +235,6 @@ static ew_status read_row(csv_reading *reading, ew_text line, ew_error *error) {
     return EW_OK;
 }
 
-/* A spreadsheet's last row often sums up the others. */
-static void drop_summary_row(ew_sheet *sheet) {
-    static const char *const words[] = {"total", "totals", "total:", "grand total",
-                                        "sum",   "mean",   "average"};
-    if (sheet->rows < 3 || sheet->request->options.transpose)
-        return;
-    ew_cell first = sheet->cells[(sheet->rows - 1) * sheet->header.count];
-    ew_digits digits;
-    const char *text = ew_sheet_text(sheet, first, &digits);
-    bool sums = false;
-    for (size_t i = 0; i < EW_COUNT(words); i++)
-        sums |= ew_text_is_like(ew_text_of(text), words[i]);
-    for (size_t row = 0; sums && row + 1 < sheet->rows; row++)
-        sums = sheet->cells[row * sheet->header.count].bits != first.bits;
-    if (sums)
-        ew_note(sheet->notes, "Left out line %u of %s, a '%s' row.", sheet->lines[--sheet->rows],
-                sheet->name.text, text);
-}
-
 static void describe(const csv_reading *reading) {
     const ew_csv_layout *layout = &reading->layout;
     ew_sheet *sheet = reading->sheet;
@@ -280,16 +261,19 @@ static ew_status read_table(csv_reading *reading, ew_error *error) {
     EW_TRY(ew_csv_find_layout(reading->input, request, &reading->layout, error));
     sheet->decimal.mark = request->decimal ? request->decimal : EW_NO_MARK;
     sheet->decimal.points_may_group = reading->layout.separator == ';';
+    sheet->headless = !reading->layout.has_header;
     EW_TRY(read_top(reading, error));
     for (;;) {
         ew_text line;
         EW_TRY(ew_input_line(reading->input, &line, error));
         if (!line.start)
             break;
-        if (!is_empty(line, reading->layout.separator))
+        /* pandas writes a missing label as a pair of quotes. */
+        bool gap = request->for_labels && sheet->header.count == 1 && ew_text_is(line, "\"\"");
+        if (gap || !is_empty(line, reading->layout.separator))
             EW_TRY(read_row(reading, line, error));
     }
-    drop_summary_row(sheet);
+    ew_csv_drop_summaries(sheet);
     describe(reading);
     return EW_OK;
 }

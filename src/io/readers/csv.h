@@ -61,4 +61,8 @@ ew_status ew_csv_find_layout(ew_input *input, const ew_request *request, ew_csv_
 /* Makes a column of each row of a sheet that is still stored row by row. */
 ew_status ew_csv_flip(ew_sheet *sheet, bool has_header, ew_error *error);
 
+/* Leaves out a spreadsheet's closing rows of totals and means. Call it before the sheet is turned.
+ */
+void ew_csv_drop_summaries(ew_sheet *sheet);
+
 #endif
