@@ -1,6 +1,8 @@
 /* A GPU, or anything else that OpenCL drives, as far as the runtime needs it: one program, one
  * resident buffer, and launches that overlap. Adding a back end is a folder and a line in
- * discovery.c. No driver is loaded before a call here needs it. */
+ * discovery.c. No driver is loaded before a call here needs it, and none is ever unloaded.
+ * Neither CUDA nor PoCL survives fork: the child of a process that has made any of these calls must
+ * make none. */
 #ifndef EW_RUNTIME_DEVICE_H
 #define EW_RUNTIME_DEVICE_H
 
@@ -17,11 +19,22 @@ enum {
 };
 
 typedef struct ew_device_type ew_device_type;
+typedef struct ew_census ew_census;
 
 typedef struct ew_device_info {
     const ew_device_type *type;
     char id[24]; /* such as cuda:0 */
     char name[128];
+    char driver[160];  /* with the versions of the driver and the compiler */
+    char problem[384]; /* why it is unavailable; empty if it is usable */
+    uint64_t memory;   /* bytes */
+    bool is_cpu;
+    /* These tell the hardware apart. Either is all zero if the driver does not give it. */
+    char pci_address[32];
+    unsigned char uuid[16];
+    /* The back end's own: CUDA's number, and OpenCL's handles. */
+    int ordinal;
+    void *platform, *handle;
 } ew_device_info;
 
 typedef struct ew_bytes {
@@ -41,6 +54,9 @@ typedef struct ew_launch {
 /* All calls on one open device come from one thread. After a failure, which is EW_NO_MEMORY if the
  * device lacks memory, only `close` follows. `build` and `upload` find no launch in flight. */
 struct ew_device_type {
+    const char *name; /* what its ids start with */
+    /* Adds every device, usable or not, and every reason why there may be fewer than expected. */
+    void (*list)(ew_census *census);
     ew_status (*open)(const ew_device_info *info, void **device, ew_error *error);
     void (*close)(void *device);
     /* Replaces the program. `source` is self-contained, in the dialect of kernels/portable.h. */
@@ -60,5 +76,9 @@ ew_status ew_device_find(const char *id, ew_device_info *info, ew_error *error);
 /* What `--devices auto` may use beside the CPU: each usable device once, and none that is the CPU
  * again. `infos` has room for EW_MOST_DEVICES. Returns their count. */
 size_t ew_devices_for_auto(ew_device_info *infos);
+
+/* Whether both are one piece of hardware, perhaps seen through two drivers. Equal names prove
+ * nothing. */
+bool ew_device_same(const ew_device_info *a, const ew_device_info *b);
 
 #endif

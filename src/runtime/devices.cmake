@@ -1,0 +1,4 @@
+# The device back ends. They load their drivers at run time, so they need only ${CMAKE_DL_LIBS}.
+set(device_sources
+  runtime/discovery.c runtime/kernel_cache.c runtime/library.c
+  runtime/opencl/api.c runtime/opencl/build.c runtime/opencl/device.c runtime/opencl/list.c)
