@@ -41,6 +41,8 @@ EW_API void ew_dataset_free(ew_dataset *dataset);
 /* What these return lives as long as the dataset. */
 EW_API const ew_table *ew_dataset_table(const ew_dataset *dataset);
 EW_API const char *ew_dataset_feature_name(const ew_dataset *dataset, size_t feature);
+/* Whether the feature only rises down the rows, as a clock or serial number does. */
+EW_API bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feature);
 /* NULL without a target. */
 EW_API const char *ew_dataset_target_name(const ew_dataset *dataset);
 EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code);
@@ -48,7 +50,8 @@ EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t cla
 /* Sentences that say what was read and what was left out; NULL past the last. */
 EW_API const char *ew_dataset_note(const ew_dataset *dataset, size_t index);
 
-/* Looks up a list of feature names. The caller frees *features with free(). */
+/* Looks up the list of --keep, in which * matches any text.
+   The caller frees *features with free(). */
 EW_API ew_status ew_dataset_find_features(const ew_dataset *dataset, const char *list,
                                           uint32_t **features, size_t *count, ew_error *error);
 

@@ -1,5 +1,6 @@
 #include "io/header.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,12 @@ uint32_t ew_header_find(const ew_header *header, const char *name) {
     return in_range ? (uint32_t)(number - 1) : EW_NONE;
 }
 
+bool ew_header_covers(const ew_header *header, size_t column, const char *name, uint32_t found) {
+    if (found == EW_SEVERAL)
+        return ew_header_was_named(header, column, name);
+    return strchr(name, '*') && fnmatch(name, ew_header_name(header, column), 0) == 0;
+}
+
 static const char *nearest_name(const ew_header *header, const char *name) {
     const char *nearest = "";
     size_t least = SIZE_MAX;
@@ -130,16 +137,42 @@ static bool is_counter_word(ew_text word) {
     return false;
 }
 
-bool ew_name_suggests_identifier(const char *name) {
-    static const char *const nouns[] = {
-        "id",       "identifier", "index",       "idx",         "row",    "patient", "sample",
-        "subject",  "case",       "participant", "record",      "serial", "obs",     "observation",
-        "instance", "specimen",   "accession",   "sample code", "probe",  "mrn"};
+/* Whether the name is one of the nouns, alone or before a word such as "number". */
+static bool numbers_one_of(const char *name, const char *const *nouns, size_t count) {
     ew_text text = ew_text_of(name);
-    for (size_t i = 0; i < EW_COUNT(nouns); i++)
+    for (size_t i = 0; i < count; i++)
         if (ew_text_starts_like(text, nouns[i]) &&
             is_counter_word(ew_text_after(text, strlen(nouns[i]))))
             return true;
+    return false;
+}
+
+static const char *const persons[] = {"subject",    "subj",      "patient", "participant",
+                                      "donor",      "animal",    "mouse",   "person",
+                                      "individual", "volunteer", "mrn"};
+
+bool ew_name_suggests_person(const char *name) {
+    for (size_t i = 0; i < EW_COUNT(persons); i++)
+        if (strcasestr(name, persons[i]))
+            return true;
+    return false;
+}
+
+bool ew_name_suggests_replicate(const char *name) {
+    static const char *const nouns[] = {"replicate",  "replication", "rep",  "repeat",
+                                        "repetition", "run",         "trial"};
+    return numbers_one_of(name, nouns, EW_COUNT(nouns));
+}
+
+bool ew_name_suggests_identifier(const char *name) {
+    static const char *const nouns[] = {"id",       "identifier", "index",       "idx",
+                                        "row",      "sample",     "case",        "record",
+                                        "serial",   "obs",        "observation", "instance",
+                                        "specimen", "accession",  "sample code", "probe"};
+    if (numbers_one_of(name, nouns, EW_COUNT(nouns)) ||
+        numbers_one_of(name, persons, EW_COUNT(persons)))
+        return true;
+    ew_text text = ew_text_of(name);
     if (text.length < 4)
         return false;
     const char *tail = name + text.length - 2;

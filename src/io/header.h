@@ -28,6 +28,10 @@ bool ew_header_was_named(const ew_header *header, size_t column, const char *nam
    EW_SEVERAL. */
 uint32_t ew_header_find(const ew_header *header, const char *name);
 
+/* For an entry of a list that is no single column: whether it covers this one, as a name that
+   several share or as a pattern with *. `found` is what ew_header_find made of it. */
+bool ew_header_covers(const ew_header *header, size_t column, const char *name, uint32_t found);
+
 /* As ew_header_find, but explains a failure. `context` starts the message. */
 ew_status ew_header_require(const ew_header *header, const char *name, const char *context,
                             uint32_t *column, ew_error *error);
@@ -40,6 +44,12 @@ static inline const char *ew_header_name(const ew_header *header, size_t column)
 
 /* Names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. */
 bool ew_name_suggests_identifier(const char *name);
+
+/* Whether an identifier's name is that of a person or an animal. */
+bool ew_name_suggests_person(const char *name);
+
+/* Names such as replicate, run and trial_no. */
+bool ew_name_suggests_replicate(const char *name);
 
 /* What R and pandas call the column of row names. */
 bool ew_name_is_index(const char *name);

@@ -1,6 +1,5 @@
 #include "io/sheet.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -75,12 +74,9 @@ bool ew_sheet_flag_named(ew_sheet *sheet, const char *name, unsigned flags) {
         sheet->flags[found] |= flags;
         return true;
     }
-    if (found == EW_NONE && !strchr(name, '*'))
-        return false;
     bool any = false;
     for (size_t column = 0; column < header->count; column++) {
-        if (found == EW_SEVERAL ? ew_header_was_named(header, column, name)
-                                : fnmatch(name, ew_header_name(header, column), 0) == 0) {
+        if (ew_header_covers(header, column, name, found)) {
             sheet->flags[column] |= flags;
             any = true;
         }

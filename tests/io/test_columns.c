@@ -34,13 +34,34 @@ TEST(identifiers_are_left_out) {
                 row + 1, 1 + row / 6, 50 - row, 60 + 3 * row, row / 4);
     fclose(file);
     const ew_dataset *dataset = load("table", NO_TARGET);
-    const char *const kept[] = {"count", "ID1", "weight", "subject"};
-    assert_int_equal(ew_dataset_table(dataset)->features, 4);
-    for (size_t i = 0; i < 4; i++)
+    const char *const kept[] = {"count", "ID1", "weight"};
+    assert_int_equal(ew_dataset_table(dataset)->features, 3);
+    for (size_t i = 0; i < 3; i++)
         assert_string_equal(ew_dataset_feature_name(dataset, i), kept[i]);
     expect_note(dataset, "identifiers: code, PatientID, n.");
     expect_note(dataset, "dates or times: when.");
-    expect_note(dataset, "--group and --ignore): subject.");
+    expect_note(dataset, "identifiers that repeat (see --group and --categorical): subject.");
+    assert_null(ew_dataset_table(dataset)->groups);
+}
+
+TEST(replicate_numbers_are_left_out) {
+    const char *text =
+        "Replicate,run,trial_no,rep1,repeat\n1,312,0,1,0.5\n2,290,1,2,1\n1,305,2,1,2\n";
+    const ew_dataset *dataset = load_text(text, NO_TARGET);
+    expect_table(dataset, "run=312,290,305 rep1=1,2,1 repeat=0.5,1,2");
+    expect_note(dataset, "runs (see --group and --categorical): Replicate, trial_no.");
+}
+
+TEST(numbers_with_units_are_refused) {
+    expect_refusal("a,b\n1,250mg\n3,75mg\n5,12mg\n7,3g\n", NO_TARGET,
+                   "line 2|'b'|'250mg' is not a number");
+    const char *repeated = "a,b\n1,12%\n3,5%\n5,12%\n7,5%\n";
+    expect_refusal(repeated, NO_TARGET, "line 2|'12%' is not a number");
+    expect_refusal(repeated, OPTIONS(.target = "b"), "line 2|'12%'|--task classification");
+    expect_table(load_text(repeated, OPTIONS(.target = "b", .task = "classification")),
+                 "a=1,3,5,7 b->12%,5%,12%,5%");
+    expect_table(load_text("a,b\n1st,2b\n2nd,3a\n1st,2b\n", OPTIONS(.target = "b")),
+                 "a:2=0,1,0 b->2b,3a,2b");
 }
 
 TEST(too_many_categories) {
@@ -132,8 +153,12 @@ TEST(a_clock_is_pointed_out) {
     for (int row = 0; row < 24; row++)
         snprintf(text + strlen(text), sizeof text - strlen(text), "%d,%d\n", row % 5,
                  1700000000 + 3600 * row);
-    expect_note(load_text(text, OPTIONS(.without_target = true)),
-                "serial number (see --ignore): stamp.");
+    const ew_dataset *dataset = load_text(text, NO_TARGET);
+    expect_note(dataset, "serial number (see --ignore): stamp.");
+    for (size_t feature = 0; feature < 3; feature++)
+        assert_int_equal(ew_dataset_feature_only_rises(dataset, feature), feature == 1);
+    dataset = load_text(text, OPTIONS(.without_target = true, .categorical = "stamp"));
+    assert_false(ew_dataset_feature_only_rises(dataset, 1));
 }
 
 int main(void) {
@@ -141,6 +166,8 @@ int main(void) {
         cmocka_unit_test(text_is_one_feature_coded_by_first_appearance),
         cmocka_unit_test(missing_values_keep_their_rows),
         cmocka_unit_test(identifiers_are_left_out),
+        cmocka_unit_test(replicate_numbers_are_left_out),
+        cmocka_unit_test(numbers_with_units_are_refused),
         cmocka_unit_test(too_many_categories),
         cmocka_unit_test(a_stray_word_is_refused),
         cmocka_unit_test(infinities_are_refused),

@@ -46,7 +46,14 @@ TEST(features_by_name) {
     free(features);
     assert_int_equal(ew_dataset_find_features(dataset, "y", &features, &count, &error),
                      EW_BAD_INPUT);
-    expect_message(&error, "'y' is not a feature");
+    expect_message(&error, "--keep: |'y' is not a feature");
+    assert_int_equal(ew_dataset_find_features(dataset, "*d,a*", &features, &count, NULL), EW_OK);
+    assert_int_equal(count, 2);
+    assert_memory_equal(features, ((uint32_t[]){0, 2}), 2 * sizeof *features);
+    free(features);
+    assert_int_equal(ew_dataset_find_features(dataset, "y*", &features, &count, &error),
+                     EW_BAD_INPUT);
+    expect_message(&error, "--keep: no feature matches 'y*'");
 }
 
 TEST(subsets_a_line) {

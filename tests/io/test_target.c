@@ -1,6 +1,8 @@
 /* Targets and groups. */
 #include "support.h"
 
+#include <stdio.h>
+
 #define TARGET OPTIONS(.target = "y")
 
 static uint32_t classes_in(const char *text, const ew_read_options *options) {
@@ -81,6 +83,54 @@ TEST(useless_groups_are_refused) {
     expect_refusal("g,a,y\n1,1,p\n,2,q\n", OPTIONS(.target = "y", .group = "g"), "line 3|no group");
 }
 
+/* Gives each of 40 values `base` rows, and up to `peak` more towards the middle. */
+static const char *put_counts(int base, int peak) {
+    FILE *file = fopen("table", "w");
+    fputs("a,y\n", file);
+    for (int value = 0; value < 40; value++)
+        for (int i = 0; i < base + peak * (value < 20 ? value : 39 - value) / 19; i++)
+            fprintf(file, "%d,%d\n", i, 30 + value);
+    fclose(file);
+    return "table";
+}
+
+TEST(many_unevenly_filled_values_mean_regression) {
+    const ew_dataset *dataset = load(put_counts(1, 14), TARGET);
+    assert_int_equal(ew_dataset_table(dataset)->classes, 0);
+    expect_note(dataset,
+                "40 different values: regression. If they are classes, give --task classification");
+    dataset = load("table", OPTIONS(.target = "y", .task = "classification"));
+    assert_int_equal(ew_dataset_table(dataset)->classes, 40);
+    assert_int_equal(ew_dataset_table(load(put_counts(10, 0), TARGET))->classes, 40);
+    assert_int_equal(ew_dataset_table(load(put_counts(2, 0), TARGET))->classes, 40);
+    assert_int_equal(ew_dataset_table(load(put_counts(20, 60), TARGET))->classes, 40);
+}
+
+static void expect_groups(const ew_dataset *dataset, size_t features, const uint32_t groups[8]) {
+    assert_int_equal(ew_dataset_table(dataset)->features, features);
+    assert_non_null(ew_dataset_table(dataset)->groups);
+    assert_memory_equal(ew_dataset_table(dataset)->groups, groups, 8 * sizeof *groups);
+}
+
+TEST(a_repeating_identifier_makes_the_groups) {
+    put("table", "scan_id,site_id,donor,ID2,patient_age,sample_weight,subject_score,y\n"
+                 "1,a,17,1,50,1,1,p\n1,b,12,2,51,2,2,q\n2,c,17,3,50,3,3,p\n3,d,13,4,53,4,4,q\n"
+                 "4,e,14,5,54,5,5,p\n5,a,15,1,55,1,1,q\n6,b,NA,2,56,2,2,p\n6,c,NA,3,57,3,3,q\n");
+    const uint32_t donors[] = {0, 1, 0, 2, 3, 4, 5, 6}, sites[] = {0, 1, 2, 3, 4, 0, 1, 2},
+                   scans[] = {0, 0, 1, 2, 3, 4, 5, 5};
+    const ew_dataset *dataset = load("table", TARGET);
+    expect_groups(dataset, 4, donors);
+    expect_note(dataset, "--ignore 'donor' leaves it out without grouping");
+    expect_note(dataset, "--categorical): scan_id, site_id.");
+    expect_groups(load("table", OPTIONS(.target = "y", .ignore = "donor")), 4, sites);
+    expect_groups(load("table", OPTIONS(.target = "y", .categorical = "donor")), 5, sites);
+    expect_groups(load("table", OPTIONS(.target = "y", .group = "scan_id")), 4, scans);
+    assert_null(
+        ew_dataset_table(load("table", OPTIONS(.target = "y", .ignore = "donor,*_id")))->groups);
+    expect_table(load_text("class_id,a,y\n1,1,p\n2,2,q\n3,3,r\n4,4,s\n5,5,t\n1,6,p\n", TARGET),
+                 "a=1,2,3,4,5,6 y->p,q,r,s,t,p");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(classes_are_numbered_by_first_appearance),
@@ -91,6 +141,8 @@ int main(void) {
         cmocka_unit_test(a_target_that_is_not_needed_is_left_out),
         cmocka_unit_test(a_pattern_picks_the_group),
         cmocka_unit_test(useless_groups_are_refused),
+        cmocka_unit_test(many_unevenly_filled_values_mean_regression),
+        cmocka_unit_test(a_repeating_identifier_makes_the_groups),
     };
     return RUN_TESTS(tests);
 }

@@ -37,8 +37,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_error *err
     if (labels)
         EW_TRY(ew_join_labels(assembly, error));
     EW_TRY(ew_make_target(assembly, error));
-    if (assembly->group.sheet)
-        EW_TRY(ew_make_groups(assembly, error));
+    EW_TRY(ew_make_groups(assembly, error));
     EW_TRY(ew_make_features(assembly, error));
     return dataset->summary.lost || dataset->notes.lost ? EW_FAIL_MEMORY(error) : EW_OK;
 }

@@ -34,6 +34,8 @@ typedef enum ew_kind {
     EW_KIND_IGNORED,
     EW_KIND_EMPTY,
     EW_KIND_IDENTIFIER,
+    EW_KIND_REPEATED_IDENTIFIER, /* names something that has several rows */
+    EW_KIND_REPLICATE,
     EW_KIND_DATES,
     EW_KIND_FREE_TEXT,
     EW_KIND_COUNT
@@ -60,6 +62,9 @@ ew_status ew_make_features(ew_assembly *assembly, ew_error *error);
 
 /* Whether a column names its rows, by the rules for features. */
 ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error);
+
+/* Whether a column's words are measurements such as 250mg or 12%, rather than names. */
+bool ew_column_has_units(ew_column column, const ew_survey *survey);
 
 /* Copies a column's name, and its text in each kept row, into the dataset. */
 ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,

@@ -131,6 +131,12 @@ static bool follows_rows(const ew_cell *values, size_t rows) {
     return rows >= FEWEST_ORDERED_ROWS && 2 * rises > rows;
 }
 
+bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feature) {
+    const ew_table *table = &dataset->table;
+    return feature < table->features && !(table->levels && table->levels[feature]) &&
+           follows_rows(dataset->cells + feature * table->rows, table->rows);
+}
+
 static ew_status pack_column(packing *pack, ew_column column, ew_error *error) {
     ew_assembly *assembly = pack->assembly;
     ew_table *table = &assembly->dataset->table;
@@ -172,6 +178,10 @@ static void note_columns(const packing *pack) {
         [EW_KIND_IGNORED] = "Left out by --ignore",
         [EW_KIND_EMPTY] = "Left out for having no values",
         [EW_KIND_IDENTIFIER] = "Left out as identifiers",
+        [EW_KIND_REPEATED_IDENTIFIER] =
+            "Left out as identifiers that repeat (see --group and --categorical)",
+        [EW_KIND_REPLICATE] =
+            "Left out as numbers of replicates or runs (see --group and --categorical)",
         [EW_KIND_DATES] = "Left out as dates or times",
         [EW_KIND_FREE_TEXT] = "Left out as text with too many different values"};
     ew_dataset *dataset = pack->assembly->dataset;

@@ -4,8 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "io/array.h"
+
 /* In fewer rows, real features count up or all differ by chance. */
-enum { FEWEST_COUNTED_ROWS = 10, FEWEST_NAMED_ROWS = 4, MANY_NAMES = 20 };
+enum { FEWEST_COUNTED_ROWS = 10, FEWEST_NAMED_ROWS = 4, MANY_NAMES = 20, MANY_REPLICATES = 20 };
 
 double ew_truth_value(const char *word) {
     ew_text text = ew_text_of(word);
@@ -61,6 +63,29 @@ static bool is_dressed_number(const char *word) {
            (sign || marked || *rest == '%' || *rest == ' ');
 }
 
+/* Such as 250mg, 12 % or 5mg/m2. Only known units count, so that 2b and 3rd stay categories. */
+static bool has_unit(const char *word) {
+    static const char *const units[] = {
+        "g",   "kg",      "mg",      "ug",      "\u00B5g", "\u03BCg", "mcg",   "ng",   "pg",
+        "lb",  "lbs",     "oz",      "l",       "L",       "ml",      "mL",    "dl",   "dL",
+        "ul",  "uL",      "\u00B5l", "\u00B5L", "cc",      "m",       "km",    "cm",   "mm",
+        "um",  "\u00B5m", "nm",      "ft",      "s",       "ms",      "sec",   "min",  "h",
+        "hr",  "hrs",     "d",       "days",    "yr",      "yrs",     "years", "mol",  "mmol",
+        "mM",  "uM",      "\u00B5M", "nM",      "ppm",     "IU",      "Hz",    "kHz",  "MHz",
+        "GHz", "V",       "mV",      "mA",      "W",       "kW",      "kWh",   "kcal", "Pa",
+        "kPa", "mmHg",    "bpm",     "dB",      "bp",      "kb",      "MB",    "GB",   "mph",
+        "%",   "\u00B0",  "\u00B0C", "\u00B0F", "\u20AC"};
+    word += *word == '-' || *word == '+';
+    if (!ew_is_digit(*word))
+        return false;
+    word += strspn(word, "0123456789., ");
+    ew_text unit = {word, strcspn(word, "/")};
+    for (size_t i = 0; i < EW_COUNT(units); i++)
+        if (ew_text_is(unit, units[i]))
+            return true;
+    return false;
+}
+
 /* Whether all the words but `exceptions` pass the test. */
 static bool words_pass(ew_column column, bool (*test)(const char *word), size_t exceptions) {
     for (size_t row = 0; row < column.sheet->rows; row++) {
@@ -68,6 +93,27 @@ static bool words_pass(ew_column column, bool (*test)(const char *word), size_t 
         ew_digits digits;
         if (ew_cell_is_text(cell) && isnan(ew_sheet_value(column.sheet, cell)) &&
             !test(ew_column_text(column, row, &digits)) && exceptions-- == 0)
+            return false;
+    }
+    return true;
+}
+
+bool ew_column_has_units(ew_column column, const ew_survey *survey) {
+    size_t distinct = survey->distinct_numbers + survey->distinct_words;
+    bool varied = 2 * distinct > survey->words + survey->numbers && distinct > FEWEST_NAMED_ROWS;
+    column.row_of = NULL; /* words_pass goes over the rows of the column's own sheet */
+    return survey->words > 0 && (words_pass(column, has_unit, survey->words / 10) ||
+                                 (varied && words_pass(column, is_dressed_number, 0)));
+}
+
+static bool counts_replicates(ew_column column, const ew_survey *survey) {
+    if (survey->words > 0 || survey->fractions ||
+        !ew_name_suggests_replicate(ew_column_name(column)))
+        return false;
+    double most = fmax(MANY_REPLICATES, 2.0 * (double)survey->distinct_numbers);
+    for (size_t row = 0; row < column.sheet->rows; row++) {
+        double value = ew_sheet_value(column.sheet, ew_column_cell(column, row));
+        if (value < 0 || value > most)
             return false;
     }
     return true;
@@ -97,7 +143,7 @@ static bool names_rows(ew_column column, const ew_survey *survey) {
     if (survey->words == 0)
         return counts_rows(column);
     return differ && present >= FEWEST_NAMED_ROWS && !ew_survey_has_strays(survey) &&
-           !words_pass(column, is_dressed_number, 0);
+           !words_pass(column, is_dressed_number, 0) && !ew_column_has_units(column, survey);
 }
 
 ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error) {
@@ -130,9 +176,7 @@ static ew_status judge_words(ew_column column, const ew_survey *survey, ew_kind 
                              ew_error *error) {
     bool declared = column.sheet->flags[column.index] & EW_NOMINAL;
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
-    if (!declared && (ew_survey_has_strays(survey) ||
-                      (2 * distinct > survey->words + survey->numbers &&
-                       distinct > FEWEST_NAMED_ROWS && words_pass(column, is_dressed_number, 0))))
+    if (!declared && (ew_survey_has_strays(survey) || ew_column_has_units(column, survey)))
         return ew_column_fail_stray(column, survey->first_word,
                                     "or name the column in --categorical or --ignore", error);
     *kind = distinct > EW_MAX_LEVELS ? EW_KIND_FREE_TEXT : EW_KIND_CATEGORIES;
@@ -147,9 +191,11 @@ static ew_status find_kind(ew_column column, ew_kind *kind, ew_error *error) {
                                      : EW_KIND_NUMBERS;
     if (*kind != EW_KIND_NUMBERS)
         return EW_OK;
+    const char *name = ew_column_name(column);
     /* A text reader has flagged the names that suggest an identifier, unless it flipped them. */
     if (!flags && is_plain_numbers(column) && !counts_rows(column) &&
-        !(column.sheet->flipped && ew_name_suggests_identifier(ew_column_name(column))))
+        !ew_name_suggests_replicate(name) &&
+        !(column.sheet->flipped && ew_name_suggests_identifier(name)))
         return EW_OK;
     ew_survey survey;
     EW_TRY(ew_column_survey(column, column.sheet->rows, &survey, error));
@@ -162,6 +208,10 @@ static ew_status find_kind(ew_column column, ew_kind *kind, ew_error *error) {
         *kind = EW_KIND_DATES;
     else if (names_rows(column, &survey))
         *kind = EW_KIND_IDENTIFIER;
+    else if (!survey.fractions && ew_name_suggests_identifier(name))
+        *kind = EW_KIND_REPEATED_IDENTIFIER;
+    else if (counts_replicates(column, &survey))
+        *kind = EW_KIND_REPLICATE;
     else if (flags & EW_NOMINAL || (survey.words > 0 && (survey.distinct_numbers > 2 ||
                                                          !words_pass(column, is_truth, 0))))
         return judge_words(column, &survey, kind, error);

@@ -39,6 +39,38 @@ static ew_status find_all(const ew_dataset *dataset, const ew_fields *names, con
     return EW_OK;
 }
 
+/* Sets marks[feature] for each feature that an entry of --keep stands for. */
+static ew_status mark_features(const ew_dataset *dataset, const char *name, uint32_t *marks,
+                               ew_error *error) {
+    uint32_t found = ew_header_find(&dataset->header, name);
+    bool any = false;
+    for (size_t feature = 0; found >= EW_SEVERAL && feature < dataset->table.features; feature++)
+        if (ew_header_covers(&dataset->header, dataset->columns[feature], name, found)) {
+            marks[feature] = 1;
+            any = true;
+        }
+    if (any)
+        return EW_OK;
+    if (found == EW_NONE && strchr(name, '*') && ew_csv_unguard(ew_text_of(name)).start == name)
+        return EW_FAIL(error, EW_BAD_INPUT, "--keep: no feature matches '%s'", ew_show(name).text);
+    uint32_t feature;
+    EW_TRY(find_feature(dataset, name, "--keep", &feature, error));
+    marks[feature] = 1;
+    return EW_OK;
+}
+
+/* `features` starts as a zero for each feature, and ends as the list. */
+static ew_status find_kept(const ew_dataset *dataset, const ew_fields *names, uint32_t *features,
+                           size_t *count, ew_error *error) {
+    for (size_t i = 0; i < names->count; i++)
+        if (*ew_fields_at(names, i))
+            EW_TRY(mark_features(dataset, ew_fields_at(names, i), features, error));
+    for (uint32_t feature = 0; feature < dataset->table.features; feature++)
+        if (features[feature])
+            features[(*count)++] = feature;
+    return EW_OK;
+}
+
 ew_status ew_dataset_find_features(const ew_dataset *dataset, const char *list, uint32_t **features,
                                    size_t *count, ew_error *error) {
     *features = NULL;
@@ -46,9 +78,9 @@ ew_status ew_dataset_find_features(const ew_dataset *dataset, const char *list, 
     ew_fields names = {0};
     ew_status status = ew_fields_split_list(&names, list, error);
     if (status == EW_OK) {
-        *features = calloc(names.count + 1, sizeof **features);
-        status = *features ? find_all(dataset, &names, "list of features", *features, count, error)
-                           : EW_FAIL_MEMORY(error);
+        *features = calloc(dataset->table.features, sizeof **features);
+        status =
+            *features ? find_kept(dataset, &names, *features, count, error) : EW_FAIL_MEMORY(error);
     }
     ew_fields_free(&names);
     if (status != EW_OK) {

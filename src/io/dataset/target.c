@@ -27,6 +27,49 @@ static ew_status keep_rows(ew_assembly *assembly, bool needs_target, ew_error *e
     return EW_OK;
 }
 
+static bool is_declared(const ew_assembly *assembly) {
+    ew_column target = assembly->target;
+    const ew_fields *listed = &assembly->sheet.request->categorical;
+    bool declared = target.sheet->flags[target.index] & (EW_CATEGORICAL | EW_NOMINAL);
+    for (size_t i = 0; i < listed->count; i++)
+        declared |= ew_string_set_find_like(&target.sheet->header.names,
+                                            ew_text_of(ew_fields_at(listed, i))) ==
+                    target.sheet->header.name_of[target.index];
+    return declared;
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    double first = *(const double *)left, second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+/* Numbers that label classes are filled about evenly. A quantity such as age thins out, so that a
+   tenth of its values are rare: held by one or two rows, or by a quarter of the mean count. */
+static ew_status is_filled_evenly(const ew_assembly *assembly, size_t distinct, bool *even,
+                                  ew_error *error) {
+    ew_column target = assembly->target;
+    size_t rows = assembly->dataset->table.rows;
+    double *values = calloc(rows, sizeof *values);
+    if (!values)
+        return EW_FAIL_MEMORY(error);
+    for (size_t row = 0; row < rows; row++)
+        values[row] = ew_sheet_value(target.sheet, ew_column_cell(target, assembly->kept[row]));
+    qsort(values, rows, sizeof *values, compare_numbers);
+    size_t rare = 0, least = rows, most = 0;
+    for (size_t start = 0, end = 1; end <= rows; end++) {
+        if (end < rows && values[end] == values[start])
+            continue;
+        size_t count = end - start;
+        rare += count <= 2 || 4 * count * distinct <= rows;
+        least = count < least ? count : least;
+        most = count > most ? count : most;
+        start = end;
+    }
+    free(values);
+    *even = 10 * rare < distinct || most < 4 * least;
+    return EW_OK;
+}
+
 static ew_status choose_task(const ew_assembly *assembly, const ew_survey *survey, bool *classes,
                              ew_error *error) {
     ew_column target = assembly->target;
@@ -36,7 +79,8 @@ static ew_status choose_task(const ew_assembly *assembly, const ew_survey *surve
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
     if (asked == EW_YES || (asked == EW_FIND_OUT && declared))
         *classes = true;
-    else if (survey->words > 0 && (asked == EW_NO || ew_survey_has_strays(survey)))
+    else if (survey->words > 0 && (asked == EW_NO || ew_survey_has_strays(survey) ||
+                                   (!is_declared(assembly) && ew_column_has_units(target, survey))))
         return ew_column_fail_stray(target, survey->first_word,
                                     "or --task classification if it is a class", error);
     else if (survey->words == 0 && survey->first_infinite != SIZE_MAX)
@@ -45,6 +89,9 @@ static ew_status choose_task(const ew_assembly *assembly, const ew_survey *surve
         *classes =
             asked == EW_FIND_OUT &&
             (survey->words > 0 || !(survey->fractions || (2 * distinct > rows && distinct > 2)));
+    if (*classes && asked == EW_FIND_OUT && !is_declared(assembly) && survey->words == 0 &&
+        distinct > MANY_CLASSES)
+        EW_TRY(is_filled_evenly(assembly, distinct, classes, error));
     ew_digits digits;
     if (distinct < 2)
         return EW_FAIL(error, EW_BAD_INPUT,
@@ -68,17 +115,6 @@ typedef struct spellings {
     ew_string_set written, plain; /* `plain` has one for each class */
     uint32_t *classes;            /* for each written one */
 } spellings;
-
-static bool is_declared(const ew_assembly *assembly) {
-    ew_column target = assembly->target;
-    const ew_fields *listed = &assembly->sheet.request->categorical;
-    bool declared = target.sheet->flags[target.index] & (EW_CATEGORICAL | EW_NOMINAL);
-    for (size_t i = 0; i < listed->count; i++)
-        declared |= ew_string_set_find_like(&target.sheet->header.names,
-                                            ew_text_of(ew_fields_at(listed, i))) ==
-                    target.sheet->header.name_of[target.index];
-    return declared;
-}
 
 /* Case is the whole meaning of a single letter, or of a genotype such as Aa or AaBb. */
 static bool case_matters(ew_text word) {
@@ -185,10 +221,11 @@ static void make_numbers(ew_assembly *assembly, const ew_survey *survey) {
     for (size_t row = 0; row < dataset->table.rows; row++)
         dataset->target[row] =
             ew_sheet_value(target.sheet, ew_column_cell(target, assembly->kept[row]));
+    bool repeated = !survey->fractions && 2 * survey->distinct_numbers <= dataset->table.rows;
     bool guessed = assembly->sheet.request->classification == EW_FIND_OUT;
     ew_note(&dataset->notes, "The target '%s' is a number with %zu different values: regression.%s",
             ew_show(dataset->classes.name).text, survey->distinct_numbers,
-            guessed && survey->distinct_numbers <= MANY_CLASSES
+            guessed && (survey->distinct_numbers <= MANY_CLASSES || repeated)
                 ? " If they are classes, give --task classification."
                 : "");
 }
