@@ -2,6 +2,7 @@
 #ifndef EVOWATT_H
 #define EVOWATT_H
 
+#include "evowatt/devices.h"
 #include "evowatt/runtime.h"
 #include "evowatt/select.h"
 #include "evowatt/status.h"

@@ -32,8 +32,8 @@ typedef struct ew_device_info {
     /* These tell the hardware apart. Either is all zero if the driver does not give it. */
     char pci_address[32];
     unsigned char uuid[16];
-    /* The back end's own: CUDA's number, and OpenCL's handles. */
-    int ordinal;
+    /* The back end's own: CUDA's number and sm, and OpenCL's handles. */
+    int ordinal, architecture;
     void *platform, *handle;
 } ew_device_info;
 

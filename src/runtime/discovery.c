@@ -7,7 +7,7 @@
 #include "runtime/backend.h"
 
 /* In order of preference, for a device that several of them drive. */
-static const ew_device_type *const types[] = {&ew_opencl_type};
+static const ew_device_type *const types[] = {&ew_cuda_type, &ew_opencl_type};
 enum { TYPES = sizeof types / sizeof(const ew_device_type *) };
 
 static ew_device_info *add_entry(ew_census *census, const ew_device_info *info) {

@@ -1,0 +1,65 @@
+/* Finds the CUDA devices. It makes no context, which would cost a large part of a second each. */
+#include <stdio.h>
+
+#include "base/error.h"
+#include "runtime/cuda/cuda.h"
+
+enum { MAJOR, MINOR, MODE, DOMAIN, BUS, SLOT, ATTRIBUTES };
+
+static unsigned read_identity(const ew_cuda *api, int number, ew_device_info *info) {
+    size_t memory = 0;
+    unsigned result = api->cuDeviceGet(&info->ordinal, number);
+    if (result == EW_CUDA_SUCCESS)
+        result = api->cuDeviceGetName(info->name, sizeof info->name - 1, info->ordinal);
+    if (result == EW_CUDA_SUCCESS)
+        result = api->cuDeviceTotalMem_v2(&memory, info->ordinal);
+    if (result == EW_CUDA_SUCCESS)
+        result = api->cuDeviceGetUuid_v2((ew_cu_uuid)info->uuid, info->ordinal);
+    info->memory = memory;
+    return result;
+}
+
+static ew_status describe(const ew_cuda *api, int version, int number, ew_device_info *info,
+                          ew_error *error) {
+    static const unsigned questions[ATTRIBUTES] = {
+        [MAJOR] = EW_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+        [MINOR] = EW_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+        [MODE] = EW_CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
+        [DOMAIN] = EW_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID,
+        [BUS] = EW_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID,
+        [SLOT] = EW_CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID};
+    int answers[ATTRIBUTES] = {0};
+    unsigned result = read_identity(api, number, info);
+    for (int i = 0; i < ATTRIBUTES && result == EW_CUDA_SUCCESS; i++)
+        result = api->cuDeviceGetAttribute(&answers[i], questions[i], info->ordinal);
+    EW_TRY(ew_cuda_check(api, result, "describe it", error));
+    ew_device_set_pci_address(info, (unsigned)answers[DOMAIN], (unsigned)answers[BUS],
+                              (unsigned)answers[SLOT]);
+    info->architecture = 10 * answers[MAJOR] + answers[MINOR];
+    if (answers[MODE] == EW_CU_COMPUTEMODE_PROHIBITED)
+        return EW_FAIL(error, EW_BAD_INPUT, "its compute mode is 'prohibited'; see nvidia-smi -c");
+
+    ew_cuda_compiler compiler;
+    EW_TRY(ew_cuda_compiler_find(version, info->architecture, &compiler, error));
+    snprintf(info->driver, sizeof info->driver, "CUDA %d.%d, NVRTC %d.%d, sm_%d%s", version / 1000,
+             version % 1000 / 10, compiler.version / 1000, compiler.version % 1000 / 10,
+             info->architecture, compiler.gives_ptx ? " through PTX" : "");
+    return EW_OK;
+}
+
+void ew_cuda_list(ew_census *census) {
+    ew_cuda api;
+    ew_error cause;
+    int version = 0, count = 0;
+    if (ew_cuda_load(&api, &version, &cause) != EW_OK ||
+        ew_cuda_check(&api, api.cuDeviceGetCount(&count), "count the devices", &cause) != EW_OK)
+        ew_census_add_problem(census, &ew_cuda_type, "%s", cause.message);
+    else if (count == 0)
+        ew_census_add_problem(census, &ew_cuda_type, "the NVIDIA driver finds no device");
+    for (int number = 0; number < count && number < EW_MOST_DEVICES; number++) {
+        ew_device_info info = {.type = &ew_cuda_type, .name = "unnamed"};
+        if (describe(&api, version, number, &info, &cause) != EW_OK)
+            ew_device_refuse(&info, "%s", cause.message);
+        ew_census_add_device(census, &info, number);
+    }
+}
