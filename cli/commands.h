@@ -6,5 +6,6 @@
 
 ew_status command_select(int count, char **arguments, ew_error *error);
 ew_status command_score(int count, char **arguments, ew_error *error);
+ew_status command_devices(int count, char **arguments, ew_error *error);
 
 #endif

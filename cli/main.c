@@ -15,6 +15,7 @@ static const struct command {
 } commands[] = {
     {"select", "choose a small set of features, and score it on held-out rows", command_select},
     {"score", "score subsets of features that you list", command_score},
+    {"devices", "list the CPU and the GPUs, and say why any is unavailable", command_devices},
 };
 enum { COMMANDS = sizeof commands / sizeof *commands };
 

@@ -147,6 +147,8 @@ static ew_status refuse_option(const known_options *known, const char *given, ew
 }
 
 static ew_status take_table(command_line *line, const char *argument, ew_error *error) {
+    if (line->takes_no_table)
+        return EW_FAIL(error, EW_BAD_INPUT, "this command takes only options, not '%s'", argument);
     if (line->table)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "give one table, not both '%s' and '%s'; lists take commas, not spaces",
@@ -175,7 +177,7 @@ ew_status parse_command_line(command_line *line, int count, char **arguments, ew
     }
     for (; optind < count; optind++)
         EW_TRY(take_table(line, arguments[optind], error));
-    if (!line->table)
+    if (!line->table && !line->takes_no_table)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "name a table, or - for standard input; 'evowatt %s --help' shows how",
                        arguments[0]);

@@ -37,6 +37,7 @@ typedef struct option_group {
 typedef struct command_line {
     const char *usage;
     const option_group *groups; /* ends with a NULL title */
+    bool takes_no_table;
     const char *table;          /* out: the one argument that is no option */
     bool helped;                /* out: help was asked for, and printed */
     ew_arena lists;             /* holds joined lists; the caller frees it */
