@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "io/text.h"
 
 enum { RESULT_FORMAT = 1 };
 
@@ -42,7 +43,10 @@ const option_spec fitness_options[] = {
 const option_spec machine_options[] = {
     {"threads", "N", OPTION_NATURAL, IN_JOB(machine.threads),
      "default: all that this process may use"},
-    {"devices", "LIST", OPTION_LIST, IN_JOB(machine.devices), "auto or cpu"},
+    {"devices", "LIST", OPTION_LIST, IN_JOB(machine.devices),
+     "auto (default), or ids such as cpu,cuda:0,opencl:1"},
+    {"split", "SHARES", OPTION_LIST, IN_JOB(machine.split),
+     "a fixed share for each of those ids, such as 1,3"},
     {"isa", "NAME", OPTION_TEXT, IN_JOB(machine.isa),
      "avx512, avx2, neon or plain (default: the fastest)"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
@@ -65,6 +69,8 @@ ew_status open_table_job(table_job *job, const char *path, ew_error *error) {
 }
 
 void close_table_job(table_job *job) {
+    if (job->runtime)
+        report_failed_workers(job, "");
     ew_dataset_free(job->dataset);
     ew_runtime_free(job->runtime);
 }
@@ -76,15 +82,36 @@ void json_push(json_t **array, json_t *item) {
     }
 }
 
+void report_failed_workers(table_job *job, const char *prefix) {
+    for (size_t i = 0; i < ew_runtime_worker_count(job->runtime); i++) {
+        ew_worker_report worker = ew_runtime_worker_report(job->runtime, i);
+        if (!worker.failure || job->reported_workers >> i & 1)
+            continue;
+        fprintf(stderr, "%sevowatt: warning: %s is out of use, and others do its work: %s\n",
+                prefix, worker.id, worker.failure);
+        job->reported_workers |= (uint64_t)1 << i;
+    }
+}
+
+static json_t *worker_json(const ew_worker_report *worker) {
+    json_int_t evaluations = (json_int_t)worker->evaluations;
+    if (!worker->name)
+        return json_pack("{ss sI si ss}", "id", worker->id, "evaluations", evaluations, "threads",
+                         worker->threads, "isa", worker->isa);
+    /* A driver's text need not be UTF-8, and must not cost the result. */
+    json_t *failure = worker->failure ? json_string(ew_show(worker->failure).text) : json_null();
+    return json_pack("{ss sI ss sf so}", "id", worker->id, "evaluations", evaluations, "name",
+                     ew_show(worker->name).text, "startup_seconds", worker->startup_seconds,
+                     "failure", failure);
+}
+
 json_t *json_envelope(const table_job *job, json_t *result, double seconds) {
     json_t *workers = json_array(), *notes = json_array();
     json_int_t evaluations = 0;
     for (size_t i = 0; i < ew_runtime_worker_count(job->runtime); i++) {
         ew_worker_report worker = ew_runtime_worker_report(job->runtime, i);
         evaluations += (json_int_t)worker.evaluations;
-        json_push(&workers, json_pack("{ss sI si ss}", "id", worker.id, "evaluations",
-                                      (json_int_t)worker.evaluations, "threads", worker.threads,
-                                      "isa", worker.isa));
+        json_push(&workers, worker_json(&worker));
     }
     for (size_t i = 0; ew_dataset_note(job->dataset, i); i++)
         json_push(&notes, json_string(ew_dataset_note(job->dataset, i)));

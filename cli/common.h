@@ -19,6 +19,7 @@ typedef struct table_job {
     ew_runtime *runtime;
     ew_dataset *dataset;
     double reading_seconds;
+    uint64_t reported_workers; /* a bit for each whose failure was printed */
 } table_job;
 
 /* All three take a table_job. */
@@ -27,6 +28,9 @@ extern const option_spec table_options[], fitness_options[], machine_options[];
 /* Starts the runtime, reads the table and says what was read. */
 ew_status open_table_job(table_job *job, const char *path, ew_error *error);
 void close_table_job(table_job *job);
+
+/* Warns once of each device that has failed, on a line that starts with `prefix`. */
+void report_failed_workers(table_job *job, const char *prefix);
 
 /* {"format", "evowatt", "result", "run"}. Takes `result` over; NULL without memory. */
 json_t *json_envelope(const table_job *job, json_t *result, double seconds);

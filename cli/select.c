@@ -21,6 +21,7 @@ typedef struct select_job {
     const char *keep, *order;
     double energy_weight;
     output_folder folder;
+    progress_display display;
 } select_job;
 
 #define IN_JOB(member) offsetof(select_job, member)
@@ -89,25 +90,33 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, d
     return EW_OK;
 }
 
+static bool on_progress(const ew_progress *progress, void *user) {
+    select_job *job = user;
+    /* The checkpoint is this run's by now, so another run's results must not stay beside it. */
+    if (job->folder.overwrite && job->folder.path)
+        clear_folder(&job->folder);
+    job->folder.overwrite = false;
+    return show_progress(&job->display, progress);
+}
+
 static ew_status search(select_job *job, ew_error *error) {
-    progress_display display;
     ew_select_options options = job->options;
     options.fitness = job->table.fitness;
     options.checkpoint = job->folder.checkpoint;
     options.resume = job->folder.resume && job->folder.has_checkpoint;
-    options.progress = show_progress;
-    options.user = &display;
+    options.progress = on_progress;
+    options.user = job;
     if (job->folder.resume && !job->table.quiet)
         fprintf(stderr,
                 options.resume ? "Resuming the run in %s.\n"
                                : "No checkpoint is in %s yet, so the run starts.\n",
                 job->folder.path);
-    start_progress(&display, job->table.quiet);
+    start_progress(&job->display, &job->table);
     double started = ew_clock_seconds();
     ew_selection *selection;
     ew_status status = ew_select(job->table.runtime, ew_dataset_table(job->table.dataset), &options,
                                  &selection, error);
-    end_progress(&display);
+    end_progress(&job->display);
     if (status == EW_OK)
         status = deliver(job, selection, ew_clock_seconds() - started, error);
     ew_selection_free(selection);
@@ -116,7 +125,7 @@ static ew_status search(select_job *job, ew_error *error) {
 
 static ew_status select_features(select_job *job, const char *path, ew_error *error) {
     EW_TRY(read_order(job->order, &job->options.order, error));
-    EW_TRY(open_folder(&job->folder, error));
+    EW_TRY(open_folder(&job->folder, path, error));
     EW_TRY(open_table_job(&job->table, path, error));
     uint32_t *keep = NULL;
     if (job->keep)

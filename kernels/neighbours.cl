@@ -40,26 +40,59 @@ EW_INLINE void keep_least(float *list, float distance) {
     list[0] = least(list[0], distance);
 }
 
-EW_INLINE void offer(query *own, float distance, const EW_IN_SHARED tile *shared, int reference) {
+/* The distance that a reference row must beat to be kept. */
+EW_INLINE float farthest(const query *own, const EW_IN_SHARED tile *shared, ew_u32 reference) {
+    float first = own->first[NEIGHBOURS - 1], second = own->second[NEIGHBOURS - 1];
+    return MARGIN && shared->targets[reference] != own->target ? second : first;
+}
+
+EW_INLINE void offer(query *own, float distance, float target) {
 #if MARGIN
-    bool same = shared->targets[reference] == own->target;
-    float farthest = same ? own->first[NEIGHBOURS - 1] : own->second[NEIGHBOURS - 1];
-    if (distance < farthest && shared->blocks[reference] != own->block) {
-        keep_least(own->first, same ? distance : EW_INFINITY);
-        keep_least(own->second, same ? EW_INFINITY : distance);
-    }
+    keep_least(own->first, target == own->target ? distance : EW_INFINITY);
+    keep_least(own->second, target == own->target ? EW_INFINITY : distance);
 #else
-    if (distance < own->first[NEIGHBOURS - 1] && shared->blocks[reference] != own->block) {
-        float target = shared->targets[reference];
-        EW_UNROLL
-        for (int k = NEIGHBOURS - 1; k > 0; k--) {
-            float here = distance < own->first[k] ? target : own->second[k];
-            own->second[k] = distance < own->first[k - 1] ? own->second[k - 1] : here;
-        }
-        own->second[0] = distance < own->first[0] ? target : own->second[0];
-        keep_least(own->first, distance);
+    EW_UNROLL
+    for (int k = NEIGHBOURS - 1; k > 0; k--) {
+        float here = own->second[k], above = own->second[k - 1];
+        here = distance < own->first[k] ? target : here;
+        own->second[k] = distance < own->first[k - 1] ? above : here;
     }
+    own->second[0] = distance < own->first[0] ? target : own->second[0];
+    keep_least(own->first, distance);
 #endif
+}
+
+/* values[index] by a tree of selections, since registers cannot be indexed. */
+EW_INLINE float pick(const float *values, ew_u32 index) {
+    float left[REFERENCES];
+    EW_UNROLL
+    for (int i = 0; i < REFERENCES; i++)
+        left[i] = values[i];
+    EW_UNROLL
+    for (int half_size = REFERENCES / 2; half_size > 0; half_size /= 2) {
+        EW_UNROLL
+        for (int i = 0; i < REFERENCES / 2; i++) {
+            float low = left[i], high = left[i + half_size];
+            left[i] = index & half_size ? high : low;
+        }
+    }
+    return left[0];
+}
+
+/* Few rows come closer than the kept ones. Marking them first, without a branch, means that a warp
+ * loops only as often as its busiest thread. */
+EW_INLINE void offer_tile(query *own, float *sums, bool direct, const EW_IN_SHARED tile *shared) {
+    ew_u32 closer = 0;
+    EW_UNROLL
+    for (ew_u32 r = 0; r < REFERENCES; r++) {
+        sums[r] = EW_FMA(sums[r], direct ? 1.0F : -2.0F, own->norm + shared->norms[r]);
+        closer |= sums[r] < farthest(own, shared, r) ? 1U << r : 0;
+    }
+    for (; closer; closer &= closer - 1) {
+        ew_u32 r = EW_POPCOUNT(~closer & (closer - 1));
+        offer(own, shared->blocks[r] == own->block ? EW_INFINITY : pick(sums, r),
+              shared->targets[r]);
+    }
 }
 
 EW_INLINE float loss_of(const query *own, ew_u32 features) {
@@ -162,14 +195,9 @@ EW_KERNEL void ew_kernel(const EW_GLOBAL float *resident, const EW_GLOBAL ew_u32
                 add_norms(&shared, depth);
             EW_BARRIER();
         }
-        float factor = direct ? 1.0F : -2.0F;
         EW_UNROLL
-        for (int r = 0; r < REFERENCES; r++) {
-            EW_UNROLL
-            for (int q = 0; q < QUERIES; q++)
-                offer(&queries[q], EW_FMA(sums[q][r], factor, queries[q].norm + shared.norms[r]),
-                      &shared, r);
-        }
+        for (int q = 0; q < QUERIES; q++)
+            offer_tile(&queries[q], sums[q], direct, &shared);
         EW_BARRIER();
     }
 

@@ -8,7 +8,8 @@
 typedef uint ew_u32;
 typedef ulong ew_u64;
 typedef long ew_i64;
-#define EW_INLINE static inline
+/* Without forced inlining, PoCL 3 crashes on a function that is handed shared memory. */
+#define EW_INLINE static inline __attribute__((always_inline))
 #define EW_FMA fma
 #define EW_SQRT sqrt
 #define EW_FLOAT_FROM_BITS as_float
@@ -18,6 +19,7 @@ typedef long ew_i64;
 #define EW_ALIGNED __attribute__((aligned(16)))
 #define EW_SHARED __local
 #define EW_IN_SHARED __local
+#define EW_POPCOUNT popcount
 #define EW_LANE ((ew_u32)get_local_id(0))
 #define EW_LANES ((ew_u32)get_local_size(0))
 #define EW_GROUP ((ew_u32)get_group_id(0))
@@ -36,6 +38,7 @@ typedef long long ew_i64;
 #define EW_ALIGNED __align__(16)
 #define EW_SHARED __shared__
 #define EW_IN_SHARED
+#define EW_POPCOUNT __popc
 #define EW_LANE threadIdx.x
 #define EW_LANES blockDim.x
 #define EW_GROUP blockIdx.x

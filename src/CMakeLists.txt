@@ -27,18 +27,22 @@ foreach(name neighbours kmeans)
   list(APPEND kernel_texts ${text})
 endforeach()
 
+include(runtime/devices.cmake)
 add_library(evowatt_core OBJECT
-  ${kernel_texts} select/device/source.c
-  runtime/runtime.c runtime/cpu/cpu_worker.c runtime/cpu/isa.c
+  ${kernel_texts} ${device_sources}
+  select/evaluator.c select/device/check.c select/device/codec.c select/device/source.c
+  runtime/device_list.c runtime/device_worker.c runtime/dispatcher.c runtime/open_device.c
+  runtime/pace.c runtime/policy.c runtime/runtime.c runtime/schedule.c
+  runtime/cpu/isa.c runtime/cpu/pool.c
   evolve/front.c evolve/ranking.c evolve/search.c evolve/step.c
   select/breeding.c select/checkpoint.c select/choice.c select/fitness.c select/folds.c
-  select/islands.c select/pacing.c select/predict.c select/problem.c select/repeats.c
+  select/islands.c select/order.c select/pacing.c select/predict.c select/problem.c select/repeats.c
   select/scaling.c select/score.c select/select.c select/settings.c select/split.c
   select/statistics.c select/survey.c select/validation.c select/view.c select/cpu/plain.c)
 
 add_library(evowatt_static STATIC $<TARGET_OBJECTS:evowatt_core> ${kernel_objects})
-target_link_libraries(evowatt_static PUBLIC evowatt_base Threads::Threads)
+target_link_libraries(evowatt_static PUBLIC evowatt_base Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(evowatt SHARED $<TARGET_OBJECTS:evowatt_core> ${kernel_objects})
-target_link_libraries(evowatt PRIVATE evowatt_base Threads::Threads)
+target_link_libraries(evowatt PRIVATE evowatt_base Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(evowatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -49,7 +49,20 @@ static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
     return EW_OK;
 }
 
-ew_status open_folder(output_folder *folder, ew_error *error) {
+static bool would_replace(const output_folder *folder, const char *input) {
+    struct stat read, written;
+    return stat(input, &read) == 0 &&
+           fstatat(folder->lock, REDUCED, &written, AT_SYMLINK_NOFOLLOW) == 0 &&
+           read.st_dev == written.st_dev && read.st_ino == written.st_ino;
+}
+
+void clear_folder(const output_folder *folder) {
+    unlinkat(folder->lock, RESULT, 0);
+    unlinkat(folder->lock, FRONT, 0);
+    unlinkat(folder->lock, REDUCED, 0);
+}
+
+ew_status open_folder(output_folder *folder, const char *input, ew_error *error) {
     if (folder->resume && folder->overwrite)
         return EW_FAIL(error, EW_BAD_INPUT, "give --resume or --overwrite, not both");
     if (!folder->path)
@@ -75,6 +88,9 @@ ew_status open_folder(output_folder *folder, ew_error *error) {
         folder->checkpoint = NULL;
         return EW_FAIL_MEMORY(error);
     }
+    if (would_replace(folder, input))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the run would replace its own table %s; choose another --out", input);
     return protect_earlier_run(folder, error);
 }
 

@@ -63,14 +63,18 @@ static json_t *held_out_json(const ew_dataset *dataset, const ew_held_out *held_
         json_push(&by_fold, names(dataset, &held_out->fold_choices[fold]));
     for (size_t i = 0; held_out_verdict(held_out, i); i++)
         json_push(&verdicts, json_string(held_out_verdict(held_out, i)));
-    return merged(scores(&held_out->selection),
-                  json_pack("{so so so sb sb so so so so so so}", "folds", count(held_out->folds),
-                            "rows", count(held_out->rows), "chance", number(held_out->chance),
-                            "beats_chance", held_out->beats_chance, "beats_anova",
-                            held_out->lead_over_filter.low > 0, "verdict", verdicts, "anova",
-                            rival(&held_out->filter, held_out->lead_over_filter), "all_features",
-                            rival(&held_out->all_features, held_out->lead_over_all_features),
-                            "by_size", curve, "chosen", chosen, "selected_by_fold", by_fold));
+    return merged(
+        scores(&held_out->selection),
+        json_pack("{so so so sb sb so so so so so so so}", "folds", count(held_out->folds), "rows",
+                  count(held_out->rows), "chance", number(held_out->chance), "beats_chance",
+                  held_out->beats_chance, "beats_anova", held_out->lead_over_filter.low > 0,
+                  "verdict", verdicts, "anova",
+                  rival(&held_out->filter, held_out->lead_over_filter), "all_features",
+                  rival(&held_out->all_features, held_out->lead_over_all_features), "time_alone",
+                  isnan(held_out->lead_over_time.value)
+                      ? json_null()
+                      : rival(&held_out->time_alone, held_out->lead_over_time),
+                  "by_size", curve, "chosen", chosen, "selected_by_fold", by_fold));
 }
 
 static json_t *front_json(const ew_dataset *dataset, const ew_selection *selection) {
@@ -93,12 +97,13 @@ static json_t *search_json(const ew_selection *selection) {
         json_push(&history,
                   json_pack("{so so}", "generation", count((i + 1) * selection->history_step),
                             "hypervolume", number(selection->history[i])));
-    return json_pack("{ss so so so so sb so sb so}", "stopped_by", ew_stop_name(selection->stop),
+    return json_pack("{ss so so so so sb so so sb so}", "stopped_by", ew_stop_name(selection->stop),
                      "generations", count(selection->generations), "evaluations",
                      count(selection->evaluations), "rows", count(selection->search_rows),
                      "candidates", count(selection->candidates), "time_ordered",
                      selection->time_ordered, "repeated_rows", count(selection->repeated_rows),
-                     "repeats_separable", selection->repeats_separable, "history", history);
+                     "merged_groups", count(selection->merged_groups), "repeats_separable",
+                     selection->repeats_separable, "history", history);
 }
 
 static json_t *options_json(const ew_select_options *options) {

@@ -23,8 +23,8 @@ static void request_stop(int signal_number) {
     }
 }
 
-void start_progress(progress_display *display, bool quiet) {
-    *display = (progress_display){.quiet = quiet,
+void start_progress(progress_display *display, table_job *job) {
+    *display = (progress_display){.job = job,
                                   .terminal = isatty(STDERR_FILENO),
                                   .drawn_at = ew_clock_seconds(),
                                   .first_done = NAN};
@@ -72,19 +72,19 @@ static void draw(progress_display *display, const ew_progress *progress, double 
     display->drawn_at = now;
 }
 
-bool show_progress(const ew_progress *progress, void *user) {
-    progress_display *display = user;
+bool show_progress(progress_display *display, const ew_progress *progress) {
     double now = ew_clock_seconds();
     if (progress->warning && !display->warned) {
         end_progress(display);
         fprintf(stderr, "evowatt: warning: %s. The search goes on.\n", progress->warning);
         display->warned = true;
     }
+    report_failed_workers(display->job, display->drawn ? "\r\033[K" : "");
     if (isnan(display->first_done)) {
         display->first_done = progress->done;
         display->first_time = now;
     }
-    if (!display->quiet &&
+    if (!display->job->quiet &&
         now - display->drawn_at >= (display->terminal ? TERMINAL_SECONDS : LOG_SECONDS))
         draw(display, progress, now);
     return !stop_requested;

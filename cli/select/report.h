@@ -14,13 +14,14 @@ const char *held_out_verdict(const ew_held_out *held_out, size_t index);
 
 /* progress.c: a bar on a terminal, an occasional line elsewhere. It also catches Ctrl-C. */
 typedef struct progress_display {
-    bool quiet, terminal, drawn, warned;
+    table_job *job;
+    bool terminal, drawn, warned;
     double drawn_at;
     double first_time, first_done; /* the first report of the search, for the time left */
 } progress_display;
 
-void start_progress(progress_display *display, bool quiet);
-bool show_progress(const ew_progress *progress, void *display);
+void start_progress(progress_display *display, table_job *job);
+bool show_progress(progress_display *display, const ew_progress *progress);
 void end_progress(progress_display *display);
 
 /* folder.c: the folder of --out. */
@@ -34,7 +35,9 @@ typedef struct output_folder {
 } output_folder;
 
 /* Makes and locks the folder, and refuses to lose an earlier run. */
-ew_status open_folder(output_folder *folder, ew_error *error);
+ew_status open_folder(output_folder *folder, const char *input, ew_error *error);
+/* Removes the results of the run that is being replaced. */
+void clear_folder(const output_folder *folder);
 ew_status write_folder(const output_folder *folder, const ew_dataset *dataset,
                        const ew_selection *selection, const json_t *document, ew_error *error);
 void close_folder(output_folder *folder);

@@ -7,10 +7,17 @@
 
 enum { LINE_WIDTH = 100, SCORE_WIDTH = 26, MOST_FRONT_LINES = 12 };
 
+static double headline(const ew_scores *scores) {
+    return isnan(scores->accuracy.value) ? scores->r2.value : scores->balanced_accuracy.value;
+}
+
 const char *held_out_verdict(const ew_held_out *held_out, size_t index) {
     const char *verdicts[3] = {0};
     size_t count = 0;
-    if (!held_out->beats_chance)
+    if (held_out->lead_over_time.low <= 0 && headline(&held_out->time_alone) > held_out->chance)
+        verdicts[count++] = "The selection is no better than chance, as time alone predicts as "
+                            "well: do not rely on it.";
+    else if (!held_out->beats_chance)
         verdicts[count++] =
             "The selection is no better than chance on held-out rows: do not rely on it.";
     if (held_out->lead_over_filter.high < 0)
@@ -84,6 +91,8 @@ static void print_held_out(const ew_selection *selection) {
     print_scores("this selection", &held_out->selection);
     print_scores("ANOVA filter, same size", &held_out->filter);
     print_scores("all features", &held_out->all_features);
+    if (!isnan(held_out->lead_over_time.value))
+        print_scores("nearest rows in time", &held_out->time_alone);
     printf("  %-*s%.3f\n", classes ? 26 + SCORE_WIDTH : 26, "chance", held_out->chance);
     for (size_t i = 0; held_out_verdict(held_out, i); i++)
         puts(held_out_verdict(held_out, i));
@@ -113,10 +122,6 @@ static void print_features(const ew_dataset *dataset, const ew_front_point *poin
         column += printf("%s", name);
     }
     putchar('\n');
-}
-
-static double headline(const ew_scores *scores) {
-    return isnan(scores->accuracy.value) ? scores->r2.value : scores->balanced_accuracy.value;
 }
 
 static int print_size_scores(const ew_held_out *held_out, size_t size) {
@@ -166,7 +171,16 @@ static void print_front(const ew_dataset *dataset, const ew_selection *selection
     }
 }
 
-static void print_remarks(const ew_table *table, const ew_selection *selection) {
+static void print_remarks(const ew_dataset *dataset, const ew_selection *selection) {
+    const ew_table *table = ew_dataset_table(dataset);
+    for (size_t i = 0; i < selection->selected->size; i++)
+        if (ew_dataset_feature_only_rises(dataset, selection->selected->features[i]))
+            printf(
+                "%s only rises down the rows; if it is a clock or a serial number, --ignore it.\n",
+                ew_dataset_feature_name(dataset, selection->selected->features[i]));
+    if (selection->merged_groups)
+        printf("%zu groups were joined to others, with which they have identical rows.\n",
+               selection->merged_groups);
     if (selection->time_ordered)
         puts("Rows were taken to follow each other in time, so none had a neighbour from its own "
              "stretch (--order).");
@@ -179,9 +193,8 @@ static void print_remarks(const ew_table *table, const ew_selection *selection) 
         printf("The search scored subsets on a sample of %zu rows (--sample).\n",
                selection->search_rows);
     if (selection->candidates < table->features)
-        printf(
-            "The search drew on %zu features; the others are constant or rank lowest by ANOVA.\n",
-            selection->candidates);
+        printf("The search drew on %zu features; the others are constant or rank lowest.\n",
+               selection->candidates);
     if (selection->stop == EW_STOP_TIME)
         printf("Time ran out at generation %u; --evaluations %" PRIu64 " repeats this result.\n",
                selection->generations, selection->evaluations);
@@ -192,17 +205,29 @@ static void print_remarks(const ew_table *table, const ew_selection *selection) 
                                                       : "it was interrupted");
 }
 
+static void print_workers(const ew_runtime *runtime, double seconds) {
+    size_t count = ew_runtime_worker_count(runtime);
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += ew_runtime_worker_report(runtime, i).evaluations;
+    printf("Scored %" PRIu64 " subsets in %.2f s:\n", total, seconds);
+    for (size_t i = 0; i < count; i++) {
+        ew_worker_report worker = ew_runtime_worker_report(runtime, i);
+        printf("  %5.1f%%  %s, ", 100 * (double)worker.evaluations / fmax(1, (double)total),
+               worker.id);
+        if (worker.name)
+            printf("%s%s\n", worker.name, worker.failure ? " (failed)" : "");
+        else
+            printf("%d thread%s, %s\n", worker.threads, worker.threads == 1 ? "" : "s", worker.isa);
+    }
+}
+
 void print_summary(const table_job *job, const ew_selection *selection, double seconds) {
     print_selected(job->dataset, selection);
     if (selection->held_out)
         print_held_out(selection);
     print_front(job->dataset, selection);
     putchar('\n');
-    print_remarks(ew_dataset_table(job->dataset), selection);
-    for (size_t i = 0; i < ew_runtime_worker_count(job->runtime); i++) {
-        ew_worker_report worker = ew_runtime_worker_report(job->runtime, i);
-        printf("Scored %" PRIu64 " subsets in %.2f s on %s (%d thread%s, %s).\n",
-               worker.evaluations, seconds, worker.id, worker.threads,
-               worker.threads == 1 ? "" : "s", worker.isa);
-    }
+    print_remarks(job->dataset, selection);
+    print_workers(job->runtime, seconds);
 }

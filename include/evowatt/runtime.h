@@ -14,7 +14,8 @@ extern "C" {
 /* All zero is the default. */
 typedef struct ew_runtime_options {
     int threads;         /* 0: as many as the affinity mask and the cgroup quota allow */
-    const char *devices; /* "auto", or ids separated by commas, such as "cpu" */
+    const char *devices; /* "auto", or ids separated by commas, such as "cpu,cuda:0" */
+    const char *split;   /* NULL to balance; else a share for each id, such as "1,3" */
     const char *isa;     /* "auto", "avx512", "avx2", "neon" or "plain" */
 } ew_runtime_options;
 
@@ -23,15 +24,19 @@ typedef struct ew_runtime ew_runtime;
 
 typedef struct ew_worker_report {
     const char *id;
-    const char *isa;
-    int threads;
-    uint64_t evaluations; /* computed since the runtime was made */
+    const char *name;       /* of a device; NULL for the CPU */
+    const char *isa;        /* of the CPU; NULL for a device */
+    int threads;            /* likewise, or 0 */
+    uint64_t evaluations;   /* delivered since the runtime was made */
+    double startup_seconds; /* a device's compiling, checking and uploading */
+    const char *failure;    /* NULL, or why the device was retired and its work redone elsewhere */
 } ew_worker_report;
 
 EW_API ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime,
                                 ew_error *error);
 EW_API void ew_runtime_free(ew_runtime *runtime);
 
+/* The CPU is the first. Under "auto", devices join during a run that is long enough. */
 EW_API size_t ew_runtime_worker_count(const ew_runtime *runtime);
 /* The report's strings live as long as the runtime. */
 EW_API ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t worker);

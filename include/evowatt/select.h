@@ -115,7 +115,10 @@ typedef struct ew_held_out {
     /* These compare balanced accuracy, or R2. A lead counts when its interval is above 0. */
     double chance;
     ew_estimate lead_over_filter, lead_over_all_features;
-    bool beats_chance;
+    /* For rows in time order, else NaN: predicting from the nearest training rows in time. */
+    ew_scores time_alone;
+    ew_estimate lead_over_time;
+    bool beats_chance; /* and time alone */
     size_t size_count;
     const ew_size_scores *by_size;
     size_t chosen_count;
@@ -152,6 +155,7 @@ typedef struct ew_selection {
     uint32_t history_step;
 
     size_t repeated_rows;   /* rows equal to an earlier one */
+    size_t merged_groups;   /* joined to another, since they share such a row */
     bool repeats_separable; /* they may part, since so few patterns must repeat by chance */
 } ew_selection;
 

@@ -24,25 +24,27 @@ static record_header make_header(const char *kind, uint32_t version) {
     return header;
 }
 
-static void append(ew_record *record, const void *bytes, size_t size) {
-    if (size > record->capacity - record->size) {
+void *ew_record_extend(ew_record *record, size_t size) {
+    if (!record->failed && size > record->capacity - record->size) {
         size_t capacity = 2 * (record->size + size);
         unsigned char *grown = realloc(record->bytes, capacity);
         record->failed = !grown;
-        if (!grown)
-            return;
-        record->bytes = grown;
+        record->bytes = grown ? grown : record->bytes;
         record->capacity = capacity;
     }
-    memcpy(record->bytes + record->size, bytes, size);
+    if (record->failed)
+        return NULL;
     record->size += size;
+    return record->bytes + record->size - size;
 }
 
 void ew_record_bytes(ew_record *record, void *bytes, size_t size) {
     if (record->failed || size == 0)
         return;
     if (!record->reading) {
-        append(record, bytes, size);
+        void *room = ew_record_extend(record, size);
+        if (room)
+            memcpy(room, bytes, size);
     } else if (size > record->size - record->position) {
         record->failed = true;
     } else {

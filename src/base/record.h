@@ -21,6 +21,9 @@ typedef struct ew_record {
 void ew_record_bytes(ew_record *record, void *bytes, size_t size);
 #define EW_RECORD_VALUE(record, value) ew_record_bytes((record), &(value), sizeof(value))
 
+/* Appends room for `size` bytes, for the caller to fill; NULL after a failure. */
+void *ew_record_extend(ew_record *record, size_t size);
+
 /* A number that may not exceed `most`. Reading a greater one fails and gives 0. */
 void ew_record_bounded(ew_record *record, uint32_t *value, uint32_t most);
 

@@ -4,7 +4,7 @@
 #define EW_EVOLVE_SEARCH_H
 
 #include "evolve/front.h"
-#include "runtime/job.h"
+#include "runtime/flow.h"
 
 /* Which generation an island is to breed. Random streams are keyed by nothing else. */
 typedef struct ew_brood {
@@ -12,13 +12,13 @@ typedef struct ew_brood {
     uint32_t proposals; /* the population, or fewer as the budget ends */
 } ew_brood;
 
-/* `state` holds all islands. Calls for different islands, and `score` for different candidates,
+/* `state` holds all islands. Calls for different islands, and for different candidates,
  * may run at once. */
 typedef struct ew_algorithm {
     /* Returns how many of the proposals are new, and so wait for a score. */
     uint32_t (*propose)(void *state, ew_brood brood);
-    bool (*score)(void *state, uint32_t island, uint32_t begin, uint32_t end,
-                  ew_workspace *workspace);
+    void (*describe)(const void *state, uint32_t island, uint32_t candidate, ew_request *request);
+    void (*deliver)(void *state, uint32_t island, uint32_t candidate, const ew_answer *answer);
     /* Lets the scored candidates compete for a place. */
     void (*accept)(void *state, uint32_t island);
     /* Sends migrants; they compete with the next generation. */
@@ -43,7 +43,6 @@ typedef struct ew_search_plan {
     ew_point reference;  /* of the hypervolume */
     uint32_t front_size; /* the most points kept */
     size_t genome_size;
-    double score_cost; /* rough multiply-adds of one score; it steers only how work is cut */
 } ew_search_plan;
 
 enum { EW_MIGRATION_INTERVAL = 10, EW_HISTORY_SIZE = 64 };
@@ -82,7 +81,8 @@ void ew_search_transfer_island(ew_search *search, uint32_t island, ew_record *re
 
 /* Advances running searches by up to `generations`, stopping at a migration. They have
  * equal plans and stand at the same generation. How a run is cut into steps changes no result. */
-ew_status ew_searches_step(ew_runtime *runtime, ew_search *const *searches, size_t count,
-                           uint32_t generations, ew_error *error);
+ew_status ew_searches_step(ew_runtime *runtime, const ew_evaluator *evaluator,
+                           ew_search *const *searches, size_t count, uint32_t generations,
+                           ew_error *error);
 
 #endif

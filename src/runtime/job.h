@@ -41,7 +41,7 @@ static inline bool ew_batch_claim(ew_batch *batch, size_t *index) {
     return *index < batch->count;
 }
 
-/* Runs jobs 0 to count - 1 on the runtime's workers, and returns when all have ended. */
+/* Runs jobs 0 to count - 1 on the CPU's threads, and returns when all have ended. */
 ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
                          ew_error *error);
 

@@ -1,94 +1,150 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "runtime/worker.h"
+#include "base/thread.h"
+#include "runtime/cpu/pool.h"
+#include "runtime/device_list.h"
+#include "runtime/device_worker.h"
 
-static const ew_worker_type *const worker_types[] = {&ew_cpu_worker_type};
-enum { WORKER_TYPES = sizeof worker_types / sizeof(const ew_worker_type *) };
+/* A driver and its compiler take about a second to start, so shorter work gains nothing. */
+static const double WORTH_A_DEVICE_SECONDS = 2;
 
 struct ew_runtime {
-    size_t count;
-    struct {
-        const ew_worker_type *type;
-        void *state;
-    } workers[WORKER_TYPES];
+    ew_pool *pool;
+    ew_dispatcher *dispatcher;
+    uint64_t last_id;
+    atomic_bool may_scout; /* under `auto`, until the search for devices has begun */
+    bool scouting;
+    pthread_t scout;
 };
 
-static ew_status choose_types(const char *devices, bool *wanted, ew_error *error) {
-    bool automatic = !devices || strcmp(devices, "auto") == 0;
-    for (size_t type = 0; type < WORKER_TYPES; type++)
-        wanted[type] = automatic;
-    for (const char *id = automatic ? NULL : devices; id;) {
-        size_t length = strcspn(id, ","), type = 0;
-        while (type < WORKER_TYPES && (strlen(worker_types[type]->id) != length ||
-                                       strncmp(worker_types[type]->id, id, length) != 0))
-            type++;
-        if (type == WORKER_TYPES)
-            return EW_FAIL(error, EW_BAD_INPUT, "there is no device '%.*s'; use auto or cpu",
-                           (int)length, id);
-        wanted[type] = true;
-        id = id[length] ? id + length + 1 : NULL;
-    }
+static ew_status seat_workers(ew_dispatcher *dispatcher, const ew_device_list *list,
+                              ew_error *error) {
+    ew_policy *policy = &dispatcher->schedule.policy;
+    policy->workers[EW_CPU].able = list->automatic || list->cpu;
+    policy->workers[EW_CPU].owed = list->cpu;
+    for (size_t i = 0; i < list->count; i++)
+        EW_TRY(ew_device_worker_start(dispatcher, &list->devices[i], true, error));
+    policy->fixed = list->fixed;
+    for (size_t worker = 0; worker < policy->count; worker++)
+        policy->workers[worker].share = list->shares[worker];
     return EW_OK;
+}
+
+static ew_status open_runtime(ew_runtime *runtime, const ew_runtime_options *options,
+                              ew_error *error) {
+    ew_device_list list;
+    EW_TRY(ew_device_list_read(options, &list, error));
+    EW_TRY(ew_pool_new(options, &runtime->pool, error));
+    runtime->may_scout = list.automatic;
+    runtime->dispatcher =
+        ew_dispatcher_new((int)ew_runtime_width(runtime), ew_pool_may_spin(runtime->pool));
+    if (!runtime->dispatcher)
+        return EW_FAIL_MEMORY(error);
+    pthread_mutex_lock(&runtime->dispatcher->lock);
+    ew_status status = seat_workers(runtime->dispatcher, &list, error);
+    pthread_mutex_unlock(&runtime->dispatcher->lock);
+    return status;
 }
 
 ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime, ew_error *error) {
-    *runtime = NULL;
-    bool wanted[WORKER_TYPES];
-    EW_TRY(choose_types(options->devices, wanted, error));
-    ew_runtime *made = calloc(1, sizeof *made);
-    if (!made)
-        return EW_FAIL_MEMORY(error);
-    for (size_t type = 0; type < WORKER_TYPES; type++) {
-        if (!wanted[type])
-            continue;
-        ew_status status =
-            worker_types[type]->open(options, &made->workers[made->count].state, error);
-        if (status != EW_OK) {
-            ew_runtime_free(made);
-            return status;
-        }
-        made->workers[made->count++].type = worker_types[type];
+    *runtime = calloc(1, sizeof **runtime);
+    ew_status status = *runtime ? open_runtime(*runtime, options, error) : EW_FAIL_MEMORY(error);
+    if (status != EW_OK) {
+        ew_runtime_free(*runtime);
+        *runtime = NULL;
     }
-    *runtime = made;
-    return EW_OK;
+    return status;
 }
 
 void ew_runtime_free(ew_runtime *runtime) {
-    for (size_t i = 0; runtime && i < runtime->count; i++)
-        runtime->workers[i].type->close(runtime->workers[i].state);
+    if (!runtime)
+        return;
+    if (runtime->scouting)
+        pthread_join(runtime->scout, NULL);
+    if (runtime->dispatcher) {
+        ew_device_workers_stop(runtime->dispatcher);
+        pthread_mutex_lock(&runtime->dispatcher->lock);
+        ew_dispatcher_leave(runtime->dispatcher);
+    }
+    if (runtime->pool)
+        ew_pool_free(runtime->pool);
     free(runtime);
 }
 
+/* Loading drivers is slow, so the CPU works on meanwhile. */
+static void *scout(void *argument) {
+    ew_dispatcher *dispatcher = argument;
+    ew_device_info found[EW_MOST_DEVICES];
+    size_t count = ew_devices_for_auto(found);
+    pthread_mutex_lock(&dispatcher->lock);
+    for (size_t i = 0; i < count; i++)
+        ew_device_worker_start(dispatcher, &found[i], false, NULL);
+    pthread_mutex_unlock(&dispatcher->lock);
+    return NULL;
+}
+
+void ew_runtime_expect(ew_runtime *runtime, double seconds) {
+    if (seconds > WORTH_A_DEVICE_SECONDS && runtime->may_scout &&
+        atomic_exchange(&runtime->may_scout, false))
+        runtime->scouting = ew_thread_start(&runtime->scout, scout, runtime->dispatcher) == 0;
+}
+
+bool ew_runtime_has_devices(ew_runtime *runtime) {
+    pthread_mutex_lock(&runtime->dispatcher->lock);
+    bool found = ew_dispatcher_has_devices(runtime->dispatcher);
+    pthread_mutex_unlock(&runtime->dispatcher->lock);
+    return found;
+}
+
+uint64_t ew_runtime_new_id(ew_runtime *runtime) {
+    return ++runtime->last_id;
+}
+
 size_t ew_runtime_worker_count(const ew_runtime *runtime) {
-    return runtime->count;
+    pthread_mutex_lock(&runtime->dispatcher->lock);
+    size_t count = runtime->dispatcher->schedule.policy.count;
+    pthread_mutex_unlock(&runtime->dispatcher->lock);
+    return count;
 }
 
 ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t worker) {
-    return runtime->workers[worker].type->report(runtime->workers[worker].state);
+    if (worker == EW_CPU)
+        return ew_pool_report(runtime->pool);
+    const ew_seat *seat = &runtime->dispatcher->seats[worker];
+    pthread_mutex_lock(&runtime->dispatcher->lock);
+    ew_worker_report report = {.id = seat->info.id,
+                               .name = seat->info.name,
+                               .evaluations = seat->evaluations,
+                               .startup_seconds = seat->startup_seconds,
+                               .failure = seat->failed ? seat->failure.message : NULL};
+    pthread_mutex_unlock(&runtime->dispatcher->lock);
+    return report;
 }
 
 size_t ew_runtime_width(const ew_runtime *runtime) {
-    size_t width = 0;
-    for (size_t i = 0; i < runtime->count; i++)
-        width += (size_t)ew_runtime_worker_report(runtime, i).threads;
-    return width;
+    return (size_t)ew_pool_report(runtime->pool).threads;
 }
 
 ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
                          ew_error *error) {
     ew_batch batch = {.kind = kind, .context = context, .count = count};
-    for (size_t i = 0; i < runtime->count; i++)
-        runtime->workers[i].type->start(runtime->workers[i].state, &batch);
-    ew_status status = EW_OK;
-    for (size_t i = 0; i < runtime->count; i++) {
-        ew_status finished = runtime->workers[i].type->finish(runtime->workers[i].state, error);
-        if (finished != EW_OK)
-            status = finished;
-    }
-    return status;
+    return ew_pool_run(runtime->pool, &batch, error);
+}
+
+static bool serve(void *context, size_t index, ew_workspace *workspace) {
+    (void)index;
+    ew_runtime *runtime = context;
+    ew_dispatcher_serve(runtime->dispatcher, runtime, workspace);
+    return true;
+}
+
+ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *error) {
+    static const ew_job_kind serve_job = {.run = serve};
+    ew_dispatcher_begin(runtime->dispatcher, flow);
+    ew_runtime_run(runtime, &serve_job, runtime, ew_runtime_width(runtime), NULL);
+    return ew_dispatcher_end(runtime->dispatcher, error);
 }
 
 void *ew_workspace_scratch(ew_workspace *workspace, size_t size) {

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "select/view.h"
 
-static uint32_t count_dimensions(const ew_view *view, const uint32_t *features, uint32_t count) {
+uint32_t ew_view_count_dimensions(const ew_view *view, const uint32_t *features, uint32_t count) {
     if (!view->first_dimension)
         return count;
     uint32_t dimensions = 0;
@@ -11,8 +11,8 @@ static uint32_t count_dimensions(const ew_view *view, const uint32_t *features, 
     return dimensions;
 }
 
-static const uint32_t *list_dimensions(const ew_view *view, const uint32_t *features,
-                                       uint32_t count, uint32_t *room) {
+const uint32_t *ew_view_list_dimensions(const ew_view *view, const uint32_t *features,
+                                        uint32_t count, uint32_t *room) {
     if (!view->first_dimension)
         return features;
     uint32_t *next = room;
@@ -23,11 +23,15 @@ static const uint32_t *list_dimensions(const ew_view *view, const uint32_t *feat
     return room;
 }
 
+double ew_mean_loss(int64_t total, uint32_t rows) {
+    return (double)total / EW_LOSS_UNIT / rows;
+}
+
 static double cluster_pairs(uint32_t clusters) {
     return clusters * (clusters - 1.0) / 2;
 }
 
-static double mean_separation(const float *centroids, uint32_t clusters, size_t dimensions) {
+double ew_mean_separation(const float *centroids, uint32_t clusters, size_t dimensions) {
     double sum = 0;
     for (size_t a = 0; a < clusters; a++) {
         for (size_t b = 0; b < a; b++) {
@@ -52,7 +56,7 @@ bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count
                    ew_workspace *workspace, ew_fitness_value *value) {
     const ew_rows *rows = &view->rows;
     const ew_kernels *kernels = ew_kernels_for(workspace->isa);
-    ew_dimensions dimensions = {.count = count_dimensions(view, features, count),
+    ew_dimensions dimensions = {.count = ew_view_count_dimensions(view, features, count),
                                 .features = count};
     size_t kernel_floats = ew_kernel_scratch_floats(rows, dimensions.count);
     size_t centroid_floats = (size_t)view->fitness.clusters * dimensions.count;
@@ -63,7 +67,7 @@ bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count
         return false;
     float *scratch = losses + rows->stride, *centroids = scratch + kernel_floats;
     dimensions.list =
-        list_dimensions(view, features, count, (uint32_t *)(centroids + centroid_floats));
+        ew_view_list_dimensions(view, features, count, (uint32_t *)(centroids + centroid_floats));
 
     value->separation = 0;
     if (view->fitness.kind == EW_FITNESS_MARGIN) {
@@ -74,9 +78,9 @@ bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count
         kernels->squared_error(rows, dimensions, scratch, losses);
     } else {
         kernels->kmeans(rows, dimensions, view->fitness.clusters, scratch, centroids, losses);
-        value->separation = mean_separation(centroids, view->fitness.clusters, dimensions.count);
+        value->separation = ew_mean_separation(centroids, view->fitness.clusters, dimensions.count);
     }
-    value->loss =
-        (double)kernels->total(losses, view->weights, rows->count) / EW_LOSS_UNIT / rows->count;
+    value->loss = ew_mean_loss(
+        kernels->total(losses, ew_view_row(view, EW_WEIGHT_ROW), rows->count), rows->count);
     return true;
 }

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "select/evaluator.h"
 
 enum {
     REMEMBERED = 1 << 14, /* recent subsets, so that they are not proposed again */
@@ -165,21 +166,23 @@ static ew_point objectives(const ew_subset_task *task, const ew_subset *subset,
     float price = 0;
     for (uint32_t i = 0; task->prices && i < subset->size; i++)
         price += task->prices[subset->features[i]];
-    return (ew_point){(float)(value.loss + price), (float)subset->size};
+    double scale = task->view->fitness.kind == EW_FITNESS_REGRESSION ? value.loss : 1;
+    return (ew_point){(float)(value.loss + scale * price), (float)subset->size};
 }
 
-static bool score(void *state, uint32_t index, uint32_t begin, uint32_t end,
-                  ew_workspace *workspace) {
+static void describe(const void *state, uint32_t index, uint32_t candidate, ew_request *request) {
     const ew_subset_islands *all = state;
     const island *own = all->islands[index];
-    for (uint32_t slot = own->members + begin; slot < own->members + end; slot++) {
-        const ew_subset *subset = own->subsets[slot];
-        ew_fitness_value value;
-        if (!ew_view_score(all->task->view, subset->features, subset->size, workspace, &value))
-            return false;
-        own->points[slot] = objectives(all->task, subset, value);
-    }
-    return true;
+    const ew_subset *subset = own->subsets[own->members + candidate];
+    ew_ask_for_subset(request,
+                      (ew_subset_request){all->task->view, subset->features, subset->size});
+}
+
+static void deliver(void *state, uint32_t index, uint32_t candidate, const ew_answer *answer) {
+    const ew_subset_islands *all = state;
+    const island *own = all->islands[index];
+    uint32_t slot = own->members + candidate;
+    own->points[slot] = objectives(all->task, own->subsets[slot], ew_fitness_answered(answer));
 }
 
 static void accept(void *state, uint32_t index) {
@@ -287,7 +290,8 @@ void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front) {
 }
 
 const ew_algorithm ew_subset_algorithm = {.propose = propose,
-                                          .score = score,
+                                          .describe = describe,
+                                          .deliver = deliver,
                                           .accept = accept,
                                           .migrate = migrate,
                                           .offer_members = offer_members,

@@ -10,7 +10,7 @@
 typedef struct ew_subset_task {
     const ew_view *view;
     const uint32_t *table_features; /* the table's number for each of the view's features */
-    const float *prices;            /* NULL, or what each of the view's features adds to the loss */
+    const float *prices;            /* NULL, or the price of each of the view's features */
     ew_subset_space space;
     uint64_t seed;
 } ew_subset_task;

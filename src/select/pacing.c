@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "select/evaluator.h"
 #include "select/study.h"
 
 static const double STEP_SECONDS = 0.2;
@@ -71,28 +72,48 @@ static void check_time(ew_study *study, size_t end, uint32_t generation) {
         study->cutoff = (uint32_t)ew_max(study->cutoff, study->searches[i].generation);
 }
 
-ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *error) {
-    ew_search **laggards = ew_allocate(end - first, sizeof(ew_search *));
-    ew_status status = laggards ? EW_OK : EW_FAIL_MEMORY(error);
+/* A search that only a stall will end is taken to be half done. */
+static double seconds_left(const ew_study *study, double started, double done_before) {
+    double done = share_done(study), elapsed = ew_clock_seconds() - started;
+    if (elapsed < STEP_SECONDS / 4) /* too early to tell */
+        return 0;
+    return isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done - done_before);
+}
+
+static ew_status run_steps(ew_study *study, size_t first, size_t end, const ew_evaluator *evaluator,
+                           ew_search **laggards, ew_error *error) {
+    double started = ew_clock_seconds(), done_before = share_done(study);
     size_t count;
-    for (uint32_t pace = 1; status == EW_OK;) {
+    for (uint32_t pace = 1;;) {
         uint32_t allowed = find_laggards(study, first, end, laggards, &count);
         /* Even an interrupted run needs one generation to have anything to show. */
         if (!allowed || (study->interrupted && laggards[0]->generation > 0))
             break;
         uint32_t from = laggards[0]->generation;
         double before = ew_clock_seconds();
-        status = ew_searches_step(study->runtime, laggards, count, (uint32_t)ew_min(pace, allowed),
-                                  error);
-        if (status != EW_OK)
-            break;
+        EW_TRY(ew_searches_step(study->runtime, evaluator, laggards, count,
+                                (uint32_t)ew_min(pace, allowed), error));
+        ew_runtime_expect(study->runtime, seconds_left(study, started, done_before));
         double rate = (laggards[0]->generation - from) / (ew_clock_seconds() - before);
         pace = (uint32_t)fmax(1, fmin(EW_MIGRATION_INTERVAL, rate * STEP_SECONDS));
         check_time(study, end, laggards[0]->generation);
         save_and_report(study, false);
     }
-    if (status == EW_OK)
-        save_and_report(study, true);
+    save_and_report(study, true);
+    return EW_OK;
+}
+
+ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *error) {
+    ew_search **laggards = ew_allocate(end - first, sizeof(ew_search *));
+    ew_bytes *parts = ew_allocate(end - first, sizeof *parts);
+    ew_evaluator evaluator =
+        ew_subset_evaluator(&study->options.fitness, ew_runtime_new_id(study->runtime), parts);
+    for (size_t i = first; parts && i < end; i++)
+        ew_evaluator_add_view(&evaluator, &parts[i - first], &study->splits[i].view,
+                              study->options.max_features);
+    ew_status status = laggards && parts ? run_steps(study, first, end, &evaluator, laggards, error)
+                                         : EW_FAIL_MEMORY(error);
+    free(parts);
     free(laggards);
     return status;
 }

@@ -80,18 +80,39 @@ static void keep_nearest(workbench *bench, size_t stride, size_t first, size_t c
     }
 }
 
-static double conclude(const ew_problem *problem, ew_row_list references,
+uint32_t ew_plan_vote(const ew_problem *problem, ew_row_list references, double *weights) {
+    if (!ew_has_classes(problem))
+        return problem->fitness.neighbours;
+    size_t classes = 0;
+    memset(weights, 0, problem->stratum_count * sizeof *weights);
+    for (uint32_t i = 0; i < references.count; i++)
+        classes += weights[problem->strata[references.rows[i]]]++ == 0;
+    double mean_size = references.count / (double)classes;
+    for (uint32_t stratum = 0; stratum < problem->stratum_count; stratum++)
+        weights[stratum] = fmax(1, mean_size / 2 / fmax(1, weights[stratum]));
+    return (uint32_t)ew_min(problem->fitness.neighbours, 2 * (size_t)mean_size - 1);
+}
+
+/* A tied vote goes to the class of the nearest row. */
+static double conclude(const ew_problem *problem, const ew_prediction_task *task,
                        const ew_nearest *nearest) {
-    int found = 0;
-    float classes[EW_MAX_NEIGHBOURS] = {0};
-    double sum = 0;
-    for (; found < (int)problem->fitness.neighbours && nearest->targets[found] < INFINITY;
-         found++) {
-        uint32_t row = references.rows[(size_t)nearest->targets[found]];
-        classes[found] = (float)problem->strata[row];
-        sum += problem->table->target[row];
+    uint32_t rows[EW_MAX_NEIGHBOURS], found = 0, winner = 0;
+    double sum = 0, most = 0;
+    for (; found < task->neighbours && nearest->targets[found] < INFINITY; found++) {
+        rows[found] = task->references.rows[(size_t)nearest->targets[found]];
+        sum += problem->table->target[rows[found]];
     }
-    return ew_has_classes(problem) ? ew_vote(classes, 1, found) : sum / found;
+    if (!ew_has_classes(problem))
+        return sum / found;
+    for (uint32_t k = 0; k < found; k++) {
+        uint32_t class = problem->strata[rows[k]];
+        double votes = 0;
+        for (uint32_t other = k; other < found; other++)
+            votes += problem->strata[rows[other]] == class ? task->vote_weights[class] : 0;
+        winner = votes > most ? class : winner;
+        most = fmax(most, votes);
+    }
+    return winner;
 }
 
 static bool predict_block(void *context, size_t job, ew_workspace *workspace) {
@@ -103,7 +124,7 @@ static bool predict_block(void *context, size_t job, ew_workspace *workspace) {
     workbench *bench = ew_workspace_scratch(workspace, sizeof *bench);
     if (!bench)
         return false;
-    int neighbours = (int)work->problem->fitness.neighbours;
+    int neighbours = (int)task->neighbours;
     ew_row_list queries = block_of(task->tests, first_query);
     for (size_t query = 0; query < stride_of(queries); query++) {
         ew_nearest_clear(&bench->nearest[query], neighbours);
@@ -117,7 +138,7 @@ static bool predict_block(void *context, size_t job, ew_workspace *workspace) {
     }
     for (size_t query = 0; query < queries.count; query++)
         task->predictions[first_query + query] =
-            conclude(work->problem, task->references, &bench->nearest[query]);
+            conclude(work->problem, task, &bench->nearest[query]);
     return true;
 }
 

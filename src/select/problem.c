@@ -9,8 +9,6 @@
 #include "base/memory.h"
 #include "kernels/fitness.h"
 
-enum { MOST_BANDS = 10, LEAST_BAND_ROWS = 10 };
-
 const char *ew_fitness_name(ew_fitness fitness) {
     static const char *const names[] = {"auto", "margin", "error", "regression", "kmeans"};
     return fitness <= EW_FITNESS_KMEANS ? names[fitness] : "unknown";
@@ -131,15 +129,28 @@ uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound) {
     return used;
 }
 
-/* Plain contiguous folds of a sorted target would each have to extrapolate. An unsorted one gets
- * no bands, because they would weave the folds of a drifting signal into each other. */
-static size_t target_bands(const ew_table *table) {
-    bool rises = false, falls = false;
-    for (size_t row = 1; row < table->rows; row++) {
-        rises |= table->target[row] > table->target[row - 1];
-        falls |= table->target[row] < table->target[row - 1];
+static uint32_t find_root(uint32_t *parents, uint32_t unit) {
+    while (parents[unit] != unit)
+        unit = parents[unit] = parents[parents[unit]];
+    return unit;
+}
+
+bool ew_join_rows(ew_problem *problem, const uint32_t *partners) {
+    size_t rows = problem->table->rows;
+    uint32_t *parents = ew_allocate(problem->unit_count, sizeof *parents);
+    if (!parents)
+        return false;
+    for (uint32_t unit = 0; unit < problem->unit_count; unit++)
+        parents[unit] = unit;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t root = find_root(parents, problem->units[partners[row]]);
+        parents[find_root(parents, problem->units[row])] = root;
     }
-    return rises && falls ? 1 : ew_min(MOST_BANDS, ew_divide_up(table->rows, LEAST_BAND_ROWS));
+    for (size_t row = 0; row < rows; row++)
+        problem->units[row] = find_root(parents, problem->units[row]);
+    free(parents);
+    problem->unit_count = ew_renumber(problem->units, rows, rows);
+    return problem->unit_count > 0;
 }
 
 ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
@@ -153,13 +164,11 @@ ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
     if (!problem->strata || !problem->units)
         return EW_FAIL_MEMORY(error);
     bool classes = ew_has_classes(problem);
-    size_t bands = problem->fitness.kind == EW_FITNESS_REGRESSION ? target_bands(table) : 1;
     for (size_t row = 0; row < rows; row++) {
-        problem->strata[row] =
-            classes ? (uint32_t)table->target[row] : (uint32_t)(row * bands / rows);
+        problem->strata[row] = classes ? (uint32_t)table->target[row] : 0;
         problem->units[row] = table->groups ? table->groups[row] : (uint32_t)row;
     }
-    problem->stratum_count = ew_renumber(problem->strata, rows, classes ? table->classes : bands);
+    problem->stratum_count = ew_renumber(problem->strata, rows, classes ? table->classes : 1);
     problem->unit_count = ew_renumber(problem->units, rows, rows);
     if (!problem->stratum_count || !problem->unit_count)
         return EW_FAIL_MEMORY(error);

@@ -15,6 +15,7 @@ typedef struct ew_problem {
     /* Rows that must stay together, numbered by first appearance. */
     uint32_t *units;
     uint32_t unit_count;
+    bool time_ordered; /* judged on all rows, for cutting the folds */
 } ew_problem;
 
 /* Rows of the table. Whoever makes a list frees `rows`. */
@@ -27,6 +28,9 @@ typedef struct ew_row_list {
 ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
                           const ew_fitness_options *fitness, uint64_t seed, ew_error *error);
 void ew_problem_free(ew_problem *problem);
+
+/* Puts each row in one unit with partners[row]. Returns false without memory. */
+bool ew_join_rows(ew_problem *problem, const uint32_t *partners);
 
 /* Renumbers codes below `bound` by first appearance; returns their count, or 0 without memory. */
 uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound);

@@ -5,8 +5,9 @@
 #include "select/problem.h"
 
 typedef struct ew_repeats {
-    size_t rows;    /* equal to an earlier row in every feature */
-    bool separable; /* they were left apart */
+    size_t rows;          /* equal to an earlier row in every feature */
+    size_t merged_groups; /* how many fewer there are, since they share such rows */
+    bool separable;       /* they were left apart */
 } ew_repeats;
 
 /* Joins the units of identical rows. A table of a few coarse columns is left alone: there rows

@@ -3,40 +3,59 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "select/view.h"
-
-/* Pairs of rows in a job: enough that handing it out costs nothing. */
-enum { PAIRS_A_JOB = 1 << 17 };
+#include "runtime/flow.h"
+#include "select/evaluator.h"
 
 typedef struct scorer {
     ew_view view;
     uint32_t *features; /* the subsets, by the view's numbers */
     const size_t *starts;
-    size_t count, subsets_a_job;
+    size_t count;
+    bool opened;
     double *scores;
 } scorer;
 
-static bool score_some(void *context, size_t job, ew_workspace *workspace) {
+/* All subsets are the one round of one stream. */
+static uint32_t advance(void *context, uint32_t stream) {
+    (void)stream;
+    scorer *work = context;
+    work->opened = !work->opened;
+    return work->opened ? (uint32_t)work->count : 0;
+}
+
+static void describe(void *context, uint32_t stream, uint32_t item, ew_request *request) {
+    (void)stream;
     const scorer *work = context;
-    const ew_view *view = &work->view;
-    size_t begin = job * work->subsets_a_job;
-    for (size_t i = begin; i < ew_min(begin + work->subsets_a_job, work->count); i++) {
-        ew_fitness_value value;
-        if (!ew_view_score(view, work->features + work->starts[i],
-                           (uint32_t)(work->starts[i + 1] - work->starts[i]), workspace, &value))
-            return false;
-        workspace->evaluations++;
-        if (view->fitness.kind == EW_FITNESS_KMEANS)
-            ew_kmeans_sums(value, view->rows.count, view->fitness.clusters, &work->scores[2 * i],
-                           &work->scores[2 * i + 1]);
-        else
-            work->scores[i] = value.loss;
-    }
-    return true;
+    const size_t *start = &work->starts[item];
+    ew_ask_for_subset(request, (ew_subset_request){&work->view, work->features + start[0],
+                                                   (uint32_t)(start[1] - start[0])});
+}
+
+static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answer *answer) {
+    (void)stream;
+    const scorer *work = context;
+    ew_fitness_value value = ew_fitness_answered(answer);
+    if (work->view.fitness.kind == EW_FITNESS_KMEANS)
+        ew_kmeans_sums(value, work->view.rows.count, work->view.fitness.clusters,
+                       &work->scores[2 * (size_t)item], &work->scores[2 * (size_t)item + 1]);
+    else
+        work->scores[item] = value.loss;
+}
+
+static ew_status run_flow(ew_runtime *runtime, scorer *work, ew_error *error) {
+    ew_bytes part = {0};
+    ew_evaluator evaluator =
+        ew_subset_evaluator(&work->view.fitness, ew_runtime_new_id(runtime), &part);
+    ew_evaluator_add_view(&evaluator, &part, &work->view,
+                          ew_divide_up(work->starts[work->count], work->count));
+    return ew_runtime_flow(runtime, &(ew_flow){&evaluator, work, 1, advance, describe, deliver},
+                           error);
 }
 
 static ew_status check_subsets(const ew_table *table, const uint32_t *features,
                                const size_t *starts, size_t count, ew_error *error) {
+    if (count > UINT32_MAX)
+        return EW_FAIL(error, EW_BAD_INPUT, "score at most %u subsets at a time", UINT32_MAX);
     for (size_t i = 0; i < count; i++) {
         bool valid = starts[i] < starts[i + 1] && features[starts[i + 1] - 1] < table->features;
         for (size_t at = starts[i] + 1; at < starts[i + 1]; at++)
@@ -69,7 +88,6 @@ static uint32_t renumber_features(scorer *work, size_t table_features, const uin
 
 static ew_status score_all(ew_runtime *runtime, const ew_problem *problem, const uint32_t *features,
                            scorer *work, ew_error *error) {
-    static const ew_job_kind score_job = {.run = score_some};
     const ew_table *table = problem->table;
     uint32_t *numbers = ew_allocate(table->features, sizeof *numbers);
     uint32_t *used = ew_allocate(table->features, sizeof *used);
@@ -77,7 +95,6 @@ static ew_status score_all(ew_runtime *runtime, const ew_problem *problem, const
         .rows = {ew_allocate(table->rows, sizeof(uint32_t)), (uint32_t)table->rows},
         .features = used};
     work->features = ew_allocate(work->starts[work->count], sizeof *work->features);
-    work->subsets_a_job = ew_divide_up(PAIRS_A_JOB, table->rows * table->rows);
     ew_status status =
         numbers && used && plan.rows.rows && work->features ? EW_OK : EW_FAIL_MEMORY(error);
     if (status == EW_OK) {
@@ -87,8 +104,7 @@ static ew_status score_all(ew_runtime *runtime, const ew_problem *problem, const
         status = ew_view_build(runtime, problem, &plan, &work->view, error);
     }
     if (status == EW_OK)
-        status = ew_runtime_run(runtime, &score_job, work,
-                                ew_divide_up(work->count, work->subsets_a_job), error);
+        status = run_flow(runtime, work, error);
     ew_view_free(&work->view);
     free(work->features);
     free(plan.rows.rows);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "select/order.h"
 #include "select/repeats.h"
 #include "select/settings.h"
 #include "select/study.h"
@@ -43,7 +44,6 @@ static bool copy_keep(ew_study *study) {
 static ew_search_plan plan_search(const ew_study *study, const ew_subset_space *space) {
     const ew_select_options *options = &study->options;
     bool clustering = options->fitness.kind == EW_FITNESS_KMEANS;
-    double rows = (double)ew_min(study->problem.table->rows, options->sample);
     /* No loss of interest reaches 2, and a front has a point for each size at the most. */
     ew_point reference = {2, (float)options->max_features + 1};
     return (ew_search_plan){.islands = options->islands,
@@ -52,9 +52,7 @@ static ew_search_plan plan_search(const ew_study *study, const ew_subset_space *
                             .stall = options->stall,
                             .reference = clustering ? (ew_point){1, 1} : reference,
                             .front_size = MOST_FRONT_POINTS,
-                            .genome_size = ew_subset_bytes(space),
-                            .score_cost =
-                                rows * (clustering ? 100 : rows / 2) * options->max_features};
+                            .genome_size = ew_subset_bytes(space)};
 }
 
 static ew_status plan_memory(ew_study *study, const ew_subset_space *space, ew_error *error) {
@@ -108,6 +106,9 @@ static ew_status open_study(ew_study *study, const ew_table *table, owned_select
     ew_repeats repeats = {0};
     if (study->problem.fitness.kind != EW_FITNESS_KMEANS)
         EW_TRY(ew_join_repeats(&study->problem, &repeats, error));
+    if (!ew_respect_order(&study->problem, options->order))
+        return EW_FAIL_MEMORY(error);
+    result->selection.merged_groups = repeats.merged_groups;
     result->selection.repeated_rows = repeats.rows;
     result->selection.repeats_separable = repeats.separable;
     if (!copy_keep(study))

@@ -63,7 +63,9 @@ static ew_status settle_size(const ew_table *table, ew_select_options *options, 
 
 static ew_status settle_folds(const ew_problem *problem, int32_t *folds, ew_error *error) {
     uint32_t units = problem->unit_count;
-    const char *unit = problem->table->groups ? "groups without a row in common" : "different rows";
+    const char *unit = problem->table->groups  ? "groups without a row in common"
+                       : problem->time_ordered ? "separate stretches of time"
+                                               : "different rows";
     if (*folds < EW_FOLDS_AUTO || *folds == 1 || *folds > MOST_FOLDS)
         return EW_FAIL(error, EW_BAD_INPUT, "--folds must be from 2 to %d, or 0 to skip validation",
                        MOST_FOLDS);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/folds.h"
+#include "select/order.h"
 
 enum {
     /* These keep validation's time linear in the rows. */
@@ -15,9 +16,12 @@ enum {
     VIEWS_A_TABLE = 12
 };
 
-/* What a feature must gain to enter, in rows' worth of loss. Among thousands of features some
- * help by luck, so one that could be luck on its own pays more. */
-static const double BASE_PRICE = 0.01, DOUBT_PRICE = 0.5;
+/* What a feature must gain to enter. Among thousands of features some help by luck, so one that
+ * could be luck on its own pays more; that luck falls with the root of the rows. The margin's price
+ * is added to its loss, and regression's is a share of its loss. */
+static const struct tariff {
+    double base, doubt;
+} MARGIN_TARIFF = {0.01, 0.05}, REGRESSION_TARIFF = {0.1, 1};
 
 static size_t view_bytes(const ew_problem *problem) {
     size_t table_bytes = problem->table->rows * problem->table->features * sizeof(float);
@@ -98,11 +102,13 @@ static bool set_prices(ew_split *split) {
     ew_fitness kind = split->view.fitness.kind;
     if (kind != EW_FITNESS_MARGIN && kind != EW_FITNESS_REGRESSION)
         return true;
+    struct tariff tariff = kind == EW_FITNESS_MARGIN ? MARGIN_TARIFF : REGRESSION_TARIFF;
+    double rows = split->view.rows.count;
     uint32_t candidates = split->task.space.candidates;
     split->task.prices = split->prices = ew_allocate(candidates, sizeof *split->prices);
     for (uint32_t i = split->task.space.kept; split->prices && i < candidates; i++)
         split->prices[i] =
-            (float)((BASE_PRICE + DOUBT_PRICE * split->survey.doubt[i]) / split->view.rows.count);
+            (float)(tariff.base / rows + tariff.doubt * split->survey.doubt[i] / sqrt(rows));
     return split->prices != NULL;
 }
 
@@ -111,15 +117,11 @@ ew_status ew_split_prepare(ew_runtime *runtime, const ew_problem *problem,
                            ew_split *split, ew_error *error) {
     if (!list_rows(problem, options, fold_of, fold, split))
         return EW_FAIL_MEMORY(error);
-    EW_TRY(ew_survey_features(runtime, problem, split->references, options->keep,
-                              options->keep_count, &split->survey, error));
+    EW_TRY(ew_survey_features(runtime, problem, split->references, options, &split->survey, error));
     if (!fold_of && split->survey.useful == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "every feature is constant, so none can be chosen");
-    /* Groups already say which rows are alike. */
-    bool detected = split->survey.drifts && !problem->table->groups;
-    split->time_ordered =
-        problem->fitness.kind != EW_FITNESS_KMEANS &&
-        (options->order == EW_ORDER_TIME || (options->order == EW_ORDER_AUTO && detected));
+    if (!ew_is_time_ordered(problem, options->order, split->references, &split->time_ordered))
+        return EW_FAIL_MEMORY(error);
     EW_TRY(build_view(runtime, problem, options, split, error));
     ew_subset_space *space = &split->task.space;
     space->max_size = (uint32_t)ew_min(space->max_size, space->candidates);

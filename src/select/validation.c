@@ -1,5 +1,6 @@
 #include "select/validation.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,14 +11,13 @@
 #include "select/statistics.h"
 
 /* The subsets that predict. After these come the search's and the filter's for each size. */
-enum { ALL_FEATURES, SELECTION, FILTER, FIRST_BY_SIZE };
+enum { TIME_ALONE, ALL_FEATURES, SELECTION, FILTER, FIRST_BY_SIZE };
 enum { EVERY_SIZE_UP_TO = 20, STRETCHES_A_FOLD = 4 };
 
 struct ew_fold_outcome {
     ew_row_list tests;
     double *predictions; /* subset by subset */
     ew_front_point chosen;
-    bool time_ordered;
 };
 
 static size_t subset_count(const ew_validation *validation) {
@@ -48,7 +48,10 @@ bool ew_validation_init(ew_validation *validation, const ew_problem *problem,
     validation->sizes =
         ew_arena_allocate(&validation->work, validation->size_count, sizeof(size_t));
     validation->outcomes = ew_arena_allocate(&validation->work, folds, sizeof(ew_fold_outcome));
-    if (!validation->fold_of || !validation->sizes || !validation->outcomes)
+    validation->vote_weights =
+        ew_arena_allocate(&validation->work, problem->stratum_count, sizeof(double));
+    if (!validation->vote_weights || !validation->fold_of || !validation->sizes ||
+        !validation->outcomes)
         return false;
     list_sizes(options, validation->sizes);
     ew_row_list all = {validation->fold_of, rows}; /* each entry is read before it is replaced */
@@ -65,23 +68,45 @@ static void aim_task(const ew_validation *validation, const ew_split *split,
                      const ew_choice *choice, size_t subset, ew_prediction_task *task) {
     size_t size = subset < FIRST_BY_SIZE ? choice->selected->size
                                          : validation->sizes[(subset - FIRST_BY_SIZE) / 2];
-    if (subset % 2 == SELECTION) {
+    if (subset % 2 == SELECTION % 2) {
         const ew_front_point *point = ew_choice_within(choice, size);
         task->features = point->features;
         task->feature_count = point->size;
     } else {
-        task->features = split->survey.ranking;
+        task->features = subset == ALL_FEATURES ? split->survey.ranking : split->survey.filter;
         task->feature_count = subset == ALL_FEATURES ? ew_max(1, split->survey.useful) : size;
     }
 }
 
 /* The first task with the same features. Sizes past the front's end all repeat its last point. */
 static size_t find_twin(const ew_prediction_task *tasks, size_t subset) {
-    size_t twin = 0;
+    size_t twin = ALL_FEATURES;
     while (tasks[twin].features != tasks[subset].features ||
            tasks[twin].feature_count != tasks[subset].feature_count)
         twin++;
     return twin;
+}
+
+/* A drifting signal gives the time away, and the time may give the target away. */
+static ew_status predict_from_time(ew_runtime *runtime, const ew_problem *problem,
+                                   ew_prediction_task task, ew_error *error) {
+    ew_table clock = *problem->table;
+    float *times = ew_allocate(clock.rows, sizeof *times);
+    if (!times)
+        return EW_FAIL_MEMORY(error);
+    for (size_t row = 0; row < clock.rows; row++)
+        times[row] = (float)row;
+    clock.features = 1;
+    clock.values = times;
+    clock.levels = NULL;
+    ew_problem timed = *problem;
+    timed.table = &clock;
+    task.scales = &(ew_scale){.high = (float)clock.rows, .factor = 0x1p-4F};
+    task.features = &(uint32_t){0};
+    task.feature_count = 1;
+    ew_status status = ew_predict(runtime, &timed, &task, 1, error);
+    free(times);
+    return status;
 }
 
 ew_status ew_validation_add(ew_runtime *runtime, ew_validation *validation, uint32_t fold,
@@ -92,23 +117,31 @@ ew_status ew_validation_add(ew_runtime *runtime, ew_validation *validation, uint
     *outcome = (ew_fold_outcome){
         .tests = {ew_arena_allocate(work, tests, sizeof(uint32_t)), split->tests.count},
         .predictions = ew_arena_allocate(work, subsets * tests, sizeof(double)),
-        .chosen = *choice->selected,
-        .time_ordered = split->time_ordered};
+        .chosen = *choice->selected};
     ew_prediction_task *tasks = ew_arena_allocate(work, subsets, sizeof *tasks);
+    const ew_problem *problem = validation->problem;
     if (!outcome->tests.rows || !outcome->predictions || !tasks)
         return EW_FAIL_MEMORY(error);
     memcpy(outcome->tests.rows, split->tests.rows, tests * sizeof(uint32_t));
-    ew_shuffle(split->references.rows, split->references.count, validation->problem->seed);
-    for (size_t subset = 0; subset < subsets; subset++) {
-        tasks[subset] = (ew_prediction_task){.references = split->references,
-                                             .scales = split->survey.scales,
-                                             .predictions = outcome->predictions + subset * tests};
+    ew_shuffle(split->references.rows, split->references.count, problem->seed);
+    ew_prediction_task common = {
+        .references = split->references,
+        .tests = split->tests,
+        .scales = split->survey.scales,
+        .neighbours = ew_plan_vote(problem, split->references, validation->vote_weights),
+        .vote_weights = validation->vote_weights,
+        .predictions = outcome->predictions};
+    if (problem->time_ordered)
+        EW_TRY(predict_from_time(runtime, problem, common, error));
+    for (size_t subset = ALL_FEATURES; subset < subsets; subset++) {
+        tasks[subset] = common;
+        tasks[subset].predictions += subset * tests;
         aim_task(validation, split, choice, subset, &tasks[subset]);
-        if (find_twin(tasks, subset) == subset)
-            tasks[subset].tests = split->tests;
+        if (find_twin(tasks, subset) != subset)
+            tasks[subset].tests.count = 0;
     }
-    EW_TRY(ew_predict(runtime, validation->problem, tasks, subsets, error));
-    for (size_t subset = 0; subset < subsets; subset++)
+    EW_TRY(ew_predict(runtime, problem, tasks, subsets, error));
+    for (size_t subset = ALL_FEATURES; subset < subsets; subset++)
         memmove(tasks[subset].predictions, tasks[find_twin(tasks, subset)].predictions,
                 tests * sizeof(double));
     return EW_OK;
@@ -118,11 +151,11 @@ ew_status ew_validation_add(ew_runtime *runtime, ew_validation *validation, uint
 static bool start_judge(ew_validation *validation, ew_judge *judge) {
     const ew_problem *problem = validation->problem;
     ew_row_list all = {0};
-    bool time_ordered = false;
-    for (uint32_t fold = 0; fold < validation->folds; fold++) {
+    for (uint32_t fold = 0; fold < validation->folds; fold++)
         all.count += validation->outcomes[fold].tests.count;
-        time_ordered |= validation->outcomes[fold].time_ordered;
-    }
+    /* Runs of a class, or groups, are clusters already, if they are few. */
+    bool stretches = problem->time_ordered && !problem->table->groups &&
+                     problem->unit_count > validation->folds * STRETCHES_A_FOLD;
     all.rows = ew_arena_allocate(&validation->work, all.count, sizeof *all.rows);
     uint32_t *clusters = ew_arena_allocate(&validation->work, all.count, sizeof *clusters);
     if (!all.rows || !clusters)
@@ -132,8 +165,7 @@ static bool start_judge(ew_validation *validation, ew_judge *judge) {
         uint32_t stretch = (uint32_t)ew_divide_up(tests.count, STRETCHES_A_FOLD);
         for (uint32_t i = 0; i < tests.count; i++, at++) {
             all.rows[at] = tests.rows[i];
-            clusters[at] = time_ordered && !problem->table->groups ? at - i % stretch
-                                                                   : problem->units[tests.rows[i]];
+            clusters[at] = stretches ? at - i % stretch : problem->units[tests.rows[i]];
         }
     }
     return ew_judge_init(judge, problem, all, clusters, &validation->work);
@@ -207,6 +239,14 @@ const ew_held_out *ew_validation_report(ew_validation *validation) {
     report->chance = classes ? 1.0 / judge.class_count : 0;
     report->beats_chance =
         (classes ? report->selection.balanced_accuracy : report->selection.r2).low > report->chance;
+    const ew_estimate none = {NAN, NAN, NAN};
+    report->time_alone = (ew_scores){none, none, none};
+    report->lead_over_time = none;
+    if (validation->problem->time_ordered) {
+        report->time_alone = ew_judge_scores(&judge, gather(validation, TIME_ALONE, other));
+        report->lead_over_time = ew_judge_lead(&judge, own, other);
+        report->beats_chance &= report->lead_over_time.low > 0;
+    }
     for (size_t i = 0; i < validation->size_count; i++) {
         curve[i].size = validation->sizes[i];
         curve[i].search = ew_judge_scores(&judge, gather(validation, FIRST_BY_SIZE + 2 * i, own));

@@ -13,6 +13,7 @@ typedef struct ew_validation {
     size_t *sizes; /* at which the curve is measured */
     size_t size_count;
     ew_fold_outcome *outcomes;
+    double *vote_weights;
     ew_arena *results; /* holds what the report points to */
     ew_arena work;
 } ew_validation;

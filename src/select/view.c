@@ -23,7 +23,6 @@ typedef struct builder {
     ew_view *view;
     uint32_t *places; /* for each of the view's rows, its place in the plan's list */
     ew_row_list ordered;
-    float *values;
     size_t features_a_job;
 } builder;
 
@@ -33,7 +32,7 @@ static bool fill_some(void *context, size_t job, ew_workspace *workspace) {
     const ew_table *table = work->problem->table;
     float *scratch =
         ew_workspace_scratch(workspace, ew_scale_scratch_floats(plan->rows.count) * sizeof(float));
-    size_t begin = job * work->features_a_job, stride = work->view->rows.stride;
+    size_t begin = job * work->features_a_job;
     for (size_t i = begin; scratch && i < ew_min(begin + work->features_a_job, plan->feature_count);
          i++) {
         uint32_t feature = plan->features[i], levels = ew_levels(table, feature);
@@ -44,7 +43,7 @@ static bool fill_some(void *context, size_t job, ew_workspace *workspace) {
         size_t first = work->view->first_dimension ? work->view->first_dimension[i] : i;
         for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++)
             ew_apply_scale(&scale, column, levels, d, work->ordered,
-                           work->values + (first + d) * stride);
+                           ew_view_row(work->view, EW_FIRST_VALUE_ROW + first + d));
     }
     return scratch != NULL;
 }
@@ -88,9 +87,10 @@ static bool set_blocks(const builder *work, float *blocks) {
     return distinct > 0;
 }
 
-/* Under the margin each class weighs the same. */
+/* Weights average EW_LOSS_UNIT. Under the margin each class weighs the same. */
 static void set_weights(ew_view *view) {
     const ew_rows *rows = &view->rows;
+    float *weights = ew_view_row(view, EW_WEIGHT_ROW);
     double total = 0;
     for (uint32_t begin = 0, end = 0; begin < rows->count; begin = end) {
         while (end < rows->count && rows->target[end] == rows->target[begin])
@@ -99,10 +99,21 @@ static void set_weights(ew_view *view) {
                            ? 1 / (float)ew_max(end - begin, FULL_CLASS_ROWS)
                            : 1;
         for (uint32_t row = begin; row < end; row++)
-            total += view->weights[row] = weight;
+            total += weights[row] = weight;
     }
     for (uint32_t row = 0; row < rows->count; row++)
-        view->weights[row] = (float)(view->weights[row] * (rows->count / total) * EW_LOSS_UNIT);
+        weights[row] = (float)(weights[row] * (rows->count / total) * EW_LOSS_UNIT);
+}
+
+bool ew_view_allocate(ew_view *view, size_t dimensions) {
+    view->bytes = (EW_FIRST_VALUE_ROW + dimensions) * view->rows.stride * sizeof(float);
+    view->storage = ew_allocate(view->bytes, 1);
+    if (!view->storage)
+        return false;
+    view->rows.target = ew_view_row(view, EW_TARGET_ROW);
+    view->rows.block = ew_view_row(view, EW_BLOCK_ROW);
+    view->rows.values = ew_view_row(view, EW_FIRST_VALUE_ROW);
+    return true;
 }
 
 static ew_status allocate_view(builder *work, ew_error *error) {
@@ -114,14 +125,13 @@ static ew_status allocate_view(builder *work, ew_error *error) {
     if (plan->rows.count > MOST_ROWS || dimensions > UINT32_MAX)
         return EW_FAIL(error, EW_BAD_INPUT, "a fitness takes at most %d rows; use a sample of them",
                        MOST_ROWS);
-    size_t bytes = (dimensions + 3) * stride * sizeof(float);
+    size_t bytes = dimensions * stride * sizeof(float);
     /* Asking for the limit reads several files, which a small table need not wait for. */
     if (bytes > (size_t)1 << 26 && bytes > ew_allowed_memory())
         return EW_FAIL(
             error, EW_NO_MEMORY,
             "the scaled table needs %zu MB, more than there is; use fewer rows or columns",
             bytes >> 20);
-    view->storage = ew_allocate(bytes, 1);
     if (dimensions > plan->feature_count) {
         view->first_dimension = ew_allocate((size_t)plan->feature_count + 1, sizeof(uint32_t));
         if (!view->first_dimension)
@@ -131,21 +141,15 @@ static ew_status allocate_view(builder *work, ew_error *error) {
                 view->first_dimension[i] +
                 ew_feature_dimensions(work->problem->table, plan->features[i]);
     }
-    return view->storage ? EW_OK : EW_FAIL_MEMORY(error);
+    return ew_view_allocate(view, dimensions) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) {
     static const ew_job_kind fill_job = {.run = fill_some};
     ew_view *view = work->view;
     EW_TRY(allocate_view(work, error));
-    size_t stride = view->rows.stride;
-    float *target = view->storage, *blocks = target + stride;
-    view->weights = blocks + stride;
-    view->rows.values = work->values = view->weights + stride;
-    view->rows.target = target;
-    view->rows.block = blocks;
-    if (!order_rows(work) || !set_blocks(work, blocks) ||
-        !ew_scale_target(work->problem, work->ordered, target))
+    if (!order_rows(work) || !set_blocks(work, ew_view_row(view, EW_BLOCK_ROW)) ||
+        !ew_scale_target(work->problem, work->ordered, ew_view_row(view, EW_TARGET_ROW)))
         return EW_FAIL_MEMORY(error);
     set_weights(view);
     return ew_runtime_run(runtime, &fill_job, work,

@@ -2,6 +2,7 @@
 #ifndef EW_SELECT_VIEW_H
 #define EW_SELECT_VIEW_H
 
+#include "kernels/launch.h"
 #include "runtime/job.h"
 #include "select/cpu/kernels.h"
 #include "select/scaling.h"
@@ -17,10 +18,17 @@ typedef struct ew_view_plan {
 typedef struct ew_view {
     ew_fitness_options fitness;
     ew_rows rows;
-    float *weights;            /* of the rows' losses; EW_LOSS_UNIT on average */
     uint32_t *first_dimension; /* one a feature, and the end; NULL when each has one */
-    float *storage;
+    float *storage; /* laid out as kernels/launch.h says, so a device takes it as it is */
+    size_t bytes, resident_offset;
 } ew_view;
+
+/* Makes the storage of a view whose rows are counted. Returns false without memory. */
+bool ew_view_allocate(ew_view *view, size_t dimensions);
+
+static inline float *ew_view_row(const ew_view *view, size_t row) {
+    return view->storage + row * view->rows.stride;
+}
 
 /* Call ew_view_free even after a failure. */
 ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,
@@ -35,6 +43,13 @@ typedef struct ew_fitness_value {
 /* `features` are the view's, ascending. Returns false without memory. */
 bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count,
                    ew_workspace *workspace, ew_fitness_value *value);
+
+/* The parts of that which a device's host shares. The list is `features` itself where it can be. */
+uint32_t ew_view_count_dimensions(const ew_view *view, const uint32_t *features, uint32_t count);
+const uint32_t *ew_view_list_dimensions(const ew_view *view, const uint32_t *features,
+                                        uint32_t count, uint32_t *room);
+double ew_mean_loss(int64_t total, uint32_t rows);
+double ew_mean_separation(const float *centroids, uint32_t clusters, size_t dimensions);
 
 /* Turns the two means of kmeans into the sums that are reported. */
 void ew_kmeans_sums(ew_fitness_value value, size_t rows, uint32_t clusters, double *within,

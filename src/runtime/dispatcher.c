@@ -1,0 +1,248 @@
+#include "runtime/dispatcher.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+/* A round of a small table is over before a sleeping thread would wake. */
+static const double SPIN_SECONDS = 30e-6;
+/* How often an idle CPU thread looks after the devices, at the least. */
+static const double WATCH_SECONDS = 0.05;
+/* A device counts as hung after this long, plus the time that a very slow one would need. */
+static const double HUNG_LAUNCH_SECONDS = 10, HUNG_PREPARATION_SECONDS = 120;
+static const double SLOWEST_MULTIPLY_ADDS = 1e7;
+
+ew_dispatcher *ew_dispatcher_new(int threads, bool spin) {
+    ew_dispatcher *dispatcher = ew_allocate(1, sizeof *dispatcher);
+    if (!dispatcher)
+        return NULL;
+    /* The lock is held for nanoseconds, so it is better to spin for it than to sleep. */
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ADAPTIVE_NP);
+    pthread_mutex_init(&dispatcher->lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+    pthread_condattr_t timing;
+    pthread_condattr_init(&timing);
+    pthread_condattr_setclock(&timing, CLOCK_MONOTONIC);
+    for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
+        pthread_cond_init(&dispatcher->seats[worker].wake, &timing);
+    pthread_condattr_destroy(&timing);
+    dispatcher->schedule.policy.workers[EW_CPU].threads = threads;
+    dispatcher->schedule.policy.count = 1;
+    dispatcher->spin = spin;
+    dispatcher->users = 1;
+    return dispatcher;
+}
+
+void ew_dispatcher_leave(ew_dispatcher *dispatcher) {
+    bool last = --dispatcher->users == 0;
+    pthread_mutex_unlock(&dispatcher->lock);
+    if (!last)
+        return;
+    for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
+        pthread_cond_destroy(&dispatcher->seats[worker].wake);
+    pthread_mutex_destroy(&dispatcher->lock);
+    ew_schedule_free(&dispatcher->schedule);
+    free(dispatcher);
+}
+
+static bool is_over(const ew_dispatcher *dispatcher) {
+    return dispatcher->schedule.running == 0 || dispatcher->schedule.out_of_memory;
+}
+
+static void wake_threads(ew_dispatcher *dispatcher) {
+    atomic_fetch_add_explicit(&dispatcher->news, 1, memory_order_relaxed);
+    pthread_cond_broadcast(&dispatcher->seats[EW_CPU].wake);
+}
+
+void ew_dispatcher_stir(ew_dispatcher *dispatcher, double now) {
+    const ew_schedule *schedule = &dispatcher->schedule;
+    if (dispatcher->sleeping_threads &&
+        (!dispatcher->flow || is_over(dispatcher) || dispatcher->schedule.to_advance.count ||
+         !dispatcher->seats[EW_CPU].asleep ||
+         ew_policy_offer(&schedule->policy, EW_CPU, schedule->ready_items, now)))
+        wake_threads(dispatcher);
+    for (size_t worker = EW_CPU + 1; worker < schedule->policy.count; worker++) {
+        ew_seat *seat = &dispatcher->seats[worker];
+        if (seat->asleep &&
+            ew_policy_offer(&schedule->policy, worker, schedule->ready_items, now)) {
+            seat->asleep = false;
+            pthread_cond_signal(&seat->wake);
+        }
+    }
+}
+
+void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until) {
+    pthread_cond_t *wake = &dispatcher->seats[worker].wake;
+    if (isinf(until)) {
+        pthread_cond_wait(wake, &dispatcher->lock);
+        return;
+    }
+    struct timespec deadline = {(time_t)until, (long)(1e9 * (until - floor(until)))};
+    pthread_cond_timedwait(wake, &dispatcher->lock, &deadline);
+}
+
+bool ew_dispatcher_has_devices(const ew_dispatcher *dispatcher) {
+    for (size_t worker = EW_CPU + 1; worker < dispatcher->schedule.policy.count; worker++)
+        if (!dispatcher->seats[worker].failed)
+            return true;
+    return false;
+}
+
+void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error *cause) {
+    ew_policy *policy = &dispatcher->schedule.policy;
+    ew_seat *seat = &dispatcher->seats[worker];
+    if (!seat->failed)
+        seat->failure = *cause;
+    seat->failed = true;
+    ew_schedule_revoke(&dispatcher->schedule, worker);
+    policy->fixed = false;
+    policy->workers[EW_CPU].able |= !ew_dispatcher_has_devices(dispatcher);
+    wake_threads(dispatcher);
+    ew_dispatcher_stir(dispatcher, ew_clock_seconds());
+}
+
+static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
+    const ew_policy *policy = &dispatcher->schedule.policy;
+    for (size_t worker = EW_CPU + 1; worker < policy->count; worker++) {
+        const ew_seat *seat = &dispatcher->seats[worker];
+        const ew_standing *device = &policy->workers[worker];
+        double items = (double)device->items, waited = now - seat->busy_since;
+        double slowest = ew_pace_is_known(&device->pace)
+                             ? 10 * ew_pace_seconds(&device->pace, items)
+                             : items * dispatcher->flow->evaluator->cost / SLOWEST_MULTIPLY_ADDS;
+        if (seat->failed || seat->busy_since == 0 ||
+            waited < (seat->in_launch ? HUNG_LAUNCH_SECONDS + slowest : HUNG_PREPARATION_SECONDS))
+            continue;
+        ew_error cause;
+        ew_error_format(&cause, "it has not answered for %.0f s", waited);
+        ew_dispatcher_fail(dispatcher, worker, &cause);
+    }
+}
+
+static void idle(ew_dispatcher *dispatcher, double now) {
+    double until = INFINITY;
+    if (dispatcher->schedule.policy.count > 1) {
+        unsigned before = dispatcher->news;
+        retire_hung_devices(dispatcher, now);
+        until = fmin(ew_schedule_rescue(&dispatcher->schedule, now), now + WATCH_SECONDS);
+        if (until <= now)
+            ew_dispatcher_stir(dispatcher, now);
+        if (until <= now || dispatcher->news != before)
+            return;
+    }
+    /* A device that launches clears this, so that somebody wakes to set a watch on it. */
+    dispatcher->seats[EW_CPU].asleep = true;
+    dispatcher->sleeping_threads++;
+    unsigned news = dispatcher->news;
+    if (dispatcher->spin) {
+        pthread_mutex_unlock(&dispatcher->lock);
+        while (dispatcher->news == news && ew_clock_seconds() < now + SPIN_SECONDS)
+            continue;
+        pthread_mutex_lock(&dispatcher->lock);
+    }
+    if (dispatcher->news == news)
+        ew_dispatcher_sleep(dispatcher, EW_CPU, until);
+    dispatcher->sleeping_threads--;
+}
+
+bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace) {
+    for (uint32_t item = span.begin; item < span.end; item++) {
+        ew_request request;
+        ew_answer answer;
+        flow->describe(flow->context, span.stream, item, &request);
+        if (!flow->evaluator->type->solve(&request, workspace, &answer))
+            return false;
+        flow->deliver(flow->context, span.stream, item, &answer);
+    }
+    workspace->evaluations += span.end - span.begin;
+    return true;
+}
+
+void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace) {
+    ew_schedule *schedule = &dispatcher->schedule;
+    const ew_standing *cpu = &schedule->policy.workers[EW_CPU];
+    double now = ew_clock_seconds();
+    pthread_mutex_lock(&dispatcher->lock);
+    const ew_flow *flow = dispatcher->flow;
+    while (!is_over(dispatcher)) {
+        ew_span span;
+        if (ew_schedule_next_stream(schedule, &span.stream)) {
+            ew_dispatcher_stir(dispatcher, now);
+            pthread_mutex_unlock(&dispatcher->lock);
+            uint32_t items = flow->advance(flow->context, span.stream);
+            now = ew_clock_seconds();
+            pthread_mutex_lock(&dispatcher->lock);
+            ew_schedule_open_round(schedule, span.stream, items);
+        } else if (ew_schedule_take_span(schedule, now, &span)) {
+            double started = now,
+                   left = (double)schedule->ready_items * cpu->pace.per_item / cpu->threads;
+            ew_dispatcher_stir(dispatcher, now);
+            pthread_mutex_unlock(&dispatcher->lock);
+            ew_runtime_expect(runtime, left);
+            bool solved = ew_flow_solve(flow, span, workspace);
+            now = ew_clock_seconds();
+            pthread_mutex_lock(&dispatcher->lock);
+            ew_schedule_end_span(schedule, span, now - started);
+            schedule->out_of_memory |= !solved;
+        } else {
+            dispatcher->seats[EW_CPU].asleep = true;
+            ew_dispatcher_stir(dispatcher, now);
+            idle(dispatcher, now);
+            now = ew_clock_seconds();
+        }
+    }
+    wake_threads(dispatcher);
+    pthread_mutex_unlock(&dispatcher->lock);
+}
+
+static bool named_devices_are_ready(const ew_dispatcher *dispatcher) {
+    for (size_t worker = EW_CPU + 1; worker < dispatcher->schedule.policy.count; worker++) {
+        const ew_seat *seat = &dispatcher->seats[worker];
+        bool needed =
+            dispatcher->schedule.policy.workers[worker].owed || dispatcher->schedule.policy.fixed;
+        if (needed && !seat->failed && seat->holds != dispatcher->flow->evaluator->id)
+            return false;
+    }
+    return true;
+}
+
+void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow) {
+    ew_policy *policy = &dispatcher->schedule.policy;
+    pthread_mutex_lock(&dispatcher->lock);
+    dispatcher->flow = flow;
+    ew_schedule_start(&dispatcher->schedule, flow->streams);
+    for (size_t worker = 0; worker < policy->count; worker++) {
+        if (dispatcher->paced_id != flow->evaluator->id)
+            policy->workers[worker].pace = (ew_pace){0};
+        if (worker != EW_CPU && dispatcher->seats[worker].holds != flow->evaluator->id) {
+            policy->workers[worker].able = false;
+            pthread_cond_signal(&dispatcher->seats[worker].wake);
+        }
+    }
+    dispatcher->paced_id = flow->evaluator->id;
+    while (!named_devices_are_ready(dispatcher)) {
+        ew_dispatcher_sleep(dispatcher, EW_CPU, ew_clock_seconds() + WATCH_SECONDS);
+        retire_hung_devices(dispatcher, ew_clock_seconds());
+    }
+    pthread_mutex_unlock(&dispatcher->lock);
+}
+
+ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error) {
+    ew_schedule *schedule = &dispatcher->schedule;
+    pthread_mutex_lock(&dispatcher->lock);
+    dispatcher->flow = NULL;
+    while (dispatcher->pins > 0)
+        ew_dispatcher_sleep(dispatcher, EW_CPU, INFINITY);
+    bool out_of_memory = schedule->out_of_memory;
+    for (size_t worker = EW_CPU + 1; out_of_memory && worker < schedule->policy.count; worker++)
+        if (schedule->policy.workers[worker].chunks)
+            ew_schedule_revoke(schedule, worker);
+    schedule->ready_items = 0;
+    pthread_mutex_unlock(&dispatcher->lock);
+    return out_of_memory ? EW_FAIL_MEMORY(error) : EW_OK;
+}

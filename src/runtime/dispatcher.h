@@ -1,0 +1,57 @@
+/* The schedule with a lock and a clock: what the CPU's threads and the devices' threads share. */
+#ifndef EW_RUNTIME_DISPATCHER_H
+#define EW_RUNTIME_DISPATCHER_H
+
+#include <pthread.h>
+
+#include "runtime/schedule.h"
+
+/* A worker as the others see it. */
+typedef struct ew_seat {
+    ew_device_info info;
+    pthread_t thread;
+    pthread_cond_t wake;
+    bool asleep;       /* and it has a free slot */
+    uint64_t holds;    /* the id of the evaluator that the device is ready for */
+    double busy_since; /* when it began a call that it must come back from; else 0 */
+    bool in_launch;    /* that call is a launch, not its preparation */
+    uint64_t evaluations;
+    double startup_seconds;
+    bool failed;
+    ew_error failure; /* never changes once `failed` is set */
+} ew_seat;
+
+/* Every member is guarded by `lock`. */
+typedef struct ew_dispatcher {
+    pthread_mutex_t lock;
+    ew_schedule schedule;
+    ew_seat seats[EW_MOST_WORKERS];
+    const ew_flow *flow; /* NULL between flows */
+    uint64_t paced_id;   /* the evaluator that the paces were learnt on */
+    int pins;            /* threads that are using the flow's data without the lock */
+    int sleeping_threads;
+    bool spin;
+    atomic_uint news; /* counts wake-ups, for CPU threads that spin before they sleep */
+    bool closing;
+    int users; /* a hung device's thread may outlive the runtime; the last user frees this */
+} ew_dispatcher;
+
+/* NULL without memory. */
+ew_dispatcher *ew_dispatcher_new(int threads, bool spin);
+/* Call it with the lock, which it releases. */
+void ew_dispatcher_leave(ew_dispatcher *dispatcher);
+
+/* These three take the lock themselves. Between begin and end, each CPU thread serves. */
+void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow);
+void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace);
+ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error);
+
+/* The rest need the lock. This wakes each sleeper that now has something to do. */
+void ew_dispatcher_stir(ew_dispatcher *dispatcher, double now);
+/* Sleeps on the worker's condition until a time on the clock, which may be infinite. */
+void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until);
+/* Retires a device, and gives its items to the others. */
+void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error *cause);
+bool ew_dispatcher_has_devices(const ew_dispatcher *dispatcher);
+
+#endif

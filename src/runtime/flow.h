@@ -1,0 +1,39 @@
+/* Work for all workers at once. A flow has independent streams, such as islands. Each goes through
+ * rounds: the CPU makes a round's items, then any workers evaluate them. No stream waits for
+ * another, so breeding overlaps with kernels, and one launch holds items of many streams. */
+#ifndef EW_RUNTIME_FLOW_H
+#define EW_RUNTIME_FLOW_H
+
+#include "runtime/evaluator.h"
+
+/* Items `begin` up to `end` of a stream's present round. */
+typedef struct ew_span {
+    uint32_t stream, begin, end;
+} ew_span;
+
+/* Calls for different streams, and for different items, may run at once. */
+typedef struct ew_flow {
+    const ew_evaluator *evaluator;
+    void *context;
+    uint32_t streams;
+    /* Ends a stream's round, if one is open, and opens the next. Returns its items; 0 ends it. */
+    uint32_t (*advance)(void *context, uint32_t stream);
+    void (*describe)(void *context, uint32_t stream, uint32_t item, ew_request *request);
+    /* Called once an item, even if several workers evaluated it. */
+    void (*deliver)(void *context, uint32_t stream, uint32_t item, const ew_answer *answer);
+} ew_flow;
+
+/* Returns when every stream has ended. */
+ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *error);
+
+/* Evaluates and delivers a span on this thread. Returns false without memory. */
+bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace);
+
+/* Whether a flow could use more than the CPU. */
+bool ew_runtime_has_devices(ew_runtime *runtime);
+
+/* Says how much longer the work would take as it is going. `auto` starts devices only if that is
+ * longer than they take to get ready. */
+void ew_runtime_expect(ew_runtime *runtime, double seconds);
+
+#endif

@@ -1,0 +1,148 @@
+#include "runtime/policy.h"
+
+#include <math.h>
+
+/* A CPU chunk is long enough to hide its dispatch, and short enough to get back to breeding. */
+static const double SHORTEST_CPU_CHUNK = 40e-6, LONGEST_CPU_CHUNK = 500e-6;
+/* A device's chunk is short enough to notice a change of speed, unless its latency forbids. */
+static const double LONGEST_DEVICE_CHUNK = 0.05, LATENCIES_WORTH_A_LAUNCH = 8;
+/* A chunk grows by at most this factor beyond those that were timed. */
+static const double MOST_GROWTH = 8;
+/* A device that was left out is tried again after this many times its last chunk's time. */
+static const double PATIENCE = 50, LEAST_PATIENCE_SECONDS = 0.01;
+enum { MOST_ITEMS_A_LAUNCH = 8192 };
+
+static double least(double a, double b) {
+    return b < a ? b : a;
+}
+
+static double greatest(double a, double b) {
+    return b > a ? b : a;
+}
+
+static bool counts(const ew_standing *worker) {
+    return worker->able && ew_pace_is_known(&worker->pace);
+}
+
+/* Seconds until further items would start. A late device is taken to need as long again. */
+static double delay(const ew_policy *policy, size_t index, double now) {
+    const ew_standing *worker = &policy->workers[index];
+    if (index == EW_CPU)
+        return worker->chunks < worker->threads
+                   ? 0
+                   : 0.5 * (double)worker->items * worker->pace.per_item / worker->threads;
+    return worker->pace.latency + (worker->chunks ? fabs(worker->due - now) : 0);
+}
+
+/* When the workers, but for `absent`, would end `items` if all ended together. Like water in a
+ * basin, the level leaves out each worker that could not start before it. */
+static double common_end(const ew_policy *policy, size_t absent, double items, double now) {
+    double level = INFINITY, first_item = INFINITY;
+    for (size_t before = SIZE_MAX;;) {
+        double rate = 0, head_start = 0;
+        size_t active = 0;
+        for (size_t i = 0; i < policy->count; i++) {
+            const ew_standing *worker = &policy->workers[i];
+            if (i == absent || !counts(worker))
+                continue;
+            double start = delay(policy, i, now),
+                   own_rate = worker->threads / worker->pace.per_item;
+            first_item = least(first_item, start + worker->pace.per_item);
+            if (start < level) {
+                rate += own_rate;
+                head_start += start * own_rate;
+                active++;
+            }
+        }
+        if (active == 0 || active >= before)
+            return greatest(level, first_item);
+        level = (items + head_start) / rate;
+        before = active;
+    }
+}
+
+double ew_policy_seconds_without(const ew_policy *policy, size_t worker, uint64_t items,
+                                 double now) {
+    return common_end(policy, worker, (double)items, now);
+}
+
+/* The items that the worker would end together with the rest; 0 if even one would hold them up. */
+static double fair_share(const ew_policy *policy, size_t index, double ready, double now) {
+    const ew_standing *worker = &policy->workers[index];
+    if (policy->count == 1)
+        return ready;
+    double start = delay(policy, index, now);
+    if (start + worker->pace.per_item > common_end(policy, index, ready, now))
+        return 0;
+    double end = common_end(policy, SIZE_MAX, ready, now);
+    return greatest(1, (end - start) * worker->threads / worker->pace.per_item + 0.5);
+}
+
+static double fixed_share(const ew_policy *policy, size_t index, double ready) {
+    double all = ready;
+    for (size_t i = 0; i < policy->count; i++)
+        all += (double)policy->workers[i].taken;
+    return ceil(policy->workers[index].share * all) - (double)policy->workers[index].taken;
+}
+
+static double cpu_chunk(const ew_standing *cpu, double share) {
+    if (!ew_pace_is_known(&cpu->pace))
+        return 1;
+    double guided = share / (2 * cpu->threads) * cpu->pace.per_item;
+    return greatest(1, least(greatest(guided, SHORTEST_CPU_CHUNK), LONGEST_CPU_CHUNK) /
+                           cpu->pace.per_item);
+}
+
+/* Half of a large share is left for the other slot, so that transfers and breeding overlap. */
+static double device_chunk(const ew_standing *device, double share) {
+    const ew_pace *pace = &device->pace;
+    if (!ew_pace_is_known(pace))
+        return device->chunks == 0;
+    double seconds = share * pace->per_item, worth = LATENCIES_WORTH_A_LAUNCH * pace->latency;
+    if (device->chunks > 0 && seconds < pace->latency)
+        return 0;
+    seconds = least(device->chunks == 0 && seconds > 2 * worth ? seconds / 2 : seconds,
+                    greatest(LONGEST_DEVICE_CHUNK, 4 * worth));
+    return greatest(1, least(least(seconds / pace->per_item + 0.5, MOST_GROWTH * pace->most_items),
+                             MOST_ITEMS_A_LAUNCH));
+}
+
+/* A trial is taken back as soon as it would hold anything up, so it may be larger than is fair. It
+ * must be: one item shows a device's latency, and not its rate. */
+static double trial_size(const ew_standing *device, double ready, double now) {
+    double patience = greatest(LEAST_PATIENCE_SECONDS, PATIENCE * device->pace.recent_seconds);
+    if (device->chunks > 0 || now - device->due < patience)
+        return 0;
+    return greatest(1, least(least(ready / 8, MOST_GROWTH * device->pace.most_items),
+                             LONGEST_DEVICE_CHUNK / device->pace.per_item));
+}
+
+static double reserved_for_others(const ew_policy *policy, size_t index) {
+    double reserved = 0;
+    for (size_t i = 0; i < policy->count; i++)
+        reserved += i != index && policy->workers[i].able && policy->workers[i].owed &&
+                    policy->workers[i].chunks == 0;
+    return reserved;
+}
+
+uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, double now) {
+    const ew_standing *worker = &policy->workers[index];
+    if (!worker->able || ready == 0)
+        return 0;
+    double most = (double)ready, share;
+    if (policy->fixed) {
+        share = fixed_share(policy, index, most);
+    } else if (worker->owed && worker->chunks == 0) {
+        return 1;
+    } else {
+        most -= reserved_for_others(policy, index);
+        share = ew_pace_is_known(&worker->pace) ? fair_share(policy, index, (double)ready, now) : 1;
+        if (share < 1 && index != EW_CPU)
+            return (uint64_t)greatest(0, least(most, trial_size(worker, most, now)));
+    }
+    most = least(most, share);
+    if (most < 1)
+        return 0;
+    return (uint64_t)least(most,
+                           index == EW_CPU ? cpu_chunk(worker, most) : device_chunk(worker, most));
+}

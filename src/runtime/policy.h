@@ -1,0 +1,36 @@
+/* How much work each worker should take. These are pure functions of the workers' state and the
+ * time, so a simulation runs the very same policy. */
+#ifndef EW_RUNTIME_POLICY_H
+#define EW_RUNTIME_POLICY_H
+
+#include "runtime/device.h"
+#include "runtime/pace.h"
+
+enum { EW_CPU = 0, EW_MOST_WORKERS = 1 + EW_MOST_DEVICES };
+
+typedef struct ew_standing {
+    ew_pace pace;    /* of one thread, for the CPU */
+    double threads;  /* 1 for a device */
+    bool able;       /* it may be given items now */
+    bool owed;       /* the user named it, and it has delivered nothing yet */
+    uint32_t chunks; /* in flight */
+    uint64_t items;  /* in those */
+    double due;      /* when a device should have ended them all; else when it ended its last */
+    double share;    /* of a fixed split */
+    uint64_t taken;  /* since the runtime was made */
+} ew_standing;
+
+typedef struct ew_policy {
+    ew_standing workers[EW_MOST_WORKERS];
+    size_t count;
+    bool fixed; /* follow the shares */
+} ew_policy;
+
+/* How many of the `ready` items an idle thread or a free slot of the worker should take now. */
+uint64_t ew_policy_offer(const ew_policy *policy, size_t worker, uint64_t ready, double now);
+
+/* How long the others would need for `items` of this worker's; infinite if none is able. */
+double ew_policy_seconds_without(const ew_policy *policy, size_t worker, uint64_t items,
+                                 double now);
+
+#endif
