@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "runtime/backend.h"
+#include "runtime/library.h"
 
 /* In order of preference, for a device that several of them drive. */
 static const ew_device_type *const types[] = {&ew_cuda_type, &ew_opencl_type};
@@ -13,8 +14,12 @@ enum { TYPES = sizeof types / sizeof(const ew_device_type *) };
 static ew_device_info *add_entry(ew_census *census, const ew_device_info *info) {
     if (census->count == sizeof census->entries / sizeof *census->entries)
         return NULL;
-    census->entries[census->count] = *info;
-    return &census->entries[census->count++];
+    ew_device_info *entry = &census->entries[census->count++];
+    *entry = *info;
+    ew_make_printable(entry->name);
+    ew_make_printable(entry->driver);
+    ew_make_printable(entry->problem);
+    return entry;
 }
 
 void ew_census_add_device(ew_census *census, const ew_device_info *info, int number) {

@@ -18,3 +18,10 @@ ew_status ew_library_load(const char *file, const char *const *names, void *tabl
     }
     return EW_OK;
 }
+
+char *ew_make_printable(char *text) {
+    for (char *at = text; *at; at++)
+        if (*at < ' ' || *at > '~')
+            *at = (char)(*at == '\n' || *at == '\t' ? ' ' : '?');
+    return text;
+}

@@ -17,4 +17,7 @@
  * join. Fails with EW_BAD_INPUT if it cannot be loaded, and EW_SYSTEM_ERROR if it lacks a name. */
 ew_status ew_library_load(const char *file, const char *const *names, void *table, ew_error *error);
 
+/* Makes a library's text one line of ASCII, which stays valid in JSON wherever it is cut. */
+char *ew_make_printable(char *text);
+
 #endif

@@ -128,6 +128,7 @@ TEST(a_failed_build_shows_the_log) {
     assert_int_equal(build_statements(&device, "output[0] = undeclared_name;"), EW_SYSTEM_ERROR);
     assert_mentions(&device.error, "cannot compile the kernel");
     assert_mentions(&device.error, "undeclared_name");
+    assert_null(strchr(device.error.message, '\n'));
     device.type->close(device.state);
 }
 

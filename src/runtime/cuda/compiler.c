@@ -79,7 +79,7 @@ ew_status ew_cuda_compile(const ew_cuda_compiler *compiler, const char *source, 
         *binary = (ew_binary){0};
         status = result == EW_NVRTC_ERROR_OUT_OF_MEMORY ? EW_NO_MEMORY : EW_SYSTEM_ERROR;
         ew_error_format(error, "cannot compile the kernel: %s: %s",
-                        api->nvrtcGetErrorString(result), log ? log : "");
+                        api->nvrtcGetErrorString(result), log ? ew_make_printable(log) : "");
     }
     if (report)
         *report = log;

@@ -51,7 +51,7 @@ static ew_status compile(const ew_opencl *api, ew_cl_program program, ew_cl_devi
     char *log = calloc(size + 1, 1);
     if (log)
         api->clGetProgramBuildInfo(program, device, EW_CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    ew_error_format(error, "%s: %s", cause.message, log ? log : "");
+    ew_error_format(error, "%s: %s", cause.message, log ? ew_make_printable(log) : "");
     free(log);
     return status;
 }

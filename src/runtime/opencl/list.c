@@ -25,20 +25,11 @@ static bool ask(const ew_opencl *api, ew_cl_device device, uint32_t question, vo
     return api->clGetDeviceInfo(device, question, size, answer, NULL) == EW_CL_SUCCESS;
 }
 
-/* Drivers give names in any encoding, and JSON needs valid text. */
-static void make_printable(char *text) {
-    for (; *text; text++)
-        if (*text < ' ' || *text > '~')
-            *text = '?';
-}
-
 static void read_names(const ew_opencl *api, const char *platform, ew_device_info *info) {
     char *name = ask_text(api, info->handle, EW_CL_DEVICE_NAME);
     char *driver = ask_text(api, info->handle, EW_CL_DRIVER_VERSION);
     snprintf(info->name, sizeof info->name, "%s", name ? name : "unnamed");
     snprintf(info->driver, sizeof info->driver, "%.90s %s", platform, driver ? driver : "");
-    make_printable(info->name);
-    make_printable(info->driver);
     free(name);
     free(driver);
 }
@@ -104,7 +95,6 @@ static void list_platform(const ew_opencl *api, ew_cl_platform platform, int *ne
     char name[256] = "";
     if (api->clGetPlatformInfo(platform, EW_CL_PLATFORM_NAME, sizeof name - 1, name, NULL))
         snprintf(name, sizeof name, "unnamed");
-    make_printable(name);
     ew_cl_device devices[EW_MOST_DEVICES];
     uint32_t count = 0;
     ew_error cause;

@@ -88,7 +88,7 @@ unsigned cuMemAlloc_v2(ew_cu_address *address, size_t size) {
     unsigned long failing = fault_point("memory", context->device);
     if ((failing && ++context->allocations >= failing) || context->allocated + size > total)
         return EW_CUDA_ERROR_OUT_OF_MEMORY;
-    void *bytes;
+    void *bytes = NULL;
     unsigned result = allocate(DEVICE_MEMORY, size, &bytes);
     if (result == EW_CUDA_SUCCESS) {
         *address = (uintptr_t)bytes;

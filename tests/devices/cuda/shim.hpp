@@ -14,6 +14,8 @@
 #define fminf __builtin_fminf
 #define fmaxf __builtin_fmaxf
 #define fabsf __builtin_fabsf
+#define __popc __builtin_popcount
+#define __ffs __builtin_ffs
 
 static struct { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
 
@@ -23,6 +25,10 @@ static inline float __uint_as_float(unsigned bits) {
 
 static inline unsigned __float_as_uint(float value) {
     return __builtin_bit_cast(unsigned, value);
+}
+
+static inline int __clz(int bits) {
+    return bits ? __builtin_clz(bits) : 32;
 }
 
 namespace shim {
