@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "io/text.h"
 
-enum { RESULT_FORMAT = 1 };
-
 #define IN_JOB(member) offsetof(table_job, member)
 
 const option_spec table_options[] = {

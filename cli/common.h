@@ -9,6 +9,8 @@
 #include "evowatt/evowatt.h"
 #include "evowatt/io.h"
 
+enum { RESULT_FORMAT = 1 };
+
 typedef struct table_job {
     ew_read_options reading;
     const char *fitness_name;

@@ -3,8 +3,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 
-enum { RESULT_FORMAT = 1 };
-
 static const char USAGE[] =
     "Usage: evowatt devices [--json]\n\n"
     "Lists the workers that --devices may name, says which of them 'auto' uses, and says why\n"

@@ -38,9 +38,9 @@ typedef struct command_line {
     const char *usage;
     const option_group *groups; /* ends with a NULL title */
     bool takes_no_table;
-    const char *table;          /* out: the one argument that is no option */
-    bool helped;                /* out: help was asked for, and printed */
-    ew_arena lists;             /* holds joined lists; the caller frees it */
+    const char *table; /* out: the one argument that is no option */
+    bool helped;       /* out: help was asked for, and printed */
+    ew_arena lists;    /* holds joined lists; the caller frees it */
 } command_line;
 
 ew_status parse_command_line(command_line *line, int count, char **arguments, ew_error *error);

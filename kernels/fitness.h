@@ -82,8 +82,9 @@ EW_INLINE float ew_squared_loss(const float *targets, size_t step, int neighbour
 
 /* Compares the mean squared distances to the nearest rows of the own class and of the others.
  * Their difference is divided by the root of their sum, which is about its noise, so subsets of 2
- * and of 50 features compete fairly. Both means take as many rows as the rarer side has. A row
- * with nobody on one side stands that side at half the distance between two random rows. */
+ * and of 50 features compete fairly. Where rows lie densely it is divided by the sum's size
+ * instead, or a useless feature would gain just by spreading them out. Both means take as many rows
+ * as the rarer side has. A side with no row stands at half the distance between two random rows. */
 EW_INLINE float ew_margin_loss(const float *own, const float *other, size_t step, float features) {
     float near = own[0] < EW_INFINITY ? own[0] : features;
     float far = other[0] < EW_INFINITY ? other[0] : features;
@@ -97,7 +98,8 @@ EW_INLINE float ew_margin_loss(const float *own, const float *other, size_t step
     }
     float sum = near + far > 0 ? near + far : 0.0F;
     float noise = EW_SQRT(pairs * EW_FMA(pairs, 0.02F * features, sum));
-    return ew_sigmoid((near - far) / noise);
+    float size = EW_FMA(1e-6F * features, pairs * features, sum) * (2.0F / 3);
+    return ew_sigmoid((near - far) / (size < noise ? size : noise));
 }
 
 /* Integers add up to the same total in any order. */

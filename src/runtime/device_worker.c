@@ -143,10 +143,8 @@ static bool doze(feeder *own, double now) {
 static ew_status act(feeder *own) {
     ew_dispatcher *dispatcher = own->dispatcher;
     const ew_flow *flow = dispatcher->flow;
-    if (flow && !own->flying) {
-        if (own->seat->holds != flow->evaluator->id)
-            return prepare(own);
-    }
+    if (flow && !own->flying && own->seat->holds != flow->evaluator->id)
+        return prepare(own);
     if (!own->flying)
         own->standing->able = own->seat->holds == dispatcher->paced_id && own->seat->holds;
     double now = ew_clock_seconds();
@@ -161,6 +159,7 @@ static ew_status act(feeder *own) {
 static void *feed(void *argument) {
     feeder *own = argument;
     ew_dispatcher *dispatcher = own->dispatcher;
+    pthread_setname_np(pthread_self(), own->device.info.id); /* for top and taskset */
     pthread_mutex_lock(&dispatcher->lock);
     while (!dispatcher->closing && !own->seat->failed)
         if (act(own) != EW_OK)

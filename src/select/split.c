@@ -21,7 +21,7 @@ enum {
  * is added to its loss, and regression's is a share of its loss. */
 static const struct tariff {
     double base, doubt;
-} MARGIN_TARIFF = {0.01, 0.05}, REGRESSION_TARIFF = {0.1, 1};
+} MARGIN_TARIFF = {0.01, 0.05}, REGRESSION_TARIFF = {0.1, 2};
 
 static size_t view_bytes(const ew_problem *problem) {
     size_t table_bytes = problem->table->rows * problem->table->features * sizeof(float);

@@ -85,7 +85,8 @@ def margin(values, y):
     for row, label in zip(distances, y):
         own, other = np.sort(row[y == label])[:-1][:3], np.sort(row[y != label])[:3]
         a, b = own.mean() if len(own) else features, other[: max(1, len(own))].mean()
-        losses.append(1 / (1 + np.exp((b - a) / np.sqrt(a + b + 0.02 * features))))
+        scale = min(np.sqrt(a + b + 0.02 * features), (a + b + 1e-6 * features**2) * 2 / 3)
+        losses.append(1 / (1 + np.exp((b - a) / scale)))
     return np.average(losses, weights=1 / np.maximum(np.bincount(y), 5)[y])
 
 

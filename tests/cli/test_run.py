@@ -272,3 +272,16 @@ def test_bad_usage_names_the_cause(table, arguments, cause):
 def test_standard_input_gives_the_same_result(table):
     piped = document("select", "-", "--target", "y", *SHORT, input=table.read_text())
     assert piped["result"] == select(table)
+
+
+def test_overwriting_never_mixes_two_runs_or_replaces_the_input(table, tmp_path):
+    out = tmp_path / "out"
+    select(table, "--out", out, "--folds", 0, "--islands", 1)
+    done = run("select", out / "reduced.csv", "--target", "y", "--out", out, "--overwrite")
+    assert (done.returncode, "its own table" in done.stderr) == (2, True)
+    process = start_and_wait(
+        table, out, "--target", "y", "--time", 60, "--overwrite", larger_than=200000
+    )
+    process.kill()
+    process.communicate()
+    assert "result.json" not in contents(out)

@@ -70,7 +70,7 @@ def test_a_table_sorted_by_its_target_is_validated_fairly(tmp_path):
     result = select(write_table(tmp_path / "t.csv", values[order], y[order]))
     assert result["held_out"]["accuracy"] > 0.85
     assert not result["search"]["time_ordered"]
-    values = values[np.argsort(values[:, 5])]
+    values = values[np.argsort(values[:, 5] + 0.05 * values[:, 6])]
     assert select(write_table(tmp_path / "t.csv", values, values[:, 5]))["held_out"]["r2"] > 0.85
 
 
@@ -200,3 +200,61 @@ def test_stall_ends_a_search(tmp_path):
     result = document("select", table, "--target", "y", "--stall", 20, "--folds", 0)["result"]
     assert result["search"]["stopped_by"] == "stall"
     assert len({entry["hypervolume"] for entry in result["search"]["history"][-3:]}) == 1
+
+
+@pytest.mark.parametrize("runs", [2, 6])
+def test_long_runs_of_a_class_on_a_drifting_signal_do_not_beat_chance(tmp_path, runs):
+    values = np.random.default_rng(runs).normal(size=(300, 60)).cumsum(axis=0)
+    y = np.arange(300) * runs // 300 % 2
+    held_out = select(write_table(tmp_path / "t.csv", values, y))["held_out"]
+    assert not held_out["beats_chance"]
+    if runs == 2:  # no fold can separate the class from the time
+        assert "time alone" in held_out["verdict"][0]
+    else:
+        assert held_out["accuracy"] < 0.6
+
+
+def test_a_rising_target_on_a_drifting_signal_does_not_beat_chance(tmp_path):
+    values = np.random.default_rng(0).normal(size=(300, 60)).cumsum(axis=0)
+    held_out = select(write_table(tmp_path / "t.csv", values, np.arange(300) / 2))["held_out"]
+    assert not held_out["beats_chance"]
+    assert held_out["time_alone"]["r2"] > held_out["r2"]
+
+
+def test_a_rare_class_can_win_the_held_out_vote(tmp_path):
+    values, _ = planted(60, 5, informative=0)
+    y = (np.arange(60) % 20 == 7).astype(int)
+    values[:, 0] += 12 * y
+    assert select(write_table(tmp_path / "t.csv", values, y))["held_out"]["balanced_accuracy"] > 0.9
+
+
+def test_a_tall_table_gets_no_useless_feature(tmp_path):
+    assert select(write_table(tmp_path / "t.csv", *planted(4000, 5, 1, shift=1)))["selected"] == [
+        "f0"
+    ]
+
+
+def test_a_feature_that_differs_only_in_spread_ranks_high(tmp_path):
+    values, _ = planted(150, 3000, informative=0)
+    table = write_table(tmp_path / "t.csv", values, (abs(values[:, 1234]) > 0.67).astype(int))
+    result = select(table, "--evaluations", 300)
+    assert result["front"][0]["features"] == ["f1234"]
+    assert result["held_out"]["beats_anova"]
+
+
+def test_blank_rows_do_not_join_groups(tmp_path):
+    values, y = planted(100, 10)
+    values[:10] = np.nan
+    result = select(
+        write_table(tmp_path / "t.csv", values, y, g=np.arange(100) % 10), "--group", "g"
+    )
+    assert (result["search"]["merged_groups"], result["held_out"]["folds"]) == (0, 5)
+
+
+def test_a_repeating_identifier_groups_the_rows(tmp_path):
+    values, y = planted(60, 40, informative=0)
+    values = np.tile(values, (4, 1)) + np.random.default_rng(1).normal(scale=0.1, size=(240, 40))
+    result = select(
+        write_table(tmp_path / "t.csv", values, np.tile(y, 4), patient_id=np.arange(240) % 60)
+    )
+    assert (result["features"], result["held_out"]["beats_chance"]) == (40, False)

@@ -72,10 +72,26 @@ file(GLOB opencl_drivers /etc/OpenCL/vendors/*.icd)
 if(OPENCL_LOADER AND opencl_drivers)
   device_test(opencl_double COMMAND test_back_end opencl:0 ENVIRONMENT ${doubles})
 endif()
-if(EVOWATT_IO)
-  device_test(command
-    COMMAND ${EVOWATT_PYTHON} -B -m pytest -q -p no:cacheprovider
-            ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py
-    ENVIRONMENT ${doubles} EVOWATT=$<TARGET_FILE:evowatt_command>
-                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+if(NOT EVOWATT_IO)
+  return()
+endif()
+
+# command_test(NAME FILE VARIABLE=VALUE ...)
+function(command_test name file)
+  device_test(${name}
+    COMMAND ${EVOWATT_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${file}
+    ENVIRONMENT ${ARGN} EVOWATT=$<TARGET_FILE:evowatt_command> EVOWATT_SANITIZE=${EVOWATT_SANITIZE}
+                EVOWATT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+  set_tests_properties(devices_${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+endfunction()
+
+command_test(command test_command.py ${doubles})
+command_test(mixes test_mixes.py)
+if(DOUBLE_COMPILER)
+  command_test(faults test_faults.py ${doubles})
+  command_test(kernels_as_cuda test_kernels.py ${doubles} DEVICE=cuda:0)
+endif()
+if(OCLGRIND_DRIVER AND OPENCL_LOADER AND NOT EVOWATT_SANITIZE)
+  command_test(kernels_in_oclgrind test_kernels.py DEVICE=opencl:0 OCL_ICD_VENDORS=${OCLGRIND_DRIVER}
+               OCLGRIND_DATA_RACES=1)
 endif()
