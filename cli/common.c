@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "io/text.h"
 
 #define IN_JOB(member) offsetof(table_job, member)
 
@@ -97,10 +96,9 @@ static json_t *worker_json(const ew_worker_report *worker) {
         return json_pack("{ss sI si ss}", "id", worker->id, "evaluations", evaluations, "threads",
                          worker->threads, "isa", worker->isa);
     /* A driver's text need not be UTF-8, and must not cost the result. */
-    json_t *failure = worker->failure ? json_string(ew_show(worker->failure).text) : json_null();
-    return json_pack("{ss sI ss sf so}", "id", worker->id, "evaluations", evaluations, "name",
-                     ew_show(worker->name).text, "startup_seconds", worker->startup_seconds,
-                     "failure", failure);
+    return json_pack("{ss sI so? sf so?}", "id", worker->id, "evaluations", evaluations, "name",
+                     json_string(worker->name), "startup_seconds", worker->startup_seconds,
+                     "failure", json_string(worker->failure));
 }
 
 json_t *json_envelope(const table_job *job, json_t *result, double seconds) {
