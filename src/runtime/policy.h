@@ -27,7 +27,7 @@ typedef struct ew_policy {
 } ew_policy;
 
 /* How many of the `ready` items an idle thread or a free slot of the worker should take now. */
-uint64_t ew_policy_offer(const ew_policy *policy, size_t worker, uint64_t ready, double now);
+uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, double now);
 
 /* How long the others would need for `items` of this worker's; infinite if none is able. */
 double ew_policy_seconds_without(const ew_policy *policy, size_t worker, uint64_t items,
