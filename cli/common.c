@@ -1,5 +1,8 @@
 #include "cli/common.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/error.h"
 
@@ -65,11 +68,18 @@ ew_status open_table_job(table_job *job, const char *path, ew_error *error) {
     return EW_OK;
 }
 
+static void leave_at_once(int status, void *unused) {
+    (void)unused;
+    _exit(status);
+}
+
 void close_table_job(table_job *job) {
     if (job->runtime)
         report_failed_workers(job, "");
     ew_dataset_free(job->dataset);
-    ew_runtime_free(job->runtime);
+    if (!ew_runtime_free(job->runtime))
+        on_exit(leave_at_once,
+                NULL); /* main flushes first, and this runs before drivers' handlers */
 }
 
 void json_push(json_t **array, json_t *item) {

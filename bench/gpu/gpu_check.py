@@ -5,7 +5,7 @@ It changes no setting of the device. The exit status is 1 if any result differs.
 
 import argparse
 import ctypes
-import importlib.util
+import importlib
 import json
 import math
 import os
@@ -24,6 +24,7 @@ TALL_ROWS, TALL_FEATURES = 2600, 500
 # Searches stop being started after this long, which keeps the whole check under eight minutes.
 BUDGET_SECONDS = 360
 RUN_SECONDS = 100
+SAME = "Every result equals the CPU's"
 STARTED = time.monotonic()
 
 
@@ -119,13 +120,9 @@ def peak_multiply_adds(device: str) -> float:
     )
 
 
-def torch_rate(rows: int, subsets: list[list[int]]) -> float:
-    """Batched float32 Gram matrices and top-k, on random data of this shape; NaN without a GPU."""
-    if not importlib.util.find_spec("torch"):
-        return math.nan
+def time_torch(rows: int, subsets: list[list[int]]) -> float:
+    """Batched float32 Gram matrices and top-k, on random data of this shape."""
     torch = importlib.import_module("torch")
-    if not torch.cuda.is_available():
-        return math.nan
     columns = torch.randn(TALL_FEATURES, rows, device="cuda")
     y, chosen = (
         torch.randint(2, (rows,), device="cuda"),
@@ -147,6 +144,33 @@ def torch_rate(rows: int, subsets: list[list[int]]) -> float:
     return len(chosen) / best
 
 
+def torch_rate(rows: int, subsets: list[list[int]]) -> float:
+    try:
+        return time_torch(rows, subsets)
+    except Exception as failure:  # absent, broken or without CUDA: none is the device's fault
+        print(f"PyTorch is left out: {failure}", file=sys.stderr)
+        return math.nan
+
+
+def rate_of(found: Any) -> float:
+    """Evaluations a second from end to end, but for reading and the devices' start-up."""
+    run = found["run"]
+    start_up = max(worker.get("startup_seconds", 0) for worker in run["workers"])
+    return float(run["evaluations"] / (run["seconds"] - start_up))
+
+
+def tall_table(folder: Path) -> list[object]:
+    madelon = HERE / "madelon.mat"
+    return (
+        [madelon] if madelon.exists() else made_table(folder / "tall.csv", TALL_ROWS, TALL_FEATURES)
+    )
+
+
+def aim(name: str, found: float, least: float) -> str:
+    outcome = "not measured" if math.isnan(found) else "met" if found >= least else "MISSED"
+    return f"- {name}: {found:.2f}, for an aim of {least}: {outcome}"
+
+
 def score_rate(
     table: list[object], subsets: list[list[int]], device: str, folder: Path
 ) -> tuple[float, Any]:
@@ -156,8 +180,7 @@ def score_rate(
     found = evowatt(
         "score", *table, "--subsets", listing, "--fitness", "error", "--devices", device
     )
-    start_up = max(worker.get("startup_seconds", 0) for worker in found["run"]["workers"])
-    return len(subsets) / (found["run"]["seconds"] - start_up), found["result"]["scores"]
+    return rate_of(found), found["result"]["scores"]
 
 
 def compare_speed(device: str, folder: Path, quick: bool) -> Iterator[str]:
@@ -172,25 +195,42 @@ def compare_speed(device: str, folder: Path, quick: bool) -> Iterator[str]:
     )
     peak, draw = peak_multiply_adds(device), random.Random(0)
     for rows, count in ((60, 20),) if quick else ((60, 100000), (TALL_ROWS, 8000)):
-        madelon = HERE / "madelon.mat"
-        real = rows == TALL_ROWS and madelon.exists()
-        table: list[object] = (
-            [madelon] if real else made_table(folder / "speed.csv", rows, TALL_FEATURES)
+        table = (
+            tall_table(folder)
+            if rows == TALL_ROWS
+            else made_table(folder / "short.csv", rows, TALL_FEATURES)
         )
         for size in (10, 100):
             subsets = [draw.sample(range(1, TALL_FEATURES), size) for _ in range(count)]
             rate, scores = score_rate(table, subsets, device, folder)
             cpu_rate, cpu_scores = score_rate(table, subsets, "cpu", folder)
+            of_peak, to_torch = rate * rows * rows * size / peak, rate / torch_rate(rows, subsets)
             yield row(
-                "madelon" if real else f"{rows} rows",
+                f"{rows} rows",
                 size,
                 f"{rate:,.0f}",
-                f"{rate * rows * rows * size / peak:.0%}",
-                f"{rate / torch_rate(rows, subsets):.1f}x",
+                f"{of_peak:.0%}",
+                f"{to_torch:.1f}x",
                 f"{rate / cpu_rate:.1f}x",
                 "same" if scores == cpu_scores else "DIFFERS",
             )
-    yield "\nThe targets, on madelon at 100 features: 30% of peak, 3x PyTorch, 15x a CPU of 16 cores."
+    yield "\nOn the last row, with the aims of an H100 beside 16 cores:\n"
+    yield aim("share of peak", of_peak, 0.3)
+    yield aim("to PyTorch", to_torch, 3)
+    yield aim("to the CPU", rate / cpu_rate, 15)
+
+
+def compare_searches(device: str, folder: Path, quick: bool) -> Iterator[str]:
+    table = made_table(folder / "short.csv", 60, 80) if quick else tall_table(folder)
+    search = ["select", *table, "--evaluations", 200 if quick else 60000]
+    yield header("Workers", "Evaluations a second")
+    rates = []
+    for workers in ("cpu", device, f"cpu,{device}"):
+        rates.append(rate_of(evowatt(*search, "--devices", workers)))
+        yield row(workers, f"{rates[-1]:,.0f}")
+    yield ""
+    yield aim("together, of the sum", rates[2] / sum(rates[:2]), 0.9)
+    yield aim("together, of the best", rates[2] / max(rates[:2]), 0.95)
 
 
 def check(wanted: str | None, quick: bool) -> Iterator[str]:
@@ -205,6 +245,8 @@ def check(wanted: str | None, quick: bool) -> Iterator[str]:
         yield from compare_bits(device, Path(folder), quick)
         yield f"\n## Speed of {device}"
         yield from compare_speed(device, Path(folder), quick)
+        yield "\n## A whole search"
+        yield from compare_searches(device, Path(folder), quick)
 
 
 def main() -> int:
@@ -218,7 +260,7 @@ def main() -> int:
         for line in check(arguments.device, arguments.quick):
             print(line, flush=True)
             lines.append(line)
-        verdict = "FAILED: results differ" if any("DIFFERS" in line for line in lines) else "Passed"
+        verdict = "FAILED: results differ" if any("DIFFERS" in line for line in lines) else SAME
     except (RuntimeError, subprocess.TimeoutExpired) as failure:
         verdict = f"FAILED: {failure}"
     lines.append(f"\n{verdict}, after {time.monotonic() - STARTED:.0f} s.\n")
@@ -226,7 +268,7 @@ def main() -> int:
     partial = arguments.report.with_suffix(".partial")
     partial.write_text("\n".join(lines))
     partial.replace(arguments.report)
-    return verdict != "Passed"
+    return verdict != SAME
 
 
 if __name__ == "__main__":

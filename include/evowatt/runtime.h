@@ -2,6 +2,7 @@
 #ifndef EVOWATT_RUNTIME_H
 #define EVOWATT_RUNTIME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -34,7 +35,9 @@ typedef struct ew_worker_report {
 
 EW_API ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime,
                                 ew_error *error);
-EW_API void ew_runtime_free(ew_runtime *runtime);
+/* Returns false if a thread had to be left inside a driver that is slow or hung. It ends by itself;
+ * a program that is done should leave by _exit, so that the driver is not torn down under it. */
+EW_API bool ew_runtime_free(ew_runtime *runtime);
 
 /* The CPU is the first. Under "auto", devices join during a run that is long enough. */
 EW_API size_t ew_runtime_worker_count(const ew_runtime *runtime);

@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <time.h>
 
 /* As pthread_create, but with signals blocked, so that the program's handlers run on its own
  * threads. */
@@ -13,6 +15,19 @@ static inline int ew_thread_start(pthread_t *thread, void *(*run)(void *), void 
     int failure = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
+}
+
+/* Joins the thread if it ends in time; else detaches it and returns false. */
+static inline bool ew_thread_join(pthread_t thread, double seconds) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    long long nanoseconds = deadline.tv_nsec + (long long)(seconds * 1e9);
+    deadline.tv_sec += (time_t)(nanoseconds / 1000000000);
+    deadline.tv_nsec = (long)(nanoseconds % 1000000000);
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
+        return true;
+    pthread_detach(thread);
+    return false;
 }
 
 #endif

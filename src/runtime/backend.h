@@ -38,11 +38,4 @@ static inline size_t ew_grown_size(size_t capacity, size_t needed) {
     return ew_max(ew_max(needed, sizeof(uint32_t)), ew_min(2 * capacity, (size_t)16 << 20));
 }
 
-static inline size_t ew_total_size(const ew_bytes *parts, size_t count) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].size;
-    return size;
-}
-
 #endif

@@ -61,8 +61,9 @@ struct ew_device_type {
     void (*close)(void *device);
     /* Replaces the program. `source` is self-contained, in the dialect of kernels/portable.h. */
     ew_status (*build)(void *device, const char *source, ew_error *error);
-    /* Replaces the resident buffer by the parts, laid end to end. They may be freed on return. */
-    ew_status (*upload)(void *device, const ew_bytes *parts, size_t count, ew_error *error);
+    /* Writes a piece of the resident buffer, which has `total` bytes; another total may lose its
+     * content. The piece may be freed on return. */
+    ew_status (*upload)(void *device, size_t total, size_t offset, ew_bytes piece, ew_error *error);
     /* Queues the transfers and the kernel without waiting. The input may be reused on return. */
     ew_status (*submit)(void *device, int slot, const ew_launch *launch, ew_error *error);
     /* Sleeps until that launch has ended. `*output` is valid until the slot's next submit. */

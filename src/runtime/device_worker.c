@@ -8,11 +8,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/thread.h"
 #include "runtime/open_device.h"
 
-/* How long closing waits for a launch that nobody needs, and for a driver that is starting. */
-enum { LAUNCH_GRACE_SECONDS = 2, PREPARATION_GRACE_SECONDS = 60 };
+/* How long closing waits for a thread that is inside a driver. */
+static const double GRACE_SECONDS = 0.5;
+enum { PIECE_BYTES = 4 << 20 };
 
 typedef struct feeder {
     ew_dispatcher *dispatcher;
@@ -21,6 +23,9 @@ typedef struct feeder {
     ew_standing *standing;
     ew_open_device device;
     int oldest, flying; /* slots, in the order of their launches */
+    uint64_t uploading; /* the evaluator of which `uploaded` bytes are on the device */
+    size_t uploaded;
+    void *piece;
     ew_error error;
 } feeder;
 
@@ -37,31 +42,60 @@ static void lock_and_unpin(feeder *own) {
         pthread_cond_broadcast(&own->dispatcher->seats[EW_CPU].wake);
 }
 
-static void start_watch(feeder *own, bool in_launch) {
-    own->seat->busy_since = ew_clock_seconds();
-    own->seat->in_launch = in_launch;
+static void set_watch(feeder *own, ew_watch watch) {
+    own->seat->watch = watch;
+    own->seat->watched_seconds = 0;
 }
 
-static ew_status prepare(feeder *own) {
-    ew_evaluator evaluator = *own->dispatcher->flow->evaluator;
-    ew_status status;
-    start_watch(own, false);
-    own->seat->holds = 0;
-    if (!ew_device_runs(&own->device, &evaluator)) {
-        pthread_mutex_unlock(&own->dispatcher->lock);
-        status = ew_device_load(&own->device, evaluator.type, evaluator.variant, &own->error);
-        pthread_mutex_lock(&own->dispatcher->lock);
-    } else {
-        pin_and_unlock(own);
-        status = own->device.info.type->upload(own->device.handle, evaluator.parts,
-                                               evaluator.part_count, &own->error);
-        lock_and_unpin(own);
-        own->seat->holds = status == EW_OK ? evaluator.id : 0;
+/* Sends the next piece through a copy, so that a driver that hangs holds nothing of the flow's. */
+static ew_status upload_piece(feeder *own, const ew_evaluator *evaluator) {
+    if (own->uploading != evaluator->id)
+        own->uploaded = 0;
+    own->uploading = evaluator->id;
+    if (!own->piece && !(own->piece = malloc(PIECE_BYTES)))
+        return EW_FAIL_MEMORY(&own->error);
+    const ew_bytes *part = evaluator->parts;
+    size_t skipped = own->uploaded;
+    for (; skipped >= part->size; part++)
+        skipped -= part->size;
+    ew_bytes piece = {own->piece, ew_min(PIECE_BYTES, part->size - skipped)};
+    pin_and_unlock(own);
+    memcpy(own->piece, (const char *)part->start + skipped, piece.size);
+    lock_and_unpin(own);
+    pthread_mutex_unlock(&own->dispatcher->lock);
+    ew_status status = own->device.info.type->upload(own->device.handle, evaluator->bytes,
+                                                     own->uploaded, piece, &own->error);
+    pthread_mutex_lock(&own->dispatcher->lock);
+    own->uploaded += piece.size;
+    if (status == EW_OK && own->uploaded == evaluator->bytes) {
+        own->seat->holds = evaluator->id;
         own->standing->pace = (ew_pace){0};
         pthread_cond_broadcast(&own->dispatcher->seats[EW_CPU].wake);
     }
-    own->seat->startup_seconds += ew_clock_seconds() - own->seat->busy_since;
-    own->seat->busy_since = 0;
+    return status;
+}
+
+/* One stage at a time, so that the runtime can close in between. */
+static ew_status prepare(feeder *own) {
+    ew_evaluator evaluator = *own->dispatcher->flow->evaluator;
+    ew_open_device *device = &own->device;
+    double started = ew_clock_seconds();
+    ew_status status;
+    own->seat->holds = 0;
+    if (ew_device_runs(device, &evaluator)) {
+        set_watch(own, EW_WATCH_TRANSFER);
+        status = upload_piece(own, &evaluator);
+    } else {
+        set_watch(own, EW_WATCH_START_UP);
+        own->uploading = 0;
+        pthread_mutex_unlock(&own->dispatcher->lock);
+        status = device->handle
+                     ? ew_device_load(device, evaluator.type, evaluator.variant, &own->error)
+                     : device->info.type->open(&device->info, &device->handle, &own->error);
+        pthread_mutex_lock(&own->dispatcher->lock);
+    }
+    own->seat->startup_seconds += ew_clock_seconds() - started;
+    set_watch(own, EW_WATCH_NONE);
     return status;
 }
 
@@ -92,7 +126,7 @@ static ew_status launch(feeder *own, int slot) {
     if (!own->standing->able) /* its other chunk was taken back meanwhile */
         ew_schedule_revoke(&dispatcher->schedule, own->worker);
     if (own->flying++ == 0)
-        start_watch(own, true);
+        set_watch(own, EW_WATCH_TRANSFER);
     dispatcher->seats[EW_CPU].asleep = false;
     ew_dispatcher_stir(dispatcher, ew_clock_seconds());
     pthread_mutex_unlock(&dispatcher->lock);
@@ -112,7 +146,7 @@ static ew_status land(feeder *own) {
     if (status != EW_OK)
         return status;
     own->oldest = (slot + 1) % EW_DEVICE_SLOTS;
-    own->seat->busy_since = --own->flying ? now : 0;
+    set_watch(own, --own->flying ? EW_WATCH_TRANSFER : EW_WATCH_NONE);
     const ew_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
     if (ew_schedule_land_chunk(&dispatcher->schedule, own->worker, slot, now)) {
         if (dispatcher->flow) {
@@ -166,6 +200,7 @@ static void *feed(void *argument) {
             ew_dispatcher_fail(dispatcher, own->worker, &own->error);
     pthread_mutex_unlock(&dispatcher->lock);
     ew_device_close(&own->device);
+    free(own->piece);
     free(own);
     pthread_mutex_lock(&dispatcher->lock);
     ew_dispatcher_leave(dispatcher);
@@ -196,23 +231,15 @@ ew_status ew_device_worker_start(ew_dispatcher *dispatcher, const ew_device_info
     return EW_OK;
 }
 
-void ew_device_workers_stop(ew_dispatcher *dispatcher) {
+bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *scout) {
     pthread_mutex_lock(&dispatcher->lock);
     dispatcher->closing = true;
     size_t count = dispatcher->schedule.policy.count;
     for (size_t worker = EW_CPU + 1; worker < count; worker++)
         pthread_cond_signal(&dispatcher->seats[worker].wake);
-    for (size_t worker = EW_CPU + 1; worker < count; worker++) {
-        const ew_seat *seat = &dispatcher->seats[worker];
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_sec += seat->failed || (seat->busy_since > 0 && seat->in_launch)
-                               ? LAUNCH_GRACE_SECONDS
-                               : PREPARATION_GRACE_SECONDS;
-        pthread_mutex_unlock(&dispatcher->lock);
-        if (pthread_timedjoin_np(seat->thread, NULL, &deadline) != 0)
-            pthread_detach(seat->thread);
-        pthread_mutex_lock(&dispatcher->lock);
-    }
     pthread_mutex_unlock(&dispatcher->lock);
+    bool all_ended = !scout || ew_thread_join(*scout, GRACE_SECONDS);
+    for (size_t worker = EW_CPU + 1; worker < count; worker++)
+        all_ended &= ew_thread_join(dispatcher->seats[worker].thread, GRACE_SECONDS);
+    return all_ended;
 }

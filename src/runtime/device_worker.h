@@ -8,7 +8,8 @@
 ew_status ew_device_worker_start(ew_dispatcher *dispatcher, const ew_device_info *info, bool named,
                                  ew_error *error);
 
-/* Ends all devices' threads; one that hangs is left behind. Call it without the lock. */
-void ew_device_workers_stop(ew_dispatcher *dispatcher);
+/* Ends all devices' threads and the one that looks for devices, if any. Returns false if one was
+ * left behind inside a driver. Call it without the lock. */
+bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *scout);
 
 #endif

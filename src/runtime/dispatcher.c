@@ -108,18 +108,24 @@ void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error
 
 static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
     const ew_policy *policy = &dispatcher->schedule.policy;
+    double watched = fmax(0, fmin(now - dispatcher->last_watch, 4 * WATCH_SECONDS));
+    dispatcher->last_watch = fmax(now, dispatcher->last_watch);
     for (size_t worker = EW_CPU + 1; worker < policy->count; worker++) {
-        const ew_seat *seat = &dispatcher->seats[worker];
+        ew_seat *seat = &dispatcher->seats[worker];
         const ew_standing *device = &policy->workers[worker];
-        double items = (double)device->items, waited = now - seat->busy_since;
+        if (seat->failed || seat->watch == EW_WATCH_NONE)
+            continue;
+        double items = (double)device->items;
         double slowest = ew_pace_is_known(&device->pace)
                              ? 10 * ew_pace_seconds(&device->pace, items)
                              : items * dispatcher->flow->evaluator->cost / SLOWEST_MULTIPLY_ADDS;
-        if (seat->failed || seat->busy_since == 0 ||
-            waited < (seat->in_launch ? HUNG_LAUNCH_SECONDS + slowest : HUNG_PREPARATION_SECONDS))
+        seat->watched_seconds += watched;
+        if (seat->watched_seconds < (seat->watch == EW_WATCH_START_UP
+                                         ? HUNG_PREPARATION_SECONDS
+                                         : HUNG_LAUNCH_SECONDS + slowest))
             continue;
         ew_error cause;
-        ew_error_format(&cause, "it has not answered for %.0f s", waited);
+        ew_error_format(&cause, "it has not answered for %.0f s", seat->watched_seconds);
         ew_dispatcher_fail(dispatcher, worker, &cause);
     }
 }
@@ -203,8 +209,9 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
 static bool named_devices_are_ready(const ew_dispatcher *dispatcher) {
     for (size_t worker = EW_CPU + 1; worker < dispatcher->schedule.policy.count; worker++) {
         const ew_seat *seat = &dispatcher->seats[worker];
+        const ew_policy *policy = &dispatcher->schedule.policy;
         bool needed =
-            dispatcher->schedule.policy.workers[worker].owed || dispatcher->schedule.policy.fixed;
+            policy->workers[worker].owed || policy->fixed || !policy->workers[EW_CPU].able;
         if (needed && !seat->failed && seat->holds != dispatcher->flow->evaluator->id)
             return false;
     }
@@ -225,11 +232,18 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow) {
         }
     }
     dispatcher->paced_id = flow->evaluator->id;
-    while (!named_devices_are_ready(dispatcher)) {
+    pthread_mutex_unlock(&dispatcher->lock);
+}
+
+bool ew_dispatcher_await(ew_dispatcher *dispatcher) {
+    pthread_mutex_lock(&dispatcher->lock);
+    if (!named_devices_are_ready(dispatcher)) {
         ew_dispatcher_sleep(dispatcher, EW_CPU, ew_clock_seconds() + WATCH_SECONDS);
         retire_hung_devices(dispatcher, ew_clock_seconds());
     }
+    bool ready = named_devices_are_ready(dispatcher);
     pthread_mutex_unlock(&dispatcher->lock);
+    return ready;
 }
 
 ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error) {

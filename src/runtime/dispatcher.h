@@ -6,15 +6,18 @@
 
 #include "runtime/schedule.h"
 
+/* The kind of driver call that a device's thread must come back from. */
+typedef enum ew_watch { EW_WATCH_NONE, EW_WATCH_START_UP, EW_WATCH_TRANSFER } ew_watch;
+
 /* A worker as the others see it. */
 typedef struct ew_seat {
     ew_device_info info;
     pthread_t thread;
     pthread_cond_t wake;
-    bool asleep;       /* and it has a free slot */
-    uint64_t holds;    /* the id of the evaluator that the device is ready for */
-    double busy_since; /* when it began a call that it must come back from; else 0 */
-    bool in_launch;    /* that call is a launch, not its preparation */
+    bool asleep;    /* and it has a free slot */
+    uint64_t holds; /* the id of the evaluator that the device is ready for */
+    ew_watch watch;
+    double watched_seconds; /* in that call, not counting time that the process was suspended */
     uint64_t evaluations;
     double startup_seconds;
     bool failed;
@@ -30,6 +33,7 @@ typedef struct ew_dispatcher {
     uint64_t paced_id;   /* the evaluator that the paces were learnt on */
     int pins;            /* threads that are using the flow's data without the lock */
     int sleeping_threads;
+    double last_watch;
     bool spin;
     atomic_uint news; /* counts wake-ups, for CPU threads that spin before they sleep */
     bool closing;
@@ -41,8 +45,10 @@ ew_dispatcher *ew_dispatcher_new(int threads, bool spin);
 /* Call it with the lock, which it releases. */
 void ew_dispatcher_leave(ew_dispatcher *dispatcher);
 
-/* These three take the lock themselves. Between begin and end, each CPU thread serves. */
+/* These four take the lock themselves. Between begin and end, each CPU thread serves. */
 void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow);
+/* Waits a moment for the devices that must get work; returns whether they are ready. */
+bool ew_dispatcher_await(ew_dispatcher *dispatcher);
 void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace);
 ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error);
 

@@ -43,14 +43,14 @@ struct ew_evaluator {
     /* The data that requests refer to. A device uploads it once for each id. */
     uint64_t id;
     const ew_bytes *parts;
-    size_t part_count;
+    size_t part_count, bytes;
     double cost; /* rough multiply-adds of one request */
 };
 
 /* An id that this runtime has not given before. */
 uint64_t ew_runtime_new_id(ew_runtime *runtime);
 
-/* Fails unless the device answers just as the CPU does. */
+/* Fails unless the device answers just as the CPU does. The evaluator has one part. */
 ew_status ew_device_verify(ew_open_device *device, const ew_evaluator *evaluator,
                            const ew_request *requests, size_t count, ew_error *error);
 

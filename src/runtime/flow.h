@@ -29,6 +29,10 @@ ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *er
 /* Evaluates and delivers a span on this thread. Returns false without memory. */
 bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace);
 
+/* A flow first waits for the devices that the user named. This waits a moment only, and returns
+ * whether they are ready, for a caller that has more to do meanwhile. */
+bool ew_runtime_await(ew_runtime *runtime, const ew_evaluator *evaluator);
+
 /* Whether a flow could use more than the CPU. */
 bool ew_runtime_has_devices(ew_runtime *runtime);
 

@@ -13,8 +13,6 @@ bool ew_device_runs(const ew_open_device *device, const ew_evaluator *evaluator)
 
 ew_status ew_device_load(ew_open_device *device, const ew_evaluator_type *type, ew_variant variant,
                          ew_error *error) {
-    if (!device->handle)
-        EW_TRY(device->info.type->open(&device->info, &device->handle, error));
     char *source = type->source(variant);
     if (!source)
         return EW_FAIL_MEMORY(error);
@@ -78,7 +76,7 @@ static ew_status compare_with_cpu(const ew_open_device *device, ew_workspace *wo
 ew_status ew_device_verify(ew_open_device *device, const ew_evaluator *evaluator,
                            const ew_request *requests, size_t count, ew_error *error) {
     EW_TRY(
-        device->info.type->upload(device->handle, evaluator->parts, evaluator->part_count, error));
+        device->info.type->upload(device->handle, evaluator->bytes, 0, evaluator->parts[0], error));
     EW_TRY(ew_device_reserve(device, 0, count, error));
     memcpy(device->slots[0].requests, requests, count * sizeof *requests);
     EW_TRY(ew_device_encode(device, 0, error));

@@ -23,7 +23,7 @@ struct ew_open_device {
 
 bool ew_device_runs(const ew_open_device *device, const ew_evaluator *evaluator);
 
-/* Opens the device if need be, builds the program, and checks it against known answers. */
+/* Builds the program on an open device, and checks it against known answers. */
 ew_status ew_device_load(ew_open_device *device, const ew_evaluator_type *type, ew_variant variant,
                          ew_error *error);
 

@@ -129,13 +129,12 @@ uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, 
     const ew_standing *worker = &policy->workers[index];
     if (!worker->able || ready == 0)
         return 0;
-    double most = (double)ready, share;
-    if (policy->fixed) {
-        share = fixed_share(policy, index, most);
-    } else if (worker->owed && worker->chunks == 0) {
+    if (worker->owed && worker->chunks == 0)
         return 1;
+    double most = (double)ready - reserved_for_others(policy, index), share;
+    if (policy->fixed) {
+        share = fixed_share(policy, index, (double)ready);
     } else {
-        most -= reserved_for_others(policy, index);
         share = ew_pace_is_known(&worker->pace) ? fair_share(policy, index, (double)ready, now) : 1;
         if (share < 1 && index != EW_CPU)
             return (uint64_t)greatest(0, least(most, trial_size(worker, most, now)));

@@ -27,8 +27,10 @@ static ew_status seat_workers(ew_dispatcher *dispatcher, const ew_device_list *l
     for (size_t i = 0; i < list->count; i++)
         EW_TRY(ew_device_worker_start(dispatcher, &list->devices[i], true, error));
     policy->fixed = list->fixed;
-    for (size_t worker = 0; worker < policy->count; worker++)
+    for (size_t worker = 0; list->fixed && worker < policy->count; worker++) {
         policy->workers[worker].share = list->shares[worker];
+        policy->workers[worker].owed &= list->shares[worker] > 0;
+    }
     return EW_OK;
 }
 
@@ -58,19 +60,18 @@ ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime
     return status;
 }
 
-void ew_runtime_free(ew_runtime *runtime) {
-    if (!runtime)
-        return;
-    if (runtime->scouting)
-        pthread_join(runtime->scout, NULL);
-    if (runtime->dispatcher) {
-        ew_device_workers_stop(runtime->dispatcher);
+bool ew_runtime_free(ew_runtime *runtime) {
+    bool all_ended = true;
+    if (runtime && runtime->dispatcher) {
+        all_ended =
+            ew_device_workers_stop(runtime->dispatcher, runtime->scouting ? &runtime->scout : NULL);
         pthread_mutex_lock(&runtime->dispatcher->lock);
         ew_dispatcher_leave(runtime->dispatcher);
     }
-    if (runtime->pool)
+    if (runtime && runtime->pool)
         ew_pool_free(runtime->pool);
     free(runtime);
+    return all_ended;
 }
 
 /* Loading drivers is slow, so the CPU works on meanwhile. */
@@ -79,16 +80,28 @@ static void *scout(void *argument) {
     ew_device_info found[EW_MOST_DEVICES];
     size_t count = ew_devices_for_auto(found);
     pthread_mutex_lock(&dispatcher->lock);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && !dispatcher->closing; i++)
         ew_device_worker_start(dispatcher, &found[i], false, NULL);
-    pthread_mutex_unlock(&dispatcher->lock);
+    ew_dispatcher_leave(dispatcher);
     return NULL;
 }
 
 void ew_runtime_expect(ew_runtime *runtime, double seconds) {
-    if (seconds > WORTH_A_DEVICE_SECONDS && runtime->may_scout &&
-        atomic_exchange(&runtime->may_scout, false))
-        runtime->scouting = ew_thread_start(&runtime->scout, scout, runtime->dispatcher) == 0;
+    if (seconds < WORTH_A_DEVICE_SECONDS || !runtime->may_scout ||
+        !atomic_exchange(&runtime->may_scout, false))
+        return;
+    pthread_mutex_lock(&runtime->dispatcher->lock);
+    runtime->scouting = ew_thread_start(&runtime->scout, scout, runtime->dispatcher) == 0;
+    runtime->dispatcher->users += runtime->scouting;
+    pthread_mutex_unlock(&runtime->dispatcher->lock);
+}
+
+bool ew_runtime_await(ew_runtime *runtime, const ew_evaluator *evaluator) {
+    const ew_flow empty = {.evaluator = evaluator};
+    ew_dispatcher_begin(runtime->dispatcher, &empty);
+    bool ready = ew_dispatcher_await(runtime->dispatcher);
+    ew_dispatcher_end(runtime->dispatcher, NULL);
+    return ready;
 }
 
 bool ew_runtime_has_devices(ew_runtime *runtime) {
@@ -143,6 +156,8 @@ static bool serve(void *context, size_t index, ew_workspace *workspace) {
 ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *error) {
     static const ew_job_kind serve_job = {.run = serve};
     ew_dispatcher_begin(runtime->dispatcher, flow);
+    while (!ew_dispatcher_await(runtime->dispatcher))
+        continue;
     ew_runtime_run(runtime, &serve_job, runtime, ew_runtime_width(runtime), NULL);
     return ew_dispatcher_end(runtime->dispatcher, error);
 }

@@ -36,9 +36,8 @@ ew_evaluator ew_subset_evaluator(const ew_fitness_options *fitness, uint64_t id,
 
 void ew_evaluator_add_view(ew_evaluator *evaluator, ew_bytes *part, ew_view *view,
                            size_t features) {
-    view->resident_offset = 0;
-    for (size_t i = 0; i < evaluator->part_count; i++)
-        view->resident_offset += evaluator->parts[i].size;
+    view->resident_offset = evaluator->bytes;
+    evaluator->bytes += view->bytes;
     *part = (ew_bytes){view->storage, view->bytes};
     evaluator->part_count++;
     if (view->rows.count > MOST_ROWS_FOR_A_WARP)

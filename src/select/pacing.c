@@ -80,8 +80,23 @@ static double seconds_left(const ew_study *study, double started, double done_be
     return isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done - done_before);
 }
 
+/* The time that named devices take to start is not the search's. */
+static bool await_devices(ew_study *study, const ew_evaluator *evaluator) {
+    double before = ew_clock_seconds();
+    bool ready;
+    while (!(ready = ew_runtime_await(study->runtime, evaluator)) &&
+           ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
+        continue;
+    study->started += ew_clock_seconds() - before;
+    return ready;
+}
+
 static ew_status run_steps(ew_study *study, size_t first, size_t end, const ew_evaluator *evaluator,
                            ew_search **laggards, ew_error *error) {
+    if (!await_devices(study,
+                       evaluator)) /* a later wave is dropped, and the first one's result stands */
+        return first > 0 ? EW_OK
+                         : EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
     double started = ew_clock_seconds(), done_before = share_done(study);
     size_t count;
     for (uint32_t pace = 1;;) {

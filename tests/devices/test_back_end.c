@@ -20,7 +20,13 @@ static const char REVERSE[] = "EW_SHARED ew_u32 words[128];\n"
                               "output[item] = scratch[item] + (ew_u32)resident[0];";
 
 static void upload(test_device *device, const ew_bytes *parts, size_t count) {
-    assert_ok(device->type->upload(device->state, parts, count, &device->error), device->error);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += parts[i].size;
+    for (size_t i = 0, offset = 0; i < count; offset += parts[i++].size)
+        if (parts[i].size)
+            assert_ok(device->type->upload(device->state, total, offset, parts[i], &device->error),
+                      device->error);
 }
 
 static void start(test_device *device, const char *statements) {

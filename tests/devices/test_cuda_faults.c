@@ -117,8 +117,8 @@ TEST(any_allocation_may_lack_memory) {
         uint32_t word = 0;
         setenv("EW_CUDA_DOUBLE_FAULT", faults[i], 1);
         start(&device, "cuda:0");
-        ew_status status =
-            device.type->upload(device.state, &(ew_bytes){&word, sizeof word}, 1, &device.error);
+        ew_status status = device.type->upload(device.state, sizeof word, 0,
+                                               (ew_bytes){&word, sizeof word}, &device.error);
         if (status == EW_OK)
             status = run_on_word(&device, 0, &word);
         assert_int_equal(status, EW_NO_MEMORY);

@@ -2,10 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
+import time
 
 import pytest
-from support import EVOWATT, ROOT, SANITIZED, document, planted, run, write_table
+from support import EVOWATT, ROOT, SANITIZED, command, document, planted, run, write_table
 
 
 @pytest.fixture
@@ -127,7 +129,7 @@ def test_the_table_is_uploaded_once_and_launches_hold_many_islands(search, tmp_p
     found = document(*search, "--devices", "cuda:0", env=machine)
     log = (tmp_path / "log").read_text()
     assert found["run"]["evaluations"] / log.count("launch") > 32
-    assert log.count("alloc") < log.count("launch")
+    assert log.count("upload") == 1 + 3  # the known-answer check, then a view a search
 
 
 @pytest.mark.skipif(SANITIZED, reason="a bundle leaves the sanitizer's library behind")
@@ -143,3 +145,79 @@ def test_the_gpu_check_runs_from_a_moved_bundle(tmp_path):
         subprocess.run(check, env=doubles(CUDA_DOUBLE_FAULT="wrong:2"), check=False).returncode == 1
     )
     assert "FAILED" in (tmp_path / "report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "trouble", [{"CUDA_DOUBLE_START_SECONDS": 1000}, {"CUDA_DOUBLE_FAULT": "copy:100000"}]
+)
+def test_auto_ends_without_a_device_that_never_gets_ready(tmp_path, trouble):
+    table = write_table(tmp_path / "t.csv", *planted(40, 1000))
+    found = document("select", table, "--target", "y", "--time", 2.5, env=doubles(**trouble))
+    assert workers(found)["cuda:0"]["evaluations"] == 0
+    assert found["result"]["search"]["stopped_by"] == "time"
+
+
+def start(search, log, *options, **variables):
+    """Returns once the device has been opened."""
+    process = subprocess.Popen(
+        command(*search, "--json", "--devices", "cuda:0", *options),
+        stdout=subprocess.PIPE,
+        env=doubles(DOUBLE_LOG=log, **variables),
+    )
+    while process.poll() is None and not (log.exists() and "open" in log.read_text()):
+        time.sleep(0.01)
+    return process
+
+
+def test_ctrl_c_ends_the_wait_for_a_named_device(search, tmp_path):
+    process = start(search, tmp_path / "log", CUDA_DOUBLE_START_SECONDS=1000)
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=60)
+    assert process.returncode == 1
+
+
+@pytest.mark.skipif(SANITIZED, reason="it only waits")
+def test_a_suspended_run_keeps_its_device(search, tmp_path):
+    log = tmp_path / "log"
+    process = start(search, log, "--threads", 2, CUDA_DOUBLE_DELAY=0.03)
+    while process.poll() is None and log.read_text().count("launch") < 5:
+        time.sleep(0.01)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(11.5)
+    process.send_signal(signal.SIGCONT)
+    assert workers(json.loads(process.communicate()[0]))["cuda:0"]["failure"] is None
+
+
+def test_each_share_of_a_tiny_job_gets_work(search, tmp_path):
+    (tmp_path / "subsets").write_text("f0\nf1\nf2\n")
+    found = document(
+        "score",
+        *search[1:4],
+        "--subsets",
+        tmp_path / "subsets",
+        "--devices",
+        "cpu,cuda:0,cuda:1",
+        "--split",
+        "9,1,1",
+        env=doubles(CUDA_DOUBLE_DEVICES=2),
+    )
+    assert [worker["evaluations"] for worker in workers(found).values()] == [1, 1, 1]
+
+
+def test_a_large_table_arrives_whole_in_pieces(tmp_path):
+    table = write_table(tmp_path / "t.csv", *planted(17, 40000))
+    search = (
+        "select",
+        table,
+        "--target",
+        "y",
+        "--folds",
+        16,
+        "--population",
+        8,
+        "--evaluations",
+        64,
+    )
+    found = document(*search, "--devices", "cuda:0")
+    assert workers(found)["cpu"]["evaluations"] == 0
+    assert found["result"] == document(*search, "--devices", "cpu")["result"]

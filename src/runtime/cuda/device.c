@@ -161,20 +161,17 @@ static ew_status cuda_build(void *state, const char *source, ew_error *error) {
                          "find the kernel", error);
 }
 
-static ew_status cuda_upload(void *state, const ew_bytes *parts, size_t count, ew_error *error) {
+static ew_status cuda_upload(void *state, size_t total, size_t offset, ew_bytes piece,
+                             ew_error *error) {
     cuda_device *device = state;
     const ew_cuda *api = &device->api;
     const cuda_slot *slot = &device->slots[0];
     EW_TRY(enter(device, error));
-    EW_TRY(reserve(api, &device->resident, ew_total_size(parts, count), error));
+    EW_TRY(reserve(api, &device->resident, total, error));
     /* The synchronous copy would not do: from pageable memory it may return before the bytes have
      * arrived, and our streams do not wait for the default one. */
-    unsigned result = EW_CUDA_SUCCESS;
-    for (size_t i = 0, offset = 0; i < count && result == EW_CUDA_SUCCESS;
-         offset += parts[i++].size)
-        if (parts[i].size)
-            result = api->cuMemcpyHtoDAsync_v2(device->resident.address + offset, parts[i].start,
-                                               parts[i].size, slot->stream);
+    unsigned result = api->cuMemcpyHtoDAsync_v2(device->resident.address + offset, piece.start,
+                                                piece.size, slot->stream);
     unsigned arrival = api->cuStreamSynchronize(slot->stream);
     return ew_cuda_check(api, result == EW_CUDA_SUCCESS ? arrival : result, "upload the table",
                          error);

@@ -131,16 +131,13 @@ static ew_status opencl_build(void *state, const char *source, ew_error *error) 
                            error);
 }
 
-static ew_status opencl_upload(void *state, const ew_bytes *parts, size_t count, ew_error *error) {
+static ew_status opencl_upload(void *state, size_t total, size_t offset, ew_bytes piece,
+                               ew_error *error) {
     opencl_device *device = state;
     ew_cl_queue queue = device->slots[0].queue;
-    EW_TRY(reserve(device, queue, &device->resident, ew_total_size(parts, count), 0, error));
-    int32_t result = EW_CL_SUCCESS;
-    for (size_t i = 0, offset = 0; i < count && result == EW_CL_SUCCESS; offset += parts[i++].size)
-        if (parts[i].size)
-            result =
-                device->api.clEnqueueWriteBuffer(queue, device->resident.memory, EW_CL_TRUE, offset,
-                                                 parts[i].size, parts[i].start, 0, NULL, NULL);
+    EW_TRY(reserve(device, queue, &device->resident, total, 0, error));
+    int32_t result = device->api.clEnqueueWriteBuffer(
+        queue, device->resident.memory, EW_CL_TRUE, offset, piece.size, piece.start, 0, NULL, NULL);
     /* A blocking write only promises that the source is free, and the other queues read too. */
     if (result == EW_CL_SUCCESS)
         result = device->api.clFinish(queue);

@@ -19,6 +19,7 @@
  *       memory:N    the Nth allocation of device memory and all later ones fail
  *       wrong:N     the Nth launch and all later ones give wrong output
  *       hang:N      the Nth wait for an event hangs
+ *       copy:N      a copy of N bytes or more to the device hangs
  *   EW_CUDA_DOUBLE_HANG_SECONDS   how long it hangs (for ever)
  *   EW_CUDA_DOUBLE_FAULT_DEVICE   the one device that has the fault and the delays (all) */
 #ifndef EW_TESTS_CUDA_DRIVER_H

@@ -122,6 +122,11 @@ unsigned cuEventDestroy_v2(ew_cu_event event) {
 unsigned cuMemcpyHtoDAsync_v2(ew_cu_address to, const void *from, size_t size,
                               ew_cu_stream stream) {
     object *target = find_memory(DEVICE_MEMORY, host_view(to), size);
+    int device = current_context()->device;
+    if (!find_memory(PINNED_MEMORY, from, 1))
+        double_log("cuda upload %d", device);
+    if (fault_point("copy", device) && size >= fault_point("copy", device))
+        double_sleep(double_number("EW_CUDA_DOUBLE_HANG_SECONDS", FOR_EVER));
     object *pinned = find_memory(PINNED_MEMORY, from, 1);
     DOUBLE_REQUIRE(target, "the target is not within a live allocation");
     DOUBLE_REQUIRE(pinned == find_memory(PINNED_MEMORY, from, size), "the source is too short");
