@@ -129,10 +129,10 @@ unsigned cuDeviceTotalMem_v2(size_t *bytes, int device) {
 
 unsigned cuDevicePrimaryCtxRetain(ew_cu_context *context, int device) {
     require_device(device);
+    double_log("cuda open %d", device);
     double_sleep(delay_of("EW_CUDA_DOUBLE_START_SECONDS", device));
     if (fault_point("open", device) || fault_point("prohibited", device))
         return EW_CUDA_ERROR_DEVICE_UNAVAILABLE;
-    double_log("cuda open %d", device);
     *context = &contexts[device];
     if (contexts[device].holders == 0)
         contexts[device] = (struct CUctx_st){.device = device};
