@@ -97,7 +97,11 @@ def judge(values: Array, y: Array, split: tuple[Array, Array]) -> list[tuple[flo
         near = y[train][model.kneighbors(chosen[test])[1]]
         by_nearest = [row[np.bincount(row)[row].argmax()] for row in near]
         outcomes.append(
-            (np.mean(by_nearest == y[test]), model.score(chosen[test], y[test]), chosen.shape[1])
+            (
+                float(np.mean(by_nearest == y[test])),
+                model.score(chosen[test], y[test]),
+                chosen.shape[1],
+            )
         )
     return outcomes
 
