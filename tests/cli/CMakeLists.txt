@@ -14,3 +14,9 @@ add_executable(select_from_c ${PROJECT_SOURCE_DIR}/examples/select_from_c.c)
 target_link_libraries(select_from_c PRIVATE evowatt evowatt_io)
 add_test(NAME example_in_c COMMAND select_from_c ${PROJECT_SOURCE_DIR}/examples/golub.csv.gz leukaemia)
 set_tests_properties(example_in_c PROPERTIES PASS_REGULAR_EXPRESSION "held-out accuracy (0.[89]|1)")
+
+# `auto` must find no real OpenCL driver here: LLVM in PoCL upsets the sanitizers, and tests/devices
+# covers drivers.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/no-drivers)
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no-drivers)
