@@ -163,6 +163,9 @@ static void print_front(const ew_dataset *dataset, const ew_selection *selection
         int column = printf(" %c%5zu", point == selection->selected ? '*' : ' ', point->size);
         if (clustering)
             column += printf("%10.1f%9.2f", point->within, point->between);
+        else if (held_out && point == selection->selected)
+            column +=
+                printf("%8.3f%8.3f", headline(&held_out->selection), headline(&held_out->filter));
         else if (held_out)
             column += print_size_scores(held_out, point->size);
         column += printf("  ");
