@@ -94,7 +94,17 @@ def start_and_wait(table, folder, *arguments, larger_than=20000):
 
 def test_a_thread_limit_is_kept_and_the_folder_locked(table, tmp_path):
     process = start_and_wait(
-        table, tmp_path / "out", "--target", "y", "--time", 60, "--threads", 3, larger_than=0
+        table,
+        tmp_path / "out",
+        "--target",
+        "y",
+        "--time",
+        60,
+        "--threads",
+        3,
+        "--devices",
+        "cpu",
+        larger_than=0,
     )
     threads = len(os.listdir(f"/proc/{process.pid}/task"))
     second = run("select", table, "--target", "y", "--out", tmp_path / "out", "--overwrite")

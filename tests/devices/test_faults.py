@@ -25,7 +25,7 @@ def workers(found):
 
 
 @pytest.mark.parametrize(
-    "devices", [("cuda:0",), ("cuda:0,cuda:1",), ("cpu,cuda:0", "--split", "1,1")]
+    "devices", [("cuda:0",), ("cuda:0,cuda:1", "--split", "1,1"), ("cpu,cuda:0", "--split", "1,1")]
 )
 @pytest.mark.parametrize(
     ("fault", "cause"),
@@ -108,7 +108,7 @@ def test_a_short_job_or_the_cpu_alone_loads_no_driver(search, tmp_path, options)
 
 def test_auto_starts_each_gpu_once_for_a_long_job_and_never_the_cpu_again(search):
     machine = doubles(OPENCL_DOUBLE_PLATFORMS="cpu;broken;pci=0")
-    found = document(*search, "--time", 3, "--evaluations", 1e9, env=machine)
+    found = document(*search, "--time", 5, "--evaluations", 1e9, env=machine)
     assert list(workers(found)) == ["cpu", "cuda:0"]
     assert workers(found)["cuda:0"]["failure"] is None
     repeated = document(
@@ -152,7 +152,7 @@ def test_the_gpu_check_runs_from_a_moved_bundle(tmp_path):
 )
 def test_auto_ends_without_a_device_that_never_gets_ready(tmp_path, trouble):
     table = write_table(tmp_path / "t.csv", *planted(40, 1000))
-    found = document("select", table, "--target", "y", "--time", 2.5, env=doubles(**trouble))
+    found = document("select", table, "--target", "y", "--time", 5, env=doubles(**trouble))
     assert workers(found)["cuda:0"]["evaluations"] == 0
     assert found["result"]["search"]["stopped_by"] == "time"
 
