@@ -1,7 +1,9 @@
+#include "evowatt/devices.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/common.h"
+#include "cli/document.h"
+#include "cli/options.h"
 
 static const char USAGE[] =
     "Usage: evowatt devices [--json]\n\n"
@@ -58,20 +60,15 @@ static ew_status print_json(const ew_inventory *inventory, double seconds, ew_er
             json_push(&unavailable, json_pack("{ss ss* ss}", "id", device.id, "name", device.name,
                                               "reason", device.reason));
     }
-    json_t *document = json_pack("{si ss s{so so} s{sf}}", "format", RESULT_FORMAT, "evowatt",
-                                 ew_version(), "result", "devices", devices, "unavailable",
-                                 unavailable, "run", "seconds", seconds);
-    if (!document)
-        return EW_FAIL_MEMORY(error);
-    write_json(document, stdout);
-    json_decref(document);
-    return EW_OK;
+    json_t *result = json_pack("{so so}", "devices", devices, "unavailable", unavailable);
+    return print_document(json_document("devices", result, json_pack("{sf}", "seconds", seconds)),
+                          error);
 }
 
 ew_status command_devices(int count, char **arguments, ew_error *error) {
     bool json = false;
     const option_group groups[] = {{"Output", output_options, &json}, {0}};
-    command_line line = {.usage = USAGE, .groups = groups, .takes_no_table = true};
+    command_line line = {.usage = USAGE, .groups = groups};
     ew_status status = parse_command_line(&line, count, arguments, error);
     ew_arena_free(&line.lists);
     if (status != EW_OK || line.helped)

@@ -14,15 +14,27 @@ static const struct command {
     ew_status (*run)(int count, char **arguments, ew_error *error);
 } commands[] = {
     {"select", "choose a small set of features, and score it on held-out rows", command_select},
+    {"apply", "use a stored panel and its model on a new table", command_apply},
     {"score", "score subsets of features that you list", command_score},
+    {"report", "write the HTML page of a stored run", command_report},
+    {"optimize", "minimise a function of real or whole numbers", command_optimize},
+    {"measure", "give the seconds and joules of any command", command_measure},
+    {"tune", "find the threads and clocks that suit a command", command_tune},
+    {"plan", "fit time and power to samples, and choose a setting", command_plan},
+    {"clocks", "show the clocks, or restore those of a killed run", command_clocks},
+    {"schedule", "meet a cluster's deadlines with the least energy", command_schedule},
     {"devices", "list the CPU and the GPUs, and say why any is unavailable", command_devices},
+    {"probe", "measure a device's caches, memory and peak rate", command_probe},
+    {"codestat", "count the lines that parallel frameworks take", command_codestat},
+    {"compare", "set versions of a program side by side", command_compare},
 };
 enum { COMMANDS = sizeof commands / sizeof *commands };
 
 static void print_help(FILE *stream) {
     fputs("Usage: evowatt COMMAND [OPTIONS]\n\nCommands:\n", stream);
     for (size_t i = 0; i < COMMANDS; i++)
-        fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].purpose);
+        if (commands[i].run)
+            fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].purpose);
     fputs("\n'evowatt COMMAND --help' lists a command's options.\n", stream);
 }
 
@@ -38,7 +50,7 @@ static ew_status dispatch(int count, char **arguments, ew_error *error) {
     }
     const struct command *nearest = commands;
     for (const struct command *command = commands; command < commands + COMMANDS; command++) {
-        if (strcmp(name, command->name) == 0)
+        if (command->run && strcmp(name, command->name) == 0)
             return command->run(count, arguments, error);
         if (ew_edit_distance(name, command->name) < ew_edit_distance(name, nearest->name))
             nearest = command;

@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "io/suggest.h"
 
-enum { MOST_OPTIONS = 64, FIRST_CODE = 256, POSITIONAL = 1, HELP_COLUMN = 26 };
+enum { MOST_OPTIONS = 96, FIRST_CODE = 256, POSITIONAL = 1, HELP_COLUMN = 26 };
 
 typedef struct known_options {
     struct option getopt[MOST_OPTIONS + 2];
@@ -27,7 +27,7 @@ static void print_help(const command_line *line) {
         printf("\n%s:\n", group->title);
         for (const option_spec *spec = group->specs; spec->name; spec++) {
             int used = printf("  --%s %s", spec->name, spec->placeholder ? spec->placeholder : "");
-            printf("%*s%s\n", HELP_COLUMN - used, "", spec->help);
+            printf("%*s%s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", spec->help);
         }
     }
 }
@@ -37,10 +37,15 @@ static ew_status refuse(const option_spec *spec, const char *text, const char *w
     return EW_FAIL(error, EW_BAD_INPUT, "--%s needs %s, not '%s'", spec->name, wanted, text);
 }
 
-static bool read_whole(const char *text, double least, double most, double *number) {
+static bool read_finite(const char *text, double *number) {
     char *end;
     *number = strtod(text, &end);
-    return end != text && !*end && *number >= least && *number <= most && *number == floor(*number);
+    return end != text && !*end && isfinite(*number);
+}
+
+static bool read_whole(const char *text, double least, double most, double *number) {
+    return read_finite(text, number) && *number >= least && *number <= most &&
+           *number == floor(*number);
 }
 
 static bool read_seconds(const char *text, double *seconds) {
@@ -105,9 +110,16 @@ static ew_status store(const option_spec *spec, const char *text, void *value, e
             return refuse(spec, text, "a time such as 90, 1.5m or 2h", error);
         break;
     case OPTION_FRACTION:
-        number = *(double *)value = strtod(text, &end);
-        if (end == text || *end || !(number >= 0 && number <= 1))
+        if (!read_finite(text, value) || *(double *)value < 0 || *(double *)value > 1)
             return refuse(spec, text, "a number from 0 to 1", error);
+        break;
+    case OPTION_AMOUNT:
+        if (!read_finite(text, value) || *(double *)value < 0)
+            return refuse(spec, text, "a number from 0 up", error);
+        break;
+    case OPTION_NUMBER:
+        if (!read_finite(text, value))
+            return refuse(spec, text, "a number", error);
         break;
     }
     return EW_OK;
@@ -146,29 +158,34 @@ static ew_status refuse_option(const known_options *known, const char *given, ew
                    nearest);
 }
 
-static ew_status take_table(command_line *line, const char *argument, ew_error *error) {
-    if (line->takes_no_table)
+static ew_status take_operand(command_line *line, char *argument, ew_error *error) {
+    if (line->rule == OPERANDS_NONE)
         return EW_FAIL(error, EW_BAD_INPUT, "this command takes only options, not '%s'", argument);
-    if (line->table)
+    if (line->operand_count && (line->rule == OPERANDS_ONE || line->rule == OPERANDS_OPTIONAL))
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "give one table, not both '%s' and '%s'; lists take commas, not spaces",
-                       line->table, argument);
-    line->table = argument;
+                       "give one %s, not both '%s' and '%s'; lists take commas, not spaces",
+                       line->operand_name, line->operands[0], argument);
+    line->operands[line->operand_count++] = argument;
     return EW_OK;
 }
 
 ew_status parse_command_line(command_line *line, int count, char **arguments, ew_error *error) {
     known_options known = {0};
     list_options(line, &known);
+    line->operands = ew_arena_allocate(&line->lists, (size_t)count + 1, sizeof *line->operands);
+    if (!line->operands)
+        return EW_FAIL_MEMORY(error);
     opterr = 0;
-    for (int code; (code = getopt_long(count, arguments, "-h", known.getopt, NULL)) != -1;) {
+    optind = 0;
+    const char *letters = line->rule == OPERANDS_COMMAND ? "+h" : "-h";
+    for (int code; (code = getopt_long(count, arguments, letters, known.getopt, NULL)) != -1;) {
         if (code == 'h') {
             print_help(line);
             line->helped = true;
             return EW_OK;
         }
         if (code == POSITIONAL)
-            EW_TRY(take_table(line, optarg, error));
+            EW_TRY(take_operand(line, optarg, error));
         else if (code >= FIRST_CODE && code < FIRST_CODE + known.count)
             EW_TRY(store(known.specs[code - FIRST_CODE], optarg, known.values[code - FIRST_CODE],
                          &line->lists, error));
@@ -176,10 +193,10 @@ ew_status parse_command_line(command_line *line, int count, char **arguments, ew
             return refuse_option(&known, arguments[optind - 1], error);
     }
     for (; optind < count; optind++)
-        EW_TRY(take_table(line, arguments[optind], error));
-    if (!line->table && !line->takes_no_table)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "name a table, or - for standard input; 'evowatt %s --help' shows how",
-                       arguments[0]);
+        EW_TRY(take_operand(line, arguments[optind], error));
+    line->operands[line->operand_count] = NULL;
+    if (!line->operand_count && line->rule != OPERANDS_NONE && line->rule != OPERANDS_OPTIONAL)
+        return EW_FAIL(error, EW_BAD_INPUT, "name a %s; 'evowatt %s --help' shows how",
+                       line->operand_name, arguments[0]);
     return EW_OK;
 }

@@ -18,6 +18,8 @@ typedef enum option_type {
     OPTION_SEED,     /* uint64_t */
     OPTION_SECONDS,  /* double, above 0; with s, m, h or d */
     OPTION_FRACTION, /* double, from 0 to 1 */
+    OPTION_AMOUNT,   /* double, finite and from 0 */
+    OPTION_NUMBER,   /* double, finite */
 } option_type;
 
 typedef struct option_spec {
@@ -34,13 +36,25 @@ typedef struct option_group {
     void *values;
 } option_group;
 
+/* The arguments that are no options. */
+typedef enum operand_rule {
+    OPERANDS_NONE,
+    OPERANDS_ONE,
+    OPERANDS_OPTIONAL, /* none or one */
+    OPERANDS_MANY,     /* at least one */
+    OPERANDS_COMMAND,  /* a program and its arguments: the first of them ends the options */
+} operand_rule;
+
 typedef struct command_line {
     const char *usage;
     const option_group *groups; /* ends with a NULL title */
-    bool takes_no_table;
-    const char *table; /* out: the one argument that is no option */
-    bool helped;       /* out: help was asked for, and printed */
-    ew_arena lists;    /* holds joined lists; the caller frees it */
+    operand_rule rule;
+    const char *operand_name; /* for messages, such as "table" */
+
+    char **operands; /* ends with NULL */
+    size_t operand_count;
+    bool helped;    /* help was asked for, and printed */
+    ew_arena lists; /* holds the operands and joined lists; the caller frees it */
 } command_line;
 
 ew_status parse_command_line(command_line *line, int count, char **arguments, ew_error *error);

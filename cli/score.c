@@ -1,9 +1,8 @@
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/common.h"
+#include "cli/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt score TABLE --subsets FILE [--target COL] [OPTIONS]\n\n"
@@ -15,11 +14,11 @@ static const option_spec score_options[] = {
     {"subsets", "FILE", OPTION_TEXT, 0, "a subset a line, as names separated by commas"}, {0}};
 
 static ew_status print_scores(const table_job *job, const double *scores, size_t count,
-                              double seconds, ew_error *error) {
+                              ew_error *error) {
     const ew_table *table = ew_dataset_table(job->dataset);
     ew_fitness fitness = ew_fitness_for(table, job->fitness.kind);
     bool pairs = fitness == EW_FITNESS_KMEANS;
-    if (!job->json) {
+    if (!job->run.json) {
         for (size_t i = 0; i < count * (pairs ? 2 : 1); i++)
             printf("%.7g%c", scores[i], pairs && i % 2 == 0 ? '\t' : '\n');
         return EW_OK;
@@ -31,24 +30,21 @@ static ew_status print_scores(const table_job *job, const double *scores, size_t
     json_t *result =
         json_pack("{sI sI ss so}", "rows", (json_int_t)table->rows, "features",
                   (json_int_t)table->features, "fitness", ew_fitness_name(fitness), "scores", list);
-    json_t *document = json_envelope(job, result, seconds);
-    if (!document)
-        return EW_FAIL_MEMORY(error);
-    write_json(document, stdout);
-    json_decref(document);
-    return EW_OK;
+    return print_document(json_document("score", result, table_run_json(job)), error);
 }
 
-static ew_status score_file(const table_job *job, const char *path, ew_error *error) {
+static ew_status score_file(table_job *job, const char *path, ew_error *error) {
     ew_subset_list subsets;
     EW_TRY(ew_subset_list_read(path, job->dataset, &subsets, error));
-    double *scores = calloc(2 * subsets.count + 1, sizeof *scores), started = ew_clock_seconds();
+    double *scores = calloc(2 * subsets.count + 1, sizeof *scores);
+    begin_work(&job->run);
     ew_status status =
-        scores ? ew_score(job->runtime, ew_dataset_table(job->dataset), &job->fitness,
+        scores ? ew_score(job->run.runtime, ew_dataset_table(job->dataset), &job->fitness,
                           subsets.features, subsets.starts, subsets.count, scores, error)
                : EW_FAIL_MEMORY(error);
+    end_work(&job->run);
     if (status == EW_OK)
-        status = print_scores(job, scores, subsets.count, ew_clock_seconds() - started, error);
+        status = print_scores(job, scores, subsets.count, error);
     free(scores);
     ew_subset_list_free(&subsets);
     return status;
@@ -67,12 +63,13 @@ ew_status command_score(int count, char **arguments, ew_error *error) {
     const option_group groups[] = {{"Subsets", score_options, (void *)&subsets},
                                    {"The table", table_options, &job},
                                    {"The fitness", fitness_options, &job},
-                                   {"The run", machine_options, &job},
+                                   {"The run", machine_options, &job.run},
                                    {0}};
-    command_line line = {.usage = USAGE, .groups = groups};
+    command_line line = {
+        .usage = USAGE, .groups = groups, .rule = OPERANDS_ONE, .operand_name = "table"};
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped)
-        status = score(&job, line.table, subsets, error);
+        status = score(&job, line.operands[0], subsets, error);
     close_table_job(&job);
     ew_arena_free(&line.lists);
     return status;

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/select/report.h"
+#include "cli/progress.h"
+#include "cli/select/output.h"
 
 static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
@@ -19,7 +19,6 @@ typedef struct select_job {
     table_job table;
     ew_select_options options;
     const char *keep, *order;
-    double energy_weight;
     output_folder folder;
     progress_display display;
 } select_job;
@@ -46,15 +45,6 @@ static const option_spec search_options[] = {
     {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "of each search (default 4)"},
     {"sample", "N", OPTION_COUNT, IN_JOB(options.sample),
      "the most rows that a search scores on (default 1024)"},
-    {"energy-weight", "W", OPTION_FRACTION, IN_JOB(energy_weight),
-     "0 to 1; no effect, as this release measures no energy"},
-    {0}};
-
-static const option_spec output_options[] = {
-    {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path),
-     "write result.json, front.csv, reduced.csv, a checkpoint"},
-    {"resume", NULL, OPTION_FLAG, IN_JOB(folder.resume), "continue the run in DIR"},
-    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
     {0}};
 
 static ew_status read_order(const char *name, ew_row_order *order, ew_error *error) {
@@ -66,22 +56,22 @@ static ew_status read_order(const char *name, ew_row_order *order, ew_error *err
 }
 
 /* The result is printed even if the folder cannot be written, so a full disk loses nothing. */
-static ew_status deliver(const select_job *job, const ew_selection *selection, double seconds,
-                         ew_error *error) {
+static ew_status deliver(const select_job *job, const ew_selection *selection, ew_error *error) {
     const table_job *table = &job->table;
-    json_t *document = json_envelope(table, selection_json(table->dataset, selection), seconds);
+    json_t *document =
+        json_document("select", selection_json(table->dataset, selection), table_run_json(table));
     ew_status status = document ? EW_OK : EW_FAIL_MEMORY(error);
     if (document && job->folder.path)
         status = write_folder(&job->folder, table->dataset, selection, document, error);
-    if (!table->json)
-        print_summary(table, selection, seconds);
+    if (!table->run.json)
+        print_summary(table, selection);
     else if (document)
         write_json(document, stdout);
     json_decref(document);
     fflush(stdout);
     if (status != EW_OK)
         return status;
-    if (job->folder.path && !table->quiet)
+    if (job->folder.path && !table->run.quiet)
         fprintf(stderr, "Wrote result.json, front.csv and reduced.csv to %s.\n", job->folder.path);
     if (selection->stop == EW_STOP_INTERRUPTED)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
@@ -106,19 +96,20 @@ static ew_status search(select_job *job, ew_error *error) {
     options.resume = job->folder.resume && job->folder.has_checkpoint;
     options.progress = on_progress;
     options.user = job;
-    if (job->folder.resume && !job->table.quiet)
+    if (job->folder.resume && !job->table.run.quiet)
         fprintf(stderr,
                 options.resume ? "Resuming the run in %s.\n"
                                : "No checkpoint is in %s yet, so the run starts.\n",
                 job->folder.path);
-    start_progress(&job->display, &job->table);
-    double started = ew_clock_seconds();
+    start_progress(&job->display, &job->table.run);
+    begin_work(&job->table.run);
     ew_selection *selection;
-    ew_status status = ew_select(job->table.runtime, ew_dataset_table(job->table.dataset), &options,
-                                 &selection, error);
+    ew_status status = ew_select(job->table.run.runtime, ew_dataset_table(job->table.dataset),
+                                 &options, &selection, error);
+    end_work(&job->table.run);
     end_progress(&job->display);
     if (status == EW_OK)
-        status = deliver(job, selection, ew_clock_seconds() - started, error);
+        status = deliver(job, selection, error);
     ew_selection_free(selection);
     return status;
 }
@@ -138,15 +129,19 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
 }
 
 ew_status command_select(int count, char **arguments, ew_error *error) {
-    select_job job = {.options = ew_select_defaults(), .folder.lock = -1};
-    const option_group groups[] = {
-        {"The table", table_options, &job.table}, {"The fitness", fitness_options, &job.table},
-        {"The search", search_options, &job},     {"Output", output_options, &job},
-        {"The run", machine_options, &job.table}, {0}};
-    command_line line = {.usage = USAGE, .groups = groups};
+    select_job job = {.options = ew_select_defaults(),
+                      .folder = {.outputs = SELECT_OUTPUTS, .lock = -1}};
+    const option_group groups[] = {{"The table", table_options, &job.table},
+                                   {"The fitness", fitness_options, &job.table},
+                                   {"The search", search_options, &job},
+                                   {"Output", search_folder_options, &job.folder},
+                                   {"The run", machine_options, &job.table.run},
+                                   {0}};
+    command_line line = {
+        .usage = USAGE, .groups = groups, .rule = OPERANDS_ONE, .operand_name = "table"};
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped)
-        status = select_features(&job, line.table, error);
+        status = select_features(&job, line.operands[0], error);
     close_table_job(&job.table);
     close_folder(&job.folder);
     ew_arena_free(&line.lists);

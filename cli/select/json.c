@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "cli/select/report.h"
+#include "cli/select/output.h"
 
 static json_t *number(double value) {
     return isfinite(value) ? json_real(value) : json_null();

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/select/report.h"
+#include "cli/select/output.h"
 
 enum { LINE_WIDTH = 100, SCORE_WIDTH = 26, MOST_FRONT_LINES = 12 };
 
@@ -208,29 +208,12 @@ static void print_remarks(const ew_dataset *dataset, const ew_selection *selecti
                                                       : "it was interrupted");
 }
 
-static void print_workers(const ew_runtime *runtime, double seconds) {
-    size_t count = ew_runtime_worker_count(runtime);
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += ew_runtime_worker_report(runtime, i).evaluations;
-    printf("Scored %" PRIu64 " subsets in %.2f s:\n", total, seconds);
-    for (size_t i = 0; i < count; i++) {
-        ew_worker_report worker = ew_runtime_worker_report(runtime, i);
-        printf("  %5.1f%%  %s, ", 100 * (double)worker.evaluations / fmax(1, (double)total),
-               worker.id);
-        if (worker.name)
-            printf("%s%s\n", worker.name, worker.failure ? " (failed)" : "");
-        else
-            printf("%d thread%s, %s\n", worker.threads, worker.threads == 1 ? "" : "s", worker.isa);
-    }
-}
-
-void print_summary(const table_job *job, const ew_selection *selection, double seconds) {
+void print_summary(const table_job *job, const ew_selection *selection) {
     print_selected(job->dataset, selection);
     if (selection->held_out)
         print_held_out(selection);
     print_front(job->dataset, selection);
     putchar('\n');
     print_remarks(job->dataset, selection);
-    print_workers(job->runtime, seconds);
+    print_search_run(&job->run);
 }

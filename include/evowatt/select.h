@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "evowatt/runtime.h"
+#include "evowatt/search.h"
 #include "evowatt/table.h"
 
 #ifdef __cplusplus
@@ -32,18 +33,6 @@ typedef struct ew_fitness_options {
 
 /* Whether rows follow each other in time. */
 typedef enum ew_row_order { EW_ORDER_AUTO, EW_ORDER_TIME, EW_ORDER_INDEPENDENT } ew_row_order;
-
-typedef enum ew_stage { EW_STAGE_PREPARING, EW_STAGE_SEARCHING, EW_STAGE_VALIDATING } ew_stage;
-
-typedef struct ew_progress {
-    ew_stage stage;
-    double done;         /* share of the searching, from 0 to 1; NaN when only a stall ends it */
-    const char *warning; /* NULL, or a failure that the run survives, such as a full disk */
-} ew_progress;
-
-/* Called several times a second on the caller's thread. Return false to stop with the best so
- * far. */
-typedef bool ew_progress_callback(const ew_progress *progress, void *user);
 
 enum { EW_FOLDS_AUTO = -1 };
 
@@ -124,16 +113,6 @@ typedef struct ew_held_out {
     size_t chosen_count;
     const ew_feature_count *chosen; /* features that any fold chose, the commonest first */
 } ew_held_out;
-
-typedef enum ew_stop {
-    EW_STOP_EVALUATIONS,
-    EW_STOP_TIME,
-    EW_STOP_STALL,
-    EW_STOP_EXHAUSTED, /* no new subset was left to try */
-    EW_STOP_INTERRUPTED
-} ew_stop;
-
-EW_API const char *ew_stop_name(ew_stop stop);
 
 /* Apart from a time limit or an interruption, it depends only on the table and the options. */
 typedef struct ew_selection {

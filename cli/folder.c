@@ -1,20 +1,23 @@
+#include "cli/folder.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/atomic_file.h"
 #include "base/error.h"
-#include "cli/select/report.h"
-#include "io/csv_cell.h"
 
-static const char CHECKPOINT[] = "checkpoint", RESULT[] = "result.json", FRONT[] = "front.csv",
-                  REDUCED[] = "reduced.csv";
+static const char CHECKPOINT[] = "checkpoint", RESULT[] = "result.json";
+
+const option_spec search_folder_options[] = {
+    {"out", "DIR", OPTION_TEXT, offsetof(output_folder, path),
+     "write the result and a checkpoint there"},
+    {"resume", NULL, OPTION_FLAG, offsetof(output_folder, resume), "continue the run in DIR"},
+    {"overwrite", NULL, OPTION_FLAG, offsetof(output_folder, overwrite), "replace the run in DIR"},
+    {0}};
 
 static bool holds(const output_folder *folder, const char *name) {
     return faccessat(folder->lock, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
@@ -32,7 +35,9 @@ static bool make_folders(char *path) {
 
 static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
     folder->has_checkpoint = holds(folder, CHECKPOINT);
-    bool has_output = holds(folder, RESULT) || holds(folder, FRONT) || holds(folder, REDUCED);
+    bool has_output = holds(folder, RESULT);
+    for (const char *const *name = folder->outputs; *name; name++)
+        has_output |= holds(folder, *name);
     if (folder->overwrite || (folder->resume && folder->has_checkpoint))
         return EW_OK;
     if (folder->has_checkpoint)
@@ -51,15 +56,13 @@ static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
 
 static bool would_replace(const output_folder *folder, const char *input) {
     struct stat read, written;
-    return stat(input, &read) == 0 &&
-           fstatat(folder->lock, REDUCED, &written, AT_SYMLINK_NOFOLLOW) == 0 &&
-           read.st_dev == written.st_dev && read.st_ino == written.st_ino;
-}
-
-void clear_folder(const output_folder *folder) {
-    unlinkat(folder->lock, RESULT, 0);
-    unlinkat(folder->lock, FRONT, 0);
-    unlinkat(folder->lock, REDUCED, 0);
+    if (!input || stat(input, &read) != 0)
+        return false;
+    for (const char *const *name = folder->outputs; *name; name++)
+        if (fstatat(folder->lock, *name, &written, AT_SYMLINK_NOFOLLOW) == 0 &&
+            read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+            return true;
+    return false;
 }
 
 ew_status open_folder(output_folder *folder, const char *input, ew_error *error) {
@@ -102,49 +105,25 @@ void close_folder(output_folder *folder) {
     free(folder->checkpoint);
 }
 
-/* Names take a cell each, so that none needs a second level of quoting. */
-static void write_front(const ew_dataset *dataset, const ew_selection *selection, FILE *stream) {
-    bool clustering = isnan(selection->selected->loss);
-    const ew_front_point *end = selection->front + selection->front_count;
-    size_t widest = 0;
-    for (const ew_front_point *point = selection->front; point < end; point++)
-        widest = point->size > widest ? point->size : widest;
-    fputs(clustering ? "size,selected,within,between" : "size,selected,search_loss", stream);
-    for (size_t i = 0; i < widest; i++)
-        fprintf(stream, ",feature_%zu", i + 1);
-    for (const ew_front_point *point = selection->front; point < end; point++) {
-        fprintf(stream, "\n%zu,%d,", point->size, point == selection->selected);
-        if (clustering)
-            fprintf(stream, "%.7g,%.7g", point->within, point->between);
-        else
-            fprintf(stream, "%.7g", point->loss);
-        for (size_t i = 0; i < widest; i++) {
-            fputc(',', stream);
-            if (i < point->size)
-                ew_csv_write_text(stream, ew_dataset_feature_name(dataset, point->features[i]));
-        }
-    }
-    fputc('\n', stream);
+static void remove_outputs(const output_folder *folder) {
+    for (const char *const *name = folder->outputs; *name; name++)
+        unlinkat(folder->lock, *name, 0);
 }
 
-ew_status write_folder(const output_folder *folder, const ew_dataset *dataset,
-                       const ew_selection *selection, const json_t *document, ew_error *error) {
+void clear_folder(const output_folder *folder) {
+    unlinkat(folder->lock, RESULT, 0);
+    remove_outputs(folder);
+}
+
+ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error) {
     char path[PATH_MAX];
-    ew_atomic_file file;
-    snprintf(path, sizeof path, "%s/%s", folder->path, RESULT);
-    EW_TRY(ew_atomic_file_open(&file, path, error));
-    write_json(document, file.stream);
-    EW_TRY(ew_atomic_file_commit(&file, error));
+    EW_TRY(save_json(document, path_in_folder(folder, RESULT, path), error));
+    /* If a later write fails, no file of another result may stay beside this one. */
+    remove_outputs(folder);
+    return EW_OK;
+}
 
-    /* If a write below fails, no table of another result may stay beside this one. */
-    unlinkat(folder->lock, FRONT, 0);
-    unlinkat(folder->lock, REDUCED, 0);
-    snprintf(path, sizeof path, "%s/%s", folder->path, FRONT);
-    EW_TRY(ew_atomic_file_open(&file, path, error));
-    write_front(dataset, selection, file.stream);
-    EW_TRY(ew_atomic_file_commit(&file, error));
-
-    snprintf(path, sizeof path, "%s/%s", folder->path, REDUCED);
-    return ew_dataset_write_csv(dataset, selection->selected->features, selection->selected->size,
-                                path, error);
+const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/%s", folder->path, name);
+    return path;
 }

@@ -1,9 +1,10 @@
+#include "cli/progress.h"
+
 #include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/select/report.h"
 
 enum { BAR_WIDTH = 30 };
 static const double TERMINAL_SECONDS = 0.1, LOG_SECONDS = 10;
@@ -23,8 +24,8 @@ static void request_stop(int signal_number) {
     }
 }
 
-void start_progress(progress_display *display, table_job *job) {
-    *display = (progress_display){.job = job,
+void start_progress(progress_display *display, search_run *run) {
+    *display = (progress_display){.run = run,
                                   .terminal = isatty(STDERR_FILENO),
                                   .drawn_at = ew_clock_seconds(),
                                   .first_done = NAN};
@@ -79,12 +80,12 @@ bool show_progress(progress_display *display, const ew_progress *progress) {
         fprintf(stderr, "evowatt: warning: %s. The search goes on.\n", progress->warning);
         display->warned = true;
     }
-    report_failed_workers(display->job, display->drawn ? "\r\033[K" : "");
+    report_failed_workers(display->run, display->drawn ? "\r\033[K" : "");
     if (isnan(display->first_done)) {
         display->first_done = progress->done;
         display->first_time = now;
     }
-    if (!display->job->quiet &&
+    if (!display->run->quiet &&
         now - display->drawn_at >= (display->terminal ? TERMINAL_SECONDS : LOG_SECONDS))
         draw(display, progress, now);
     return !stop_requested;

@@ -1,0 +1,20 @@
+/* A bar on a terminal, an occasional line elsewhere. It also catches SIGINT and SIGTERM. */
+#ifndef EW_CLI_PROGRESS_H
+#define EW_CLI_PROGRESS_H
+
+#include "cli/search_run.h"
+#include "evowatt/search.h"
+
+typedef struct progress_display {
+    search_run *run;
+    bool terminal, drawn, warned;
+    double drawn_at;
+    double first_time, first_done; /* the first report of the search, for the time left */
+} progress_display;
+
+void start_progress(progress_display *display, search_run *run);
+/* Returns false once a signal has asked the search to stop. */
+bool show_progress(progress_display *display, const ew_progress *progress);
+void end_progress(progress_display *display);
+
+#endif

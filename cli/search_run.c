@@ -1,0 +1,102 @@
+#include "cli/search_run.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define IN_RUN(member) offsetof(search_run, member)
+
+const option_spec machine_options[] = {
+    {"threads", "N", OPTION_NATURAL, IN_RUN(machine.threads),
+     "default: all that this process may use"},
+    {"devices", "LIST", OPTION_LIST, IN_RUN(machine.devices),
+     "auto (default), or ids such as cpu,cuda:0,opencl:1"},
+    {"split", "SHARES", OPTION_LIST, IN_RUN(machine.split),
+     "a fixed share for each of those ids, such as 1,3"},
+    {"isa", "NAME", OPTION_TEXT, IN_RUN(machine.isa),
+     "avx512, avx2, neon or plain (default: the fastest)"},
+    {"energy-weight", "W", OPTION_FRACTION, IN_RUN(energy_weight),
+     "0 to 1; no effect, as this release measures no energy"},
+    {"json", NULL, OPTION_FLAG, IN_RUN(json), "print one JSON object"},
+    {"quiet", NULL, OPTION_FLAG, IN_RUN(quiet), "print no notes and no progress"},
+    {0}};
+
+ew_status open_search_run(search_run *run, ew_error *error) {
+    return ew_runtime_new(&run->machine, &run->runtime, error);
+}
+
+static void leave_at_once(int status, void *unused) {
+    (void)unused;
+    _exit(status);
+}
+
+void close_search_run(search_run *run) {
+    if (run->runtime)
+        report_failed_workers(run, "");
+    /* main flushes first, and this runs before the drivers' handlers. */
+    if (!ew_runtime_free(run->runtime))
+        on_exit(leave_at_once, NULL);
+}
+
+void begin_work(search_run *run) {
+    run->started = ew_clock_seconds();
+}
+
+void end_work(search_run *run) {
+    run->seconds = ew_clock_seconds() - run->started;
+}
+
+void report_failed_workers(search_run *run, const char *prefix) {
+    for (size_t i = 0; i < ew_runtime_worker_count(run->runtime); i++) {
+        ew_worker_report worker = ew_runtime_worker_report(run->runtime, i);
+        if (!worker.failure || run->reported_workers >> i & 1)
+            continue;
+        fprintf(stderr, "%sevowatt: warning: %s is out of use, and others do its work: %s\n",
+                prefix, worker.id, worker.failure);
+        run->reported_workers |= (uint64_t)1 << i;
+    }
+}
+
+static json_t *worker_json(const ew_worker_report *worker) {
+    json_int_t evaluations = (json_int_t)worker->evaluations;
+    if (!worker->name)
+        return json_pack("{ss sI si ss}", "id", worker->id, "evaluations", evaluations, "threads",
+                         worker->threads, "isa", worker->isa);
+    /* A driver's text need not be UTF-8, and must not cost the result. */
+    return json_pack("{ss sI so? sf so?}", "id", worker->id, "evaluations", evaluations, "name",
+                     json_string(worker->name), "startup_seconds", worker->startup_seconds,
+                     "failure", json_string(worker->failure));
+}
+
+json_t *search_run_json(const search_run *run) {
+    json_t *workers = json_array();
+    json_int_t evaluations = 0;
+    for (size_t i = 0; i < ew_runtime_worker_count(run->runtime); i++) {
+        ew_worker_report worker = ew_runtime_worker_report(run->runtime, i);
+        evaluations += (json_int_t)worker.evaluations;
+        json_push(&workers, worker_json(&worker));
+    }
+    return json_pack("{sf sI so s{snsn}}", "seconds", run->seconds, "evaluations", evaluations,
+                     "workers", workers, "energy", "joules", "estimate");
+}
+
+void print_search_run(const search_run *run) {
+    const ew_runtime *runtime = run->runtime;
+    size_t count = ew_runtime_worker_count(runtime);
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += ew_runtime_worker_report(runtime, i).evaluations;
+    printf("Made %" PRIu64 " evaluations in %.2f s:\n", total, run->seconds);
+    for (size_t i = 0; i < count; i++) {
+        ew_worker_report worker = ew_runtime_worker_report(runtime, i);
+        printf("  %5.1f%%  %s, ", 100 * (double)worker.evaluations / fmax(1, (double)total),
+               worker.id);
+        if (worker.name)
+            printf("%s%s\n", worker.name, worker.failure ? " (failed)" : "");
+        else
+            printf("%d thread%s, %s\n", worker.threads, worker.threads == 1 ? "" : "s", worker.isa);
+    }
+}

@@ -1,0 +1,67 @@
+#include "cli/table_job.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#define IN_JOB(member) offsetof(table_job, member)
+
+const option_spec table_options[] = {
+    {"target", "COL", OPTION_TEXT, IN_JOB(reading.target),
+     "column to predict: name, number or 'last'"},
+    {"task", "KIND", OPTION_TEXT, IN_JOB(reading.task),
+     "classification or regression (default: by the target)"},
+    {"labels", "FILE", OPTION_TEXT, IN_JOB(reading.labels), "a second file that holds the target"},
+    {"group", "COL", OPTION_TEXT, IN_JOB(reading.group),
+     "subject or batch; no fold or neighbour crosses it"},
+    {"group-pattern", "REGEX", OPTION_TEXT, IN_JOB(reading.group_pattern),
+     "the part of that column which names the group"},
+    {"ignore", "COLS", OPTION_LIST, IN_JOB(reading.ignore),
+     "columns to leave out; * matches any text"},
+    {"categorical", "COLS", OPTION_LIST, IN_JOB(reading.categorical),
+     "columns to read as categories"},
+    {"missing", "CODES", OPTION_LIST, IN_JOB(reading.missing),
+     "further codes for a gap, such as -200"},
+    {"transpose", NULL, OPTION_FLAG, IN_JOB(reading.transpose), "the file holds a feature a row"},
+    {"header", "yes|no", OPTION_TEXT, IN_JOB(reading.header), "whether the first row holds names"},
+    {"separator", "CHAR", OPTION_TEXT, IN_JOB(reading.separator), "a character, 'tab' or 'space'"},
+    {"decimal", "CHAR", OPTION_TEXT, IN_JOB(reading.decimal), "'.' or ','"},
+    {"format", "NAME", OPTION_TEXT, IN_JOB(reading.format), "csv, arff, libsvm, mat or npy"},
+    {"variable", "NAME", OPTION_TEXT, IN_JOB(reading.variable),
+     "the MATLAB variable with the table (default X)"},
+    {0}};
+
+const option_spec fitness_options[] = {
+    {"fitness", "NAME", OPTION_TEXT, IN_JOB(fitness_name),
+     "margin, error, regression or kmeans (default: by target)"},
+    {"neighbours", "K", OPTION_COUNT, IN_JOB(fitness.neighbours), "of k-NN (default 5)"},
+    {"clusters", "K", OPTION_COUNT, IN_JOB(fitness.clusters), "of kmeans (default 3)"},
+    {0}};
+
+ew_status open_table_job(table_job *job, const char *path, ew_error *error) {
+    if (job->fitness_name)
+        EW_TRY(ew_fitness_from_name(job->fitness_name, &job->fitness.kind, error));
+    EW_TRY(open_search_run(&job->run, error));
+    job->reading.without_target = job->fitness.kind == EW_FITNESS_KMEANS;
+    if (!job->reading.task && job->fitness.kind == EW_FITNESS_REGRESSION)
+        job->reading.task = "regression";
+    double started = ew_clock_seconds();
+    EW_TRY(ew_dataset_read(path, &job->reading, &job->dataset, error));
+    job->reading_seconds = ew_clock_seconds() - started;
+    for (size_t i = 0; !job->run.quiet && ew_dataset_note(job->dataset, i); i++)
+        fprintf(stderr, "%s\n", ew_dataset_note(job->dataset, i));
+    return EW_OK;
+}
+
+void close_table_job(table_job *job) {
+    ew_dataset_free(job->dataset);
+    close_search_run(&job->run);
+}
+
+json_t *table_run_json(const table_job *job) {
+    json_t *run = search_run_json(&job->run), *notes = json_array();
+    for (size_t i = 0; ew_dataset_note(job->dataset, i); i++)
+        json_push(&notes, json_string(ew_dataset_note(job->dataset, i)));
+    json_put(&run, "reading_seconds", json_real(job->reading_seconds));
+    json_put(&run, "notes", notes);
+    return run;
+}

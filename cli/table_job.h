@@ -1,0 +1,29 @@
+/* What the commands that read a table share: the table, a fitness and a run. */
+#ifndef EW_CLI_TABLE_JOB_H
+#define EW_CLI_TABLE_JOB_H
+
+#include "cli/search_run.h"
+#include "evowatt/io.h"
+#include "evowatt/select.h"
+
+typedef struct table_job {
+    ew_read_options reading;
+    const char *fitness_name;
+    ew_fitness_options fitness;
+    search_run run;
+
+    ew_dataset *dataset;
+    double reading_seconds;
+} table_job;
+
+/* Both take a table_job. */
+extern const option_spec table_options[], fitness_options[];
+
+/* Starts the runtime, reads the table and says what was read. */
+ew_status open_table_job(table_job *job, const char *path, ew_error *error);
+void close_table_job(table_job *job);
+
+/* The object under "run", with the reader's time and notes; NULL without memory. */
+json_t *table_run_json(const table_job *job);
+
+#endif
