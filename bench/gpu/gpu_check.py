@@ -1,239 +1,25 @@
-"""Compares a device with the CPU, bit for bit and in speed, and writes a report.
+"""Runs each part_*.py on a device, and writes a report.
 
-It changes no setting of the device. The exit status is 1 if any result differs.
+It changes no setting of the device. The exit status is 1 if any result differs from the CPU's.
 """
 
 import argparse
-import ctypes
 import importlib
 import json
-import math
-import os
-import random
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-HERE = Path(__file__).resolve().parent
-FITNESSES = ("margin", "error", "regression", "kmeans")
-TALL_ROWS, TALL_FEATURES = 2600, 500
-# Searches stop being started after this long, which keeps the whole check under eight minutes.
-BUDGET_SECONDS = 360
-RUN_SECONDS = 100
+from harness import HERE, STARTED, evowatt
+
+PARTS = sorted(path.stem.removeprefix("part_") for path in HERE.glob("part_*.py"))
 SAME = "Every result equals the CPU's"
-STARTED = time.monotonic()
 
 
-def library_path() -> str:
-    """The bundle's libraries, and an NVRTC that pip installed, as it does with PyTorch."""
-    wheels = [
-        str(found.parent)
-        for root in sys.path
-        for found in Path(root).glob("nvidia/*/lib/libnvrtc.so.*")
-    ]
-    return ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *wheels, str(HERE / "lib")]))
-
-
-def evowatt(*arguments: object) -> Any:
-    if time.monotonic() - STARTED > BUDGET_SECONDS:
-        raise RuntimeError("the check ran out of time")
-    done = subprocess.run(
-        [HERE / "evowatt", *map(str, arguments), "--json"],
-        capture_output=True,
-        text=True,
-        check=False,
-        timeout=RUN_SECONDS,
-        env={**os.environ, "LD_LIBRARY_PATH": library_path()},
-    )
-    if done.returncode:
-        raise RuntimeError(done.stderr)
-    found = json.loads(done.stdout)
-    for worker in found.get("run", {}).get("workers", []):
-        if worker.get("failure"):
-            raise RuntimeError(f"{worker['id']}: {worker['failure']}")
-    return found
-
-
-def made_table(path: Path, rows: int, features: int) -> list[object]:
-    """Three-valued and continuous columns, a text column and gaps."""
-    draw = random.Random(rows)
-    with path.open("w") as file:
-        print(*(f"x{i + 1}" for i in range(features)), "y", sep=",", file=file)
-        for _ in range(rows):
-            y = draw.randrange(3)
-            cells: list[object] = [
-                draw.choice(["red", "green", "blue", "NA"]),
-                *(draw.randrange(3) for _ in range(9)),
-            ]
-            cells += [round(draw.gauss(y * (i < 20), 1), 4) for i in range(10, features)]
-            print(*cells, y, sep=",", file=file)
-    return [path, "--target", "y"]
-
-
-def row(*cells: object) -> str:
-    return "| " + " | ".join(map(str, cells)) + " |"
-
-
-def header(*titles: str) -> str:
-    return "\n" + row(*titles) + "\n" + "|---" * len(titles) + "|"
-
-
-def compare_bits(device: str, folder: Path, quick: bool) -> Iterator[str]:
-    yield header("Table", "Fitness", "Workers", "Result")
-    for rows in (60,) if quick else (60, 700):
-        table = made_table(folder / f"{rows}.csv", rows, 80)
-        for fitness in FITNESSES:
-            search = [
-                "select",
-                *table,
-                "--fitness",
-                fitness,
-                "--evaluations",
-                200 if quick else 3000,
-            ]
-            expected = evowatt(*search, "--devices", "cpu")["result"]
-            for workers in ([device], [f"cpu,{device}"], [f"cpu,{device}", "--split", "1,2"]):
-                same = evowatt(*search, "--devices", *workers)["result"] == expected
-                yield row(f"{rows} rows", fitness, " ".join(workers), "same" if same else "DIFFERS")
-
-
-def peak_multiply_adds(device: str) -> float:
-    """Multiprocessors, times their fp32 lanes, times the highest clock; NaN if unknown."""
-    if not device.startswith("cuda:"):
-        return math.nan
-    cuda, handle = ctypes.CDLL("libcuda.so.1"), ctypes.c_int()
-    if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(handle), int(device[5:])):
-        return math.nan
-    facts = []
-    for attribute in (16, 13, 75, 76):  # multiprocessors, clock in kHz, compute capability
-        value = ctypes.c_int()
-        if cuda.cuDeviceGetAttribute(ctypes.byref(value), attribute, handle):
-            return math.nan
-        facts.append(value.value)
-    count, kilohertz, major, minor = facts
-    return (
-        count * (64 if major == 7 or (major, minor) in ((6, 0), (8, 0)) else 128) * kilohertz * 1e3
-    )
-
-
-def time_torch(rows: int, subsets: list[list[int]]) -> float:
-    """Batched float32 Gram matrices and top-k, on random data of this shape."""
-    torch = importlib.import_module("torch")
-    columns = torch.randn(TALL_FEATURES, rows, device="cuda")
-    y, chosen = (
-        torch.randint(2, (rows,), device="cuda"),
-        torch.tensor(subsets[:4096], device="cuda"),
-    )
-    best = math.inf
-    for _ in range(3):
-        torch.cuda.synchronize()
-        started = time.perf_counter()
-        for batch in chosen.split(max(1, 2**28 // rows**2)):
-            values = columns[batch]
-            norms = values.square().sum(1, keepdim=True)
-            distances = torch.baddbmm(norms, values.transpose(1, 2), values, alpha=-2)
-            distances.diagonal(dim1=1, dim2=2).fill_(math.inf)
-            near = distances.topk(5, largest=False, sorted=False).indices
-            ((y[near].sum(2) > 2) != y).sum(1)
-        torch.cuda.synchronize()
-        best = min(best, time.perf_counter() - started)
-    return len(chosen) / best
-
-
-def torch_rate(rows: int, subsets: list[list[int]]) -> float:
-    try:
-        return time_torch(rows, subsets)
-    except Exception as failure:  # absent, broken or without CUDA: none is the device's fault
-        print(f"PyTorch is left out: {failure}", file=sys.stderr)
-        return math.nan
-
-
-def rate_of(found: Any) -> float:
-    """Evaluations a second from end to end, but for reading and the devices' start-up."""
-    run = found["run"]
-    start_up = max(worker.get("startup_seconds", 0) for worker in run["workers"])
-    return float(run["evaluations"] / (run["seconds"] - start_up))
-
-
-def tall_table(folder: Path) -> list[object]:
-    madelon = HERE / "madelon.mat"
-    return (
-        [madelon] if madelon.exists() else made_table(folder / "tall.csv", TALL_ROWS, TALL_FEATURES)
-    )
-
-
-def aim(name: str, found: float, least: float) -> str:
-    outcome = "not measured" if math.isnan(found) else "met" if found >= least else "MISSED"
-    return f"- {name}: {found:.2f}, for an aim of {least}: {outcome}"
-
-
-def score_rate(
-    table: list[object], subsets: list[list[int]], device: str, folder: Path
-) -> tuple[float, Any]:
-    """Subsets a second after start-up, and their scores."""
-    listing = folder / "subsets"
-    listing.write_text("".join(",".join(f"x{i + 1}" for i in subset) + "\n" for subset in subsets))
-    found = evowatt(
-        "score", *table, "--subsets", listing, "--fitness", "error", "--devices", device
-    )
-    return rate_of(found), found["result"]["scores"]
-
-
-def compare_speed(device: str, folder: Path, quick: bool) -> Iterator[str]:
-    yield header(
-        "Table",
-        "Features",
-        "Subsets a second",
-        "Of fp32 peak",
-        "To PyTorch",
-        "To the CPU",
-        "Scores",
-    )
-    peak, draw = peak_multiply_adds(device), random.Random(0)
-    for rows, count in ((60, 20),) if quick else ((60, 100000), (TALL_ROWS, 8000)):
-        table = (
-            tall_table(folder)
-            if rows == TALL_ROWS
-            else made_table(folder / "short.csv", rows, TALL_FEATURES)
-        )
-        for size in (10, 100):
-            subsets = [draw.sample(range(1, TALL_FEATURES), size) for _ in range(count)]
-            rate, scores = score_rate(table, subsets, device, folder)
-            cpu_rate, cpu_scores = score_rate(table, subsets, "cpu", folder)
-            of_peak, to_torch = rate * rows * rows * size / peak, rate / torch_rate(rows, subsets)
-            yield row(
-                f"{rows} rows",
-                size,
-                f"{rate:,.0f}",
-                f"{of_peak:.0%}",
-                f"{to_torch:.1f}x",
-                f"{rate / cpu_rate:.1f}x",
-                "same" if scores == cpu_scores else "DIFFERS",
-            )
-    yield "\nOn the last row, with the aims of an H100 beside 16 cores:\n"
-    yield aim("share of peak", of_peak, 0.3)
-    yield aim("to PyTorch", to_torch, 3)
-    yield aim("to the CPU", rate / cpu_rate, 15)
-
-
-def compare_searches(device: str, folder: Path, quick: bool) -> Iterator[str]:
-    table = made_table(folder / "short.csv", 60, 80) if quick else tall_table(folder)
-    search = ["select", *table, "--evaluations", 200 if quick else 60000]
-    yield header("Workers", "Evaluations a second")
-    rates = []
-    for workers in ("cpu", device, f"cpu,{device}"):
-        rates.append(rate_of(evowatt(*search, "--devices", workers)))
-        yield row(workers, f"{rates[-1]:,.0f}")
-    yield ""
-    yield aim("together, of the sum", rates[2] / sum(rates[:2]), 0.9)
-    yield aim("together, of the best", rates[2] / max(rates[:2]), 0.95)
-
-
-def check(wanted: str | None, quick: bool) -> Iterator[str]:
+def check(wanted: str | None, parts: list[str], quick: bool) -> Iterator[str]:
     listing = evowatt("devices")["result"]
     yield f"# GPU check\n\n```json\n{json.dumps(listing, indent=2)}\n```"
     ids = [device["id"] for device in listing["devices"] if device["id"] != "cpu"]
@@ -241,23 +27,20 @@ def check(wanted: str | None, quick: bool) -> Iterator[str]:
         raise RuntimeError("no device is usable; the listing above says why")
     device = wanted or min(ids)  # CUDA's sort first
     with tempfile.TemporaryDirectory() as folder:
-        yield f"\n## The same bits on {device}"
-        yield from compare_bits(device, Path(folder), quick)
-        yield f"\n## Speed of {device}"
-        yield from compare_speed(device, Path(folder), quick)
-        yield "\n## A whole search"
-        yield from compare_searches(device, Path(folder), quick)
+        for part in parts:
+            yield from importlib.import_module(f"part_{part}").check(device, Path(folder), quick)
 
 
 def main() -> int:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--device", help="an id; by default the first GPU")
+    options.add_argument("--part", action="append", choices=PARTS, help="by default all")
     options.add_argument("--report", type=Path, default=Path("gpu-report.md"))
     options.add_argument("--quick", action="store_true", help="tiny sizes, to try the check itself")
     arguments = options.parse_args()
     lines = []
     try:
-        for line in check(arguments.device, arguments.quick):
+        for line in check(arguments.device, arguments.part or PARTS, arguments.quick):
             print(line, flush=True)
             lines.append(line)
         verdict = "FAILED: results differ" if any("DIFFERS" in line for line in lines) else SAME
