@@ -1,7 +1,8 @@
-# cmake -DNAME=kmeans -DOUTPUT=FILE.c -P embed.cmake
+# cmake -DPROGRAM=NAME.cl -DOUTPUT=FILE.c -P embed.cmake
 # Writes NAME.cl, with the files that it includes, as the C string ew_NAME_text.
-file(READ ${CMAKE_CURRENT_LIST_DIR}/${NAME}.cl text)
-while(text MATCHES "#include \"kernels/([a-z_.]+)\"")
+get_filename_component(NAME ${PROGRAM} NAME_WE)
+file(READ ${PROGRAM} text)
+while(text MATCHES "#include \"kernels/([a-z0-9_./]+)\"")
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${CMAKE_MATCH_1} included)
   string(REPLACE "${CMAKE_MATCH_0}" "${included}" text "${text}")
 endwhile()

@@ -1,6 +1,6 @@
 /* Lloyd's k-means, a full group for each candidate. The host defines CLUSTERS.
  * Threads take rows to assign them, and then lanes of a dimension to add them up. */
-#include "kernels/group.cl"
+#include "kernels/group.h"
 
 #define ABREAST (EW_FULL_GROUP / EW_TILE) /* dimensions summed at once */
 

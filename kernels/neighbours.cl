@@ -5,7 +5,7 @@
  * reference rows in rising order, a tile at a time through shared memory, so no distance is ever
  * stored. Each value read from the tile is a broadcast that feeds every query of the warp. One warp
  * covers a table of 64 rows; a table of thousands takes several groups a candidate. */
-#include "kernels/group.cl"
+#include "kernels/group.h"
 
 #define QUERIES EW_QUERIES_A_THREAD(NEIGHBOURS)
 #define REFERENCES EW_WARP

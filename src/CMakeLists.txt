@@ -1,13 +1,19 @@
 # The command and the tests link the static archives; users link the shared libraries.
-add_library(evowatt_base STATIC
-  base/arena.c base/atomic_file.c base/error.c base/hash.c base/limits.c base/memory.c
-  base/record.c base/sort.c)
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
+add_library(evowatt_base STATIC ${base_sources})
 target_link_libraries(evowatt_base PUBLIC m)
 
-# Only these objects get instruction-set flags, so the rest runs on any processor.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     balance/*.c energy/*.c runtime/*.c evolve/*.c select/*.c optimize/*.c schedule/*.c study/*.c)
+set(vector_sources ${core_sources})
+list(FILTER vector_sources INCLUDE REGEX "/vector[a-z_]*\\.c$")
+list(REMOVE_ITEM core_sources ${vector_sources})
+
+# Files named vector*.c are compiled once for each instruction set. Only they get its flags, so the
+# rest runs on any processor.
 set(kernel_objects)
 function(evowatt_kernels name)
-  add_library(evowatt_${name} OBJECT select/cpu/vector.c)
+  add_library(evowatt_${name} OBJECT ${vector_sources})
   target_compile_options(evowatt_${name} PRIVATE ${ARGN})
   set(kernel_objects ${kernel_objects} $<TARGET_OBJECTS:evowatt_${name}> PARENT_SCOPE)
 endfunction()
@@ -19,26 +25,17 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 endif()
 
 # Devices compile their kernels at run time, from text that the library carries.
-file(GLOB kernel_files ${PROJECT_SOURCE_DIR}/kernels/*)
-foreach(name neighbours kmeans)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+file(GLOB_RECURSE programs ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+foreach(program ${programs})
+  get_filename_component(name ${program} NAME_WE)
   set(text ${CMAKE_CURRENT_BINARY_DIR}/${name}_text.c)
   add_custom_command(OUTPUT ${text} DEPENDS ${kernel_files}
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${text} -P ${PROJECT_SOURCE_DIR}/kernels/embed.cmake)
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=${program} -DOUTPUT=${text} -P ${PROJECT_SOURCE_DIR}/kernels/embed.cmake)
   list(APPEND kernel_texts ${text})
 endforeach()
 
-include(runtime/devices.cmake)
-add_library(evowatt_core OBJECT
-  ${kernel_texts} ${device_sources}
-  select/evaluator.c select/device/check.c select/device/codec.c select/device/source.c
-  runtime/device_list.c runtime/device_worker.c runtime/dispatcher.c runtime/open_device.c
-  runtime/pace.c runtime/policy.c runtime/runtime.c runtime/schedule.c
-  runtime/cpu/isa.c runtime/cpu/pool.c
-  evolve/front.c evolve/ranking.c evolve/search.c evolve/step.c
-  select/breeding.c select/checkpoint.c select/choice.c select/fitness.c select/folds.c
-  select/islands.c select/order.c select/pacing.c select/predict.c select/problem.c select/repeats.c
-  select/scaling.c select/score.c select/select.c select/settings.c select/split.c
-  select/statistics.c select/survey.c select/validation.c select/view.c select/cpu/plain.c)
+add_library(evowatt_core OBJECT ${core_sources} ${kernel_texts})
 
 add_library(evowatt_static STATIC $<TARGET_OBJECTS:evowatt_core> ${kernel_objects})
 target_link_libraries(evowatt_static PUBLIC evowatt_base Threads::Threads ${CMAKE_DL_LIBS})

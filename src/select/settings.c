@@ -26,11 +26,6 @@ ew_select_options ew_select_defaults(void) {
     return (ew_select_options){.seed = 1, .folds = EW_FOLDS_AUTO, .checkpoint_seconds = 2};
 }
 
-const char *ew_stop_name(ew_stop stop) {
-    static const char *const names[] = {"evaluations", "time", "stall", "exhausted", "interrupted"};
-    return stop <= EW_STOP_INTERRUPTED ? names[stop] : "unknown";
-}
-
 /* A score costs the square of the rows, up to the sample. The budget falls and then rises to
  * match, so that a run's time grows no faster than the table. */
 static uint64_t usual_evaluations(size_t rows) {
