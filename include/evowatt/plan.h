@@ -1,0 +1,147 @@
+/* Models of time and power, and the choice of a setting. Times are in seconds and powers in watts.
+ * A model never changes once it is made, so any threads may read it at once. */
+#ifndef EVOWATT_PLAN_H
+#define EVOWATT_PLAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "evowatt/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Mei's model of one task on a GPU ---- */
+
+/* With the voltage V and the clocks fc and fm all 1 at the default,
+ *   time = d_s (delta / fc + (1 - delta) / fm) + t0_s,  power = p0_w + gamma_w fm + c_w V^2 fc. */
+typedef struct ew_mei_task {
+    double p0_w, gamma_w, c_w, d_s, delta, t0_s;
+} ew_mei_task;
+
+/* The core runs at the highest stable clock of its voltage, which is at least 0.5. */
+typedef struct ew_mei_interval {
+    double least_voltage, most_voltage, least_mem, most_mem;
+} ew_mei_interval;
+
+#define EW_MEI_WIDE ((ew_mei_interval){0.5, 1.2, 0.5, 1.2})
+#define EW_MEI_NARROW ((ew_mei_interval){0.8, 1.2, 0.8, 1.2})
+
+typedef struct ew_mei_point {
+    double voltage, core, mem, seconds, watts;
+} ew_mei_point;
+
+/* The least voltage at which a core clock is stable. */
+EW_API double ew_mei_voltage(double core);
+EW_API ew_mei_point ew_mei_at(const ew_mei_task *task, double voltage, double mem);
+
+/* The point of least energy among those that take at most `budget` seconds, which may be INFINITY.
+ * Its seconds never exceed the budget, even by rounding. If no point is that fast, this gives the
+ * fastest and returns false. */
+EW_API bool ew_mei_best(const ew_mei_task *task, ew_mei_interval interval, double budget,
+                        ew_mei_point *best);
+
+/* ---- Samples ---- */
+
+typedef enum ew_knob {
+    EW_KNOB_CORE_MHZ, /* a GPU's; beside threads alone, it is taken for the CPU's */
+    EW_KNOB_MEM_MHZ,
+    EW_KNOB_POWER_LIMIT_W,
+    EW_KNOB_CPU_MHZ,
+    EW_KNOB_THREADS,
+    EW_KNOB_GPU_SHARE, /* of the work, from 0 to 1; the CPU does the rest */
+    EW_KNOBS
+} ew_knob;
+
+/* The name of its column, such as "core_mhz". */
+EW_API const char *ew_knob_name(ew_knob knob);
+
+/* A knob that is not in use is 0. */
+typedef struct ew_setting {
+    double knobs[EW_KNOBS];
+} ew_setting;
+
+typedef struct ew_sample {
+    size_t task;
+    ew_setting setting;
+    double seconds, watts;
+} ew_sample;
+
+/* Runs of some tasks on one machine. A setting may be sampled several times. */
+typedef struct ew_samples {
+    bool uses[EW_KNOBS];
+    bool estimated; /* the watts come from no sensor */
+    const char *const *tasks;
+    size_t task_count;
+    const ew_sample *rows;
+    size_t count;
+    /* The clocks that are 1 in Mei's model; 0 for the highest that was sampled. */
+    double default_core_mhz, default_mem_mhz;
+} ew_samples;
+
+/* Picks the few of a grid's settings that a fit needs most, such as the corners and the centre.
+ * `picked` has room for `count` places in the grid. Returns how many it picked. */
+EW_API size_t ew_settings_to_sample(const ew_setting *grid, size_t count, size_t *picked);
+
+/* ---- Models ---- */
+
+typedef struct ew_model ew_model;
+
+typedef enum ew_form {
+    EW_FORM_SHAPED, /* terms that follow the hardware; the default */
+    EW_FORM_LINEAR, /* plain regression on the knobs */
+    EW_FORM_MEI,    /* needs a core clock that varies, and no knob but that and the memory clock */
+    EW_FORMS
+} ew_form;
+
+EW_API const char *ew_form_name(ew_form form);
+
+/* Copies the samples. Too few to fit a task is EW_BAD_INPUT, with what to sample next. */
+EW_API ew_status ew_model_fit(const ew_samples *samples, ew_form form, ew_model **model,
+                              ew_error *error);
+EW_API void ew_model_free(ew_model *model);
+EW_API ew_status ew_model_save(const ew_model *model, const char *path, ew_error *error);
+EW_API ew_status ew_model_load(const char *path, ew_model **model, ew_error *error);
+
+/* These live as long as the model. The rows are in order of task. */
+EW_API const ew_samples *ew_model_samples(const ew_model *model);
+EW_API bool ew_model_find_task(const ew_model *model, const char *name, size_t *task);
+
+/* False unless the task's samples suit Mei's model, whichever form the model has. */
+EW_API bool ew_model_mei(const ew_model *model, size_t task, ew_mei_task *mei);
+
+/* ---- Plans ---- */
+
+typedef struct ew_prediction {
+    ew_setting setting;
+    double seconds, watts;
+    bool sampled;  /* the figures are the means of this very setting's samples */
+    bool outside;  /* a knob lies outside the task's sampled range */
+    bool on_front; /* ew_plan_choose sets this and the next */
+    double cost;
+} ew_prediction;
+
+EW_API ew_prediction ew_model_predict(const ew_model *model, size_t task, ew_setting setting);
+
+/* The cost is (1 - W) T / T0 + W E / E0, with T0 and E0 those of the fastest setting. */
+typedef struct ew_goal {
+    double energy_weight;
+    double max_slowdown; /* 0.1 allows 10% over T0; INFINITY for no limit */
+    double deadline;     /* seconds; INFINITY for none */
+} ew_goal;
+
+typedef struct ew_choice {
+    size_t chosen, fastest;
+    bool in_time; /* if false, nothing meets the deadline, and the fastest is chosen */
+} ew_choice;
+
+/* Chooses among at least one prediction. If the watts are `estimated`, the clocks and the power
+ * limit stay those of the fastest setting. */
+EW_API ew_status ew_plan_choose(ew_prediction *predictions, size_t count, ew_goal goal,
+                                bool estimated, ew_choice *choice, ew_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
