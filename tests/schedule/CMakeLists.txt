@@ -1,0 +1,1 @@
+evowatt_test(test_schedule_records SOURCES test_records.c LIBRARIES io_test_support)
