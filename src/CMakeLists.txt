@@ -1,7 +1,7 @@
 # The command and the tests link the static archives; users link the shared libraries.
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
 add_library(evowatt_base STATIC ${base_sources})
-target_link_libraries(evowatt_base PUBLIC m)
+target_link_libraries(evowatt_base PUBLIC m ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      balance/*.c energy/*.c runtime/*.c evolve/*.c select/*.c optimize/*.c schedule/*.c study/*.c)

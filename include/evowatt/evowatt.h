@@ -2,7 +2,9 @@
 #ifndef EVOWATT_H
 #define EVOWATT_H
 
+#include "evowatt/clocks.h"
 #include "evowatt/devices.h"
+#include "evowatt/meter.h"
 #include "evowatt/runtime.h"
 #include "evowatt/select.h"
 #include "evowatt/status.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "runtime/backend.h"
-#include "runtime/library.h"
 
 /* In order of preference, for a device that several of them drive. */
 static const ew_device_type *const types[] = {&ew_cuda_type, &ew_opencl_type};

@@ -19,7 +19,7 @@ target_compile_definitions(nvrtc_double PRIVATE
   HOST_COMPILER="${DOUBLE_COMPILER}" SHIM="${CMAKE_CURRENT_SOURCE_DIR}/cuda/shim.hpp"
   COMPILED_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/compiled")
 evowatt_double(opencl_double opencl OpenCL 1
-               opencl/loader.c ${PROJECT_SOURCE_DIR}/src/runtime/library.c)
+               opencl/loader.c)
 target_compile_definitions(opencl_double PRIVATE REAL_LOADER="${OPENCL_LOADER}")
 
 add_library(device_test_support STATIC support.c)

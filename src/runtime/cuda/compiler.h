@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
+#include "base/library.h"
 #include "runtime/kernel_cache.h"
-#include "runtime/library.h"
 
 typedef struct _nvrtcProgram *ew_nvrtc_program;
 

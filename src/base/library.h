@@ -1,7 +1,7 @@
 /* Vendors' libraries, loaded at run time into tables of function pointers. A back end lists what it
  * calls once, as X(result, name, parameters...), and the macros here make the table of that. */
-#ifndef EW_RUNTIME_LIBRARY_H
-#define EW_RUNTIME_LIBRARY_H
+#ifndef EW_BASE_LIBRARY_H
+#define EW_BASE_LIBRARY_H
 
 #include <stddef.h>
 
@@ -14,7 +14,8 @@
 
 /* Fills `table`, which holds a function pointer for each of the names, in their order. The names
  * end with NULL. The library stays loaded for good, since drivers start threads that they never
- * join. Fails with EW_BAD_INPUT if it cannot be loaded, and EW_SYSTEM_ERROR if it lacks a name. */
+ * join. Fails with EW_BAD_INPUT if it cannot be loaded, and EW_SYSTEM_ERROR if it lacks a name;
+ * then that pointer is NULL, and the others are filled. */
 ew_status ew_library_load(const char *file, const char *const *names, void *table, ew_error *error);
 
 /* Makes a library's text one line of ASCII, which stays valid in JSON wherever it is cut. */

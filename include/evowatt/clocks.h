@@ -1,0 +1,76 @@
+/* The clocks and power limits of the CPU and of NVIDIA GPUs. They belong to the whole machine and
+ * outlive a process, so each old value goes to a journal before it is changed. */
+#ifndef EVOWATT_CLOCKS_H
+#define EVOWATT_CLOCKS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "evowatt/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum ew_clock_kind {
+    EW_CLOCK_CPU,         /* MHz, of all the cores that this process may use */
+    EW_CLOCK_GPU_CORE,    /* MHz */
+    EW_CLOCK_GPU_MEMORY,  /* MHz */
+    EW_CLOCK_POWER_LIMIT, /* watts, of a GPU */
+    EW_CLOCK_KINDS
+} ew_clock_kind;
+
+typedef struct ew_clock_report {
+    ew_clock_kind kind;
+    const char *device;      /* "cpu", or the id of the GPU's sensor, such as "nvml:0" */
+    const char *pci_address; /* as in ew_sensor_report; NULL for the CPU */
+    const double *levels;    /* rising; none is above a cap that was in force */
+    size_t level_count;      /* at least 1 */
+    const char *refusal;     /* NULL, or why it cannot be set, and what to do */
+} ew_clock_report;
+
+/* Use it from one thread at a time. In the child of a fork, freeing it restores nothing. */
+typedef struct ew_clocks ew_clocks;
+
+/* Finds the clocks, and changes nothing. A machine with none is no failure. */
+EW_API ew_status ew_clocks_new(ew_clocks **clocks, ew_error *error);
+/* Restores what was changed. Call ew_clocks_restore first to learn of a failure. */
+EW_API void ew_clocks_free(ew_clocks *clocks);
+
+EW_API size_t ew_clocks_count(const ew_clocks *clocks);
+/* The report's pointers live as long as `clocks`. Acquiring or setting may add a refusal. */
+EW_API ew_clock_report ew_clocks_report(const ew_clocks *clocks, size_t clock);
+
+/* Takes the machine's one lock until the free, and restores what a killed run left. It fails if
+ * another run has the lock. */
+EW_API ew_status ew_clocks_acquire(ew_clocks *clocks, ew_error *error);
+
+/* Pins the clock to the level nearest `value`, after ew_clocks_acquire. `accepted`, which may be
+ * NULL, gets the setting as it reads back. A clock that fails has a refusal from then on. */
+EW_API ew_status ew_clocks_set(ew_clocks *clocks, size_t clock, double value, double *accepted,
+                               ew_error *error);
+/* Changes the CPU's governor, and leaves its limits as they are. */
+EW_API ew_status ew_clocks_set_governor(ew_clocks *clocks, const char *governor, ew_error *error);
+
+/* What the hardware runs at now, or NAN. A driver may accept a setting and ignore it, so fit models
+ * to this, taken under load. For the CPU it is the fastest core's. */
+EW_API double ew_clocks_observe(const ew_clocks *clocks, size_t clock);
+
+/* Puts back all old values, and keeps the lock. One that fails stays in the journal, and does not
+ * stop the others. */
+EW_API ew_status ew_clocks_restore(ew_clocks *clocks, ew_error *error);
+
+typedef struct ew_journal_report {
+    size_t settings; /* that were found changed */
+    bool in_use;     /* by a run that is alive; they are left to it */
+} ew_journal_report;
+
+/* These two cost a look for one file if there is no journal. The first changes nothing; the second
+ * restores what a killed run left. */
+EW_API ew_status ew_clocks_inspect(ew_journal_report *report, ew_error *error);
+EW_API ew_status ew_clocks_recover(ew_journal_report *report, ew_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
