@@ -28,6 +28,7 @@ const option_spec table_options[] = {
     {"format", "NAME", OPTION_TEXT, IN_JOB(reading.format), "csv, arff, libsvm, mat or npy"},
     {"variable", "NAME", OPTION_TEXT, IN_JOB(reading.variable),
      "the MATLAB variable with the table (default X)"},
+    {"sheet", "NAME", OPTION_TEXT, IN_JOB(reading.sheet), "a workbook's sheet, by name or number"},
     {0}};
 
 const option_spec fitness_options[] = {

@@ -19,6 +19,7 @@ typedef struct ew_read_options {
     const char *header;        /* "yes" or "no" */
     const char *missing;       /* list of further codes for a missing value, such as -200 */
     const char *variable;      /* the MATLAB variable that holds the table */
+    const char *sheet;         /* the name or number of the workbook's sheet that does */
     const char *target;        /* column to predict */
     const char *task;          /* "classification" or "regression" */
     const char *labels;        /* path of a second file that holds the target */
