@@ -11,13 +11,19 @@ typedef union ew_request {
     unsigned char bytes[32];
 } ew_request;
 
-typedef struct ew_answer {
+typedef union ew_answer {
     double values[2];
+    /* Of a `bulky` type, whose item may be a whole stretch of a search. */
+    struct {
+        const void *output; /* on a device, valid during delivery; NULL if solved in place */
+        uint64_t evaluations;
+    } bulk;
 } ew_answer;
 
 /* Chooses among an evaluator type's programs. */
-typedef struct ew_variant {
+typedef union ew_variant {
     uint32_t words[4];
+    void *pointers[2];
 } ew_variant;
 
 typedef struct ew_evaluator ew_evaluator;
@@ -26,7 +32,8 @@ typedef struct ew_open_device ew_open_device;
 typedef struct ew_evaluator_type {
     /* On the CPU. Returns false without memory. */
     bool (*solve)(const ew_request *request, ew_workspace *workspace, ew_answer *answer);
-    /* The kernel text, which the caller frees; NULL without memory. */
+    /* The kernel text, which the caller frees; NULL without memory. A type that has several
+     * programs leaves this out, and builds them in `check`. */
     char *(*source)(ew_variant variant);
     /* Appends a launch's input to the empty record, and sets the rest of the launch. */
     void (*encode)(ew_variant variant, const ew_request *requests, size_t count, ew_record *input,
@@ -35,6 +42,11 @@ typedef struct ew_evaluator_type {
                    ew_answer *answers);
     /* Puts known questions to a device, through ew_device_verify. */
     ew_status (*check)(ew_variant variant, ew_open_device *device, ew_error *error);
+    /* Optional: count the users of what a variant points to. A device may be compiling long after
+     * the search has ended. */
+    void (*hold)(ew_variant variant);
+    void (*release)(ew_variant variant);
+    bool bulky;
 } ew_evaluator_type;
 
 struct ew_evaluator {
@@ -46,6 +58,12 @@ struct ew_evaluator {
     size_t part_count, bytes;
     double cost; /* rough multiply-adds of one request */
 };
+
+/* What the worker that gave this answer is credited with. */
+static inline uint64_t ew_answer_evaluations(const ew_evaluator *evaluator,
+                                             const ew_answer *answer) {
+    return evaluator->type->bulky ? answer->bulk.evaluations : 1;
+}
 
 /* An id that this runtime has not given before. */
 uint64_t ew_runtime_new_id(ew_runtime *runtime);

@@ -11,15 +11,26 @@ bool ew_device_runs(const ew_open_device *device, const ew_evaluator *evaluator)
            memcmp(&device->variant, &evaluator->variant, sizeof device->variant) == 0;
 }
 
+void ew_device_hold(ew_open_device *device, const ew_evaluator *evaluator) {
+    if (evaluator->type->hold)
+        evaluator->type->hold(evaluator->variant);
+    if (device->release)
+        device->release(device->held);
+    device->held = evaluator->variant;
+    device->release = evaluator->type->release;
+}
+
 ew_status ew_device_load(ew_open_device *device, const ew_evaluator_type *type, ew_variant variant,
                          ew_error *error) {
+    device->type = type;
+    device->variant = variant;
+    if (!type->source)
+        return type->check(variant, device, error);
     char *source = type->source(variant);
     if (!source)
         return EW_FAIL_MEMORY(error);
     ew_status status = device->info.type->build(device->handle, source, error);
     free(source);
-    device->type = type;
-    device->variant = variant;
     return status == EW_OK ? type->check(variant, device, error) : status;
 }
 
@@ -91,6 +102,8 @@ ew_status ew_device_verify(ew_open_device *device, const ew_evaluator *evaluator
 void ew_device_close(ew_open_device *device) {
     if (device->handle)
         device->info.type->close(device->handle);
+    if (device->release)
+        device->release(device->held);
     for (int slot = 0; slot < EW_DEVICE_SLOTS; slot++) {
         free(device->slots[slot].requests);
         free(device->slots[slot].answers);

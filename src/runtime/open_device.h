@@ -18,10 +18,16 @@ struct ew_open_device {
     void *handle;
     const ew_evaluator_type *type; /* of the program that is built and checked */
     ew_variant variant;
+    ew_variant held;
+    void (*release)(ew_variant held);
     ew_device_slot slots[EW_DEVICE_SLOTS];
 };
 
 bool ew_device_runs(const ew_open_device *device, const ew_evaluator *evaluator);
+
+/* Keeps the evaluator's variant alive until the next call, or the close. Call it before loading,
+ * while the evaluator is known to exist. */
+void ew_device_hold(ew_open_device *device, const ew_evaluator *evaluator);
 
 /* Builds the program on an open device, and checks it against known answers. */
 ew_status ew_device_load(ew_open_device *device, const ew_evaluator_type *type, ew_variant variant,
