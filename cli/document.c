@@ -2,9 +2,10 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "io/report/report.h"
 
 json_t *json_document(const char *command, json_t *result, json_t *run) {
-    return json_pack("{si ss ss so so}", "format", RESULT_FORMAT, "evowatt", ew_version(),
+    return json_pack("{si ss ss so so}", "format", EW_RESULT_FORMAT, "evowatt", ew_version(),
                      "command", command, "result", result, "run", run);
 }
 

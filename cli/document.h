@@ -7,8 +7,6 @@
 
 #include "evowatt/status.h"
 
-enum { RESULT_FORMAT = 1 };
-
 /* {"format", "evowatt", "command", "result", "run"}. Takes both over; NULL without memory. */
 json_t *json_document(const char *command, json_t *result, json_t *run);
 void write_json(const json_t *document, FILE *stream);

@@ -10,14 +10,20 @@
 
 #include "base/error.h"
 
-static const char CHECKPOINT[] = "checkpoint", RESULT[] = "result.json";
+static const char CHECKPOINT[] = "checkpoint";
+const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html";
 
 const option_spec search_folder_options[] = {
     {"out", "DIR", OPTION_TEXT, offsetof(output_folder, path),
-     "write the result and a checkpoint there"},
+     "write the result, its report and a checkpoint there"},
     {"resume", NULL, OPTION_FLAG, offsetof(output_folder, resume), "continue the run in DIR"},
     {"overwrite", NULL, OPTION_FLAG, offsetof(output_folder, overwrite), "replace the run in DIR"},
     {0}};
+
+/* What a run writes besides its checkpoint, the result first; NULL past the last. */
+static const char *output_name(const output_folder *folder, size_t index) {
+    return index == 0 ? RESULT_FILE : index == 1 ? REPORT_FILE : folder->outputs[index - 2];
+}
 
 static bool holds(const output_folder *folder, const char *name) {
     return faccessat(folder->lock, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
@@ -35,9 +41,9 @@ static bool make_folders(char *path) {
 
 static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
     folder->has_checkpoint = holds(folder, CHECKPOINT);
-    bool has_output = holds(folder, RESULT);
-    for (const char *const *name = folder->outputs; *name; name++)
-        has_output |= holds(folder, *name);
+    bool has_output = false;
+    for (size_t i = 0; output_name(folder, i); i++)
+        has_output |= holds(folder, output_name(folder, i));
     if (folder->overwrite || (folder->resume && folder->has_checkpoint))
         return EW_OK;
     if (folder->has_checkpoint)
@@ -58,8 +64,8 @@ static bool would_replace(const output_folder *folder, const char *input) {
     struct stat read, written;
     if (!input || stat(input, &read) != 0)
         return false;
-    for (const char *const *name = folder->outputs; *name; name++)
-        if (fstatat(folder->lock, *name, &written, AT_SYMLINK_NOFOLLOW) == 0 &&
+    for (size_t i = 0; output_name(folder, i); i++)
+        if (fstatat(folder->lock, output_name(folder, i), &written, AT_SYMLINK_NOFOLLOW) == 0 &&
             read.st_dev == written.st_dev && read.st_ino == written.st_ino)
             return true;
     return false;
@@ -106,18 +112,18 @@ void close_folder(output_folder *folder) {
 }
 
 static void remove_outputs(const output_folder *folder) {
-    for (const char *const *name = folder->outputs; *name; name++)
-        unlinkat(folder->lock, *name, 0);
+    for (size_t i = 1; output_name(folder, i); i++)
+        unlinkat(folder->lock, output_name(folder, i), 0);
 }
 
 void clear_folder(const output_folder *folder) {
-    unlinkat(folder->lock, RESULT, 0);
+    unlinkat(folder->lock, RESULT_FILE, 0);
     remove_outputs(folder);
 }
 
 ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error) {
     char path[PATH_MAX];
-    EW_TRY(save_json(document, path_in_folder(folder, RESULT, path), error));
+    EW_TRY(save_json(document, path_in_folder(folder, RESULT_FILE, path), error));
     /* If a later write fails, no file of another result may stay beside this one. */
     remove_outputs(folder);
     return EW_OK;

@@ -11,12 +11,14 @@
 typedef struct output_folder {
     const char *path; /* NULL for none */
     bool resume, overwrite;
-    const char *const *outputs; /* the command's own files, besides the result; ends with NULL */
+    const char *const *outputs; /* besides the result and its report; ends with NULL */
     int lock;
     bool created;
     char *checkpoint;
     bool has_checkpoint;
 } output_folder;
+
+extern const char RESULT_FILE[], REPORT_FILE[];
 
 /* Takes an output_folder. */
 extern const option_spec search_folder_options[];
@@ -27,7 +29,7 @@ void close_folder(output_folder *folder);
 
 /* Removes the results of the run that is being replaced. */
 void clear_folder(const output_folder *folder);
-/* Writes the result, and removes the outputs that belong to an earlier one. */
+/* Writes the result and its report, and removes the outputs that belong to an earlier one. */
 ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error);
 /* Returns `path`. */
 const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]);

@@ -1,5 +1,5 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio jansson)
+pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio jansson libzip expat)
 find_library(CSV_LIBRARY csv)
 if(NOT CSV_LIBRARY)
   message(FATAL_ERROR "libcsv was not found; scripts/setup installs it")
@@ -10,6 +10,12 @@ set(dependencies evowatt_base PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIB
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(evowatt_io_objects OBJECT ${sources})
 target_link_libraries(evowatt_io_objects PRIVATE ${dependencies})
+
+# report/pages/NAME.c is the page of the command NAME.
+file(GLOB pages CONFIGURE_DEPENDS report/pages/*.c)
+list(TRANSFORM pages REPLACE "^.*/([a-z_]+)\\.c$" "EW_PAGE(\\1)")
+string(JOIN " " pages ${pages})
+set_source_files_properties(report/report.c PROPERTIES COMPILE_DEFINITIONS "EW_PAGES=${pages}")
 
 add_library(evowatt_io_static STATIC $<TARGET_OBJECTS:evowatt_io_objects>)
 target_link_libraries(evowatt_io_static PUBLIC ${dependencies})

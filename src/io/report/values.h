@@ -1,0 +1,46 @@
+/* Gets values out of a result that may be damaged, and sets them for people. */
+#ifndef EW_IO_REPORT_VALUES_H
+#define EW_IO_REPORT_VALUES_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "io/number.h"
+
+typedef struct ew_page ew_page;
+
+/* A path is keys and indices joined by points, such as "held_out.r2_interval.0"; "" is `json`
+ * itself. Anything may be missing or NULL: these then give NULL, NaN, "" and false. */
+const json_t *ew_json_at(const json_t *json, const char *path);
+double ew_json_number(const json_t *json, const char *path);
+const char *ew_json_text(const json_t *json, const char *path);
+bool ew_json_is_true(const json_t *json, const char *path);
+
+typedef struct ew_values {
+    const double *at; /* NaN is a gap */
+    size_t count;
+} ew_values;
+
+/* Lives until the enclosing block ends. */
+#define EW_VALUES(...)                                                                             \
+    ((ew_values){(const double[]){__VA_ARGS__},                                                    \
+                 sizeof((const double[]){__VA_ARGS__}) / sizeof(double)})
+
+/* What these three give lives as long as the page. Without memory the page fails, and they give
+ * NULL, "" and no values. */
+void *ew_page_allocate(ew_page *page, size_t count, size_t size);
+const char *ew_page_format(ew_page *page, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* The number at `path` in each item of `array`. */
+ew_values ew_page_values(ew_page *page, const json_t *array, const char *path);
+
+/* Use as ew_show_number(x).text. NaN is a dash. */
+ew_digits ew_show_number(double value);  /* 0.0123, 1.23, 12,345 */
+ew_digits ew_show_count(double value);   /* 7, 12,345 */
+ew_digits ew_show_percent(double share); /* 12.3% */
+ew_digits ew_show_seconds(double value); /* 12.3 ms, 1.23 s, 12.3 min, 1.23 h */
+ew_digits ew_show_bytes(double value);   /* 48 KiB, 1.25 MiB */
+/* With an SI prefix, such as 12.3 kJ for the unit "J". */
+ew_digits ew_show_amount(double value, const char *unit);
+
+#endif
