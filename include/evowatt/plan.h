@@ -62,6 +62,12 @@ typedef struct ew_setting {
     double knobs[EW_KNOBS];
 } ew_setting;
 
+/* Fails with the cause if a knob in use is out of range. */
+EW_API ew_status ew_setting_check(const bool uses[EW_KNOBS], const ew_setting *setting,
+                                  ew_error *error);
+
+enum { EW_MOST_TASKS = 10000, EW_MOST_SETTINGS = 4096 /* different ones, of a task */ };
+
 typedef struct ew_sample {
     size_t task;
     ew_setting setting;
@@ -97,7 +103,7 @@ typedef enum ew_form {
 
 EW_API const char *ew_form_name(ew_form form);
 
-/* Copies the samples. Too few to fit a task is EW_BAD_INPUT, with what to sample next. */
+/* Copies the samples. A task with too few for a fit is kept; see ew_model_check. */
 EW_API ew_status ew_model_fit(const ew_samples *samples, ew_form form, ew_model **model,
                               ew_error *error);
 EW_API void ew_model_free(ew_model *model);
@@ -106,10 +112,48 @@ EW_API ew_status ew_model_load(const char *path, ew_model **model, ew_error *err
 
 /* These live as long as the model. The rows are in order of task. */
 EW_API const ew_samples *ew_model_samples(const ew_model *model);
+EW_API ew_form ew_model_form(const ew_model *model);
 EW_API bool ew_model_find_task(const ew_model *model, const char *name, size_t *task);
 
 /* False unless the task's samples suit Mei's model, whichever form the model has. */
 EW_API bool ew_model_mei(const ew_model *model, size_t task, ew_mei_task *mei);
+
+enum { EW_MOST_TERMS = 12, EW_TERM_NAME = 48 };
+
+/* With a split, a term of the time belongs to the master or to one of the two workers. */
+typedef enum ew_side { EW_SIDE_BOTH, EW_SIDE_CPU, EW_SIDE_GPU, EW_SIDES } ew_side;
+
+/* value^norm is the sum of (coefficient * term)^norm, over the terms whose coefficient is not 0. Of
+ * the CPU's terms and the GPU's, only the side with the greater sum counts. */
+typedef struct ew_equation {
+    double norm;
+    size_t count;
+    struct {
+        char name[EW_TERM_NAME]; /* such as "core^-1 threads^-1", with each knob over its scale */
+        ew_side side;
+        double coefficient;
+    } terms[EW_MOST_TERMS];
+} ew_equation;
+
+typedef struct ew_task_report {
+    size_t samples, settings;
+    size_t lenders; /* better sampled tasks, whose shapes correct this one's predictions */
+    bool fitted;    /* if false, the samples are too few and the equations mean nothing */
+    ew_setting least, most, scales;
+    ew_equation time, power;
+} ew_task_report;
+
+EW_API ew_task_report ew_model_report(const ew_model *model, size_t task);
+
+/* Mean relative errors. */
+typedef struct ew_fit_error {
+    double time, power;
+} ew_fit_error;
+
+/* Predicts each sampled setting from a fit that lacks it, in up to ten folds. The errors are NaN
+ * if the form does not suit the task. */
+EW_API ew_status ew_model_cross_validate(const ew_model *model, size_t task, ew_form form,
+                                         ew_fit_error *mean, ew_error *error);
 
 /* ---- Plans ---- */
 
@@ -122,6 +166,11 @@ typedef struct ew_prediction {
     double cost;
 } ew_prediction;
 
+/* Fails, with what to sample next, if the setting could only be guessed at. A NULL setting asks
+ * whether the task has samples enough for a fit. */
+EW_API ew_status ew_model_check(const ew_model *model, size_t task, const ew_setting *setting,
+                                ew_error *error);
+/* The figures are NaN where ew_model_check fails. */
 EW_API ew_prediction ew_model_predict(const ew_model *model, size_t task, ew_setting setting);
 
 /* The cost is (1 - W) T / T0 + W E / E0, with T0 and E0 those of the fastest setting. */

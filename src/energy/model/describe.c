@@ -1,0 +1,114 @@
+/* What a model shows of a task: coefficients, cross-validated errors and Mei's parameters. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "energy/model/model.h"
+
+enum { MOST_FOLDS = 10 };
+
+static ew_equation equation_of(const ew_regression *regression) {
+    ew_equation made = {.norm = regression->norm, .count = regression->formula.count};
+    for (size_t i = 0; i < made.count; i++) {
+        const ew_term *term = &regression->formula.terms[i];
+        double coefficient = regression->coefficients[i];
+        ew_term_name(term, regression->steepness, made.terms[i].name);
+        made.terms[i].side = term->side;
+        made.terms[i].coefficient =
+            coefficient == 0 ? 0 : regression->unit * pow(coefficient, 1 / regression->norm);
+    }
+    return made;
+}
+
+ew_task_report ew_model_report(const ew_model *model, size_t task) {
+    const ew_task_model *own = &model->tasks[task];
+    const ew_surface *surface = &own->surface;
+    return (ew_task_report){.samples = own->sample_count,
+                            .settings = own->count,
+                            .lenders = own->loan_count,
+                            .fitted = own->enough,
+                            .least = surface->least,
+                            .most = surface->most,
+                            .scales = surface->layout.scales,
+                            .time = equation_of(&surface->time),
+                            .power = equation_of(&surface->power)};
+}
+
+/* Scatters the folds, so that none is a whole row of a grid. */
+static size_t fold_of(size_t point, size_t count) {
+    return count <= MOST_FOLDS ? point : (point + point / MOST_FOLDS * 3) % MOST_FOLDS;
+}
+
+static bool add_fold(const ew_task_model *task, const ew_layout *layout, size_t fold,
+                     ew_point_seen *kept, ew_fit_error *sum) {
+    size_t count = 0;
+    for (size_t i = 0; i < task->count; i++)
+        if (fold_of(i, task->count) != fold)
+            kept[count++] = task->points[i];
+    ew_surface surface;
+    if (!ew_surface_fit(&surface, layout, kept, count))
+        return false;
+    for (size_t i = 0; i < task->count; i++) {
+        if (fold_of(i, task->count) != fold)
+            continue;
+        const ew_point_seen *point = &task->points[i];
+        ew_figures guess = ew_surface_at(&surface, &point->setting);
+        sum->time += fabs(guess.seconds / point->figures.seconds - 1) / (double)task->count;
+        sum->power += fabs(guess.watts / point->figures.watts - 1) / (double)task->count;
+    }
+    return true;
+}
+
+ew_status ew_model_cross_validate(const ew_model *model, size_t task, ew_form form,
+                                  ew_fit_error *mean, ew_error *error) {
+    const ew_task_model *own = &model->tasks[task];
+    *mean = (ew_fit_error){NAN, NAN};
+    if (!own->enough || (form == EW_FORM_MEI && !ew_layout_suits_mei(&own->surface.layout)))
+        return EW_OK;
+    *mean = (ew_fit_error){0};
+    ew_layout layout = ew_model_layout(model, form);
+    ew_point_seen *kept = calloc(own->count, sizeof *kept);
+    bool done = kept;
+    for (size_t fold = 0; done && fold < MOST_FOLDS && fold < own->count; fold++)
+        done = add_fold(own, &layout, fold, kept, mean);
+    free(kept);
+    return done ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+/* The coefficient of the term that has this knob, or of the constant for EW_KNOBS. */
+static double coefficient_of(const ew_regression *regression, ew_knob knob) {
+    for (size_t i = 0; i < regression->formula.count; i++)
+        if (knob == EW_KNOBS || regression->formula.terms[i].powers[knob])
+            return regression->unit * regression->coefficients[i];
+    return 0;
+}
+
+bool ew_model_mei(const ew_model *model, size_t task, ew_mei_task *mei) {
+    const ew_task_model *own = &model->tasks[task];
+    if (!own->enough || !ew_layout_suits_mei(&own->surface.layout))
+        return false;
+    *mei = own->mei;
+    return true;
+}
+
+bool ew_task_fit_mei(const ew_model *model, ew_task_model *task) {
+    ew_point_seen *points = calloc(task->count, sizeof *points);
+    ew_layout layout = ew_model_layout(model, EW_FORM_MEI);
+    ew_surface fit;
+    bool done = points && ew_surface_fit(&fit, &layout,
+                                         memcpy(points, task->points, task->count * sizeof *points),
+                                         task->count);
+    free(points);
+    if (!done)
+        return false;
+    double core_seconds = coefficient_of(&fit.time, EW_KNOB_CORE_MHZ);
+    double seconds = core_seconds + coefficient_of(&fit.time, EW_KNOB_MEM_MHZ);
+    task->mei = (ew_mei_task){.p0_w = coefficient_of(&fit.power, EW_KNOBS),
+                              .gamma_w = coefficient_of(&fit.power, EW_KNOB_MEM_MHZ),
+                              .c_w = coefficient_of(&fit.power, EW_KNOB_CORE_MHZ),
+                              .d_s = seconds,
+                              .delta = seconds > 0 ? core_seconds / seconds : 1,
+                              .t0_s = coefficient_of(&fit.time, EW_KNOBS)};
+    return true;
+}

@@ -1,0 +1,107 @@
+/* What well-sampled tasks teach the others on the same machine. */
+#include <math.h>
+
+#include "energy/model/model.h"
+
+enum { MOST_LENDERS = 64, MOST_LOANS = 8, MOST_BORROWERS_SETTINGS = 16 };
+
+typedef struct shortlist {
+    const ew_task_model *tasks[MOST_LENDERS];
+    double scores[MOST_LENDERS]; /* rising */
+    size_t count, room;
+} shortlist;
+
+static void offer(shortlist *list, const ew_task_model *task, double score) {
+    if (list->count == list->room && score >= list->scores[list->count - 1])
+        return;
+    size_t place = list->count < list->room ? list->count++ : list->count - 1;
+    for (; place > 0 && list->scores[place - 1] > score; place--) {
+        list->tasks[place] = list->tasks[place - 1];
+        list->scores[place] = list->scores[place - 1];
+    }
+    list->tasks[place] = task;
+    list->scores[place] = score;
+}
+
+static bool can_lend(const ew_task_model *lender, const ew_task_model *borrower) {
+    const ew_surface *wide = &lender->surface, *narrow = &borrower->surface;
+    bool covers = 2 * lender->count >= 3 * borrower->count;
+    for (int knob = 0; knob < EW_KNOBS; knob++)
+        covers &= wide->least.knobs[knob] <= narrow->least.knobs[knob] &&
+                  wide->most.knobs[knob] >= narrow->most.knobs[knob];
+    return covers;
+}
+
+/* How far the two differ in shape: the spread of their ratios' logarithms. */
+static double unlikeness(const ew_task_model *lender, const ew_task_model *borrower) {
+    double time = 0, power = 0, squares = 0;
+    for (size_t i = 0; i < borrower->count; i++) {
+        const ew_point_seen *point = &borrower->points[i];
+        ew_figures theirs = ew_surface_at(&lender->surface, &point->setting);
+        double in_time = log(theirs.seconds / point->figures.seconds),
+               in_power = log(theirs.watts / point->figures.watts);
+        time += in_time, power += in_power;
+        squares += in_time * in_time + in_power * in_power;
+    }
+    return squares - (time * time + power * power) / (double)borrower->count;
+}
+
+static bool borrow(ew_model *model, ew_task_model *task, const shortlist *lenders) {
+    shortlist alike = {.room = MOST_LOANS};
+    for (size_t i = 0; i < lenders->count; i++)
+        if (can_lend(lenders->tasks[i], task))
+            offer(&alike, lenders->tasks[i], unlikeness(lenders->tasks[i], task));
+    if (alike.count == 0)
+        return true;
+    task->loans = ew_arena_allocate(&model->memory, alike.count, sizeof *task->loans);
+    ew_point_seen *points =
+        ew_arena_allocate(&model->memory, alike.count * task->count, sizeof *points);
+    if (!task->loans || !points)
+        return false;
+    for (; task->loan_count < alike.count; task->loan_count++, points += task->count) {
+        ew_loan *loan = &task->loans[task->loan_count];
+        loan->whole = &alike.tasks[task->loan_count]->surface;
+        for (size_t i = 0; i < task->count; i++) {
+            points[i] = task->points[i];
+            points[i].figures = ew_surface_at(loan->whole, &points[i].setting);
+        }
+        if (!ew_surface_fit(&loan->sparse, &task->surface.layout, points, task->count))
+            return false;
+    }
+    return true;
+}
+
+bool ew_model_lend(ew_model *model) {
+    shortlist lenders = {.room = MOST_LENDERS};
+    ew_task_model *end = model->tasks + model->samples.task_count;
+    for (const ew_task_model *task = model->tasks; task < end; task++)
+        if (task->enough)
+            offer(&lenders, task, -(double)task->count);
+    for (ew_task_model *task = model->tasks; task < end; task++)
+        if (task->enough && task->count <= MOST_BORROWERS_SETTINGS &&
+            !borrow(model, task, &lenders))
+            return false;
+    return true;
+}
+
+/* The median, among the lenders and one voice for no change: a lender has quirks of its own. */
+static double agreed(double *logarithms, size_t count) {
+    logarithms[count++] = 0;
+    for (size_t i = 1; i < count; i++)
+        for (size_t j = i; j > 0 && logarithms[j - 1] > logarithms[j]; j--) {
+            double held = logarithms[j];
+            logarithms[j] = logarithms[j - 1], logarithms[j - 1] = held;
+        }
+    return exp((logarithms[(count - 1) / 2] + logarithms[count / 2]) / 2);
+}
+
+ew_figures ew_loans_correction(const ew_task_model *task, const ew_setting *setting) {
+    double in_time[MOST_LOANS + 1], in_power[MOST_LOANS + 1];
+    for (size_t i = 0; i < task->loan_count; i++) {
+        ew_figures whole = ew_surface_at(task->loans[i].whole, setting),
+                   sparse = ew_surface_at(&task->loans[i].sparse, setting);
+        in_time[i] = log(whole.seconds / sparse.seconds);
+        in_power[i] = log(whole.watts / sparse.watts);
+    }
+    return (ew_figures){agreed(in_time, task->loan_count), agreed(in_power, task->loan_count)};
+}

@@ -1,0 +1,49 @@
+/* The inside of an ew_model. */
+#ifndef EW_ENERGY_MODEL_MODEL_H
+#define EW_ENERGY_MODEL_MODEL_H
+
+#include "base/arena.h"
+#include "energy/model/surface.h"
+
+/* A well-sampled task, and its fit had it been sampled only where the borrower was. What that fit
+ * misses, such as a step in the voltage, the borrower's fit probably misses too. */
+typedef struct ew_loan {
+    const ew_surface *whole;
+    ew_surface sparse;
+} ew_loan;
+
+typedef struct ew_task_model {
+    ew_point_seen *points; /* in order of setting; repeats are merged */
+    size_t count, sample_count;
+    ew_surface surface;
+    bool enough;
+    ew_mei_task mei; /* where it suits */
+    ew_loan *loans;
+    size_t loan_count;
+} ew_task_model;
+
+struct ew_model {
+    ew_samples samples;
+    ew_form form;
+    ew_setting scales; /* each knob's highest sample */
+    ew_task_model *tasks;
+    const char *const **by_name; /* places in samples.tasks */
+    ew_arena memory;
+};
+
+int ew_setting_compare(const ew_setting *a, const ew_setting *b);
+ew_layout ew_model_layout(const ew_model *model, ew_form form);
+
+/* Fails with the cause unless the surveyed points can carry a fit. */
+ew_status ew_surface_check_support(const ew_surface *surface, const char *task, ew_error *error);
+ew_status ew_samples_check(const ew_samples *samples, ew_error *error);
+
+/* Sets the task's `mei`. Returns false without memory. */
+bool ew_task_fit_mei(const ew_model *model, ew_task_model *task);
+
+/* Gives sparsely sampled tasks their loans. Returns false without memory. */
+bool ew_model_lend(ew_model *model);
+/* The factors on a task's own figures. */
+ew_figures ew_loans_correction(const ew_task_model *task, const ew_setting *setting);
+
+#endif
