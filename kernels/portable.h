@@ -55,6 +55,7 @@ typedef int64_t ew_i64;
 #define EW_FMA fmaf
 #define EW_SQRT sqrtf
 #define EW_UNROLL _Pragma("GCC unroll 5")
+#define EW_GLOBAL
 EW_INLINE float EW_FLOAT_FROM_BITS(ew_u32 bits) {
     union {
         ew_u32 bits;

@@ -1,0 +1,1 @@
+#include "optimize/problems/solvers.h"
