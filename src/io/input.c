@@ -56,6 +56,12 @@ static ew_status check_stream(const ew_input *input, ew_error *error) {
                    input->name.text, code == Z_BUF_ERROR ? "truncated" : "damaged");
 }
 
+static ew_status read_file(const ew_input *input, char *bytes, size_t *count, ew_error *error) {
+    int read = gzread(input->file, bytes, READ_SIZE);
+    *count = read > 0 ? (size_t)read : 0;
+    return read < READ_SIZE ? check_stream(input, error) : EW_OK;
+}
+
 static ew_status read_more(ew_input *input, ew_error *error) {
     if (input->buffer && !input->holding && input->position > 0) {
         input->filled -= input->position;
@@ -68,11 +74,14 @@ static ew_status read_more(ew_input *input, ew_error *error) {
                        input->name.text, input->line + 1);
     if (!EW_RESERVE(input->buffer, input->capacity, needed) || !input->buffer)
         return EW_FAIL_MEMORY(error);
-    int count = gzread(input->file, input->buffer + input->filled, READ_SIZE);
-    input->filled += count > 0 ? (size_t)count : 0;
+    size_t count = READ_SIZE;
+    char *end = input->buffer + input->filled;
+    ew_status status = input->pull ? input->pull(input->source, end, &count, error)
+                                   : read_file(input, end, &count, error);
+    input->filled += count;
     input->buffer[input->filled] = '\0';
     input->drained = count < READ_SIZE;
-    return input->drained ? check_stream(input, error) : EW_OK;
+    return status;
 }
 
 ew_status ew_input_peek(ew_input *input, size_t length, ew_text *bytes, ew_error *error) {

@@ -13,6 +13,9 @@ typedef struct ew_input {
     bool line_is_open; /* the file ended before that line did */
     size_t plain_size; /* of a regular file that is not compressed; else 0 */
     gzFile file;
+    /* In place of a file: fills `bytes` with *count more, or with fewer at the end. */
+    ew_status (*pull)(void *source, char *bytes, size_t *count, ew_error *error);
+    void *source;
     char *buffer;
     size_t capacity, position, filled;
     bool drained, holding;

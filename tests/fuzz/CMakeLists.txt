@@ -1,4 +1,5 @@
 foreach(format arff csv libsvm npy)
-  evowatt_fuzzer(${format} fuzz_table.c)
+  evowatt_fuzzer(${format} fuzz_table.c tables.c)
 endforeach()
+evowatt_fuzzer(xlsx fuzz_xlsx.c tables.c)
 evowatt_fuzzer(subsets fuzz_subsets.c)

@@ -1,62 +1,8 @@
-/* Reads the input as FUZZ_FORMAT under several sets of options, and checks what table.h promises.
- */
-#include <math.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <stdint.h>
 
-#include "evowatt/io.h"
-#include "support.h"
-
-static void require(bool condition) {
-    if (!condition)
-        abort();
-}
-
-static void check(const ew_dataset *dataset) {
-    const ew_table *table = ew_dataset_table(dataset);
-    require(table->rows > 0 && table->features > 0);
-    for (size_t feature = 0; feature < table->features; feature++) {
-        require_showable(ew_dataset_feature_name(dataset, feature));
-        float levels = table->levels ? (float)table->levels[feature] : 0;
-        for (size_t row = 0; row < table->rows; row++) {
-            float value = table->values[feature * table->rows + row];
-            require(!isinf(value) && (levels == 0 || !(value < 0 || value >= levels)));
-        }
-    }
-    for (size_t row = 0; row < table->rows; row++) {
-        require(!table->groups || table->groups[row] < table->rows);
-        require(!table->target || (isfinite(table->target[row]) &&
-                                   (!table->classes || table->target[row] < table->classes)));
-    }
-    for (uint32_t code = 0; code < table->classes; code++)
-        require_showable(ew_dataset_class_name(dataset, code));
-    for (size_t i = 0; ew_dataset_note(dataset, i); i++)
-        require_showable(ew_dataset_note(dataset, i));
-}
+#include "tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    memory_file file = memory_file_make(bytes, size);
-    const ew_read_options choices[] = {
-        {.without_target = true},
-        {.format = FUZZ_FORMAT, .target = "last", .missing = "-200,none"},
-        {.format = FUZZ_FORMAT, .target = "last", .group = "1", .categorical = "2"},
-        {.format = FUZZ_FORMAT,
-         .target = "y",
-         .labels = file.path,
-         .decimal = ",",
-         .header = "yes"},
-        {.format = FUZZ_FORMAT, .target = "1", .transpose = true},
-        {.format = FUZZ_FORMAT, .without_target = true, .transpose = true, .ignore = "a*"},
-    };
-    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
-        ew_dataset *dataset;
-        ew_error error;
-        if (ew_dataset_read(file.path, &choices[i], &dataset, &error) == EW_OK)
-            check(dataset);
-        else
-            require_showable(error.message);
-        ew_dataset_free(dataset);
-    }
-    close(file.descriptor);
+    read_as_table(bytes, size);
     return 0;
 }

@@ -42,7 +42,7 @@ TEST(files_that_are_no_tables) {
     expect_refusal("", TARGET, "empty");
     expect_refusal("\n \n", TARGET, "no rows");
     expect_refusal("a,y\n", TARGET, "no rows");
-    expect_refusal("PK\x03\x04 and so on", TARGET, "Excel|CSV");
+    expect_refusal("PK\x03\x04 and so on", TARGET, "zip archive is truncated");
     expect_failure(put_bytes("wide",
                              "\xFF\xFE"
                              "a\0,\0",

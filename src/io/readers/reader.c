@@ -6,14 +6,19 @@
 
 enum { TELLING_BYTES = 1 << 16 };
 
-static const ew_reader *const readers[] = {&ew_npy_reader,    &ew_mat_reader, &ew_arff_reader,
-                                           &ew_libsvm_reader, &ew_csv_reader, NULL};
+static const ew_reader *const readers[] = {&ew_xlsx_reader,
+                                           &ew_npy_reader,
+                                           &ew_mat_reader,
+                                           &ew_arff_reader,
+                                           &ew_libsvm_reader,
+                                           &ew_csv_reader,
+                                           NULL};
 
 static const struct {
     const char *signature, *what, *advice;
 } refused[] = {
-    {"PK\x03\x04", "an Excel workbook or a zip archive", "save the sheet as CSV, or unpack it"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook", "save the sheet as CSV"},
+    {"\xD0\xCF\x11\xE0", "an old Excel workbook (.xls) or one with a password",
+     "save it as .xlsx without a password, or as CSV"},
     {"BZh91AY", "packed with bzip2", "unpack it, or use gzip"},
     {"\xFD\x37zXZ", "packed with xz", "unpack it, or use gzip"},
     {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it, or use gzip"},
@@ -70,7 +75,7 @@ static ew_status choose_reader(ew_input *input, const char *path, const char *fo
         *reader = reader_for_extension(ew_text_of(format));
         return *reader ? EW_OK
                        : EW_FAIL(error, EW_BAD_INPUT,
-                                 "--format takes csv, arff, libsvm, mat or npy, not '%s'",
+                                 "--format takes csv, xlsx, arff, libsvm, mat or npy, not '%s'",
                                  ew_show(format).text);
     }
     if (ew_text_starts_like(start, "\xEF\xBB\xBF"))
@@ -95,6 +100,9 @@ static ew_status read_input(ew_input *input, const char *path, ew_sheet *sheet, 
                        input->name.text, reader->name);
     if (options->variable && reader != &ew_mat_reader)
         return EW_FAIL(error, EW_BAD_INPUT, "%s: --variable applies only to MATLAB files",
+                       input->name.text);
+    if (options->sheet && reader != &ew_xlsx_reader)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s: --sheet applies only to Excel workbooks",
                        input->name.text);
     if (reader->is_text)
         EW_TRY(ew_input_start_text(input, error));

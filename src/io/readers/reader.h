@@ -15,7 +15,7 @@ typedef struct ew_reader {
 } ew_reader;
 
 extern const ew_reader ew_arff_reader, ew_csv_reader, ew_libsvm_reader, ew_mat_reader,
-    ew_npy_reader;
+    ew_npy_reader, ew_xlsx_reader;
 
 /* Fills a started sheet with at least one row and one column. */
 ew_status ew_read_sheet(const char *path, ew_sheet *sheet, ew_error *error);

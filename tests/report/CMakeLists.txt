@@ -1,0 +1,1 @@
+evowatt_pytests(report)
