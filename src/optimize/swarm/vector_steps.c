@@ -1,0 +1,1 @@
+#include "optimize/swarm/steps.h"
