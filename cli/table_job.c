@@ -25,7 +25,7 @@ const option_spec table_options[] = {
     {"header", "yes|no", OPTION_TEXT, IN_JOB(reading.header), "whether the first row holds names"},
     {"separator", "CHAR", OPTION_TEXT, IN_JOB(reading.separator), "a character, 'tab' or 'space'"},
     {"decimal", "CHAR", OPTION_TEXT, IN_JOB(reading.decimal), "'.' or ','"},
-    {"format", "NAME", OPTION_TEXT, IN_JOB(reading.format), "csv, arff, libsvm, mat or npy"},
+    {"format", "NAME", OPTION_TEXT, IN_JOB(reading.format), "csv, xlsx, arff, libsvm, mat or npy"},
     {"variable", "NAME", OPTION_TEXT, IN_JOB(reading.variable),
      "the MATLAB variable with the table (default X)"},
     {"sheet", "NAME", OPTION_TEXT, IN_JOB(reading.sheet), "a workbook's sheet, by name or number"},

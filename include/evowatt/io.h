@@ -13,7 +13,7 @@ extern "C" {
 
 /* All zero means: find everything out from the file. Lists are separated by commas. */
 typedef struct ew_read_options {
-    const char *format;        /* csv, arff, libsvm, mat or npy */
+    const char *format;        /* csv, xlsx, arff, libsvm, mat or npy */
     const char *separator;     /* one character, "tab" or "space" */
     const char *decimal;       /* "." or "," */
     const char *header;        /* "yes" or "no" */

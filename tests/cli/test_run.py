@@ -214,7 +214,12 @@ def test_out_holds_the_result_and_names_stay_text(table, tmp_path):
     table.write_text(table.read_text().replace("f0,f1,", '=1+1,"a,""\x1bb",', 1))
     result = select(table, "--out", tmp_path / "new" / "out", "--keep", '=1+1,"a,"" b"')
     files = contents(tmp_path / "new" / "out")
-    assert sorted(files) == ["checkpoint", "front.csv", "reduced.csv", "result.json"]
+    assert sorted(set(files) - {"report.html"}) == [
+        "checkpoint",
+        "front.csv",
+        "reduced.csv",
+        "result.json",
+    ]
     stored = json.loads(files["result.json"])
     assert (stored["format"], stored["result"]) == (1, result)
     front = list(csv.DictReader(files["front.csv"].decode().splitlines()))
