@@ -5,6 +5,7 @@
 #include "evowatt/clocks.h"
 #include "evowatt/devices.h"
 #include "evowatt/meter.h"
+#include "evowatt/plan.h"
 #include "evowatt/runtime.h"
 #include "evowatt/select.h"
 #include "evowatt/status.h"

@@ -62,10 +62,6 @@ typedef struct ew_setting {
     double knobs[EW_KNOBS];
 } ew_setting;
 
-/* Fails with the cause if a knob in use is out of range. */
-EW_API ew_status ew_setting_check(const bool uses[EW_KNOBS], const ew_setting *setting,
-                                  ew_error *error);
-
 enum { EW_MOST_TASKS = 10000, EW_MOST_SETTINGS = 4096 /* different ones, of a task */ };
 
 typedef struct ew_sample {
@@ -73,6 +69,10 @@ typedef struct ew_sample {
     ew_setting setting;
     double seconds, watts;
 } ew_sample;
+
+/* Fails with the cause if the time, the power or a knob in use is out of range. */
+EW_API ew_status ew_sample_check(const bool uses[EW_KNOBS], const ew_sample *sample,
+                                 ew_error *error);
 
 /* Runs of some tasks on one machine. A setting may be sampled several times. */
 typedef struct ew_samples {
@@ -165,6 +165,11 @@ typedef struct ew_prediction {
     bool on_front; /* ew_plan_choose sets this and the next */
     double cost;
 } ew_prediction;
+
+/* Lists, in rising order, every mix of the values at which the task's knobs were sampled; a knob
+ * with few values also gets its range cut into `steps`, which may be 0. With too few samples for a
+ * fit, it lists only those. `grid` has room for EW_MOST_SETTINGS. Returns the count. */
+EW_API size_t ew_model_grid(const ew_model *model, size_t task, size_t steps, ew_setting *grid);
 
 /* Fails, with what to sample next, if the setting could only be guessed at. A NULL setting asks
  * whether the task has samples enough for a fit. */

@@ -39,7 +39,8 @@ EW_API ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **
  * a program that is done should leave by _exit, so that the driver is not torn down under it. */
 EW_API bool ew_runtime_free(ew_runtime *runtime);
 
-/* The CPU is the first. Under "auto", devices join during a run that is long enough. */
+/* Any thread may call these two, even during a search.
+ * The CPU is the first. Under "auto", devices join during a run that is long enough. */
 EW_API size_t ew_runtime_worker_count(const ew_runtime *runtime);
 /* The report's strings live as long as the runtime. */
 EW_API ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t worker);

@@ -88,6 +88,7 @@ static ew_status prepare(feeder *own) {
     } else {
         set_watch(own, EW_WATCH_START_UP);
         own->uploading = 0;
+        ew_device_hold(device, &evaluator);
         pthread_mutex_unlock(&own->dispatcher->lock);
         status = device->handle
                      ? ew_device_load(device, evaluator.type, evaluator.variant, &own->error)
@@ -109,12 +110,18 @@ static ew_status pack(feeder *own, const ew_flow *flow, const ew_chunk *chunk, i
     return ew_device_encode(&own->device, slot, &own->error);
 }
 
-static void unpack(const feeder *own, const ew_flow *flow, const ew_chunk *chunk, int slot) {
+/* Returns the evaluations that the answers stand for. */
+static uint64_t unpack(const feeder *own, const ew_flow *flow, const ew_chunk *chunk, int slot) {
     const ew_answer *answer = own->device.slots[slot].answers;
+    uint64_t evaluations = 0;
     for (const ew_span *span = chunk->spans.spans; span < chunk->spans.spans + chunk->spans.count;
-         span++)
-        for (uint32_t item = span->begin; item < span->end; item++)
-            flow->deliver(flow->context, span->stream, item, answer++);
+         span++) {
+        for (uint32_t item = span->begin; item < span->end; item++, answer++) {
+            evaluations += ew_answer_evaluations(flow->evaluator, answer);
+            flow->deliver(flow->context, span->stream, item, answer);
+        }
+    }
+    return evaluations;
 }
 
 static ew_status launch(feeder *own, int slot) {
@@ -149,11 +156,12 @@ static ew_status land(feeder *own) {
     set_watch(own, --own->flying ? EW_WATCH_TRANSFER : EW_WATCH_NONE);
     const ew_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
     if (ew_schedule_land_chunk(&dispatcher->schedule, own->worker, slot, now)) {
+        uint64_t evaluations = chunk->items;
         if (dispatcher->flow) {
-            unpack(own, pin_and_unlock(own), chunk, slot);
+            evaluations = unpack(own, pin_and_unlock(own), chunk, slot);
             lock_and_unpin(own);
         }
-        own->seat->evaluations += chunk->items;
+        own->seat->evaluations += evaluations;
         ew_schedule_end_chunk(&dispatcher->schedule, own->worker, slot);
     }
     return EW_OK;

@@ -157,15 +157,17 @@ static void idle(ew_dispatcher *dispatcher, double now) {
 }
 
 bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace) {
+    uint64_t evaluations = 0;
     for (uint32_t item = span.begin; item < span.end; item++) {
         ew_request request;
         ew_answer answer;
         flow->describe(flow->context, span.stream, item, &request);
         if (!flow->evaluator->type->solve(&request, workspace, &answer))
             return false;
+        evaluations += ew_answer_evaluations(flow->evaluator, &answer);
         flow->deliver(flow->context, span.stream, item, &answer);
     }
-    workspace->evaluations += span.end - span.begin;
+    workspace->evaluations += evaluations;
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "balance/line.h"
+
 /* A CPU chunk is long enough to hide its dispatch, and short enough to get back to breeding. */
 static const double SHORTEST_CPU_CHUNK = 40e-6, LONGEST_CPU_CHUNK = 500e-6;
 /* A device's chunk is short enough to notice a change of speed, unless its latency forbids. */
@@ -34,31 +36,20 @@ static double delay(const ew_policy *policy, size_t index, double now) {
     return worker->pace.latency + (worker->chunks ? fabs(worker->due - now) : 0);
 }
 
-/* When the workers, but for `absent`, would end `items` if all ended together. Like water in a
- * basin, the level leaves out each worker that could not start before it. */
+/* When the workers, but for `absent`, would end `items` if all ended together. */
 static double common_end(const ew_policy *policy, size_t absent, double items, double now) {
-    double level = INFINITY, first_item = INFINITY;
-    for (size_t before = SIZE_MAX;;) {
-        double rate = 0, head_start = 0;
-        size_t active = 0;
-        for (size_t i = 0; i < policy->count; i++) {
-            const ew_standing *worker = &policy->workers[i];
-            if (i == absent || !counts(worker))
-                continue;
-            double start = delay(policy, i, now),
-                   own_rate = worker->threads / worker->pace.per_item;
-            first_item = least(first_item, start + worker->pace.per_item);
-            if (start < level) {
-                rate += own_rate;
-                head_start += start * own_rate;
-                active++;
-            }
-        }
-        if (active == 0 || active >= before)
-            return greatest(level, first_item);
-        level = (items + head_start) / rate;
-        before = active;
+    ew_line lines[EW_MOST_WORKERS];
+    size_t count = 0;
+    double first_item = INFINITY;
+    for (size_t i = 0; i < policy->count; i++) {
+        const ew_standing *worker = &policy->workers[i];
+        if (i == absent || !counts(worker))
+            continue;
+        double start = delay(policy, i, now);
+        first_item = least(first_item, start + worker->pace.per_item);
+        lines[count++] = (ew_line){start, worker->pace.per_item / worker->threads};
     }
+    return count ? greatest(ew_lines_level(lines, count, items), first_item) : INFINITY;
 }
 
 double ew_policy_seconds_without(const ew_policy *policy, size_t worker, uint64_t items,

@@ -6,7 +6,7 @@
 static const double LEAST_CORE = 0.5, LEAST_VOLTAGE = 0.5;
 static const double GOLDEN = 0.6180339887498949;
 /* Leaves the core clock within 1e-7, and so a smooth minimum within 1e-14. */
-enum { SECTIONS = 34 };
+enum { SECTIONS = 34, SCAN_STEPS = 24 };
 
 typedef struct search {
     const ew_mei_task *task;
@@ -57,8 +57,21 @@ static ew_mei_point best_on_curve(const search *own, double core) {
     return best_at(own, ew_mei_voltage(core), core);
 }
 
+/* A negative p0, as when a caller takes idle power off it, may make several valleys. */
+static void narrow_to_deepest(const search *own, double *low, double *high) {
+    double step = (*high - *low) / SCAN_STEPS, deepest = *low, least = INFINITY;
+    for (int i = 0; i <= SCAN_STEPS; i++) {
+        double energy = joules(best_on_curve(own, *low + i * step));
+        if (energy < least)
+            least = energy, deepest = *low + i * step;
+    }
+    *low = fmax(*low, deepest - step), *high = fmin(*high, deepest + step);
+}
+
 /* The energy is convex in the clocks' logarithms, so it has one valley. */
 static double valley(const search *own, double low, double high) {
+    if (own->task->p0_w < 0)
+        narrow_to_deepest(own, &low, &high);
     double left = high - GOLDEN * (high - low), right = low + GOLDEN * (high - low);
     double at_left = joules(best_on_curve(own, left)), at_right = joules(best_on_curve(own, right));
     for (int section = 0; section < SECTIONS; section++) {

@@ -36,6 +36,7 @@ ew_layout ew_model_layout(const ew_model *model, ew_form form);
 
 /* Fails with the cause unless the surveyed points can carry a fit. */
 ew_status ew_surface_check_support(const ew_surface *surface, const char *task, ew_error *error);
+ew_status ew_setting_check(const bool uses[EW_KNOBS], const ew_setting *setting, ew_error *error);
 ew_status ew_samples_check(const ew_samples *samples, ew_error *error);
 
 /* Sets the task's `mei`. Returns false without memory. */

@@ -27,6 +27,12 @@ static ew_status check_figure(const char *name, double value, ew_error *error) {
                    LEAST_FIGURE, MOST_FIGURE);
 }
 
+ew_status ew_sample_check(const bool uses[EW_KNOBS], const ew_sample *sample, ew_error *error) {
+    EW_TRY(ew_setting_check(uses, &sample->setting, error));
+    EW_TRY(check_figure("time_s", sample->seconds, error));
+    return check_figure("the power", sample->watts, error);
+}
+
 ew_status ew_samples_check(const ew_samples *samples, ew_error *error) {
     if (samples->count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "there are no samples");
@@ -40,9 +46,7 @@ ew_status ew_samples_check(const ew_samples *samples, ew_error *error) {
         if (row->task >= samples->task_count)
             return EW_FAIL(error, EW_BAD_INPUT, "a sample is of task %zu, and there are only %zu",
                            row->task, samples->task_count);
-        EW_TRY(ew_setting_check(samples->uses, &row->setting, error));
-        EW_TRY(check_figure("time_s", row->seconds, error));
-        EW_TRY(check_figure("power_w", row->watts, error));
+        EW_TRY(ew_sample_check(samples->uses, row, error));
     }
     return EW_OK;
 }

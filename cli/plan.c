@@ -1,0 +1,190 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/folder.h"
+#include "cli/plan/plans.h"
+#include "cli/plan/samples.h"
+
+static const char USAGE[] =
+    "Usage: evowatt plan SAMPLES [--candidates FILE] [--energy-weight W] [OPTIONS]\n\n"
+    "Fits each task's time and power, and chooses the setting that suits your goal. SAMPLES is a\n"
+    "CSV file with the columns task, time_s, power_w and any of core_mhz, mem_mhz, power_limit_w,\n"
+    "cpu_mhz, threads and gpu_share. 'evowatt tune' writes such files.\n";
+
+static const char MODEL_FILE[] = "model";
+static const char *const OUTPUTS[] = {MODEL_FILE, NULL};
+
+typedef struct plan_job {
+    const char *samples_path, *candidates_path, *task, *form, *model_path, *saved_path;
+    double default_core_mhz, default_mem_mhz;
+    bool json, quiet;
+    goal_request request;
+    output_folder folder;
+
+    sample_file samples, candidates;
+    ew_model *model;
+    plans made;
+} plan_job;
+
+#define IN_JOB(member) offsetof(plan_job, member)
+
+static const option_spec choice_options[] = {
+    {"candidates", "FILE", OPTION_TEXT, IN_JOB(candidates_path),
+     "the settings to choose among (default: a grid over the samples)"},
+    {"task", "NAME", OPTION_TEXT, IN_JOB(task), "plan only this task"},
+    {0}};
+
+static const option_spec model_options[] = {
+    {"form", "NAME", OPTION_TEXT, IN_JOB(form), "shaped (default), linear or mei"},
+    {"default-core-mhz", "F", OPTION_AMOUNT, IN_JOB(default_core_mhz),
+     "the clock that is 1 in Mei's model (default: the highest)"},
+    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(default_mem_mhz), "likewise"},
+    {"model", "FILE", OPTION_TEXT, IN_JOB(model_path), "use a saved model in place of SAMPLES"},
+    {0}};
+
+static const option_spec output_options[] = {
+    {"save-model", "FILE", OPTION_TEXT, IN_JOB(saved_path), "for --model, and for 'schedule'"},
+    {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result, its report and the model"},
+    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the plan in DIR"},
+    {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
+    {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no notes"},
+    {0}};
+
+static void note_ignored(const plan_job *job, const char *path, const sample_file *file) {
+    if (file->ignored.count && !job->quiet)
+        fprintf(stderr, "evowatt: note: these columns of %s are no knobs, and are ignored: %s\n",
+                path, ew_tally_list(&file->ignored).text);
+}
+
+static ew_status read_form(const char *name, ew_form *form, ew_error *error) {
+    for (*form = 0; *form < EW_FORMS; ++*form)
+        if (!name || strcmp(name, ew_form_name(*form)) == 0)
+            return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT, "--form needs shaped, linear or mei, not '%s'", name);
+}
+
+static ew_status make_model(plan_job *job, ew_error *error) {
+    ew_form form;
+    ew_model *stored = NULL;
+    EW_TRY(read_form(job->form, &form, error));
+    if (job->model_path) {
+        EW_TRY(ew_model_load(job->model_path, &stored, error));
+        form = job->form ? form : ew_model_form(stored);
+    } else {
+        EW_TRY(read_samples(job->samples_path, &job->samples, error));
+        note_ignored(job, job->samples_path, &job->samples);
+    }
+    ew_samples samples = stored ? *ew_model_samples(stored) : job->samples.samples;
+    if (job->default_core_mhz > 0)
+        samples.default_core_mhz = job->default_core_mhz;
+    if (job->default_mem_mhz > 0)
+        samples.default_mem_mhz = job->default_mem_mhz;
+    ew_status status = ew_model_fit(&samples, form, &job->model, error);
+    ew_model_free(stored);
+    return status;
+}
+
+static ew_status keep_one_task(plan_job *job, ew_error *error) {
+    sample_file *file = &job->candidates;
+    bool named = file->samples.task_count > 0;
+    uint32_t task = named ? ew_string_set_find(&file->names, ew_text_of(job->task)) : 0;
+    if (task == EW_NONE)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s has no candidate for task '%s'",
+                       job->candidates_path, job->task);
+    size_t kept = 0;
+    for (size_t i = 0; i < file->samples.count; i++)
+        if (file->rows[i].task == task)
+            file->rows[kept++] = (ew_sample){.setting = file->rows[i].setting};
+    file->samples.count = kept;
+    file->samples.tasks = &job->task;
+    file->samples.task_count = 1;
+    return EW_OK;
+}
+
+static ew_status check_request(const plan_job *job, ew_error *error) {
+    if (!job->samples_path == !job->model_path)
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "name either a file of samples or a --model; 'evowatt plan --help' shows how");
+    if (!job->saved_path || access(job->saved_path, F_OK) != 0)
+        return EW_OK;
+    ew_model *earlier;
+    ew_status status = ew_model_load(job->saved_path, &earlier, NULL);
+    ew_model_free(earlier);
+    if (status != EW_OK)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s exists and is no model; give --save-model another name",
+                       job->saved_path);
+    return EW_OK;
+}
+
+static ew_status save_outputs(const plan_job *job, const json_t *document, ew_error *error) {
+    char path[PATH_MAX];
+    if (job->folder.path) {
+        EW_TRY(save_result(&job->folder, document, error));
+        EW_TRY(ew_model_save(job->model, path_in_folder(&job->folder, MODEL_FILE, path), error));
+    }
+    return job->saved_path ? ew_model_save(job->model, job->saved_path, error) : EW_OK;
+}
+
+static ew_status show(const plan_job *job, double started, ew_error *error) {
+    json_t *document = NULL;
+    if (job->json || job->folder.path) {
+        document = json_document("plan", plans_json(&job->made),
+                                 json_pack("{sf}", "seconds", ew_clock_seconds() - started));
+        if (!document)
+            return EW_FAIL_MEMORY(error);
+    }
+    if (job->json)
+        write_json(document, stdout);
+    else
+        print_plans(&job->made);
+    ew_status status = save_outputs(job, document, error);
+    json_decref(document);
+    return status;
+}
+
+static ew_status plan(plan_job *job, ew_error *error) {
+    double started = ew_clock_seconds();
+    ew_goal goal;
+    EW_TRY(check_request(job, error));
+    EW_TRY(read_goal(&job->request, &goal, error));
+    EW_TRY(open_folder(&job->folder, job->samples_path, error));
+    EW_TRY(make_model(job, error));
+    if (job->candidates_path) {
+        EW_TRY(read_candidates(job->candidates_path, &job->candidates, error));
+        note_ignored(job, job->candidates_path, &job->candidates);
+    }
+    if (job->task)
+        EW_TRY(keep_one_task(job, error));
+    EW_TRY(make_plans(job->model, &job->candidates.samples, goal, &job->made, error));
+    return show(job, started, error);
+}
+
+ew_status command_plan(int count, char **arguments, ew_error *error) {
+    plan_job job = {.request = NO_GOAL_REQUEST, .folder = {.outputs = OUTPUTS, .lock = -1}};
+    const option_group groups[] = {{"The goal", goal_options, &job.request},
+                                   {"The choice", choice_options, &job},
+                                   {"The model", model_options, &job},
+                                   {"The output", output_options, &job},
+                                   {0}};
+    command_line line = {.usage = USAGE,
+                         .groups = groups,
+                         .rule = OPERANDS_OPTIONAL,
+                         .operand_name = "file of samples"};
+    ew_status status = parse_command_line(&line, count, arguments, error);
+    if (status == EW_OK && !line.helped) {
+        job.samples_path = line.operands[0];
+        status = plan(&job, error);
+    }
+    free_plans(&job.made);
+    ew_model_free(job.model);
+    free_sample_file(&job.samples);
+    free_sample_file(&job.candidates);
+    close_folder(&job.folder);
+    ew_arena_free(&line.lists);
+    return status;
+}

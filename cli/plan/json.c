@@ -1,0 +1,114 @@
+#include <math.h>
+
+#include "cli/plan/plans.h"
+
+/* Null for what is infinite or unknown. */
+static json_t *number_json(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *setting_json(const bool uses[EW_KNOBS], ew_setting setting) {
+    json_t *object = json_object();
+    for (int knob = 0; knob < EW_KNOBS; knob++) {
+        double value = setting.knobs[knob];
+        if (uses[knob])
+            json_put(&object, ew_knob_name(knob),
+                     value == floor(value) ? json_integer((json_int_t)value) : json_real(value));
+    }
+    return object;
+}
+
+static json_t *prediction_json(const bool *uses, const ew_prediction *prediction) {
+    json_t *object = setting_json(uses, prediction->setting);
+    json_put(&object, "time_s", json_real(prediction->seconds));
+    json_put(&object, "power_w", json_real(prediction->watts));
+    json_put(&object, "energy_j", json_real(prediction->seconds * prediction->watts));
+    json_put(&object, "cost", json_real(prediction->cost));
+    json_put(&object, "sampled", json_boolean(prediction->sampled));
+    json_put(&object, "outside", json_boolean(prediction->outside));
+    json_put(&object, "front", json_boolean(prediction->on_front));
+    return object;
+}
+
+static json_t *equation_json(const ew_equation *equation) {
+    static const char *const sides[EW_SIDES] = {NULL, "cpu", "gpu"};
+    json_t *terms = json_array();
+    for (size_t i = 0; i < equation->count; i++)
+        json_push(&terms, json_pack("{ss so ss*}", "term", equation->terms[i].name, "coefficient",
+                                    number_json(equation->terms[i].coefficient), "side",
+                                    sides[equation->terms[i].side]));
+    char text[EQUATION_TEXT];
+    return json_pack("{ss sf so}", "text", equation_text(equation, text), "norm", equation->norm,
+                     "terms", terms);
+}
+
+static json_t *fit_json(const plans *all, const task_plan *plan) {
+    const bool *uses = ew_model_samples(all->model)->uses;
+    ew_task_report report = ew_model_report(all->model, plan->task);
+    if (!report.fitted)
+        return json_null();
+    json_t *errors = json_object();
+    for (int form = 0; form < EW_FORMS; form++)
+        if (!isnan(plan->errors[form].time))
+            json_put(&errors, ew_form_name(form),
+                     json_pack("{sf sf}", "time", plan->errors[form].time, "power",
+                               plan->errors[form].power));
+    return json_pack("{sI sI sI so so so so so so}", "samples", (json_int_t)report.samples,
+                     "settings", (json_int_t)report.settings, "lenders", (json_int_t)report.lenders,
+                     "least", setting_json(uses, report.least), "most",
+                     setting_json(uses, report.most), "scales", setting_json(uses, report.scales),
+                     "time", equation_json(&report.time), "power", equation_json(&report.power),
+                     "cross_validated", errors);
+}
+
+static json_t *mei_best_json(const mei_best *best) {
+    const ew_mei_point *point = &best->point;
+    return json_pack("{ss sf sf sf sf so sf sf sf so sb sb}", "interval", best->interval, "voltage",
+                     point->voltage, "core", point->core, "mem", point->mem, "core_mhz",
+                     best->core_mhz, "mem_mhz",
+                     number_json(best->mem_mhz > 0 ? best->mem_mhz : NAN), "time_s", point->seconds,
+                     "power_w", point->watts, "energy_j", point->seconds * point->watts, "saving",
+                     number_json(best->saving), "in_time", best->in_time, "outside", best->outside);
+}
+
+static json_t *mei_json(const plans *all, size_t task) {
+    ew_mei_task mei;
+    mei_best best[MEI_INTERVALS];
+    if (!ew_model_mei(all->model, task, &mei))
+        return json_null();
+    json_t *points = json_array();
+    for (size_t i = 0, count = find_mei_best(all, task, best) ? MEI_INTERVALS : 0; i < count; i++)
+        json_push(&points, mei_best_json(&best[i]));
+    return json_pack("{sf sf sf sf sf sf so}", "p0_w", mei.p0_w, "gamma_w", mei.gamma_w, "c_w",
+                     mei.c_w, "d_s", mei.d_s, "delta", mei.delta, "t0_s", mei.t0_s, "best", points);
+}
+
+static json_t *task_json(const plans *all, const task_plan *plan) {
+    const ew_samples *samples = ew_model_samples(all->model);
+    const ew_prediction *chosen = &plan->predictions[plan->choice.chosen];
+    json_t *predictions = json_array();
+    for (size_t i = 0; i < plan->count; i++)
+        json_push(&predictions, prediction_json(samples->uses, &plan->predictions[i]));
+    return json_pack("{ss so so so sf sf sb so so so}", "task", samples->tasks[plan->task],
+                     "choice", setting_json(samples->uses, chosen->setting), "chosen",
+                     prediction_json(samples->uses, chosen), "fastest",
+                     prediction_json(samples->uses, &plan->predictions[plan->choice.fastest]),
+                     "slowdown", plan_slowdown(plan), "saving", plan_saving(plan), "in_time",
+                     plan->choice.in_time, "fit", fit_json(all, plan), "mei",
+                     mei_json(all, plan->task), "predictions", predictions);
+}
+
+json_t *plans_json(const plans *all) {
+    const ew_samples *samples = ew_model_samples(all->model);
+    json_t *knobs = json_array(), *tasks = json_array();
+    for (int knob = 0; knob < EW_KNOBS; knob++)
+        if (samples->uses[knob])
+            json_push(&knobs, json_string(ew_knob_name(knob)));
+    for (size_t i = 0; i < all->count; i++)
+        json_push(&tasks, task_json(all, &all->tasks[i]));
+    return json_pack("{ss ss so s{sf so so} so}", "form", ew_form_name(ew_model_form(all->model)),
+                     "power", samples->estimated ? "estimated" : "measured", "knobs", knobs, "goal",
+                     "energy_weight", all->goal.energy_weight, "max_slowdown",
+                     number_json(all->goal.max_slowdown), "deadline_s",
+                     number_json(all->goal.deadline), "tasks", tasks);
+}
