@@ -3,12 +3,13 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/document.h"
+#include "cli/energy/output.h"
 #include "cli/options.h"
 
 static const char USAGE[] =
     "Usage: evowatt devices [--json]\n\n"
-    "Lists the workers that --devices may name, says which of them 'auto' uses, and says why\n"
-    "anything is unavailable.\n";
+    "Lists the workers that --devices may name, which of them 'auto' uses, and the energy\n"
+    "sensors, and says why anything is unavailable.\n";
 
 static const option_spec output_options[] = {
     {"json", NULL, OPTION_FLAG, 0, "print one JSON object"}, {0}};
@@ -26,7 +27,7 @@ static void print_worker(const ew_device_report *device) {
         printf("%-10s not used by auto: %s\n", "", device->reason);
 }
 
-static void print_text(const ew_inventory *inventory) {
+static void print_text(const ew_inventory *inventory, const ew_meter *meter) {
     for (size_t i = 0; i < ew_inventory_count(inventory); i++) {
         ew_device_report device = ew_inventory_report(inventory, i);
         if (device.usable)
@@ -41,6 +42,7 @@ static void print_text(const ew_inventory *inventory) {
                device.name ? ": " : "", device.reason);
         heading = "";
     }
+    print_sensors(meter);
 }
 
 static json_t *worker_as_json(const ew_device_report *device) {
@@ -50,7 +52,8 @@ static json_t *worker_as_json(const ew_device_report *device) {
                      "auto", device->automatic, "reason", device->reason);
 }
 
-static ew_status print_json(const ew_inventory *inventory, double seconds, ew_error *error) {
+static ew_status print_json(const ew_inventory *inventory, const ew_meter *meter, double seconds,
+                            ew_error *error) {
     json_t *devices = json_array(), *unavailable = json_array();
     for (size_t i = 0; i < ew_inventory_count(inventory); i++) {
         ew_device_report device = ew_inventory_report(inventory, i);
@@ -60,7 +63,9 @@ static ew_status print_json(const ew_inventory *inventory, double seconds, ew_er
             json_push(&unavailable, json_pack("{ss ss* ss}", "id", device.id, "name", device.name,
                                               "reason", device.reason));
     }
-    json_t *result = json_pack("{so so}", "devices", devices, "unavailable", unavailable);
+    json_t *result =
+        json_pack("{so so so so}", "devices", devices, "unavailable", unavailable, "sensors",
+                  sensors_json(meter, NULL), "unavailable_sensors", gaps_json(meter));
     return print_document(json_document("devices", result, json_pack("{sf}", "seconds", seconds)),
                           error);
 }
@@ -76,10 +81,13 @@ ew_status command_devices(int count, char **arguments, ew_error *error) {
     double started = ew_clock_seconds();
     ew_inventory *inventory;
     EW_TRY(ew_inventory_new(&inventory, error));
-    if (json)
-        status = print_json(inventory, ew_clock_seconds() - started, error);
-    else
-        print_text(inventory);
+    ew_meter *meter;
+    status = ew_meter_new(NULL, &meter, error);
+    if (status == EW_OK && json)
+        status = print_json(inventory, meter, ew_clock_seconds() - started, error);
+    else if (status == EW_OK)
+        print_text(inventory, meter);
+    ew_meter_free(meter);
     ew_inventory_free(inventory);
     return status;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/error.h"
 
 #define IN_RUN(member) offsetof(search_run, member)
 
@@ -19,12 +20,17 @@ const option_spec machine_options[] = {
     {"isa", "NAME", OPTION_TEXT, IN_RUN(machine.isa),
      "avx512, avx2, neon or plain (default: the fastest)"},
     {"energy-weight", "W", OPTION_FRACTION, IN_RUN(energy_weight),
-     "0 to 1; no effect, as this release measures no energy"},
+     "0 (default) for the least time, up to 1 for the least energy"},
+    {"set-clocks", NULL, OPTION_FLAG, IN_RUN(energy.set_clocks),
+     "let that plan change clocks; they are restored"},
+    {"idle", "SECONDS", OPTION_SECONDS, IN_RUN(energy.idle_seconds),
+     "first measure the idle power, for the joules above it"},
     {"json", NULL, OPTION_FLAG, IN_RUN(json), "print one JSON object"},
     {"quiet", NULL, OPTION_FLAG, IN_RUN(quiet), "print no notes and no progress"},
     {0}};
 
 ew_status open_search_run(search_run *run, ew_error *error) {
+    EW_TRY(open_search_energy(&run->energy, run->machine.devices, error));
     return ew_runtime_new(&run->machine, &run->runtime, error);
 }
 
@@ -34,19 +40,24 @@ static void leave_at_once(int status, void *unused) {
 }
 
 void close_search_run(search_run *run) {
+    if (run->energy.meter)
+        ew_meter_stop(run->energy.meter, NULL); /* its thread looks at the workers */
     if (run->runtime)
         report_failed_workers(run, "");
     /* main flushes first, and this runs before the drivers' handlers. */
     if (!ew_runtime_free(run->runtime))
         on_exit(leave_at_once, NULL);
+    close_search_energy(&run->energy);
 }
 
 void begin_work(search_run *run) {
+    start_search_energy(&run->energy, run->runtime);
     run->started = ew_clock_seconds();
 }
 
 void end_work(search_run *run) {
     run->seconds = ew_clock_seconds() - run->started;
+    stop_search_energy(&run->energy);
 }
 
 void report_failed_workers(search_run *run, const char *prefix) {
@@ -79,8 +90,10 @@ json_t *search_run_json(const search_run *run) {
         evaluations += (json_int_t)worker.evaluations;
         json_push(&workers, worker_json(&worker));
     }
-    return json_pack("{sf sI so s{snsn}}", "seconds", run->seconds, "evaluations", evaluations,
-                     "workers", workers, "energy", "joules", "estimate");
+    return json_pack("{so sf sI so so so}", "arguments", arguments_json(), "seconds", run->seconds,
+                     "evaluations", evaluations, "workers", workers, "energy",
+                     energy_json(run->energy.meter, &run->energy.total), "timeline",
+                     timeline_json(&run->energy));
 }
 
 void print_search_run(const search_run *run) {
@@ -99,4 +112,5 @@ void print_search_run(const search_run *run) {
         else
             printf("%d thread%s, %s\n", worker.threads, worker.threads == 1 ? "" : "s", worker.isa);
     }
+    print_energy(stdout, run->energy.meter, &run->energy.total, false);
 }

@@ -3,6 +3,7 @@
 #define EW_CLI_SEARCH_RUN_H
 
 #include "cli/document.h"
+#include "cli/energy/search_energy.h"
 #include "cli/options.h"
 #include "evowatt/runtime.h"
 
@@ -10,6 +11,7 @@ typedef struct search_run {
     ew_runtime_options machine;
     double energy_weight;
     bool json, quiet;
+    search_energy energy;
 
     ew_runtime *runtime;
     double started, seconds;

@@ -67,8 +67,8 @@ EW_API ew_energy_estimate ew_estimate_energy(int allotted_threads, double second
 typedef struct ew_energy {
     double seconds;
     double cpu_seconds; /* of this process and its descendants */
-    /* Measured: the sum of the counted sensors that have a figure. NAN if none has, or if one of
-     * them is invalid. Compare two totals only if their `members` are equal. */
+    /* Measured: the sum of the counted sensors that have a figure. NAN if one is invalid, or if
+     * only the memory has a figure. Compare two totals only if their `members` are equal. */
     double joules;
     double above_idle;           /* NAN before ew_meter_measure_idle; noise can make it negative */
     uint64_t members;            /* a bit for each sensor in the total */
@@ -114,9 +114,8 @@ EW_API void ew_meter_stop(ew_meter *meter, ew_energy *energy);
 /* The counts at an instant, for windows that need not nest. All zero is the start. */
 typedef struct ew_mark {
     double seconds, cpu_seconds;
-    double joules[EW_MOST_SENSORS];
-    uint32_t faults[EW_MOST_SENSORS];
-    uint64_t unread;
+    double joules[EW_MOST_SENSORS];   /* NAN for a counter that could not be read just then */
+    uint32_t faults[EW_MOST_SENSORS]; /* steps that were lost, as to a reset */
 } ew_mark;
 
 /* Reads every sensor: microseconds for most, up to milliseconds for NVML. A stopped meter gives

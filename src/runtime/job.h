@@ -11,7 +11,7 @@
 /* What a CPU thread lends to the job that it runs. */
 typedef struct ew_workspace {
     ew_isa isa;
-    uint64_t evaluations; /* jobs add those that they computed */
+    _Atomic uint64_t evaluations; /* jobs add those that they computed; any thread may look */
     void *scratch;
     size_t scratch_size;
 } ew_workspace;

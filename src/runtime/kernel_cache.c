@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/folders.h"
 #include "base/hash.h"
 #include "base/record.h"
 
@@ -21,18 +22,11 @@ static bool locate(const ew_kernel_key *key, ew_record *record, char path[PATH_M
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         ew_record_bytes(record, (char *)texts[i], strlen(texts[i]) + 1);
 
-    const char *root = secure_getenv("EVOWATT_CACHE"), *below = "";
-    if (!root) {
-        root = secure_getenv("XDG_CACHE_HOME");
-        below = "/evowatt";
-        if (!root || *root != '/') { /* the XDG specification says to ignore a relative path */
-            root = secure_getenv("HOME");
-            below = "/.cache/evowatt";
-        }
-    }
-    return root && *root && !record->failed &&
-           snprintf(path, PATH_MAX, "%s%s/%016" PRIx64 ".kernel", root, below,
-                    ew_hash(0, record->bytes, record->size)) < PATH_MAX;
+    if (record->failed)
+        return false;
+    char name[32];
+    snprintf(name, sizeof name, "%016" PRIx64 ".kernel", ew_hash(0, record->bytes, record->size));
+    return ew_cache_path(name, path);
 }
 
 bool ew_kernel_cache_load(const ew_kernel_key *key, ew_binary *binary) {
@@ -50,20 +44,11 @@ bool ew_kernel_cache_load(const ew_kernel_key *key, ew_binary *binary) {
     return binary->bytes != NULL;
 }
 
-/* Private, since what lies there is run as code. */
-static void make_folders_of(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 void ew_kernel_cache_store(const ew_kernel_key *key, const ew_binary *binary) {
     char path[PATH_MAX];
     ew_record record;
     if (locate(key, &record, path)) {
-        make_folders_of(path);
+        ew_make_folders_of(path, S_IRWXU); /* private, since what lies there is run as code */
         ew_record_bytes(&record, binary->bytes, binary->size);
         ew_record_save(&record, path, NULL);
     }

@@ -110,7 +110,7 @@ def test_a_thread_limit_is_kept_and_the_folder_locked(table, tmp_path):
     second = run("select", table, "--target", "y", "--out", tmp_path / "out", "--overwrite")
     process.kill()
     process.communicate()
-    assert threads == 3 or SANITIZED  # a sanitizer may add its own
+    assert threads == 3 + 1 or SANITIZED  # the meter's, and a sanitizer may add its own
     assert (second.returncode, "another run" in second.stderr) == (2, True)
 
 

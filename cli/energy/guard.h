@@ -1,0 +1,27 @@
+/* The clocks, with a second process that restores them however this one ends. */
+#ifndef EW_CLI_ENERGY_GUARD_H
+#define EW_CLI_ENERGY_GUARD_H
+
+#include <sys/types.h>
+
+#include "evowatt/clocks.h"
+
+/* Starts from zero. */
+typedef struct guarded_clocks {
+    ew_clocks *clocks; /* acquired; NULL if none can be set */
+    pid_t guardian;
+    int lifeline; /* the guardian acts when this closes */
+} guarded_clocks;
+
+/* Says why any clock cannot be set, which is no failure. Another run that holds them is one. */
+ew_status open_clocks(guarded_clocks *guarded, ew_error *error);
+/* Restores them. Returns false after saying what could not be. */
+bool close_clocks(guarded_clocks *guarded);
+
+/* Restores what a killed run left, and says so. Each command that measures calls it first. */
+void recover_clocks(void);
+
+/* Such as "core clock". */
+const char *clock_name(ew_clock_kind kind);
+
+#endif

@@ -1,0 +1,149 @@
+#include "cli/energy/runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128, PIPE_WAIT_MILLISECONDS = 100 };
+
+static bool input_is_piped(void) {
+    struct stat facts;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int waiting = 0;
+    return fstat(STDIN_FILENO, &facts) == 0 && S_ISFIFO(facts.st_mode) &&
+           poll(&input, 1, PIPE_WAIT_MILLISECONDS) > 0 &&
+           ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
+}
+
+ew_status open_runner(runner *made, ew_meter *meter, bool repeating, ew_error *error) {
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    if (repeating && input_is_piped())
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "only the first run could read piped input; save it to a file, and give it "
+                       "with < FILE, or else give < /dev/null");
+    *made =
+        (runner){.meter = meter, .input_start = repeating ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1};
+    sigemptyset(&made->held);
+    for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++) {
+        struct sigaction action;
+        /* Under nohup, say, it stays ignored. */
+        if (sigaction(passed_on[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&made->held, passed_on[i]);
+    }
+    signal(SIGCHLD, SIG_DFL);
+    sigaddset(&made->held, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &made->held, &made->before);
+    return EW_OK;
+}
+
+void close_runner(runner *open) {
+    if (open->meter)
+        pthread_sigmask(SIG_SETMASK, &open->before, NULL);
+}
+
+static _Noreturn void become(const runner *open, const program *wanted, int complaints) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+    signal(SIGXFSZ, SIG_DFL);         /* which main ignores */
+    pthread_sigmask(SIG_SETMASK, &open->before, NULL);
+    for (int stream = 0; stream < 3; stream++)
+        if (wanted->streams[stream])
+            dup2(wanted->streams[stream], stream);
+    for (char *const *entry = wanted->environment; entry && *entry; entry++)
+        putenv(*entry);
+    if (!wanted->cpus || sched_setaffinity(0, sizeof *wanted->cpus, wanted->cpus) == 0)
+        execvp(wanted->arguments[0], wanted->arguments);
+    int cause = errno;
+    _exit(write(complaints, &cause, sizeof cause) > 0 && cause == ENOENT ? NOT_FOUND : CANNOT_RUN);
+}
+
+static void note_signal(runner *open, int number) {
+    if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM)
+        open->stop_signal = number;
+}
+
+static void await(runner *open, pid_t child, program_outcome *outcome) {
+    int status = 0;
+    struct rusage usage = {0};
+    while (wait4(child, &status, WNOHANG, &usage) == 0) {
+        siginfo_t sent;
+        if (sigwaitinfo(&open->held, &sent) < 0 || sent.si_signo == SIGCHLD)
+            continue;
+        note_signal(open, sent.si_signo);
+        /* The terminal sends its keys' signals to the program too. */
+        if (sent.si_code != SI_KERNEL || (sent.si_signo != SIGINT && sent.si_signo != SIGQUIT))
+            kill(child, sent.si_signo);
+    }
+    outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    outcome->exit_status = outcome->signal ? SIGNALLED + outcome->signal : WEXITSTATUS(status);
+    outcome->peak_bytes = (uint64_t)usage.ru_maxrss * 1024;
+}
+
+static void take_pending_signals(runner *open) {
+    for (int number; (number = sigtimedwait(&open->held, NULL, &(struct timespec){0})) > 0;)
+        note_signal(open, number);
+}
+
+/* Returns 0, or why the program did not start. */
+static int launch(runner *open, const program *wanted, program_outcome *outcome) {
+    int complaints[2];
+    if (pipe2(complaints, O_CLOEXEC) != 0)
+        return errno;
+    pid_t child = fork();
+    if (child == 0)
+        become(open, wanted, complaints[1]);
+    int cause = child < 0 ? errno : 0;
+    close(complaints[1]);
+    if (child > 0) {
+        await(open, child, outcome);
+        if (read(complaints[0], &cause, sizeof cause) != sizeof cause)
+            cause = 0;
+    }
+    close(complaints[0]);
+    return cause;
+}
+
+ew_status run_program(runner *open, const program *wanted, program_outcome *outcome,
+                      ew_error *error) {
+    *outcome = (program_outcome){.exit_status = CANNOT_RUN};
+    take_pending_signals(open);
+    if (open->stop_signal)
+        return EW_FAIL(error, EW_INTERRUPTED, "interrupted");
+    if (open->input_start >= 0)
+        lseek(STDIN_FILENO, open->input_start, SEEK_SET);
+    fflush(NULL);
+    EW_TRY(ew_meter_start(open->meter, error));
+    int cause = launch(open, wanted, outcome);
+    ew_meter_stop(open->meter, &outcome->energy);
+    take_pending_signals(open);
+    if (!cause)
+        return EW_OK;
+    return EW_FAIL(
+        error, EW_BAD_INPUT, "cannot run '%s': %s%s", wanted->arguments[0], strerror(cause),
+        strpbrk(wanted->arguments[0], " |>") ? "; for a shell's line, give sh -c 'LINE'" : "");
+}
+
+void exit_like(int exit_status, int signal_number) {
+    fflush(NULL);
+    if (signal_number) {
+        /* A core file of this process would replace the program's. */
+        prctl(PR_SET_DUMPABLE, 0);
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, signal_number);
+        signal(signal_number, SIG_DFL);
+        pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+        raise(signal_number);
+    }
+    exit(signal_number ? SIGNALLED + signal_number : exit_status);
+}

@@ -1,0 +1,65 @@
+/* Turns a sensor's readings into joules that only rise. */
+#include <math.h>
+
+#include "energy/sensors/sensor.h"
+
+/* No one socket or card draws this much. */
+static const double MOST_WATTS = 2000;
+/* A process that was suspended for longer knows nothing of the power meanwhile. */
+static const double LONGEST_PAUSE_SECONDS = 30;
+/* The last watts stand in for a failed reading for this long. */
+static const double LONGEST_HOLD_SECONDS = 2;
+enum { ATTEMPTS = 3 };
+
+static bool try_to_read(ew_sensor *sensor, uint64_t *count) {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++)
+        if (sensor->read(sensor, count) == 0)
+            return true;
+    return false;
+}
+
+double ew_sensor_safe_seconds(const ew_sensor *sensor) {
+    return sensor->range ? (double)sensor->range / sensor->per_unit / MOST_WATTS : INFINITY;
+}
+
+void ew_sensor_start(ew_sensor *sensor, double now) {
+    bool answered = try_to_read(sensor, &sensor->last);
+    sensor->faults = !answered && !sensor->report.sampled;
+    sensor->counts = 0;
+    sensor->read_at = sensor->polled_at = now;
+}
+
+/* A counter also falls when it is reset, which taken for a wrap implies an absurd power. */
+static bool step_counter(ew_sensor *sensor, uint64_t count, double seconds) {
+    if (seconds > fmax(LONGEST_PAUSE_SECONDS, ew_sensor_safe_seconds(sensor)))
+        return false;
+    if (count >= sensor->last) {
+        sensor->counts += (double)(count - sensor->last);
+        return true;
+    }
+    if (sensor->range < sensor->last)
+        return false;
+    double step = (double)(sensor->range - sensor->last + count);
+    if (step / sensor->per_unit > MOST_WATTS * fmax(1, seconds))
+        return false;
+    sensor->counts += step;
+    return true;
+}
+
+double ew_sensor_poll(ew_sensor *sensor, double now) {
+    uint64_t count;
+    bool answered = try_to_read(sensor, &count);
+    if (!answered)
+        count = sensor->last;
+    double unknown_for = now - sensor->read_at;
+    if (sensor->report.sampled) {
+        sensor->counts += ((double)sensor->last + (double)count) / 2 * (now - sensor->polled_at);
+        sensor->faults += unknown_for > (answered ? LONGEST_PAUSE_SECONDS : LONGEST_HOLD_SECONDS);
+    } else if (answered) {
+        sensor->faults += !step_counter(sensor, count, unknown_for);
+    }
+    sensor->last = count;
+    sensor->polled_at = now;
+    sensor->read_at = answered ? now : sensor->read_at;
+    return answered || sensor->report.sampled ? sensor->counts / sensor->per_unit : NAN;
+}
