@@ -3,7 +3,8 @@
 
 #include <stddef.h>
 
-/* Reads the bytes as FUZZ_FORMAT under several sets of options, and checks what table.h promises. */
+/* Reads the bytes as FUZZ_FORMAT under several sets of options, and checks what table.h promises.
+ */
 void read_as_table(const void *bytes, size_t size);
 
 #endif

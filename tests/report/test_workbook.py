@@ -74,7 +74,9 @@ def random_table(chance):
     columns = makers[:1] + chance.choices(makers, k=chance.randrange(2, 30))
     table = [["y"] + [f"{chance.choice(words)} {i}" for i in range(len(columns))]]
     for row in range(chance.randrange(30, 160)):
-        table.append(["pq"[row % 2]] + [make() if chance.random() < 0.9 else None for make in columns])
+        table.append(
+            ["pq"[row % 2]] + [make() if chance.random() < 0.9 else None for make in columns]
+        )
     return table
 
 
@@ -97,8 +99,9 @@ def test_a_workbook_saved_by_libreoffice(read):
 
 def test_every_kind_of_cell(tmp_path, read):
     strings = (
-        '<si><r><t>ri</t></r><r><rPr><b/></rPr><t xml:space="preserve">ch </t></r><r><t>name</t></r>'
-        "<rPh><t>SOUND</t></rPh></si><si><t>two_x000D_lines_x005F_x0041_</t></si><si><t/></si>"
+        '<si><r><t>ri</t></r><r><rPr><b/></rPr><t xml:space="preserve">ch </t></r>'
+        "<r><t>name</t></r><rPh>"
+        "<t>SOUND</t></rPh></si><si><t>two_x000D_lines_x005F_x0041_</t></si><si><t/></si>"
     )
     stored = [
         ['<c t="s"><v>0</v></c>', '<c t="s"><v>1</v></c>', 1100.1, "y"],
@@ -187,7 +190,7 @@ def test_formulas_that_were_never_computed_are_refused(tmp_path, read):
     assert "never computed" in refusal(with_xlsxwriter(tmp_path / "t.xlsx", table))
     result, reduced = read(with_openpyxl(tmp_path / "t.xlsx", [["=1+1", "b", "y"], *TABLE[1:]]))
     assert "=1+1" in result["selected"]
-    assert reduced.startswith("\"'=1+1\"")
+    assert reduced.startswith('"\'=1+1"')
 
 
 def test_other_files_get_advice(tmp_path):
@@ -195,7 +198,9 @@ def test_other_files_get_advice(tmp_path):
     assert "save it as .xlsx" in refusal(pack(path, {"mimetype": "", "content.xml": ""}))
     assert "unpack it" in refusal(pack(path, {"table.csv": "a,y"}))
     files = parts("")
-    assert ".xlsb" in refusal(pack(path, {"_rels/.rels": files["_rels/.rels"].replace("xml\"", "bin\"")}))
+    assert ".xlsb" in refusal(
+        pack(path, {"_rels/.rels": files["_rels/.rels"].replace('xml"', 'bin"')})
+    )
     path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(512))
     assert "(.xls) or one with a password" in refusal(path)
     path.write_text("a,y\n")

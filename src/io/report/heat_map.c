@@ -37,7 +37,8 @@ static double widest_name(const char *const *names, size_t count) {
 }
 
 static side divide(size_t count, double start, double room, double longest) {
-    size_t merged = ew_divide_up(count, MOST_CELLS_ACROSS), cells = ew_divide_up(count, merged);
+    size_t merged = ew_max(1, ew_divide_up(count, MOST_CELLS_ACROSS));
+    size_t cells = ew_divide_up(count, merged);
     return (side){merged, cells, start, fmin(longest, room / (double)cells)};
 }
 

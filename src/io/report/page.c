@@ -113,6 +113,12 @@ void ew_page_more(ew_page *page, const char *format, ...) {
     WRITE_ARGUMENTS(page, format);
 }
 
+void ew_page_aside(ew_page *page, const char *format, ...) {
+    fputs(" <small>", page->out);
+    WRITE_ARGUMENTS(page, format);
+    fputs("</small>", page->out);
+}
+
 static void write_between(ew_page *page, const char *before, ew_text text, const char *after) {
     fputs(before, page->out);
     ew_markup_escape(page->out, text);

@@ -40,6 +40,8 @@ void ew_page_cell(ew_page *page, const char *format, ...) EW_FORMATS(2);
 void ew_page_mark_row(ew_page *page);
 /* Adds to the open paragraph or cell. */
 void ew_page_more(ew_page *page, const char *format, ...) EW_FORMATS(2);
+/* Adds a line in small type to the open cell, such as an interval. */
+void ew_page_aside(ew_page *page, const char *format, ...) EW_FORMATS(2);
 
 /* Hides what follows behind `summary` until the reader asks, up to the next section or fold. */
 void ew_page_fold(ew_page *page, const char *summary);

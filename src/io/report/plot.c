@@ -4,8 +4,14 @@
 #include "base/memory.h"
 #include "io/report/canvas.h"
 
-/* Points that share a square of SPOT pixels share a mark. */
-enum { SPOT = 4, SPOTS_ACROSS = EW_WIDE / SPOT + 1, MOST_MARKS_ON_LINE = 80, MOST_RULES = 64 };
+/* Points that share a square of SPOT pixels share a mark. A crowd has squares of twice that. */
+enum {
+    SPOT = 4,
+    SPOTS_ACROSS = EW_WIDE / SPOT + 1,
+    MOST_MARKS_ON_LINE = 80,
+    MOST_RULES = 64,
+    CROWD = 5000
+};
 
 /* A plot whose areas are stacked, and whose ranges are known. */
 typedef struct prepared_plot {
@@ -93,6 +99,7 @@ static void draw_band(const frame *box, const ew_series *series) {
 static void draw_marks(const frame *box, const ew_series *series, bool whiskers) {
     const ew_canvas *canvas = box->canvas;
     bool(*taken)[SPOTS_ACROSS] = ew_page_allocate(canvas->page, SPOTS_ACROSS, sizeof *taken);
+    size_t side = series->x.count > CROWD ? 2 * SPOT : SPOT;
     if (whiskers)
         fprintf(canvas->out, "<path fill=\"none\" stroke-width=\"1.5\" stroke=\"%s\" d=\"",
                 ew_canvas_colour(series->colour));
@@ -102,7 +109,7 @@ static void draw_marks(const frame *box, const ew_series *series, bool whiskers)
         if (!holds_point(&box->x, &box->y, series->x, series->y, i))
             continue;
         double x = ew_scale_at(&box->x, series->x.at[i]), y = ew_scale_at(&box->y, series->y.at[i]);
-        bool *spot = &taken[(size_t)(y - box->y.to + 0.5) / SPOT][(size_t)x / SPOT];
+        bool *spot = &taken[(size_t)(y - box->y.to + 0.5) / side][(size_t)x / side];
         if (!*spot && !whiskers)
             ew_canvas_mark(canvas, series->stroke, series->colour, x, y);
         else if (!*spot && holds_point(&box->y, &box->y, series->low, series->high, i))
@@ -213,6 +220,17 @@ static bool cover(prepared_plot *prepared, const ew_series *series) {
     return found;
 }
 
+/* A level at the foot of the range would hide in the axis. */
+static void lift_levels(prepared_plot *prepared) {
+    ew_scale *y = &prepared->y;
+    for (size_t i = 0; prepared->series && i < prepared->plot->count; i++) {
+        const ew_series *series = &prepared->series[i];
+        if (series->stroke == EW_LEVEL && series->y.count && series->y.at[0] == y->low &&
+            !y->axis.log)
+            ew_scale_cover(y, y->low - (y->high - y->low) / 100);
+    }
+}
+
 static bool has_number(ew_values values) {
     for (size_t i = 0; i < values.count; i++)
         if (isfinite(values.at[i]))
@@ -237,6 +255,7 @@ void ew_page_plot(ew_page *page, const ew_plot *plot) {
                  !(series->stroke == EW_UPRIGHT && has_number(series->x)))
             *series = (ew_series){0};
     }
+    lift_levels(&prepared);
     if (any)
         ew_page_figure(page, &plot->figure, paint_plot, &prepared);
 }

@@ -108,8 +108,9 @@ ew_digits ew_show_percent(double share) {
     if (!(fabs(share) < 1e9))
         return DASH;
     ew_digits shown;
-    snprintf(shown.text, sizeof shown.text, share == 0 || share == 1 ? "%.0f%%" : "%.1f%%",
-             100 * share);
+    /* Nearly all must not read as all. */
+    int decimals = share == 0 || share == 1 ? 0 : share >= 0.9995 && share < 1 ? 2 : 1;
+    snprintf(shown.text, sizeof shown.text, "%.*f%%", decimals, 100 * share);
     return shown;
 }
 

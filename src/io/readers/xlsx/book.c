@@ -70,7 +70,7 @@ static ew_status on_relationship(ew_xlsx_part *part, const char *name, const cha
         return EW_OK;
     uint32_t index =
         ew_string_set_add(&found->ids, ew_text_of(ew_xlsx_attribute(attributes, "Id")));
-    if (index == EW_NONE || !EW_RESERVE(found->parts, found->part_capacity, found->ids.count))
+    if (index == EW_NONE || !EW_RESERVE(found->parts, found->part_capacity, (size_t)index + 1))
         return EW_FAIL_MEMORY(error);
     return resolve(found, target, &found->parts[index], error);
 }

@@ -1,0 +1,93 @@
+/* A paragraph for a paper's methods, and how to repeat the run. */
+#include <math.h>
+
+#include "io/report/pages/select/sections.h"
+
+static ew_digits count_at(const ew_shown_selection *shown, const char *path) {
+    return ew_show_count(ew_json_number(shown->result, path));
+}
+
+static bool is_above(const ew_shown_selection *shown, const char *path, double least) {
+    return ew_json_number(shown->result, path) > least;
+}
+
+static const char *fitness_in_words(const ew_shown_selection *shown) {
+    const char *fitness = ew_json_text(shown->result, "fitness");
+    if (shown->clustering)
+        return ew_page_format(shown->page,
+                              "the distances within and between the %s clusters of k-means",
+                              count_at(shown, "options.clusters").text);
+    if (strcmp(fitness, "margin") == 0)
+        return "their size and a nearest-neighbour margin";
+    return ew_page_format(shown->page, "their size and the leave-one-out %s of %s",
+                          shown->regression ? "squared error" : "error rate",
+                          ew_shown_model_name(shown, "knn"));
+}
+
+static void describe_search(const ew_shown_selection *shown, const char *release) {
+    ew_page *page = shown->page;
+    const json_t *seed = ew_json_at(shown->result, "options.seed");
+    ew_page_text(page,
+                 "Features were selected with evowatt %s from a table of %s rows and %s features. "
+                 "NSGA-II searched subsets of at most %s z-scored features, judged by %s, on %s "
+                 "islands of %s members (seed %" JSON_INTEGER_FORMAT "). The search on all rows "
+                 "proposed %s subsets in %s generations.",
+                 release, count_at(shown, "rows").text, count_at(shown, "features").text,
+                 count_at(shown, "options.max_features").text, fitness_in_words(shown),
+                 count_at(shown, "options.islands").text,
+                 count_at(shown, "options.population").text, json_integer_value(seed),
+                 count_at(shown, "search.evaluations").text,
+                 count_at(shown, "search.generations").text);
+    if (is_above(shown, "rows", ew_json_number(shown->result, "search.rows")))
+        ew_page_more(page, " It scored them on a sample of %s rows.",
+                     count_at(shown, "search.rows").text);
+    if (is_above(shown, "features", ew_json_number(shown->result, "search.candidates")))
+        ew_page_more(page, " It drew on the %s best-ranked features that are not constant.",
+                     count_at(shown, "search.candidates").text);
+    if (is_above(shown, "options.resamples", 0))
+        ew_page_more(page, " The selection rests on %s searches, each on a resample of the rows.",
+                     count_at(shown, "options.resamples").text);
+    const json_t *adjusted = ew_json_at(shown->result, "options.adjust");
+    for (size_t i = 0; i < json_array_size(adjusted); i++)
+        ew_page_more(page, "%s%s%s", i ? ", " : " Features were adjusted for ",
+                     ew_json_text(json_array_get(adjusted, i), ""),
+                     i + 1 == json_array_size(adjusted) ? "." : "");
+}
+
+static void describe_validation(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    ew_page_more(page, " Scores come from nested %s-fold cross-validation",
+                 count_at(shown, "held_out.folds").text);
+    if (is_above(shown, "held_out.repeats", 1))
+        ew_page_more(page, ", repeated %s times", count_at(shown, "held_out.repeats").text);
+    ew_page_more(
+        page,
+        ": each fold did its scaling, search and choice on its training rows alone, and %s "
+        "then predicted its held-out rows.",
+        ew_shown_model_name(shown, shown->model));
+    if (ew_json_is_true(shown->result, "search.time_ordered"))
+        ew_page_more(page, " Rows were taken to be in time order, and held out in stretches.");
+    if (is_above(shown, "search.repeated_rows", 0) &&
+        !ew_json_is_true(shown->result, "search.repeats_separable"))
+        ew_page_more(page, " Identical rows shared a fold.");
+    if (is_above(shown, "held_out.permutation.count", 0))
+        ew_page_more(page, " A permutation test with %s shuffles of the target gave p = %s.",
+                     count_at(shown, "held_out.permutation.count").text,
+                     ew_show_number(ew_json_number(shown->held_out, "permutation.p_value")).text);
+    ew_page_more(page, " Intervals are 95%%, and widened because folds share training rows.");
+}
+
+void ew_show_selection_methods(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    ew_page_section(page, "Methods");
+    describe_search(shown, ew_json_text(shown->document, "evowatt"));
+    if (shown->held_out)
+        describe_validation(shown);
+    const char *stop = ew_json_text(shown->result, "search.stopped_by");
+    ew_page_command(page, strcmp(stop, "time") == 0
+                              ? ew_json_number(shown->result, "search.evaluations")
+                              : NAN);
+    const json_t *notes = ew_json_at(shown->document, "run.notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        ew_page_note(page, "%s", ew_json_text(json_array_get(notes, i), ""));
+}
