@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "io/report/report.h"
 
 static const char CHECKPOINT[] = "checkpoint";
 const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html";
@@ -126,7 +127,9 @@ ew_status save_result(const output_folder *folder, const json_t *document, ew_er
     EW_TRY(save_json(document, path_in_folder(folder, RESULT_FILE, path), error));
     /* If a later write fails, no file of another result may stay beside this one. */
     remove_outputs(folder);
-    return EW_OK;
+    if (!ew_report_has_page(document))
+        return EW_OK;
+    return ew_report_save(document, RESULT_FILE, path_in_folder(folder, REPORT_FILE, path), error);
 }
 
 const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]) {
