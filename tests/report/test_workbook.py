@@ -175,6 +175,7 @@ def test_choosing_a_sheet(tmp_path, read):
         assert read(path, *(f"--sheet={name}" for name in options))[0]["rows"] == rows
     assert "which --sheet reads: Old, 1" in run("select", path, "--target", "y", *QUICK).stderr
     assert "named 'Dat'; --sheet takes Old, Data, 1" in refusal(path, "--sheet", "Dat")
+    assert "'Data' has no column named 'z' (--sheet reads" in refusal(path, "--target", "z")
     assert "'Blank' is empty" in refusal(path, "--sheet", "Blank")
     assert "only to Excel" in refusal(as_csv(tmp_path, TABLE), "--sheet", "Data")
 

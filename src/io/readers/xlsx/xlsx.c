@@ -135,8 +135,13 @@ static ew_status read_cells(ew_workbook *book, const ew_input *input, ew_sheet *
 /* The first sheet is often a cover, so a failure there says that there are others. */
 static ew_status point_to_others(const ew_workbook *book, ew_status status, ew_sheet *sheet,
                                  ew_error *error) {
-    if (sheet->request->options.sheet || sheet->request->for_labels || !book->other_sheets.count)
+    const ew_read_options *options = &sheet->request->options;
+    if (options->sheet || sheet->request->for_labels || !book->other_sheets.count)
         return status;
+    if (status == EW_OK && options->target && !options->labels && !options->without_target &&
+        ew_header_find(&sheet->header, options->target) == EW_NONE)
+        status = EW_FAIL(error, EW_BAD_INPUT, "%s, --target: sheet '%s' has no column named '%s'",
+                         book->name, ew_show(book->sheet_name).text, ew_show(options->target).text);
     ew_listing others = ew_tally_list(&book->other_sheets);
     if (status == EW_OK)
         ew_note(sheet->notes, "%s has other sheets, which --sheet reads: %s.", book->name,
