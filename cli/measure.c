@@ -1,19 +1,16 @@
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/atomic_file.h"
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/energy/guard.h"
 #include "cli/energy/output.h"
+#include "cli/energy/pins.h"
 #include "cli/energy/repeats.h"
 #include "cli/energy/runner.h"
+#include "cli/measure/files.h"
 #include "cli/options.h"
 
 static const char USAGE[] =
@@ -28,9 +25,13 @@ typedef struct measure_job {
     int32_t warmup;
     double idle, interval;
     const char *trace_path, *out;
-    bool json;
+    bool json, set_clocks;
+    double levels[EW_CLOCK_KINDS];
+    const char *governor;
 
     ew_meter *meter;
+    guarded_clocks guarded;
+    pins held;
     runner launcher;
     program command;
     program_outcome last;
@@ -57,43 +58,14 @@ static const option_spec measure_options[] = {
      "no summary; without --out, JSON takes over standard output"},
     {0}};
 
-/* A link or a device, such as /dev/stderr, must be written to and not replaced. */
-static bool is_special(const char *path) {
-    struct stat facts;
-    return lstat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
-}
-
-/* Before the run, which may be long and hard to repeat. */
-static ew_status check_output(const char *option, const char *path, ew_error *error) {
-    char folder[PATH_MAX];
-    struct stat facts;
-    if (!path)
-        return EW_OK;
-    snprintf(folder, sizeof folder, "%s", path);
-    if (!*path || path[strlen(path) - 1] == '/' ||
-        (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
-        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a file's name, not '%s'", option, path);
-    if (access(is_special(path) ? path : dirname(folder), W_OK) != 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "cannot write %s: %s; choose another %s", path,
-                       strerror(errno), option);
-    return EW_OK;
-}
-
-static ew_status save_line(const char *path, const char *text, const char *end, ew_error *error) {
-    if (!text)
-        return EW_FAIL_MEMORY(error);
-    if (!is_special(path)) {
-        ew_atomic_file file;
-        EW_TRY(ew_atomic_file_open(&file, path, error));
-        fprintf(file.stream, "%s%s", text, end);
-        return ew_atomic_file_commit(&file, error);
-    }
-    FILE *stream = fopen(path, strncmp(path, "/dev/", strlen("/dev/")) == 0 ? "ae" : "we");
-    bool written = stream && fprintf(stream, "%s%s", text, end) >= 0;
-    if (stream && fclose(stream) == 0 && written)
-        return EW_OK;
-    return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot write %s: %s", path, strerror(errno));
-}
+static const option_spec clock_options[] = {
+    {"set-clocks", NULL, OPTION_FLAG, IN_JOB(set_clocks), "allow those below; they are restored"},
+    {"cpu-mhz", "F", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_CPU]), "the CPU's clock"},
+    {"governor", "NAME", OPTION_TEXT, IN_JOB(governor), "the CPU's governor"},
+    {"core-mhz", "F", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_GPU_CORE]), "the GPUs' core clock"},
+    {"mem-mhz", "F", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_GPU_MEMORY]), "the GPUs' memory clock"},
+    {"power-limit-w", "P", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_POWER_LIMIT]), "of each GPU"},
+    {0}};
 
 static void keep_run(measure_job *job) {
     const ew_energy *energy = &job->last.energy;
@@ -111,6 +83,7 @@ static void keep_run(measure_job *job) {
 static ew_status run_all(measure_job *job, ew_error *error) {
     for (int64_t run = -(int64_t)job->warmup; run < job->repeat; run++) {
         EW_TRY(run_program(&job->launcher, &job->command, &job->last, error));
+        watch_pins(&job->held);
         bool ending = job->last.exit_status || job->launcher.stop_signal;
         if (ending ? run <= 0 : run >= 0)
             keep_run(job);
@@ -140,6 +113,10 @@ static void print_summary(const measure_job *job) {
     }
     fprintf(stderr, "Time: %.3f s, with %.3f s on the CPU and %.1f MiB at most\n",
             runs->mean.seconds, runs->mean.cpu_seconds, (double)job->peak_bytes / (1 << 20));
+    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
+        if (job->levels[kind] > 0)
+            fprintf(stderr, "--%s was set to %g, and observed at %g\n", clock_option(kind),
+                    job->held.kinds[kind].level, observed_clock(&job->held, kind));
     print_energy(stderr, job->meter, &runs->mean, true);
 }
 
@@ -151,6 +128,13 @@ static json_t *measure_json(const measure_job *job) {
         job->last.signal ? json_integer(job->last.signal) : json_null(), "seconds", mean->seconds,
         "cpu_seconds", mean->cpu_seconds, "peak_bytes", (json_int_t)job->peak_bytes, "energy",
         energy_json(job->meter, mean), "repeats", repeats_json(&job->runs), "runs", job->each_run);
+    json_t *clocks = json_array();
+    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
+        if (job->levels[kind] > 0)
+            json_push(&clocks, json_pack("{ss sf sf}", "option", clock_option(kind), "set",
+                                         job->held.kinds[kind].level, "observed",
+                                         observed_clock(&job->held, kind)));
+    json_put(&run, "clocks", clocks);
     json_t *document = json_document("measure", json_null(), run);
     json_object_del(document, "result");
     return document;
@@ -161,7 +145,7 @@ static ew_status deliver(measure_job *job, ew_error *error) {
     if (job->out) {
         json_t *document = measure_json(job);
         char *text = json_dumps(document, JSON_INDENT(2));
-        status = save_line(job->out, text, "\n", error);
+        status = save_text(job->out, text, "\n", error);
         free(text);
         json_decref(document);
     } else if (job->json) {
@@ -170,12 +154,34 @@ static ew_status deliver(measure_job *job, ew_error *error) {
     if (!job->json || status != EW_OK)
         print_summary(job);
     if (job->trace)
-        EW_TRY(save_line(job->trace_path, fflush(job->trace) == 0 ? job->trace_text : NULL, "",
+        EW_TRY(save_text(job->trace_path, fflush(job->trace) == 0 ? job->trace_text : NULL, "",
                          error));
     return status;
 }
 
+static ew_status check_clocks(const measure_job *job, ew_error *error) {
+    bool any = job->governor;
+    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
+        any |= job->levels[kind] > 0;
+    if (any == job->set_clocks)
+        return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   any ? "that changes the whole machine for a while; allow it with --set-clocks"
+                       : "--set-clocks needs a clock to set, such as --cpu-mhz 2000");
+}
+
+static ew_status hold_clocks(measure_job *job, ew_error *error) {
+    EW_TRY(open_clocks(&job->guarded, error));
+    job->held.clocks = job->guarded.clocks;
+    if (!job->held.clocks)
+        return EW_FAIL(error, EW_SYSTEM_ERROR, "the command was not run; leave the clocks out");
+    if (job->governor)
+        EW_TRY(ew_clocks_set_governor(job->held.clocks, job->governor, error));
+    return set_pins(&job->held, job->levels, error);
+}
+
 static ew_status prepare(measure_job *job, ew_error *error) {
+    EW_TRY(check_clocks(job, error));
     EW_TRY(check_output("--out", job->out, error));
     EW_TRY(check_output("--trace", job->trace_path, error));
     if (job->out && job->trace_path && strcmp(job->out, job->trace_path) == 0)
@@ -187,11 +193,14 @@ static ew_status prepare(measure_job *job, ew_error *error) {
         job->command.streams[STDOUT_FILENO] = STDERR_FILENO;
     recover_clocks();
     ew_meter_options options = {.interval = job->interval,
-                                .trace_points = job->trace ? TRACE_ROWS : 0};
+                                .trace_points = job->trace ? TRACE_ROWS : 0,
+                                .on_sample = watch_pins,
+                                .user = &job->held};
     EW_TRY(ew_meter_new(&options, &job->meter, error));
     if (job->idle > 0 && ew_meter_sensor_count(job->meter))
         EW_TRY(ew_meter_measure_idle(job->meter, job->idle, error));
-    return open_runner(&job->launcher, job->meter, job->repeat > 1 || job->warmup, error);
+    EW_TRY(open_runner(&job->launcher, job->meter, job->repeat > 1 || job->warmup, error));
+    return job->set_clocks ? hold_clocks(job, error) : EW_OK;
 }
 
 /* Leaves in `last` how this process is to end, if that is not by the status. */
@@ -201,19 +210,23 @@ static ew_status measure(measure_job *job, ew_error *error) {
     if (status == EW_INTERRUPTED)
         job->last = (program_outcome){.exit_status = 128 + job->launcher.stop_signal,
                                       .signal = job->launcher.stop_signal};
+    if (!close_clocks(&job->guarded) && status == EW_OK)
+        status = EW_FAIL(error, EW_SYSTEM_ERROR, "some clocks are still changed");
     ew_status delivery = job->runs.seconds.count ? deliver(job, error) : EW_OK;
     return delivery != EW_OK || status == EW_INTERRUPTED ? delivery : status;
 }
 
 ew_status command_measure(int count, char **arguments, ew_error *error) {
     measure_job job = {.repeat = 1};
-    const option_group groups[] = {{"Options", measure_options, &job}, {0}};
+    const option_group groups[] = {
+        {"Options", measure_options, &job}, {"Clocks", clock_options, &job}, {0}};
     command_line line = {
         .usage = USAGE, .groups = groups, .rule = OPERANDS_COMMAND, .operand_name = "command"};
     ew_status status = parse_command_line(&line, count, arguments, error);
     job.command.arguments = line.operands;
     if (status == EW_OK && !line.helped)
         status = measure(&job, error);
+    close_clocks(&job.guarded);
     if (job.trace)
         fclose(job.trace);
     free(job.trace_text);

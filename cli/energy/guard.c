@@ -75,7 +75,7 @@ ew_status open_clocks(guarded_clocks *guarded, ew_error *error) {
         EW_TRY(ew_clocks_acquire(guarded->clocks, error));
     if (count_settable(guarded->clocks))
         return start_guardian(guarded, error);
-    fprintf(stderr, "evowatt: warning: %s, so only the other knobs are used\n",
+    fprintf(stderr, "evowatt: warning: %s, so --set-clocks does nothing\n",
             ew_clocks_count(guarded->clocks)
                 ? "no clock can be set"
                 : "this machine shows neither cpufreq nor an NVIDIA GPU's clocks");

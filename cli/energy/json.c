@@ -42,7 +42,7 @@ json_t *arguments_json(void) {
     return list;
 }
 
-static json_t *parts_json(unsigned parts) {
+json_t *parts_json(unsigned parts) {
     json_t *list = json_array();
     for (unsigned part = 1; part < EW_PART_ALL; part <<= 1)
         if (parts & part)

@@ -12,6 +12,7 @@ json_t *words_json(char *const *words);
 /* This program's own command line. */
 json_t *arguments_json(void);
 
+json_t *parts_json(unsigned parts);
 /* The object under "energy". The trace is that of the meter's last run. */
 json_t *energy_json(const ew_meter *meter, const ew_energy *energy);
 /* {"joules", "low", "high"}, or null. */
@@ -20,6 +21,8 @@ json_t *estimate_json(const ew_energy *energy);
 json_t *sensors_json(const ew_meter *meter, const ew_energy *energy);
 json_t *gaps_json(const ew_meter *meter);
 
+/* Such as "the CPU and part of the GPUs". */
+void print_parts(FILE *stream, unsigned parts, unsigned partly);
 /* With `every_sensor`, also those that are not in the total. */
 void print_energy(FILE *stream, const ew_meter *meter, const ew_energy *energy, bool every_sensor);
 void print_sensors(const ew_meter *meter);

@@ -16,7 +16,7 @@ static void note_progress(search_energy *energy, bool last) {
     double row[1 + TIMELINE_WORKERS] = {ew_clock_seconds() - energy->started};
     for (size_t i = 0, count = count_workers(energy); i < count; i++)
         row[1 + i] = (double)ew_runtime_worker_report(energy->runtime, i).evaluations;
-    ew_series_offer(&energy->timeline, row, last);
+    ew_timeline_offer(&energy->timeline, row, last);
 }
 
 static void on_sample(void *user) {
@@ -39,12 +39,12 @@ ew_status open_search_energy(search_energy *energy, const char *devices, ew_erro
 void close_search_energy(search_energy *energy) {
     close_clocks(&energy->guarded);
     ew_meter_free(energy->meter);
-    ew_series_free(&energy->timeline);
+    ew_timeline_free(&energy->timeline);
 }
 
 void start_search_energy(search_energy *energy, const ew_runtime *runtime) {
-    ew_series_free(&energy->timeline);
-    energy->timeline = (ew_series){.width = 1 + TIMELINE_WORKERS, .most_rows = TIMELINE_ROWS};
+    ew_timeline_free(&energy->timeline);
+    energy->timeline = (ew_timeline){.width = 1 + TIMELINE_WORKERS, .most_rows = TIMELINE_ROWS};
     energy->runtime = runtime;
     energy->started = ew_clock_seconds();
     ew_error error;
@@ -59,10 +59,10 @@ void stop_search_energy(search_energy *energy) {
         ew_clocks_restore(energy->guarded.clocks, NULL); /* closing tries again, and tells */
 }
 
-static json_t *column_json(const ew_series *timeline, size_t column) {
+static json_t *column_json(const ew_timeline *timeline, size_t column) {
     json_t *list = json_array();
     for (size_t i = 0; i < timeline->count; i++) {
-        double value = ew_series_row(timeline, i)[column];
+        double value = ew_timeline_row(timeline, i)[column];
         json_push(&list, column ? json_integer((json_int_t)value) : json_real(value));
     }
     return list;

@@ -2,7 +2,7 @@
 #ifndef EW_CLI_ENERGY_SEARCH_ENERGY_H
 #define EW_CLI_ENERGY_SEARCH_ENERGY_H
 
-#include "base/series.h"
+#include "base/timeline.h"
 #include "cli/energy/guard.h"
 #include "cli/energy/output.h"
 #include "evowatt/runtime.h"
@@ -18,7 +18,7 @@ typedef struct search_energy {
 
     const ew_runtime *runtime;
     double started;
-    ew_series timeline; /* a row: seconds, and each worker's evaluations */
+    ew_timeline timeline; /* a row: seconds, and each worker's evaluations */
 } search_energy;
 
 /* Before any worker starts, so that the idle power is that. */

@@ -12,7 +12,7 @@ figure_text joules_text(double joules) {
     return made;
 }
 
-static void print_parts(FILE *stream, unsigned parts, unsigned partly) {
+void print_parts(FILE *stream, unsigned parts, unsigned partly) {
     static const char *const names[] = {"CPU", "memory", "GPUs", "rest of the machine"};
     for (unsigned i = 0; parts >> i; i++) {
         unsigned later = parts >> (i + 1);

@@ -38,8 +38,11 @@ EW_API ew_status ew_clocks_new(ew_clocks **clocks, ew_error *error);
 EW_API void ew_clocks_free(ew_clocks *clocks);
 
 EW_API size_t ew_clocks_count(const ew_clocks *clocks);
-/* The report's pointers live as long as `clocks`. Acquiring or setting may add a refusal. */
+/* The report's pointers live as long as `clocks`. Acquiring may change the levels, and it and
+ * setting may add a refusal. */
 EW_API ew_clock_report ew_clocks_report(const ew_clocks *clocks, size_t clock);
+
+EW_API double ew_clock_nearest(const ew_clock_report *clock, double value);
 
 /* Takes the machine's one lock until the free, and restores what a killed run left. It fails if
  * another run has the lock. */

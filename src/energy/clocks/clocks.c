@@ -57,6 +57,14 @@ ew_clock_report ew_clocks_report(const ew_clocks *clocks, size_t clock) {
                              .refusal = *found->refusal.message ? found->refusal.message : NULL};
 }
 
+double ew_clock_nearest(const ew_clock_report *clock, double value) {
+    double level = clock->levels[clock->level_count - 1];
+    for (size_t i = 0; i < clock->level_count; i++)
+        if (fabs(clock->levels[i] - value) < fabs(level - value))
+            level = clock->levels[i];
+    return level;
+}
+
 void ew_clock_add_level(ew_clock *clock, double level) {
     size_t place = 0;
     while (place < clock->level_count && clock->levels[place] < level)
@@ -162,10 +170,8 @@ ew_status ew_clocks_set(ew_clocks *clocks, size_t clock, double value, double *a
     if (clock >= clocks->count || !(value > 0))
         return EW_FAIL(error, EW_BAD_INPUT, "there is no such clock or level");
     ew_clock *found = &clocks->list[clock];
-    double level = found->levels[found->level_count - 1], read_back = NAN;
-    for (size_t i = 0; i < found->level_count; i++)
-        if (fabs(found->levels[i] - value) < fabs(level - value))
-            level = found->levels[i];
+    ew_clock_report report = ew_clocks_report(clocks, clock);
+    double level = ew_clock_nearest(&report, value), read_back = NAN;
     if (*found->refusal.message ||
         found->driver->set(clocks, found, level, &read_back, &found->refusal) != EW_OK)
         return EW_FAIL(error, EW_SYSTEM_ERROR, "%s", found->refusal.message);

@@ -56,7 +56,7 @@ void ew_meter_free(ew_meter *meter) {
         pthread_mutex_destroy(&meter->lock);
         ew_regions_forget(meter);
         free(meter->regions);
-        ew_series_free(&meter->trace);
+        ew_timeline_free(&meter->trace);
     }
     ew_sensors_close(&meter->sensors, in_fork);
     free(meter);
@@ -108,12 +108,12 @@ static void extend_trace(ew_meter *meter, bool last) {
         row[2 + i] = meter->latest.joules[i];
         row[2 + count + i] = meter->latest.faults[i];
     }
-    ew_series_offer(&meter->trace, row, last);
+    ew_timeline_offer(&meter->trace, row, last);
 }
 
 static ew_mark trace_mark(const ew_meter *meter, size_t step) {
     size_t count = meter->sensors.count;
-    const double *row = ew_series_row(&meter->trace, step);
+    const double *row = ew_timeline_row(&meter->trace, step);
     ew_mark mark = {.seconds = row[0], .cpu_seconds = row[1]};
     for (size_t i = 0; i < count; i++) {
         mark.joules[i] = row[2 + i];
@@ -193,8 +193,8 @@ static ew_status start(ew_meter *meter, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT, "the meter is running already; stop it first");
     const ew_meter_options *options = &meter->options;
     ew_regions_forget(meter);
-    ew_series_free(&meter->trace);
-    meter->trace = (ew_series){
+    ew_timeline_free(&meter->trace);
+    meter->trace = (ew_timeline){
         .width = 2 + 2 * meter->sensors.count,
         .most_rows = options->trace_points ? ew_max(2, options->trace_points) : TRACE_POINTS,
         .spacing = options->interval > 0 ? 0 : TICKS_A_STEP * slowest_tick(meter)};

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "base/series.h"
+#include "base/timeline.h"
 #include "energy/sensors/sensor.h"
 
 typedef struct ew_region_state {
@@ -30,7 +30,7 @@ struct ew_meter {
     bool running;
     double started, cpu_at_start;
     ew_mark latest;
-    ew_series trace; /* a row: seconds, CPU seconds, each sensor's joules, each sensor's faults */
+    ew_timeline trace; /* a row: seconds, CPU seconds, each sensor's joules, each sensor's faults */
     ew_region_state *regions;
     size_t region_count, region_capacity;
     ptrdiff_t innermost; /* -1 outside all regions */
