@@ -19,8 +19,8 @@ const option_spec machine_options[] = {
      "a fixed share for each of those ids, such as 1,3"},
     {"isa", "NAME", OPTION_TEXT, IN_RUN(machine.isa),
      "avx512, avx2, neon or plain (default: the fastest)"},
-    {"energy-weight", "W", OPTION_FRACTION, IN_RUN(energy_weight),
-     "0 (default) for the least time, up to 1 for the least energy"},
+    {"energy-weight", "W", OPTION_TEXT, IN_RUN(plan.weight_text),
+     "plan the run: 0 for the least time, up to 1 for the least energy"},
     {"set-clocks", NULL, OPTION_FLAG, IN_RUN(energy.set_clocks),
      "let that plan change clocks; they are restored"},
     {"idle", "SECONDS", OPTION_SECONDS, IN_RUN(energy.idle_seconds),
@@ -30,6 +30,7 @@ const option_spec machine_options[] = {
     {0}};
 
 ew_status open_search_run(search_run *run, ew_error *error) {
+    EW_TRY(read_search_plan(&run->plan, run->energy.set_clocks, error));
     EW_TRY(open_search_energy(&run->energy, run->machine.devices, error));
     return ew_runtime_new(&run->machine, &run->runtime, error);
 }
@@ -40,6 +41,8 @@ static void leave_at_once(int status, void *unused) {
 }
 
 void close_search_run(search_run *run) {
+    if (run->runtime)
+        ew_runtime_end_plan(run->runtime, NULL);
     if (run->energy.meter)
         ew_meter_stop(run->energy.meter, NULL); /* its thread looks at the workers */
     if (run->runtime)
@@ -52,11 +55,13 @@ void close_search_run(search_run *run) {
 
 void begin_work(search_run *run) {
     start_search_energy(&run->energy, run->runtime);
+    start_search_plan(&run->plan, run->runtime, &run->energy);
     run->started = ew_clock_seconds();
 }
 
 void end_work(search_run *run) {
     run->seconds = ew_clock_seconds() - run->started;
+    ew_runtime_end_plan(run->runtime, &run->plan.report);
     stop_search_energy(&run->energy);
 }
 
@@ -90,10 +95,11 @@ json_t *search_run_json(const search_run *run) {
         evaluations += (json_int_t)worker.evaluations;
         json_push(&workers, worker_json(&worker));
     }
-    return json_pack("{so sf sI so so so}", "arguments", arguments_json(), "seconds", run->seconds,
-                     "evaluations", evaluations, "workers", workers, "energy",
+    return json_pack("{so sf sI so so so so}", "arguments", arguments_json(), "seconds",
+                     run->seconds, "evaluations", evaluations, "workers", workers, "energy",
                      energy_json(run->energy.meter, &run->energy.total), "timeline",
-                     timeline_json(&run->energy));
+                     timeline_json(&run->energy), "plan",
+                     search_plan_json(&run->plan, run->runtime));
 }
 
 void print_search_run(const search_run *run) {
@@ -113,4 +119,5 @@ void print_search_run(const search_run *run) {
             printf("%d thread%s, %s\n", worker.threads, worker.threads == 1 ? "" : "s", worker.isa);
     }
     print_energy(stdout, run->energy.meter, &run->energy.total, false);
+    print_search_plan(&run->plan, runtime);
 }

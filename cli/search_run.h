@@ -5,13 +5,14 @@
 #include "cli/document.h"
 #include "cli/energy/search_energy.h"
 #include "cli/options.h"
+#include "cli/plan/search_plan.h"
 #include "evowatt/runtime.h"
 
 typedef struct search_run {
     ew_runtime_options machine;
-    double energy_weight;
     bool json, quiet;
     search_energy energy;
+    search_plan plan;
 
     ew_runtime *runtime;
     double started, seconds;

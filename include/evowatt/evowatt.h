@@ -6,6 +6,7 @@
 #include "evowatt/devices.h"
 #include "evowatt/meter.h"
 #include "evowatt/plan.h"
+#include "evowatt/planning.h"
 #include "evowatt/runtime.h"
 #include "evowatt/select.h"
 #include "evowatt/status.h"

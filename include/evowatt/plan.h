@@ -195,6 +195,33 @@ typedef struct ew_choice {
 EW_API ew_status ew_plan_choose(ew_prediction *predictions, size_t count, ew_goal goal,
                                 bool estimated, ew_choice *choice, ew_error *error);
 
+/* ---- What a search that plans itself reports; see planning.h ---- */
+
+enum { EW_MOST_PLANNED = 64 };
+
+/* What a plan asks of one worker. */
+typedef struct ew_duty {
+    bool rests;         /* it evaluates nothing; the CPU still breeds */
+    double share;       /* of the evaluations, as predicted */
+    ew_setting setting; /* its threads, and the clocks that the plan may move */
+} ew_duty;
+
+typedef struct ew_expense {
+    double seconds, joules;
+} ew_expense;
+
+typedef struct ew_plan_account {
+    bool estimated;  /* some of the joules below come from no sensor */
+    bool remembered; /* an earlier run's model was the starting point */
+    size_t trials, replans;
+    double calibration_seconds; /* in which the search went on, at settings under trial */
+    double saving, slowdown;    /* the last plan's, as predicted against the fastest plan */
+    /* The stretches that ran under a plan: their evaluations, what the plan in force had predicted
+     * for that many, and what they took. */
+    double evaluations;
+    ew_expense predicted, actual;
+} ew_plan_account;
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,4 +10,9 @@ static inline double ew_clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* A finite time on that clock, as a deadline. */
+static inline struct timespec ew_clock_instant(double seconds) {
+    return (struct timespec){(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))};
+}
+
 #endif

@@ -17,6 +17,15 @@ static inline int ew_thread_start(pthread_t *thread, void *(*run)(void *), void 
     return failure;
 }
 
+/* A condition whose timed waits go by the clock of base/clock.h. */
+static inline void ew_condition_init(pthread_cond_t *condition) {
+    pthread_condattr_t timing;
+    pthread_condattr_init(&timing);
+    pthread_condattr_setclock(&timing, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &timing);
+    pthread_condattr_destroy(&timing);
+}
+
 /* Joins the thread if it ends in time; else detaches it and returns false. */
 static inline bool ew_thread_join(pthread_t thread, double seconds) {
     struct timespec deadline;

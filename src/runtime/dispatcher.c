@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/thread.h"
 
 /* A round of a small table is over before a sleeping thread would wake. */
 static const double SPIN_SECONDS = 30e-6;
@@ -25,12 +26,8 @@ ew_dispatcher *ew_dispatcher_new(int threads, bool spin) {
     pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ADAPTIVE_NP);
     pthread_mutex_init(&dispatcher->lock, &kind);
     pthread_mutexattr_destroy(&kind);
-    pthread_condattr_t timing;
-    pthread_condattr_init(&timing);
-    pthread_condattr_setclock(&timing, CLOCK_MONOTONIC);
     for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
-        pthread_cond_init(&dispatcher->seats[worker].wake, &timing);
-    pthread_condattr_destroy(&timing);
+        ew_condition_init(&dispatcher->seats[worker].wake);
     dispatcher->schedule.policy.workers[EW_CPU].threads = threads;
     dispatcher->schedule.policy.count = 1;
     dispatcher->spin = spin;
@@ -76,13 +73,31 @@ void ew_dispatcher_stir(ew_dispatcher *dispatcher, double now) {
     }
 }
 
+void ew_dispatcher_arrange(ew_dispatcher *dispatcher, int threads, uint64_t resting) {
+    ew_policy *policy = &dispatcher->schedule.policy;
+    dispatcher->reseating |= policy->workers[EW_CPU].threads != threads;
+    policy->workers[EW_CPU].threads = threads;
+    for (size_t worker = 0; worker < policy->count; worker++)
+        policy->workers[worker].resting = resting >> worker & 1;
+    wake_threads(dispatcher);
+    ew_dispatcher_stir(dispatcher, ew_clock_seconds());
+}
+
+bool ew_dispatcher_reseat(ew_dispatcher *dispatcher) {
+    pthread_mutex_lock(&dispatcher->lock);
+    dispatcher->reseating = false;
+    bool goes_on = !is_over(dispatcher);
+    pthread_mutex_unlock(&dispatcher->lock);
+    return goes_on;
+}
+
 void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until) {
     pthread_cond_t *wake = &dispatcher->seats[worker].wake;
     if (isinf(until)) {
         pthread_cond_wait(wake, &dispatcher->lock);
         return;
     }
-    struct timespec deadline = {(time_t)until, (long)(1e9 * (until - floor(until)))};
+    struct timespec deadline = ew_clock_instant(until);
     pthread_cond_timedwait(wake, &dispatcher->lock, &deadline);
 }
 
@@ -177,7 +192,7 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
     double now = ew_clock_seconds();
     pthread_mutex_lock(&dispatcher->lock);
     const ew_flow *flow = dispatcher->flow;
-    while (!is_over(dispatcher)) {
+    while (!is_over(dispatcher) && !dispatcher->reseating) {
         ew_span span;
         if (ew_schedule_next_stream(schedule, &span.stream)) {
             ew_dispatcher_stir(dispatcher, now);
@@ -191,7 +206,7 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
                    left = (double)schedule->ready_items * cpu->pace.per_item / cpu->threads;
             ew_dispatcher_stir(dispatcher, now);
             pthread_mutex_unlock(&dispatcher->lock);
-            ew_runtime_expect(runtime, left);
+            ew_runtime_expect_flow(runtime, left);
             bool solved = ew_flow_solve(flow, span, workspace);
             now = ew_clock_seconds();
             pthread_mutex_lock(&dispatcher->lock);
@@ -220,10 +235,12 @@ static bool named_devices_are_ready(const ew_dispatcher *dispatcher) {
     return true;
 }
 
-void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow) {
+void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool spare_cpu) {
     ew_policy *policy = &dispatcher->schedule.policy;
     pthread_mutex_lock(&dispatcher->lock);
     dispatcher->flow = flow;
+    policy->spare_cpu = spare_cpu;
+    policy->long_items = flow->evaluator->type->bulky;
     ew_schedule_start(&dispatcher->schedule, flow->streams);
     for (size_t worker = 0; worker < policy->count; worker++) {
         if (dispatcher->paced_id != flow->evaluator->id)

@@ -36,6 +36,7 @@ typedef struct ew_dispatcher {
     double last_watch;
     bool spin;
     atomic_uint news; /* counts wake-ups, for CPU threads that spin before they sleep */
+    bool reseating;   /* the CPU's threads are to leave, and come back in another number */
     bool closing;
     int users; /* a hung device's thread may outlive the runtime; the last user frees this */
 } ew_dispatcher;
@@ -45,19 +46,26 @@ ew_dispatcher *ew_dispatcher_new(int threads, bool spin);
 /* Call it with the lock, which it releases. */
 void ew_dispatcher_leave(ew_dispatcher *dispatcher);
 
-/* These four take the lock themselves. Between begin and end, each CPU thread serves. */
-void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow);
+/* These five take the lock themselves. Between begin and end, each CPU thread serves. */
+void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool spare_cpu);
 /* Waits a moment for the devices that must get work; returns whether they are ready. */
 bool ew_dispatcher_await(ew_dispatcher *dispatcher);
+/* Whether the flow needs serving, as it does again after its threads left for a new number. */
+bool ew_dispatcher_reseat(ew_dispatcher *dispatcher);
 void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace);
 ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error);
 
 /* The rest need the lock. This wakes each sleeper that now has something to do. */
 void ew_dispatcher_stir(ew_dispatcher *dispatcher, double now);
+/* Follows a plan: `resting` has a bit for each worker. */
+void ew_dispatcher_arrange(ew_dispatcher *dispatcher, int threads, uint64_t resting);
 /* Sleeps on the worker's condition until a time on the clock, which may be infinite. */
 void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until);
 /* Retires a device, and gives its items to the others. */
 void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error *cause);
 bool ew_dispatcher_has_devices(const ew_dispatcher *dispatcher);
+
+/* As ew_runtime_expect, for what is left of the present flow. Any thread may call it. */
+void ew_runtime_expect_flow(ew_runtime *runtime, double seconds);
 
 #endif

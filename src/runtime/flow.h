@@ -26,6 +26,13 @@ typedef struct ew_flow {
 /* Returns when every stream has ended. */
 ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *error);
 
+/* The same, but the CPU takes no items while a device that holds the evaluator can. */
+ew_status ew_runtime_flow_on_devices(ew_runtime *runtime, const ew_flow *flow, ew_error *error);
+
+/* Whether a caller may pick between the CPU alone and a flow by their speeds: the CPU is among the
+ * workers, and neither a fixed split nor a plan decides the shares. */
+bool ew_runtime_may_choose(ew_runtime *runtime);
+
 /* Evaluates and delivers a span on this thread. Returns false without memory. */
 bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace);
 
@@ -37,7 +44,7 @@ bool ew_runtime_await(ew_runtime *runtime, const ew_evaluator *evaluator);
 bool ew_runtime_has_devices(ew_runtime *runtime);
 
 /* Says how much longer the work would take as it is going. `auto` starts devices only if that is
- * longer than they take to get ready. */
+ * longer than they take to get ready, and a plan calibrates for a share of it. */
 void ew_runtime_expect(ew_runtime *runtime, double seconds);
 
 #endif

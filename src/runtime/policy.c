@@ -22,8 +22,20 @@ static double greatest(double a, double b) {
     return b > a ? b : a;
 }
 
-static bool counts(const ew_standing *worker) {
-    return worker->able && ew_pace_is_known(&worker->pace);
+static bool is_left_out(const ew_policy *policy, size_t index) {
+    return policy->workers[index].resting || (index == EW_CPU && policy->spare_cpu);
+}
+
+static bool rests(const ew_policy *policy, size_t index) {
+    for (size_t i = 0; is_left_out(policy, index) && i < policy->count; i++)
+        if (policy->workers[i].able && !is_left_out(policy, i))
+            return true;
+    return false;
+}
+
+static bool counts(const ew_policy *policy, size_t index) {
+    const ew_standing *worker = &policy->workers[index];
+    return worker->able && ew_pace_is_known(&worker->pace) && !rests(policy, index);
 }
 
 /* Seconds until further items would start. A late device is taken to need as long again. */
@@ -43,7 +55,7 @@ static double common_end(const ew_policy *policy, size_t absent, double items, d
     double first_item = INFINITY;
     for (size_t i = 0; i < policy->count; i++) {
         const ew_standing *worker = &policy->workers[i];
-        if (i == absent || !counts(worker))
+        if (i == absent || !counts(policy, i))
             continue;
         double start = delay(policy, i, now);
         first_item = least(first_item, start + worker->pace.per_item);
@@ -85,13 +97,15 @@ static double cpu_chunk(const ew_standing *cpu, double share) {
 }
 
 /* Half of a large share is left for the other slot, so that transfers and breeding overlap. */
-static double device_chunk(const ew_standing *device, double share) {
+static double device_chunk(const ew_standing *device, double share, bool whole) {
     const ew_pace *pace = &device->pace;
     if (!ew_pace_is_known(pace))
         return device->chunks == 0;
     double seconds = share * pace->per_item, worth = LATENCIES_WORTH_A_LAUNCH * pace->latency;
     if (device->chunks > 0 && seconds < pace->latency)
         return 0;
+    if (whole)
+        return least(share, MOST_ITEMS_A_LAUNCH);
     seconds = least(device->chunks == 0 && seconds > 2 * worth ? seconds / 2 : seconds,
                     greatest(LONGEST_DEVICE_CHUNK, 4 * worth));
     return greatest(1, least(least(seconds / pace->per_item + 0.5, MOST_GROWTH * pace->most_items),
@@ -122,6 +136,8 @@ uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, 
         return 0;
     if (worker->owed && worker->chunks == 0)
         return 1;
+    if (rests(policy, index))
+        return 0;
     double most = (double)ready - reserved_for_others(policy, index), share;
     if (policy->fixed) {
         share = fixed_share(policy, index, (double)ready);
@@ -133,6 +149,6 @@ uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, 
     most = least(most, share);
     if (most < 1)
         return 0;
-    return (uint64_t)least(most,
-                           index == EW_CPU ? cpu_chunk(worker, most) : device_chunk(worker, most));
+    return (uint64_t)least(most, index == EW_CPU ? cpu_chunk(worker, most)
+                                                 : device_chunk(worker, most, policy->long_items));
 }

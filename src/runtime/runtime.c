@@ -6,6 +6,7 @@
 #include "runtime/cpu/pool.h"
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
+#include "runtime/pilot/pilot.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
 static const double WORTH_A_DEVICE_SECONDS = 2;
@@ -13,6 +14,7 @@ static const double WORTH_A_DEVICE_SECONDS = 2;
 struct ew_runtime {
     ew_pool *pool;
     ew_dispatcher *dispatcher;
+    ew_pilot *pilot; /* NULL without a plan */
     uint64_t last_id;
     atomic_bool may_scout; /* under `auto`, until the search for devices has begun */
     bool scouting;
@@ -60,8 +62,23 @@ ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime
     return status;
 }
 
+ew_status ew_runtime_plan(ew_runtime *runtime, const ew_planning *planning, ew_error *error) {
+    ew_runtime_end_plan(runtime, NULL);
+    return ew_pilot_start(planning, runtime->pool, runtime->dispatcher, &runtime->pilot, error);
+}
+
+void ew_runtime_end_plan(ew_runtime *runtime, ew_plan_report *report) {
+    if (runtime->pilot)
+        ew_pilot_stop(runtime->pilot, report);
+    else if (report)
+        *report = (ew_plan_report){0};
+    runtime->pilot = NULL;
+}
+
 bool ew_runtime_free(ew_runtime *runtime) {
     bool all_ended = true;
+    if (runtime)
+        ew_runtime_end_plan(runtime, NULL);
     if (runtime && runtime->dispatcher) {
         all_ended =
             ew_device_workers_stop(runtime->dispatcher, runtime->scouting ? &runtime->scout : NULL);
@@ -86,7 +103,8 @@ static void *scout(void *argument) {
     return NULL;
 }
 
-void ew_runtime_expect(ew_runtime *runtime, double seconds) {
+static void expect(ew_runtime *runtime, double seconds, bool whole_search) {
+    ew_pilot_expect(runtime->pilot, seconds, whole_search);
     if (seconds < WORTH_A_DEVICE_SECONDS || !runtime->may_scout ||
         !atomic_exchange(&runtime->may_scout, false))
         return;
@@ -96,9 +114,25 @@ void ew_runtime_expect(ew_runtime *runtime, double seconds) {
     pthread_mutex_unlock(&runtime->dispatcher->lock);
 }
 
+void ew_runtime_expect(ew_runtime *runtime, double seconds) {
+    expect(runtime, seconds, true);
+}
+
+void ew_runtime_expect_flow(ew_runtime *runtime, double seconds) {
+    expect(runtime, seconds, false);
+}
+
+bool ew_runtime_may_choose(ew_runtime *runtime) {
+    const ew_policy *policy = &runtime->dispatcher->schedule.policy;
+    pthread_mutex_lock(&runtime->dispatcher->lock);
+    bool unbound = policy->workers[EW_CPU].able && !policy->fixed;
+    pthread_mutex_unlock(&runtime->dispatcher->lock);
+    return unbound && !runtime->pilot;
+}
+
 bool ew_runtime_await(ew_runtime *runtime, const ew_evaluator *evaluator) {
     const ew_flow empty = {.evaluator = evaluator};
-    ew_dispatcher_begin(runtime->dispatcher, &empty);
+    ew_dispatcher_begin(runtime->dispatcher, &empty, false);
     bool ready = ew_dispatcher_await(runtime->dispatcher);
     ew_dispatcher_end(runtime->dispatcher, NULL);
     return ready;
@@ -143,7 +177,10 @@ size_t ew_runtime_width(const ew_runtime *runtime) {
 ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
                          ew_error *error) {
     ew_batch batch = {.kind = kind, .context = context, .count = count};
-    return ew_pool_run(runtime->pool, &batch, error);
+    ew_pilot_enter(runtime->pilot);
+    ew_status status = ew_pool_run(runtime->pool, &batch, error);
+    ew_pilot_leave(runtime->pilot);
+    return status;
 }
 
 static bool serve(void *context, size_t index, ew_workspace *workspace) {
@@ -153,13 +190,23 @@ static bool serve(void *context, size_t index, ew_workspace *workspace) {
     return true;
 }
 
-ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *error) {
+static ew_status run_flow(ew_runtime *runtime, const ew_flow *flow, bool spare_cpu,
+                          ew_error *error) {
     static const ew_job_kind serve_job = {.run = serve};
-    ew_dispatcher_begin(runtime->dispatcher, flow);
+    ew_dispatcher_begin(runtime->dispatcher, flow, spare_cpu);
     while (!ew_dispatcher_await(runtime->dispatcher))
         continue;
-    ew_runtime_run(runtime, &serve_job, runtime, ew_runtime_width(runtime), NULL);
+    while (ew_dispatcher_reseat(runtime->dispatcher))
+        ew_runtime_run(runtime, &serve_job, runtime, ew_runtime_width(runtime), NULL);
     return ew_dispatcher_end(runtime->dispatcher, error);
+}
+
+ew_status ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_error *error) {
+    return run_flow(runtime, flow, false, error);
+}
+
+ew_status ew_runtime_flow_on_devices(ew_runtime *runtime, const ew_flow *flow, ew_error *error) {
+    return run_flow(runtime, flow, true, error);
 }
 
 void *ew_workspace_scratch(ew_workspace *workspace, size_t size) {

@@ -139,7 +139,7 @@ bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, doub
         chunk->items += span.end - span.begin;
     }
     chunk->state = EW_CHUNK_HELD;
-    chunk->given = now;
+    device->busy_since = device->chunks ? device->busy_since : now;
     chunk->expected = ew_pace_is_known(&device->pace)
                           ? ew_pace_seconds(&device->pace, (double)chunk->items)
                           : INFINITY;
@@ -151,9 +151,9 @@ bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, doub
 bool ew_schedule_land_chunk(ew_schedule *schedule, size_t worker, int slot, double now) {
     ew_standing *device = &schedule->policy.workers[worker];
     ew_chunk *chunk = &schedule->chunks[worker][slot];
-    ew_pace_learn(&device->pace, (double)chunk->items,
-                  now - fmax(chunk->given, schedule->last_return[worker]));
-    schedule->last_return[worker] = now;
+    ew_pace_learn(&device->pace, (double)chunk->items, now - device->busy_since);
+    device->busy_seconds += now - device->busy_since;
+    device->busy_since = now;
     hand_in(device, chunk->items);
     device->due =
         now + (device->chunks ? ew_pace_seconds(&device->pace, (double)device->items) : 0);

@@ -24,13 +24,12 @@ typedef struct ew_chunk {
     ew_chunk_state state;
     ew_span_queue spans;
     uint64_t items;
-    double given, expected; /* when, and for how many seconds; infinite if unknown */
+    double expected; /* seconds; infinite if unknown */
 } ew_chunk;
 
 typedef struct ew_schedule {
     ew_policy policy;
     ew_chunk chunks[EW_MOST_WORKERS][EW_DEVICE_SLOTS];
-    double last_return[EW_MOST_WORKERS];
     ew_span_queue ready;
     uint64_t ready_items;
     ew_span_queue to_advance; /* streams whose round is complete */

@@ -25,7 +25,10 @@ static void offer(shortlist *list, const ew_task_model *task, double score) {
 
 static bool can_lend(const ew_task_model *lender, const ew_task_model *borrower) {
     const ew_surface *wide = &lender->surface, *narrow = &borrower->surface;
-    bool covers = 2 * lender->count >= 3 * borrower->count;
+    /* How a task takes to threads or to a split is its own affair, not the machine's. */
+    bool covers = 2 * lender->count >= 3 * borrower->count &&
+                  !narrow->layout.varies[EW_KNOB_THREADS] &&
+                  !narrow->layout.varies[EW_KNOB_GPU_SHARE];
     for (int knob = 0; knob < EW_KNOBS; knob++)
         covers &= wide->least.knobs[knob] <= narrow->least.knobs[knob] &&
                   wide->most.knobs[knob] >= narrow->most.knobs[knob];

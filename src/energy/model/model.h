@@ -31,7 +31,6 @@ struct ew_model {
     ew_arena memory;
 };
 
-int ew_setting_compare(const ew_setting *a, const ew_setting *b);
 ew_layout ew_model_layout(const ew_model *model, ew_form form);
 
 /* Fails with the cause unless the surveyed points can carry a fit. */

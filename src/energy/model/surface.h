@@ -4,6 +4,9 @@
 
 #include "energy/model/regression.h"
 
+/* Orders settings, as for qsort. */
+int ew_setting_compare(const ew_setting *a, const ew_setting *b);
+
 typedef struct ew_figures {
     double seconds, watts;
 } ew_figures;

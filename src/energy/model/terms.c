@@ -38,9 +38,9 @@ static const ew_term GPU_POWER[] = {TERM(0),
 /* With a negative norm: the lesser of the task's own power and the limit. */
 static const ew_term LIMITED_POWER[] = {TERM(0), TERM([LIMIT] = 1)};
 
-/* Amdahl's law, a part that waits for memory, and contention. */
+/* Amdahl's law, a part that waits for memory, and contention, which sets in late. */
 static const ew_term CPU_TIME[] = {TERM(0), TERM([CPU] = -1), TERM([THREADS] = -1),
-                                   TERM([CPU] = -1, [THREADS] = -1), TERM([THREADS] = 1)};
+                                   TERM([CPU] = -1, [THREADS] = -1), TERM([THREADS] = 4)};
 static const ew_term CPU_POWER[] = {TERM(0),
                                     TERM([CPU] = 2),
                                     TERM([CPU] = 1, [THREADS] = 1),

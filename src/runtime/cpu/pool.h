@@ -12,6 +12,11 @@ void ew_pool_free(ew_pool *pool);
 /* Returns when every job of the batch has ended. */
 ew_status ew_pool_run(ew_pool *pool, ew_batch *batch, ew_error *error);
 
+/* Has only that many threads work, from the next job on, and the rest sleep. Any thread may call
+ * these two. The pool is settled once the number is in force. */
+void ew_pool_set_width(ew_pool *pool, int threads);
+bool ew_pool_is_settled(const ew_pool *pool);
+
 /* Whether each thread has a CPU to itself, so that a short spin takes nothing from another. */
 bool ew_pool_may_spin(const ew_pool *pool);
 

@@ -1,0 +1,40 @@
+/* The inside of an ew_planner. */
+#ifndef EW_ENERGY_PLANNER_STATE_H
+#define EW_ENERGY_PLANNER_STATE_H
+
+#include "energy/planner/belief.h"
+
+struct ew_planner {
+    double energy_weight;
+    ew_plan_account *account;
+    ew_arena memory;
+    ew_history history;
+    ew_belief belief;
+    ew_figures fastest;
+    double noise, noise_weight;
+
+    ew_lineup usual;      /* all workers, at their highest settings */
+    ew_lineup plan;       /* in force between trials */
+    ew_figures predicted; /* for it, when it was made */
+    ew_lineup ordered;
+    bool trying, calibrating; /* of that order */
+
+    size_t windows;     /* of this run */
+    size_t open_trials; /* since the last window of the plan */
+    bool may_learn;     /* the belief has changed since it last had no trial to offer */
+    bool suspicious;    /* `suspect`, the plan's last window, was far from the ones before */
+    ew_window suspect;
+    double drift; /* logarithms summed since the last fresh look */
+    bool has_drifted, wants_look;
+    double seconds, looked_at; /* since the start; and then, at the last fresh look */
+};
+
+/* Fits the belief to the history, and finds the fastest line-up's figures. */
+void ew_planner_refit(ew_planner *planner);
+/* The line-up of least cost, and that cost. */
+double ew_planner_best(const ew_planner *planner, bool hope, ew_lineup *best);
+double ew_planner_cost(const ew_planner *planner, const ew_lineup *lineup);
+/* False if no trial is worth its time. */
+bool ew_planner_next_trial(const ew_planner *planner, ew_lineup *trial);
+
+#endif
