@@ -67,6 +67,8 @@ static void draw(progress_display *display, const ew_progress *progress, double 
           stderr);
     if (!isnan(progress->done) && !stop_requested)
         draw_bar(display, progress->done, now);
+    if (!stop_requested)
+        fputs(display->note, stderr);
     if (!display->terminal)
         fputc('\n', stderr);
     display->drawn = display->terminal;

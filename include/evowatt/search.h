@@ -27,7 +27,9 @@ typedef enum ew_stop {
     EW_STOP_TIME,
     EW_STOP_STALL,
     EW_STOP_EXHAUSTED, /* nothing new was left to try */
-    EW_STOP_INTERRUPTED
+    EW_STOP_INTERRUPTED,
+    EW_STOP_TARGET,
+    EW_STOP_GENERATIONS
 } ew_stop;
 
 EW_API const char *ew_stop_name(ew_stop stop);

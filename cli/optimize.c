@@ -1,0 +1,194 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/optimize/job.h"
+
+static const char USAGE[] =
+    "Usage: evowatt optimize --problem NAME [--dim D] [OPTIONS]\n"
+    "       evowatt optimize --command CMD --dim D --bounds LO:HI [OPTIONS]\n"
+    "       evowatt optimize --source FILE --dim D --bounds LO:HI [OPTIONS]\n\n"
+    "Minimises a function of real or whole numbers, or finds the front of several. CMD reads a "
+    "point\na line, and answers each with a line of its objectives and then its constraints, which "
+    "are met\nat 0 or below. Lists take commas.\n";
+
+#define IN_JOB(member) offsetof(optimize_job, member)
+
+static const option_spec function_options[] = {
+    {"problem", "NAME", OPTION_TEXT, IN_JOB(named.name),
+     "a test problem, such as rastrigin, zdt1, dtlz2 or lsgo1"},
+    {"shift", "SEED", OPTION_SEED, IN_JOB(named.shift), "move its optimum at random; 0 does not"},
+    {"data", "DIR", OPTION_TEXT, IN_JOB(named.data), "the folder of the LSGO suite's files"},
+    {"source", "FILE", OPTION_TEXT, IN_JOB(source), "a function in the kernel language"},
+    {"command", "CMD", OPTION_TEXT, IN_JOB(problem.command),
+     "a shell command; a copy runs for each thread"},
+    {"objectives", "M", OPTION_COUNT, IN_JOB(named.objectives),
+     "of the command (default 1), or of DTLZ (default 3)"},
+    {"constraints", "K", OPTION_NATURAL, IN_JOB(constraints), "of the command (default 0)"},
+    {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(options.timeout),
+     "for an answer (default: 100 times the slowest, from 30)"},
+    {"retries", "N", OPTION_NATURAL, IN_JOB(retries), "after a crash or a time-out (default 2)"},
+    {"evaluate", "FILE", OPTION_TEXT, IN_JOB(evaluate),
+     "only score the points in FILE, one a line"},
+    {0}};
+
+static const option_spec variable_options[] = {
+    {"dim", "D", OPTION_COUNT, IN_JOB(named.variables), "how many they are"},
+    {"bounds", "LO:HI", OPTION_LIST, IN_JOB(bounds), "one range for all, or a list of one each"},
+    {"integers", "LIST", OPTION_LIST, IN_JOB(integers), "those that are whole: all, or like 1,3-5"},
+    {"start", "POINT", OPTION_TEXT, IN_JOB(start), "a point to start from, such as 0.5,2"},
+    {"starts", "FILE", OPTION_TEXT, IN_JOB(starts), "several, one a line"},
+    {0}};
+
+static const option_spec search_options[] = {
+    {"algorithm", "NAME", OPTION_TEXT, IN_JOB(options.algorithm),
+     "auto (default), portfolio, pso, cso, de, cmaes or nsga2"},
+    {"seed", "N", OPTION_SEED, IN_JOB(options.seed),
+     "the same seed gives the same result (default 1)"},
+    {"evaluations", "N", OPTION_BUDGET, IN_JOB(options.evaluations),
+     "stop after this many, on all islands together"},
+    {"generations", "N", OPTION_BUDGET, IN_JOB(options.generations), "stop after this many"},
+    {"time", "SECONDS", OPTION_SECONDS, IN_JOB(options.seconds),
+     "stop after this long; also 5m or 2h"},
+    {"target", "VALUE", OPTION_NUMBER, IN_JOB(options.target), "stop at this value or below"},
+    {"stall", "N", OPTION_COUNT, IN_JOB(options.stall), "stop after N generations without gain"},
+    {"population", "N", OPTION_COUNT, IN_JOB(options.population),
+     "of each island (default: by algorithm and size)"},
+    {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "default 1"},
+    {"topology", "NAME", OPTION_TEXT, IN_JOB(topology), "ring (default), torus or full"},
+    {"migration-interval", "N", OPTION_COUNT, IN_JOB(options.migration_interval),
+     "in generations (default 50)"},
+    {"migrants", "N", OPTION_COUNT, IN_JOB(options.migrants),
+     "that an island takes in (default 1; a tenth for a front)"},
+    {"reference", "POINT", OPTION_TEXT, IN_JOB(reference), "the corner of a front's hypervolume"},
+    {"mapping", "NAME", OPTION_TEXT, IN_JOB(options.mapping),
+     "how devices do the work (default: the fastest found)"},
+    {"explain-mapping", NULL, OPTION_FLAG, IN_JOB(explain_mapping),
+     "show the mappings, predicted and measured"},
+    {0}};
+
+static bool on_progress(const ew_progress *progress, void *user) {
+    optimize_job *job = user;
+    double standing = job->optimizer ? ew_optimizer_standing(job->optimizer).value : NAN;
+    if (job->problem.objectives == 1 && !isnan(standing))
+        snprintf(job->display.note, sizeof job->display.note, ", best %.6g", standing);
+    return show_progress(&job->display, progress);
+}
+
+static ew_status open_document(const optimize_job *job, json_t *result, json_t *run,
+                               json_t **document, ew_error *error) {
+    if (!(*document = json_document("optimize", result, run)))
+        return EW_FAIL_MEMORY(error);
+    if (job->run.json)
+        write_json(*document, stdout);
+    fflush(stdout);
+    return job->folder.path ? save_result(&job->folder, *document, error) : EW_OK;
+}
+
+/* The result is printed before the folder is written, so a full disk loses nothing. */
+static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_error *error) {
+    print_command_failures(&optimum->command);
+    if (!job->run.json)
+        print_optimum(job, optimum);
+    json_t *document = NULL;
+    ew_status status = EW_OK;
+    if (job->run.json || job->folder.path)
+        status = open_document(job, optimum_json(job, optimum),
+                               optimize_run_json(job, &optimum->command), &document, error);
+    json_decref(document);
+    EW_TRY(status);
+    if (job->folder.path)
+        EW_TRY(write_optimum(job, optimum, error));
+    if (job->folder.path && !job->run.quiet)
+        fprintf(stderr, "Wrote result.json, report.html, solutions.csv and history.csv to %s.\n",
+                job->folder.path);
+    if (optimum->stop == EW_STOP_INTERRUPTED)
+        return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
+                       job->folder.path ? "Add --resume to go on."
+                                        : "A run with --out can be resumed.");
+    if (!optimum->feasible)
+        return EW_FAIL(error, EW_SYSTEM_ERROR,
+                       "no point met the constraints; allow more evaluations, loosen them, or give "
+                       "a --start that meets them");
+    return EW_OK;
+}
+
+static ew_status search(optimize_job *job, ew_error *error) {
+    ew_optimize_options *options = &job->options;
+    options->checkpoint = job->folder.checkpoint;
+    options->resume = job->folder.resume && job->folder.has_checkpoint;
+    EW_TRY(ew_optimizer_new(job->run.runtime, &job->problem, options, &job->optimizer, error));
+    /* The checkpoint is this run's by now, so another run's results must not stay beside it. */
+    if (job->folder.overwrite && job->folder.path)
+        clear_folder(&job->folder);
+    if (job->folder.resume && !job->run.quiet)
+        fprintf(stderr,
+                options->resume ? "Resuming the run in %s.\n"
+                                : "No checkpoint is in %s yet, so the run starts.\n",
+                job->folder.path);
+    start_progress(&job->display, &job->run);
+    begin_work(&job->run);
+    ew_status status = ew_optimizer_run(job->optimizer, UINT64_MAX, error);
+    end_work(&job->run);
+    end_progress(&job->display);
+    EW_TRY(status);
+    ew_optimum *optimum;
+    EW_TRY(ew_optimizer_result(job->optimizer, &optimum, error));
+    status = deliver(job, optimum, error);
+    ew_optimum_free(optimum);
+    return status;
+}
+
+static ew_status evaluate(optimize_job *job, ew_error *error) {
+    size_t width = (size_t)job->problem.objectives + job->problem.constraints;
+    double *outputs = ew_arena_allocate(&job->arena, job->points.count, width * sizeof *outputs);
+    if (!outputs)
+        return EW_FAIL_MEMORY(error);
+    ew_command_report command;
+    start_progress(&job->display, &job->run);
+    begin_work(&job->run);
+    ew_status status =
+        ew_optimize_evaluate(job->run.runtime, &job->problem, &job->options, job->points.values,
+                             job->points.count, outputs, &command, error);
+    end_work(&job->run);
+    end_progress(&job->display);
+    EW_TRY(status);
+    print_command_failures(&command);
+    if (!job->run.json)
+        print_values(job, outputs, ' ', stdout);
+    json_t *document;
+    status = open_document(job, values_json(job, outputs), optimize_run_json(job, &command),
+                           &document, error);
+    json_decref(document);
+    return status == EW_OK && job->folder.path ? write_values(job, outputs, error) : status;
+}
+
+static ew_status optimize(optimize_job *job, ew_error *error) {
+    job->options.progress = on_progress;
+    job->options.user = job;
+    EW_TRY(open_problem(job, error));
+    EW_TRY(open_folder(&job->folder, job->evaluate ? job->evaluate : job->starts, error));
+    EW_TRY(open_search_run(&job->run, error));
+    return (job->evaluate ? evaluate : search)(job, error);
+}
+
+ew_status command_optimize(int count, char **arguments, ew_error *error) {
+    optimize_job job = {.options = ew_optimize_defaults(),
+                        .retries = -1,
+                        .folder = {.outputs = OPTIMIZE_OUTPUTS, .lock = -1}};
+    const option_group groups[] = {
+        {"The function", function_options, &job}, {"The variables", variable_options, &job},
+        {"The search", search_options, &job},     {"Output", search_folder_options, &job.folder},
+        {"The run", machine_options, &job.run},   {0}};
+    command_line line = {.usage = USAGE, .groups = groups, .rule = OPERANDS_NONE};
+    ew_status status = parse_command_line(&line, count, arguments, error);
+    if (status == EW_OK && !line.helped)
+        status = optimize(&job, error);
+    ew_optimizer_free(job.optimizer);
+    close_search_run(&job.run);
+    close_problem(&job);
+    close_folder(&job.folder);
+    ew_arena_free(&line.lists);
+    return status;
+}

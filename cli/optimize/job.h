@@ -1,0 +1,46 @@
+/* What `evowatt optimize` was asked, and the parts that serve it. */
+#ifndef EW_CLI_OPTIMIZE_JOB_H
+#define EW_CLI_OPTIMIZE_JOB_H
+
+#include "cli/folder.h"
+#include "cli/progress.h"
+#include "evowatt/optimize.h"
+#include "io/points.h"
+
+typedef struct optimize_job {
+    /* As given. */
+    ew_problem_options named;
+    const char *source, *bounds, *integers, *start, *starts, *reference, *topology, *evaluate;
+    int32_t constraints, retries;
+    bool explain_mapping;
+    output_folder folder;
+    search_run run;
+
+    ew_optimize_problem problem;
+    ew_optimize_options options;
+    ew_points points; /* to start from, or to evaluate */
+    ew_arena arena;
+    progress_display display;
+    ew_optimizer *optimizer;
+} optimize_job;
+
+/* Makes `problem` and the rest of `options` from what was given. */
+ew_status open_problem(optimize_job *job, ew_error *error);
+void close_problem(optimize_job *job);
+const char *problem_name(const optimize_job *job);
+
+/* These three give NULL without memory. `outputs` are those of job->points. */
+json_t *optimum_json(const optimize_job *job, const ew_optimum *optimum);
+json_t *values_json(const optimize_job *job, const double *outputs);
+json_t *optimize_run_json(const optimize_job *job, const ew_command_report *command);
+
+void print_optimum(const optimize_job *job, const ew_optimum *optimum);
+/* To standard error, if the command ever failed. */
+void print_command_failures(const ew_command_report *command);
+
+extern const char *const OPTIMIZE_OUTPUTS[];
+ew_status write_optimum(const optimize_job *job, const ew_optimum *optimum, ew_error *error);
+ew_status write_values(const optimize_job *job, const double *outputs, ew_error *error);
+void print_values(const optimize_job *job, const double *outputs, char separator, FILE *stream);
+
+#endif

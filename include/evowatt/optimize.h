@@ -1,0 +1,180 @@
+/* Minimises functions of real and whole numbers within a box. The result depends only on the
+ * problem and the options: not on threads or devices, on how the function is supplied, or on
+ * where the run was paused. */
+#ifndef EVOWATT_OPTIMIZE_H
+#define EVOWATT_OPTIMIZE_H
+
+#include "evowatt/objective.h"
+#include "evowatt/runtime.h"
+#include "evowatt/search.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    EW_MOST_VARIABLES = 1000000,
+    EW_MOST_OBJECTIVES = 32,
+    EW_MOST_CONSTRAINTS = 1000,
+    EW_MOST_ISLANDS = 65536
+};
+
+/* A point's outputs are its objectives and then its constraints, which are met at 0 or below. A
+ * point fails, and is worse than any other, if an output is NaN or an objective is infinite.
+ * Outputs are NaN until they are written. */
+typedef void ew_point_function(const double *point, double *outputs, void *user);
+/* For `count` rows of each. Return false to stop the search with the best so far. */
+typedef bool ew_batch_function(const double *points, size_t count, double *outputs, void *user);
+
+/* Start from all zero. Arrays and texts are copied; `objective` and `user` must outlive the run. */
+typedef struct ew_optimize_problem {
+    uint32_t variables, objectives, constraints; /* 0 objectives means 1 */
+    const double *lower, *upper;                 /* one a variable; they may be equal */
+    const bool *integer;                         /* NULL, or one a variable */
+
+    /* The function: one of these four, or none for ask and tell. */
+    ew_objective *objective;     /* it gives the three counts, and its box unless one is set */
+    ew_point_function *function; /* called on the caller's thread, unless `thread_safe` */
+    ew_batch_function *batch;    /* called on the caller's thread */
+    const char *command;         /* for /bin/sh; a copy runs for each thread of the runtime */
+
+    void *user;
+    bool thread_safe;
+    const char *name; /* optional: a checkpoint made under another name is refused */
+} ew_optimize_problem;
+
+typedef enum ew_topology { EW_TOPOLOGY_RING, EW_TOPOLOGY_TORUS, EW_TOPOLOGY_FULL } ew_topology;
+
+/* Start from ew_optimize_defaults. A 0 in a count leaves the choice to the library. */
+typedef struct ew_optimize_options {
+    const char *algorithm; /* NULL or "auto": "portfolio", or "nsga2" for several objectives */
+    uint64_t seed;
+    uint32_t population; /* of each island; a generation is this many evaluations an island */
+    uint32_t islands;
+    ew_topology topology;
+    uint32_t migration_interval; /* in generations */
+    uint32_t migrants;           /* that an island takes in each time */
+    const double *starts;        /* `start_count` rows; they are evaluated first */
+    size_t start_count;
+    const double *reference; /* NULL, or one an objective: the corner of the hypervolume */
+
+    /* The first limit reached ends the search. Without any of the first four, the problem's size
+     * sets `evaluations`. Only `generations` and `seconds` may change when a run is resumed. */
+    uint64_t evaluations; /* of all islands together */
+    uint64_t generations; /* repeats a run that the clock stopped */
+    double seconds;       /* counting those before a resume */
+    uint32_t stall;       /* generations without a gain */
+    double target;        /* a value that is low enough; NaN for none */
+
+    /* Of a command. A time-out of 0 allows an hour for the first answer, and then 100 times the
+     * longest wait so far, but at least 30 seconds. */
+    double timeout; /* seconds */
+    uint32_t retries;
+
+    const char *mapping;    /* NULL, or the one mapping that devices are to use */
+    const char *checkpoint; /* NULL, or the file that holds the run's state */
+    double checkpoint_seconds;
+    bool resume; /* continue from `checkpoint`, which must exist */
+
+    ew_progress_callback *progress;
+    void *user;
+} ew_optimize_options;
+
+EW_API ew_optimize_options ew_optimize_defaults(void);
+
+/* From index 0; NULL after the last. */
+EW_API const char *ew_algorithm_name(size_t index);
+EW_API const char *ew_topology_name(ew_topology topology);
+
+typedef struct ew_solution {
+    const double *x, *f; /* one a variable, and one an objective */
+    double violation;    /* the sum of the constraints above 0 */
+} ew_solution;
+
+typedef struct ew_milestone {
+    uint64_t evaluations;
+    /* The best feasible value. With several objectives, a hypervolume up to `reference`, or else
+     * up to a corner behind the first feasible points. NaN while no point is feasible. */
+    double value;
+} ew_milestone;
+
+/* What befell a command in this process. Unlike the rest, this may differ between runs. */
+typedef struct ew_command_report {
+    uint64_t processes, crashes, timeouts, bad_answers;
+    uint64_t lost_points; /* that failed on every try */
+} ew_command_report;
+
+typedef struct ew_optimum {
+    uint32_t variables, objectives, constraints;
+    /* The best point, or the front by rising first objective. If no point met the constraints,
+     * the one that came nearest. */
+    const ew_solution *solutions;
+    size_t count;
+    bool feasible;
+
+    /* NaN with one objective. Unless it was given, the reference lies a tenth of the front's span
+     * behind its worst values. A large front of four or more objectives gets an estimate. */
+    double hypervolume;
+    bool hypervolume_is_exact;
+    const double *reference;
+
+    bool finished; /* false if `stop` only says why the search paused */
+    ew_stop stop;
+    uint64_t evaluations, generations;
+    const ew_milestone *history;
+    size_t history_count;
+    ew_optimize_options options; /* with the library's choices; `algorithm` is its one pointer */
+    ew_command_report command;
+} ew_optimum;
+
+/* A whole search. It fails if every point did. */
+EW_API ew_status ew_optimize(ew_runtime *runtime, const ew_optimize_problem *problem,
+                             const ew_optimize_options *options, ew_optimum **optimum,
+                             ew_error *error);
+EW_API void ew_optimum_free(ew_optimum *optimum);
+
+/* A search that the caller drives, from one thread at a time. */
+typedef struct ew_optimizer ew_optimizer;
+
+/* The runtime must outlive it, and may be NULL for a problem without a function. */
+EW_API ew_status ew_optimizer_new(ew_runtime *runtime, const ew_optimize_problem *problem,
+                                  const ew_optimize_options *options, ew_optimizer **optimizer,
+                                  ew_error *error);
+EW_API void ew_optimizer_free(ew_optimizer *optimizer);
+
+/* Evaluates up to `generations` more with the problem's function; UINT64_MAX for all. */
+EW_API ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_error *error);
+
+/* Gives `count` rows to evaluate, or 0 when the search has stopped. They stay valid, and asking
+ * again gives the same ones, until ew_optimizer_tell has their outputs. */
+EW_API ew_status ew_optimizer_ask(ew_optimizer *optimizer, const double **points, size_t *count,
+                                  ew_error *error);
+EW_API ew_status ew_optimizer_tell(ew_optimizer *optimizer, const double *outputs, size_t count,
+                                   ew_error *error);
+
+/* Whether a limit, the progress callback or the batch function has stopped it. */
+EW_API bool ew_optimizer_has_stopped(const ew_optimizer *optimizer);
+/* As of the last report of progress; the callback may ask for it. */
+EW_API ew_milestone ew_optimizer_standing(const ew_optimizer *optimizer);
+
+/* These two fail between an ask and its tell. Neither changes the search. */
+EW_API ew_status ew_optimizer_result(ew_optimizer *optimizer, ew_optimum **optimum,
+                                     ew_error *error);
+EW_API ew_status ew_optimizer_save(ew_optimizer *optimizer, const char *path, ew_error *error);
+
+/* Only evaluates `count` rows, which need not lie in any box. Of the options it uses those of a
+ * command, `mapping` and the progress callback. `report` may be NULL. */
+EW_API ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *problem,
+                                      const ew_optimize_options *options, const double *points,
+                                      size_t count, double *outputs, ew_command_report *report,
+                                      ew_error *error);
+
+/* The volume that `count` rows of 2 or more objectives dominate up to the reference; NaN without
+ * memory. `exact` may be NULL. */
+EW_API double ew_hypervolume(const double *points, size_t count, size_t objectives,
+                             const double *reference, bool *exact);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

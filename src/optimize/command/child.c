@@ -1,0 +1,166 @@
+#include "optimize/command/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+enum { READ_BYTES = 1 << 16, LONGEST_LINE = 1 << 20, NUMBER_BYTES = 32 };
+static const char BLANKS[] = " \t\r", SEPARATORS[] = " \t\r,";
+
+static int spawn(ew_child *child, char *script, int answers) {
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t settings;
+    sigset_t none, ignored;
+    sigemptyset(&none);
+    sigemptyset(&ignored);
+    sigaddset(&ignored, SIGPIPE);
+    sigaddset(&ignored, SIGXFSZ);
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, child->unread, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, answers, STDOUT_FILENO);
+    posix_spawnattr_init(&settings);
+    posix_spawnattr_setsigmask(&settings, &none);
+    posix_spawnattr_setsigdefault(&settings, &ignored);
+    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                            POSIX_SPAWN_SETSIGDEF);
+    char *arguments[] = {"sh", "-c", script, NULL};
+    int failure = posix_spawn(&child->id, "/bin/sh", &files, &settings, arguments, environ);
+    posix_spawnattr_destroy(&settings);
+    posix_spawn_file_actions_destroy(&files);
+    return failure;
+}
+
+static void release(ew_child *child) {
+    ew_child_close_input(child);
+    close(child->unread);
+    close(child->output);
+    ew_record_free(&child->sending);
+    ew_record_free(&child->received);
+    *child = (ew_child){0};
+}
+
+ew_status ew_child_start(ew_child *child, const char *command, size_t worker, ew_error *error) {
+    char *script;
+    if (asprintf(&script, "export EVOWATT_WORKER=%zu; %s", worker, command) < 0)
+        return EW_FAIL_MEMORY(error);
+    int points[2] = {-1, -1}, answers[2] = {-1, -1};
+    int failure = pipe2(points, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 ? 0 : errno;
+    *child = (ew_child){.input = points[1], .unread = points[0], .output = answers[0]};
+    if (!failure)
+        failure = spawn(child, script, answers[1]);
+    close(answers[1]);
+    free(script);
+    if (failure) {
+        release(child);
+        return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot start the command: %s; try fewer threads",
+                       strerror(failure));
+    }
+    fcntl(child->input, F_SETFL, O_NONBLOCK);
+    fcntl(child->output, F_SETFL, O_NONBLOCK);
+    return EW_OK;
+}
+
+/* The leader is collected only after the kill, so that the group's id cannot be another's. */
+int ew_child_stop(ew_child *child, double seconds) {
+    if (!child->id)
+        return 0;
+    ew_child_close_input(child);
+    double deadline = ew_clock_seconds() + seconds;
+    siginfo_t exit = {0};
+    bool ours;
+    for (useconds_t pause = 20;
+         (ours = waitid(P_PID, (id_t)child->id, &exit, WEXITED | WNOHANG | WNOWAIT) == 0) &&
+         !exit.si_pid && ew_clock_seconds() < deadline;
+         pause += pause < 10000 ? pause : 0)
+        usleep(pause);
+    int status = 0;
+    if (ours)
+        kill(-child->id, SIGKILL);
+    while (ours && waitpid(child->id, &status, 0) < 0 && errno == EINTR)
+        continue;
+    release(child);
+    return status;
+}
+
+void ew_child_queue(ew_child *child, const double *numbers, size_t count, locale_t locale) {
+    ew_record *text = &child->sending;
+    if (text->position == text->size)
+        text->position = text->size = 0;
+    locale_t before = uselocale(locale);
+    for (size_t i = 0; i < count; i++) {
+        char number[NUMBER_BYTES];
+        int length =
+            snprintf(number, sizeof number, "%.17g%c", numbers[i], i + 1 < count ? ' ' : '\n');
+        ew_record_bytes(text, number, (size_t)length);
+    }
+    uselocale(before);
+}
+
+void ew_child_send(ew_child *child) {
+    ew_record *text = &child->sending;
+    if (!ew_child_has_queue(child))
+        return;
+    ssize_t sent = write(child->input, text->bytes + text->position, text->size - text->position);
+    text->position += sent > 0 ? (size_t)sent : 0;
+}
+
+void ew_child_close_input(ew_child *child) {
+    if (child->input >= 0)
+        close(child->input);
+    child->input = -1;
+}
+
+void ew_child_receive(ew_child *child) {
+    ew_record *text = &child->received;
+    if (text->position > 0)
+        memmove(text->bytes, text->bytes + text->position, text->size - text->position);
+    text->size -= text->position;
+    text->position = 0;
+    char *room = ew_record_extend(text, READ_BYTES + 1);
+    if (!room)
+        return;
+    ssize_t got = read(child->output, room, READ_BYTES);
+    child->ended = got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR);
+    text->size = (size_t)(room - (char *)text->bytes) + (got > 0 ? (size_t)got : 0);
+    if (child->ended || text->size > LONGEST_LINE)
+        text->bytes[text->size++] = '\n';
+}
+
+const char *ew_child_line(ew_child *child) {
+    ew_record *text = &child->received;
+    while (text->position < text->size) {
+        char *line = (char *)text->bytes + text->position;
+        char *end = memchr(line, '\n', text->size - text->position);
+        if (!end)
+            break;
+        text->position += (size_t)(end - line) + 1;
+        for (char *letter = line; letter < end; letter++)
+            if (*letter == '\0')
+                *letter = '?';
+        *end = '\0';
+        if (line[strspn(line, BLANKS)])
+            return line;
+    }
+    return NULL;
+}
+
+bool ew_parse_answer(const char *line, double *numbers, size_t count, locale_t locale) {
+    for (size_t i = 0; i < count; i++) {
+        char *end;
+        line += strspn(line, i ? SEPARATORS : BLANKS);
+        numbers[i] = strtod_l(line, &end, locale);
+        if (end == line || (*end && !strchr(SEPARATORS, *end)))
+            return false;
+        line = end;
+    }
+    return !line[strspn(line, BLANKS)];
+}

@@ -1,0 +1,58 @@
+/* The state behind command.h.
+ *
+ * A program that flushes each answer keeps running, and gets a point at a time. Many answer only
+ * once their input ends, because they buffer it or their output; those get their share of a batch
+ * and then the end of the input. Which kind it is shows in whether it answers within a moment. */
+#ifndef EW_OPTIMIZE_COMMAND_COPIES_H
+#define EW_OPTIMIZE_COMMAND_COPIES_H
+
+#include "optimize/command/child.h"
+#include "optimize/command/command.h"
+
+typedef enum ew_manner { EW_MANNER_UNKNOWN, EW_MANNER_TALKS, EW_MANNER_WAITS } ew_manner;
+
+typedef struct ew_copy {
+    ew_child child;
+    size_t first, count; /* its points, which follow each other in the batch */
+    size_t answered;
+    double since;   /* its last sign of life */
+    double silence; /* how long it had been silent when its input was closed to test it; else 0 */
+    bool veteran;   /* it has answered earlier points */
+} ew_copy;
+
+/* A stretch of points that waits for a copy. */
+typedef struct ew_errand {
+    size_t first, count;
+    bool singly;
+} ew_errand;
+
+struct ew_command {
+    const ew_optimize_problem *problem;
+    size_t width; /* outputs of a point */
+    double timeout;
+    uint32_t retries;
+    locale_t locale;
+    ew_copy *copies;
+    struct pollfd *polls;
+    size_t copy_count;
+
+    ew_manner manner;
+    double moment, longest_wait;
+    size_t largest_share;
+    bool has_answered, warned;
+    ew_command_report report;
+    char failure[160];
+
+    /* Of the batch: */
+    double *outputs;
+    uint32_t *tries;
+    ew_errand *errands; /* a stack */
+    size_t errand_count, left;
+};
+
+/* Takes in what a copy has said, and acts on its silence or its end. */
+ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_error *error);
+/* Sets the outputs of these points to NaN. */
+void ew_command_blank(const ew_command *command, size_t first, size_t count);
+
+#endif

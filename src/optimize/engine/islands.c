@@ -1,0 +1,203 @@
+/* Advances the islands. There are three ways, which make the same calls on each island: the mapper
+ * runs a swarm's whole generations; a job takes one island all the way on one thread; or in rounds
+ * all islands propose, and their points make one batch for any workers or for the caller. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "optimize/engine/optimizer.h"
+#include "runtime/flow.h"
+
+/* Operations of a generation below which sharing it costs more than it saves. */
+static const double LEAST_SHARED_COST = 2e5;
+
+typedef struct step {
+    ew_optimizer *optimizer;
+    uint64_t generation;
+    const double *outputs; /* of a round that is closing */
+} step;
+
+static uint64_t goal_of(const ew_island *island, uint64_t generation) {
+    uint64_t goal = generation * island->plan.population;
+    return island->on_target ? 0 : island->plan.budget ? ew_min(goal, island->plan.budget) : goal;
+}
+
+uint64_t ew_evaluations_made(const ew_optimizer *optimizer) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < optimizer->options.islands; i++)
+        total += optimizer->islands[i].evaluations;
+    return total;
+}
+
+bool ew_all_have_reached(const ew_optimizer *optimizer, uint64_t generation) {
+    for (size_t i = 0; i < optimizer->options.islands; i++)
+        if (optimizer->islands[i].evaluations < goal_of(&optimizer->islands[i], generation))
+            return false;
+    return true;
+}
+
+/* Returns whether the island was short of the generation, and so has proposed. */
+static bool propose(const step *work, ew_island *island) {
+    if (island->evaluations >= goal_of(island, work->generation))
+        return false;
+    island->trials = work->optimizer->method->propose(island->state);
+    uint64_t left = island->plan.budget ? island->plan.budget - island->evaluations : UINT64_MAX;
+    island->wanted = (uint32_t)ew_min(island->trials.count, left);
+    return true;
+}
+
+/* Returns the violation. NULL outputs fail. */
+static double judge(const ew_space *space, const double *outputs, double *values) {
+    bool failed = !outputs;
+    double violation = 0;
+    for (size_t i = 0; !failed && i < space->objectives; i++)
+        failed = !isfinite(outputs[i]);
+    for (size_t i = space->objectives; !failed && i < space->objectives + space->constraints; i++) {
+        failed = isnan(outputs[i]);
+        violation += outputs[i] > 0 ? outputs[i] : 0;
+    }
+    for (size_t i = 0; i < space->objectives; i++)
+        values[i] = failed ? INFINITY : outputs[i];
+    return failed ? INFINITY : violation;
+}
+
+static void accept(const ew_optimizer *optimizer, ew_island *island, const double *outputs) {
+    const ew_space *space = &optimizer->space;
+    const ew_trials *trials = &island->trials;
+    size_t width = (size_t)space->objectives + space->constraints;
+    for (size_t i = 0; i < trials->count; i++) {
+        double *values = trials->values + i * space->objectives;
+        trials->violations[i] =
+            judge(space, i < island->wanted ? outputs + i * width : NULL, values);
+        island->on_target |= trials->violations[i] == 0 && *values <= optimizer->options.target;
+    }
+    optimizer->method->accept(island->state);
+    island->evaluations += island->wanted;
+    island->trials.count = island->wanted = 0;
+}
+
+static bool advance_island(void *context, size_t index, ew_workspace *workspace) {
+    const step *work = context;
+    const ew_optimizer *optimizer = work->optimizer;
+    ew_island *island = &optimizer->islands[index];
+    size_t width = (size_t)optimizer->space.objectives + optimizer->space.constraints;
+    ew_record room = {0};
+    bool fed = true;
+    while (fed && propose(work, island)) {
+        room.size = 0;
+        double *outputs = ew_record_extend(&room, island->wanted * width * sizeof *outputs);
+        fed = outputs && ew_score_here(&optimizer->scorer, island->trials.points,
+                                       island->trials.stride, island->wanted, outputs, workspace);
+        if (fed)
+            accept(optimizer, island, outputs);
+    }
+    ew_record_free(&room);
+    return fed;
+}
+
+void ew_island_transfer(const ew_optimizer *optimizer, ew_island *island, ew_record *record) {
+    EW_RECORD_VALUE(record, island->evaluations);
+    ew_record_bounded(record, &island->on_target, 1);
+    optimizer->method->transfer(island->state, record);
+}
+
+static void transfer_island(void *context, size_t index, ew_record *record) {
+    const ew_optimizer *optimizer = ((const step *)context)->optimizer;
+    ew_island_transfer(optimizer, &optimizer->islands[index], record);
+}
+
+static bool propose_job(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
+    const step *work = context;
+    propose(work, &work->optimizer->islands[index]);
+    return true;
+}
+
+/* `counts` holds where each island's points begin in the round. */
+static bool accept_job(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
+    const step *work = context;
+    const ew_optimizer *optimizer = work->optimizer;
+    size_t width = (size_t)optimizer->space.objectives + optimizer->space.constraints;
+    if (optimizer->islands[index].wanted)
+        accept(optimizer, &optimizer->islands[index],
+               work->outputs + optimizer->counts[index] * width);
+    return true;
+}
+
+static void for_each_island(step *work, const ew_job_kind *kind) {
+    const ew_optimizer *optimizer = work->optimizer;
+    if (optimizer->scorer.runtime)
+        ew_runtime_run(optimizer->scorer.runtime, kind, work, optimizer->options.islands, NULL);
+    for (size_t i = 0; !optimizer->scorer.runtime && i < optimizer->options.islands; i++)
+        kind->run(work, i, NULL);
+}
+
+ew_status ew_open_round(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+    for_each_island(&(step){optimizer, generation, NULL}, &(ew_job_kind){.run = propose_job});
+    size_t variables = optimizer->space.variables, count = 0;
+    bool in_place =
+        optimizer->options.islands == 1 && optimizer->islands->trials.stride == variables;
+    optimizer->points.size = 0;
+    for (size_t i = 0; i < optimizer->options.islands; i++) {
+        const ew_island *island = &optimizer->islands[i];
+        optimizer->counts[i] = count;
+        count += island->wanted;
+        for (size_t row = 0; !in_place && row < island->wanted; row++)
+            EW_RECORD_ARRAY(&optimizer->points, island->trials.points + row * island->trials.stride,
+                            variables);
+    }
+    if (optimizer->points.failed) {
+        optimizer->spoilt = optimizer->interrupted = true;
+        return EW_FAIL_MEMORY(error);
+    }
+    const void *points =
+        in_place ? (void *)optimizer->islands->trials.points : optimizer->points.bytes;
+    optimizer->asked = points;
+    optimizer->asked_count = count;
+    return EW_OK;
+}
+
+void ew_close_round(ew_optimizer *optimizer, const double *outputs) {
+    for_each_island(&(step){optimizer, 0, outputs}, &(ew_job_kind){.run = accept_job});
+    optimizer->asked = NULL;
+    optimizer->asked_count = 0;
+}
+
+/* A round that was given up still counts, so that its points can be the best so far. */
+static ew_status advance_in_rounds(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+    size_t width = (size_t)optimizer->space.objectives + optimizer->space.constraints;
+    while (!ew_all_have_reached(optimizer, generation)) {
+        EW_TRY(ew_open_round(optimizer, generation, error));
+        optimizer->outputs.size = 0;
+        double *outputs =
+            ew_record_extend(&optimizer->outputs, optimizer->asked_count * width * sizeof *outputs);
+        if (!outputs)
+            return EW_FAIL_MEMORY(error);
+        ew_status status =
+            ew_score_batch(&optimizer->scorer, optimizer->asked, optimizer->asked_count, outputs, error);
+        if (status == EW_OK || status == EW_INTERRUPTED)
+            ew_close_round(optimizer, outputs);
+        EW_TRY(status);
+    }
+    return EW_OK;
+}
+
+static bool whole_islands_suit(const ew_optimizer *optimizer) {
+    const ew_objective *objective = optimizer->problem.objective;
+    ew_runtime *runtime = optimizer->scorer.runtime;
+    if (!ew_scores_anywhere(&optimizer->scorer) || (objective && ew_runtime_has_devices(runtime)))
+        return false;
+    size_t islands = optimizer->options.islands;
+    bool even = 10 * islands >= 9 * ew_round_up(islands, ew_runtime_width(runtime));
+    return even || (objective &&
+                    ew_objective_describe(objective).operations * optimizer->options.population <
+                        LEAST_SHARED_COST);
+}
+
+ew_status ew_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+    static const ew_job_kind advance_job = {.run = advance_island, .transfer = transfer_island};
+    if (!whole_islands_suit(optimizer))
+        return advance_in_rounds(optimizer, generation, error);
+    return ew_runtime_run(optimizer->scorer.runtime, &advance_job,
+                          &(step){optimizer, generation, NULL}, optimizer->options.islands, error);
+}

@@ -1,0 +1,141 @@
+/* Drives a search, by its function or by ask and tell, in steps short enough for progress, Ctrl-C,
+ * time limits and checkpoints. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "optimize/engine/optimizer.h"
+#include "runtime/flow.h"
+
+static const double STEP_SECONDS = 0.2, REPORT_SECONDS = 0.05;
+/* Saving takes at most one part in this many of the time. */
+static const double WORK_PER_SAVE = 20;
+
+bool ew_optimizer_has_stopped(const ew_optimizer *optimizer) {
+    return optimizer->watch.ended || optimizer->out_of_time || optimizer->interrupted ||
+           ew_generations_left(optimizer) == 0;
+}
+
+ew_milestone ew_optimizer_standing(const ew_optimizer *optimizer) {
+    return optimizer->standing;
+}
+
+static double share_done(const ew_optimizer *optimizer, double evaluations) {
+    const ew_optimize_options *options = &optimizer->options;
+    double elapsed = ew_clock_seconds() - optimizer->started;
+    double done = fmax(options->evaluations ? evaluations / (double)options->evaluations : NAN,
+                       options->seconds > 0 ? elapsed / options->seconds : NAN);
+    if (options->generations)
+        done = fmax(done, (double)optimizer->watch.generation / (double)options->generations);
+    return done > 1 ? 1 : done;
+}
+
+bool ew_report_progress(void *context, double done, const char *warning) {
+    ew_optimizer *optimizer = context;
+    double now = ew_clock_seconds();
+    if (!optimizer->options.progress || (!warning && now - optimizer->reported < REPORT_SECONDS))
+        return !optimizer->interrupted;
+    optimizer->reported = now;
+    if (!optimizer->asked && optimizer->space.objectives == 1)
+        optimizer->standing = ew_milestone_of(
+            optimizer, ew_appraise(optimizer, ew_gather_members(optimizer), &optimizer->watch));
+    double evaluations =
+        (double)ew_evaluations_made(optimizer) + done * (double)optimizer->asked_count;
+    ew_progress progress = {EW_STAGE_SEARCHING, share_done(optimizer, evaluations), warning};
+    optimizer->interrupted |= !optimizer->options.progress(&progress, optimizer->options.user);
+    return !optimizer->interrupted;
+}
+
+/* A failed checkpoint must not cost the search too, so it is only a warning. */
+static void save_if_due(ew_optimizer *optimizer) {
+    const ew_optimize_options *options = &optimizer->options;
+    double now = ew_clock_seconds();
+    if (!options->checkpoint || (!ew_optimizer_has_stopped(optimizer) &&
+                                 now - optimizer->saved < options->checkpoint_seconds))
+        return;
+    ew_error failure;
+    if (ew_optimizer_save(optimizer, options->checkpoint, &failure) != EW_OK)
+        ew_report_progress(optimizer, 0, failure.message);
+    double after = ew_clock_seconds(), rest = WORK_PER_SAVE * (after - now);
+    optimizer->saved =
+        after + (options->checkpoint_seconds > 0 && rest > options->checkpoint_seconds
+                     ? rest - options->checkpoint_seconds
+                     : 0);
+}
+
+static ew_status end_step(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+    EW_TRY(ew_reach(optimizer, generation, error));
+    double limit = optimizer->options.seconds;
+    optimizer->out_of_time = limit > 0 && ew_clock_seconds() - optimizer->started >= limit;
+    ew_report_progress(optimizer, 0, NULL);
+    save_if_due(optimizer);
+    return EW_OK;
+}
+
+/* A search that only a stall will end is taken to be half done. */
+static void expect_rest(const ew_optimizer *optimizer) {
+    double elapsed = ew_clock_seconds() - optimizer->started;
+    double done = share_done(optimizer, (double)ew_evaluations_made(optimizer));
+    if (optimizer->problem.objective && elapsed > STEP_SECONDS / 4)
+        ew_runtime_expect(optimizer->scorer.runtime,
+                          isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done));
+}
+
+/* Steps at most double, since one in which the islands were ahead takes no time. */
+static uint64_t next_pace(const ew_optimizer *optimizer, uint64_t pace, uint64_t generations,
+                          double seconds) {
+    double wanted = STEP_SECONDS, limit = optimizer->options.seconds;
+    if (limit > 0)
+        wanted = fmin(wanted, optimizer->started + limit - ew_clock_seconds());
+    if (!ew_scores_anywhere(&optimizer->scorer))
+        return 1;
+    double most = (double)ew_max(pace, 2 * generations);
+    return (uint64_t)ew_within((double)generations * wanted / seconds, 1, most);
+}
+
+static ew_status take_steps(ew_optimizer *optimizer, uint64_t generations, ew_error *error) {
+    generations = ew_min(generations, ew_generations_left(optimizer));
+    for (uint64_t pace = 1; generations > 0 && !ew_optimizer_has_stopped(optimizer);) {
+        uint64_t from = optimizer->watch.generation;
+        uint64_t length = ew_min(ew_min(pace, generations), ew_next_meeting(optimizer) - from);
+        double before = ew_clock_seconds();
+        EW_TRY(ew_advance(optimizer, from + length, error));
+        pace = next_pace(optimizer, pace, length, ew_clock_seconds() - before);
+        generations -= length;
+        EW_TRY(end_step(optimizer, from + length, error));
+        expect_rest(optimizer);
+    }
+    return EW_OK;
+}
+
+ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_error *error) {
+    if (!ew_has_function(&optimizer->problem))
+        return EW_FAIL(error, EW_BAD_INPUT, "the problem has no function; use ask and tell");
+    if (optimizer->asked)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "points are waiting for their outputs; tell them first");
+    ew_status status = take_steps(optimizer, generations, error);
+    if (status != EW_OK)
+        optimizer->spoilt = optimizer->interrupted = true;
+    return status == EW_INTERRUPTED ? EW_OK : status;
+}
+
+ew_status ew_optimizer_ask(ew_optimizer *optimizer, const double **points, size_t *count,
+                           ew_error *error) {
+    while (!optimizer->asked && !ew_optimizer_has_stopped(optimizer)) {
+        uint64_t next = optimizer->watch.generation + 1;
+        EW_TRY(ew_all_have_reached(optimizer, next) ? end_step(optimizer, next, error)
+                                                    : ew_open_round(optimizer, next, error));
+    }
+    *points = optimizer->asked;
+    *count = optimizer->asked_count;
+    return EW_OK;
+}
+
+ew_status ew_optimizer_tell(ew_optimizer *optimizer, const double *outputs, size_t count,
+                            ew_error *error) {
+    if (!optimizer->asked || count != optimizer->asked_count)
+        return EW_FAIL(error, EW_BAD_INPUT, "%zu points are waiting for outputs, not %zu",
+                       optimizer->asked_count, count);
+    ew_close_round(optimizer, outputs);
+    uint64_t next = optimizer->watch.generation + 1;
+    return ew_all_have_reached(optimizer, next) ? end_step(optimizer, next, error) : EW_OK;
+}

@@ -1,0 +1,1 @@
+#include "optimize/numeric/bodies.h"
