@@ -146,7 +146,9 @@ static ew_status open_function(optimize_job *job, ew_error *error) {
     problem->constraints = (uint32_t)job->constraints;
     if (problem->command)
         return EW_OK;
-    EW_TRY(ew_objective_from_problem(&job->named, &problem->objective, error));
+    EW_TRY(job->source ? ew_objective_from_source(job->source, problem->variables,
+                                                  &problem->objective, error)
+                       : ew_objective_from_problem(&job->named, &problem->objective, error));
     ew_objective_facts facts = ew_objective_describe(problem->objective);
     problem->variables = facts.variables;
     problem->objectives = facts.objectives;

@@ -60,7 +60,8 @@ EW_INLINE ew_places ew_breed_cso(ew_team team, EW_STATE ew_flock *flock,
     const EW_STATE double *x = ew_row(flock, EW_MEMBERS, places.own), *centre = ew_centre(flock);
     const EW_STATE double *leader = ew_row(flock, EW_MEMBERS, winner);
     EW_STATE double *velocity = ew_row(flock, EW_HISTORY, places.own);
-    EW_STATE double *trial = ew_row(flock, EW_TRIALS, pair), weight = ew_centre_weight(count);
+    EW_STATE double *trial = ew_row(flock, EW_TRIALS, pair);
+    double weight = ew_centre_weight(count);
     EW_EACH (j, team, stride) {
         double speed = ew_noise_at(noise, j, 0) * velocity[j];
         speed = ew_fma64(ew_noise_at(noise, j, 1), leader[j] - x[j], speed);

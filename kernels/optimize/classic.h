@@ -20,7 +20,11 @@ enum {
     EW_STYBLINSKI_TANG
 };
 
-enum { EW_CLASSIC_STAGES = 2, EW_CLASSIC_WORK = 2 * EW_FOLD_LANES };
+enum { EW_CLASSIC_STAGES = 2 };
+
+EW_INLINE int ew_classic_folds(int function) {
+    return function == EW_ACKLEY || function == EW_GRIEWANK || function == EW_ZAKHAROV ? 2 : 1;
+}
 
 EW_INLINE double ew_rastrigin_term(double y) {
     return ew_fma64(ew_sinpi_squared(y), 20, y * y);

@@ -31,8 +31,9 @@ typedef struct ew_flock {
     ew_u64 seed, generation;
     double target;
     int rule, island, population, variables;
-    int stride, column_stride; /* in doubles */
-    int has_integers, next_memory;
+    int stride, column_stride;   /* in doubles */
+    short has_integers, has_hit; /* the latter if the last generation met the target */
+    int next_memory;
     /* The steps of this advance that it runs. Step s reads entry s % 2 and writes the other. */
     int until[2];
     double scale_memory[EW_MEMORY], rate_memory[EW_MEMORY];

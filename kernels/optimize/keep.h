@@ -111,7 +111,8 @@ EW_INLINE bool ew_settle(EW_STATE ew_flock *flock) {
         flock->rate_memory[slot] = ew_tallied(flock, EW_GAINED_RATES) / ew_tallied(flock, EW_GAINS);
         flock->next_memory = (slot + 1) % EW_MEMORY;
     }
-    return ew_tallied(flock, EW_HITS) > 0;
+    flock->has_hit = (short)(ew_tallied(flock, EW_HITS) > 0);
+    return flock->has_hit;
 }
 
 #endif

@@ -21,10 +21,10 @@ EW_INLINE double ew_two_to(double power) {
 /* exp(x + tail), where the tail is below the rounding of x. */
 EW_INLINE double ew_exp_of_sum(double x, double tail) {
     x = ew_clamp64(x, -746, 710);
-    double twos = rint(x * EW_LOG2_E), half = rint(0.5 * twos);
+    double twos = rint(x * EW_LOG2_E), halved = rint(0.5 * twos);
     double rest = ew_fma64(twos, -EW_LN2, x) + ew_fma64(twos, -EW_LN2_TAIL, tail);
-    return (1 + ew_fma64(rest * rest, ew_exp_series(rest), rest)) * ew_two_to(half) *
-           ew_two_to(twos - half);
+    return (1 + ew_fma64(rest * rest, ew_exp_series(rest), rest)) * ew_two_to(halved) *
+           ew_two_to(twos - halved);
 }
 
 EW_INLINE double ew_exp64(double x) {

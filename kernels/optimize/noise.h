@@ -62,12 +62,12 @@ EW_INLINE int ew_shuffled(ew_noise noise, int index, int count) {
     ew_u32 mask = (ew_u32)count - 1, place = (ew_u32)index;
     for (int shift = 1; shift < 32; shift *= 2)
         mask |= mask >> shift;
-    int half = mask < 0x100 ? 2 : mask < 0x10000 ? 5 : 10;
+    int fold = mask < 0x100 ? 2 : mask < 0x10000 ? 5 : 10;
     do {
         place = (place * 0x9E3779B9U + noise.offset) & mask;
-        place = ((place ^ place >> half) * ((ew_u32)noise.state | 1) + noise.salt) & mask;
-        place = ((place ^ place >> half) * 0x735A2D97U + (ew_u32)(noise.state >> 32)) & mask;
-        place ^= place >> half;
+        place = ((place ^ place >> fold) * ((ew_u32)noise.state | 1) + noise.salt) & mask;
+        place = ((place ^ place >> fold) * 0x735A2D97U + (ew_u32)(noise.state >> 32)) & mask;
+        place ^= place >> fold;
     } while (place >= (ew_u32)count);
     return (int)place;
 }

@@ -32,6 +32,15 @@ void ew_device_refuse(ew_device_info *info, const char *format, ...)
 
 void ew_device_set_pci_address(ew_device_info *info, unsigned domain, unsigned bus, unsigned slot);
 
+/* How a back end runs passes. Both calls return its driver's result, which is 0 for success. */
+typedef struct ew_pass_runner {
+    int (*enqueue)(void *device, int slot, const ew_pass *pass);
+    int (*drain)(void *device); /* waits for every slot */
+} ew_pass_runner;
+
+/* Queues the launch's passes, or else its one grid, and times those that ask for it. */
+int ew_run_passes(const ew_pass_runner *runner, void *device, int slot, const ew_launch *launch);
+
 /* The new size of a buffer that must grow. Freeing one stalls the device, so small ones double,
  * but a large one must not fail for its slack. Never 0, which drivers refuse. */
 static inline size_t ew_grown_size(size_t capacity, size_t needed) {

@@ -1,4 +1,4 @@
-/* A GPU, or anything else that OpenCL drives, as far as the runtime needs it: one program, one
+/* A GPU, or anything else that OpenCL drives, as far as the runtime needs it: a few programs, one
  * resident buffer, and launches that overlap. Adding a back end is a folder and a line in
  * discovery.c. No driver is loaded before a call here needs it, and none is ever unloaded.
  * Neither CUDA nor PoCL survives fork: the child of a process that has made any of these calls must
@@ -10,11 +10,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "evowatt/status.h"
+#include "base/record.h"
+#include "runtime/traits.h"
 
 enum {
     EW_MOST_DEVICES = 32,
-    EW_DEVICE_SLOTS = 2,     /* launches in flight at once */
+    EW_DEVICE_SLOTS = 2, /* launches in flight at once */
+    EW_DEVICE_PROGRAMS = 3,
+    EW_PASS_WORDS = 12,
     EW_MOST_GROUP_SIZE = 128 /* a device that cannot run such groups is unavailable */
 };
 
@@ -29,6 +32,7 @@ typedef struct ew_device_info {
     char problem[384]; /* why it is unavailable; empty if it is usable */
     uint64_t memory;   /* bytes */
     bool is_cpu;
+    ew_device_traits traits;
     /* These tell the hardware apart. Either is all zero if the driver does not give it. */
     char pci_address[32];
     unsigned char uuid[16];
@@ -42,6 +46,18 @@ typedef struct ew_bytes {
     size_t size;
 } ew_bytes;
 
+/* One run of a kernel that has two further arguments: the words, as a structure, and in OpenCL the
+ * shared memory, which in CUDA is the `extern __shared__` array. It starts when the last has ended.
+ */
+typedef struct ew_pass {
+    uint32_t program, groups, group_size, shared_bytes;
+    uint32_t words[EW_PASS_WORDS];
+    /* Either makes `submit` wait until the device is idle, before this pass or after it. */
+    bool starts_clock, stops_clock;
+    double seconds;    /* `submit` sets this where the clock stops */
+    uint32_t notes[3]; /* the caller's own */
+} ew_pass;
+
 /* Runs the program's one kernel, whose arguments are four global pointers:
  *   ew_kernel(const float *resident, const ew_u32 *input, ew_u32 *output, ew_u32 *scratch)
  * The output and the scratch start with any content; the scratch may have size 0. */
@@ -49,7 +65,15 @@ typedef struct ew_launch {
     ew_bytes input;
     size_t output_size, scratch_size;
     uint32_t groups, group_size;
+    ew_record passes; /* of ew_pass; if there are any, they run in place of program 0's one grid */
+    bool in_place;    /* the passes change the input, and that is what comes back */
+    const ew_device_info *device; /* for whoever encodes or decodes the launch */
 } ew_launch;
+
+static inline ew_pass *ew_launch_passes(const ew_launch *launch, size_t *count) {
+    *count = launch->passes.size / sizeof(ew_pass);
+    return (ew_pass *)launch->passes.bytes;
+}
 
 /* All calls on one open device come from one thread. After a failure, which is EW_NO_MEMORY if the
  * device lacks memory, only `close` follows. `build` and `upload` find no launch in flight. */
@@ -59,8 +83,8 @@ struct ew_device_type {
     void (*list)(ew_census *census);
     ew_status (*open)(const ew_device_info *info, void **device, ew_error *error);
     void (*close)(void *device);
-    /* Replaces the program. `source` is self-contained, in the dialect of kernels/portable.h. */
-    ew_status (*build)(void *device, const char *source, ew_error *error);
+    /* Replaces a program. `source` is self-contained, in the dialect of kernels/portable.h. */
+    ew_status (*build)(void *device, int program, const char *source, ew_error *error);
     /* Writes a piece of the resident buffer, which has `total` bytes; another total may lose its
      * content. The piece may be freed on return. */
     ew_status (*upload)(void *device, size_t total, size_t offset, ew_bytes piece, ew_error *error);

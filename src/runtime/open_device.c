@@ -29,7 +29,7 @@ ew_status ew_device_load(ew_open_device *device, const ew_evaluator_type *type, 
     char *source = type->source(variant);
     if (!source)
         return EW_FAIL_MEMORY(error);
-    ew_status status = device->info.type->build(device->handle, source, error);
+    ew_status status = device->info.type->build(device->handle, 0, source, error);
     free(source);
     return status == EW_OK ? type->check(variant, device, error) : status;
 }
@@ -47,12 +47,22 @@ ew_status ew_device_reserve(ew_open_device *device, int slot, size_t count, ew_e
     return own->requests && own->answers ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
-ew_status ew_device_encode(ew_open_device *device, int slot, ew_error *error) {
+ew_device_slot *ew_device_clear_slot(ew_open_device *device, int slot) {
     ew_device_slot *own = &device->slots[slot];
-    own->input.size = 0;
+    own->launch = (ew_launch){.passes = own->launch.passes, .device = &device->info};
+    own->input.size = own->launch.passes.size = 0;
+    return own;
+}
+
+ew_status ew_device_seal_slot(ew_device_slot *slot, ew_error *error) {
+    slot->launch.input = (ew_bytes){slot->input.bytes, slot->input.size};
+    return slot->input.failed || slot->launch.passes.failed ? EW_FAIL_MEMORY(error) : EW_OK;
+}
+
+ew_status ew_device_encode(ew_open_device *device, int slot, ew_error *error) {
+    ew_device_slot *own = ew_device_clear_slot(device, slot);
     device->type->encode(device->variant, own->requests, own->count, &own->input, &own->launch);
-    own->launch.input = (ew_bytes){own->input.bytes, own->input.size};
-    return own->input.failed ? EW_FAIL_MEMORY(error) : EW_OK;
+    return ew_device_seal_slot(own, error);
 }
 
 ew_status ew_device_submit(ew_open_device *device, int slot, ew_error *error) {
@@ -108,5 +118,6 @@ void ew_device_close(ew_open_device *device) {
         free(device->slots[slot].requests);
         free(device->slots[slot].answers);
         ew_record_free(&device->slots[slot].input);
+        ew_record_free(&device->slots[slot].launch.passes);
     }
 }

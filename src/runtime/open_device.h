@@ -40,6 +40,10 @@ ew_status ew_device_encode(ew_open_device *device, int slot, ew_error *error);
 ew_status ew_device_submit(ew_open_device *device, int slot, ew_error *error);
 ew_status ew_device_collect(ew_open_device *device, int slot, ew_error *error);
 
+/* What encoding does first and last, for a check that writes its own launch in between. */
+ew_device_slot *ew_device_clear_slot(ew_open_device *device, int slot);
+ew_status ew_device_seal_slot(ew_device_slot *slot, ew_error *error);
+
 void ew_device_close(ew_open_device *device);
 
 #endif

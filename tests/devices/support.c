@@ -80,7 +80,7 @@ ew_status build_statements(test_device *device, const char *statements) {
              "    EW_GLOBAL ew_u32 *scratch) {\n"
              "ew_u32 item = EW_GROUP * EW_LANES + EW_LANE;\n%s\n}\n",
              statements);
-    return device->type->build(device->state, source, &device->error);
+    return device->type->build(device->state, 0, source, &device->error);
 }
 
 ew_status run_on_word(test_device *device, uint32_t input, uint32_t *output) {

@@ -40,7 +40,11 @@ static void submit_counting(test_device *device, int slot, uint32_t groups, uint
     size_t size = sizeof *input * groups * LANES;
     for (uint32_t i = 0; i < groups * LANES; i++)
         input[i] = first + i;
-    ew_launch launch = {{input, size}, size, size, groups, LANES};
+    ew_launch launch = {.input = {input, size},
+                        .output_size = size,
+                        .scratch_size = size,
+                        .groups = groups,
+                        .group_size = LANES};
     assert_ok(device->type->submit(device->state, slot, &launch, &device->error), device->error);
     explicit_bzero(input, sizeof input);
 }
@@ -97,7 +101,11 @@ TEST(uploaded_parts_give_the_same_bits_as_on_the_host) {
     upload(&device, parts, 3);
     memset(values, 0, sizeof values);
     uint32_t stride = MOST_ITEMS;
-    ew_launch launch = {{&stride, sizeof stride}, sizeof expected, 0, MOST_GROUPS, LANES};
+    ew_launch launch = {.input = {&stride, sizeof stride},
+                        .output_size = sizeof expected,
+                        .scratch_size = 0,
+                        .groups = MOST_GROUPS,
+                        .group_size = LANES};
     assert_ok(device.type->submit(device.state, 1, &launch, &device.error), device.error);
     assert_memory_equal(wait_for(&device, 1), expected, sizeof expected);
     device.type->close(device.state);
@@ -141,7 +149,11 @@ TEST(a_failed_build_shows_the_log) {
 TEST(a_buffer_beyond_the_device_is_a_lack_of_memory) {
     test_device device;
     start(&device, ADD_ONE);
-    ew_launch launch = {{&(uint32_t){0}, 4}, 4, (size_t)1 << 50, 1, 1};
+    ew_launch launch = {.input = {&(uint32_t){0}, 4},
+                        .output_size = 4,
+                        .scratch_size = (size_t)1 << 50,
+                        .groups = 1,
+                        .group_size = 1};
     assert_int_equal(device.type->submit(device.state, 0, &launch, &device.error), EW_NO_MEMORY);
     assert_mentions(&device.error, "out of memory");
     device.type->close(device.state);

@@ -173,13 +173,35 @@ static ew_status advance_in_rounds(ew_optimizer *optimizer, uint64_t generation,
             ew_record_extend(&optimizer->outputs, optimizer->asked_count * width * sizeof *outputs);
         if (!outputs)
             return EW_FAIL_MEMORY(error);
-        ew_status status =
-            ew_score_batch(&optimizer->scorer, optimizer->asked, optimizer->asked_count, outputs, error);
+        ew_status status = ew_score_batch(&optimizer->scorer, optimizer->asked,
+                                          optimizer->asked_count, outputs, error);
         if (status == EW_OK || status == EW_INTERRUPTED)
             ew_close_round(optimizer, outputs);
         EW_TRY(status);
     }
     return EW_OK;
+}
+
+/* The mapper leaves out a last generation that the budget cuts short. */
+static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+    const ew_optimize_options *options = &optimizer->options;
+    for (size_t i = 0; i < options->islands; i++) {
+        optimizer->counts[i] = optimizer->islands[i].evaluations;
+        optimizer->goals[i] = goal_of(&optimizer->islands[i], generation);
+    }
+    EW_TRY(ew_mapper_advance(optimizer->scorer.mapper, optimizer->states, options->islands,
+                             optimizer->counts, optimizer->goals, options->target, error));
+    for (size_t i = 0; i < options->islands; i++) {
+        ew_island *island = &optimizer->islands[i];
+        bool advanced = optimizer->counts[i] > island->evaluations;
+        island->evaluations = optimizer->counts[i];
+        if (isnan(options->target) || !advanced ||
+            !optimizer->method->emigrate(island->state, 1, optimizer->arrivals))
+            continue;
+        ew_outcome best = ew_member_outcome(&optimizer->space, optimizer->arrivals);
+        island->on_target = best.violation == 0 && best.value <= options->target;
+    }
+    return advance_in_rounds(optimizer, generation, error);
 }
 
 static bool whole_islands_suit(const ew_optimizer *optimizer) {
@@ -196,6 +218,8 @@ static bool whole_islands_suit(const ew_optimizer *optimizer) {
 
 ew_status ew_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
     static const ew_job_kind advance_job = {.run = advance_island, .transfer = transfer_island};
+    if (optimizer->scorer.mapper && ew_mapper_takes(optimizer->method))
+        return advance_swarms(optimizer, generation, error);
     if (!whole_islands_suit(optimizer))
         return advance_in_rounds(optimizer, generation, error);
     return ew_runtime_run(optimizer->scorer.runtime, &advance_job,

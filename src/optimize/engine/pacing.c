@@ -74,7 +74,7 @@ static ew_status end_step(ew_optimizer *optimizer, uint64_t generation, ew_error
 static void expect_rest(const ew_optimizer *optimizer) {
     double elapsed = ew_clock_seconds() - optimizer->started;
     double done = share_done(optimizer, (double)ew_evaluations_made(optimizer));
-    if (optimizer->problem.objective && elapsed > STEP_SECONDS / 4)
+    if (optimizer->scorer.mapper && elapsed > STEP_SECONDS / 4)
         ew_runtime_expect(optimizer->scorer.runtime,
                           isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done));
 }

@@ -54,7 +54,9 @@ ew_status ew_scorer_open(ew_scorer *scorer, const ew_space *space,
         return EW_FAIL(error, EW_BAD_INPUT, "a problem with a function needs a runtime");
     if (!(options->timeout >= 0))
         return EW_FAIL(error, EW_BAD_INPUT, "the time-out must be 0 or more seconds");
-    (void)space;
+    if (problem->objective)
+        return ew_mapper_new(scorer->runtime, problem->objective, space, options->mapping,
+                             &scorer->mapper, error);
     if (problem->command &&
         !(scorer->command = ew_command_new(problem, options, ew_runtime_width(scorer->runtime))))
         return EW_FAIL_MEMORY(error);
@@ -62,6 +64,8 @@ ew_status ew_scorer_open(ew_scorer *scorer, const ew_space *space,
 }
 
 void ew_scorer_close(ew_scorer *scorer) {
+    if (scorer->mapper)
+        ew_mapper_free(scorer->mapper);
     ew_command_free(scorer->command);
 }
 
@@ -118,19 +122,22 @@ static bool call_for_all(void *context, size_t index, ew_workspace *workspace) {
 
 /* The runtime does a lone job on the caller's thread. */
 ew_status ew_score_batch(ew_scorer *scorer, const double *points, size_t count, double *outputs,
-                   ew_error *error) {
+                         ew_error *error) {
     static const ew_job_kind share_job = {.run = call_for_share}, all_job = {.run = call_for_all};
     const ew_optimize_problem *problem = scorer->problem;
+    if (problem->objective)
+        return ew_mapper_evaluate(scorer->mapper, points, problem->variables, count, outputs,
+                                  error);
     batch work = {.scorer = scorer, .points = points, .count = count, .shares = 1};
     work.outputs = outputs;
-    if (ew_scores_anywhere(scorer)) {
+    if (problem->function && problem->thread_safe) {
         double worthwhile = (double)count * scorer->seconds_per_point / LEAST_SHARE_SECONDS;
         work.shares = (size_t)fmax(1, fmin((double)count, worthwhile));
     }
     if (problem->command)
         EW_TRY(ew_command_evaluate(scorer->command, points, count, outputs, scorer->watcher,
                                    scorer->context, error));
-    EW_TRY(ew_runtime_run(scorer->runtime, problem->function || problem->objective ? &share_job : &all_job, &work,
+    EW_TRY(ew_runtime_run(scorer->runtime, problem->function ? &share_job : &all_job, &work,
                           work.shares, error));
     scorer->seconds_per_point = work.seconds_per_point;
     return work.given_up ? EW_FAIL(error, EW_INTERRUPTED, "interrupted") : EW_OK;

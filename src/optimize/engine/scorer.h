@@ -3,11 +3,12 @@
 #define EW_OPTIMIZE_ENGINE_SCORER_H
 
 #include "optimize/command/command.h"
-#include "optimize/method.h"
+#include "optimize/mapping/mapper.h"
 
 typedef struct ew_scorer {
     const ew_optimize_problem *problem;
     ew_runtime *runtime;
+    ew_mapper *mapper;   /* for an ew_objective */
     ew_command *command; /* for a command */
     ew_command_watcher *watcher;
     void *context;
@@ -25,7 +26,7 @@ void ew_scorer_close(ew_scorer *scorer);
 
 /* On all workers, from the caller's thread. After EW_INTERRUPTED, outputs not made are NaN. */
 ew_status ew_score_batch(ew_scorer *scorer, const double *points, size_t count, double *outputs,
-                   ew_error *error);
+                         ew_error *error);
 
 /* Whether any thread may call ew_score_here, which returns false without memory. */
 bool ew_scores_anywhere(const ew_scorer *scorer);

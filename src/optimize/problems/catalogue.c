@@ -76,7 +76,7 @@ ew_objective *ew_classic_new(int function, uint32_t variables, double flops) {
                     .variables = (int)variables,
                     .objectives = 1,
                     .stages = EW_CLASSIC_STAGES,
-                    .work = EW_CLASSIC_WORK};
+                    .work = EW_FOLD_LANES * ew_classic_folds(function)};
     ew_objective *objective =
         ew_objective_new(EW_CLASSIC, head, sizeof head + 2 * sizeof(double) * variables);
     if (!objective)

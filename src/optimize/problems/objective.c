@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -18,7 +17,6 @@ ew_objective *ew_objective_new(ew_family family, ew_form head, size_t form_bytes
         return NULL;
     objective->users = 1;
     objective->family = family;
-    objective->library_file = -1;
     objective->form_bytes = form_bytes;
     objective->form = ew_allocate(form_bytes, 1);
     objective->box = ew_allocate((size_t)head.variables, 3 * sizeof(double));
@@ -64,8 +62,6 @@ void ew_objective_free(ew_objective *objective) {
         return;
     if (objective->library)
         dlclose(objective->library);
-    if (objective->library_file >= 0)
-        close(objective->library_file);
     free(objective->form);
     free(objective->box);
     free(objective->name);

@@ -40,10 +40,9 @@ struct ew_objective {
     /* Of a source file: */
     char *name;
     char *text;       /* for devices */
-    char vendors[32]; /* a function that it calls and that vendors round differently, or empty */
+    char vendors[32]; /* what it uses that devices do otherwise; or empty */
     ew_solver *solver;
     void *library;
-    int library_file;
 };
 
 /* With one user, and the form's head filled in. NULL without memory. */

@@ -16,8 +16,8 @@ double *ew_swarm_make_box(const ew_space *space) {
     size_t stride = ew_swarm_stride(space->variables);
     double *box = ew_allocate(EW_BOX_ROWS * stride, sizeof *box);
     for (size_t j = 0; box && j < space->variables; j++) {
-        box[j] = space->lower[j];
-        box[stride + j] = space->upper[j];
+        box[j] = space->lower ? space->lower[j] : 0;
+        box[stride + j] = space->upper ? space->upper[j] : 1;
         box[2 * stride + j] = space->integer && space->integer[j];
     }
     return box;

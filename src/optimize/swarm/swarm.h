@@ -31,9 +31,18 @@ typedef struct ew_swarm {
 
 enum { EW_BOX_ROWS = 3 };
 
+/* Of the flock's next generations. */
+static inline uint64_t ew_flock_evaluations(const ew_flock *flock, uint64_t generations) {
+    if (generations == 0)
+        return 0;
+    return (uint64_t)ew_trial_count(flock, flock->generation) +
+           (generations - 1) * (uint64_t)ew_trial_count(flock, 1);
+}
+
 /* The padded length of a row. */
 size_t ew_swarm_stride(uint32_t variables);
-/* The caller frees it. NULL without memory. */
+/* From 0 to 1 for a space without bounds, in which points are only scored. The caller frees it.
+ * NULL without memory. */
 double *ew_swarm_make_box(const ew_space *space);
 
 #endif

@@ -5,11 +5,12 @@
 
 #include "base/error.h"
 
-enum { EXACT_OPTIONS = 4, TARGET_SIZE = 48 };
+enum { EXACT_OPTIONS = 5, TARGET_SIZE = 48 };
 
-/* What gives the same bits as the CPU. */
+/* What gives the same bits as the CPU, and lets a user's plain C functions run on the device. */
 static const char *const exact_options[EXACT_OPTIONS] = {"--fmad=false", "--prec-div=true",
-                                                         "--prec-sqrt=true", "--ftz=false"};
+                                                         "--prec-sqrt=true", "--ftz=false",
+                                                         "--device-as-default-execution-space"};
 
 static size_t write_target(const ew_cuda_compiler *compiler, char *text, size_t size) {
     return (size_t)snprintf(text, size, "--gpu-architecture=%s_%d",

@@ -29,8 +29,8 @@ typedef struct cuda_device {
     ew_cuda_compiler compiler;
     ew_device_info info;
     ew_cu_context context;
-    ew_cu_module module;
-    ew_cu_function kernel;
+    ew_cu_module modules[EW_DEVICE_PROGRAMS];
+    ew_cu_function kernels[EW_DEVICE_PROGRAMS];
     cuda_buffer resident;
     cuda_slot slots[EW_DEVICE_SLOTS];
 } cuda_device;
@@ -99,8 +99,9 @@ static void cuda_close(void *state) {
         for (int i = 0; i < EW_DEVICE_SLOTS; i++)
             release_slot(api, &device->slots[i]);
         release_buffer(api, &device->resident);
-        if (device->module)
-            api->cuModuleUnload(device->module);
+        for (int program = 0; program < EW_DEVICE_PROGRAMS; program++)
+            if (device->modules[program])
+                api->cuModuleUnload(device->modules[program]);
         api->cuCtxSetCurrent(NULL);
         api->cuDevicePrimaryCtxRelease_v2(device->info.ordinal);
     }
@@ -148,17 +149,18 @@ static ew_status cuda_open(const ew_device_info *info, void **state, ew_error *e
     return status;
 }
 
-static ew_status cuda_build(void *state, const char *source, ew_error *error) {
+static ew_status cuda_build(void *state, int program, const char *source, ew_error *error) {
     cuda_device *device = state;
     const ew_cuda *api = &device->api;
     EW_TRY(enter(device, error));
-    if (device->module)
-        api->cuModuleUnload(device->module);
-    device->module = NULL;
-    EW_TRY(ew_cuda_build(api, &device->compiler, &device->info, source, &device->module, error));
-    return ew_cuda_check(api,
-                         api->cuModuleGetFunction(&device->kernel, device->module, EW_KERNEL_NAME),
-                         "find the kernel", error);
+    ew_cu_module *module = &device->modules[program];
+    if (*module)
+        api->cuModuleUnload(*module);
+    *module = NULL;
+    EW_TRY(ew_cuda_build(api, &device->compiler, &device->info, source, module, error));
+    return ew_cuda_check(
+        api, api->cuModuleGetFunction(&device->kernels[program], *module, EW_KERNEL_NAME),
+        "find the kernel", error);
 }
 
 static ew_status cuda_upload(void *state, size_t total, size_t offset, ew_bytes piece,
@@ -180,10 +182,29 @@ static ew_status cuda_upload(void *state, size_t total, size_t offset, ew_bytes 
 static ew_status reserve_slot(const ew_cuda *api, cuda_slot *slot, const ew_launch *launch,
                               ew_error *error) {
     EW_TRY(reserve(api, &slot->input, launch->input.size, error));
-    EW_TRY(reserve(api, &slot->output, launch->output_size, error));
+    EW_TRY(reserve(api, &slot->output, launch->in_place ? 0 : launch->output_size, error));
     EW_TRY(reserve(api, &slot->scratch, launch->scratch_size, error));
     EW_TRY(reserve_staging(api, &slot->staged_input, launch->input.size, error));
     return reserve_staging(api, &slot->staged_output, launch->output_size, error);
+}
+
+/* The driver reads only as many arguments as the kernel has. */
+static int enqueue_pass(void *state, int number, const ew_pass *pass) {
+    cuda_device *device = state;
+    cuda_slot *slot = &device->slots[number];
+    void *arguments[] = {&device->resident.address, &slot->input.address, &slot->output.address,
+                         &slot->scratch.address, (void *)pass->words};
+    return (int)device->api.cuLaunchKernel(device->kernels[pass->program], pass->groups, 1, 1,
+                                           pass->group_size, 1, 1, pass->shared_bytes, slot->stream,
+                                           arguments, NULL);
+}
+
+static int drain(void *state) {
+    const cuda_device *device = state;
+    unsigned result = EW_CUDA_SUCCESS;
+    for (int i = 0; i < EW_DEVICE_SLOTS && result == EW_CUDA_SUCCESS; i++)
+        result = device->api.cuStreamSynchronize(device->slots[i].stream);
+    return (int)result;
 }
 
 static ew_status cuda_submit(void *state, int number, const ew_launch *launch, ew_error *error) {
@@ -198,13 +219,12 @@ static ew_status cuda_submit(void *state, int number, const ew_launch *launch, e
         result = api->cuMemcpyHtoDAsync_v2(slot->input.address, slot->staged_input.bytes,
                                            launch->input.size, slot->stream);
     }
-    void *arguments[] = {&device->resident.address, &slot->input.address, &slot->output.address,
-                         &slot->scratch.address};
     if (result == EW_CUDA_SUCCESS)
-        result = api->cuLaunchKernel(device->kernel, launch->groups, 1, 1, launch->group_size, 1, 1,
-                                     0, slot->stream, arguments, NULL);
+        result =
+            (unsigned)ew_run_passes(&(ew_pass_runner){enqueue_pass, drain}, device, number, launch);
+    const cuda_buffer *answer = launch->in_place ? &slot->input : &slot->output;
     if (result == EW_CUDA_SUCCESS && launch->output_size)
-        result = api->cuMemcpyDtoHAsync_v2(slot->staged_output.bytes, slot->output.address,
+        result = api->cuMemcpyDtoHAsync_v2(slot->staged_output.bytes, answer->address,
                                            launch->output_size, slot->stream);
     if (result == EW_CUDA_SUCCESS)
         result = api->cuEventRecord(slot->ended, slot->stream);

@@ -19,6 +19,38 @@ static unsigned read_identity(const ew_cuda *api, int number, ew_device_info *in
     return result;
 }
 
+/* 0 if the driver does not say. */
+static double claim(const ew_cuda *api, const ew_device_info *info, unsigned attribute) {
+    int answer = 0;
+    return api->cuDeviceGetAttribute(&answer, attribute, info->ordinal) ? 0 : answer;
+}
+
+static void overwrite(double *usual, double claimed) {
+    *usual = claimed > 0 ? claimed : *usual;
+}
+
+static void read_traits(const ew_cuda *api, ew_device_info *info) {
+#define CLAIM(name) claim(api, info, EW_CU_DEVICE_ATTRIBUTE_##name)
+    ew_device_traits *traits = &info->traits;
+    *traits = ew_usual_traits(false, CLAIM(MULTIPROCESSOR_COUNT), 1e3 * CLAIM(CLOCK_RATE));
+    traits->doubles = true;
+    traits->group_threads = 256; /* 64K registers, and at most 255 a thread */
+    traits->group_shared = CLAIM(MAX_SHARED_MEMORY_PER_BLOCK);
+    traits->unit_shared = CLAIM(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+    overwrite(&traits->unit_threads, CLAIM(MAX_THREADS_PER_MULTIPROCESSOR));
+    overwrite(&traits->unit_groups, CLAIM(MAX_BLOCKS_PER_MULTIPROCESSOR));
+    overwrite(&traits->cache_bytes, CLAIM(L2_CACHE_SIZE));
+    /* Two transfers a clock, and eight bits a byte. */
+    overwrite(&traits->memory_rate,
+              250 * CLAIM(MEMORY_CLOCK_RATE) * CLAIM(GLOBAL_MEMORY_BUS_WIDTH));
+    double ratio = CLAIM(SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
+    bool narrow =
+        info->architecture == 60 || (info->architecture >= 70 && info->architecture <= 80);
+    if (ratio > 0)
+        traits->fma_rate = traits->units * traits->hertz * (narrow ? 64 : 128) / ratio;
+#undef CLAIM
+}
+
 static ew_status describe(const ew_cuda *api, int version, int number, ew_device_info *info,
                           ew_error *error) {
     static const unsigned questions[ATTRIBUTES] = {
@@ -36,6 +68,7 @@ static ew_status describe(const ew_cuda *api, int version, int number, ew_device
     ew_device_set_pci_address(info, (unsigned)answers[DOMAIN], (unsigned)answers[BUS],
                               (unsigned)answers[SLOT]);
     info->architecture = 10 * answers[MAJOR] + answers[MINOR];
+    read_traits(api, info);
     if (answers[MODE] == EW_CU_COMPUTEMODE_PROHIBITED)
         return EW_FAIL(error, EW_BAD_INPUT, "its compute mode is 'prohibited'; see nvidia-smi -c");
 

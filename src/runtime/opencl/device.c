@@ -18,13 +18,14 @@ typedef struct opencl_slot {
     ew_cl_queue queue;
     opencl_buffer input, output, scratch, staged_input, staged_output;
     ew_cl_event steps[STEPS];
+    bool has_passes;
 } opencl_slot;
 
 typedef struct opencl_device {
     ew_opencl api;
     ew_device_info info;
     ew_cl_context context;
-    ew_cl_kernel kernel;
+    ew_cl_kernel kernels[EW_DEVICE_PROGRAMS];
     opencl_buffer resident;
     opencl_slot slots[EW_DEVICE_SLOTS];
 } opencl_device;
@@ -88,8 +89,9 @@ static void opencl_close(void *state) {
         api->clReleaseCommandQueue(slot->queue);
     }
     release_buffer(api, NULL, &device->resident);
-    if (device->kernel)
-        api->clReleaseKernel(device->kernel);
+    for (int program = 0; program < EW_DEVICE_PROGRAMS; program++)
+        if (device->kernels[program])
+            api->clReleaseKernel(device->kernels[program]);
     if (device->context)
         api->clReleaseContext(device->context);
     free(device);
@@ -123,12 +125,12 @@ static ew_status opencl_open(const ew_device_info *info, void **state, ew_error 
     return status;
 }
 
-static ew_status opencl_build(void *state, const char *source, ew_error *error) {
+static ew_status opencl_build(void *state, int program, const char *source, ew_error *error) {
     opencl_device *device = state;
-    if (device->kernel)
-        device->api.clReleaseKernel(device->kernel);
-    return ew_opencl_build(&device->api, device->context, &device->info, source, &device->kernel,
-                           error);
+    ew_cl_kernel *kernel = &device->kernels[program];
+    if (*kernel)
+        device->api.clReleaseKernel(*kernel);
+    return ew_opencl_build(&device->api, device->context, &device->info, source, kernel, error);
 }
 
 static ew_status opencl_upload(void *state, size_t total, size_t offset, ew_bytes piece,
@@ -147,24 +149,43 @@ static ew_status opencl_upload(void *state, size_t total, size_t offset, ew_byte
 static ew_status reserve_slot(opencl_device *device, opencl_slot *slot, const ew_launch *launch,
                               ew_error *error) {
     EW_TRY(reserve(device, slot->queue, &slot->input, launch->input.size, 0, error));
-    EW_TRY(reserve(device, slot->queue, &slot->output, launch->output_size, 0, error));
+    EW_TRY(reserve(device, slot->queue, &slot->output, launch->in_place ? 0 : launch->output_size,
+                   0, error));
     EW_TRY(reserve(device, slot->queue, &slot->scratch, launch->scratch_size, 0, error));
     EW_TRY(reserve_staging(device, slot->queue, &slot->staged_input, launch->input.size, error));
     return reserve_staging(device, slot->queue, &slot->staged_output, launch->output_size, error);
 }
 
-static int32_t enqueue_kernel(opencl_device *device, opencl_slot *slot, const ew_launch *launch) {
-    const ew_cl_memory arguments[] = {device->resident.memory, slot->input.memory,
-                                      slot->output.memory, slot->scratch.memory};
-    for (uint32_t i = 0; i < sizeof arguments / sizeof(ew_cl_memory); i++) {
-        int32_t result =
-            device->api.clSetKernelArg(device->kernel, i, sizeof(ew_cl_memory), &arguments[i]);
+static int enqueue_pass(void *state, int number, const ew_pass *pass) {
+    opencl_device *device = state;
+    const ew_opencl *api = &device->api;
+    opencl_slot *slot = &device->slots[number];
+    ew_cl_kernel kernel = device->kernels[pass->program];
+    const ew_bytes arguments[] = {{&device->resident.memory, sizeof(ew_cl_memory)},
+                                  {&slot->input.memory, sizeof(ew_cl_memory)},
+                                  {&slot->output.memory, sizeof(ew_cl_memory)},
+                                  {&slot->scratch.memory, sizeof(ew_cl_memory)},
+                                  {pass->words, sizeof pass->words},
+                                  {NULL, ew_max(pass->shared_bytes, sizeof(double))}};
+    for (uint32_t i = 0; i < (slot->has_passes ? 6U : 4U); i++) {
+        int32_t result = api->clSetKernelArg(kernel, i, arguments[i].size, arguments[i].start);
         if (result != EW_CL_SUCCESS)
             return result;
     }
-    size_t group_size = launch->group_size, items = launch->groups * group_size;
-    return device->api.clEnqueueNDRangeKernel(slot->queue, device->kernel, 1, NULL, &items,
-                                              &group_size, 0, NULL, &slot->steps[COMPUTED]);
+    if (slot->steps[COMPUTED])
+        api->clReleaseEvent(slot->steps[COMPUTED]);
+    slot->steps[COMPUTED] = NULL;
+    size_t group_size = pass->group_size, items = pass->groups * group_size;
+    return api->clEnqueueNDRangeKernel(slot->queue, kernel, 1, NULL, &items, &group_size, 0, NULL,
+                                       &slot->steps[COMPUTED]);
+}
+
+static int drain(void *state) {
+    const opencl_device *device = state;
+    int32_t result = EW_CL_SUCCESS;
+    for (int i = 0; i < EW_DEVICE_SLOTS && result == EW_CL_SUCCESS; i++)
+        result = device->api.clFinish(device->slots[i].queue);
+    return result;
 }
 
 static ew_status opencl_submit(void *state, int number, const ew_launch *launch, ew_error *error) {
@@ -172,6 +193,8 @@ static ew_status opencl_submit(void *state, int number, const ew_launch *launch,
     const ew_opencl *api = &device->api;
     opencl_slot *slot = &device->slots[number];
     EW_TRY(reserve_slot(device, slot, launch, error));
+    slot->has_passes = launch->passes.size > 0;
+    const opencl_buffer *answer = launch->in_place ? &slot->input : &slot->output;
     int32_t result = EW_CL_SUCCESS;
     if (launch->input.size) {
         memcpy(slot->staged_input.mapped, launch->input.start, launch->input.size);
@@ -180,9 +203,9 @@ static ew_status opencl_submit(void *state, int number, const ew_launch *launch,
                                            &slot->steps[WRITTEN]);
     }
     if (result == EW_CL_SUCCESS)
-        result = enqueue_kernel(device, slot, launch);
+        result = ew_run_passes(&(ew_pass_runner){enqueue_pass, drain}, device, number, launch);
     if (result == EW_CL_SUCCESS && launch->output_size)
-        result = api->clEnqueueReadBuffer(slot->queue, slot->output.memory, EW_CL_FALSE, 0,
+        result = api->clEnqueueReadBuffer(slot->queue, answer->memory, EW_CL_FALSE, 0,
                                           launch->output_size, slot->staged_output.mapped, 0, NULL,
                                           &slot->steps[READ]);
     if (result == EW_CL_SUCCESS)

@@ -5,7 +5,7 @@
 
 #include "runtime/opencl/opencl.h"
 
-enum { MOST_PLATFORMS = 16 };
+enum { MOST_PLATFORMS = 16, RESERVED_SHARED = 256 /* bytes that a driver may want itself */ };
 
 /* The caller frees it. NULL on failure. */
 static char *ask_text(const ew_opencl *api, ew_cl_device device, uint32_t question) {
@@ -90,6 +90,28 @@ static void read_abilities(const ew_opencl *api, ew_device_info *info) {
                          EW_MOST_GROUP_SIZE);
 }
 
+/* A question that goes unanswered leaves its 0, which means unknown or absent. */
+static void read_traits(const ew_opencl *api, ew_device_info *info) {
+    const uint64_t exact = EW_CL_FP_DENORM | EW_CL_FP_FMA;
+    uint32_t units = 0, megahertz = 0, shared_kind = 0;
+    uint64_t doubles = 0, shared = 0, cache = 0;
+    ask(api, info->handle, EW_CL_DEVICE_MAX_COMPUTE_UNITS, &units, sizeof units);
+    ask(api, info->handle, EW_CL_DEVICE_MAX_CLOCK_FREQUENCY, &megahertz, sizeof megahertz);
+    ask(api, info->handle, EW_CL_DEVICE_LOCAL_MEM_TYPE, &shared_kind, sizeof shared_kind);
+    ask(api, info->handle, EW_CL_DEVICE_LOCAL_MEM_SIZE, &shared, sizeof shared);
+    ask(api, info->handle, EW_CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &cache, sizeof cache);
+    ask(api, info->handle, EW_CL_DEVICE_DOUBLE_FP_CONFIG, &doubles, sizeof doubles);
+    ew_device_traits *traits = &info->traits;
+    *traits = ew_usual_traits(info->is_cpu, units, 1e6 * megahertz);
+    traits->doubles = (doubles & exact) == exact;
+    if (shared_kind == EW_CL_LOCAL && shared > RESERVED_SHARED) {
+        traits->unit_shared = (double)shared;
+        traits->group_shared = (double)(shared - RESERVED_SHARED);
+    }
+    if (cache)
+        traits->cache_bytes = (double)cache;
+}
+
 static void list_platform(const ew_opencl *api, ew_cl_platform platform, int *next_number,
                           ew_census *census) {
     char name[256] = "";
@@ -114,6 +136,7 @@ static void list_platform(const ew_opencl *api, ew_cl_platform platform, int *ne
         read_names(api, name, &info);
         read_identity(api, &info);
         read_abilities(api, &info);
+        read_traits(api, &info);
         ew_census_add_device(census, &info, (*next_number)++);
     }
 }

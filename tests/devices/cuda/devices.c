@@ -96,6 +96,23 @@ unsigned cuDeviceGetUuid_v2(ew_cu_uuid uuid, int device) {
     return EW_CUDA_SUCCESS;
 }
 
+static unsigned describe_hardware(int *value, unsigned attribute) {
+    static const int figures[] = {
+        [EW_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = MOST_SHARED,
+        [EW_CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1500000,
+        [EW_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 4,
+        [EW_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 1000000,
+        [EW_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 256,
+        [EW_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 1048576,
+        [EW_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
+        [EW_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = 65536,
+        [EW_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO] = 2,
+        [EW_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = 32,
+    };
+    *value = attribute < sizeof figures / sizeof *figures ? figures[attribute] : 0;
+    return *value ? EW_CUDA_SUCCESS : EW_CUDA_ERROR_INVALID_VALUE;
+}
+
 unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device) {
     require_device(device);
     switch (attribute) {
@@ -116,7 +133,7 @@ unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device) {
         *value = 0;
         break;
     default:
-        return EW_CUDA_ERROR_INVALID_VALUE;
+        return describe_hardware(value, attribute);
     }
     return EW_CUDA_SUCCESS;
 }

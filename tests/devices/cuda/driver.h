@@ -43,7 +43,7 @@ EW_CUDA_FUNCTIONS(DOUBLE_EXPORT)
 /* clang-format on */
 enum { DOUBLE_ERRORS(EW_LIBRARY_CONSTANT) };
 
-enum { KERNEL_ARGUMENTS = 4 };
+enum { KERNEL_ARGUMENTS = 4, KERNEL_WORDS = 12, MOST_SHARED = 48 << 10 };
 
 typedef enum object_kind { DEVICE_MEMORY, PINNED_MEMORY, MODULE, STREAM, EVENT } object_kind;
 
@@ -85,6 +85,7 @@ int device_architecture(void);
 unsigned long fault_point(const char *kind, int device);
 double delay_of(const char *variable, int device);
 
+/* After the pointers, `arguments` has the address of the words. */
 void run_kernel(const object *module, unsigned groups, unsigned lanes, void *const *arguments);
 
 static inline char *host_view(ew_cu_address address) {

@@ -81,6 +81,11 @@ unsigned nvrtcCreateProgram(ew_nvrtc_program *program, const char *source, const
     *program = calloc(1, sizeof **program);
     DOUBLE_REQUIRE(*program, "out of memory");
     (*program)->source = strdup(source);
+    DOUBLE_REQUIRE((*program)->source, "out of memory");
+    /* The shim makes shared memory static, and defines this array itself. */
+    char *dynamic = strstr((*program)->source, "extern __shared__");
+    if (dynamic)
+        memset(dynamic + strlen("extern "), ' ', strlen("__shared__"));
     return EW_NVRTC_SUCCESS;
 }
 

@@ -17,6 +17,15 @@
 #define __popc __builtin_popcount
 #define __ffs __builtin_ffs
 
+extern "C" {
+double fma(double, double, double), sqrt(double), fabs(double), copysign(double, double);
+double rint(double), floor(double), ceil(double), trunc(double), round(double), fmod(double, double);
+double ew_shared[(48 << 10) / sizeof(double)]; // the `extern __shared__` array
+}
+
+#define __double_as_longlong(value) __builtin_bit_cast(long long, (double)(value))
+#define __longlong_as_double(bits) __builtin_bit_cast(double, (long long)(bits))
+
 static struct { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
 
 static inline float __uint_as_float(unsigned bits) {
@@ -33,7 +42,11 @@ static inline int __clz(int bits) {
 
 namespace shim {
 
-using kernel_function = void (*)(void *, void *, void *, void *);
+// A kernel that takes only the pointers never sees the words.
+struct words {
+    unsigned values[12];
+};
+using kernel_function = void (*)(void *, void *, void *, void *, words);
 
 struct fibre {
     void *place[5];
@@ -58,7 +71,7 @@ __attribute__((noipa)) static void give_way() {
 
 static void serve() {
     for (;;) {
-        kernel(arguments[0], arguments[1], arguments[2], arguments[3]);
+        kernel(arguments[0], arguments[1], arguments[2], arguments[3], *(words *)arguments[4]);
         fibres[threadIdx.x].finished = true;
         give_way();
     }
@@ -83,6 +96,7 @@ __attribute__((noipa)) static void resume(fibre &own) {
 }
 
 static void run_group() {
+    __builtin_memset(ew_shared, 0xFF, sizeof ew_shared);
     for (unsigned lane = 0; lane < blockDim.x; lane++)
         fibres[lane].finished = false;
     for (unsigned running = blockDim.x; running > 0;) {

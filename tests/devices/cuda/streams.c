@@ -15,7 +15,8 @@ typedef struct step {
     object *needs[KERNEL_ARGUMENTS + 1];
     const object *module;
     unsigned groups, lanes;
-    void *arguments[KERNEL_ARGUMENTS];
+    void *arguments[KERNEL_ARGUMENTS + 1];
+    unsigned words[KERNEL_WORDS];
     double ends;
     unsigned char *to;
     const void *from;
@@ -36,6 +37,7 @@ static unsigned enqueue(object *stream, const step *model, bool take_snapshot) {
     step *made = malloc(sizeof *made + (take_snapshot ? model->size : 0)), **link = &stream->steps;
     DOUBLE_REQUIRE(made, "out of memory");
     *made = *model;
+    made->arguments[KERNEL_ARGUMENTS] = made->words;
     if (take_snapshot)
         made->from = memcpy(made->snapshot, model->from, model->size);
     for (int i = 0; i <= KERNEL_ARGUMENTS; i++)
@@ -157,9 +159,9 @@ unsigned cuLaunchKernel(ew_cu_function function, unsigned groups, unsigned group
     ew_cu_context context = current_context();
     object *stream = live_stream(handle), *module = find_object(MODULE, function);
     DOUBLE_REQUIRE(module && module->kernel, "the function is not live in this context");
-    DOUBLE_REQUIRE(groups_y * groups_z * lanes_y * lanes_z == 1 && !shared_bytes && !extra,
+    DOUBLE_REQUIRE(groups_y * groups_z * lanes_y * lanes_z == 1 && !extra,
                    "only plain one-dimensional launches are modelled");
-    if (groups == 0 || lanes == 0 || lanes > MOST_LANES)
+    if (groups == 0 || lanes == 0 || lanes > MOST_LANES || shared_bytes > MOST_SHARED)
         return EW_CUDA_ERROR_INVALID_VALUE;
     step launch = {.needs = {module}, .module = module, .groups = groups, .lanes = lanes};
     for (int i = 0; i < KERNEL_ARGUMENTS; i++) {
@@ -167,6 +169,7 @@ unsigned cuLaunchKernel(ew_cu_function function, unsigned groups, unsigned group
         launch.needs[i + 1] = find_memory(DEVICE_MEMORY, launch.arguments[i], 1);
         DOUBLE_REQUIRE(launch.needs[i + 1] || !launch.arguments[i], "an argument is not live");
     }
+    memcpy(launch.words, arguments[KERNEL_ARGUMENTS], sizeof launch.words);
     double_log("cuda launch %d", context->device);
     if (++context->launches == fault_point("launch", context->device))
         context->failure = EW_CUDA_ERROR_LAUNCH_FAILED;

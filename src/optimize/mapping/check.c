@@ -1,0 +1,179 @@
+/* The known-answer check runs the real objective, on points and on a tiny island of each algorithm.
+ * It uses every program at every group size, so no driver has anything left to compile later. */
+#include "optimize/mapping/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "optimize/mapping/launch.h"
+
+/* The build makes this from kernels/optimize/search.cl. */
+extern const char ew_search_text[];
+
+enum { ISLANDS = EW_RULE_DE + 1, POPULATION = 4, LEAST_GENERATIONS = 4 };
+
+typedef struct examination {
+    ew_mission *mission;
+    ew_open_device *device;
+    ew_evaluator evaluator;
+    ew_workspace workspace;
+    ew_swarm *swarms[ISLANDS];
+    double *outputs;
+    int layout_count;
+    ew_layout layouts[EW_LAYOUTS];
+    ew_error *error;
+} examination;
+
+char *ew_search_source(const char *objective_text, int placement) {
+    char *source;
+    int length =
+        asprintf(&source, "#define PLACEMENT %d\n%s%s", placement, ew_search_text, objective_text);
+    return length < 0 ? NULL : source;
+}
+
+/* The last feasible layout of each placement and group size has the largest team. */
+static void pick_layouts(examination *own) {
+    ew_workload workload = {EW_RULE_DE, ISLANDS, POPULATION,
+                            own->swarms[0]->bytes / sizeof(double)};
+    if (own->mission->space.objectives > 1)
+        workload.rule = EW_ONLY_POINTS;
+    ew_algorithm_graph algorithm = ew_graph_of_algorithm(own->mission->objective, workload);
+    ew_device_graph device = ew_graph_of_device(&own->device->info);
+    for (int index = EW_LAYOUTS; index-- > 0;) {
+        ew_layout layout = ew_layout_at(index);
+        bool wanted = ew_layout_is_feasible(layout, &algorithm, &device, NULL) &&
+                      layout.group_an_island == (layout.placement == EW_ALL_SHARED);
+        for (int i = 0; i < own->layout_count; i++)
+            wanted &= own->layouts[i].placement != layout.placement ||
+                      own->layouts[i].group != layout.group;
+        if (wanted)
+            own->layouts[own->layout_count++] = layout;
+    }
+}
+
+static ew_status build(examination *own, bool *built) {
+    const ew_device_type *type = own->device->info.type;
+    for (int i = 0; i < own->layout_count; i++) {
+        int placement = own->layouts[i].placement;
+        if (built[placement])
+            continue;
+        char *source =
+            ew_search_source(ew_objective_device_text(own->mission->objective), placement);
+        ew_status status = source ? type->build(own->device->handle, placement, source, own->error)
+                                  : EW_FAIL_MEMORY(own->error);
+        free(source);
+        EW_TRY(status);
+        built[placement] = true;
+    }
+    const ew_bytes *parts = own->mission->resident;
+    EW_TRY(type->upload(own->device->handle, own->evaluator.bytes, 0, parts[0], own->error));
+    return type->upload(own->device->handle, own->evaluator.bytes, parts[0].size, parts[1],
+                        own->error);
+}
+
+static ew_launch_draft begin(examination *own, const ew_request *requests, size_t count) {
+    ew_device_slot *slot = ew_device_clear_slot(own->device, 0);
+    slot->count = count;
+    return ew_draft_launch(requests, count, &slot->input, &slot->launch);
+}
+
+static ew_status compare(const double *found, const double *known, size_t count, ew_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (ew_bits64(found[i]) != ew_bits64(known[i]) && !(isnan(found[i]) && isnan(known[i])))
+            return EW_FAIL(error, EW_SYSTEM_ERROR,
+                           "it failed the known-answer check, with %.17g for %.17g", found[i],
+                           known[i]);
+    return EW_OK;
+}
+
+static ew_status finish(examination *own, const ew_request *requests) {
+    ew_device_slot *slot = &own->device->slots[0];
+    EW_TRY(ew_device_seal_slot(slot, own->error));
+    EW_TRY(ew_device_submit(own->device, 0, own->error));
+    EW_TRY(ew_device_collect(own->device, 0, own->error));
+    for (size_t i = 0; i < slot->count; i++) {
+        ew_errand errand = ew_errand_in(&requests[i]);
+        ew_answer known;
+        if (!own->evaluator.type->solve(&requests[i], &own->workspace, &known))
+            return EW_FAIL_MEMORY(own->error);
+        const void *block = errand.generations ? (void *)((ew_swarm *)errand.subject)->flock
+                                               : (void *)errand.outputs;
+        size_t first = errand.generations ? offsetof(ew_flock, scale_memory) / sizeof(double) : 0;
+        EW_TRY(compare(
+            (const double *)slot->answers[i].bulk.output + first, (const double *)block + first,
+            slot->launch.output_size / slot->count / sizeof(double) - first, own->error));
+    }
+    return EW_OK;
+}
+
+static ew_status check_points(examination *own) {
+    ew_request requests[EW_LAYOUTS];
+    ew_layout layouts[EW_LAYOUTS];
+    uint32_t count = 0;
+    for (int i = 0; i < own->layout_count; i++) {
+        if (own->layouts[i].group_an_island)
+            continue;
+        double *x = ew_row(own->swarms[i % ISLANDS]->flock, EW_TRIALS, i % POPULATION);
+        ew_errand_ask(&requests[count], (ew_errand){own->mission, x, own->outputs, 0});
+        layouts[count++] = own->layouts[i];
+    }
+    ew_launch_draft draft = begin(own, requests, count);
+    for (uint32_t i = 0; i < count; i++)
+        ew_draft_add(&draft, layouts[i], (ew_stretch){i, 1, 0, 1}, 1);
+    return finish(own, requests);
+}
+
+static ew_status check_islands(examination *own) {
+    uint32_t generations = (uint32_t)ew_max(LEAST_GENERATIONS, (size_t)own->layout_count);
+    ew_request requests[ISLANDS];
+    for (int i = 0; i < ISLANDS; i++)
+        ew_errand_ask(&requests[i], (ew_errand){own->mission, own->swarms[i], NULL, generations});
+    ew_launch_draft draft = begin(own, requests, ISLANDS);
+    for (uint32_t step = 0; step < generations; step++)
+        ew_draft_add(&draft, own->layouts[step % (uint32_t)own->layout_count],
+                     (ew_stretch){0, ISLANDS, step, 1}, 1);
+    return finish(own, requests);
+}
+
+static ew_status examine(examination *own, bool *built) {
+    const ew_space *space = &own->mission->space;
+    EW_TRY(ew_mission_admit(own->mission, &own->device->info.traits, own->error));
+    EW_TRY(ew_isa_choose(NULL, &own->workspace.isa, own->error));
+    for (int rule = 0; rule < ISLANDS; rule++)
+        if (!(own->swarms[rule] =
+                  ew_mission_sample(own->mission, rule, POPULATION, own->workspace.isa)))
+            return EW_FAIL_MEMORY(own->error);
+    own->outputs = ew_allocate((size_t)space->objectives + space->constraints, sizeof(double));
+    pick_layouts(own);
+    if (!own->outputs || own->layout_count == 0)
+        return EW_FAIL_MEMORY(own->error);
+    EW_TRY(ew_device_reserve(own->device, 0, EW_LAYOUTS, own->error));
+    EW_TRY(build(own, built));
+    EW_TRY(check_points(own));
+    return space->objectives > 1 ? EW_OK : check_islands(own);
+}
+
+ew_status ew_mission_check(ew_variant variant, ew_open_device *device, ew_error *error) {
+    ew_mission *mission = variant.pointers[0];
+    examination own = {.mission = mission,
+                       .device = device,
+                       .evaluator = ew_mission_evaluator(mission, 0, 0),
+                       .error = error};
+    pthread_mutex_lock(&mission->lock);
+    ew_tuner *tuner = ew_mission_tuner(mission, &device->info);
+    pthread_mutex_unlock(&mission->lock);
+    bool built[EW_PLACEMENTS] = {0};
+    ew_status status = tuner ? examine(&own, built) : EW_FAIL_MEMORY(error);
+    if (status == EW_OK) {
+        pthread_mutex_lock(&mission->lock);
+        memcpy(tuner->built, built, sizeof built);
+        pthread_mutex_unlock(&mission->lock);
+    }
+    for (int rule = 0; rule < ISLANDS; rule++)
+        ew_de_method.destroy(own.swarms[rule]);
+    free(own.outputs);
+    free(own.workspace.scratch);
+    return status;
+}

@@ -1,0 +1,203 @@
+#include "optimize/mapping/launch.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+_Static_assert(sizeof(ew_pass_plan) == sizeof(uint32_t[EW_PASS_WORDS]), "a plan is a pass's words");
+_Static_assert((int)EW_PLACEMENTS <= (int)EW_DEVICE_PROGRAMS, "a placement is a program");
+
+/* A trial's last pass has these notes. */
+enum { TABLE_NOTE, LAYOUT_NOTE, GENERATIONS_NOTE };
+
+static void add_island(ew_launch_draft *draft, ew_errand errand, ew_record *input) {
+    const ew_swarm *swarm = errand.subject;
+    const ew_flock *flock = swarm->flock;
+    ew_flock *copy = ew_record_extend(input, swarm->bytes);
+    if (!copy)
+        return;
+    memcpy(copy, flock, swarm->bytes);
+    copy->until[0] = copy->until[1] = (int)errand.generations;
+    draft->least_steps = (uint32_t)ew_min(draft->least_steps, errand.generations);
+    draft->most_steps = (uint32_t)ew_max(draft->most_steps, errand.generations);
+    draft->first_seats =
+        (uint32_t)ew_max(draft->first_seats, (size_t)ew_trial_count(flock, flock->generation));
+    draft->seats = (uint32_t)ew_max(draft->seats, (size_t)ew_trial_count(flock, 1));
+    draft->opens |= flock->generation == 0;
+}
+
+ew_launch_draft ew_draft_launch(const ew_request *requests, size_t count, ew_record *input,
+                                ew_launch *launch) {
+    ew_errand first = ew_errand_in(requests);
+    const ew_form *form = first.mission->objective->form;
+    ew_launch_draft draft = {.mission = first.mission, .launch = launch, .items = (uint32_t)count};
+    ew_workload workload = {EW_ONLY_POINTS, 1, (uint32_t)count, (size_t)form->variables};
+    if (first.generations == 0) {
+        for (size_t i = 0; i < count; i++)
+            ew_record_bytes(input, ew_errand_in(&requests[i]).subject,
+                            workload.item_doubles * sizeof(double));
+        launch->output_size =
+            count * sizeof(double) * (size_t)(form->objectives + form->constraints);
+        draft.least_steps = draft.most_steps = 1;
+    } else {
+        const ew_swarm *swarm = first.subject;
+        workload = (ew_workload){swarm->flock->rule, (uint32_t)count,
+                                 (uint32_t)swarm->flock->population, swarm->bytes / sizeof(double)};
+        draft.least_steps = first.generations;
+        for (size_t i = 0; i < count; i++)
+            add_island(&draft, ew_errand_in(&requests[i]), input);
+        input->failed |= workload.item_doubles > INT32_MAX;
+        launch->output_size = input->size;
+        launch->in_place = true;
+    }
+    draft.algorithm = ew_graph_of_algorithm(first.mission->objective, workload);
+    return draft;
+}
+
+static void add_pass(ew_launch_draft *draft, ew_layout layout, ew_pass_plan plan, size_t islands) {
+    size_t groups = islands * (size_t)plan.groups_an_island;
+    ew_pass pass = {.program = (uint32_t)layout.placement,
+                    .groups = (uint32_t)groups,
+                    .group_size = (uint32_t)layout.group,
+                    .shared_bytes = (uint32_t)ew_layout_shared_bytes(layout, &draft->algorithm)};
+    memcpy(pass.words, &plan, sizeof plan);
+    EW_RECORD_VALUE(&draft->launch->passes, pass);
+    draft->launch->passes.failed |= groups > INT32_MAX;
+    draft->launch->scratch_size = ew_max(
+        draft->launch->scratch_size, ew_layout_scratch_bytes(layout, &draft->algorithm, groups));
+}
+
+/* Seats the trials, and gives the plan the beats that make them. */
+static void seat(ew_pass_plan *plan, ew_layout layout, size_t seats, int beats_a_round) {
+    size_t groups = ew_layout_groups(layout, seats);
+    plan->seats = (int)seats;
+    plan->groups_an_island = (int)groups;
+    plan->first_beat = 0;
+    plan->beats = beats_a_round * (int)ew_divide_up(seats, groups * (layout.group / layout.team));
+}
+
+void ew_draft_add(ew_launch_draft *draft, ew_layout layout, ew_stretch stretch, double seconds) {
+    const ew_objective *objective = draft->mission->objective;
+    ew_pass_plan plan = {.of_points = draft->algorithm.workload.rule == EW_ONLY_POINTS,
+                         .team = layout.team,
+                         .first_item = (int)stretch.first_item,
+                         .steps = 1,
+                         .item_doubles = (uint32_t)draft->algorithm.workload.item_doubles,
+                         .work_doubles =
+                             (uint32_t)ew_layout_work_doubles(layout, &draft->algorithm),
+                         .box_offset = (uint32_t)(objective->form_bytes / sizeof(double))};
+    if (stretch.items == 0 || stretch.steps == 0)
+        return;
+    if (plan.of_points) {
+        seat(&plan, layout, stretch.items, objective->form->stages);
+        add_pass(draft, layout, plan, 1);
+        return;
+    }
+    double most = fmax(1, ew_layout_generations_a_launch(layout, seconds));
+    int end = (int)(stretch.first_step + stretch.steps);
+    for (plan.first_step = (int)stretch.first_step; plan.first_step < end;
+         plan.first_step += plan.steps) {
+        bool opening = plan.first_step == 0 && draft->opens;
+        plan.steps = opening ? 1 : (int)fmin(most, end - plan.first_step);
+        seat(&plan, layout, opening ? draft->first_seats : draft->seats,
+             1 + objective->form->stages);
+        if (!layout.group_an_island) {
+            add_pass(draft, layout, plan, stretch.items);
+            plan.first_beat = plan.beats;
+            plan.beats = 0;
+        }
+        plan.beats += EW_CLOSING_BEATS;
+        add_pass(draft, layout, plan, stretch.items);
+    }
+}
+
+static void add_usual(ew_launch_draft *draft, ew_tuning_table *table, ew_stretch stretch) {
+    double size = (double)stretch.items / ew_workload_items(table->algorithm.workload);
+    table->candidates[table->best].other_generations += size * stretch.steps;
+    ew_draft_add(draft, ew_layout_at(table->best), stretch,
+                 fmax(1, size) * ew_tuner_estimate(table, table->best));
+}
+
+/* It takes just the table's number of items, so that all its trials compare. */
+static void add_trial(ew_launch_draft *draft, ew_tuner *tuner, int index, ew_trial trial,
+                      uint32_t step) {
+    ew_tuning_table *table = tuner->tables[index];
+    uint32_t items = ew_workload_items(table->algorithm.workload);
+    size_t first, count;
+    ew_launch_passes(draft->launch, &first);
+    ew_draft_add(draft, ew_layout_at(trial.layout), (ew_stretch){0, items, step, trial.generations},
+                 ew_tuner_estimate(table, trial.layout));
+    ew_pass *passes = ew_launch_passes(draft->launch, &count);
+    if (draft->launch->passes.failed)
+        return;
+    ew_tuner_begin(tuner, table, trial);
+    passes[first].starts_clock = passes[count - 1].stops_clock = true;
+    passes[count - 1].notes[TABLE_NOTE] = (uint32_t)index;
+    passes[count - 1].notes[LAYOUT_NOTE] = (uint32_t)trial.layout;
+    passes[count - 1].notes[GENERATIONS_NOTE] = trial.generations;
+    add_usual(draft, table, (ew_stretch){items, draft->items - items, step, trial.generations});
+}
+
+/* An island's state is in global memory between passes, so each may have another mapping. */
+static void add_passes(ew_launch_draft *draft, ew_tuner *tuner, int index) {
+    ew_tuning_table *table = tuner->tables[index];
+    uint32_t step = draft->opens; /* generation 0 breeds nothing, so its time would mislead */
+    add_usual(draft, table, (ew_stretch){0, draft->items, 0, step});
+    double now = ew_clock_seconds();
+    ew_trial trial;
+    while (step < draft->least_steps && ew_tuner_suggest(tuner, table, now, &trial)) {
+        if (trial.generations > draft->least_steps - step && step > (uint32_t)draft->opens)
+            break;
+        trial.generations = (uint32_t)ew_min(trial.generations, draft->least_steps - step);
+        add_trial(draft, tuner, index, trial, step);
+        step += trial.generations;
+    }
+    add_usual(draft, table, (ew_stretch){0, draft->items, step, draft->most_steps - step});
+}
+
+void ew_errands_encode(ew_variant variant, const ew_request *requests, size_t count,
+                       ew_record *input, ew_launch *launch) {
+    ew_mission *mission = variant.pointers[0];
+    ew_launch_draft draft = ew_draft_launch(requests, count, input, launch);
+    pthread_mutex_lock(&mission->lock);
+    ew_tuner *tuner = ew_mission_tuner(mission, launch->device);
+    int index = tuner ? ew_tuner_table(tuner, mission->objective, draft.algorithm.workload) : -1;
+    input->failed |= index < 0 || tuner->tables[index]->best < 0;
+    ew_error cause;
+    if (!input->failed && mission->forced >= 0 &&
+        !ew_tuner_allows(tuner, tuner->tables[index], mission->forced, &cause))
+        ew_error_format(&mission->refusal, "that mapping is not feasible on %s: %s", tuner->id,
+                        cause.message);
+    if (!input->failed)
+        add_passes(&draft, tuner, index);
+    pthread_mutex_unlock(&mission->lock);
+}
+
+static void end_trials(ew_mission *mission, const ew_launch *launch, bool sound) {
+    size_t count;
+    const ew_pass *passes = ew_launch_passes(launch, &count);
+    pthread_mutex_lock(&mission->lock);
+    ew_tuner *tuner = ew_mission_tuner(mission, launch->device);
+    for (const ew_pass *pass = passes; pass < passes + count; pass++)
+        if (pass->stops_clock)
+            ew_tuner_end(tuner, tuner->tables[pass->notes[TABLE_NOTE]],
+                         (ew_trial){(int)pass->notes[LAYOUT_NOTE], pass->notes[GENERATIONS_NOTE]},
+                         sound ? pass->seconds : NAN);
+    pthread_mutex_unlock(&mission->lock);
+}
+
+void ew_errands_decode(ew_variant variant, const ew_launch *launch, const void *output,
+                       size_t count, ew_answer *answers) {
+    size_t bytes = launch->output_size / count;
+    bool sound = true; /* unless an island met its target, and left the rest of a trial idle */
+    for (size_t i = 0; i < count; i++) {
+        answers[i] = (ew_answer){.bulk = {(const char *)output + i * bytes, 1}};
+        if (!launch->in_place)
+            continue;
+        const ew_flock *sent = (const ew_flock *)((const char *)launch->input.start + i * bytes);
+        uint32_t steps = ew_steps_taken(answers[i].bulk.output);
+        answers[i].bulk.evaluations = ew_flock_evaluations(sent, steps);
+        sound &= steps == ew_steps_taken(sent);
+    }
+    end_trials(variant.pointers[0], launch, sound);
+}

@@ -1,0 +1,32 @@
+add_library(mapping_test_support STATIC support.c ${PROJECT_SOURCE_DIR}/bench/lsgo/plain_lsgo.c)
+target_link_libraries(mapping_test_support PUBLIC evowatt_static ${CMOCKA_LIBRARY})
+foreach(name maths swarms tuner)
+  evowatt_test(mapping_${name} SOURCES test_${name}.c LIBRARIES mapping_test_support)
+endforeach()
+evowatt_fuzzer(objective_text fuzz_objective_text.c)
+
+# tests/devices, which comes first, defines device_test and builds the drivers' doubles.
+foreach(name layouts spills)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE mapping_test_support)
+endforeach()
+set(folder ${PROJECT_BINARY_DIR}/tests/devices)
+set(doubles LD_LIBRARY_PATH=${folder}/cuda:${folder}/opencl EVOWATT_NVRTC=$<TARGET_FILE:nvrtc_double>)
+set(cache EVOWATT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/kernels)
+
+device_test(mapping_on_opencl COMMAND test_layouts opencl:0 1 rastrigin ENVIRONMENT ${cache})
+device_test(mapping_on_cuda COMMAND test_layouts cuda:0 1 griewank dtlz5 lsgo10 source ENVIRONMENT ${cache})
+device_test(mapping_spills COMMAND test_spills ENVIRONMENT CUDA_CACHE_DISABLE=1)
+set_tests_properties(devices_mapping_on_opencl devices_mapping_on_cuda devices_mapping_spills
+                     PROPERTIES SKIP_RETURN_CODE 77)
+if(OCLGRIND_DRIVER AND OPENCL_LOADER AND NOT EVOWATT_SANITIZE)
+  device_test(mapping_in_oclgrind COMMAND test_layouts opencl:0 23 source
+              ENVIRONMENT ${cache} OCL_ICD_VENDORS=${OCLGRIND_DRIVER} OCLGRIND_DATA_RACES=1)
+  set_tests_properties(devices_mapping_in_oclgrind PROPERTIES
+                       FAIL_REGULAR_EXPRESSION "Invalid (read|write);data race;divergence")
+endif()
+if(DOUBLE_COMPILER)
+  device_test(mapping_on_cuda_double COMMAND test_layouts cuda:0 1 griewank lsgo10
+              ENVIRONMENT ${cache} ${doubles})
+  evowatt_pytests(mapping ${cache} ${doubles})
+endif()

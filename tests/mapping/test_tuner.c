@@ -1,0 +1,122 @@
+/* The model and the tuner, on an invented GPU with a simulated clock. */
+#include <stdlib.h>
+
+#include "kernels/random.h"
+#include "optimize/mapping/arrangement.h"
+#include "tests/mapping/support.h"
+
+static ew_tuner *new_tuner(void) {
+    ew_device_info info = {.memory = 80ULL << 30, .traits = ew_usual_traits(false, 132, 1.7e9)};
+    info.traits.group_threads = 256;
+    info.traits.group_shared = 48 << 10;
+    info.traits.unit_shared = 228 << 10;
+    info.traits.cache_bytes = 50 << 20;
+    info.traits.fma_rate = 132 * 1.7e9 * 64;
+    ew_tuner *tuner = malloc(sizeof *tuner);
+    assert_non_null(tuner);
+    *tuner = (ew_tuner){
+        .device = ew_graph_of_device(&info), .forced = EW_TUNE_FREELY, .built = {true, true, true}};
+    return tuner;
+}
+
+static ew_tuning_table *table_for(ew_tuner *tuner, uint32_t variables, uint32_t islands,
+                                  uint32_t population) {
+    ew_objective *objective = problem_named("rastrigin", variables);
+    size_t doubles = 200 + population * (8 + 3 * ew_swarm_stride(variables));
+    int index =
+        ew_tuner_table(tuner, objective, (ew_workload){EW_RULE_PSO, islands, population, doubles});
+    ew_objective_free(objective);
+    return tuner->tables[index];
+}
+
+static double predicted(const ew_tuning_table *table, const char *name) {
+    return table->candidates[ew_layout_named(name)].predicted;
+}
+
+TEST(the_model_knows_the_classic_trade_offs) {
+    ew_tuner *tuner = new_tuner();
+    const ew_tuning_table *wide = table_for(tuner, 1000, 1, 500);
+    assert_true(predicted(wide, "grid/1/128/global") > 5 * predicted(wide, "grid/32/128/global"));
+    assert_false(ew_layout_at(wide->best).group_an_island);
+    ew_error why_not;
+    assert_false(ew_tuner_allows(tuner, wide, ew_layout_named("island/32/128/shared"), &why_not));
+    assert_non_null(strstr(why_not.message, "shared memory; a group has 48"));
+
+    const ew_tuning_table *crowd = table_for(tuner, 2, 1, 1000000);
+    assert_int_equal(ew_layout_at(crowd->best).team, 1);
+    ew_layout of_many = ew_layout_at(table_for(tuner, 10, 256, 32)->best);
+    assert_true(of_many.group_an_island && of_many.placement == EW_ALL_SHARED);
+    ew_tuner_free(tuner);
+}
+
+TEST(names_find_their_layouts) {
+    for (int index = 0; index < EW_LAYOUTS; index++) {
+        ew_mapping mapping;
+        ew_layout_describe(ew_layout_at(index), &mapping);
+        assert_int_equal(ew_layout_named(mapping.name), index);
+    }
+}
+
+static double uniform(ew_random *random) {
+    return 0x1p-32 * ew_random_next(random);
+}
+
+/* The model is off by up to twice either way, and by ten times overall. Timings are up to 10% long,
+ * and one in ten is three times as long. */
+TEST(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise) {
+    for (uint32_t seed = 0; seed < 40; seed++) {
+        ew_random random = ew_random_stream(seed, 0, 0, 0);
+        ew_tuner *tuner = new_tuner();
+        ew_tuning_table *table = table_for(tuner, 3 + 25 * seed, 1 + seed % 7, 32U << seed % 8);
+        double truth[EW_LAYOUTS], least = INFINITY, now = 0, generations = 0;
+        for (int i = 0; i < EW_LAYOUTS; i++) {
+            truth[i] = 10 * table->candidates[i].predicted * exp2(2 * uniform(&random) - 1);
+            least = table->candidates[i].feasible ? fmin(least, truth[i]) : least;
+        }
+        while (now < 60) {
+            ew_trial trial;
+            if (ew_tuner_suggest(tuner, table, now, &trial)) {
+                double noise = uniform(&random) < 0.1 ? 3 : 1 + 0.1 * uniform(&random);
+                ew_tuner_begin(tuner, table, trial);
+                ew_tuner_end(tuner, table, trial, trial.generations * truth[trial.layout] * noise);
+            } else {
+                trial = (ew_trial){table->best, (uint32_t)ceil(0.4 / truth[table->best])};
+            }
+            now += trial.generations * truth[trial.layout];
+            generations += trial.generations;
+        }
+        assert_true(truth[table->best] < 1.1 * least);
+        assert_true(now < 1.05 * generations * truth[table->best]);
+        ew_tuner_free(tuner);
+    }
+}
+
+TEST(the_faster_way_to_use_threads_gets_nearly_all_the_time) {
+    ew_runtime *runtime;
+    ew_error error;
+    MUST(ew_runtime_new(&(ew_runtime_options){.threads = 2, .devices = "cpu"}, &runtime, &error),
+         error);
+    for (ew_way fast = EW_WHOLE; fast <= EW_SLICED; fast++) {
+        ew_arrangement arrangement = {.forced = EW_WAYS};
+        double now = 1, generations = 0;
+        while (now < 61) {
+            ew_way way = ew_arrangement_choose(&arrangement, runtime, 1, now);
+            double stint = arrangement.ways[way].stint,
+                   seconds = stint * (way == fast ? 1e-3 : 8e-3);
+            now += seconds;
+            generations += stint;
+            ew_arrangement_learn(&arrangement, way, stint, 100 * stint, seconds, now);
+        }
+        assert_true(generations > 0.96 * 60 / 1e-3);
+    }
+    ew_runtime_free(runtime);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_model_knows_the_classic_trade_offs),
+        cmocka_unit_test(names_find_their_layouts),
+        cmocka_unit_test(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise),
+        cmocka_unit_test(the_faster_way_to_use_threads_gets_nearly_all_the_time)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
