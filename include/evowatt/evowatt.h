@@ -8,6 +8,7 @@
 #include "evowatt/plan.h"
 #include "evowatt/planning.h"
 #include "evowatt/runtime.h"
+#include "evowatt/schedule.h"
 #include "evowatt/select.h"
 #include "evowatt/status.h"
 #include "evowatt/table.h"

@@ -173,10 +173,11 @@ ew_status ew_records_next(ew_records *records, bool *found, ew_error *error) {
         if (!line.start)
             return EW_OK;
         records->line = records->input.line;
-        EW_TRY(ew_fields_split(&records->row, line, records->separator, &records->input, error));
+        EW_TRY(ew_fields_split(&records->row, line, records->separator,
+                               records->unquoted ? NULL : &records->input, error));
         size_t filled = ew_fields_filled(&records->row);
         bool comment = filled == 1 && records->width > 1 && ew_records_cell(records, 0)[0] == '#';
-        if (filled > records->width)
+        if (filled > records->width && !records->unquoted)
             return EW_FAIL_RECORD(records, error,
                                   "%zu cells under a header of %zu; put quotes around a cell that "
                                   "holds the separator",

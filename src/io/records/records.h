@@ -14,7 +14,8 @@ typedef struct ew_records {
     size_t line; /* where the current row starts */
     size_t rows; /* returned so far */
     char separator;
-    int mark; /* the decimal mark, or EW_NO_MARK while nothing shows it */
+    bool unquoted; /* set it where rows are lines, and the last cell may hold separators */
+    int mark;      /* the decimal mark, or EW_NO_MARK while nothing shows it */
 } ew_records;
 
 /* Opens `path`, or standard input for "-". The header is the line near the top that holds most of

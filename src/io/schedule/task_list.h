@@ -1,0 +1,46 @@
+/* The tasks of a CSV file, an SWF trace or the output of sacct. */
+#ifndef EW_IO_SCHEDULE_TASK_LIST_H
+#define EW_IO_SCHEDULE_TASK_LIST_H
+
+#include "evowatt/schedule.h"
+#include "io/notes.h"
+#include "io/records/records.h"
+
+typedef enum ew_task_format { EW_TASKS_CSV, EW_TASKS_SWF, EW_TASKS_SACCT } ew_task_format;
+
+/* What a file says of a task beyond its struct. */
+typedef struct ew_task_source {
+    size_t line;
+    double default_s;        /* the duration at default clocks; 0 if not given */
+    uint32_t model, command; /* among the texts, or EW_NONE */
+} ew_task_source;
+
+/* Start from zero, and free it even after a failure. The tasks' values are unchecked. Those of a
+ * trace have only an id, an arrival, pairs and a `default_s`. */
+typedef struct ew_task_list {
+    ew_task_format format;
+    ew_shown name;
+    ew_cluster_task *tasks;
+    ew_task_source *sources;
+    size_t count, task_capacity, source_capacity;
+    ew_string_set ids, texts;
+    ew_tally left_out; /* a trace's jobs that never ran */
+    size_t brief;      /* its jobs of 0 s, which get 1 s */
+} ew_task_list;
+
+ew_status ew_task_list_read(ew_task_list *list, const char *path, ew_error *error);
+void ew_task_list_free(ew_task_list *list);
+
+/* Refuses an id that is taken. The tasks get their ids from ew_task_list_finish. */
+ew_status ew_task_list_add(ew_task_list *list, const char *id, ew_cluster_task task,
+                           ew_task_source source, ew_error *error);
+void ew_task_list_finish(ew_task_list *list);
+
+/* The parts of the reader. */
+ew_status ew_task_list_add_job(ew_task_list *list, const char *id, size_t line, double arrival,
+                               double seconds, double pairs, ew_error *error);
+ew_status ew_swf_recognise(ew_input *input, bool *recognised, ew_error *error);
+ew_status ew_swf_read(ew_task_list *list, ew_input *input, ew_error *error);
+ew_status ew_sacct_read(ew_task_list *list, ew_records *records, ew_error *error);
+
+#endif

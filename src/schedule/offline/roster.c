@@ -1,0 +1,212 @@
+#include "schedule/offline/roster.h"
+
+#include <math.h>
+
+#include "schedule/online/agenda.h"
+#include "schedule/ranks.h"
+
+/* Worse than any real energy, so that every move that mends a late shift is taken. */
+static const double LATE_JOULES = 1e40;
+enum { SPARE_SHIFTS = 3 };
+
+static uint32_t find_period(const ew_audit *audit, uint32_t server, double start) {
+    size_t low = 0, high = audit->period_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        const ew_awake_period *period = &audit->periods[middle];
+        bool after = period->server > server || (period->server == server && period->on_s > start);
+        *(after ? &high : &low) = middle;
+    }
+    return (uint32_t)low;
+}
+
+static ew_shift empty_shift(const ew_cluster *cluster, uint32_t kind) {
+    return (ew_shift){.kind = kind, .earliest = cluster->kinds[kind].wake_s, .latest = INFINITY};
+}
+
+static void add_shifts(ew_roster *roster, const ew_audit *audit) {
+    const ew_cluster *cluster = roster->problem->cluster;
+    size_t used[EW_MOST_SERVER_KINDS] = {0};
+    for (size_t i = 0; i < audit->period_count; i++) {
+        const ew_awake_period *period = &audit->periods[i];
+        ew_shift *shift = &roster->shifts[roster->count++];
+        *shift = empty_shift(cluster, roster->first->server_kinds[period->server]);
+        shift->begin = period->on_s;
+        shift->joules = ew_shift_overhead(cluster, shift,
+                                          period->off_s - cluster->sleep_after_s - period->on_s);
+        if (i == 0 || period[-1].server != period->server)
+            used[shift->kind]++;
+        else if (cluster->kinds[shift->kind].count > 0)
+            shift[-1].latest = shift->earliest =
+                (period[-1].off_s - cluster->sleep_after_s + period->on_s) / 2;
+    }
+    for (uint32_t kind = 0; kind < cluster->kind_count; kind++) {
+        uint32_t limit = cluster->kinds[kind].count;
+        for (size_t i = 0; i < SPARE_SHIFTS && (limit == 0 || used[kind] + i < limit); i++)
+            roster->shifts[roster->count++] = empty_shift(cluster, kind);
+    }
+}
+
+static void find_shifts(ew_roster *roster, const ew_audit *audit) {
+    for (size_t index = 0; index < roster->problem->count; index++) {
+        const ew_cluster_task *task = &roster->problem->tasks[index];
+        const ew_placement *at = &roster->first->placements[index];
+        uint32_t *shift_of = ew_roster_shift_of(roster, index);
+        for (uint32_t i = 0; i < task->pairs; i++) {
+            shift_of[i] = find_period(audit, at->berths[i].server, at->start_s);
+            ew_shift *shift = &roster->shifts[shift_of[i]];
+            double idle = roster->problem->cluster->kinds[shift->kind].idle_watts;
+            shift->joules += (at->watts - idle) * (at->end_s - at->start_s) +
+                             (at->end_s > task->deadline_s ? LATE_JOULES : 0);
+            shift->end = ew_greater(shift->end, at->end_s);
+            shift->fixed |= task->pairs > 1;
+            shift->count++;
+        }
+    }
+}
+
+static bool list_entries(ew_roster *roster, ew_ranks order) {
+    const ew_placement *placements = roster->first->placements;
+    EW_RANK_BY(order, i, placements[i].start_s);
+    EW_RANK_BY(order, i, placements[i].berths->pair);
+    EW_RANK_BY(order, i, *ew_roster_shift_of(roster, i));
+    for (size_t rank = 0, listed = 0; rank < order.count; rank++) {
+        uint32_t task = order.items[rank].index, pair = placements[task].berths->pair;
+        ew_shift *shift = &roster->shifts[*ew_roster_shift_of(roster, task)];
+        if (shift->fixed)
+            continue;
+        if (!shift->entries) {
+            shift->entries = calloc(shift->count + 1, sizeof *shift->entries);
+            listed = 0;
+        }
+        if (!shift->entries)
+            return false;
+        shift->fixed =
+            listed >= EW_LONGEST_QUEUE && shift->entries[listed - EW_LONGEST_QUEUE].pair == pair;
+        shift->entries[listed++] = (ew_shift_entry){task, pair, placements[task].start_s, 0};
+    }
+    return true;
+}
+
+static ew_status take_apart(ew_roster *roster, const ew_audit *audit, ew_error *error) {
+    const ew_cluster_problem *problem = roster->problem;
+    size_t berths = 0;
+    for (size_t i = 0; i < problem->count; i++)
+        berths += problem->tasks[i].pairs;
+    roster->shift_of = calloc(berths + 1, sizeof *roster->shift_of);
+    roster->shifts = calloc(audit->period_count + SPARE_SHIFTS * problem->cluster->kind_count,
+                            sizeof *roster->shifts);
+    ew_ranks order;
+    if (!roster->shift_of || !roster->shifts || !ew_ranks_start(&order, problem->count))
+        return EW_FAIL_MEMORY(error);
+    add_shifts(roster, audit);
+    find_shifts(roster, audit);
+    bool listed = list_entries(roster, order);
+    free(order.items);
+    return listed ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+ew_status ew_roster_make(ew_roster *roster, const ew_cluster_problem *problem,
+                         const ew_timetable *first, ew_error *error) {
+    *roster = (ew_roster){.problem = problem, .first = first};
+    ew_audit audit;
+    ew_status status = ew_timetable_audit(problem->cluster, problem->tasks, problem->count, false,
+                                          first, &audit, error);
+    if (status == EW_OK)
+        status = take_apart(roster, &audit, error);
+    ew_audit_free(&audit);
+    return status;
+}
+
+void ew_roster_free(ew_roster *roster) {
+    for (size_t i = 0; i < roster->count; i++)
+        free(roster->shifts[i].entries);
+    free(roster->shifts);
+    free(roster->shift_of);
+}
+
+static void copy_first(const ew_roster *roster, ew_timetable *timetable) {
+    for (size_t index = 0; index < roster->problem->count; index++) {
+        ew_placement *placement = &timetable->placements[index];
+        ew_berth *berths = placement->berths;
+        *placement = roster->first->placements[index];
+        for (uint32_t i = 0; i < roster->problem->tasks[index].pairs; i++)
+            berths[i] = placement->berths[i];
+        placement->berths = berths;
+    }
+}
+
+/* Turns the curves' durations into real settings. Returns the shift's end. */
+static double write_shift(const ew_roster *roster, const ew_shift *shift, ew_timetable *timetable) {
+    const ew_cluster *cluster = roster->problem->cluster;
+    if (shift->fixed || shift->entries[0].seconds == 0)
+        return shift->end;
+    double end = 0, previous = 0;
+    for (const ew_shift_entry *entry = shift->entries; entry < shift->entries + shift->count;
+         entry++) {
+        const ew_cluster_task *task = &roster->problem->tasks[entry->task];
+        ew_placement *placement = &timetable->placements[entry->task];
+        ew_clocking clocking = ew_clocking_lasting(cluster, task, entry->seconds);
+        bool follows = entry > shift->entries && entry[-1].pair == entry->pair;
+        ew_clocking_place(
+            &clocking, &cluster->kinds[shift->kind],
+            ew_greater(ew_greater(task->arrival_s, shift->begin), follows ? previous : 0),
+            ew_lesser(task->deadline_s, shift->latest), placement);
+        placement->berths->pair = entry->pair;
+        previous = placement->end_s;
+        end = ew_greater(end, previous);
+    }
+    return end;
+}
+
+/* In order of their begins, shifts take the server of their kind that has been off longest. */
+static void assign_servers(const ew_roster *roster, ew_ranks order, ew_agenda ends,
+                           uint32_t *server_of, ew_timetable *timetable) {
+    const ew_cluster *cluster = roster->problem->cluster;
+    EW_RANK_BY(order, i, roster->shifts[i].begin);
+    EW_RANK_BY(order, i, roster->shifts[i].kind);
+    for (size_t rank = 0, first = 0; rank < order.count; rank++) {
+        const ew_shift *shift = &roster->shifts[order.items[rank].index];
+        const ew_server_kind *kind = &cluster->kinds[shift->kind];
+        if (shift->count == 0)
+            continue;
+        if (timetable->server_count > 0 &&
+            timetable->server_kinds[timetable->server_count - 1] != shift->kind) {
+            first = timetable->server_count;
+            ends.root = EW_NO_ITEM;
+        }
+        uint32_t server = ew_agenda_next(&ends, EW_NO_ITEM);
+        if (server != EW_NO_ITEM &&
+            (shift->begin - ew_agenda_time(&ends, server) > cluster->sleep_after_s + kind->wake_s ||
+             timetable->server_count - first == kind->count))
+            ew_agenda_remove(&ends, server);
+        else
+            server = (uint32_t)timetable->server_count++;
+        timetable->server_kinds[server] = shift->kind;
+        server_of[order.items[rank].index] = server;
+        ew_agenda_add(&ends, server, write_shift(roster, shift, timetable));
+    }
+}
+
+ew_status ew_roster_write(const ew_roster *roster, ew_timetable *timetable, ew_error *error) {
+    const ew_cluster_problem *problem = roster->problem;
+    ew_ranks order = {0};
+    ew_agenda ends = {.root = EW_NO_ITEM};
+    uint32_t *server_of = calloc(roster->count + 1, sizeof *server_of);
+    bool ready = ew_timetable_allocate(timetable, problem);
+    timetable->server_kinds = calloc(roster->count + 1, sizeof *timetable->server_kinds);
+    ready = ready && server_of && timetable->server_kinds &&
+            ew_ranks_start(&order, roster->count) && ew_agenda_resize(&ends, roster->count);
+    if (ready) {
+        copy_first(roster, timetable);
+        assign_servers(roster, order, ends, server_of, timetable);
+        for (size_t index = 0; index < problem->count; index++)
+            for (uint32_t i = 0; i < problem->tasks[index].pairs; i++)
+                timetable->placements[index].berths[i].server =
+                    server_of[ew_roster_shift_of(roster, index)[i]];
+    }
+    free(order.items);
+    free(ends.nodes);
+    free(server_of);
+    return ready ? EW_OK : EW_FAIL_MEMORY(error);
+}

@@ -1,0 +1,145 @@
+/* Offline, several rules each make a timetable. Each is retimed, the best is improved by local
+ * search, and the checker's sum decides which is kept. */
+#include "schedule/offline/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "schedule/offline/roster.h"
+#include "schedule/sweep.h"
+
+/* Up to SMALL tasks the search is close to exhaustive. Past LARGE, one rule is tried. */
+enum { SMALL = 40, LARGE = 20000, SMALL_ROUNDS = 6 };
+/* A quarter of a second or so. */
+static const double WORK = 1.5e7;
+
+typedef struct searcher {
+    const ew_cluster_problem *problem;
+    ew_timetable_options options;
+    ew_energy_curve *curves;
+    ew_timetable *best;
+    double joules, late_s;
+} searcher;
+
+/* Keeps the timetable if it is the best so far, and leaves the other one in its place. */
+static ew_status offer(searcher *own, ew_timetable *timetable, bool *kept, ew_error *error) {
+    const ew_cluster_problem *problem = own->problem;
+    ew_audit audit;
+    ew_status status = ew_timetable_audit(problem->cluster, problem->tasks, problem->count, false,
+                                          timetable, &audit, error);
+    *kept = status == EW_OK && (audit.late_s < own->late_s ||
+                                (audit.late_s == own->late_s && audit.joules < own->joules));
+    if (*kept) {
+        ew_timetable other = *own->best;
+        *own->best = *timetable;
+        *timetable = other;
+        own->joules = audit.joules;
+        own->late_s = audit.late_s;
+    }
+    ew_audit_free(&audit);
+    return status;
+}
+
+static ew_status rework(searcher *own, ew_roster *roster, const ew_roster_search *search,
+                        ew_error *error) {
+    bool small = own->problem->count <= SMALL;
+    ew_shift_timer timer = {own->problem, own->curves, .sections = 6};
+    if (search) {
+        timer.thorough = own->problem->count <= SMALL / 4;
+        EW_TRY(ew_roster_improve(roster, &timer, search, error));
+    }
+    timer.thorough = small;
+    timer.sections = small ? 24 : own->problem->count <= LARGE ? 12 : 6;
+    return ew_roster_retime(roster, &timer, error);
+}
+
+/* Offers a timetable that is made from `first`. `search` may be NULL. */
+static ew_status refine(searcher *own, const ew_timetable *first, const ew_roster_search *search,
+                        ew_error *error) {
+    ew_roster roster;
+    ew_timetable refined = {0};
+    bool kept;
+    ew_status status = ew_roster_make(&roster, own->problem, first, error);
+    if (status == EW_OK)
+        status = rework(own, &roster, search, error);
+    if (status == EW_OK)
+        status = ew_roster_write(&roster, &refined, error);
+    ew_roster_free(&roster);
+    if (status == EW_OK)
+        status = offer(own, &refined, &kept, error);
+    ew_timetable_free(&refined);
+    return status;
+}
+
+static ew_status try_rule(searcher *own, ew_cluster_policy policy, double theta, bool loose_pairs,
+                          double haste, ew_error *error) {
+    const ew_sweep sweep = {{.policy = policy, .theta = theta}, haste, loose_pairs, own->curves};
+    ew_timetable timetable;
+    bool kept;
+    ew_status status = ew_sweep_run(own->problem, &sweep, &timetable, error);
+    if (status == EW_OK)
+        status = refine(own, &timetable, NULL, error);
+    if (status == EW_OK)
+        status = offer(own, &timetable, &kept, error);
+    ew_timetable_free(&timetable);
+    return status;
+}
+
+static ew_status try_rules(searcher *own, double haste, ew_error *error) {
+    bool together = ew_tasks_arrive_together(own->problem);
+    EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, together, haste, error));
+    if (own->problem->count > LARGE && own->late_s == 0)
+        return EW_OK;
+    EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, together, haste, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_EDF_BEST_FIT, 1, together, haste, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, !together, haste, error));
+    return own->late_s == 0 ? EW_OK
+                            : try_rule(own, EW_CLUSTER_EDF_WORST_FIT, 1, true, haste, error);
+}
+
+static double mean_watts(const searcher *own) {
+    double watts = 0;
+    for (size_t i = 0; i < own->problem->count; i++)
+        watts += own->curves[i].joules[0] / own->curves[i].seconds[0];
+    return watts / (double)own->problem->count;
+}
+
+static ew_status run_search(searcher *own, ew_error *error) {
+    /* Where a small cluster makes tasks late, all run ever faster; retiming then slows down those
+     * that can afford it. */
+    static const double hastes[] = {0, 0.1, 0.4, 1.5, 1e3};
+    size_t count = own->problem->count, tries = sizeof hastes / sizeof *hastes;
+    for (size_t i = 0; i < tries && own->late_s > 0; i++) {
+        EW_TRY(try_rules(own, hastes[i] * mean_watts(own), error));
+        if (!ew_cluster_is_limited(own->problem->cluster))
+            break;
+    }
+    double effort = own->options.effort;
+    int rounds = count <= SMALL ? SMALL_ROUNDS : 1;
+    for (int round = 0; round < rounds && effort > 0 && count > 1; round++) {
+        const ew_roster_search search = {
+            .seed = (uint64_t)round,
+            .moves = effort * ew_lesser(100.0 * (double)count * (double)count, 2e6),
+            .work = effort * WORK / rounds,
+            .tolerance = round + 1 < rounds ? 0.3 * own->joules / (double)count : 0};
+        EW_TRY(refine(own, own->best, &search, error));
+    }
+    return EW_OK;
+}
+
+ew_status ew_search_timetable(const ew_cluster_problem *problem,
+                              const ew_timetable_options *options, ew_timetable *timetable,
+                              ew_error *error) {
+    *timetable = (ew_timetable){0};
+    if (problem->count == 0)
+        return EW_OK;
+    searcher own = {problem,   *options, calloc(problem->count, sizeof *own.curves),
+                    timetable, INFINITY, INFINITY};
+    if (!own.curves)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < problem->count; i++)
+        ew_energy_curve_make(&own.curves[i], problem->cluster, &problem->tasks[i]);
+    ew_status status = run_search(&own, error);
+    free(own.curves);
+    return status;
+}

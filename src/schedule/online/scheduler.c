@@ -1,0 +1,138 @@
+#include "schedule/online/scheduler.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { REMEMBERED_TASKS = 256 };
+
+ew_scheduler *ew_scheduler_make(const ew_cluster *cluster, const ew_timetable_options *options) {
+    ew_scheduler *scheduler = calloc(1, sizeof *scheduler);
+    if (!scheduler)
+        return NULL;
+    scheduler->cluster = *cluster;
+    scheduler->cluster.kinds = scheduler->kinds;
+    scheduler->options = *options;
+    for (size_t i = 0; i < cluster->kind_count; i++) {
+        scheduler->kinds[i] = cluster->kinds[i];
+        ew_fleet_start(&scheduler->fleets[i], &cluster->kinds[i], cluster->sleep_after_s);
+    }
+    return scheduler;
+}
+
+ew_status ew_scheduler_new(const ew_cluster *cluster, const ew_timetable_options *options,
+                           ew_scheduler **scheduler, ew_error *error) {
+    *scheduler = NULL;
+    EW_TRY(ew_cluster_check(cluster, error));
+    EW_TRY(ew_cluster_check_options(options, error));
+    *scheduler = ew_scheduler_make(cluster, options);
+    if (!*scheduler)
+        return EW_FAIL_MEMORY(error);
+    (*scheduler)->options.online = true;
+    return EW_OK;
+}
+
+void ew_scheduler_free(ew_scheduler *scheduler) {
+    if (!scheduler)
+        return;
+    for (size_t i = 0; i < scheduler->cluster.kind_count; i++)
+        ew_fleet_free(&scheduler->fleets[i]);
+    free(scheduler->server_kinds);
+    free(scheduler->pairs);
+    free(scheduler);
+}
+
+void ew_scheduler_advance(ew_scheduler *scheduler, double now) {
+    /* The load fades over about two typical tasks, and a booking adds half its pairs. */
+    if (scheduler->load > 0) {
+        double past = (now - scheduler->now) / scheduler->typical_seconds;
+        scheduler->load /= 1 + past / 2;
+    }
+    scheduler->now = now;
+    for (size_t i = 0; i < scheduler->cluster.kind_count; i++)
+        ew_fleet_advance(&scheduler->fleets[i], now);
+}
+
+static bool reserve(uint32_t **array, size_t *capacity, size_t needed) {
+    if (needed <= *capacity)
+        return true;
+    uint32_t *grown = realloc(*array, 2 * needed * sizeof *grown);
+    if (grown) {
+        *array = grown;
+        *capacity = 2 * needed;
+    }
+    return grown != NULL;
+}
+
+static void commit(ew_scheduler *scheduler, ew_booking *booking, uint32_t pairs,
+                   ew_placement *placement) {
+    ew_fleet *fleet = booking->fleet;
+    uint32_t size = fleet->kind.pairs;
+    while (booking->pair_count < pairs) {
+        uint32_t server = ew_fleet_wake(fleet, booking->start);
+        if (fleet->numbers[server] == EW_NO_ITEM) {
+            fleet->numbers[server] = (uint32_t)scheduler->server_count++;
+            scheduler->server_kinds[fleet->numbers[server]] = (uint32_t)(fleet - scheduler->fleets);
+        }
+        for (uint32_t pair = 0; pair < size && booking->pair_count < pairs; pair++)
+            booking->pairs[booking->pair_count++] = server * size + pair;
+    }
+    for (uint32_t i = 0; i < pairs; i++) {
+        uint32_t pair = booking->pairs[i];
+        ew_fleet_book(fleet, pair, placement->start_s, placement->end_s);
+        placement->berths[i] = (ew_berth){fleet->numbers[pair / size], pair % size};
+    }
+    scheduler->seen = ew_min(scheduler->seen + 1, REMEMBERED_TASKS);
+    double seconds = booking->clocking.point.seconds / fleet->kind.speed;
+    scheduler->typical_seconds += (seconds - scheduler->typical_seconds) / (double)scheduler->seen;
+    scheduler->load += pairs * seconds / scheduler->typical_seconds / 2;
+}
+
+static bool choose(ew_scheduler *scheduler, const ew_cluster_task *task,
+                   const ew_energy_curve *curve, ew_booking *booking) {
+    if (scheduler->options.policy != EW_CLUSTER_MARGINAL)
+        return ew_choose_by_fit(scheduler, task, booking);
+    ew_energy_curve own;
+    if (!curve)
+        ew_energy_curve_make(&own, &scheduler->cluster, task);
+    return ew_choose_by_margin(scheduler, task, curve ? curve : &own, booking);
+}
+
+ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task,
+                            const ew_energy_curve *curve, ew_placement *placement,
+                            ew_error *error) {
+    if (!reserve(&scheduler->pairs, &scheduler->pair_capacity, task->pairs) ||
+        !reserve(&scheduler->server_kinds, &scheduler->server_capacity,
+                 scheduler->server_count + task->pairs))
+        return EW_FAIL_MEMORY(error);
+    ew_booking booking = {.pairs = scheduler->pairs};
+    if (!choose(scheduler, task, curve, &booking))
+        ew_choose_soonest(scheduler, task, &booking);
+    ew_clocking_place(&booking.clocking, &booking.fleet->kind, booking.start, task->deadline_s,
+                      placement);
+    if (placement->end_s > task->deadline_s && !scheduler->options.allow_late)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "task '%.60s' would end %.6g s late, even at its fastest on the first pairs "
+                       "that are free; move its deadline, add servers or allow late tasks",
+                       ew_cluster_task_name(task), placement->end_s - task->deadline_s);
+    if (!ew_fleet_reserve(booking.fleet, task->pairs - booking.pair_count))
+        return EW_FAIL_MEMORY(error);
+    commit(scheduler, &booking, task->pairs, placement);
+    return EW_OK;
+}
+
+ew_status ew_scheduler_place(ew_scheduler *scheduler, const ew_cluster_task *task,
+                             ew_placement *placement, ew_error *error) {
+    EW_TRY(ew_cluster_admit(&scheduler->cluster, task, error));
+    if (task->arrival_s < scheduler->now)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "task '%.60s' arrives %.6g s before the one ahead of it; hand tasks in by "
+                       "rising arrival",
+                       ew_cluster_task_name(task), scheduler->now - task->arrival_s);
+    ew_scheduler_advance(scheduler, task->arrival_s);
+    return ew_scheduler_book(scheduler, task, NULL, placement, error);
+}
+
+uint32_t ew_scheduler_server_kind(const ew_scheduler *scheduler, uint32_t server) {
+    return server < scheduler->server_count ? scheduler->server_kinds[server] : UINT32_MAX;
+}

@@ -1,0 +1,54 @@
+/* Places tasks one at a time. Offline, the same machinery makes the first timetables. */
+#ifndef EW_SCHEDULE_ONLINE_SCHEDULER_H
+#define EW_SCHEDULE_ONLINE_SCHEDULER_H
+
+#include "schedule/clocking.h"
+#include "schedule/online/fleet.h"
+
+/* A policy's answer for one task. */
+typedef struct ew_booking {
+    ew_fleet *fleet;
+    double start;
+    ew_clocking clocking;
+    uint32_t *pairs; /* of servers that are on; servers are woken for the rest */
+    uint32_t pair_count;
+} ew_booking;
+
+struct ew_scheduler {
+    ew_cluster cluster;
+    ew_timetable_options options;
+    double haste; /* watts that each second of a task costs on top, to spare a small cluster */
+    ew_server_kind kinds[EW_MOST_SERVER_KINDS];
+    ew_fleet fleets[EW_MOST_SERVER_KINDS];
+    double now;
+    double typical_seconds; /* a running mean of the tasks so far */
+    double load;            /* the pairs that recent arrivals keep busy */
+    size_t seen;
+    uint32_t *server_kinds;
+    size_t server_count, server_capacity;
+    uint32_t *pairs; /* the room of a booking */
+    size_t pair_capacity;
+};
+
+/* As ew_scheduler_new, but the options are unchecked and may be offline. NULL without memory. */
+ew_scheduler *ew_scheduler_make(const ew_cluster *cluster, const ew_timetable_options *options);
+void ew_scheduler_advance(ew_scheduler *scheduler, double now);
+/* As ew_scheduler_place, for a checked task and without moving the time. `curve` may be NULL. */
+ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task,
+                            const ew_energy_curve *curve, ew_placement *placement, ew_error *error);
+
+/* The earliest start on a server that is off. Offline, it can wake before the task arrives. */
+static inline double ew_scheduler_woken(const ew_scheduler *scheduler, const ew_fleet *fleet,
+                                        const ew_cluster_task *task) {
+    return scheduler->options.online ? task->arrival_s + fleet->kind.wake_s
+                                     : ew_greater(task->arrival_s, fleet->kind.wake_s);
+}
+
+/* The policies return false where they find no place in time. */
+bool ew_choose_by_fit(ew_scheduler *scheduler, const ew_cluster_task *task, ew_booking *booking);
+bool ew_choose_by_margin(ew_scheduler *scheduler, const ew_cluster_task *task,
+                         const ew_energy_curve *curve, ew_booking *booking);
+/* Their last resort: the place where the task can end soonest, even if that is late. */
+void ew_choose_soonest(ew_scheduler *scheduler, const ew_cluster_task *task, ew_booking *booking);
+
+#endif

@@ -1,0 +1,24 @@
+/* Reads the bytes as tasks, as a trace and as a cluster. */
+#include <stdint.h>
+#include <unistd.h>
+
+#include "io/schedule/kind_list.h"
+#include "io/schedule/task_list.h"
+#include "tests/fuzz/support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    memory_file file = memory_file_make(bytes, size);
+    ew_task_list tasks = {0};
+    ew_kind_list kinds = {0};
+    ew_error error;
+    if (ew_task_list_read(&tasks, file.path, &error) != EW_OK)
+        require_showable(error.message);
+    if (ew_kind_list_read(&kinds, file.path, &(ew_server_kind){.pairs = 1}, &error) != EW_OK)
+        require_showable(error.message);
+    ew_task_list_free(&tasks);
+    ew_kind_list_free(&kinds);
+    close(file.descriptor);
+    return 0;
+}
