@@ -174,13 +174,16 @@ size_t ew_runtime_width(const ew_runtime *runtime) {
     return (size_t)ew_pool_report(runtime->pool).threads;
 }
 
-ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
-                         ew_error *error) {
-    ew_batch batch = {.kind = kind, .context = context, .count = count};
+static ew_status run_batch(ew_runtime *runtime, ew_batch batch, bool for_flow, ew_error *error) {
     ew_pilot_enter(runtime->pilot);
     ew_status status = ew_pool_run(runtime->pool, &batch, error);
-    ew_pilot_leave(runtime->pilot);
+    ew_pilot_leave(runtime->pilot, for_flow);
     return status;
+}
+
+ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
+                         ew_error *error) {
+    return run_batch(runtime, (ew_batch){kind, context, count, 0}, false, error);
 }
 
 static bool serve(void *context, size_t index, ew_workspace *workspace) {
@@ -197,7 +200,8 @@ static ew_status run_flow(ew_runtime *runtime, const ew_flow *flow, bool spare_c
     while (!ew_dispatcher_await(runtime->dispatcher))
         continue;
     while (ew_dispatcher_reseat(runtime->dispatcher))
-        ew_runtime_run(runtime, &serve_job, runtime, ew_runtime_width(runtime), NULL);
+        run_batch(runtime, (ew_batch){&serve_job, runtime, ew_runtime_width(runtime), 0}, true,
+                  NULL);
     return ew_dispatcher_end(runtime->dispatcher, error);
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A steady line-up's mean follows the latest windows. */
+/* A steady line-up's mean then stands still, so that a slow drift shows against it. */
 static const double MOST_WEIGHT = 16;
 /* Fits take logarithms, so nothing draws quite no power. */
 static const double LEAST_WATTS = 1e-6;
@@ -92,12 +92,10 @@ void ew_history_add_steady(ew_history *history, const ew_window *window) {
         if (!own->stale && ew_lineup_equal(&own->lineup, &window->lineup, history->workers))
             same = own;
     }
-    if (!same) {
+    if (!same)
         *free_place(history) = *window;
-        return;
-    }
-    ew_window_blend(same, window, history->workers);
-    same->weight = fmin(same->weight, MOST_WEIGHT);
+    else if (same->weight < MOST_WEIGHT)
+        ew_window_blend(same, window, history->workers);
 }
 
 static void rescale(ew_window *own, const ew_window *before, const ew_window *after, double part,

@@ -7,14 +7,13 @@
 
 /* Shares of the run: for trials, for those after a drift, and for all calibration. */
 static const double TRIALS_SHARE = 0.04, LATER_TRIALS_SHARE = 0.047, MOST_SHARE = 0.05;
-static const double USUAL_NOISE = 0.03, LEAST_NOISE = 0.01, NOISE_PRIOR = 4, NOISE_MEMORY = 40;
-/* As logarithms: the least change that counts as drift, the drift that calls for a fresh look at
- * the other line-ups, and the miss that shows old windows to be wrong. */
-static const double LEAST_DRIFT = 0.05, MUCH_DRIFT = 0.25, CONTRADICTION = 0.2;
+/* As logarithms: the drift that calls for a fresh look at the other line-ups, and the miss that
+ * shows old windows to be wrong. */
+static const double MUCH_DRIFT = 0.25, CONTRADICTION = 0.2;
 /* A plan gives way only to one that is better by this share of the noise. */
 static const double SWITCH_MARGIN = 0.1;
-static const double DOUBT = 0.25;
-enum { TRIALS_IN_A_ROW = 3, WINDOWS_A_REVIEW = 8, LOOK_AFTER_GROWTH = 3 };
+static const double DOUBT = 0.25, MOST_OVERRUN = 4;
+enum { TRIALS_IN_A_ROW = 3, GROWN_WEIGHT = 3, WINDOWS_A_REVIEW = 8, LOOK_AFTER_GROWTH = 3 };
 
 ew_planner *ew_planner_new(const ew_planned_worker *workers, size_t count, double energy_weight,
                            ew_plan_account *account) {
@@ -26,8 +25,7 @@ ew_planner *ew_planner_new(const ew_planned_worker *workers, size_t count, doubl
     planner->energy_weight = energy_weight;
     planner->account = account;
     planner->history.workers = planner->belief.workers = count;
-    planner->noise = USUAL_NOISE;
-    planner->noise_weight = NOISE_PRIOR;
+    ew_watch_start(&planner->watch);
     account->estimated = account->remembered = false;
     for (size_t i = 0; i < count; i++) {
         planner->usual.options[i] = ew_menu_default(&planner->belief.menus[i]);
@@ -82,9 +80,11 @@ static bool look_again(ew_planner *planner) {
 
 static bool pick_trial(ew_planner *planner, double run_seconds, double window_seconds) {
     /* A trial brings a window of the plan after it. */
-    double share = (planner->account->calibration_seconds + 2 * window_seconds) / run_seconds;
-    if (planner->windows == 0 || planner->suspicious || planner->open_trials >= TRIALS_IN_A_ROW ||
-        !(share <= MOST_SHARE))
+    double share = (planner->account->calibration_seconds +
+                    2 * fmax(window_seconds, planner->last_trial_seconds)) /
+                   run_seconds;
+    if (planner->windows == 0 || planner->watch.suspicious ||
+        planner->open_trials >= TRIALS_IN_A_ROW || !(share <= MOST_SHARE))
         return false;
     if (look_again(planner))
         return true;
@@ -96,13 +96,17 @@ static bool pick_trial(ew_planner *planner, double run_seconds, double window_se
 
 void ew_planner_order(ew_planner *planner, double run_seconds, double window_seconds,
                       ew_order *order) {
-    order->trial = planner->trying = pick_trial(planner, run_seconds, window_seconds);
+    planner->trying = pick_trial(planner, run_seconds, window_seconds);
     if (planner->trying)
         planner->looked_at = planner->seconds, planner->wants_look = false;
     else
         planner->ordered = planner->plan;
+    double unspent = MOST_SHARE * run_seconds - planner->account->calibration_seconds;
+    order->most_seconds =
+        planner->trying ? fmin(MOST_OVERRUN * window_seconds, unspent - window_seconds) : INFINITY;
     order->calibrating = planner->calibrating =
-        planner->trying || planner->windows == 0 || (planner->open_trials && !planner->suspicious);
+        planner->trying || planner->windows == 0 ||
+        (planner->open_trials && !planner->watch.suspicious);
     list_duties(planner, &planner->ordered, order->duties);
 }
 
@@ -111,14 +115,17 @@ static void decide(ew_planner *planner, bool anew) {
     ew_lineup best;
     ew_planner_refit(planner);
     double cost = ew_planner_best(planner, false, &best);
-    if (cost < (1 - SWITCH_MARGIN * planner->noise) * ew_planner_cost(planner, &planner->plan))
+    if (cost <
+        (1 - SWITCH_MARGIN * planner->watch.noise) * ew_planner_cost(planner, &planner->plan))
         planner->plan = best;
     else if (!anew)
         return;
     ew_figures plan = ew_belief_predict(&planner->belief, &planner->plan, false);
     if (isinf(plan.seconds))
         return;
-    planner->predicted = plan;
+    ew_window mean;
+    ew_history_mean(&planner->history, &planner->plan, false, &mean);
+    planner->predicted = mean.weight >= GROWN_WEIGHT ? mean.whole : plan;
     planner->account->slowdown = plan.seconds / planner->fastest.seconds - 1;
     planner->account->saving =
         1 - plan.seconds * plan.watts / (planner->fastest.seconds * planner->fastest.watts);
@@ -128,53 +135,31 @@ static void drop_what_it_contradicts(ew_planner *planner, const ew_window *windo
     ew_figures expected = ew_belief_predict(&planner->belief, &window->lineup, false);
     double miss = fmax(fabs(log(window->whole.seconds / expected.seconds)),
                        fabs(log(window->whole.watts / expected.watts)));
-    if (miss > fmax(CONTRADICTION, 5 * planner->noise) && ew_history_drop_stale(&planner->history))
+    if (miss > fmax(CONTRADICTION, 5 * planner->watch.noise) &&
+        ew_history_drop_stale(&planner->history))
         planner->has_drifted = true;
 }
 
 static void follow_drift(ew_planner *planner, const ew_window *before, const ew_window *after) {
     ew_history_rescale(&planner->history, before, after);
     planner->account->replans++;
-    planner->drift += ew_window_distance(before, after, planner->belief.workers);
-    if (planner->drift < MUCH_DRIFT)
+    planner->drift.seconds += log(after->whole.seconds / before->whole.seconds);
+    planner->drift.watts += log(after->whole.watts / before->whole.watts);
+    if (fmax(fabs(planner->drift.seconds), fabs(planner->drift.watts)) < MUCH_DRIFT)
         return;
     ew_history_doubt(&planner->history, &planner->plan, DOUBT);
-    planner->drift = 0;
+    planner->drift = (ew_figures){0};
     planner->has_drifted = planner->wants_look = true;
 }
 
-static void learn_noise(ew_planner *planner, const ew_window *mean, const ew_window *window) {
-    double in_time = log(window->whole.seconds / mean->whole.seconds);
-    double in_power = log(window->whole.watts / mean->whole.watts);
-    double variance = planner->noise * planner->noise;
-    double seen =
-        fmin((in_time * in_time + in_power * in_power) / 2 / (1 + 1 / mean->weight), 9 * variance);
-    planner->noise_weight = fmin(planner->noise_weight + 1, NOISE_MEMORY);
-    planner->noise = fmax(LEAST_NOISE, sqrt(variance + (seen - variance) / planner->noise_weight));
-}
-
-/* A window far from the plan's mean may be a hiccup, so a change needs two in a row. Returns
- * whether there was one. */
-static bool watch(ew_planner *planner, const ew_window *mean, ew_window *window) {
-    size_t workers = planner->belief.workers;
-    double far = fmax(LEAST_DRIFT, 3 * planner->noise * sqrt(1 + 1 / mean->weight));
-    bool is_far = ew_window_distance(mean, window, workers) > far, changed = false;
-    learn_noise(planner, mean, window);
-    if (is_far && !planner->suspicious) {
-        planner->suspect = *window;
-        planner->suspicious = true;
-        return false;
-    }
-    if (is_far) {
-        /* If the two differ, the first one straddled the change. */
-        if (ew_window_distance(&planner->suspect, window, workers) < far)
-            ew_window_blend(window, &planner->suspect, workers);
-        follow_drift(planner, mean, window);
-        changed = true;
-    }
-    planner->suspicious = false;
-    ew_history_add_steady(&planner->history, window);
-    return changed;
+/* Returns whether the plan's workers have changed. */
+static bool watch(ew_planner *planner, const ew_window *mean, const ew_window *window) {
+    ew_verdict verdict = ew_watch_judge(&planner->watch, mean, window, planner->belief.workers);
+    if (verdict == EW_CHANGED)
+        follow_drift(planner, mean, &planner->watch.recent);
+    if (verdict != EW_SUSPECT)
+        ew_history_add_steady(&planner->history, window);
+    return verdict == EW_CHANGED;
 }
 
 static void observe_plan(ew_planner *planner, ew_window *window) {
@@ -185,14 +170,14 @@ static void observe_plan(ew_planner *planner, ew_window *window) {
         if (mean.weight > 0)
             ew_history_rescale(&planner->history, &mean, window);
         ew_history_add_steady(&planner->history, window);
-    } else if (mean.weight < (is_usual(planner) ? 1 : 3)) {
+    } else if (mean.weight < (is_usual(planner) ? 1 : GROWN_WEIGHT)) {
         /* A young plan's miss is the model's error, or the luck that made it win. */
         drop_what_it_contradicts(planner, window);
         ew_history_add_steady(&planner->history, window);
     } else {
         anew = watch(planner, &mean, window);
     }
-    if (planner->suspicious)
+    if (planner->watch.suspicious)
         return;
     if (anew || planner->open_trials || planner->windows % WINDOWS_A_REVIEW == 0)
         decide(planner, anew || planner->open_trials);
@@ -203,6 +188,7 @@ static void book(ew_planner *planner, const ew_window *window, double seconds) {
     ew_plan_account *account = planner->account;
     planner->seconds += seconds;
     account->trials += planner->trying;
+    planner->last_trial_seconds = planner->trying ? seconds : planner->last_trial_seconds;
     if (planner->calibrating && planner->windows > 0)
         account->calibration_seconds += seconds;
     if (planner->calibrating || !window || planner->predicted.seconds == 0)

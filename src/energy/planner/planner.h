@@ -34,8 +34,8 @@ typedef struct ew_work_seen {
 
 typedef struct ew_order {
     ew_duty duties[EW_MOST_PLANNED];
-    bool trial;
-    bool calibrating; /* a trial, or a window of the plan that trials are compared with */
+    double most_seconds; /* after which a trial is to be cut short; else infinite */
+    bool calibrating;    /* a trial, or a window of the plan that trials are compared with */
 } ew_order;
 
 typedef struct ew_planner ew_planner;

@@ -3,6 +3,7 @@
 #define EW_ENERGY_PLANNER_STATE_H
 
 #include "energy/planner/belief.h"
+#include "energy/planner/watch.h"
 
 struct ew_planner {
     double energy_weight;
@@ -11,7 +12,7 @@ struct ew_planner {
     ew_history history;
     ew_belief belief;
     ew_figures fastest;
-    double noise, noise_weight;
+    ew_plan_watch watch;
 
     ew_lineup usual;      /* all workers, at their highest settings */
     ew_lineup plan;       /* in force between trials */
@@ -22,9 +23,8 @@ struct ew_planner {
     size_t windows;     /* of this run */
     size_t open_trials; /* since the last window of the plan */
     bool may_learn;     /* the belief has changed since it last had no trial to offer */
-    bool suspicious;    /* `suspect`, the plan's last window, was far from the ones before */
-    ew_window suspect;
-    double drift; /* logarithms summed since the last fresh look */
+    double last_trial_seconds;
+    ew_figures drift; /* logarithms, summed since they last called for a fresh look */
     bool has_drifted, wants_look;
     double seconds, looked_at; /* since the start; and then, at the last fresh look */
 };

@@ -31,7 +31,7 @@ static double search(const ew_planner *planner, ew_figures fastest, double weigh
 
 void ew_planner_refit(ew_planner *planner) {
     ew_lineup fastest;
-    ew_belief_fit(&planner->belief, &planner->history, planner->noise);
+    ew_belief_fit(&planner->belief, &planner->history, planner->watch.noise);
     search(planner, (ew_figures){1, 1}, 0, false, &fastest);
     planner->fastest = ew_belief_predict(&planner->belief, &fastest, false);
     planner->may_learn = true;

@@ -13,8 +13,8 @@
 /* A trial's window spans some of the slowest sensor's ticks. A long run can afford longer ones. */
 static const double SHORTEST_WINDOW = 0.04, LONGEST_WINDOW = 2, TICKS_A_WINDOW = 4;
 static const double WINDOWS_A_RUN = 2000, WATCHING_FACTOR = 3;
-/* A change takes this share of a window to show, and a trial ends after this many windows' time. */
-static const double SETTLING_SHARE = 0.25, MOST_OVERRUN = 4;
+/* A change takes this share of a window to show. */
+static const double SETTLING_SHARE = 0.25;
 static const double POLL_SECONDS = 0.01, POLLS_A_TICK = 20;
 enum { MOST_BLIND_WINDOWS = 3 };
 
@@ -25,6 +25,8 @@ struct ew_pilot {
     bool stopping;
     double working_seconds, entered; /* the latter is 0 outside the runtime */
     _Atomic double search_ends, flow_ends;
+    _Atomic double
+        batch_seconds; /* the last; a change of threads may wait that long for its jobs */
 
     /* The rest is the thread's own. */
     ew_crew crew;
@@ -46,11 +48,13 @@ void ew_pilot_enter(ew_pilot *pilot) {
     pthread_mutex_unlock(&pilot->lock);
 }
 
-void ew_pilot_leave(ew_pilot *pilot) {
+void ew_pilot_leave(ew_pilot *pilot, bool from_flow) {
     if (!pilot)
         return;
     pthread_mutex_lock(&pilot->lock);
-    pilot->working_seconds += ew_clock_seconds() - pilot->entered;
+    double seconds = ew_clock_seconds() - pilot->entered;
+    pilot->working_seconds += seconds;
+    pilot->batch_seconds = from_flow ? 0 : seconds;
     pilot->entered = 0;
     pthread_mutex_unlock(&pilot->lock);
 }
@@ -158,8 +162,8 @@ static void take_turn(ew_pilot *pilot) {
     double run_seconds = fmax(began, fmax(pilot->search_ends, pilot->flow_ends)) - pilot->started;
     double length = fmax(fmax(SHORTEST_WINDOW, TICKS_A_WINDOW * pilot->crew.tick_seconds),
                          fmin(run_seconds / WINDOWS_A_RUN, LONGEST_WINDOW));
-    double trial_seconds =
-        fmax(length, pilot->ripening) + SETTLING_SHARE * length + pilot->crew.tick_seconds;
+    double trial_seconds = fmax(length, pilot->ripening) + SETTLING_SHARE * length +
+                           pilot->crew.tick_seconds + pilot->batch_seconds / 2;
     ew_order before = pilot->order;
     ew_planner_order(pilot->planner, run_seconds, trial_seconds, &pilot->order);
     pilot->seamless &= same_duties(&before, &pilot->order, pilot->crew.count);
@@ -168,7 +172,7 @@ static void take_turn(ew_pilot *pilot) {
         return;
     }
     run_window(pilot, pilot->order.calibrating ? length : WATCHING_FACTOR * length,
-               pilot->order.trial ? began + MOST_OVERRUN * trial_seconds : INFINITY);
+               began + pilot->order.most_seconds);
     pilot->seamless = true;
     if (rest(pilot, 0) && ew_crew_roster(&pilot->crew) == pilot->crew.roster)
         learn(pilot, ew_clock_seconds() - began);

@@ -17,7 +17,7 @@ void ew_pilot_stop(ew_pilot *pilot, ew_plan_report *report);
 /* These do nothing for a NULL pilot. Between entering and leaving, the workers have work; the rest
  * of the time is the master's alone. */
 void ew_pilot_enter(ew_pilot *pilot);
-void ew_pilot_leave(ew_pilot *pilot);
+void ew_pilot_leave(ew_pilot *pilot, bool from_flow);
 /* How long the search, or else only its present flow, is expected to go on. Any thread may call. */
 void ew_pilot_expect(ew_pilot *pilot, double seconds, bool whole_search);
 
