@@ -8,8 +8,8 @@
 /* How far an option is expected to lie from its worker's regression, and how many options' worth
  * that expectation has against what is seen. */
 static const double USUAL_MISFIT = 0.04, MISFIT_WEIGHT = 4, LEAST_MISFIT = 0.01;
-/* Hope is this many standard errors. */
-static const double HOPE = 1.5;
+/* In standard errors. */
+static const double HOPE = 2, FEAR = 0.7;
 /* Until a worker was seen at rest, this much of its power is put down to its work. */
 static const double GUESSED_DYNAMIC_SHARE = 0.7;
 enum { MOST_SWEEPS = 12 };
@@ -63,6 +63,13 @@ static double combine(double regressed, double variance, double mean, double wei
     return weight > 0 ? regressed * pow(mean / regressed, precision * *error * *error) : regressed;
 }
 
+static void spread(ew_option *own, ew_figures error) {
+    own->hoped = (ew_yield){own->likely.rate * exp(HOPE * error.seconds),
+                            own->likely.watts * exp(-HOPE * error.watts)};
+    own->feared = (ew_yield){own->likely.rate * exp(-FEAR * error.seconds),
+                             own->likely.watts * exp(FEAR * error.watts)};
+}
+
 static void believe_work(ew_menu *menu, double noise) {
     size_t count = 0;
     for (const ew_option *own = menu->options; own < menu->options + menu->working; own++)
@@ -81,7 +88,7 @@ static void believe_work(ew_menu *menu, double noise) {
     for (ew_option *own = menu->options; own < menu->options + menu->working; own++) {
         own->open = (fitted && !own->failed) || own->weight > 0;
         if (!own->open) {
-            own->likely = own->hoped = (ew_yield){0, menu->idle_watts};
+            own->likely = own->hoped = own->feared = (ew_yield){0, menu->idle_watts};
             continue;
         }
         ew_figures mean = {1 / own->likely.rate, own->likely.watts};
@@ -90,8 +97,7 @@ static void believe_work(ew_menu *menu, double noise) {
                                        noise, &error.seconds);
         own->likely.watts =
             combine(prior.watts, variance.watts, mean.watts, own->weight, noise, &error.watts);
-        own->hoped = (ew_yield){own->likely.rate * exp(HOPE * error.seconds),
-                                own->likely.watts * exp(-HOPE * error.watts)};
+        spread(own, error);
     }
 }
 
@@ -100,9 +106,10 @@ static void believe_rest(ew_menu *menu, double noise) {
     double most_watts = menu->options[ew_menu_default(menu)].likely.watts;
     for (ew_option *own = menu->options + menu->working; own < menu->options + menu->count; own++) {
         own->open = !own->failed;
-        own->hoped.watts =
-            own->weight > 0 ? own->likely.watts * exp(-HOPE * noise / sqrt(own->weight)) : 0;
-        own->likely.watts = own->weight > 0 ? own->likely.watts : most_watts;
+        if (own->weight > 0)
+            spread(own, (ew_figures){0, noise / sqrt(own->weight)});
+        else
+            own->hoped = (ew_yield){0}, own->likely = own->feared = (ew_yield){0, most_watts};
     }
 }
 
@@ -152,7 +159,7 @@ static void find_exceptions(ew_belief *belief, const ew_history *history, double
             continue;
         ew_window mean;
         ew_history_mean(history, lineup, true, &mean);
-        ew_figures modelled = ew_belief_predict(belief, lineup, false);
+        ew_figures modelled = ew_belief_predict(belief, lineup, EW_LIKELY);
         double variance = noise * noise / mean.weight;
         ew_figures factors = {beyond_noise(mean.whole.seconds / modelled.seconds, variance),
                               beyond_noise(mean.whole.watts / modelled.watts, variance)};
@@ -174,12 +181,14 @@ void ew_belief_fit(ew_belief *belief, const ew_history *history, double noise) {
     find_exceptions(belief, history, noise);
 }
 
-ew_figures ew_belief_predict(const ew_belief *belief, const ew_lineup *lineup, bool hope) {
+ew_figures ew_belief_predict(const ew_belief *belief, const ew_lineup *lineup, ew_outlook outlook) {
     double rate = 0, steady_watts = 0, busy_watts = 0;
     for (size_t worker = 0; worker < belief->workers; worker++) {
         const ew_menu *menu = &belief->menus[worker];
         const ew_option *option = &menu->options[lineup->options[worker]];
-        ew_yield yield = hope ? option->hoped : option->likely;
+        ew_yield yield = outlook == EW_HOPED    ? option->hoped
+                         : outlook == EW_FEARED ? option->feared
+                                                : option->likely;
         double steady = worker == EW_MASTER || yield.rate == 0 ? yield.watts : menu->idle_watts;
         rate += yield.rate;
         steady_watts += steady;
@@ -195,8 +204,8 @@ ew_figures ew_belief_predict(const ew_belief *belief, const ew_lineup *lineup, b
 }
 
 double ew_belief_improve(const ew_belief *belief, ew_figures fastest, double energy_weight,
-                         bool hope, ew_lineup *lineup) {
-    double least = ew_cost(ew_belief_predict(belief, lineup, hope), fastest, energy_weight);
+                         ew_outlook outlook, ew_lineup *lineup) {
+    double least = ew_cost(ew_belief_predict(belief, lineup, outlook), fastest, energy_weight);
     double before = NAN;
     for (int sweep = 0; sweep < MOST_SWEEPS && least != before; sweep++) {
         before = least;
@@ -208,7 +217,7 @@ double ew_belief_improve(const ew_belief *belief, ew_figures fastest, double ene
                     continue;
                 lineup->options[worker] = (uint16_t)i;
                 double cost =
-                    ew_cost(ew_belief_predict(belief, lineup, hope), fastest, energy_weight);
+                    ew_cost(ew_belief_predict(belief, lineup, outlook), fastest, energy_weight);
                 if (cost < least)
                     least = cost, best = (uint16_t)i;
             }

@@ -21,13 +21,15 @@ typedef struct ew_belief {
 /* `noise` is the relative spread of one window's figures. */
 void ew_belief_fit(ew_belief *belief, const ew_history *history, double noise);
 
-/* For one evaluation; infinitely slow if nobody works. With `hope`, all that is uncertain turns out
- * well. */
-ew_figures ew_belief_predict(const ew_belief *belief, const ew_lineup *lineup, bool hope);
+/* How all that is uncertain turns out. Trials go by hope, and plans by fear. */
+typedef enum ew_outlook { EW_LIKELY, EW_HOPED, EW_FEARED } ew_outlook;
+
+/* For one evaluation; infinitely slow if nobody works. */
+ew_figures ew_belief_predict(const ew_belief *belief, const ew_lineup *lineup, ew_outlook outlook);
 
 /* Changes one worker at a time while that lowers the cost. For a ratio of sums, that ends at the
  * best line-up. Returns the cost. */
 double ew_belief_improve(const ew_belief *belief, ew_figures fastest, double energy_weight,
-                         bool hope, ew_lineup *lineup);
+                         ew_outlook outlook, ew_lineup *lineup);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct ew_option {
     double weight; /* of the windows that ran it; 0 if none has */
     bool open;     /* it may be chosen */
     bool failed;   /* its trial gave nothing */
-    ew_yield likely, hoped;
+    ew_yield likely, hoped, feared;
     double serial; /* of the master's: seconds for each evaluation that no worker overlaps */
 } ew_option;
 

@@ -13,7 +13,7 @@ static const double MUCH_DRIFT = 0.25, CONTRADICTION = 0.2;
 /* A plan gives way only to one that is better by this share of the noise. */
 static const double SWITCH_MARGIN = 0.1;
 static const double DOUBT = 0.25, MOST_OVERRUN = 4;
-enum { TRIALS_IN_A_ROW = 3, GROWN_WEIGHT = 3, WINDOWS_A_REVIEW = 8, LOOK_AFTER_GROWTH = 3 };
+enum { TRIALS_IN_A_ROW = 5, GROWN_WEIGHT = 3, WINDOWS_A_REVIEW = 24, LOOK_AFTER_GROWTH = 3 };
 
 ew_planner *ew_planner_new(const ew_planned_worker *workers, size_t count, double energy_weight,
                            ew_plan_account *account) {
@@ -114,13 +114,13 @@ void ew_planner_order(ew_planner *planner, double run_seconds, double window_sec
 static void decide(ew_planner *planner, bool anew) {
     ew_lineup best;
     ew_planner_refit(planner);
-    double cost = ew_planner_best(planner, false, &best);
+    double cost = ew_planner_best(planner, EW_FEARED, &best);
     if (cost <
         (1 - SWITCH_MARGIN * planner->watch.noise) * ew_planner_cost(planner, &planner->plan))
         planner->plan = best;
     else if (!anew)
         return;
-    ew_figures plan = ew_belief_predict(&planner->belief, &planner->plan, false);
+    ew_figures plan = ew_belief_predict(&planner->belief, &planner->plan, EW_LIKELY);
     if (isinf(plan.seconds))
         return;
     ew_window mean;
@@ -132,7 +132,7 @@ static void decide(ew_planner *planner, bool anew) {
 }
 
 static void drop_what_it_contradicts(ew_planner *planner, const ew_window *window) {
-    ew_figures expected = ew_belief_predict(&planner->belief, &window->lineup, false);
+    ew_figures expected = ew_belief_predict(&planner->belief, &window->lineup, EW_LIKELY);
     double miss = fmax(fabs(log(window->whole.seconds / expected.seconds)),
                        fabs(log(window->whole.watts / expected.watts)));
     if (miss > fmax(CONTRADICTION, 5 * planner->watch.noise) &&

@@ -32,7 +32,8 @@ struct ew_planner {
 /* Fits the belief to the history, and finds the fastest line-up's figures. */
 void ew_planner_refit(ew_planner *planner);
 /* The line-up of least cost, and that cost. */
-double ew_planner_best(const ew_planner *planner, bool hope, ew_lineup *best);
+double ew_planner_best(const ew_planner *planner, ew_outlook outlook, ew_lineup *best);
+/* As feared. */
 double ew_planner_cost(const ew_planner *planner, const ew_lineup *lineup);
 /* False if no trial is worth its time. */
 bool ew_planner_next_trial(const ew_planner *planner, ew_lineup *trial);

@@ -10,20 +10,20 @@ static const double LEAST_GAIN = 0.005;
  * the model says that it would take this many times as long. */
 static const double MOST_HIDDEN_LOSS = 4;
 
-static double search(const ew_planner *planner, ew_figures fastest, double weight, bool hope,
-                     ew_lineup *best) {
+static double search(const ew_planner *planner, ew_figures fastest, double weight,
+                     ew_outlook outlook, ew_lineup *best) {
     const ew_belief *belief = &planner->belief;
     ew_lineup from_usual = planner->usual;
     double least = INFINITY;
     *best = planner->plan;
     for (size_t i = 0; i < planner->history.count; i++) {
         const ew_lineup *seen = &planner->history.windows[i].lineup;
-        double cost = ew_cost(ew_belief_predict(belief, seen, hope), fastest, weight);
+        double cost = ew_cost(ew_belief_predict(belief, seen, outlook), fastest, weight);
         if (cost < least)
             least = cost, *best = *seen;
     }
-    least = ew_belief_improve(belief, fastest, weight, hope, best);
-    double other = ew_belief_improve(belief, fastest, weight, hope, &from_usual);
+    least = ew_belief_improve(belief, fastest, weight, outlook, best);
+    double other = ew_belief_improve(belief, fastest, weight, outlook, &from_usual);
     if (other <= least)
         *best = from_usual;
     return fmin(least, other);
@@ -32,17 +32,17 @@ static double search(const ew_planner *planner, ew_figures fastest, double weigh
 void ew_planner_refit(ew_planner *planner) {
     ew_lineup fastest;
     ew_belief_fit(&planner->belief, &planner->history, planner->watch.noise);
-    search(planner, (ew_figures){1, 1}, 0, false, &fastest);
-    planner->fastest = ew_belief_predict(&planner->belief, &fastest, false);
+    search(planner, (ew_figures){1, 1}, 0, EW_LIKELY, &fastest);
+    planner->fastest = ew_belief_predict(&planner->belief, &fastest, EW_LIKELY);
     planner->may_learn = true;
 }
 
-double ew_planner_best(const ew_planner *planner, bool hope, ew_lineup *best) {
-    return search(planner, planner->fastest, planner->energy_weight, hope, best);
+double ew_planner_best(const ew_planner *planner, ew_outlook outlook, ew_lineup *best) {
+    return search(planner, planner->fastest, planner->energy_weight, outlook, best);
 }
 
 double ew_planner_cost(const ew_planner *planner, const ew_lineup *lineup) {
-    return ew_cost(ew_belief_predict(&planner->belief, lineup, false), planner->fastest,
+    return ew_cost(ew_belief_predict(&planner->belief, lineup, EW_FEARED), planner->fastest,
                    planner->energy_weight);
 }
 
@@ -80,7 +80,7 @@ static bool trial_apart(const ew_planner *planner, bool master, ew_lineup *trial
         trial->options[worker] = (uint16_t)(menu->count - 1);
         is_new |= !was_tried(planner, worker, menu->count - 1);
     }
-    return is_new && ew_belief_predict(&planner->belief, trial, false).seconds <
+    return is_new && ew_belief_predict(&planner->belief, trial, EW_LIKELY).seconds <
                          MOST_HIDDEN_LOSS * planner->fastest.seconds;
 }
 
@@ -89,7 +89,7 @@ bool ew_planner_next_trial(const ew_planner *planner, ew_lineup *trial) {
         first_trial(planner, trial))
         return true;
     ew_lineup best;
-    double likely = ew_planner_best(planner, false, &best);
-    return ew_planner_best(planner, true, trial) < (1 - LEAST_GAIN) * likely &&
+    double likely = ew_planner_best(planner, EW_LIKELY, &best);
+    return ew_planner_best(planner, EW_HOPED, trial) < (1 - LEAST_GAIN) * likely &&
            !ew_lineup_equal(trial, &planner->plan, planner->belief.workers);
 }
