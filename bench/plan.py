@@ -5,12 +5,14 @@ Each task is trained on its corners and centre, and judged on its other settings
 
 import csv
 import itertools
+import json
+import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from common import ROOT, Array, evowatt, parser, print_header, print_row
+from common import BUILD, ROOT, Array, parser, print_header, print_row
 
 Row = dict[str, str]
 FIGURES = ("time_s", "power_w")
@@ -31,10 +33,10 @@ def training(rows: list[Row], knobs: list[str]) -> list[bool]:
     return [tuple(float(row[knob]) for knob in knobs) in wanted for row in rows]
 
 
-def judge(path: Path, form: str, lend: bool) -> Array:
+def judge(command: Path, path: Path, form: str = "shaped", lend: bool | None = None) -> Array:
     """Percent errors of time and power, and the mean and worst regret.
 
-    With `lend`, every other task is sampled in full, and the rest are judged.
+    Unless `lend` is None, every other task is not judged; with `lend`, those are sampled in full.
     """
     with path.open(newline="") as file:
         rows = list(csv.DictReader(file))
@@ -42,23 +44,20 @@ def judge(path: Path, form: str, lend: bool) -> Array:
     tasks: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         tasks[row["task"]].append(row)
-    lenders = set(list(tasks)[1::2]) if lend else set()
+    lenders = set() if lend is None else set(list(tasks)[1::2])
     seen = {name: training(own, knobs) for name, own in tasks.items()}
     samples = [
         row
         for name, own in tasks.items()
         for row, is_seen in zip(own, seen[name])
-        if is_seen or name in lenders
+        if is_seen or (lend and name in lenders)
     ]
     with tempfile.TemporaryDirectory() as folder:
-        planned = evowatt(
-            "plan",
-            write(Path(folder, "samples.csv"), samples, list(rows[0])),
-            "--candidates",
-            write(Path(folder, "candidates.csv"), rows, ["task", *knobs]),
-            "--energy-weight=1",
-            f"--form={form}",
-        )["result"]["tasks"]
+        listed = write(Path(folder, "candidates.csv"), rows, ["task", *knobs])
+        sampled = write(Path(folder, "samples.csv"), samples, list(rows[0]))
+        options = [f"--candidates={listed}", "--energy-weight=1", f"--form={form}", "--json"]
+        output = subprocess.check_output([str(command), "plan", str(sampled), *options])
+    planned = json.loads(output)["result"]["tasks"]
     scores = []
     for plan in (plan for plan in planned if plan["task"] not in lenders):
         own = tasks[plan["task"]]
@@ -76,25 +75,35 @@ def has_gpu_clocks(path: Path) -> bool:
     return "core_mhz" in header and "threads" not in header
 
 
-def cell(scores: Array) -> str:
-    return "-" if np.isnan(scores[0]) else ", ".join(f"{score:.1f}" for score in scores[:3])
+def cell(scores: Array, digits: int = 1) -> str:
+    return "-" if np.isnan(scores[0]) else ", ".join(f"{score:.{digits}f}" for score in scores[:3])
+
+
+def rivals(command: Path, path: Path) -> list[Array]:
+    return [
+        judge(command, path, "linear"),
+        judge(command, path, "mei") if has_gpu_clocks(path) else np.full(4, np.nan),
+        judge(command, path, lend=False),
+        judge(command, path, lend=True),
+    ]
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.set_defaults(data=ROOT.parent / "shared" / "data" / "dvfs")
+    arguments.add_argument("--command", type=Path, default=BUILD / "evowatt")
+    arguments.add_argument("--only-shaped", action="store_true")
+    options = arguments.parse_args()
+    others = [] if options.only_shaped else ["linear", "mei", "Half, alone", "Half, with lenders"]
     print("Percent: error in time, error in power, regret in energy")
-    print_header("File", "linear", "mei", "shaped", "Its worst regret", "shaped, with lenders")
+    print_header("File", "shaped", "Worst regret", *others)
     table = []
-    for path in sorted(arguments.parse_args().data.glob("*.csv")):
-        mei = judge(path, "mei", False) if has_gpu_clocks(path) else np.full(4, np.nan)
-        linear, shaped = judge(path, "linear", False), judge(path, "shaped", False)
-        lent = judge(path, "shaped", True)
-        table.append([linear, mei, shaped, lent])
-        print_row(path.stem, cell(linear), cell(mei), cell(shaped), f"{shaped[3]:.1f}", cell(lent))
-    linear, mei, shaped, lent = np.nanmean(table, axis=0)
-    means = ", ".join(f"{score:.2f}" for score in shaped[:3])
-    print_row("Mean", cell(linear), cell(mei), means, "", cell(lent))
+    for path in sorted(options.data.glob("*.csv")):
+        row = [judge(options.command, path), *(rivals(options.command, path) if others else [])]
+        table.append(row)
+        print_row(path.stem, cell(row[0]), f"{row[0][3]:.1f}", *map(cell, row[1:]))
+    means = np.nanmean(table, axis=0)
+    print_row("Mean", cell(means[0], 2), "", *map(cell, means[1:]))
 
 
 if __name__ == "__main__":

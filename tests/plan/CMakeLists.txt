@@ -1,7 +1,15 @@
-add_library(plan_test_support STATIC simulation.c ${PROJECT_SOURCE_DIR}/cli/plan/samples.c)
+set(samples_reader ${PROJECT_SOURCE_DIR}/cli/plan/samples.c)
+add_library(plan_test_support STATIC simulation.c ${samples_reader})
 target_link_libraries(plan_test_support PUBLIC evowatt_static evowatt_io_static)
+target_compile_definitions(plan_test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 
-foreach(name simulated_tables)
-  evowatt_test(test_${name} SOURCES test_${name}.c LIBRARIES plan_test_support)
-  set_tests_properties(test_${name} PROPERTIES ENVIRONMENT EVOWATT_CACHE=)
+foreach(name model planner simulated_tables steering)
+  evowatt_test(test_plan_${name} SOURCES test_${name}.c LIBRARIES plan_test_support)
+  set_tests_properties(test_plan_${name} PROPERTIES
+                       ENVIRONMENT "EVOWATT_CACHE=;EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none")
 endforeach()
+
+# With the meter's double of NVML, so that no test can reach a real GPU's settings.
+evowatt_pytests(plan LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/meter/nvml
+                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/meter)
+evowatt_fuzzer(plan fuzz_plan.c ${samples_reader})
