@@ -2,6 +2,7 @@
 #ifndef EVOWATT_H
 #define EVOWATT_H
 
+#include "evowatt/balance.h"
 #include "evowatt/clocks.h"
 #include "evowatt/devices.h"
 #include "evowatt/meter.h"
