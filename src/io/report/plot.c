@@ -159,6 +159,14 @@ static void draw_series(const frame *box, const ew_series *series) {
     }
 }
 
+/* A line may run from edge to edge, but a point or a rule there would be lost. */
+static bool needs_margins(const ew_plot *plot) {
+    for (size_t i = 0; i < plot->count; i++)
+        if (plot->series[i].stroke == EW_POINTS || plot->series[i].stroke == EW_UPRIGHT)
+            return true;
+    return false;
+}
+
 static double paint_plot(const ew_canvas *canvas, const void *chart) {
     const prepared_plot *prepared = chart;
     const ew_plot *plot = prepared->plot;
@@ -170,7 +178,7 @@ static double paint_plot(const ew_canvas *canvas, const void *chart) {
     box.x.from = fmin(left, 110) + (plot->y.label ? 30 : 10);
     box.x.to = canvas->width - 14;
     double across = box.x.to - box.x.from;
-    ew_scale_fit(&box.x, fmax(4, across / 90), plot->series[0].stroke == EW_POINTS);
+    ew_scale_fit(&box.x, fmax(4, across / 90), needs_margins(plot));
     bool wide = canvas->width > EW_NARROW;
     box.y.to =
         10 + ew_canvas_legend(canvas, prepared->series, plot->count, wide ? box.x.from : 0, false);

@@ -93,7 +93,7 @@ static void fit_powers(ew_scale *scale, double wanted) {
     double base = ticks == EW_TICKS_BYTES ? 2 : 10;
     double low = log(scale->low) / log(base), high = log(scale->high) / log(base);
     int stride = (int)ceil((high - low) / wanted);
-    bool between = base == 10 && 3 * (high - low) <= wanted + 1;
+    bool between = base == 10 && 3 * (high - low) <= wanted + 1.5;
     bool as_powers = ticks == EW_TICKS_PLAIN && !between && (low < -4 || high >= 12);
     for (int power = stride * (int)floor(low / stride); power <= high + SLACK; power += stride) {
         double value = pow(base, power);

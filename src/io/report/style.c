@@ -42,7 +42,7 @@ const char ew_page_style[] =
     "@media screen and (max-width:620px){body{padding:20px 14px}h1{font-size:1.25rem}"
     ".wide{display:none}.narrow{display:block}svg{max-width:440px}"
     "figure.half{display:block;width:auto;padding:0;margin:1.4em 0}"
-    "th,td{padding:5px 6px;max-width:14em}table{font-size:.82rem}dd{font-size:1.25rem}}\n"
+    "th,td{padding:5px 6px;max-width:11em}table{font-size:.82rem}dd{font-size:1.25rem}}\n"
     "@page{margin:16mm}\n"
     "@media print{html{font-size:13px}body{font-size:1rem;padding:0;max-width:none;"
     "-webkit-print-color-adjust:exact;print-color-adjust:exact}"

@@ -44,14 +44,17 @@ static bool any_has(const json_t *panel, const char *path) {
 
 static void write_stand_ins(ew_page *page, const json_t *stand_ins) {
     size_t count = json_array_size(stand_ins);
-    ew_page_cell(page, "%s", "");
+    const char *list = "";
     for (size_t i = 0; i < ew_min(count, MOST_STAND_INS); i++) {
         const json_t *other = json_array_get(stand_ins, i);
-        ew_page_more(page, "%s%s (%.2f)", i ? ", " : "", ew_json_text(other, "name"),
-                     ew_json_number(other, "correlation"));
+        list = ew_page_format(page, "%s%s%s\u00A0(%s)", list, i ? ", " : "",
+                              ew_json_text(other, "name"),
+                              ew_show_number(ew_json_number(other, "correlation")).text);
     }
     if (count > MOST_STAND_INS)
-        ew_page_more(page, " and %zu more", count - MOST_STAND_INS);
+        list = ew_page_format(page, "%s and %zu more", list, count - MOST_STAND_INS);
+    if (count > 0)
+        ew_page_aside(page, "or %s", list);
 }
 
 static void tabulate_panel(const ew_shown_selection *shown, const json_t *panel, double folds) {
@@ -59,40 +62,44 @@ static void tabulate_panel(const ew_shown_selection *shown, const json_t *panel,
     bool support = any_has(panel, "support"), stand_ins = any_has(panel, "stand_ins.0.correlation");
     bool grouped = json_is_array(ew_json_at(shown->result, "selected_groups"));
     ew_page_table(page, ew_page_format(page, "%s%s%s%s", grouped ? "Group" : "Feature",
-                                       support ? "|>Support" : "", shown->held_out ? "|>Folds" : "",
-                                       stand_ins ? "|Stand-ins (correlation)" : ""));
+                                       support ? "|>Support" : "",
+                                       support && stand_ins ? "|>With stand-ins" : "",
+                                       shown->held_out ? "|>Folds" : ""));
     for (size_t i = 0; i < json_array_size(panel); i++) {
         const json_t *member = json_array_get(panel, i);
-        double own = ew_json_number(member, "support");
-        double shared = ew_json_number(member, "support_with_stand_ins");
         ew_page_cell(page, "%s", ew_json_text(member, "name"));
+        write_stand_ins(page, ew_json_at(member, "stand_ins"));
         if (support)
-            ew_page_cell(page, "%s", ew_show_percent(own).text);
-        if (support && shared > own)
-            ew_page_aside(page, "%s with stand-ins", ew_show_percent(shared).text);
+            ew_page_cell(page, "%s", ew_show_percent(ew_json_number(member, "support")).text);
+        if (support && stand_ins)
+            ew_page_cell(page, "%s",
+                         ew_show_percent(ew_json_number(member, "support_with_stand_ins")).text);
         if (shown->held_out)
             ew_page_cell(page, "%s\u00A0of\u00A0%s",
                          ew_show_count(ew_json_number(member, "folds")).text,
                          ew_show_count(folds).text);
-        if (stand_ins)
-            write_stand_ins(page, ew_json_at(member, "stand_ins"));
     }
-    if (stand_ins)
-        ew_page_note(page, "A stand-in is closely correlated with the feature, and could take its "
-                           "place.");
+    ew_page_note(page, "%s%s",
+                 stand_ins ? "Under a feature are its stand-ins, which could take its place, with "
+                             "their correlations. "
+                           : "",
+                 shown->held_out ? "Folds counts those that selected it from their own rows." : "");
+}
+
+void ew_show_names(ew_page *page, const json_t *selected) {
+    ew_page_code(page, "%s", "");
+    for (size_t i = 0; i < json_array_size(selected); i++)
+        ew_page_more(page, "%s%s", i ? ", " : "", ew_json_text(json_array_get(selected, i), ""));
 }
 
 void ew_show_selection_panel(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     const json_t *panel = ew_json_at(shown->result, "panel");
-    const json_t *selected = ew_json_at(shown->result, "selected");
     double overlap = ew_json_number(shown->held_out, "overlap");
     double lasso_overlap = ew_json_number(shown->held_out, "lasso_overlap");
     double cost = ew_json_number(shown->result, "cost");
     ew_page_section(page, "The selected features");
-    ew_page_code(page, "%s", "");
-    for (size_t i = 0; i < json_array_size(selected); i++)
-        ew_page_more(page, "%s%s", i ? ", " : "", ew_json_text(json_array_get(selected, i), ""));
+    ew_show_names(page, ew_json_at(shown->result, "selected"));
     if (!isnan(cost))
         ew_page_text(page, "Together they cost %s.", ew_show_number(cost).text);
     if (!isnan(overlap))

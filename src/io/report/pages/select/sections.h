@@ -40,6 +40,8 @@ void ew_show_selection_rivals(const ew_shown_selection *shown);
 void ew_show_selection_panel(const ew_shown_selection *shown);
 void ew_show_selection_search(const ew_shown_selection *shown);
 void ew_show_selection_methods(const ew_shown_selection *shown);
+/* A list to copy. */
+void ew_show_names(ew_page *page, const json_t *selected);
 /* From the "confusion" and "by_class" of `scores`. `remark` says where the predictions are from. */
 void ew_show_classes(ew_page *page, const json_t *names, const json_t *scores, const char *remark);
 
