@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/energy/output.h"
 #include "cli/folder.h"
 #include "cli/plan/plans.h"
 #include "cli/plan/samples.h"
@@ -134,7 +135,8 @@ static ew_status show(const plan_job *job, double started, ew_error *error) {
     json_t *document = NULL;
     if (job->json || job->folder.path) {
         document = json_document("plan", plans_json(&job->made),
-                                 json_pack("{sf}", "seconds", ew_clock_seconds() - started));
+                                 json_pack("{so sf}", "arguments", arguments_json(), "seconds",
+                                           ew_clock_seconds() - started));
         if (!document)
             return EW_FAIL_MEMORY(error);
     }

@@ -12,4 +12,7 @@ const char *ew_plan_setting(ew_page *page, const json_t *plan, const json_t *set
 /* A section for each task, with its front, its fit and Mei's model. */
 void ew_plan_sections(ew_page *page, const json_t *plan);
 
+/* What a search has under "run.plan". Writes nothing if that is null. */
+void ew_plan_of_search(ew_page *page, const json_t *plan);
+
 #endif
