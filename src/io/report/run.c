@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "io/report/markup.h"
+#include "io/report/pages/plan/sections.h"
 
 /* More areas than this would repeat colours, so the last stands for the rest. */
 enum { MOST_AREAS = 8 };
@@ -163,4 +164,5 @@ void ew_page_run(ew_page *page) {
     bool both = ew_json_at(timeline, "seconds.0") && ew_json_at(trace, "seconds.0");
     plot_shares(page, timeline, both);
     plot_power(page, trace, both);
+    ew_plan_of_search(page, ew_json_at(run, "plan"));
 }
