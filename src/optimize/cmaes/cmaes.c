@@ -7,6 +7,7 @@
 #include "kernels/optimize/maths.h"
 
 enum { MOST_DOUBLINGS = 7, MOST_SAMPLED = 1 << 21 /* coordinates that doubling may lead to */ };
+enum { MEAN_INTERVAL = 4, FEW_VARIABLES = 15 };
 enum { SAMPLES, RESTART };                                              /* random streams */
 static const double FIRST_DEVIATION = 0.25, DEVIATION_AT_A_START = 0.1; /* of a range */
 
@@ -40,7 +41,8 @@ static double bytes(const ew_island_plan *plan) {
     return suits_full(plan) ? full_bytes(plan) : separable_bytes(plan);
 }
 
-/* With many variables a random point is far worse than the centre, so the mean stays nearer. */
+/* With many variables a random point is far worse than the centre, and wide steps take long to
+ * narrow, so the first run keeps nearer. */
 static void begin_run(ew_cma *cma, const double *start) {
     const ew_island_plan *plan = &cma->plan;
     const ew_space *space = plan->space;
@@ -54,13 +56,14 @@ static void begin_run(ew_cma *cma, const double *start) {
                      .least_pivot = 1};
     ew_cma_tune(cma);
     ew_random random = ew_random_stream(plan->seed, plan->island, cma->restarts, RESTART);
-    double spread = 0.8 * fmin(1, sqrt(10 / (double)n));
+    double nearness = cma->restarts ? 1 : fmin(1, sqrt(FEW_VARIABLES / (double)n)),
+           spread = 0.8 * nearness;
+    double deviation = (start ? DEVIATION_AT_A_START : FIRST_DEVIATION) * nearness;
     for (size_t i = 0; i < n; i++) {
         double share = 0.5 + spread * (ew_share_of(ew_random_next(&random)) - 0.5);
         cma->mean[i] = start ? ew_cma_unfold(space, i, start[i])
                              : space->lower[i] + share * ew_range(space, i);
-        cma->scale[i] = (start ? DEVIATION_AT_A_START : FIRST_DEVIATION) *
-                        (ew_range(space, i) + ew_is_integer(space, i));
+        cma->scale[i] = deviation * (ew_range(space, i) + ew_is_integer(space, i));
         cma->sigma_path[i] = cma->shape_path[i] = 0;
     }
     for (size_t i = 0; cma->full && i < n * n; i++) {
@@ -166,6 +169,13 @@ static ew_trials propose(void *state) {
         aim_at_best(cma, cma->normals);
     for (size_t k = 0; k < cma->trials.count; k++)
         sample(cma, cma->normals + k * n, cma->trials.points + k * n);
+    /* With many variables the mean is far better than any sample. It takes no part in the update.
+     */
+    if (cma->generation % MEAN_INTERVAL == MEAN_INTERVAL - 1) {
+        double *z = cma->normals + cma->trials.count * n;
+        memset(z, 0, n * sizeof *z);
+        sample(cma, z, cma->trials.points + cma->trials.count++ * n);
+    }
     return cma->trials;
 }
 
@@ -203,10 +213,10 @@ static void accept(void *state) {
         return;
     }
     cma->generation++;
-    for (uint32_t i = 0; i < cma->trials.count; i++)
+    for (uint32_t i = 0; i < cma->run.population; i++)
         cma->order[i].index = i;
-    ew_sort_by(cma->order, cma->spare, cma->trials.count, cma->trials.values, 1);
-    ew_sort_by(cma->order, cma->spare, cma->trials.count, cma->trials.violations, 1);
+    ew_sort_by(cma->order, cma->spare, cma->run.population, cma->trials.values, 1);
+    ew_sort_by(cma->order, cma->spare, cma->run.population, cma->trials.violations, 1);
     ew_cma_update(cma);
     if (is_over(cma)) {
         cma->restarts++;

@@ -2,6 +2,7 @@
  * curvature, which scales the search, and its promise. Only the promising variables are then
  * differenced, so where a few of many matter most, an iteration costs only those few. */
 #include "base/memory.h"
+#include "kernels/optimize/maths.h"
 #include "optimize/local/local.h"
 
 enum { MEMORY = 32, ALWAYS_ACTIVE = 64, LEADERS = 8, MOST_LINES = 3 };
@@ -17,6 +18,7 @@ typedef struct tally {
     uint64_t until_survey; /* evaluations */
     uint64_t has_gradient;
     double noise; /* of a value, relatively */
+    double damping;
     double best_length;
     ew_outcome best;
 } tally;
@@ -81,6 +83,24 @@ static void choose_active(newton *search, size_t variables) {
     }
 }
 
+/* A variable whose curvature is far below that of those that matter would be thrown far for a tiny
+ * gain. So all get the typical one added, which is given for a range of 1. */
+static double find_damping(const newton *search, const ew_space *space) {
+    double total = 0, logarithms = 0;
+    for (size_t i = 0; i < space->variables; i++) {
+        double range = ew_range(space, i), promise = search->promises[i];
+        total += promise;
+        logarithms += promise > 0 ? promise * ew_log64(search->curvatures[i] * range * range) : 0;
+    }
+    double damping = ew_exp64(logarithms / total);
+    return isfinite(damping) ? damping : 0;
+}
+
+static double stiffness(const newton *search, const ew_space *space, size_t axis) {
+    double range = ew_range(space, axis);
+    return search->curvatures[axis] + search->now.damping / range / range;
+}
+
 /* A promise is twice what a step to the vertex would gain, plus a share of the rise over a span,
  * which speaks for a variable that happens to lie at its own minimum. */
 static void read_survey(newton *search, const ew_local *local) {
@@ -98,6 +118,10 @@ static void read_survey(newton *search, const ew_local *local) {
         search->curvatures[axis] = curvature;
         search->promises[axis] = fit.slope / curvature * fit.slope + 0.01 * curvature * span * span;
     }
+    search->now.damping = find_damping(search, local->plan->space);
+    for (size_t i = 0; i < variables; i++)
+        if (search->curvatures[i] > 0)
+            search->promises[i] *= search->curvatures[i] / stiffness(search, local->plan->space, i);
     choose_active(search, variables);
     search->now.until_survey = ew_max(8 * variables, 24 * (size_t)search->now.active);
 }
@@ -154,11 +178,12 @@ static void apply_scales(const newton *search, const ew_local *local, double *di
     for (size_t i = 0; search->now.pairs && i < n; i++) {
         double change = search->curvatures[i] > 0 ? search->changes[newest + i] : 0;
         along += change * search->steps[newest + i];
-        across += change == 0 ? 0 : change / search->curvatures[i] * change;
+        across += change == 0 ? 0 : change / stiffness(search, local->plan->space, i) * change;
     }
     double gain = along > 0 && across > 0 ? along / across : 0.5;
     for (size_t i = 0; i < n; i++)
-        direction[i] *= search->curvatures[i] > 0 ? gain / search->curvatures[i] : 0;
+        direction[i] *=
+            search->curvatures[i] > 0 ? gain / stiffness(search, local->plan->space, i) : 0;
 }
 
 static void find_direction(const newton *search, ew_local *local) {

@@ -8,10 +8,10 @@
 #include "optimize/local/local.h"
 #include "optimize/portfolio/shares.h"
 
-enum { STRATEGY, EVOLUTION, EXPLORERS, COORDINATES = EXPLORERS, NEWTON, JUMPS, SEARCHES };
+enum { STRATEGY, EVOLUTION, EXPLORERS, NEWTON = EXPLORERS, COORDINATES, JUMPS, SEARCHES };
 enum { LOCALS = SEARCHES - EXPLORERS };
 static const ew_method *const explorers[EXPLORERS] = {&ew_cmaes_method, &ew_de_method};
-static const ew_local_search *const locals[LOCALS] = {&ew_coordinate_search, &ew_newton_search,
+static const ew_local_search *const locals[LOCALS] = {&ew_newton_search, &ew_coordinate_search,
                                                       &ew_jump_search};
 
 typedef struct portfolio {
@@ -27,6 +27,7 @@ typedef struct portfolio {
     ew_outcome levels[EXPLORERS]; /* the best trial of each one's last turn */
     uint32_t rebirths;            /* of differential evolution */
     uint32_t turn;                /* whose it is */
+    uint64_t evaluations;         /* before this turn */
     uint64_t spent;               /* in this turn */
     ew_outcome before, reached;
 } portfolio;
@@ -72,10 +73,10 @@ static void destroy(void *state) {
 
 static void open_accounts(portfolio *island) {
     bool evolution = affords_evolution(&island->plan);
-    island->accounts[STRATEGY].least_share = evolution ? 0.25 : 0.3;
+    island->accounts[STRATEGY].least_share = evolution ? 0.25 : 0.15;
     island->accounts[EVOLUTION].least_share = evolution ? 0.25 : 0;
     for (size_t i = EXPLORERS; i < SEARCHES; i++)
-        island->accounts[i].least_share = 0.04;
+        island->accounts[i].least_share = 0.03;
     island->levels[STRATEGY] = island->levels[EVOLUTION] = EW_FAILED;
     island->before = island->reached = EW_FAILED;
 }
@@ -105,16 +106,25 @@ static void *create(const ew_island_plan *plan, ew_isa isa) {
 /* Long enough to show a gain, and short enough that a small budget sees many. */
 static uint64_t turn_length(const portfolio *island) {
     const ew_island_plan *plan = &island->plan;
-    uint64_t length = 2 * (uint64_t)plan->space->variables + 100;
+    uint64_t variables = plan->space->variables;
+    uint64_t length = 100 + (island->turn > NEWTON ? variables / 2 : 2 * variables);
     return plan->budget ? ew_min(length, plan->budget / 40 + 1) : length;
 }
 
+/* Without a budget, the search is taken to be half done. */
 static void pass_turn(portfolio *island) {
     ew_outcome best = ew_member_outcome(island->plan.space, island->best);
     if (island->turn < EXPLORERS)
         island->levels[island->turn] = island->reached;
-    ew_book_turn(island->accounts, SEARCHES, island->turn, island->spent, island->before,
-                 island->turn < EXPLORERS ? island->reached : best);
+    island->evaluations += island->spent;
+    double made = (double)island->evaluations;
+    ew_turn turn = {.search = island->turn,
+                    .evaluations = (double)island->spent,
+                    .before = island->before,
+                    .after = island->turn < EXPLORERS ? island->reached : best,
+                    .best = best,
+                    .left = island->plan.budget ? (double)island->plan.budget - made : made};
+    ew_book_turn(island->accounts, SEARCHES, &turn);
     /* A local search needs a point to start from. */
     island->turn =
         (uint32_t)ew_next_turn(island->accounts, isinf(best.value) ? EXPLORERS : SEARCHES);
@@ -206,12 +216,14 @@ static void transfer(void *state, ew_record *record) {
     EW_RECORD_ARRAY(record, island->best, ew_member_size(space));
     for (ew_account *account = island->accounts; account < island->accounts + SEARCHES; account++) {
         EW_RECORD_VALUE(record, account->rate);
+        EW_RECORD_VALUE(record, account->lag);
         EW_RECORD_VALUE(record, account->credit);
         EW_RECORD_VALUE(record, account->turns);
     }
     EW_RECORD_VALUE(record, island->levels);
     ew_record_bounded(record, &island->turn, SEARCHES - 1);
     record->failed |= !island->states[island->turn];
+    EW_RECORD_VALUE(record, island->evaluations);
     EW_RECORD_VALUE(record, island->spent);
     EW_RECORD_VALUE(record, island->before);
     EW_RECORD_VALUE(record, island->reached);

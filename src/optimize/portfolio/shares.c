@@ -5,28 +5,30 @@
 /* A fall to a seventh or less counts alike. */
 static const double MOST_GAIN = 2;
 
-/* The logarithm of the ratio, for numbers of one sign. */
-static double relative_fall(double before, double after) {
+/* The logarithm of the ratio of the violations, or else of the values. */
+static double relative_fall(ew_outcome from, ew_outcome to) {
+    bool alike = from.violation == to.violation;
+    double before = alike ? from.value : from.violation, after = alike ? to.value : to.violation;
     if (before == after || isinf(before) || isinf(after))
         return 0;
     double ratio = fmax(before / after, after / before);
-    double size = ratio > 0 && ratio < INFINITY ? fmin(MOST_GAIN, ew_log64(ratio)) : MOST_GAIN;
+    double size = ratio > 0 && ratio < INFINITY ? ew_log64(ratio) : MOST_GAIN;
     return after < before ? size : -size;
 }
 
 static double weight_of(const ew_account *account) {
-    return account->rate > 0 ? account->rate * account->rate : 0;
+    double lead = fmax(0, account->rate - account->lag);
+    return lead * lead * lead;
 }
 
-void ew_book_turn(ew_account *accounts, size_t count, size_t search, uint64_t evaluations,
-                  ew_outcome before, ew_outcome after) {
-    ew_account *account = &accounts[search];
-    double gain = before.violation == after.violation
-                      ? relative_fall(before.value, after.value)
-                      : relative_fall(before.violation, after.violation);
-    double spent = (double)evaluations, rate = gain / fmax(1, spent);
-    account->rate = account->turns++ ? (account->rate + rate) / 2 : rate;
-    account->credit -= fmax(1, spent);
+/* A first turn starts from so poor a point that its gain says little, and is forgotten. */
+void ew_book_turn(ew_account *accounts, size_t count, const ew_turn *turn) {
+    ew_account *account = &accounts[turn->search];
+    double spent = fmax(1, turn->evaluations), gain = relative_fall(turn->before, turn->after);
+    double rate = fmax(-MOST_GAIN, fmin(MOST_GAIN, gain)) / spent;
+    account->rate = account->turns++ > 1 ? (account->rate + rate) / 2 : rate;
+    account->lag = relative_fall(turn->after, turn->best) / fmax(1, turn->left / 2);
+    account->credit -= spent;
 
     double weights = 0, least = 0;
     for (size_t i = 0; i < count; i++) {
@@ -35,7 +37,7 @@ void ew_book_turn(ew_account *accounts, size_t count, size_t search, uint64_t ev
     }
     for (ew_account *each = accounts; each < accounts + count; each++) {
         double earned = weights > 0 ? weight_of(each) / weights : each->least_share / least;
-        each->credit += fmax(1, spent) * (each->least_share + (1 - least) * earned);
+        each->credit += spent * (each->least_share + (1 - least) * earned);
     }
 }
 
