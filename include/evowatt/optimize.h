@@ -93,8 +93,8 @@ typedef struct ew_solution {
 
 typedef struct ew_milestone {
     uint64_t evaluations;
-    /* The best feasible value. With several objectives, a hypervolume up to `reference`, or else
-     * up to a corner behind the first feasible points. NaN while no point is feasible. */
+    /* The best feasible value. With several objectives, a hypervolume up to a corner behind the
+     * search's first feasible points. NaN while no point is feasible. */
     double value;
 } ew_milestone;
 

@@ -43,7 +43,6 @@ static const char *transfer_settings(const ew_optimizer *optimizer, ew_record *r
         {"--topology", options->topology},
         {"--migration-interval", options->migration_interval},
         {"--migrants", options->migrants},
-        {"--reference", hash_numbers(options->reference, space->objectives)},
         {"--stall", options->stall},
         {"--target", hash_numbers(&options->target, !isnan(options->target))},
     };

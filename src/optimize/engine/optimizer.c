@@ -82,9 +82,6 @@ static ew_status open_optimizer(ew_optimizer *optimizer, ew_error *error) {
     EW_TRY(ew_scorer_open(&optimizer->scorer, &optimizer->space, options, error));
     watch->record = EW_FAILED;
     watch->history_step = optimizer->space.objectives > 1 ? FIRST_STEP_FOR_FRONTS : 1;
-    watch->has_corner = options->reference != NULL;
-    if (options->reference)
-        memcpy(watch->corner, options->reference, optimizer->space.objectives * sizeof(double));
     optimizer->standing.value = NAN;
     optimizer->started = optimizer->saved = ew_clock_seconds();
     if (!options->checkpoint)

@@ -111,7 +111,7 @@ static uint64_t turn_length(const portfolio *island) {
     return plan->budget ? ew_min(length, plan->budget / 40 + 1) : length;
 }
 
-/* Without a budget, the search is taken to be half done. */
+/* A turn with nothing to try counts in full. A search without a budget is taken to be half done. */
 static void pass_turn(portfolio *island) {
     ew_outcome best = ew_member_outcome(island->plan.space, island->best);
     if (island->turn < EXPLORERS)
@@ -119,7 +119,7 @@ static void pass_turn(portfolio *island) {
     island->evaluations += island->spent;
     double made = (double)island->evaluations;
     ew_turn turn = {.search = island->turn,
-                    .evaluations = (double)island->spent,
+                    .evaluations = (double)(island->spent ? island->spent : turn_length(island)),
                     .before = island->before,
                     .after = island->turn < EXPLORERS ? island->reached : best,
                     .best = best,

@@ -24,7 +24,7 @@ static double weight_of(const ew_account *account) {
 /* A first turn starts from so poor a point that its gain says little, and is forgotten. */
 void ew_book_turn(ew_account *accounts, size_t count, const ew_turn *turn) {
     ew_account *account = &accounts[turn->search];
-    double spent = fmax(1, turn->evaluations), gain = relative_fall(turn->before, turn->after);
+    double spent = turn->evaluations, gain = relative_fall(turn->before, turn->after);
     double rate = fmax(-MOST_GAIN, fmin(MOST_GAIN, gain)) / spent;
     account->rate = account->turns++ > 1 ? (account->rate + rate) / 2 : rate;
     account->lag = relative_fall(turn->after, turn->best) / fmax(1, turn->left / 2);

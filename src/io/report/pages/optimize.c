@@ -33,8 +33,7 @@ static void show_history(ew_page *page, const json_t *result, bool front) {
     ew_page_plot(
         page,
         &(ew_plot){.figure = {.title = front ? "Hypervolume so far" : "Best value so far",
-                              .caption = front ? "Up to --reference, or else to a corner behind "
-                                                 "the search's first points."
+                              .caption = front ? "Up to a corner behind the search's first points."
                                          : log ? "A value of exactly 0 is not drawn."
                                                : NULL},
                    .x = {.label = "Evaluations", .from_zero = true},

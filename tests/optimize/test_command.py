@@ -1,0 +1,136 @@
+"""An external command as the function, however it reads, writes and fails."""
+
+import os
+import shlex
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import command, document, run
+
+SMALL = ("--dim", 2, "--bounds", "-1:5", "--evaluations", 60)
+
+
+def arguments(habits, *more, mark=""):
+    line = shlex.join([os.environ["PROGRAM"], habits, *([str(mark)] if mark else [])])
+    return ("optimize", "--command", line, *SMALL, *more)
+
+
+def is_alive(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize(
+    "habits, threads", [("flush", 3), ("buffer", 1), ("buffer", 3), ("once", 2), ("whole", 2)]
+)
+def test_every_habit_of_reading_and_writing_gives_one_result(habits, threads):
+    found = document(*arguments(habits, "--threads", threads))
+    assert found["result"] == document(*arguments("flush", "--threads", 1))["result"]
+    best = found["result"]["best"]
+    assert best["f"] == sum((x - 1) * (x - 1) for x in best["x"]) < 1e-6
+    assert found["run"]["evaluations"] == 60
+    assert found["run"]["command"]["crashes"] == 0
+
+
+@pytest.mark.parametrize(
+    "habits, counted",
+    [("flush crash", "crashes"), ("buffer crash", "crashes"), ("flush babble", "bad_answers")],
+)
+def test_a_point_that_always_fails_is_retried_counted_and_then_like_nan(habits, counted):
+    options = ("--algorithm", "de", "--threads", 2)
+    done = document(*arguments(habits, *options))
+    assert done["result"] == document(*arguments("flush nan", *options))["result"]
+    tally = done["run"]["command"]
+    assert tally[counted] >= 3 * tally["lost_points"] > 0
+
+
+def test_a_passing_crash_changes_nothing(tmp_path):
+    found = document(*arguments("flush flaky", mark=tmp_path / "mark"))
+    assert found["result"] == document(*arguments("flush"))["result"]
+    assert (found["run"]["command"]["crashes"], found["run"]["command"]["lost_points"]) == (1, 0)
+
+
+@pytest.mark.parametrize("habits", ["flush hang", "buffer hang"])
+def test_a_hang_is_killed_retried_and_counted(tmp_path, habits):
+    (tmp_path / "points").write_text("2 2\n3 1\n-1 0\n1 1\n")
+    more = ("--evaluate", tmp_path / "points", "--timeout", 1, "--retries", 1, "--threads", 2)
+    found = document(*arguments(habits, *more, mark=tmp_path / "mark"))
+    assert found["result"]["values"] == [2, 4, None, 0]
+    assert found["run"]["command"]["timeouts"] >= 2
+    assert found["run"]["command"]["lost_points"] == 1
+    wait_until(lambda: not any(map(is_alive, (tmp_path / "mark").read_text().split())))
+
+
+def test_a_signal_ends_a_hung_command_with_the_best_so_far(tmp_path):
+    mark = tmp_path / "mark"
+    more = ("--algorithm", "de", "--start", "2,1", "--population", 50, "--threads", 1)
+    search = arguments("flush hang", *more, mark=mark)
+    with subprocess.Popen(command(*search), stdout=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: mark.exists() and mark.read_text())
+        process.send_signal(signal.SIGINT)
+        assert "was interrupted" in process.communicate(timeout=120)[0]
+    assert process.returncode == 1
+    wait_until(lambda: not is_alive(mark.read_text().strip()))
+
+
+def test_copies_run_at_once_and_know_their_number(tmp_path):
+    """No copy answers until all three have started."""
+    script = "touch $EVOWATT_WORKER; until [ -e 0 -a -e 1 -a -e 2 ]; do sleep 0.01; done; cat"
+    (tmp_path / "points").write_text("0.1\n2\n3\n")
+    found = document(
+        "optimize", "--command", script, "--evaluate", "points", "--threads", 3, cwd=tmp_path
+    )
+    assert found["result"]["values"] == [0.1, 2, 3]
+
+
+def test_points_larger_than_a_pipe_go_through():
+    found = document(*arguments("buffer", "--dim", 8000, "--evaluations", 8, "--threads", 2))
+    best = found["result"]["best"]
+    assert best["f"] == pytest.approx(sum((x - 1) ** 2 for x in best["x"]), rel=1e-12)
+
+
+def test_objectives_constraints_and_integers():
+    more = ("--objectives", 2, "--constraints", 1, "--integers", "all", "--evaluations", 600)
+    front = document(*arguments("flush pair limit", *more))["result"]["front"]
+    assert front == [
+        {"f": [1, 1], "x": [2, 1], "violation": 0},
+        {"f": [4, 0], "x": [3, 1], "violation": 0},
+    ]
+
+
+def test_unmet_constraints_are_no_success():
+    done = run(*arguments("flush limit", "--constraints", 1)[:3], *SMALL[:2], "--bounds=0:1", "--constraints=1")
+    assert done.returncode == 1
+    assert "No point met the constraints" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("./no-such-program", "cannot find the command"),
+        ("exit 3", "exited with status 3"),
+        ("true", "exited with status 0 and no answer"),
+        ("echo 1 2", "answered '1 2' instead of 1 number"),
+        ("printf 'a\\033[2J\\n'", "answered 'a?[2J'"),
+        ("PROGRAM flush,chatty", "more lines than it was given points"),
+        ("while read x; do echo nan; done", "NaN or infinite at all 60 points"),
+    ],
+)
+def test_a_command_that_cannot_work_is_named(line, words):
+    line = line.replace("PROGRAM", shlex.quote(os.environ["PROGRAM"]))
+    done = run("optimize", "--command", line, *SMALL)
+    assert done.returncode == 2
+    assert words in done.stderr
+    assert not done.stdout
