@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         double numbers[2];
         for (const char *line; (line = ew_child_line(&child));)
             if (!*line || strchr(line, '\n') ||
-                (ew_parse_answer(line, numbers, 1, locale) && ew_parse_answer(line, numbers, 2, locale)))
+                (ew_parse_answer(line, numbers, 1, locale) &&
+                 ew_parse_answer(line, numbers, 2, locale)))
                 abort();
     }
     ew_record_free(&child.received);

@@ -2,8 +2,8 @@
  *   program HABITS [FILE]
  * HABITS holds any of: flush, once, whole (all input is one point), chatty, pair (a second
  * objective), limit (a constraint), and what it does where the first variable is below 0: nan,
- * crash, hang, babble. With flaky it crashes the first time that it finds no FILE. A hang writes the
- * process's id to FILE. */
+ * crash, hang, babble. With flaky it crashes the first time that it finds no FILE. A hang writes
+ * the process's id to FILE. */
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>

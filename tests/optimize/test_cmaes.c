@@ -31,8 +31,8 @@ TEST(the_factor_follows_the_covariance_update) {
     enum { ROWS = 5 };
     ew_optimize_problem box = problem_of(NULL, N);
     ew_space space = {N, 1, 0, box.lower, box.upper, NULL};
-    ew_cma *cma = ew_full_cmaes_method.create(&(ew_island_plan){.space = &space, .population = ROWS},
-                                              EW_ISA_PLAIN);
+    ew_cma *cma = ew_full_cmaes_method.create(
+        &(ew_island_plan){.space = &space, .population = ROWS}, EW_ISA_PLAIN);
     ew_random random = ew_random_stream(1, 0, 0, 0);
     for (int round = 0; round < 20; round++) {
         double expected[N][N], steps[ROWS][N];
@@ -54,27 +54,14 @@ TEST(the_factor_follows_the_covariance_update) {
         ew_cma_gather(cma, ROWS, 0.2);
         ew_cma_factor(cma);
         for (size_t cell = 0; cell < (size_t)N * N; cell++)
-            assert_true(fabs(covariance(cma, cell / N, cell % N) - expected[cell / N][cell % N]) < 1e-9);
+            assert_true(fabs(covariance(cma, cell / N, cell % N) - expected[cell / N][cell % N]) <
+                        1e-9);
     }
     ew_full_cmaes_method.destroy(cma);
 }
 
-TEST(folding_is_continuous_stays_inside_and_can_be_undone) {
-    const double lower = -3, upper = 7;
-    ew_space space = {1, 1, 0, &lower, &upper, NULL};
-    for (int step = -6000; step < 6000; step++) {
-        double free_value = step / 100.0, value = ew_cma_fold(&space, 0, free_value);
-        assert_true(value >= lower && value <= upper);
-        assert_true(fabs(ew_cma_fold(&space, 0, free_value + 0.01) - value) < 0.0100001);
-        assert_true(fabs(ew_cma_fold(&space, 0, ew_cma_unfold(&space, 0, value)) - value) < 1e-12);
-        assert_true(free_value < -2.5 || free_value > 6.5 || value == free_value);
-    }
-}
-
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(normals_follow_the_normal_distribution),
-        cmocka_unit_test(the_factor_follows_the_covariance_update),
-        cmocka_unit_test(folding_is_continuous_stays_inside_and_can_be_undone)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(normals_follow_the_normal_distribution),
+                                       cmocka_unit_test(the_factor_follows_the_covariance_update)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,8 +61,7 @@ static void begin_run(ew_cma *cma, const double *start) {
     double deviation = (start ? DEVIATION_AT_A_START : FIRST_DEVIATION) * nearness;
     for (size_t i = 0; i < n; i++) {
         double share = 0.5 + spread * (ew_share_of(ew_random_next(&random)) - 0.5);
-        cma->mean[i] = start ? ew_cma_unfold(space, i, start[i])
-                             : space->lower[i] + share * ew_range(space, i);
+        cma->mean[i] = start ? start[i] : space->lower[i] + share * ew_range(space, i);
         cma->scale[i] = deviation * (ew_range(space, i) + ew_is_integer(space, i));
         cma->sigma_path[i] = cma->shape_path[i] = 0;
     }
@@ -97,6 +96,7 @@ static void *create_as(const ew_island_plan *plan, ew_isa isa, bool full) {
     EW_TAKE(&cma->store, cma->root, full ? n * n : 0);
     EW_TAKE(&cma->store, cma->normals, rows * n);
     EW_TAKE(&cma->store, cma->weights, rows);
+    EW_TAKE(&cma->store, cma->excesses, rows);
     EW_TAKE(&cma->store, cma->shares, rows);
     EW_TAKE(&cma->store, cma->row_weights, rows);
     EW_TAKE(&cma->store, cma->order, rows);
@@ -127,7 +127,7 @@ static void *create(const ew_island_plan *plan, ew_isa isa) {
 static void aim_at_best(ew_cma *cma, double *z) {
     double n = (double)cma->variables;
     for (size_t i = 0; i < cma->variables; i++) {
-        double way = ew_cma_unfold(cma->plan.space, i, cma->best[i]) - cma->mean[i];
+        double way = cma->best[i] - cma->mean[i];
         z[i] = cma->scale[i] > 0 ? ew_within(way / cma->scale[i], -1e30, 1e30) : 0;
     }
     ew_cma_unshape(cma, z);
@@ -138,15 +138,32 @@ static void aim_at_best(ew_cma *cma, double *z) {
     cma->run.has_migrant = false;
 }
 
-static void sample(const ew_cma *cma, const double *z, double *point) {
+/* A sample outside the box is evaluated at the nearest point inside. */
+static void sample(ew_cma *cma, size_t trial) {
     const ew_space *space = cma->plan.space;
-    ew_cma_shape(cma, z, point);
+    double *point = cma->trials.points + trial * cma->variables, squares = 0;
+    ew_cma_shape(cma, cma->normals + trial * cma->variables, point);
     for (size_t i = 0; i < cma->variables; i++) {
-        double value = cma->mean[i] + cma->scale[i] * point[i];
-        double margin = EW_CMA_MARGIN * ew_range(space, i);
-        bool inner = value > space->lower[i] + margin && value < space->upper[i] - margin;
-        point[i] = inner && !ew_is_integer(space, i) ? value : ew_cma_fold(space, i, value);
+        double value = point[i] = cma->mean[i] + cma->scale[i] * point[i];
+        if (value >= space->lower[i] && value <= space->upper[i] && !ew_is_integer(space, i))
+            continue;
+        point[i] = ew_admissible(space, i, value);
+        double excess = fabs(value - point[i]) - (ew_is_integer(space, i) ? 0.5 : 0);
+        if (excess > 0 && cma->scale[i] > 0)
+            squares += (excess / cma->scale[i]) * (excess / cma->scale[i]);
     }
+    cma->excesses[trial] = squares;
+}
+
+/* Outside the box the function is flat, so samples lose places for their excess. Counting in
+ * places needs no scale for the values. */
+static void penalise(ew_cma *cma) {
+    double places = cma->run.population * (1 / (double)cma->variables + 0.005);
+    for (size_t rank = 0; rank < cma->run.population; rank++) {
+        double *excess = &cma->excesses[cma->order[rank].index];
+        *excess = (double)rank + places * *excess;
+    }
+    ew_sort_by(cma->order, cma->spare, cma->run.population, cma->excesses, 1);
 }
 
 static bool tries_starts(const ew_cma *cma) {
@@ -168,13 +185,12 @@ static ew_trials propose(void *state) {
     if (cma->run.has_migrant)
         aim_at_best(cma, cma->normals);
     for (size_t k = 0; k < cma->trials.count; k++)
-        sample(cma, cma->normals + k * n, cma->trials.points + k * n);
+        sample(cma, k);
     /* With many variables the mean is far better than any sample. It takes no part in the update.
      */
     if (cma->generation % MEAN_INTERVAL == MEAN_INTERVAL - 1) {
-        double *z = cma->normals + cma->trials.count * n;
-        memset(z, 0, n * sizeof *z);
-        sample(cma, z, cma->trials.points + cma->trials.count++ * n);
+        memset(cma->normals + cma->trials.count * n, 0, n * sizeof *cma->normals);
+        sample(cma, cma->trials.count++);
     }
     return cma->trials;
 }
@@ -217,10 +233,12 @@ static void accept(void *state) {
         cma->order[i].index = i;
     ew_sort_by(cma->order, cma->spare, cma->run.population, cma->trials.values, 1);
     ew_sort_by(cma->order, cma->spare, cma->run.population, cma->trials.violations, 1);
-    ew_cma_update(cma);
     if (is_over(cma)) {
         cma->restarts++;
         begin_run(cma, NULL);
+    } else {
+        penalise(cma);
+        ew_cma_update(cma);
     }
 }
 

@@ -49,6 +49,7 @@ typedef struct ew_cma {
     ew_trials trials;
     double *normals;              /* z of each trial, and a row for the path */
     double *shares, *row_weights; /* of each of those */
+    double *excesses; /* of each trial: how far outside the box it fell, in deviations, squared */
     double *step, *work, *root;
     ew_sort_item *order, *spare;
 } ew_cma;
@@ -65,12 +66,6 @@ void ew_cma_unshape(const ew_cma *cma, double *y);
 void ew_cma_gather(ew_cma *cma, size_t rows, double shrink);
 /* Multiplies what was gathered into A. */
 void ew_cma_factor(ew_cma *cma);
-
-/* Maps any number into a variable's bounds, and back. Only the outer twentieths are bent, and
- * beyond them the map is mirrored, so an optimum on a bound becomes a smooth inner one. */
-double ew_cma_fold(const ew_space *space, size_t axis, double free_value);
-double ew_cma_unfold(const ew_space *space, size_t axis, double value);
-static const double EW_CMA_MARGIN = 0.05;
 
 extern const ew_method ew_full_cmaes_method, ew_separable_cmaes_method;
 

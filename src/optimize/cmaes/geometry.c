@@ -1,4 +1,4 @@
-/* The factor of the correlations, and the bounds. */
+/* The factor of the correlations. */
 #include "optimize/cmaes/cmaes.h"
 
 enum { PANEL = 16 };
@@ -92,39 +92,4 @@ void ew_cma_factor(ew_cma *cma) {
     normalise(cma);
     memset(cma->change, 0, n * n * sizeof *cma->change);
     cma->run.unfactored = 0;
-}
-
-/* An integer's end values get cells as wide as the others'. */
-static double overhang(const ew_space *space, size_t axis) {
-    return ew_is_integer(space, axis) ? 0.5 : 0;
-}
-
-double ew_cma_fold(const ew_space *space, size_t axis, double free_value) {
-    double lower = space->lower[axis] - overhang(space, axis);
-    double upper = space->upper[axis] + overhang(space, axis);
-    double margin = EW_CMA_MARGIN * (upper - lower), half_period = upper - lower + 2 * margin;
-    double above = free_value - (lower - margin), below = upper + margin - free_value;
-    if (above < 0 || below < 0) {
-        double beyond = fmod(above < 0 ? -above : -below, 2 * half_period);
-        beyond = beyond > half_period ? 2 * half_period - beyond : beyond;
-        below = above < 0 ? half_period - beyond : beyond;
-        above = above < 0 ? beyond : half_period - beyond;
-        free_value = lower - margin + above;
-    }
-    if (above < 2 * margin)
-        free_value = lower + above * (above / (4 * margin));
-    else if (below < 2 * margin)
-        free_value = upper - below * (below / (4 * margin));
-    return ew_admissible(space, axis, free_value);
-}
-
-double ew_cma_unfold(const ew_space *space, size_t axis, double value) {
-    double lower = space->lower[axis] - overhang(space, axis);
-    double upper = space->upper[axis] + overhang(space, axis);
-    double margin = EW_CMA_MARGIN * (upper - lower);
-    if (value < lower + margin)
-        return lower - margin + 2 * sqrt(margin) * sqrt(value - lower);
-    if (value > upper - margin)
-        return upper + margin - 2 * sqrt(margin) * sqrt(upper - value);
-    return value;
 }
