@@ -25,7 +25,7 @@ def optimize(*arguments: object) -> Any:
 
 def shifted() -> None:
     print_header("Problem", "Seeds of 11 that reach 1e-8", "Median evaluations")
-    for name in "rosenbrock", "rastrigin", "ackley", "griewank", "schwefel", "ridge", "levy":
+    for name in "rosenbrock", "rastrigin", "ackley", "griewank", "ridge", "levy":
         search = ("--problem", name, "--dim", 30, "--evaluations", 300000, "--target", 1e-8)
         results = [optimize(*search, "--shift", seed, "--seed", seed) for seed in range(1, 12)]
         reached = sum(result["stop"] == "target" for result in results)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/mapping_report.h"
 #include "cli/optimize/job.h"
 
 static const char USAGE[] =
@@ -91,6 +92,8 @@ static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_
     print_command_failures(&optimum->command);
     if (!job->run.json)
         print_optimum(job, optimum);
+    if (!job->run.json && job->mapping)
+        print_mapping_report(stdout, job->mapping);
     json_t *document = NULL;
     ew_status status = EW_OK;
     if (job->run.json || job->folder.path)
@@ -135,7 +138,12 @@ static ew_status search(optimize_job *job, ew_error *error) {
     EW_TRY(status);
     ew_optimum *optimum;
     EW_TRY(ew_optimizer_result(job->optimizer, &optimum, error));
+    ew_error failure;
+    if (job->explain_mapping &&
+        ew_optimizer_explain(job->optimizer, &job->mapping, &failure) != EW_OK)
+        fprintf(stderr, "evowatt: warning: cannot explain the mapping: %s\n", failure.message);
     status = deliver(job, optimum, error);
+    ew_mapping_report_free(job->mapping);
     ew_optimum_free(optimum);
     return status;
 }

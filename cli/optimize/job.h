@@ -22,6 +22,7 @@ typedef struct optimize_job {
     ew_arena arena;
     progress_display display;
     ew_optimizer *optimizer;
+    ew_mapping_report *mapping; /* NULL unless it was asked for */
 } optimize_job;
 
 /* Makes `problem` and the rest of `options` from what was given. */

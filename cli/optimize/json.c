@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "cli/mapping_report.h"
 #include "cli/optimize/job.h"
 
 /* JSON has no NaN or infinity. */
@@ -107,5 +108,7 @@ json_t *optimize_run_json(const optimize_job *job, const ew_command_report *comm
                            (json_int_t)command->timeouts, "bad_answers",
                            (json_int_t)command->bad_answers, "lost_points",
                            (json_int_t)command->lost_points));
+    if (job->mapping)
+        json_put(&run, "mapping", mapping_report_json(job->mapping));
     return run;
 }

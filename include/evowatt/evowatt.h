@@ -6,6 +6,7 @@
 #include "evowatt/clocks.h"
 #include "evowatt/devices.h"
 #include "evowatt/meter.h"
+#include "evowatt/optimize.h"
 #include "evowatt/plan.h"
 #include "evowatt/planning.h"
 #include "evowatt/runtime.h"

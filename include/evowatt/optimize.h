@@ -4,6 +4,7 @@
 #ifndef EVOWATT_OPTIMIZE_H
 #define EVOWATT_OPTIMIZE_H
 
+#include "evowatt/mapping.h"
 #include "evowatt/objective.h"
 #include "evowatt/runtime.h"
 #include "evowatt/search.h"
@@ -161,6 +162,10 @@ EW_API ew_milestone ew_optimizer_standing(const ew_optimizer *optimizer);
 EW_API ew_status ew_optimizer_result(ew_optimizer *optimizer, ew_optimum **optimum,
                                      ew_error *error);
 EW_API ew_status ew_optimizer_save(ew_optimizer *optimizer, const char *path, ew_error *error);
+
+/* For an ew_objective: how the work so far was mapped. It times a sequential run, for a moment. */
+EW_API ew_status ew_optimizer_explain(ew_optimizer *optimizer, ew_mapping_report **report,
+                                      ew_error *error);
 
 /* Only evaluates `count` rows, which need not lie in any box. Of the options it uses those of a
  * command, `mapping` and the progress callback. `report` may be NULL. */

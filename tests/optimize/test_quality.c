@@ -129,7 +129,7 @@ static void expect_hypervolume(const char *name, double least, double most) {
 /* The upper limits are the volumes of the true fronts. */
 TEST(nsga2_nears_the_true_fronts) {
     expect_hypervolume("zdt1", 0.871, 1.21 - 1.0 / 3);
-    expect_hypervolume("zdt4", 0.86, 1.21 - 1.0 / 3);
+    expect_hypervolume("zdt4", 0.868, 1.21 - 1.0 / 3);
     expect_hypervolume("dtlz2", 0.74, 1.331 - M_PI / 6);
 }
 

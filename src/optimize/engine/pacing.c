@@ -5,7 +5,8 @@
 #include "optimize/engine/optimizer.h"
 #include "runtime/flow.h"
 
-static const double STEP_SECONDS = 0.2, REPORT_SECONDS = 0.05;
+/* Each step takes the islands to a device and back. */
+static const double STEP_SECONDS = 0.2, DEVICE_STEP_SECONDS = 0.5, REPORT_SECONDS = 0.05;
 /* Saving takes at most one part in this many of the time. */
 static const double WORK_PER_SAVE = 20;
 
@@ -82,13 +83,26 @@ static void expect_rest(const ew_optimizer *optimizer) {
 /* Steps at most double, since one in which the islands were ahead takes no time. */
 static uint64_t next_pace(const ew_optimizer *optimizer, uint64_t pace, uint64_t generations,
                           double seconds) {
-    double wanted = STEP_SECONDS, limit = optimizer->options.seconds;
-    if (limit > 0)
-        wanted = fmin(wanted, optimizer->started + limit - ew_clock_seconds());
     if (!ew_scores_anywhere(&optimizer->scorer))
         return 1;
+    bool devices = optimizer->scorer.mapper && ew_runtime_has_devices(optimizer->scorer.runtime);
+    double wanted = devices ? DEVICE_STEP_SECONDS : STEP_SECONDS,
+           limit = optimizer->options.seconds;
+    if (limit > 0)
+        wanted = fmin(wanted, optimizer->started + limit - ew_clock_seconds());
     double most = (double)ew_max(pace, 2 * generations);
     return (uint64_t)ew_within((double)generations * wanted / seconds, 1, most);
+}
+
+/* The time that named devices take to start is not the search's. */
+static void await_devices(ew_optimizer *optimizer) {
+    const ew_optimize_options *options = &optimizer->options;
+    double before = ew_clock_seconds();
+    while (!ew_optimizer_has_stopped(optimizer) && !ew_mapper_await(optimizer->scorer.mapper))
+        optimizer->interrupted =
+            options->progress &&
+            !options->progress(&(ew_progress){EW_STAGE_PREPARING, NAN, NULL}, options->user);
+    optimizer->started += ew_clock_seconds() - before;
 }
 
 static ew_status take_steps(ew_optimizer *optimizer, uint64_t generations, ew_error *error) {
@@ -112,6 +126,8 @@ ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_err
     if (optimizer->asked)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "points are waiting for their outputs; tell them first");
+    if (optimizer->scorer.mapper)
+        await_devices(optimizer);
     ew_status status = take_steps(optimizer, generations, error);
     if (status != EW_OK)
         optimizer->spoilt = optimizer->interrupted = true;

@@ -164,6 +164,14 @@ ew_status ew_optimizer_result(ew_optimizer *optimizer, ew_optimum **optimum, ew_
     return EW_OK;
 }
 
+ew_status ew_optimizer_explain(ew_optimizer *optimizer, ew_mapping_report **report,
+                               ew_error *error) {
+    *report = NULL;
+    if (!optimizer->scorer.mapper)
+        return EW_FAIL(error, EW_BAD_INPUT, "only a test problem or a source file has a mapping");
+    return ew_mapper_explain(optimizer->scorer.mapper, report, error);
+}
+
 void ew_optimum_free(ew_optimum *optimum) {
     owned_optimum *owned = (owned_optimum *)optimum;
     if (owned)

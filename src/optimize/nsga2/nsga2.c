@@ -6,6 +6,7 @@
 #include "optimize/pareto/ranker.h"
 
 enum { DEFAULT_POPULATION = 100, CHOICES = 5 /* words for a pair's parents and its crossover */ };
+enum { FINER_ROOTS = 6 };
 static const double CROSSOVER_RATE = 0.9;
 
 /* The pool holds the members, best first, and after them the newcomers. */
@@ -97,14 +98,18 @@ static void cross(nsga2 *island, const double *mother, const double *father, con
     }
 }
 
-/* One variable in D mutates, or one in two if D is 1. Hashing the word gives the step's size. */
+/* One variable in D mutates, or one in two if D is 1. Hashing the word gives the step's size. Half
+ * of the steps have the index 1023, to refine a variable in which all members agree. */
 static void mutate(const ew_space *space, const uint32_t *words, double *point) {
     uint32_t chance = UINT32_MAX / (uint32_t)ew_max(2, space->variables);
     for (size_t i = 0; i < space->variables; i++) {
         if (words[i] > chance)
             continue;
         uint64_t bits = ew_mix(words[i] + (i << 32));
-        double step = (1 - sixteenth_root((uint32_t)bits)) * ew_range(space, i);
+        double root = sixteenth_root((uint32_t)bits);
+        for (int finer = 0; bits >> 62 & 1 && finer < FINER_ROOTS; finer++)
+            root = sqrt(root);
+        double step = (1 - root) * ew_range(space, i);
         if (ew_is_integer(space, i))
             step = ceil(step);
         point[i] = ew_within(bits >> 63 ? point[i] + step : point[i] - step, space->lower[i],
