@@ -2,14 +2,14 @@
  * plain scalar C with libm. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "bench/lsgo/plain_lsgo.h"
 #include "kernels/random.h"
 #include "optimize/problems/objective.h"
 
-enum { POINTS = 32, ROUNDS = 9 };
+enum { POINTS = 32, ROUNDS = 21 };
 typedef enum contender { AS_DEFINED, TABULATED, OURS, CONTENDERS } contender;
 
 typedef struct contest {
@@ -19,8 +19,12 @@ typedef struct contest {
     ew_workspace workspace;
 } contest;
 
+static double cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
 static double rate_of(contest *own, contender who) {
-    double started = ew_clock_seconds(), seconds = 0, count = 0;
+    double started = cpu_seconds(), seconds = 0, count = 0;
     own->plain.tabulated = who == TABULATED;
     while (seconds < 0.003) {
         for (int i = 0; i < POINTS; i++) {
@@ -31,7 +35,7 @@ static double rate_of(contest *own, contender who) {
                 own->values[who][i] = plain_lsgo_value(&own->plain, own->points[i]);
         }
         count += POINTS;
-        seconds = ew_clock_seconds() - started;
+        seconds = cpu_seconds() - started;
     }
     return count / seconds;
 }

@@ -107,12 +107,13 @@ double plain_lsgo_value(const plain_lsgo *f, const double *x) {
     int start = 0;
     for (int group = 0; group < f->groups; start += (int)f->sizes[group++])
         sum += group_value(f, x, group, start);
-    if (start == PLACES)
+    if (start >= PLACES)
         return sum;
-    for (int j = start; j < PLACES; j++) {
-        int variable = f->groups ? (int)f->permutation[j] - 1 : j;
-        rest[j - start] = x[variable] - f->shift[variable];
-        squares += rest[j - start] * rest[j - start];
+    int n = PLACES - start;
+    for (int j = 0; j < n; j++) {
+        int variable = f->groups ? (int)f->permutation[start + j] - 1 : j;
+        rest[j] = x[variable] - f->shift[variable];
+        squares += rest[j] * rest[j];
     }
-    return sum + (f->number == 7 ? squares : base_value(f, rest, start, PLACES - start));
+    return sum + (f->number == 7 ? squares : base_value(f, rest, start, n));
 }

@@ -129,7 +129,7 @@ EW_INLINE ew_places ew_breed_de(ew_team team, EW_STATE ew_flock *flock, const EW
         double mutant = ew_fma64(scale, (leader[j] - parent) + (added[j] - taken[j]), parent);
         double place = ew_inside(mutant, lower, upper);
         place = place == mutant ? place : ew_fma64(0.5, place, 0.5 * parent);
-        trial[j] = (ew_noise_at(noise, j, 0) < threshold) | (j == crossed) ? place : parent;
+        trial[j] = ((ew_noise_at(noise, j, 0) < threshold) | (j == crossed)) ? place : parent;
     }
     return places;
 }

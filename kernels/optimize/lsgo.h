@@ -17,9 +17,10 @@ enum {
     EW_MOST_SEGMENTS = 21,
     EW_BUNDLE = 5, /* groups of one size that are rotated together, so that a load serves all */
     EW_MOST_BUNDLES = 8,
-    EW_ROW_PADDING = 8,
-    EW_TILE_ROWS = EW_ON_DEVICE ? 1 : EW_ROW_PADDING,
-    EW_MATRIX_DOUBLES = 25 * 32 + 50 * 56 + 100 * 104,
+    EW_ROW_PADDING = 16,
+    EW_TILE_ROWS = EW_ON_DEVICE ? 1 : 8,
+    EW_PAIR_ROWS = EW_ON_DEVICE ? 1 : 16, /* for a bundle of one or two groups */
+    EW_MATRIX_DOUBLES = 25 * 32 + 50 * 64 + 100 * 112,
     EW_LSGO_WORK = 2 * EW_PLACES + 3 * EW_PIECES
 };
 
@@ -57,39 +58,57 @@ EW_INLINE void ew_lsgo_gather(ew_team team, const EW_GLOBAL ew_lsgo *f, const EW
         values[rotated + j] = x[f->variable[rotated + j]] - f->shift[rotated + j];
 }
 
+/* `groups` and `rows` are constants, so that the sums stay in registers. */
 EW_INLINE void ew_lsgo_rotate_tile(const EW_GLOBAL ew_lsgo *f, const EW_GLOBAL ew_bundle *bundle,
-                                   int first_row, const EW_WORK double *from, EW_WORK double *to) {
+                                   int groups, int first_row, int rows, const EW_WORK double *from,
+                                   EW_WORK double *to) {
     int size = bundle->size, stride = (size + EW_ROW_PADDING - 1) / EW_ROW_PADDING * EW_ROW_PADDING;
     const EW_GLOBAL double *column = f->matrices + bundle->matrix + first_row;
-    const EW_WORK double *groups[EW_BUNDLE];
-    double sums[EW_BUNDLE][EW_TILE_ROWS] = {{0}};
+    int starts[EW_BUNDLE];
+    double sums[EW_BUNDLE][EW_PAIR_ROWS];
     EW_UNROLL
-    for (int group = 0; group < EW_BUNDLE; group++)
-        groups[group] = from + bundle->starts[group];
+    for (int group = 0; group < groups; group++) {
+        starts[group] = bundle->starts[group];
+        for (int row = 0; row < rows; row++)
+            sums[group][row] = 0;
+    }
     for (int k = 0; k < size; k++, column += stride) {
         EW_UNROLL
-        for (int group = 0; group < EW_BUNDLE; group++) {
+        for (int group = 0; group < groups; group++) {
+            double value = (from + starts[group])[k];
             EW_TILE_LOOP
-            for (int row = 0; row < EW_TILE_ROWS; row++)
-                sums[group][row] = ew_fma64(column[row], groups[group][k], sums[group][row]);
+            for (int row = 0; row < rows; row++)
+                sums[group][row] = ew_fma64(column[row], value, sums[group][row]);
         }
     }
     EW_UNROLL
-    for (int group = 0; group < EW_BUNDLE; group++)
-        for (int row = 0; row < EW_TILE_ROWS; row++)
-            if (first_row + row < size)
-                to[bundle->starts[group] + first_row + row] = sums[group][row];
+    for (int group = 0; group < groups; group++) {
+        EW_WORK double *place = to + starts[group] + first_row;
+        if (rows == 1 || first_row + rows <= size) {
+            for (int row = 0; row < rows; row++)
+                place[row] = sums[group][row];
+        } else {
+            for (int row = 0; row < rows; row++)
+                if (first_row + row < size)
+                    place[row] = sums[group][row];
+        }
+    }
 }
 
 /* The tiles of all bundles are dealt out in one round, so that a large team stays busy. */
 EW_INLINE void ew_lsgo_rotate(ew_team team, const EW_GLOBAL ew_lsgo *f, const EW_WORK double *from,
                               EW_WORK double *to) {
-    int row = team.lane * EW_TILE_ROWS;
-    for (int b = 0; b < f->bundle_count; b++) {
-        int size = f->bundles[b].size;
-        for (; row < size; row += team.size * EW_TILE_ROWS)
-            ew_lsgo_rotate_tile(f, f->bundles + b, row, from, to);
-        row -= (size + EW_TILE_ROWS - 1) / EW_TILE_ROWS * EW_TILE_ROWS;
+    int tile = team.lane;
+    for (const EW_GLOBAL ew_bundle *own = f->bundles; own < f->bundles + f->bundle_count; own++) {
+        bool pair = own->starts[1] == own->starts[EW_BUNDLE - 1];
+        int rows = pair ? EW_PAIR_ROWS : EW_TILE_ROWS, tiles = (own->size + rows - 1) / rows;
+        for (; tile < tiles; tile += team.size) {
+            if (pair)
+                ew_lsgo_rotate_tile(f, own, 2, tile * EW_PAIR_ROWS, EW_PAIR_ROWS, from, to);
+            else
+                ew_lsgo_rotate_tile(f, own, EW_BUNDLE, tile * EW_TILE_ROWS, EW_TILE_ROWS, from, to);
+        }
+        tile -= tiles;
     }
 }
 

@@ -27,6 +27,7 @@ struct ew_mapper {
     ew_runtime *runtime;
     ew_mission *mission;
     uint64_t points_id, islands_id;
+    uint64_t batches;     /* of few points, since there have been devices */
     ew_workload workload; /* the largest so far; of islands, if there were any */
     ew_arrangement arrangement;
 };

@@ -10,6 +10,10 @@
 #include "optimize/mapping/threads.h"
 #include "runtime/flow.h"
 
+/* One core does this many in the time that a launch takes to come back. */
+static const double FLOPS_WORTH_A_LAUNCH = 4e5;
+enum { FIRST_BATCHES = 2 * EW_MOST_DEVICES };
+
 /* A flow of one round: the points, or else the stints. */
 typedef struct batch {
     ew_mission *mission;
@@ -125,16 +129,26 @@ static ew_status run_flow(const ew_mapper *mapper, batch *own, double evaluation
     return status;
 }
 
+/* The first batches all go through flows, so that each worker that was named gets some work. */
+static bool suits_the_cpu_alone(ew_mapper *mapper, size_t points) {
+    ew_way forced = mapper->arrangement.forced;
+    if (forced == EW_WHOLE || forced == EW_SLICED || points > UINT32_MAX ||
+        !ew_runtime_has_devices(mapper->runtime))
+        return true;
+    double flops = (double)points * mapper->mission->objective->facts.operations;
+    return forced == EW_WAYS && flops < FLOPS_WORTH_A_LAUNCH &&
+           mapper->batches++ >= FIRST_BATCHES && ew_runtime_may_choose(mapper->runtime);
+}
+
 ew_status ew_mapper_evaluate(ew_mapper *mapper, const double *points, size_t stride, size_t count,
                              double *outputs, ew_error *error) {
-    ew_way forced = mapper->arrangement.forced;
-    batch own = {.points = {points, stride, count, outputs}, .unopened = (uint32_t)count};
+    batch own = {.points = {points, stride, count, NULL}, .unopened = (uint32_t)count};
+    own.points.outputs = outputs;
     if (mapper->workload.rule == EW_ONLY_POINTS)
         mapper->workload.population = (uint32_t)ew_max(mapper->workload.population, count);
-    if (forced == EW_WHOLE || forced == EW_SLICED || count > UINT32_MAX ||
-        !ew_runtime_has_devices(mapper->runtime))
+    if (suits_the_cpu_alone(mapper, count))
         return ew_run_points(mapper->runtime, mapper->mission->objective, own.points, error);
-    return run_flow(mapper, &own, 1, forced == EW_ON_DEVICES, error);
+    return run_flow(mapper, &own, 1, mapper->arrangement.forced == EW_ON_DEVICES, error);
 }
 
 bool ew_mapper_takes(const ew_method *method) {
@@ -181,10 +195,10 @@ static ew_status run_stints(ew_mapper *mapper, ew_stint *stints, uint32_t count,
     else
         EW_TRY(run_flow(mapper, &own, longest * mapper->workload.population, way == EW_ON_DEVICES,
                         error));
-    /* A flow is also what lets a device get ready, so this way stays due until one is. */
     double now = ew_clock_seconds();
     ew_arrangement_learn(&mapper->arrangement, way, longest,
                          evaluations_of_all(stints, count) - before, now - started, now);
+    /* A flow is also what lets a device get ready, so this way stays due until one is. */
     if (way == EW_ON_DEVICES && !own.used_a_device)
         mapper->arrangement.ways[way].due = 0;
     return EW_OK;

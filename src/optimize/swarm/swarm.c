@@ -86,7 +86,7 @@ static void *create(const ew_island_plan *plan, ew_isa isa, int rule) {
                                .variables = (int)plan->space->variables,
                                .stride = (int)ew_swarm_stride(plan->space->variables),
                                .column_stride = (int)ew_round_up(plan->population, EW_PADDING),
-                               .has_integers = plan->space->integer != NULL};
+                               .has_integers = (short)(plan->space->integer != NULL)};
     for (int slot = 0; slot < EW_MEMORY; slot++)
         swarm->flock->scale_memory[slot] = swarm->flock->rate_memory[slot] = 0.5;
     for (uint32_t i = 0; i < plan->population; i++)
