@@ -204,8 +204,10 @@ EW_INLINE double ew_lsgo_segment(const EW_GLOBAL ew_lsgo *f, int segment,
         squares += sums[2 * EW_PIECES + piece];
         plain += sums[piece];
     }
+    /* In the reference's order, whose rounding the weights magnify near the optimum. */
     if (base == EW_LSGO_ACKLEY)
-        return ew_ackley(squares, plain, end - start);
+        return -20 * ew_exp64(-0.2 * ew_sqrt64(squares / (end - start))) -
+               EW_E * ew_exp64(-2 * plain / (end - start)) + 20 + EW_E;
     return base == EW_LSGO_SCHWEFEL ? squares : plain;
 }
 

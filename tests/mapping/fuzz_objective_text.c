@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (ew_word word; ew_next_word(&cursor, &word);)
         if (!*word.text)
             abort();
-    if (cursor != text + length)
+    if (cursor != text + length || ew_unclosed_line(text) > length)
         abort();
     free(text);
     return 0;

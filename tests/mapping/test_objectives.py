@@ -218,7 +218,7 @@ HEAD = "double objective(const double *x, int n) {\n"
         ("#include <math.h>\n" + HEAD + "  return x[0] + y;\n}", "f.c:3:"),
         (HEAD + "  return sine(x[0]);\n}", "f.c:2:"),
         (HEAD + "  if (n > 9) return 1;\n}", "f.c:3:"),
-        (HEAD + "  return x[0];\n", "f.c:"),
+        (HEAD + "  return x[0];\n", "f.c:1: this '{' is never closed"),
         ("double objective(double x) { return x; }", "f.c:1:"),
         ('\n#include "mine.h"\n' + HEAD + "}", "f.c:2: an objective is one file"),
         ("double f(double x) { return x; } // objective(x)", "must define: double objective("),

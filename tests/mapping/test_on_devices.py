@@ -4,7 +4,7 @@ import functools
 import os
 
 import pytest
-from support import document, run
+from support import SANITIZED, document, run
 
 SEARCH = ("optimize", "--problem", "griewank", "--dim", 6, "--population", 9, "--islands", 5)
 LIMITS = ("--evaluations", 1999, "--migration-interval", 7, "--integers", 2)
@@ -63,7 +63,9 @@ def test_a_faulty_devices_islands_are_redone(fault, words):
     assert shares(found)[0] > 0
 
 
-def test_a_device_without_double_precision_is_reported():
+@pytest.mark.skipif(SANITIZED, reason="LLVM in PoCL upsets the sanitizers")
+def test_a_device_without_double_precision_is_reported(monkeypatch):
+    monkeypatch.delenv("OCL_ICD_VENDORS")
     found = search("de", "--devices", "opencl:0", "--explain-mapping")
     assert found["result"] == on_the_cpu("de")
     failure = found["run"]["workers"][1]["failure"]

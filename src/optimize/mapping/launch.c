@@ -164,7 +164,7 @@ void ew_errands_encode(ew_variant variant, const ew_request *requests, size_t co
     int index = tuner ? ew_tuner_table(tuner, mission->objective, draft.algorithm.workload) : -1;
     input->failed |= index < 0 || tuner->tables[index]->best < 0;
     ew_error cause;
-    if (!input->failed && mission->forced >= 0 &&
+    if (!input->failed && mission->forced >= 0 && (launch->in_place || !mission->has_islands) &&
         !ew_tuner_allows(tuner, tuner->tables[index], mission->forced, &cause))
         ew_error_format(&mission->refusal, "that mapping is not feasible on %s: %s", tuner->id,
                         cause.message);

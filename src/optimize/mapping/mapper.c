@@ -210,6 +210,7 @@ ew_status ew_mapper_advance(ew_mapper *mapper, void *const *islands, uint32_t co
     const ew_swarm *first = islands[0];
     mapper->workload = (ew_workload){first->flock->rule, count, (uint32_t)first->flock->population,
                                      first->bytes / sizeof(double)};
+    mapper->mission->has_islands = true;
     ew_stint *stints = malloc(count * sizeof *stints);
     ew_status status = stints ? EW_OK : EW_FAIL_MEMORY(error);
     for (uint32_t i = 0; i < count; i++) {

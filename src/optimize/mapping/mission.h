@@ -16,9 +16,10 @@ typedef struct ew_mission {
     ew_space space; /* points into `box` and `integer` */
     double *box;
     bool *integer;
-    ew_bytes resident[2]; /* the form and the box */
-    int forced;           /* a layout, or how to tune */
-    pthread_mutex_t lock; /* guards the rest */
+    ew_bytes resident[2];    /* the form and the box */
+    int forced;              /* a layout, or how to tune */
+    atomic_bool has_islands; /* so that points are only a generation that the budget cut short */
+    pthread_mutex_t lock;    /* guards the rest */
     int tuner_count;
     ew_tuner *tuners[EW_MOST_DEVICES];
     ew_error refusal; /* why the forced layout could not be used; else empty */

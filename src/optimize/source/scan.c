@@ -39,6 +39,25 @@ bool ew_next_word(const char **cursor, ew_word *word) {
     return false;
 }
 
+static size_t line_of(const char *text, const char *at) {
+    size_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+size_t ew_unclosed_line(const char *text) {
+    const char *opening = NULL;
+    size_t depth = 0;
+    for (const char *at = text; *at; at = skip(at)) {
+        if (*at == '{' && depth++ == 0)
+            opening = at;
+        else if (*at == '}' && depth > 0)
+            depth--;
+    }
+    return depth ? line_of(text, opening) : 0;
+}
+
 ew_status ew_drop_includes(const char *path, char *text, ew_error *error) {
     static const char keyword[] = "include";
     for (char *at = text; *at; at += skip(at) - at) {
@@ -52,13 +71,10 @@ ew_status ew_drop_includes(const char *path, char *text, ew_error *error) {
             memset(at, ' ', (size_t)(end + 1 - at));
             continue;
         }
-        size_t line = 1;
-        for (const char *before = text; before < at; before++)
-            line += *before == '\n';
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s:%zu: an objective is one file, so it cannot include another; paste that "
                        "one in",
-                       path, line);
+                       path, line_of(text, at));
     }
     return EW_OK;
 }

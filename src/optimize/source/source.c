@@ -69,7 +69,12 @@ static ew_status adopt(ew_objective *objective, const char *path, const char *te
     objective->text = wrap(path, text, (uint32_t)form->variables);
     if (!objective->name || !objective->text)
         return EW_FAIL_MEMORY(error);
-    EW_TRY(ew_compile_and_load(objective->text, &objective->library, error));
+    ew_status status = ew_compile_and_load(objective->text, &objective->library, error);
+    /* The compiler would blame the text that follows the user's. */
+    if (status == EW_BAD_INPUT && ew_unclosed_line(text))
+        return EW_FAIL(error, status, "%s:%zu: this '{' is never closed", path,
+                       ew_unclosed_line(text));
+    EW_TRY(status);
     const int *counts = dlsym(objective->library, "ew_counts");
     objective->solver = (ew_solver *)dlsym(objective->library, "ew_solve");
     if (!counts || !objective->solver || counts[0] < 1 || counts[1] < 0 ||
