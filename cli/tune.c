@@ -64,6 +64,8 @@ static ew_status prepare(tune_job *job, ew_error *error) {
     if (job->discard < 0)
         return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot open /dev/null: %s", strerror(errno));
     job->complaints = job->show_output ? NULL : tmpfile();
+    if (job->complaints)
+        fcntl(fileno(job->complaints), F_SETFD, FD_CLOEXEC);
     recover_clocks();
     EW_TRY(ew_meter_new(&(ew_meter_options){.on_sample = watch_pins, .user = &job->held},
                         &job->meter, error));

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import signal
 import statistics
 import subprocess
@@ -9,7 +10,7 @@ import subprocess
 import pytest
 from machine import adding, setting
 from pytest import approx
-from support import ROOT
+from support import EVOWATT, ROOT, SANITIZED
 
 STUDENT = {2: 12.706205, 4: 3.182446, 8: 2.364624}  # runs: the 97.5% point, from SciPy
 
@@ -147,3 +148,20 @@ def test_a_search_reports_its_energy_and_progress(machine):
     assert worker["evaluations"][-1] == run["evaluations"]
     assert run["arguments"] == ["evowatt", "select", "--json", *map(str, search[1:])]
     assert "Energy, measured: " in machine.run(*search).stdout
+
+
+def test_the_gpu_check_compares_energy_with_power(machine):
+    machine.gpu(milliwatts=100000)
+    before = machine.settings()
+    bundle = shutil.copytree(ROOT / "bench" / "gpu", machine.folder / "bundle")
+    (bundle / "evowatt").symlink_to(EVOWATT)
+    if SANITIZED:
+        pytest.skip("Python cannot load a sanitized double")
+    check = [bundle / "check", "--quick", "--part", "energy", "--device", "auto"]
+    done = subprocess.run(
+        check, cwd=bundle, env=machine.environment, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    rows = [line.split(" | ") for line in done.stdout.splitlines() if "the power |" in line]
+    assert [float(row[2].strip(" |")) / float(row[1]) for row in rows] == approx([100] * 2, rel=0.05)
+    assert machine.settings() == before

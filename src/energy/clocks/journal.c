@@ -68,7 +68,7 @@ ew_status ew_journal_load(ew_journal *journal, ew_error *error) {
 
 ew_status ew_journal_save(const ew_journal *journal, ew_error *error) {
     if (!journal->count)
-        return unlink(journal->path) == 0 || errno == ENOENT
+        return access(journal->path, F_OK) != 0 || unlink(journal->path) == 0
                    ? EW_OK
                    : EW_FAIL(error, EW_SYSTEM_ERROR, "cannot remove %s: %s", journal->path,
                              strerror(errno));

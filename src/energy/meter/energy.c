@@ -65,7 +65,7 @@ void ew_meter_between(const ew_meter *meter, const ew_mark *from, const ew_mark 
         energy->sensors[i] = i < meter->sensors.count ? read_between(meter, i, from, to)
                                                       : (ew_reading){EW_READING_INVALID, NAN, NAN};
     add_up(&meter->sensors, energy);
-    if (!(energy->covers & EW_PART_CPU))
+    if (!(energy->covers & EW_PART_CPU) && energy->seconds > 0)
         energy->estimate =
             ew_estimate_energy(meter->allotted_threads, energy->seconds, energy->cpu_seconds);
 }
