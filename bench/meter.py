@@ -22,7 +22,8 @@ PROGRAM = """
 import json, os, sys, time
 def metering():
     tasks = f"/proc/{os.getppid()}/task"
-    outside = sum(int(open(f"{tasks}/{task}/schedstat").read().split()[0]) for task in os.listdir(tasks))
+    lines = [open(f"{tasks}/{task}/schedstat").read() for task in os.listdir(tasks)]
+    outside = sum(int(line.split()[0]) for line in lines)
     return outside / 1e9 + time.process_time() - time.thread_time()
 def work(steps):
     for step in range(steps):
@@ -37,7 +38,9 @@ print(json.dumps([wall, own, metering() - before]))
 # The offline tracker, which asks no server where it is.
 TRACKER = """
 from codecarbon import OfflineEmissionsTracker
-tracker = OfflineEmissionsTracker(country_iso_code="FRA", measure_power_secs=%g, output_methods=[], log_level="error")
+tracker = OfflineEmissionsTracker(
+    country_iso_code="FRA", measure_power_secs=%g, output_methods=[], log_level="error"
+)
 tracker.start()
 """
 
@@ -66,7 +69,7 @@ def contenders(tree: Path) -> dict[str, list[str]]:
 
 
 def run(command: list[str], steps: int) -> tuple[float, float, float]:
-    """The work's wall time over its CPU time, the meter's share, and the seconds around the work."""
+    """The work's wall time over its CPU time, the meter's share, and the seconds around it."""
     started = time.perf_counter()
     done = subprocess.run([*command, str(steps)], capture_output=True, check=True)
     wall, own, meter = json.loads(done.stdout)
@@ -75,8 +78,8 @@ def run(command: list[str], steps: int) -> tuple[float, float, float]:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--steps", type=int, default=10**8, help="of the busy loop")
-    options.add_argument("--rounds", type=int, default=3)
+    options.add_argument("--steps", type=int, default=5 * 10**7, help="of the busy loop")
+    options.add_argument("--rounds", type=int, default=5)
     arguments = options.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as folder:
@@ -86,15 +89,15 @@ def main() -> None:
             {name: run(command, arguments.steps) for name, command in commands.items()}
             for _ in range(arguments.rounds)
         ]
-    base = [min(each["none"][i] for each in rounds) for i in range(3)]
+    usual, _, usual_around = zip(*(each["none"] for each in rounds))
     print_header("Meter", "Its CPU time, of the program's", "Slowdown", "Start and end")
     for name in list(commands)[1:]:
         stretch, share, around = zip(*(each[name] for each in rounds))
         print_row(
             name,
             f"{statistics.median(share):.3%}",
-            f"{min(stretch) / base[0] - 1:.2%}",
-            f"{1000 * (min(around) - base[2]):.0f} ms",
+            f"{statistics.median(stretch) / statistics.median(usual) - 1:.2%}",
+            f"{1000 * (min(around) - min(usual_around)):.0f} ms",
         )
 
 

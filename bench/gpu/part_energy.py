@@ -44,7 +44,9 @@ def reading(run: Any, sensor: str, key: str = "joules") -> float:
     return float(found[0] if found and found[0] is not None else "nan")
 
 
-def compare_with_power(search: list[object], sensor: Any, folder: Path, tail: float) -> Iterator[str]:
+def compare_with_power(
+    search: list[object], sensor: Any, folder: Path, tail: float
+) -> Iterator[str]:
     command = [HERE / "evowatt", "measure", "--json", "--out", "measured.json", "--"]
     command += ["sh", "-c", STAMPED, tail, HERE / "evowatt", *search, "--json", "--quiet"]
     with subprocess.Popen(
@@ -71,7 +73,9 @@ def compare_with_power(search: list[object], sensor: Any, folder: Path, tail: fl
 
 def per_million(name: str, run: Any, sensor: str) -> str:
     millions, energy = run["evaluations"] / 1e6, run["energy"]
-    gpu = [f"{reading(run, sensor, key) / millions:,.0f}" for key in ("joules", "above_idle_joules")]
+    gpu = [
+        f"{reading(run, sensor, key) / millions:,.0f}" for key in ("joules", "above_idle_joules")
+    ]
     cpu = [each for each in energy["sensors"] if each["counted"] and "cpu" in each["parts"]]
     if energy["estimate"]:
         rest = f"{energy['estimate']['joules'] / millions:,.0f}, estimated"

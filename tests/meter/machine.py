@@ -35,7 +35,11 @@ class Machine:
         self.nvml = write(folder / "nvml", count=0)
         self.journal = self.sysfs / "evowatt-clocks"
         self.environment = {
-            **{name: text for name, text in os.environ.items() if not name.startswith(("CUDA_", "OMP_"))},
+            **{
+                name: text
+                for name, text in os.environ.items()
+                if not name.startswith(("CUDA_", "OMP_"))
+            },
             "EVOWATT_SYSFS": str(self.sysfs),
             "EW_NVML_DOUBLE": str(self.nvml),
         }
@@ -67,7 +71,9 @@ class Machine:
             "affected_cpus": number,
         }
         folder = write(self.sysfs / POLICIES / f"policy{number}", **{**usual, **files})
-        (folder / "scaling_cur_freq").symlink_to("scaling_max_freq" if obeys else "cpuinfo_max_freq")
+        (folder / "scaling_cur_freq").symlink_to(
+            "scaling_max_freq" if obeys else "cpuinfo_max_freq"
+        )
         return folder
 
     def settings(self):

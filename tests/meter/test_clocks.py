@@ -36,9 +36,13 @@ def test_clocks_hold_for_the_run_and_no_longer(machine):
 
 
 def test_levels_stay_under_the_caps_in_force(machine):
-    machine.policy(0, scaling_max_freq=2000000, scaling_available_frequencies="3000000 2000000 933000")
+    machine.policy(
+        0, scaling_max_freq=2000000, scaling_available_frequencies="3000000 2000000 933000"
+    )
     machine.gpu(limit=112000)
-    found = {each["name"]: each["levels"] for each in machine.document("clocks")["result"]["clocks"]}
+    found = {
+        each["name"]: each["levels"] for each in machine.document("clocks")["result"]["clocks"]
+    }
     assert found["clock"] == [933, 2000]
     assert found["core clock"] == list(range(150, 1501, 150))
     assert found["power limit"] == [100, 105, 110, 112]
@@ -79,7 +83,10 @@ def test_a_signal_during_a_sweep_restores_all(machine, number):
     script = f"{work}; sleep 0.01; mkdir 1 || mkdir 2 || {{ echo ready; exec sleep 100; }}"
     sweep = ["tune", "--sweep", "--set-clocks", "--cpu-mhz", "auto", "--show-output", "--out", "o"]
     with machine.start(
-        *sweep, "sh", "-c", script,
+        *sweep,
+        "sh",
+        "-c",
+        script,
         start_new_session=True,
         preexec_fn=lambda: [signal.signal(each, signal.SIG_DFL) for each in (1, 2)],
     ) as process:
@@ -147,7 +154,9 @@ def test_a_journal_of_format_1_restores_and_a_damaged_one_is_refused(machine):
     before = populate(machine)
     write(machine.nvml / "0", core=900, memory=1000, limit=150000)
     policy = machine.sysfs / "devices/system/cpu/cpufreq/policy0"
-    write(policy, scaling_min_freq=1200000, scaling_max_freq=1200000, scaling_governor="performance")
+    write(
+        policy, scaling_min_freq=1200000, scaling_max_freq=1200000, scaling_governor="performance"
+    )
     stored = (Path(__file__).parent / "format-1" / "clocks").read_bytes()
     machine.journal.write_bytes(stored[:-20])
     assert "damaged" in machine.run("clocks", "--restore").stderr

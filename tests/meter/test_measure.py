@@ -53,7 +53,12 @@ def test_an_estimate_stands_apart_with_its_range(machine):
 def test_signals_pass_through(machine, number, caught):
     script = f"trap 'exit 9' {number.value}; " * caught + "echo; while :; do sleep 0.02; done"
     with machine.start(
-        "measure", "--repeat", 3, "sh", "-c", script,
+        "measure",
+        "--repeat",
+        3,
+        "sh",
+        "-c",
+        script,
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         process.stdout.readline()
@@ -163,5 +168,7 @@ def test_the_gpu_check_compares_energy_with_power(machine):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     rows = [line.split(" | ") for line in done.stdout.splitlines() if "the power |" in line]
-    assert [float(row[2].strip(" |")) / float(row[1]) for row in rows] == approx([100] * 2, rel=0.05)
+    assert [float(row[2].strip(" |")) / float(row[1]) for row in rows] == approx(
+        [100] * 2, rel=0.05
+    )
     assert machine.settings() == before

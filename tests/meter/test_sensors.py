@@ -239,7 +239,9 @@ def test_amd_energy_counts_sockets_only(machine):
 
 def test_a_cray_node_holds_all_else_until_it_restarts(machine):
     line = "{} J 1734094386462336 us".format
-    node = write(machine.sysfs / "cray/pm_counters", energy=line(100), cpu_energy=line(9), startup=5)
+    node = write(
+        machine.sysfs / "cray/pm_counters", energy=line(100), cpu_energy=line(9), startup=5
+    )
     package = machine.zone(0, "package-0")
     steps = [setting(node / "energy", line(350)), setting(node / "cpu_energy", line(99))]
     energy = machine.energy(*steps, setting(package, JOULE))

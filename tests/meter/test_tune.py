@@ -16,7 +16,12 @@ ENERGY = ["--energy-weight", 1, "--repeat", 1]
 
 
 def work(machine, joules):
-    return ["--", "sh", "-c", adding(machine.zone(0, "package-0"), f"1000000 * ({joules})") + "; sleep 0.003"]
+    return [
+        "--",
+        "sh",
+        "-c",
+        adding(machine.zone(0, "package-0"), f"1000000 * ({joules})") + "; sleep 0.003",
+    ]
 
 
 def tune(machine, *arguments):
@@ -47,7 +52,10 @@ def test_a_few_clocks_are_sampled_and_the_line_repeats_the_choice(machine):
     path = f"{Path(EVOWATT).parent}:{os.environ['PATH']}"
     line = found["line"].replace("measure", "measure --json", 1)
     again = subprocess.run(
-        ["sh", "-c", line], env={**machine.environment, "PATH": path}, capture_output=True, check=True
+        ["sh", "-c", line],
+        env={**machine.environment, "PATH": path},
+        capture_output=True,
+        check=True,
     )
     run = json.loads(again.stdout)["run"]
     assert run["energy"]["joules"] == found["choice"]["cpu_mhz"] / 100
@@ -73,7 +81,9 @@ def test_the_noise_is_welchs(machine):
     check = tune(machine, "--threads", "1,2", "--confirm", 8, *script)["check"]
     usual, chosen = check["default"]["joules"], check["choice"]["joules"]
     apart = check["noise"] * usual["mean"]
-    test = stats.ttest_ind_from_stats(apart, usual["deviation"], 8, 0, chosen["deviation"], 8, False)
+    test = stats.ttest_ind_from_stats(
+        apart, usual["deviation"], 8, 0, chosen["deviation"], 8, False
+    )
     assert test.pvalue == approx(0.05, rel=0.01)
 
 
@@ -149,7 +159,11 @@ def test_a_real_search_is_tuned(machine):
         (["--gpu-share", "0,1", "true"], 2, "{gpu_share}"),
         (["--confirm", 1, "true"], 2, "no noise"),
         (["--threads", "1,2", "./absent"], 2, "cannot run"),
-        (["--threads", "1,2", "sh", "-c", "echo no >&2; [ {threads} = 2 ]"], 1, "threads 1; its last words: no"),
+        (
+            ["--threads", "1,2", "sh", "-c", "echo no >&2; [ {threads} = 2 ]"],
+            1,
+            "threads 1; its last words: no",
+        ),
     ],
 )
 def test_trouble_is_explained(machine, arguments, status, words):

@@ -24,15 +24,20 @@ static const ew_sensor_source *const sources[] = {&ew_cray_source,
                                                   &ew_hwmon_gpu_source,
                                                   NULL};
 
+static const char *keep(ew_sensors *sensors, const char *text) {
+    char *kept = text ? ew_arena_allocate(&sensors->memory, strlen(text) + 1, 1) : NULL;
+    sensors->out_of_memory |= text && !kept;
+    return kept ? memcpy(kept, text, strlen(text) + 1) : NULL;
+}
+
 const char *ew_sensors_text(ew_sensors *sensors, const char *format, ...) {
     char line[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    char *kept = ew_arena_allocate(&sensors->memory, strlen(line) + 1, 1);
-    sensors->out_of_memory |= !kept;
-    return kept ? ew_make_printable(memcpy(kept, line, strlen(line))) : "";
+    const char *kept = keep(sensors, ew_make_printable(line));
+    return kept ? kept : "";
 }
 
 void ew_sensors_add_gap(ew_sensors *sensors, const char *id, unsigned parts, const char *reason) {
@@ -50,12 +55,6 @@ static const char *explain(ew_sensors *sensors, const ew_sensor *sensor, int cau
                              "kernel.perf_event_paranoid to 0";
     return ew_sensors_text(sensors, "cannot read %s/%s: %s; %s", sensor->folder, sensor->file,
                            strerror(cause), cure);
-}
-
-static const char *keep_path(ew_sensors *sensors, const char *path) {
-    char *kept = path ? ew_arena_allocate(&sensors->memory, strlen(path) + 1, 1) : NULL;
-    sensors->out_of_memory |= path && !kept;
-    return kept ? memcpy(kept, path, strlen(path)) : NULL;
 }
 
 bool ew_sensors_add(ew_sensors *sensors, ew_sensor *sensor) {
@@ -76,9 +75,9 @@ bool ew_sensors_add(ew_sensors *sensors, ew_sensor *sensor) {
     }
     ew_sensor *added = &sensors->list[sensors->count++];
     *added = *sensor;
-    added->folder = keep_path(sensors, sensor->folder);
-    added->file = keep_path(sensors, sensor->file);
-    added->second_file = keep_path(sensors, sensor->second_file);
+    added->folder = keep(sensors, sensor->folder);
+    added->file = keep(sensors, sensor->file);
+    added->second_file = keep(sensors, sensor->second_file);
     return true;
 }
 
