@@ -78,8 +78,8 @@ def run(command: list[str], steps: int) -> tuple[float, float, float]:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--steps", type=int, default=5 * 10**7, help="of the busy loop")
-    options.add_argument("--rounds", type=int, default=5)
+    options.add_argument("--steps", type=int, default=10**8, help="of the busy loop")
+    options.add_argument("--rounds", type=int, default=3)
     arguments = options.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as folder:
@@ -96,7 +96,7 @@ def main() -> None:
         print_row(
             name,
             f"{statistics.median(share):.3%}",
-            f"{statistics.median(stretch) / statistics.median(usual) - 1:.2%}",
+            f"{min(stretch) / min(usual) - 1:.2%}",
             f"{1000 * (min(around) - min(usual_around)):.0f} ms",
         )
 
