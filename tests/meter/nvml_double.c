@@ -3,6 +3,7 @@
  *   uuid, name, slice      texts; the last is the UUID of a MIG slice
  *   millijoules, milliwatts   a reading is unsupported without its file
  *   core, memory           a lock in MHz, or 0;  limit, in mW
+ *   bus                    its PCI bus, if not the usual
  *   ignores                if it exists, locks are accepted and have no effect
  *   handle_fails, set_fails, core_fails, reset_fails   a result for those calls */
 #include <stdio.h>
@@ -110,7 +111,8 @@ unsigned nvmlDeviceGetName(ew_nvml_device gpu, char *text, unsigned size) {
 }
 
 unsigned nvmlDeviceGetPciInfo_v3(ew_nvml_device gpu, ew_nvml_pci_pointer pci) {
-    *(ew_nvml_pci *)pci = (ew_nvml_pci){.bus = 0x3b + (unsigned)(gpu - gpus)};
+    unsigned bus = number_of(gpu, "bus");
+    *(ew_nvml_pci *)pci = (ew_nvml_pci){.bus = bus ? bus : 0x3b + (unsigned)(gpu - gpus)};
     return 0;
 }
 

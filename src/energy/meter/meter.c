@@ -31,11 +31,7 @@ ew_status ew_meter_new(const ew_meter_options *options, ew_meter **meter, ew_err
     made->innermost = -1;
     for (size_t i = 0; i < EW_MOST_SENSORS; i++)
         made->idle_watts[i] = NAN;
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&made->stopping, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    ew_condition_init(&made->stopping);
     pthread_mutex_init(&made->lock, NULL);
     ew_status status = ew_sensors_open(&made->sensors, !chosen.no_drivers, error);
     if (status == EW_OK)
@@ -153,11 +149,6 @@ static double next_interval(const ew_meter *meter, double cost) {
     return seconds;
 }
 
-static struct timespec time_from_now(double seconds) {
-    double then = ew_clock_seconds() + seconds;
-    return (struct timespec){(time_t)then, (long)((then - floor(then)) * 1e9)};
-}
-
 static double thread_seconds(void) {
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
@@ -170,7 +161,7 @@ static void *sample(void *argument) {
     double cost = 0, used = thread_seconds();
     pthread_mutex_lock(&meter->lock);
     while (meter->running) {
-        struct timespec due = time_from_now(next_interval(meter, cost));
+        struct timespec due = ew_clock_instant(ew_clock_seconds() + next_interval(meter, cost));
         if (pthread_cond_timedwait(&meter->stopping, &meter->lock, &due) == 0 || !meter->running)
             continue;
         /* Between marks, only the estimate needs the children's time. */
@@ -255,7 +246,7 @@ ew_status ew_meter_measure_idle(ew_meter *meter, double seconds, ew_error *error
     if (!(seconds > 0 && seconds <= 3600))
         return EW_FAIL(error, EW_BAD_INPUT, "measure the idle power for up to an hour");
     EW_TRY(ew_meter_start(meter, error));
-    struct timespec due = time_from_now(seconds);
+    struct timespec due = ew_clock_instant(ew_clock_seconds() + seconds);
     int interrupted = clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
     ew_energy idle;
     ew_meter_stop(meter, &idle);
