@@ -14,8 +14,8 @@ static void print_algorithm(FILE *stream, const ew_mapping_report *report) {
                 report->algorithm, report->islands, report->islands == 1 ? "" : "s",
                 report->individuals, report->coordinates);
     else
-        fprintf(stream, "\nMapping of the objective alone: up to %u points of %u coordinates.\n",
-                report->individuals, report->coordinates);
+        fprintf(stream, "\nMapping of the objective alone, on points of %u coordinates.\n",
+                report->coordinates);
     fprintf(stream, "  %-10s %-11s %8s %10s  %s\n", "operation", "for each", "width", "flops",
             "then threads meet by");
     for (size_t i = 0; i < report->operation_count; i++) {
@@ -95,6 +95,8 @@ void print_mapping_report(FILE *stream, const ew_mapping_report *report) {
         fprintf(stream, "\n%s: %s\n", worker->id, worker->hardware);
         if (*worker->obstacle)
             fprintf(stream, "  Nothing ran there: %s.\n", worker->obstacle);
+        if (i == 0 && !report->algorithm)
+            fputs("  It breeds, and evaluates the points that no device takes.\n", stream);
         if (worker->count == 0)
             continue;
         print_feasible(stream, worker);

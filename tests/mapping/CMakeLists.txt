@@ -30,3 +30,11 @@ if(DOUBLE_COMPILER)
               ENVIRONMENT ${cache} ${doubles})
   evowatt_pytests(mapping ${cache} ${doubles})
 endif()
+
+add_executable(mapping_digest digest.c)
+target_link_libraries(mapping_digest PRIVATE evowatt_static)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT EVOWATT_SANITIZE)
+  add_test(NAME mapping_on_neon COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_neon
+           $<TARGET_FILE:mapping_digest> ${PROJECT_BINARY_DIR}/tests/core/arm)
+  set_tests_properties(mapping_on_neon PROPERTIES SKIP_RETURN_CODE 77 DEPENDS neon_gives_the_same_bits)
+endif()

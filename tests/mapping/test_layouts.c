@@ -12,13 +12,13 @@ static const char SOURCE[] =
     "#include <math.h>\n"
     "#define CONSTRAINTS 1\n"
     "constant double weights[2] = {0.5, 1e-310};\n"
-    "static double mix(const double *x, int i) {\n"
+    "static double blend(const double *x, int i) {\n"
     "    return atan2(x[i], 2) * weights[i % 2] + pow(fabs(x[i]), 1.5) + fmod(x[i], 0.3);\n"
     "}\n"
     "void objective(const double *x, int n, double *f) {\n"
     "    f[0] = log(x[2] + 2.5) + tanh(x[0]) * sqrt(2) + round(x[4]) * cos(M_PI * x[4]);\n"
     "    for (int i = 0; i < n; i++)\n"
-    "        f[0] += mix(x, i) / (i + abs(-20));\n"
+    "        f[0] += blend(x, i) / (i + abs(-20));\n"
     "    f[1] = fmax(x[3], x[4]) - 1;\n"
     "}\n";
 

@@ -26,7 +26,7 @@ def shares(found):
     return counts
 
 
-@pytest.mark.parametrize("algorithm", ["pso", "cso", "de", "cmaes"])
+@pytest.mark.parametrize("algorithm", ["pso", "cso", "de", "cmaes", "portfolio"])
 def test_any_workers_give_the_same_result(algorithm):
     alone = search(algorithm, "--devices", "cuda:0")
     assert alone["result"] == on_the_cpu(algorithm)
@@ -34,6 +34,13 @@ def test_any_workers_give_the_same_result(algorithm):
     mixed = search(algorithm, "--devices", "cpu,cuda:0,cuda:1", DEVICES=2)
     assert mixed["result"] == on_the_cpu(algorithm)
     assert all(shares(mixed))
+
+
+def test_a_run_resumes_on_other_workers(tmp_path):
+    search("de", "--devices", "cuda:0", "--out", tmp_path, "--generations", 10)
+    search("de", "--devices", "cpu", "--out", tmp_path, "--resume", "--generations", 23)
+    found = search("de", "--devices", "cuda:0", "--out", tmp_path, "--resume")
+    assert found["result"] == on_the_cpu("de")
 
 
 def test_a_split_is_followed():

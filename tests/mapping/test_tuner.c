@@ -106,8 +106,8 @@ TEST(the_faster_way_to_use_threads_gets_nearly_all_the_time) {
             now += seconds;
             generations += stint;
             ew_arrangement_learn(&arrangement, way, stint, 100 * stint, seconds, now);
+            assert_true(generations * 1e-3 > 0.95 * (now - 1) - 0.2);
         }
-        assert_true(generations > 0.96 * 60 / 1e-3);
     }
     ew_runtime_free(runtime);
 }

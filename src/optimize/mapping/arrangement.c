@@ -8,8 +8,9 @@
 /* A stint is long enough to hide an island's journey to a device and back. It starts short and
  * grows, so that a slow worker or mapping is found out cheaply. */
 static const double STINT_SECONDS = 0.4, FIRST_STINT = 4, MOST_GROWTH = 4, LONGEST_STINT = 20000;
-/* A way that lost time rests this many times as long. */
-static const double REST = 60;
+/* A way that lost time rests this many times as long. Its next stint is a like share of the run so
+ * far, since the run may end before that rest does. */
+static const double REST = 60, LEAST_STINT_SECONDS = 2e-3;
 static const double NEWEST_WEIGHT = 0.5;
 
 static const char *const words[EW_WAYS][2] = {
@@ -77,7 +78,11 @@ void ew_arrangement_learn(ew_arrangement *arrangement, ew_way way, double genera
         own->trials++ && pace > own->pace ? own->pace + NEWEST_WEIGHT * (pace - own->pace) : pace;
     double lost = best->trials && own != best ? fmax(0, seconds - evaluations * best->pace) : 0;
     arrangement->seconds_lost += lost;
+    arrangement->seconds += seconds;
     own->due = now + REST * lost;
+    double wanted = lost > 0
+                        ? fmin(STINT_SECONDS, LEAST_STINT_SECONDS + arrangement->seconds / REST)
+                        : STINT_SECONDS;
     double longest = fmin(LONGEST_STINT, fmax(own->stint, MOST_GROWTH * generations));
-    own->stint = fmax(1, fmin(longest, floor(generations * STINT_SECONDS / seconds)));
+    own->stint = fmax(1, fmin(longest, floor(generations * wanted / seconds)));
 }

@@ -19,7 +19,7 @@ typedef struct ew_arrangement {
     ew_way_record ways[EW_WAYS];
     ew_way forced; /* EW_WAYS if none is */
     ew_way best;
-    double seconds_lost;
+    double seconds, seconds_lost;
 } ew_arrangement;
 
 /* The mapper, for the code that reports on it. */

@@ -17,6 +17,7 @@ enum { ISLANDS = EW_RULE_DE + 1, POPULATION = 4, LEAST_GENERATIONS = 4 };
 typedef struct examination {
     ew_mission *mission;
     ew_open_device *device;
+    const ew_device_graph *graph;
     ew_evaluator evaluator;
     ew_workspace workspace;
     ew_swarm *swarms[ISLANDS];
@@ -40,10 +41,9 @@ static void pick_layouts(examination *own) {
     if (own->mission->space.objectives > 1)
         workload.rule = EW_ONLY_POINTS;
     ew_algorithm_graph algorithm = ew_graph_of_algorithm(own->mission->objective, workload);
-    ew_device_graph device = ew_graph_of_device(&own->device->info);
     for (int index = EW_LAYOUTS; index-- > 0;) {
         ew_layout layout = ew_layout_at(index);
-        bool wanted = ew_layout_is_feasible(layout, &algorithm, &device, NULL) &&
+        bool wanted = ew_layout_is_feasible(layout, &algorithm, own->graph, NULL) &&
                       layout.group_an_island == (layout.placement == EW_ALL_SHARED);
         for (int i = 0; i < own->layout_count; i++)
             wanted &= own->layouts[i].placement != layout.placement ||
@@ -165,6 +165,7 @@ ew_status ew_mission_check(ew_variant variant, ew_open_device *device, ew_error 
     ew_tuner *tuner = ew_mission_tuner(mission, &device->info);
     pthread_mutex_unlock(&mission->lock);
     bool built[EW_PLACEMENTS] = {0};
+    own.graph = tuner ? &tuner->device : NULL;
     ew_status status = tuner ? examine(&own, built) : EW_FAIL_MEMORY(error);
     if (status == EW_OK) {
         pthread_mutex_lock(&mission->lock);

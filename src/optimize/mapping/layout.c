@@ -84,17 +84,17 @@ static ew_status check(ew_layout layout, const ew_algorithm_graph *algorithm,
         layout, algorithm, workload->islands * ew_layout_groups(layout, workload->population));
     if (layout.group_an_island && workload->rule == EW_ONLY_POINTS)
         return EW_FAIL(why_not, EW_BAD_INPUT, "this algorithm breeds on the CPU");
+    if (shared > 0 && device->shared.bytes == 0)
+        return EW_FAIL(why_not, EW_BAD_INPUT, "the device has no shared memory of its own");
     if (layout.group > device->traits.group_threads)
         return EW_FAIL(why_not, EW_BAD_INPUT, "a group has at most %.0f threads",
                        device->traits.group_threads);
-    if (shared > 0 && device->shared.bytes == 0)
-        return EW_FAIL(why_not, EW_BAD_INPUT, "the device has no shared memory of its own");
     if (shared > device->shared.bytes)
         return EW_FAIL(why_not, EW_BAD_INPUT, "it needs %.0f KB of shared memory; a group has %.0f",
                        ceil(shared / 1024), floor(device->shared.bytes / 1024));
-    if (device->is_cpu && layout.group != WARP && layout.group != EW_MOST_GROUP_SIZE)
+    if (device->one_group_size && layout.group != WARP)
         return EW_FAIL(why_not, EW_BAD_INPUT,
-                       "a CPU's driver compiles each group size anew, so only two are used");
+                       "a CPU's driver takes seconds to compile each further group size");
     if (scratch > device->main.bytes / 4)
         return EW_FAIL(why_not, EW_BAD_INPUT, "its work areas take %.0f MB, over a quarter of all",
                        scratch / (1 << 20));

@@ -57,7 +57,7 @@ ew_status ew_mapper_new(ew_runtime *runtime, ew_objective *objective, const ew_s
     }
     *made = (ew_mapper){.runtime = runtime,
                         .mission = mission,
-                        .workload = {EW_ONLY_POINTS, 1, 1, space->variables},
+                        .workload = {EW_ONLY_POINTS, 1, 0, space->variables},
                         .arrangement.forced = way};
     made->points_id = ew_runtime_new_id(runtime);
     made->islands_id = ew_runtime_new_id(runtime);

@@ -39,7 +39,7 @@ static bool time_sequential_run(void *context, size_t index, ew_workspace *works
     const ew_workload *workload = &own->mapper->workload;
     const ew_space *space = &mission->space;
     size_t population =
-        ew_min(workload->population, ew_max(4, MOST_SAMPLE_DOUBLES / space->variables));
+        ew_max(4, ew_min(workload->population, MOST_SAMPLE_DOUBLES / space->variables));
     ew_swarm *swarm =
         ew_mission_sample(mission, workload->rule == EW_ONLY_POINTS ? EW_RULE_DE : workload->rule,
                           (uint32_t)population, workspace->isa);

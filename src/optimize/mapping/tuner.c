@@ -92,9 +92,10 @@ double ew_tuner_seconds_lost(const ew_tuner *tuner) {
     return seconds_lost(tuner, true);
 }
 
-/* Close rivals are timed more often, so that noise does not decide between them. */
+/* Close rivals are timed more often, and again as the run goes on, so that neither noise
+ * nor a busy spell decides between them. */
 static uint32_t trials_deserved(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
-                                double least_predicted) {
+                                double least_predicted, double elapsed) {
     const ew_candidate_layout *own = &table->candidates[layout];
     if (!own->feasible || (layout != table->best && tuner->forced >= 0))
         return 0;
@@ -105,7 +106,10 @@ static uint32_t trials_deserved(const ew_tuner *tuner, const ew_tuning_table *ta
         return ratio < 3 ? MOST_TRIALS : 2;
     if (!own->trials)
         return layout == table->best || own->predicted < PROMISING * least_predicted;
-    return ratio < 1.25 ? MOST_TRIALS : ratio < 1.7 ? 4 : ratio < 3 ? 2 : 1;
+    uint32_t doublings = (uint32_t)ilogb(1 + elapsed);
+    if (ratio < 1.25)
+        return MOST_TRIALS + 2 * doublings;
+    return ratio < 1.7 ? 4 + doublings : ratio < 3 ? 2 + doublings / 2 : 1;
 }
 
 static double expected_loss(const ew_tuning_table *table, ew_trial trial) {
@@ -116,14 +120,14 @@ static double expected_loss(const ew_tuning_table *table, ew_trial trial) {
 bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, double now,
                       ew_trial *trial) {
     const ew_candidate_layout *all = table->candidates;
-    double least_predicted = INFINITY;
+    double least_predicted = INFINITY, elapsed = now - tuner->started;
     for (int layout = 0; layout < EW_LAYOUTS; layout++)
         if (all[layout].feasible)
             least_predicted = fmin(least_predicted, all[layout].predicted);
     int next = -1;
     for (int layout = 0; layout < EW_LAYOUTS; layout++) {
         if (all[layout].planned > all[layout].trials ||
-            all[layout].planned >= trials_deserved(tuner, table, layout, least_predicted))
+            all[layout].planned >= trials_deserved(tuner, table, layout, least_predicted, elapsed))
             continue;
         if (next < 0 || all[layout].planned < all[next].planned ||
             (all[layout].planned == all[next].planned &&
@@ -138,7 +142,7 @@ bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, doubl
     *trial = (ew_trial){next, (uint32_t)fmin(ceil(generations), MOST_TRIAL_GENERATIONS)};
     return exhaustive ||
            seconds_lost(tuner, false) + tuner->promised + expected_loss(table, *trial) <
-               ALLOWANCE_SECONDS + ALLOWANCE_SHARE * (now - tuner->started);
+               ALLOWANCE_SECONDS + ALLOWANCE_SHARE * elapsed;
 }
 
 void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial) {
