@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "evowatt/balance.h"
 #include "examples/balance/rules.h"
@@ -201,12 +201,19 @@ static void find_best(const world *own, size_t *cuts) {
     fits(own, high, cuts);
 }
 
+/* Of this thread, so that other programs on the machine do not count. */
+static double processor_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static void update(ew_balancer *balancer, const scenario *setting, const double *seconds,
                    outcome *result) {
-    double start = ew_clock_seconds();
+    double start = processor_seconds();
     if (ew_balancer_update(balancer, seconds) != EW_OK)
         abort();
-    double taken = ew_clock_seconds() - start;
+    double taken = processor_seconds() - start;
     result->mean_update_seconds += taken / setting->iterations;
     result->longest_update_seconds = fmax(result->longest_update_seconds, taken);
 }
