@@ -9,7 +9,8 @@ foreach(name model planner simulated_tables steering)
                        ENVIRONMENT "EVOWATT_CACHE=;EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none")
 endforeach()
 
-# With the meter's double of NVML, so that no test can reach a real GPU's settings.
-evowatt_pytests(plan LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/meter/nvml
+# With the doubles of NVML and CUDA, so that no test can reach a real GPU's settings.
+set(tests ${PROJECT_BINARY_DIR}/tests)
+evowatt_pytests(plan LD_LIBRARY_PATH=${tests}/meter/nvml:${tests}/devices/cuda
                 PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/meter)
 evowatt_fuzzer(plan fuzz_plan.c ${samples_reader})
