@@ -65,7 +65,9 @@ def judge(command: Path, path: Path, form: str = "shaped", lend: bool | None = N
         guess = np.array([[row[key] for key in FIGURES] for row in plan["predictions"]])
         errors = np.abs(guess / true - 1)[~np.array(seen[plan["task"]])].mean(axis=0)
         joules = true.prod(axis=1)
-        scores.append([*errors, joules[plan["predictions"].index(plan["chosen"])] / min(joules) - 1])
+        scores.append(
+            [*errors, joules[plan["predictions"].index(plan["chosen"])] / min(joules) - 1]
+        )
     table = 100 * np.array(scores)
     return np.append(table.mean(axis=0), table[:, 2].max())
 

@@ -60,6 +60,8 @@ static truth play(const world *all, const place *places) {
         if (!places[i].rests)
             working[count++] = lines[i];
     }
+    if (count == 0)
+        abort();
     double parallel = ew_lines_level(working, count, 1);
     truth made = {.seconds = parallel + SERIAL * top(all, 0)->setting.knobs[EW_KNOB_CPU_MHZ] /
                                             places[0].row->setting.knobs[EW_KNOB_CPU_MHZ]};

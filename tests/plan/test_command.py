@@ -58,7 +58,9 @@ def test_meis_parameters_and_best_point_are_recovered(tmp_path):
     core, mem = np.meshgrid(np.linspace(500, 1091.6, 600), np.linspace(2000, 4800, 600))
     seconds, watts = mei(core, mem)
     wide = task["mei"]["best"][2]
-    assert wide["energy_j"] == pytest.approx((seconds * watts)[seconds <= 3.5 * 1.2].min(), rel=1e-3)
+    assert wide["energy_j"] == pytest.approx(
+        (seconds * watts)[seconds <= 3.5 * 1.2].min(), rel=1e-3
+    )
     assert (wide["interval"], wide["outside"]) == ("wide", True)
 
 

@@ -15,7 +15,7 @@ TEST(least_squares_meet_the_conditions_of_an_optimum) {
         ew_random random = ew_random_stream(seed, 0, 0, 0);
         ew_least_squares problem = {.count = 1 + seed % EW_MOST_TERMS};
         size_t count = 1 + ew_random_below(&random, 20);
-        double rows[20][EW_MOST_TERMS], targets[20], answer[EW_MOST_TERMS];
+        double rows[20][EW_MOST_TERMS] = {0}, targets[20], answer[EW_MOST_TERMS];
         for (size_t i = 0; i < count; i++) {
             for (size_t j = 0; j < problem.count; j++)
                 rows[i][j] = j == 3 ? rows[i][0] : j == 5 ? 0 : uniform(&random, -0.3, 1);

@@ -24,7 +24,7 @@ def machine(tmp_path):
 
 @contextmanager
 def counting(counter, setting, watts, units_a_joule, tick):
-    """Advances an energy counter by the watts that a clock's file implies. Gives the clocks seen."""
+    """Advances a counter by the watts that a clock's file implies. Gives the clocks seen."""
     seen, stop = set(), threading.Event()
 
     def feed():
@@ -81,7 +81,9 @@ def test_a_gpu_is_steered_by_its_own_sensor_and_the_result_stays(machine):
     card = machine.gpu(millijoules=0, bus=0x10)
     before = machine.settings()
     options = ("--devices=cpu,cuda:0", "--energy-weight=1", "--set-clocks", "--json")
-    with counting(card / "millijoules", card / "core", lambda mhz: (mhz or 1500) / 5, 1e3, 0.1) as seen:
+    with counting(
+        card / "millijoules", card / "core", lambda mhz: (mhz or 1500) / 5, 1e3, 0.1
+    ) as seen:
         found = json.loads(run_until(machine, lambda: len(seen) > 1, 0.5, *options))
     assert min(seen - {0}) < 1500
     assert machine.settings() == before

@@ -134,12 +134,12 @@ static void drop_planner(ew_pilot *pilot) {
 static void learn(ew_pilot *pilot, double seconds) {
     ew_work_seen seen[EW_MOST_WORKERS];
     ew_crew *crew = &pilot->crew;
-    if (!ew_pool_is_settled(crew->pool) || !ew_gauge_rates(crew, &pilot->from, &pilot->to, seen)) {
-        ew_planner_give_up(pilot->planner, seconds);
-    } else if (ew_gauge_watts(crew, &pilot->from, &pilot->to, seen)) {
+    bool worked =
+        ew_pool_is_settled(crew->pool) && ew_gauge_rates(crew, &pilot->from, &pilot->to, seen);
+    if (worked && ew_gauge_watts(crew, &pilot->from, &pilot->to, seen)) {
         pilot->blind_windows = 0;
         ew_planner_observe(pilot->planner, seen, seconds);
-    } else if (++pilot->blind_windows < MOST_BLIND_WINDOWS) {
+    } else if (!worked || ++pilot->blind_windows < MOST_BLIND_WINDOWS) {
         ew_planner_give_up(pilot->planner, seconds);
     } else {
         ew_error_format(&crew->note, "a sensor gave no figures, so the plan rests on the estimate "

@@ -87,7 +87,8 @@ static void plot_front(ew_page *page, const json_t *plan, const json_t *task) {
                                         ew_json_text(plan, "power"));
     ew_page_plot(page, &(ew_plot){.figure = {"Time against energy",
                                              "Each point is a setting. No other beats one on the "
-                                             "front in both time and energy."},
+                                             "front in both time and energy.",
+                                             false},
                                   .x = {.label = brief ? "Milliseconds" : "Seconds", .log = wide},
                                   .y = {.label = energy, .log = wide},
                                   .series = series,
