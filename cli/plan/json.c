@@ -1,11 +1,7 @@
 #include <math.h>
 
+#include "cli/energy/output.h"
 #include "cli/plan/plans.h"
-
-/* Null for what is infinite or unknown. */
-static json_t *number_json(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
 
 json_t *setting_json(const bool uses[EW_KNOBS], ew_setting setting) {
     json_t *object = json_object();
@@ -35,7 +31,7 @@ static json_t *equation_json(const ew_equation *equation) {
     json_t *terms = json_array();
     for (size_t i = 0; i < equation->count; i++)
         json_push(&terms, json_pack("{ss so ss*}", "term", equation->terms[i].name, "coefficient",
-                                    number_json(equation->terms[i].coefficient), "side",
+                                    json_figure(equation->terms[i].coefficient), "side",
                                     sides[equation->terms[i].side]));
     char text[EQUATION_TEXT];
     return json_pack("{ss sf so}", "text", equation_text(equation, text), "norm", equation->norm,
@@ -66,9 +62,9 @@ static json_t *mei_best_json(const mei_best *best) {
     return json_pack("{ss sf sf sf sf so sf sf sf so sb sb}", "interval", best->interval, "voltage",
                      point->voltage, "core", point->core, "mem", point->mem, "core_mhz",
                      best->core_mhz, "mem_mhz",
-                     number_json(best->mem_mhz > 0 ? best->mem_mhz : NAN), "time_s", point->seconds,
+                     json_figure(best->mem_mhz > 0 ? best->mem_mhz : NAN), "time_s", point->seconds,
                      "power_w", point->watts, "energy_j", point->seconds * point->watts, "saving",
-                     number_json(best->saving), "in_time", best->in_time, "outside", best->outside);
+                     json_figure(best->saving), "in_time", best->in_time, "outside", best->outside);
 }
 
 static json_t *mei_json(const plans *all, size_t task) {
@@ -109,6 +105,6 @@ json_t *plans_json(const plans *all) {
     return json_pack("{ss ss so s{sf so so} so}", "form", ew_form_name(ew_model_form(all->model)),
                      "power", samples->estimated ? "estimated" : "measured", "knobs", knobs, "goal",
                      "energy_weight", all->goal.energy_weight, "max_slowdown",
-                     number_json(all->goal.max_slowdown), "deadline_s",
-                     number_json(all->goal.deadline), "tasks", tasks);
+                     json_figure(all->goal.max_slowdown), "deadline_s",
+                     json_figure(all->goal.deadline), "tasks", tasks);
 }
