@@ -128,10 +128,14 @@ static const char *row_name(const board *chart, size_t row) {
                                     : ew_page_format(chart->canvas->page, "%zu", lane + 1);
 }
 
+static size_t lanes_a_row(const ew_gantt *gantt) {
+    return (gantt->lanes - 1) / MOST_ROWS + 1;
+}
+
 static double paint_gantt(const ew_canvas *canvas, const void *data) {
     const ew_gantt *gantt = data;
     board chart = {canvas, gantt, cover(gantt), ew_min(gantt->kind_count, MOST_KINDS),
-                   .merged = (gantt->lanes - 1) / MOST_ROWS + 1};
+                   .merged = lanes_a_row(gantt)};
     chart.rows = (gantt->lanes - 1) / chart.merged + 1;
     chart.row_height = fmin(24, floor(420 / (double)chart.rows));
     size_t stride = (size_t)ceil(16 / chart.row_height);
@@ -159,6 +163,12 @@ static double paint_gantt(const ew_canvas *canvas, const void *data) {
 
 void ew_page_gantt(ew_page *page, const ew_gantt *gantt) {
     ew_scale time = cover(gantt);
-    if (time.low <= time.high)
-        ew_page_figure(page, &gantt->figure, paint_gantt, gantt);
+    if (time.low > time.high)
+        return;
+    ew_figure figure = gantt->figure;
+    if (lanes_a_row(gantt) > 1)
+        figure.caption =
+            ew_page_format(page, "%s A row stands for %zu lanes, and is blank only where all are.",
+                           figure.caption ? figure.caption : "", lanes_a_row(gantt));
+    ew_page_figure(page, &figure, paint_gantt, gantt);
 }
