@@ -111,7 +111,7 @@ static ew_status add_roles(mat_reading *reading, const matvar_t *table, ew_error
     matvar_t *group = find(reading, options->group);
     if (implied && !target && !table && reading->count == 1 && reading->variables[0]->name)
         target = find(reading, reading->variables[0]->name);
-    bool unknown = options->target && !options->labels && table &&
+    bool unknown = options->target && !options->labels && !options->without_target && table &&
                    ew_header_find(&sheet->header, options->target) == EW_NONE;
     if (!target && (implied || unknown))
         return EW_FAIL(error, EW_BAD_INPUT,
