@@ -5,7 +5,7 @@ import csv
 import os
 import subprocess
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -43,18 +43,42 @@ def papers(online: bool) -> None:
         name = " ".join(map(str, policy))
         print_row(name, *(percent([r["saving"] for r in runs]) for runs in theirs))
     gaps = [[100 * (r["joules"] / r["lower_bound_joules"] - 1) for r in runs] for runs in ours]
-    print_row("marginal over the bound: mean, worst", *(f"{mean(g):.2f}, {max(g):.2f}" for g in gaps))
+    print_row(
+        "marginal over the bound: mean, worst", *(f"{mean(g):.2f}, {max(g):.2f}" for g in gaps)
+    )
+
+
+def light() -> None:
+    print_header("Saving online at 16 pairs, %", "10 tasks", "30 tasks", "100 tasks")
+    for policy in ("marginal", "edl", "lpt-first-fit"):
+        runs = (
+            over_seeds(16, "--generate", n, "--online", "--policy", policy) for n in (10, 30, 100)
+        )
+        print_row(policy, *(percent([r["saving"] for r in seeds]) for seeds in runs))
 
 
 def exhaustive(folder: Path) -> None:
     print_header("Over exhaustive search, %: mean, worst", "1", "2", "4")
-    for title, count, spread, steps in (("6 tasks at time 0", 6, 0, 1500), ("4 over 3 h", 4, 10800, 1000)):
+    for title, count, spread, steps in (
+        ("6 tasks at time 0", 6, 0, 1500),
+        ("4 over 3 h", 4, 10800, 1000),
+    ):
         cells = []
         for pairs in (1, 2, 4):
             gaps = []
             for seed in SEEDS:
                 path = folder / "small.csv"
-                schedule("--generate", count, "--seed", seed, "--effort", 0, "--save-tasks", path, "--overwrite")
+                schedule(
+                    "--generate",
+                    count,
+                    "--seed",
+                    seed,
+                    "--effort",
+                    0,
+                    "--save-tasks",
+                    path,
+                    "--overwrite",
+                )
                 rows = list(csv.DictReader(path.read_text().splitlines()))
                 tasks = [{k: float(v) for k, v in row.items() if k != "id"} for row in rows]
                 for index, task in enumerate(tasks):
@@ -83,7 +107,9 @@ def realistic(data: Path, folder: Path) -> None:
     models = {name: fit(data, name, folder) for name in ("gtx1080ti", "p100", "v100", "zeus_v100")}
     day = ("--generate", 4096)
     nasa = (data / "traces" / "NASA-iPSC-1993-3.1-cln.swf.gz", "--slack", 2)
-    cases: dict[str, tuple[object, ...]] = {f"papers' arrivals, {name}": (*day, "--model", path) for name, path in models.items()}
+    cases: dict[str, tuple[object, ...]] = {
+        f"papers' arrivals, {name}": (*day, "--model", path) for name, path in models.items()
+    }
     cases["NASA, gtx1080ti"] = (*nasa, "--model", models["gtx1080ti"])
     cases["NASA, papers' response"] = (*nasa, "--response", "papers")
     print_header("Saving online, % (of running alone)", *map(str, PAIRS))
@@ -93,12 +119,11 @@ def realistic(data: Path, folder: Path) -> None:
 
 
 def cost(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes of a run."""
-    started = time.perf_counter()
+    """CPU seconds and peak megabytes of a run, which has one thread."""
     process = subprocess.Popen(command("schedule", *arguments), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def scale(folder: Path) -> None:
@@ -107,7 +132,18 @@ def scale(folder: Path) -> None:
         costs = []
         for count in (100_000, 1_000_000):
             path = folder / "large.csv"
-            cost("--generate", count, *mode, "--policy", "edl", "--clocks", "default", "--save-tasks", path, "--overwrite")
+            cost(
+                "--generate",
+                count,
+                *mode,
+                "--policy",
+                "edl",
+                "--clocks",
+                "default",
+                "--save-tasks",
+                path,
+                "--overwrite",
+            )
             costs.append(cost(path, *mode, "--pairs-per-server", 16))
         cells = (f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in costs)
         print_row("online" if mode else "offline", *cells, f"{costs[1][0] / costs[0][0]:.1f}")
@@ -115,13 +151,18 @@ def scale(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="holds dvfs and traces")
-    parser.add_argument("parts", nargs="*", help="online, offline, exhaustive, realistic or scale")
+    parser.add_argument(
+        "--data", type=Path, default=ROOT.parent / "shared" / "data", help="holds dvfs and traces"
+    )
+    parser.add_argument(
+        "parts", nargs="*", help="online, offline, light, exhaustive, realistic or scale"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        parts = {
+        parts: dict[str, Callable[[], None]] = {
             "online": lambda: papers(True),
             "offline": lambda: papers(False),
+            "light": light,
             "exhaustive": lambda: exhaustive(Path(name)),
             "realistic": lambda: realistic(options.data, Path(name)),
             "scale": lambda: scale(Path(name)),

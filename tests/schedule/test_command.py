@@ -4,45 +4,18 @@ import csv
 import gzip
 import json
 import math
-import os
-import select
-import shutil
-import socket
-import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from support import ROOT, document, run
+from operator_files import HEADER, MEI, fit, put, refusal, schedule
+from support import ROOT, run
 
 sys.path.append(str(ROOT / "bench"))
 from schedule_oracle import least_joules
 
 SAMPLES = Path(__file__).parent / "corpus" / "tasks"
-HEADER = "id,arrival_s,deadline_s,p0_w,gamma_w,c_w,d_s,delta,t0_s"
-MEI = "60,30,100,900,0.5,100"
-CLOCKS = ("--default-core-mhz", 1500, "--default-mem-mhz", 5000)
-
-
-@pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def put(*lines, name="tasks.csv"):
-    Path(name).write_text("\n".join(lines) + "\n")
-    return name
-
-
-def schedule(*arguments):
-    return document("schedule", *arguments)["result"]
-
-
-def refusal(*arguments):
-    done = run("schedule", *arguments)
-    assert done.returncode == 2 and not done.stdout, done.stderr
-    return done.stderr
 
 
 def rows_of(path):
@@ -102,7 +75,9 @@ def test_sums_agree_and_ours_is_least(pairs, online):
 
 @pytest.mark.parametrize("pairs", [1, 2, 4])
 def test_small_cases_match_exhaustive_search(pairs):
-    ours = schedule("--generate", 4, "--seed", pairs, "--pairs-per-server", pairs, "--save-tasks", "t.csv")
+    ours = schedule(
+        "--generate", 4, "--seed", pairs, "--pairs-per-server", pairs, "--save-tasks", "t.csv"
+    )
     best = least_joules(list(tasks_of("t.csv").values()), pairs, 85, 12000, 1500)
     assert ours["joules"] == pytest.approx(best, rel=0.01)
     assert ours["lower_bound_joules"] <= best
@@ -110,8 +85,16 @@ def test_small_cases_match_exhaustive_search(pairs):
 
 def test_the_papers_rules_choose_their_pairs():
     # At default clocks a, b and c end at 100, 300 and 200, and d fits behind each.
-    rows = [f"{id},0,{end},60,30,100,0,0,{t}" for id, end, t in (("a", 100, 100), ("b", 300, 300), ("c", 201, 200), ("d", 900, 50))]
-    for policy, start in (("edl", 100), ("edf-worst-fit", 100), ("edf-best-fit", 300), ("lpt-first-fit", 300)):
+    rows = [
+        f"{id},0,{end},60,30,100,0,0,{t}"
+        for id, end, t in (("a", 100, 100), ("b", 300, 300), ("c", 201, 200), ("d", 900, 50))
+    ]
+    for policy, start in (
+        ("edl", 100),
+        ("edf-worst-fit", 100),
+        ("edf-best-fit", 300),
+        ("lpt-first-fit", 300),
+    ):
         result = schedule(put(HEADER, *rows), "--policy", policy, "--clocks", "default")
         assert result["placements"][3]["start_s"] == start
 
@@ -136,7 +119,9 @@ def test_late_tasks_are_named_and_never_silent():
         assert "too small" in message and "' by " in message and "on time with 3" in message
     wide = put(HEADER + ",pairs", f"wide,0,2000,{MEI},7")
     assert "'wide' needs 7 pairs of one kind, 3 more" in refusal(wide, "--servers", 4)
-    assert "wakes in time" in refusal(put(HEADER, f"a,500,1400,{MEI}"), "--wake-seconds", 60, "--online")
+    assert "wakes in time" in refusal(
+        put(HEADER, f"a,500,1400,{MEI}"), "--wake-seconds", 60, "--online"
+    )
 
 
 def test_offline_a_single_pair_waits_for_the_urgent_task():
@@ -163,20 +148,23 @@ def test_bad_rows_name_their_line(row, cause):
 
 
 def test_kinds_of_server_are_chosen_by_cost_and_number():
-    cluster = put("name,pairs_per_server,servers,speed,power,wake_seconds", "old,1,,1,1,0", "new,1,1,2,1.2,30", name="c.csv")
+    cluster = put(
+        "name,pairs_per_server,servers,speed,power,wake_seconds",
+        "old,1,,1,1,0",
+        "new,1,1,2,1.2,30",
+        name="c.csv",
+    )
     tasks = put(HEADER, f"a,0,1000,{MEI}", f"b,0,1000,{MEI}", f"c,0,1000,{MEI}")
     result = schedule(tasks, "--cluster", cluster)
     kinds = [server["kind"] for server in result["servers"]]
     assert kinds.count("new") == 1
     assert all(at["start_s"] >= 30 for at in result["placements"] if kinds[at["server"]] == "new")
-    assert "no column 'idle_w'" in refusal(tasks, "--cluster", put("name,idle_w", "a,1", name="c.csv"))
-    assert "line 2: the speed" in refusal(tasks, "--cluster", put("name,speed", "a,0", name="c.csv"))
-
-
-def fit(knob="core_mhz", power="power_w"):
-    rows = ("net,500,20,70", "net,1000,11,100", "net,1500,10,200")
-    document("plan", put(f"task,{knob},time_s,{power}", *rows, name="s.csv"), "--save-model", "model")
-    return put("id,arrival_s,deadline_s,model,runs", "loose,0,5000,net,100", "tight,0,1050,net,100")
+    assert "no column 'idle_w'" in refusal(
+        tasks, "--cluster", put("name,idle_w", "a,1", name="c.csv")
+    )
+    assert "line 2: the speed" in refusal(
+        tasks, "--cluster", put("name,speed", "a,0", name="c.csv")
+    )
 
 
 def test_a_model_runs_at_its_real_settings():
@@ -185,7 +173,9 @@ def test_a_model_runs_at_its_real_settings():
     assert result["running_joules"] == pytest.approx(1100 * 100 + 1000 * 200)
     assert "--gpu-freq=1000 " in Path("jobs.sh").read_text()
     assert schedule("t.csv", "--model", "model")["placements"] == result["placements"]
-    listed = schedule("t.csv", "--model", "model", "--candidates", put("core_mhz", "900", name="c.csv"))
+    listed = schedule(
+        "t.csv", "--model", "model", "--candidates", put("core_mhz", "900", name="c.csv")
+    )
     assert listed["placements"][0]["core_mhz"] == 900
     assert "line 2, task 'loose': no model has the task 'net'" in refusal("t.csv")
 
@@ -196,11 +186,26 @@ def test_estimated_power_chooses_no_clock():
 
 
 def replay(path, *more):
-    result = schedule(path, "--slack", 2, "--response", "60,30,100,0.5,0.1", "--save-tasks", "t.csv", "--pairs-per-server", 2, "--online", *more)
+    result = schedule(
+        path,
+        "--slack",
+        2,
+        "--response",
+        "60,30,100,0.5,0.1",
+        "--save-tasks",
+        "t.csv",
+        "--pairs-per-server",
+        2,
+        "--online",
+        *more,
+    )
     tasks = tasks_of("t.csv")
     assert result["joules"] == pytest.approx(add_up(tasks, result["placements"], 2))
     assert "plus 2 times the run time" in result["assumptions"][0]
-    jobs = {id: (t["arrival_s"], round(t["d_s"] + t["t0_s"], 6), t.get("pairs", 1)) for id, t in tasks.items()}
+    jobs = {
+        id: (t["arrival_s"], round(t["d_s"] + t["t0_s"], 6), t.get("pairs", 1))
+        for id, t in tasks.items()
+    }
     return jobs, " ".join(result["assumptions"])
 
 
@@ -236,76 +241,3 @@ def test_the_folder_keeps_text_as_text_and_loses_nothing():
     assert json.loads(Path("out/result.json").read_text())["result"] == schedule(tasks)
     assert "--overwrite" in refusal(tasks, "--out", "out")
     assert "its own input" in refusal(tasks, "--save-tasks", tasks, "--overwrite")
-
-
-NAME, COMMAND = "it's $(touch a); `touch b`", "echo 'one'\necho \"$HOME\""
-
-
-def export():
-    with open("tasks.csv", "w", newline="") as file:
-        csv.writer(file).writerows(
-            [[*HEADER.split(","), "pairs", "command"], [NAME, 0, 2000, *MEI.split(","), 3, COMMAND], ["-x", 5000, 7000, *MEI.split(","), 1, ""]]
-        )
-    assert "--default-core-mhz" in refusal("tasks.csv", "--slurm", "jobs.sh")
-    return schedule("tasks.csv", "--slurm", "jobs.sh", *CLOCKS, "--pairs-per-server", 2, "--hosts", "n1,n2")
-
-
-def submitted():
-    """The arguments of each sbatch in the script."""
-    script = 'sbatch() { printf "%s\\0" "$@" END; }; . ./jobs.sh'
-    words = subprocess.run(["sh", "-c", script, "sh", "batch.sh"], capture_output=True, text=True, check=True).stdout
-    return [call.split("\0") for call in words.split("\0END\0")[:-1]]
-
-
-def test_the_script_has_slurms_units_and_quotes():
-    at = export()["placements"][0]
-    first, second = submitted()
-    assert first == [
-        f"--job-name={NAME}",
-        "--begin=now+0",
-        f"--time={math.ceil(1.5 * at['end_s'] / 60)}",
-        "--nodelist=n1,n2",
-        "--nodes=2",
-        "--ntasks=3",
-        "--gpus=3",
-        f"--gpu-freq={math.ceil(1500 * at['core'])},memory={math.ceil(5000 * at['mem'])}",
-        f"--wrap={COMMAND}",
-    ]
-    assert second[1] == "--begin=now+5000" and second[-3:] == ["--", "batch.sh", "-x"]
-    assert not Path("a").exists() and not Path("b").exists()
-    schedule(fit("cpu_mhz"), "--model", "model", "--slurm", "jobs.sh", "--overwrite")
-    assert "--cpu-freq=1000000" in submitted()[1] + submitted()[0]
-
-
-def reaches_controller(arguments):
-    """sbatch checks its options before it connects, here to a socket of this test."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        settings = put(
-            "ClusterName=test",
-            "SlurmctldHost=localhost(127.0.0.1)",
-            f"SlurmctldPort={listener.getsockname()[1]}",
-            "AuthType=auth/none",
-            "CredType=cred/none",
-            "SelectType=select/cons_tres",
-            "GresTypes=gpu",
-            name="slurm.conf",
-        )
-        environment = {"PATH": os.environ["PATH"], "SLURM_CONF": os.path.abspath(settings)}
-        with subprocess.Popen(["sbatch", *arguments], env=environment) as process:
-            while process.poll() is None:
-                if select.select([listener], [], [], 0.02)[0]:
-                    process.kill()
-                    return True
-    return False
-
-
-@pytest.mark.skipif(not shutil.which("sbatch"), reason="Slurm's client is not installed")
-def test_slurm_accepts_the_options():
-    put("#!/bin/sh", name="batch.sh")
-    export()
-    calls = submitted()
-    for knob in ("cpu_mhz", "power_limit_w"):
-        schedule(fit(knob), "--model", "model", "--slurm", "jobs.sh", "--overwrite")
-        calls += submitted()
-    assert all(reaches_controller(call) for call in calls)
-    assert not reaches_controller([*calls[0], "--gpu-freq=0.7"])

@@ -17,18 +17,23 @@ typedef struct example {
 
 static void start(example *own, double last_start) {
     const double starts[] = {0, 50, last_start};
-    *own = (example){{2, 1, 10, 1000, 0, 1, 1}, {&own->kind, 1, 120, EW_MEI_WIDE, false},
+    *own = (example){{2, 1, 10, 1000, 0, 1, 1},
+                     {&own->kind, 1, 120, EW_MEI_WIDE, false},
                      .timetable = {own->placements, own->berths, own->server_kinds, 1}};
     for (uint32_t i = 0; i < 3; i++) {
-        own->tasks[i] = (ew_cluster_task){"job", starts[i], 1000, 1, .mei = {50, 50, 100, 90, 0.5, 10}};
+        own->tasks[i] =
+            (ew_cluster_task){"job", starts[i], 1000, 1, .mei = {50, 50, 100, 90, 0.5, 10}};
         own->berths[i] = (ew_berth){0, i % 2};
-        own->placements[i] = (ew_placement){starts[i], starts[i] + 100, 200, 1, 1, 1, 0, &own->berths[i]};
+        own->placements[i] =
+            (ew_placement){starts[i], starts[i] + 100, 200, 1, 1, 1, 0, &own->berths[i]};
     }
 }
 
 static void expect_sums(const example *own, int idle, int waking, size_t late) {
     ew_audit audit;
-    assert_int_equal(ew_timetable_audit(&own->cluster, own->tasks, 3, true, &own->timetable, &audit, NULL), EW_OK);
+    assert_int_equal(
+        ew_timetable_audit(&own->cluster, own->tasks, 3, true, &own->timetable, &audit, NULL),
+        EW_OK);
     assert_true(audit.running_joules == 60000 && audit.idle_joules == idle &&
                 audit.waking_joules == waking && audit.joules == 60000 + idle + waking);
     assert_int_equal(audit.late_count, late);
@@ -38,7 +43,9 @@ static void expect_sums(const example *own, int idle, int waking, size_t late) {
 static void expect_fault(example *own, const char *cause) {
     ew_audit audit;
     ew_error error;
-    assert_int_equal(ew_timetable_audit(&own->cluster, own->tasks, 3, true, &own->timetable, &audit, &error), EW_BAD_INPUT);
+    assert_int_equal(
+        ew_timetable_audit(&own->cluster, own->tasks, 3, true, &own->timetable, &audit, &error),
+        EW_BAD_INPUT);
     assert_non_null(strstr(error.message, cause));
     ew_audit_free(&audit);
     start(own, 200);
@@ -86,7 +93,8 @@ TEST(a_refused_task_books_nothing) {
     assert_int_equal(ew_scheduler_new(&own.cluster, &options, &scheduler, NULL), EW_OK);
     own.tasks[1].deadline_s = 60;
     for (int i = 0; i < 3; i++)
-        assert_int_equal(ew_scheduler_place(scheduler, &own.tasks[1], placement, &error), EW_BAD_INPUT);
+        assert_int_equal(ew_scheduler_place(scheduler, &own.tasks[1], placement, &error),
+                         EW_BAD_INPUT);
     assert_non_null(strstr(error.message, "'job' would end 78.7"));
     assert_int_equal(ew_scheduler_place(scheduler, &own.tasks[0], placement, &error), EW_BAD_INPUT);
     assert_non_null(strstr(error.message, "rising arrival"));

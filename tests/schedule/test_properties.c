@@ -16,9 +16,9 @@ typedef struct example {
     bool limited;
 } example;
 
-static const ew_prediction ITEMS[] = {{.seconds = 1, .watts = 200},  {.seconds = 1.2, .watts = 150},
-                                      {.seconds = 1.2, .watts = 170}, {.seconds = 1.3, .watts = 160},
-                                      {.seconds = 1.5, .watts = 110}, {.seconds = 2.5, .watts = 90}};
+static const ew_prediction ITEMS[] = {
+    {.seconds = 1, .watts = 200},   {.seconds = 1.2, .watts = 150}, {.seconds = 1.2, .watts = 170},
+    {.seconds = 1.3, .watts = 160}, {.seconds = 1.5, .watts = 110}, {.seconds = 2.5, .watts = 90}};
 static const ew_menu MENU = {ITEMS, sizeof ITEMS / sizeof *ITEMS, 0};
 
 #define ONE_OF(random, ...)                                                                        \
@@ -43,14 +43,19 @@ static void draw(example *own, uint64_t seed) {
     double wake_s = ONE_OF(&random, 0, 0, 90), spread = ONE_OF(&random, 0, 10, 120);
     double origin = ONE_OF(&random, 0, 0, 1.7e9);
     own->limited = ew_random_below(&random, 3) == 0;
-    own->cluster = (ew_cluster){own->kinds, 1 + ew_random_below(&random, 3),
-                                ONE_OF(&random, 0, 120, 120), seed % 3 ? EW_MEI_WIDE : EW_MEI_NARROW,
-                                seed % 11 == 0};
+    own->cluster =
+        (ew_cluster){own->kinds, 1 + ew_random_below(&random, 3), ONE_OF(&random, 0, 120, 120),
+                     seed % 3 ? EW_MEI_WIDE : EW_MEI_NARROW, seed % 11 == 0};
     for (size_t i = 0; i < own->cluster.kind_count; i++)
         own->kinds[i] = (ew_server_kind){(uint32_t)ONE_OF(&random, 1, 2, 4, 16),
-                                         own->limited ? MOST_WIDTH : i ? ew_random_below(&random, 3) : 0,
-                                         ONE_OF(&random, 0, 30, 85, 300), ONE_OF(&random, 0, 12000, 1e6),
-                                         wake_s, i ? ONE_OF(&random, 0.7, 1.5) : 1, i ? 1.2 : 1};
+                                         own->limited ? MOST_WIDTH
+                                         : i          ? ew_random_below(&random, 3)
+                                                      : 0,
+                                         ONE_OF(&random, 0, 30, 85, 300),
+                                         ONE_OF(&random, 0, 12000, 1e6),
+                                         wake_s,
+                                         i ? ONE_OF(&random, 0.7, 1.5) : 1,
+                                         i ? 1.2 : 1};
     own->count = (size_t)ONE_OF(&random, 1, 3, 8, 25, MOST_TASKS);
     bool wide = ew_random_below(&random, 3) == 0;
     for (size_t i = 0; i < own->count; i++) {
@@ -66,8 +71,10 @@ static double joules_of(const example *own, ew_cluster_policy policy, bool onlin
     ew_timetable timetable;
     ew_audit audit = {0};
     ew_error error = {{0}};
-    if (ew_timetable_make(&own->cluster, own->tasks, own->count, &options, &timetable, &error) == EW_OK)
-        ew_timetable_audit(&own->cluster, own->tasks, own->count, online, &timetable, &audit, &error);
+    if (ew_timetable_make(&own->cluster, own->tasks, own->count, &options, &timetable, &error) ==
+        EW_OK)
+        ew_timetable_audit(&own->cluster, own->tasks, own->count, online, &timetable, &audit,
+                           &error);
     assert_string_equal(error.message, "");
     assert_true(own->limited || audit.late_count == 0);
     double joules = audit.late_count ? INFINITY : audit.joules;
@@ -82,7 +89,8 @@ TEST(every_policy_is_valid_and_above_the_bound) {
         example own;
         double bound;
         draw(&own, seed);
-        assert_int_equal(ew_timetable_bound(&own.cluster, own.tasks, own.count, &bound, NULL), EW_OK);
+        assert_int_equal(ew_timetable_bound(&own.cluster, own.tasks, own.count, &bound, NULL),
+                         EW_OK);
         assert_true(bound > 0);
         for (int policy = 0; policy < EW_CLUSTER_POLICIES; policy++) {
             assert_true(joules_of(&own, policy, true) >= bound);
@@ -94,7 +102,8 @@ TEST(every_policy_is_valid_and_above_the_bound) {
 static ew_timetable online(const example *own, size_t count, ew_cluster_policy policy) {
     const ew_timetable_options options = {policy, true, 0.7, 1, true};
     ew_timetable timetable;
-    assert_int_equal(ew_timetable_make(&own->cluster, own->tasks, count, &options, &timetable, NULL), EW_OK);
+    assert_int_equal(
+        ew_timetable_make(&own->cluster, own->tasks, count, &options, &timetable, NULL), EW_OK);
     return timetable;
 }
 

@@ -44,11 +44,10 @@ static void expect_fault(const char *text, const char *parts) {
 }
 
 TEST(files_as_people_save_them_give_the_same_rows) {
-    const char *const texts[] = {"task,time_s\na,1.5\nb,1200\n",
-                                 "\xEF\xBB\xBFTime (s);Task;\r\n1,5;a;\r\n1.200;b;\r\n",
-                                 "TASK\tnote\tTIME_S\na\tx, y\t1.5\nb\t\t1,200",
-                                 "# task time_s\na   1.5\nb 1.2e3\n",
-                                 "task,time_s\r\"a\",\"1,5\"\rb,1200\r"};
+    const char *const texts[] = {
+        "task,time_s\na,1.5\nb,1200\n", "\xEF\xBB\xBFTime (s);Task;\r\n1,5;a;\r\n1.200;b;\r\n",
+        "TASK\tnote\tTIME_S\na\tx, y\t1.5\nb\t\t1,200", "# task time_s\na   1.5\nb 1.2e3\n",
+        "task,time_s\r\"a\",\"1,5\"\rb,1200\r"};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         expect_rows(put("a.csv", texts[i]), "2:a=1.5 3:b=1200 ");
     expect_rows(put_gzip("a.gz", "a.csv"), "2:a=1.5 3:b=1200 ");

@@ -1,4 +1,5 @@
 /* Local search: each move changes the queues of two pairs, and times their shifts anew. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -151,18 +152,50 @@ static bool try_move(ew_roster *roster, ew_shift_timer *timer, stretch from, str
     return copied;
 }
 
-ew_status ew_roster_improve(ew_roster *roster, ew_shift_timer *timer,
-                            const ew_roster_search *search, ew_error *error) {
+/* Copies the shifts into `best` if they beat *least. False without memory. */
+static bool remember(const ew_roster *roster, ew_shift *best, double *least) {
+    double joules = 0;
+    for (size_t i = 0; i < roster->count; i++)
+        joules += roster->shifts[i].joules;
+    for (size_t i = 0; i < roster->count && joules < *least; i++) {
+        free(best[i].entries);
+        best[i].entries = NULL;
+        if (!roster->shifts[i].fixed && !copy_shift(&roster->shifts[i], 0, &best[i]))
+            return false;
+    }
+    *least = ew_lesser(*least, joules);
+    return true;
+}
+
+/* `best` is NULL where no move may lose. False without memory. */
+static bool walk(ew_roster *roster, ew_shift_timer *timer, const ew_roster_search *search,
+                 ew_shift *best) {
     ew_random random = ew_random_stream(search->seed, 0, 0, 0);
+    double least = INFINITY;
     timer->work = 0;
     for (uint64_t move = 0;; move++) {
+        if (best && !remember(roster, best, &least))
+            return false;
         double done = ew_greater((double)move / search->moves, timer->work / search->work);
         if (!(done < 1))
-            return EW_OK;
+            return true;
         stretch from, to;
         double share = ew_random_next(&random) / 4294967296.0 * (1 - done);
         if (draw_move(roster, &random, &from, &to) &&
             !try_move(roster, timer, from, to, search->tolerance * share * share))
-            return EW_FAIL_MEMORY(error);
+            return false;
     }
+}
+
+ew_status ew_roster_improve(ew_roster *roster, ew_shift_timer *timer,
+                            const ew_roster_search *search, ew_error *error) {
+    ew_shift *best = search->tolerance > 0 ? calloc(roster->count, sizeof *best) : NULL;
+    bool walked = (best || search->tolerance <= 0) && walk(roster, timer, search, best);
+    for (uint32_t i = 0; best && i < roster->count; i++) {
+        if (walked && best[i].entries)
+            replace_shift(roster, i, &best[i]);
+        free(best[i].entries);
+    }
+    free(best);
+    return walked ? EW_OK : EW_FAIL_MEMORY(error);
 }

@@ -34,7 +34,7 @@ typedef struct ew_roster_search {
     double tolerance;   /* joules that a move may lose at the start; this falls to 0 */
 } ew_roster_search;
 
-/* Moves and swaps tasks at random. */
+/* Moves and swaps tasks at random, and ends on the best roster that it met. */
 ew_status ew_roster_improve(ew_roster *roster, ew_shift_timer *timer,
                             const ew_roster_search *search, ew_error *error);
 

@@ -43,7 +43,7 @@ static ew_status offer(searcher *own, ew_timetable *timetable, bool *kept, ew_er
 static ew_status rework(searcher *own, ew_roster *roster, const ew_roster_search *search,
                         ew_error *error) {
     bool small = own->problem->count <= SMALL;
-    ew_shift_timer timer = {own->problem, own->curves, .sections = 6};
+    ew_shift_timer timer = {own->problem, own->curves, .sections = small ? 10 : 6};
     if (search) {
         timer.thorough = own->problem->count <= SMALL / 4;
         EW_TRY(ew_roster_improve(roster, &timer, search, error));
@@ -114,6 +114,8 @@ static ew_status run_search(searcher *own, ew_error *error) {
         if (!ew_cluster_is_limited(own->problem->cluster))
             break;
     }
+    /* In tasks' energies. A task that leaves a server often loses much before another follows. */
+    static const double tolerances[SMALL_ROUNDS] = {2, 1, 1, 0.5, 0.2, 0};
     double effort = own->options.effort;
     int rounds = count <= SMALL ? SMALL_ROUNDS : 1;
     for (int round = 0; round < rounds && effort > 0 && count > 1; round++) {
@@ -121,7 +123,7 @@ static ew_status run_search(searcher *own, ew_error *error) {
             .seed = (uint64_t)round,
             .moves = effort * ew_lesser(100.0 * (double)count * (double)count, 2e6),
             .work = effort * WORK / rounds,
-            .tolerance = round + 1 < rounds ? 0.3 * own->joules / (double)count : 0};
+            .tolerance = tolerances[SMALL_ROUNDS - rounds + round] * own->joules / (double)count};
         EW_TRY(refine(own, own->best, &search, error));
     }
     return EW_OK;

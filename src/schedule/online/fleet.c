@@ -35,6 +35,18 @@ void ew_fleet_advance(ew_fleet *fleet, double now) {
     }
 }
 
+uint32_t ew_fleet_turn(ew_fleet *fleet, uint32_t pairs) {
+    enum { NEWEST_PART = 4, STAY = 16 };
+    uint32_t count = (uint32_t)ew_divide_up(pairs, fleet->kind.pairs);
+    if (count >= fleet->on)
+        return fleet->newest = fleet->on;
+    /* A server stays in view for some tasks, which can fill the holes that one of them opens. */
+    fleet->newest = count / NEWEST_PART;
+    fleet->cursor =
+        (fleet->cursor + (uint32_t)ew_divide_up(count, STAY)) % (fleet->on - fleet->newest);
+    return count;
+}
+
 double ew_fleet_free_at(const ew_fleet *fleet, uint32_t count) {
     if (count > fleet->on * fleet->kind.pairs)
         return INFINITY;

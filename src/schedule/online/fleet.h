@@ -15,7 +15,7 @@ typedef struct ew_fleet {
     uint32_t *places;  /* where each server stands in `servers` */
     uint32_t *numbers; /* each server's number in the cluster, or EW_NO_ITEM */
     uint32_t on, count, capacity;
-    uint32_t cursor; /* where in `servers` a search of only some goes on */
+    uint32_t newest, cursor; /* of the search under way */
 } ew_fleet;
 
 void ew_fleet_start(ew_fleet *fleet, const ew_server_kind *kind, double sleep_after_s);
@@ -23,6 +23,18 @@ void ew_fleet_free(ew_fleet *fleet);
 
 /* Sends the servers to sleep that have idled long enough by `now`. */
 void ew_fleet_advance(ew_fleet *fleet, double now);
+
+/* Starts a search of about that many pairs of the servers that are on, and says how many servers it
+ * covers. If that is not all, they are the latest to wake and a window that slides over the rest.
+ */
+uint32_t ew_fleet_turn(ew_fleet *fleet, uint32_t pairs);
+
+static inline uint32_t ew_fleet_in_turn(const ew_fleet *fleet, uint32_t index) {
+    uint32_t older = fleet->on - fleet->newest, place = fleet->cursor + index - fleet->newest;
+    if (index < fleet->newest)
+        return fleet->servers[older + index];
+    return fleet->servers[place < older ? place : place - older];
+}
 
 /* When `count` pairs of the servers that are on will be free; infinite if there are fewer. */
 double ew_fleet_free_at(const ew_fleet *fleet, uint32_t count);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/memory.h"
-
 /* Tuned on the papers' workload, full and thinned out, with seeds from 100 up. Shares are of the
  * idle power, and lengths are of a typical task. */
 static const double HOLE_SHARE = 0.002;
@@ -109,6 +107,7 @@ static void try_pair(const search *own, const server_view *server, ew_offer plac
                                               : ew_energy_curve_at(outlook->curve, hole));
     if (own->extending.seconds > hole)
         consider(own, server, place, own->extending);
+    /* A menu may have no setting that ends near the server's end. */
     if (!outlook->curve->smooth && own->inside.seconds >= hole)
         consider(own, server, place, own->inside);
 }
@@ -145,11 +144,11 @@ static void offer_one(const ew_outlook *outlook, double delay, ew_offer *best) {
                         ew_outlook_best(outlook, -outlook->hole_price - outlook->short_price),
                         ew_outlook_best(outlook, (fleet->kind.pairs - 1) * outlook->hole_price),
                         best};
-    size_t servers = ew_min(fleet->on, ew_divide_up(EW_PAIRS_SEARCHED, fleet->kind.pairs));
-    for (size_t i = 0; i < servers; i++) {
-        fleet->cursor = fleet->cursor + 1 < fleet->on ? fleet->cursor + 1 : 0;
-        try_server(&own, fleet->servers[fleet->cursor]);
-    }
+    uint32_t count =
+        ew_fleet_turn(fleet, (uint32_t)ew_lesser(EW_PAIRS_SEARCHED,
+                                                 (double)EW_SERVERS_SEARCHED * fleet->kind.pairs));
+    for (uint32_t i = 0; i < count; i++)
+        try_server(&own, ew_fleet_in_turn(fleet, i));
     try_waking(&own, outlook->woken);
     double later = ew_lesser(outlook->woken + delay,
                              outlook->task->deadline_s - own.inside.seconds * outlook->pace);

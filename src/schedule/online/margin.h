@@ -8,8 +8,8 @@
 
 #include "schedule/online/scheduler.h"
 
-/* A search looks at about this many pairs, so that its time does not grow with the cluster. */
-enum { EW_PAIRS_SEARCHED = 1024 };
+/* A search looks at no more than these, so that its time does not grow with the cluster. */
+enum { EW_PAIRS_SEARCHED = 1024, EW_SERVERS_SEARCHED = 256 };
 
 /* One task's view of one fleet. Prices are in watts, for one pair. */
 typedef struct ew_outlook {

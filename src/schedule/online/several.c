@@ -113,15 +113,12 @@ static void try_start(trial *own, double start, ew_offer *best, ew_booking *book
 void ew_offer_several(const ew_outlook *outlook, ew_offer *best, ew_booking *booking) {
     ew_fleet *fleet = outlook->fleet;
     uint32_t pairs = outlook->task->pairs;
-    size_t searched = ew_divide_up(EW_PAIRS_SEARCHED / 4 + 2 * (size_t)pairs, fleet->kind.pairs);
     trial own = {.outlook = outlook};
     /* Without memory the task still gets the soonest place. */
-    if (!ew_ranks_start(&own.servers, ew_min(fleet->on, searched)))
+    if (!ew_ranks_start(&own.servers, ew_fleet_turn(fleet, EW_PAIRS_SEARCHED / 4 + 2 * pairs)))
         return;
-    for (size_t i = 0; i < own.servers.count; i++) {
-        fleet->cursor = fleet->cursor + 1 < fleet->on ? fleet->cursor + 1 : 0;
-        own.servers.items[i].index = fleet->servers[fleet->cursor];
-    }
+    for (uint32_t i = 0; i < own.servers.count; i++)
+        own.servers.items[i].index = ew_fleet_in_turn(fleet, i);
     double starts[4 + ENDS_TRIED] = {outlook->now, outlook->woken, ew_fleet_free_at(fleet, pairs),
                                      ew_fleet_free_at(fleet, pairs / 2)};
     for (size_t i = 0; i < ENDS_TRIED && own.servers.count > 0; i++)

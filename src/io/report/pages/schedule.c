@@ -77,11 +77,12 @@ static void plot_power(ew_page *page, const json_t *power, time_unit unit) {
         series[part].x = (ew_values){values, points};
         series[part].y = (ew_values){watts, points};
     }
-    ew_page_plot(page, &(ew_plot){.figure = {"Simulated power over time", "The mean of each step."},
-                                  .x = {.label = unit.label},
-                                  .y = {.label = "Watts", .from_zero = true},
-                                  .series = series,
-                                  .count = 3});
+    ew_page_plot(
+        page, &(ew_plot){.figure = {"Simulated power over time", "The mean of each step.", false},
+                         .x = {.label = unit.label},
+                         .y = {.label = "Watts", .from_zero = true},
+                         .series = series,
+                         .count = 3});
 }
 
 static void add_span(chart *own, double server, double pair, size_t kind, double start,
@@ -164,7 +165,8 @@ static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
     ew_page_gantt(
         page, &(ew_gantt){.figure = {"Tasks on each pair",
                                      ew_page_format(
-                                         page, "Where a lane is blank, its server sleeps.%s", cut)},
+                                         page, "Where a lane is blank, its server sleeps.%s", cut),
+                                     false},
                           .time = {.label = unit.label},
                           .lanes = lanes,
                           .lane_label = names ? "Server and pair" : "Pairs, server by server",
