@@ -1,5 +1,6 @@
 #include "cli/plan/samples.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/atomic_file.h"
@@ -64,6 +65,11 @@ static ew_status read_task(reader *own, ew_sample *row, ew_error *error) {
         EW_TRY(ew_records_text(&own->records, own->columns[TASK], &name, error));
     else if (!own->with_figures)
         return EW_OK;
+    for (const char *letter = name; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            return EW_FAIL_RECORD(&own->records, error,
+                                  "task '%s' has a control character; remove it",
+                                  ew_show(name).text);
     row->task = ew_string_set_add(&own->file->names, ew_text_of(name));
     if (row->task == EW_NONE)
         return EW_FAIL_MEMORY(error);

@@ -201,6 +201,7 @@ def test_the_form_and_order_of_the_file_change_nothing(tmp_path):
         ("task,core_mhz,time_s,power_w\na,1,1,1\na,2,-1,1\n", "line 3: time_s is -1"),
         ("task,gpu_share,time_s,power_w\na,50,1,1\n", "line 2: gpu_share is 50"),
         ("task,core_mhz,time_s,power_w\na,1,1,\n", "line 2: 'power_w' is empty"),
+        ("task,core_mhz,time_s,power_w\n\x1b[1ma,1,1,1\n", "has a control character"),
         ("task,core_mhz,time_s\na,1,1\n", "no column 'power_w'"),
         ("task,speed,time_s,power_w\na,1,1,1\n", "no column is a knob"),
     ],
