@@ -58,7 +58,7 @@ def main() -> None:
         path = Path(folder) / "table.xlsx"
         write(path, 10, 2)
         our_base, their_base = ours(path)[1], pandas()[1]
-        for rows, columns in [(200, 5000), (10000, 100)]:
+        for rows, columns in [(100, 5000), (5000, 100)]:
             write(path, rows, columns)
             seconds, memory = min(ours(path) for _ in range(3))
             shape = f"{rows:,} x {columns:,}"

@@ -30,7 +30,7 @@ const char ew_page_style[] =
     "summary{cursor:pointer;margin:.6em 0;font-size:.9rem}\n"
     ".table{overflow-x:auto;margin:1em 0}\n"
     "table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
-    "th,td{text-align:left;vertical-align:top;padding:5px 10px;max-width:28em;"
+    "th,td{text-align:left;vertical-align:top;padding:5px 10px;max-width:34em;"
     "border-bottom:1px solid var(--rule)}\n"
     "th{color:var(--soft);font-weight:600;vertical-align:bottom;border-color:var(--soft)}\n"
     "small{display:block;color:var(--soft);font-weight:400;font-size:.85em;line-height:1.3}\n"

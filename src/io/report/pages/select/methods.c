@@ -17,36 +17,54 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
         return ew_page_format(shown->page,
                               "the distances within and between the %s clusters of k-means",
                               count_at(shown, "options.clusters").text);
-    if (strcmp(fitness, "margin") == 0)
-        return "their size and a nearest-neighbour margin";
-    return ew_page_format(shown->page, "their size and the leave-one-out %s of %s",
-                          shown->regression ? "squared error" : "error rate",
-                          ew_shown_model_name(shown, "knn"));
+    const char *measure = strcmp(fitness, "margin") == 0 ? "a nearest-neighbour margin"
+                          : strcmp(fitness, "linear") == 0
+                              ? "the loss of a linear model"
+                              : ew_page_format(shown->page, "the leave-one-out %s of %s",
+                                               shown->regression ? "squared error" : "error rate",
+                                               ew_shown_model_name(shown, "knn"));
+    return ew_page_format(shown->page, "their %s and %s",
+                          ew_json_is_true(shown->result, "options.costs") ? "cost" : "size",
+                          measure);
+}
+
+static void describe_effort(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    bool voted = is_above(shown, "options.resamples", 0);
+    if (voted)
+        ew_page_more(page,
+                     " The selection is the consensus of %s searches, each on a resample of "
+                     "the rows.",
+                     count_at(shown, "options.resamples").text);
+    ew_page_more(page,
+                 " %s search had %s island%s of %s members and ran for %s generations, and %s "
+                 "subsets were proposed in all.",
+                 voted ? "Each" : "The", count_at(shown, "options.islands").text,
+                 is_above(shown, "options.islands", 1) ? "s" : "",
+                 count_at(shown, "options.population").text,
+                 count_at(shown, "search.generations").text,
+                 count_at(shown, "search.evaluations").text);
+    if (is_above(shown, "rows", ew_json_number(shown->result, "search.rows")))
+        ew_page_more(page, " They were scored on at most %s rows.",
+                     count_at(shown, "search.rows").text);
 }
 
 static void describe_search(const ew_shown_selection *shown, const char *release) {
     ew_page *page = shown->page;
     const json_t *seed = ew_json_at(shown->result, "options.seed");
-    ew_page_text(page,
-                 "Features were selected with evowatt %s from a table of %s rows and %s features. "
-                 "NSGA-II searched subsets of at most %s z-scored features, judged by %s, on %s "
-                 "islands of %s members (seed %" JSON_INTEGER_FORMAT "). The search on all rows "
-                 "proposed %s subsets in %s generations.",
-                 release, count_at(shown, "rows").text, count_at(shown, "features").text,
-                 count_at(shown, "options.max_features").text, fitness_in_words(shown),
-                 count_at(shown, "options.islands").text,
-                 count_at(shown, "options.population").text, json_integer_value(seed),
-                 count_at(shown, "search.evaluations").text,
-                 count_at(shown, "search.generations").text);
-    if (is_above(shown, "rows", ew_json_number(shown->result, "search.rows")))
-        ew_page_more(page, " It scored them on a sample of %s rows.",
-                     count_at(shown, "search.rows").text);
-    if (is_above(shown, "features", ew_json_number(shown->result, "search.candidates")))
-        ew_page_more(page, " It drew on the %s best-ranked features that are not constant.",
-                     count_at(shown, "search.candidates").text);
-    if (is_above(shown, "options.resamples", 0))
-        ew_page_more(page, " The selection rests on %s searches, each on a resample of the rows.",
-                     count_at(shown, "options.resamples").text);
+    bool grouped = is_above(shown, "options.feature_groups", 0);
+    ew_page_text(
+        page,
+        "Features were selected with evowatt %s (seed %llu) from a table of %s rows and %s "
+        "features. NSGA-II searched subsets of at most %s %sz-scored features, judged by %s.",
+        release, (unsigned long long)json_integer_value(seed), count_at(shown, "rows").text,
+        count_at(shown, "features").text, count_at(shown, "options.max_features").text,
+        grouped ? "groups of " : "", fitness_in_words(shown));
+    if (is_above(shown, grouped ? "options.feature_groups" : "features",
+                 ew_json_number(shown->result, "search.shortlisted")))
+        ew_page_more(page, " It drew on a shortlist of %s.",
+                     count_at(shown, "search.shortlisted").text);
+    describe_effort(shown);
     const json_t *adjusted = ew_json_at(shown->result, "options.adjust");
     for (size_t i = 0; i < json_array_size(adjusted); i++)
         ew_page_more(page, "%s%s%s", i ? ", " : " Features were adjusted for ",
@@ -60,11 +78,11 @@ static void describe_validation(const ew_shown_selection *shown) {
                  count_at(shown, "held_out.folds").text);
     if (is_above(shown, "held_out.repeats", 1))
         ew_page_more(page, ", repeated %s times", count_at(shown, "held_out.repeats").text);
-    ew_page_more(
-        page,
-        ": each fold did its scaling, search and choice on its training rows alone, and %s "
-        "then predicted its held-out rows.",
-        ew_shown_model_name(shown, shown->model));
+    ew_page_more(page,
+                 ": each fold did its scaling, ranking, search and choice on its training rows "
+                 "alone, and %s "
+                 "then predicted its held-out rows.",
+                 ew_shown_model_name(shown, shown->model));
     if (ew_json_is_true(shown->result, "search.time_ordered"))
         ew_page_more(page, " Rows were taken to be in time order, and held out in stretches.");
     if (is_above(shown, "search.repeated_rows", 0) &&

@@ -41,7 +41,8 @@ void ew_show_selection_sizes(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     const char *key = shown->headline->key;
     const json_t *sizes = ew_json_at(shown->held_out, "by_size");
-    ew_values x = ew_page_values(page, sizes, "size");
+    bool costs = !isnan(ew_json_number(sizes, "0.cost"));
+    ew_values x = ew_page_values(page, sizes, costs ? "cost" : "size");
     const ew_series series[] = {
         {"evowatt", EW_LINE, EW_BLUE, true, x, ew_page_values(page, sizes, key),
          ew_page_values(page, sizes, ew_page_format(page, "%s_interval.0", key)),
@@ -54,21 +55,27 @@ void ew_show_selection_sizes(const ew_shown_selection *shown) {
          .y = EW_VALUES(ew_json_number(
              shown->held_out, ew_page_format(page, "%s.all_features.%s", shown->model, key)))},
         {"chance", EW_LEVEL, EW_GREY, .y = EW_VALUES(ew_json_number(shown->held_out, "chance"))},
-        {"selected", EW_CHOICE, .x = EW_VALUES(selected_size(shown)),
+        {"selected", EW_CHOICE,
+         .x = EW_VALUES(costs ? ew_json_number(shown->result, "cost") : selected_size(shown)),
          .y = EW_VALUES(ew_json_number(shown->held_out, key))}};
     bool grouped = json_is_array(ew_json_at(shown->result, "selected_groups"));
-    ew_page_plot(
-        page,
-        &(ew_plot){
-            .figure = {.title = "Held-out score against subset size",
-                       .caption =
-                           "Each fold's best subset of at most that size, with its 95% interval. "
-                           "The ring is the score of the sizes that the folds chose themselves."},
-            .x = {grouped ? "Groups of features" : "Features", EW_TICKS_WHOLE,
-                  .log = x.count && x.at[x.count - 1] >= LOG_FROM_SIZE},
-            .y = {.label = shown->headline->title, .ticks = shown->headline->ticks},
-            .series = series,
-            .count = x.count ? EW_COUNT(series) : 0});
+    const char *caption =
+        ew_page_format(page,
+                       "Each fold's best subset %s, with its 95%% interval. The ring is the score "
+                       "of the sizes that the folds chose themselves.",
+                       costs ? "of each size, at the folds' mean cost" : "of at most that size");
+    ew_page_plot(page,
+                 &(ew_plot){.figure = {.title = costs ? "Held-out score against cost"
+                                                      : "Held-out score against subset size",
+                                       .caption = caption},
+                            .x = {costs     ? "Cost"
+                                  : grouped ? "Groups of features"
+                                            : "Features",
+                                  costs ? EW_TICKS_PLAIN : EW_TICKS_WHOLE,
+                                  .log = !costs && x.count && x.at[x.count - 1] >= LOG_FROM_SIZE},
+                            .y = {.label = shown->headline->title, .ticks = shown->headline->ticks},
+                            .series = series,
+                            .count = x.count ? EW_COUNT(series) : 0});
 }
 
 static void plot_rivals(const ew_shown_selection *shown) {

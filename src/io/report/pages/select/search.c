@@ -1,4 +1,4 @@
-/* The search on all rows: its front, and how it converged. */
+/* The search behind the selection: its front, and how it converged. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -39,8 +39,8 @@ static void plot_front(const ew_shown_selection *shown, const json_t *front) {
     ew_page_plot(page, &plot);
 }
 
-static void plot_convergence(ew_page *page, const json_t *history) {
-    ew_series series = {.name = "the search on all rows",
+static void plot_convergence(ew_page *page, const json_t *history, bool voted) {
+    ew_series series = {.name = voted ? "the mean of the searches" : "the search",
                         .x = ew_page_values(page, history, "generation"),
                         .y = ew_page_values(page, history, "hypervolume")};
     ew_page_plot(
@@ -80,6 +80,7 @@ void ew_show_selection_search(const ew_shown_selection *shown) {
     const json_t *front = ew_json_at(shown->result, "front");
     ew_page_section(shown->page, "The search");
     plot_front(shown, front);
-    plot_convergence(shown->page, ew_json_at(shown->result, "search.history"));
+    plot_convergence(shown->page, ew_json_at(shown->result, "search.history"),
+                     ew_json_number(shown->result, "options.resamples") > 0);
     list_front(shown->page, front);
 }
