@@ -27,11 +27,15 @@ def findings(tmp_path_factory):
     script = f"const PAGES = {json.dumps(pages)}, WIDTHS = {WIDTHS};"
     (folder / "inspect.js").write_text(script + (Path(__file__).parent / "inspect.js").read_text())
     (folder / "index.html").write_text('<!DOCTYPE html><body><script src="inspect.js"></script>')
-    options = (
+    switches = (
         "--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --hide-scrollbars "
         "--disable-background-networking --virtual-time-budget=60000 --dump-dom"
-    ).split()
-    options += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={folder / 'profile'}"]
+    )
+    options = [
+        *switches.split(),
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        f"--user-data-dir={folder / 'profile'}",
+    ]
     done = subprocess.run(
         [CHROMIUM, *options, (folder / "index.html").as_uri()],
         capture_output=True,

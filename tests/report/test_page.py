@@ -101,7 +101,7 @@ def test_each_kind_of_run_gets_its_own_answer(tmp_path, options, shift, lead):
     page = (tmp_path / "report.html").read_text()
     assert lead in re.search("<h1>(.*)</h1>", page)[1]
     assert "The front" in saved_figures(page)
-    assert not re.search(r"\bnan\b|– ", " ".join(re.findall("<p>.*", page)))
+    assert not re.search(r"\bnan\b|\u2013 ", " ".join(re.findall("<p>.*", page)))
 
 
 def test_names_stay_text_in_every_table(awkward):

@@ -60,12 +60,12 @@ static ew_status on_relationship(ew_xlsx_part *part, const char *name, const cha
     const char *target = ew_xlsx_attribute(attributes, "Target");
     if (!kind)
         return EW_OK;
-    const char **path = strcmp(kind, "/officeDocument") == 0  ? &found->main_part
-                        : strcmp(kind, "/sharedStrings") == 0 ? &book->strings_part
-                        : strcmp(kind, "/styles") == 0        ? &book->styles_part
-                                                              : NULL;
-    if (path)
-        return *path ? EW_OK : resolve(found, target, path, error);
+    if (strcmp(kind, "/officeDocument") == 0 && !found->main_part)
+        return resolve(found, target, &found->main_part, error);
+    if (strcmp(kind, "/sharedStrings") == 0 && !book->strings_part)
+        return resolve(found, target, &book->strings_part, error);
+    if (strcmp(kind, "/styles") == 0 && !book->styles_part)
+        return resolve(found, target, &book->styles_part, error);
     if (strcmp(kind, "/worksheet") != 0)
         return EW_OK;
     uint32_t index =
