@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
-project(evowatt VERSION 0.1.0 LANGUAGES C)
+project(evowatt VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Feature selection and optimisation on every core and GPU, with time and energy")
 
 option(EVOWATT_IO "Build the file readers and the command; off leaves the libc-only core" ON)
 option(EVOWATT_WERROR "Treat warnings as errors" OFF)
@@ -34,12 +35,18 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig)
+include(GNUInstallDirs)
 
 add_subdirectory(src)
+if(SKBUILD) # pip is building the wheel
+  add_subdirectory(python)
+  return()
+endif()
 if(EVOWATT_IO)
   add_subdirectory(src/io)
   add_subdirectory(cli)
 endif()
+add_subdirectory(packaging)
 add_subdirectory(bench)
 if(BUILD_TESTING AND EVOWATT_IO)
   enable_testing()

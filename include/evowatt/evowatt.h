@@ -1,16 +1,20 @@
-/* All of libevowatt. The file readers are in evowatt/io.h and libevowatt_io. */
+/* All of libevowatt. Apart stand io.h and report.h, which are libevowatt_io, and balance_mpi.h,
+ * which needs MPI. */
 #ifndef EVOWATT_H
 #define EVOWATT_H
 
 #include "evowatt/balance.h"
 #include "evowatt/clocks.h"
 #include "evowatt/devices.h"
+#include "evowatt/mapping.h"
 #include "evowatt/meter.h"
+#include "evowatt/objective.h"
 #include "evowatt/optimize.h"
 #include "evowatt/plan.h"
 #include "evowatt/planning.h"
 #include "evowatt/runtime.h"
 #include "evowatt/schedule.h"
+#include "evowatt/search.h"
 #include "evowatt/select.h"
 #include "evowatt/status.h"
 #include "evowatt/table.h"
