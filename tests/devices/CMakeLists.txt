@@ -42,7 +42,7 @@ function(device_test name)
   # LLVM also replaces a thread's signal stack with heap memory, which AddressSanitizer would unmap.
   list(APPEND TEST_ENVIRONMENT POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
        ASAN_OPTIONS=intercept_tls_get_addr=0:use_sigaltstack=0
-       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+       LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/devices/leaks.supp:print_suppressions=0)
   set_tests_properties(devices_${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")
 endfunction()
 

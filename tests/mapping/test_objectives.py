@@ -194,7 +194,7 @@ def source(tmp_path, text, name="f.c"):
 
 def test_a_source_file_computes_what_c_would(tmp_path):
     text = (
-        '\ufeff#include <math.h> /* no #include "here" */\r\n#define OBJECTIVES 3\r\n'
+        '\ufeff#include <math.h> /* no #include "here" */\r\n#define OBJECTIVES 3 //\r'
         "constant double table[] = {2, 3};\r\n"
         "static double y0(double t) { return table[t > 0] * atan2(t, 2); }\r\n"
         "void objective(const double *x, int n, double *f) {\r\n"

@@ -6,6 +6,9 @@
  * a thread has in flight, and doubles in the least piece that memory serves. */
 static const double BEAT = 40, DEPENDENT_CYCLES = 4, LOADS_IN_FLIGHT = 4, SECTOR = 4;
 
+/* The kernel takes about 80 of a unit's 65,536 registers for each thread. */
+static const double THREADS_BY_REGISTERS = 768;
+
 typedef struct setting {
     ew_layout layout;
     const ew_device_graph *device;
@@ -64,7 +67,8 @@ double ew_layout_predict(ew_layout layout, const ew_algorithm_graph *algorithm,
     double parts = (double)ew_layout_groups(layout, (size_t)algorithm->trials);
     double groups = parts * workload->islands, queue = ceil(groups / traits->units);
     double shared = (double)ew_layout_shared_bytes(layout, algorithm);
-    double resident = fmin(traits->unit_groups, traits->unit_threads / layout.group);
+    double resident =
+        fmin(traits->unit_groups, fmin(traits->unit_threads, THREADS_BY_REGISTERS) / layout.group);
     resident = fmax(1, floor(shared > 0 ? fmin(resident, traits->unit_shared / shared) : resident));
     double items = ew_workload_items(*workload);
     double live_teams = fmin(groups, traits->units * resident) * teams;

@@ -25,6 +25,9 @@ static ew_status fill(const char *path, char *text, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT, "%s is binary or UTF-16; save it as UTF-8 text", path);
     if (strncmp(text, mark, strlen(mark)) == 0)
         memmove(text, text + strlen(mark), size + 1 - strlen(mark));
+    for (char *at = strchr(text, '\r'); at; at = strchr(at + 1, '\r'))
+        if (at[1] != '\n')
+            *at = '\n';
     return EW_OK;
 }
 

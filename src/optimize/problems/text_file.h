@@ -5,7 +5,8 @@
 
 enum { EW_MOST_TEXT_BYTES = 4 << 20 };
 
-/* A small file's text, without a byte-order mark. The caller frees it; NULL after a failure. */
+/* A small file's text, without a byte-order mark, and with a line feed at each line end. The caller
+ * frees it; NULL after a failure. */
 ew_status ew_read_text_file(const char *path, char **text, ew_error *error);
 
 #endif
