@@ -33,14 +33,27 @@ static char find_separator(ew_text line, size_t variables) {
 }
 
 /* A line that begins like a number, or is half numbers, is a point with a mistake in it. */
-static bool is_heading(const ew_fields *cells, size_t filled) {
-    size_t numbers = 0;
-    for (size_t i = 0; i < filled; i++)
-        numbers += !isnan(ew_number_parse_any(ew_fields_text(cells, i)));
-    const char *first = ew_fields_at(cells, 0);
-    first += strspn(first, "+-.");
-    return !ew_is_digit(*first) && !ew_text_is_like(ew_text_of(first), "nan") &&
-           2 * numbers < filled;
+static bool is_heading(ew_text line) {
+    size_t words = 0, numbers = 0;
+    for (size_t end = 0; line.length > 0; line = ew_text_after(line, end + (end < line.length))) {
+        for (end = 0; end < line.length && !strchr(" \t,;\"", line.start[end]);)
+            end++;
+        ew_text word = {line.start, end};
+        size_t marks = 0;
+        while (marks < end && strchr("+-.", word.start[marks]))
+            marks++;
+        if (words == 0 && marks < end &&
+            (ew_is_digit(word.start[marks]) || ew_text_is_like(ew_text_after(word, marks), "nan")))
+            return false;
+        words += end > 0;
+        numbers += end > 0 && !isnan(ew_number_parse(word, '.'));
+    }
+    return 2 * numbers < words;
+}
+
+/* Not so a spreadsheet's error, such as #N/A. */
+static bool is_comment(ew_text line) {
+    return *line.start == '#' && (line.length == 1 || line.start[1] < 'A' || line.start[1] > 'Z');
 }
 
 static ew_status take_point(reading *file, size_t filled, ew_error *error) {
@@ -77,12 +90,12 @@ static ew_status read_lines(reading *file, const char *path, ew_error *error) {
         if (!line.start)
             break;
         line = ew_text_trim(line);
-        if (line.length == 0 || *line.start == '#')
+        if (line.length == 0 || is_comment(line))
             continue;
         EW_TRY(ew_fields_split(&file->cells, line, find_separator(line, file->variables), NULL,
                                error));
         size_t filled = ew_fields_filled(&file->cells);
-        if (filled > 0 && (file->values.size > 0 || !is_heading(&file->cells, filled)))
+        if (filled > 0 && (file->values.size > 0 || !is_heading(line)))
             EW_TRY(take_point(file, filled, error));
     }
     if (file->values.size == 0)

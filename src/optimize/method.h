@@ -71,6 +71,8 @@ typedef struct ew_method {
     /* All that the island needs to go on, given its plan. Also called before the first propose.
      * Reading must check whatever is used as a count or an index. */
     void (*transfer)(void *island, ew_record *record);
+    /* Optional: the evaluations without a gain that are too few to count as a stall. */
+    uint64_t (*patience)(const ew_space *space);
 } ew_method;
 
 extern const ew_method ew_pso_method, ew_cso_method, ew_de_method; /* in swarm/ */

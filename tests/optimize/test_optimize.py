@@ -91,6 +91,11 @@ def test_a_stored_checkpoint_resumes(tmp_path):
     assert ended["evaluations"] == 2000 and ended["best"]["f"] < min(1e-8, stored["best"]["f"])
 
 
+def test_a_short_stall_does_not_end_the_default_during_an_explorers_turn():
+    result = document("optimize", "--problem", "rosenbrock", "--dim", 10, "--stall", 3)["result"]
+    assert result["stop"] == "stall" and result["best"]["f"] < 1e-8
+
+
 def test_a_front_is_what_it_claims():
     result = document("optimize", "--problem", "zdt1", "--reference", "1.1,1.1")["result"]
     area, above = 0, 1.1
@@ -126,6 +131,8 @@ def test_points_are_evaluated_as_people_save_them(tmp_path, text):
         ("1 2\n3\n", "line 2: the point has 1 number, not 2"),
         ("1.O 2\n3 4\n", "line 1: value 1 is '1.O'"),
         ("nan nan\n3 4\n", "line 1: value 1 is 'nan'"),
+        ("1,2\n#DIV/0!,2\n", "line 2: value 1 is '#DIV/0!'"),
+        ("about 1,2,3\n4,5,6\n", "line 1: value 1 is 'about'"),
         ("1,,2\n", "line 1: value 2 is ''"),
         ("1,234 0.5\n", "both points and commas"),
         ("x y\n", "holds no points"),

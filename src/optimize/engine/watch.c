@@ -116,8 +116,10 @@ static ew_status take_stock(ew_optimizer *optimizer, ew_error *error) {
     optimizer->standing = ew_milestone_of(optimizer, appraisal);
     if (is_due(optimizer, watch->history_step))
         extend_history(watch, optimizer->standing);
-    if (is_due(optimizer, stall_interval(optimizer)) &&
-        watch->generation - watch->improved >= optimizer->options.stall)
+    const ew_method *method = optimizer->method;
+    uint64_t idle = watch->generation - watch->improved;
+    if (is_due(optimizer, stall_interval(optimizer)) && idle >= optimizer->options.stall &&
+        (!method->patience || idle * optimizer->options.population >= method->patience(&optimizer->space)))
         watch->ended = EW_STOP_STALL + 1;
     return EW_OK;
 }

@@ -103,11 +103,19 @@ static void *create(const ew_island_plan *plan, ew_isa isa) {
     return NULL;
 }
 
+static uint64_t longest_turn(const ew_space *space) {
+    return 100 + 2 * (uint64_t)space->variables;
+}
+
+/* While an explorer has its turn, the best point may well rest. */
+static uint64_t patience(const ew_space *space) {
+    return 2 * longest_turn(space) * SEARCHES;
+}
+
 /* Long enough to show a gain, and short enough that a small budget sees many. */
 static uint64_t turn_length(const portfolio *island) {
     const ew_island_plan *plan = &island->plan;
-    uint64_t variables = plan->space->variables;
-    uint64_t length = 100 + (island->turn > NEWTON ? variables / 2 : 2 * variables);
+    uint64_t length = island->turn > NEWTON ? 100 + plan->space->variables / 2 : longest_turn(plan->space);
     return plan->budget ? ew_min(length, plan->budget / 40 + 1) : length;
 }
 
@@ -248,4 +256,4 @@ const ew_method ew_portfolio_method = {.name = "portfolio",
                                        .accept = accept,
                                        .emigrate = emigrate,
                                        .immigrate = immigrate,
-                                       .transfer = transfer};
+                                       .transfer = transfer, .patience = patience};

@@ -140,7 +140,7 @@ static void show_answer(ew_page *page, const json_t *result, const json_t *front
         ew_page_lead(page, "%s evaluations found a front of %zu point%s.", evaluations.text, count,
                      ew_plural(count));
     else
-        ew_page_lead(page, "The least value found in %s evaluations is %.10g.", evaluations.text,
+        ew_page_lead(page, "The least value found in %s evaluations is %.6g.", evaluations.text,
                      ew_json_number(result, "best.f"));
     ew_page_fact(page, front ? "Hypervolume" : "Best value",
                  ew_page_format(page, "%.6g",
