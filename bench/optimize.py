@@ -8,7 +8,7 @@ from typing import Any
 
 from common import ROOT, evowatt, print_header, print_row
 
-# Mean errors after 120,000 evaluations, for F1 to F15. docs/benchmarks/optimize.md gives the sources.
+# Mean errors of F1 to F15 after 120,000 evaluations; docs/benchmarks/optimize.md has the sources.
 SHADE_ILS = (
     *(6.10e4, 2.65e3, 2.03e1, 3.13e10, 2.50e6, 1.05e6, 3.95e8, 2.12e14),
     *(2.88e8, 9.43e7, 6.55e9, 2.67e3, 1.29e10, 1.62e11, 9.12e7),
@@ -49,7 +49,9 @@ def lsgo(data: Path, seeds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data" / "cec2013lsgo")
+    parser.add_argument(
+        "--data", type=Path, default=ROOT.parent / "shared" / "data" / "cec2013lsgo"
+    )
     parser.add_argument("--seeds", type=int, default=5, help="for LSGO; 0 leaves it out")
     options = parser.parse_args()
     shifted()

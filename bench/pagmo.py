@@ -51,7 +51,9 @@ def with_evowatt(case: Case, seed: int) -> tuple[float, float]:
         *("--evaluations", case.population * case.generations, "--threads", 1, "--devices", "cpu"),
     )
     result, run = found["result"], found["run"]
-    points = [point["f"] for point in result["front"]] if "front" in result else [[result["best"]["f"]]]
+    points = (
+        [point["f"] for point in result["front"]] if "front" in result else [[result["best"]["f"]]]
+    )
     return run["evaluations"] / run["seconds"], quality(np.array(points))
 
 
@@ -62,14 +64,23 @@ def main() -> None:
     if not PEER.exists():
         parser.error("pagmo is missing; install libpagmo-dev")
     print_header(
-        *("Algorithm", "Problem", "Variables", "Population", "pagmo, a second", "evowatt, a second"),
+        *(
+            "Algorithm",
+            "Problem",
+            "Variables",
+            "Population",
+            "pagmo, a second",
+            "evowatt, a second",
+        ),
         *("Ratio", "pagmo's result", "evowatt's"),
     )
     for case in CASES:
         # pagmo takes seconds for one large generation. evowatt's get dearer as the front fills.
         large = case.population > 1000
         ours = case._replace(generations=50) if large else case
-        runs = [(*with_pagmo(case, s), *with_evowatt(ours, s)) for s in (seeds[:1] if large else seeds)]
+        runs = [
+            (*with_pagmo(case, s), *with_evowatt(ours, s)) for s in (seeds[:1] if large else seeds)
+        ]
         their_rate, theirs, our_rate, own = np.median(runs, axis=0)
         results = ("", "") if large else (f"{theirs:.4g}", f"{own:.4g}")
         rates = (f"{their_rate:,.0f}", f"{our_rate:,.0f}", f"{our_rate / their_rate:.1f}")

@@ -111,7 +111,12 @@ def test_objectives_constraints_and_integers():
 
 
 def test_unmet_constraints_are_no_success():
-    done = run(*arguments("flush limit", "--constraints", 1)[:3], *SMALL[:2], "--bounds=0:1", "--constraints=1")
+    done = run(
+        *arguments("flush limit", "--constraints", 1)[:3],
+        *SMALL[:2],
+        "--bounds=0:1",
+        "--constraints=1",
+    )
     assert done.returncode == 1
     assert "No point met the constraints" in done.stdout
 

@@ -147,7 +147,8 @@ static ew_stop stop_of(shape kind, size_t objectives, ew_optimize_options option
     ew_optimum *optimum = solve(watch(&seen, kind, objectives), &options);
     ew_stop stop = optimum->stop;
     assert_true(stop != EW_STOP_TARGET || optimum->solutions->f[0] <= options.target);
-    assert_true(stop != EW_STOP_STALL || optimum->generations <= (strcmp(name, "portfolio") ? 50 : 200));
+    assert_true(stop != EW_STOP_STALL ||
+                optimum->generations <= (strcmp(name, "portfolio") ? 50 : 200));
     assert_true(stop != EW_STOP_GENERATIONS || optimum->generations == options.generations);
     ew_optimum_free(optimum);
     return stop;

@@ -52,7 +52,9 @@ def test_the_generation_at_which_time_ran_out_repeats_the_run():
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_was_ended_resumes(tmp_path, sent):
     search = (*RASTRIGIN, "--evaluations", 1e13, "--threads", 1)
-    with subprocess.Popen(command(*search, "--out", tmp_path), stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command(*search, "--out", tmp_path), stdout=subprocess.DEVNULL
+    ) as process:
         while not (tmp_path / "checkpoint").exists():
             assert process.poll() is None
             time.sleep(0.005)
@@ -71,7 +73,9 @@ def test_the_folder_holds_the_result_and_keeps_it(tmp_path):
     assert json.loads((tmp_path / "result.json").read_text()) == printed
     rows = list(csv.reader((tmp_path / "solutions.csv").open()))
     assert rows[0][:2] == ["f1", "x1"] and list(map(float, rows[1])) == [best["f"], *best["x"]]
-    history = [list(map(float, row)) for row in list(csv.reader((tmp_path / "history.csv").open()))[1:]]
+    history = [
+        list(map(float, row)) for row in list(csv.reader((tmp_path / "history.csv").open()))[1:]
+    ]
     assert history == printed["result"]["history"] and history[-1] == [300, best["f"]]
     assert "The least value found in 300 evaluations" in (tmp_path / "report.html").read_text()
     assert "holds an earlier run" in run(*search).stderr

@@ -119,7 +119,8 @@ static ew_status take_stock(ew_optimizer *optimizer, ew_error *error) {
     const ew_method *method = optimizer->method;
     uint64_t idle = watch->generation - watch->improved;
     if (is_due(optimizer, stall_interval(optimizer)) && idle >= optimizer->options.stall &&
-        (!method->patience || idle * optimizer->options.population >= method->patience(&optimizer->space)))
+        (!method->patience ||
+         idle * optimizer->options.population >= method->patience(&optimizer->space)))
         watch->ended = EW_STOP_STALL + 1;
     return EW_OK;
 }

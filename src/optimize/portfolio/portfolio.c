@@ -115,7 +115,8 @@ static uint64_t patience(const ew_space *space) {
 /* Long enough to show a gain, and short enough that a small budget sees many. */
 static uint64_t turn_length(const portfolio *island) {
     const ew_island_plan *plan = &island->plan;
-    uint64_t length = island->turn > NEWTON ? 100 + plan->space->variables / 2 : longest_turn(plan->space);
+    uint64_t length =
+        island->turn > NEWTON ? 100 + plan->space->variables / 2 : longest_turn(plan->space);
     return plan->budget ? ew_min(length, plan->budget / 40 + 1) : length;
 }
 
@@ -256,4 +257,5 @@ const ew_method ew_portfolio_method = {.name = "portfolio",
                                        .accept = accept,
                                        .emigrate = emigrate,
                                        .immigrate = immigrate,
-                                       .transfer = transfer, .patience = patience};
+                                       .transfer = transfer,
+                                       .patience = patience};
