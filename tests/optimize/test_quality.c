@@ -10,7 +10,7 @@ static void expect_within(ew_optimize_problem problem, const char *algorithm, ui
     ew_optimize_options options = options_of(algorithm, evaluations);
     int reached = 0;
     options.target = target;
-    for (options.seed = 1; options.seed <= 3; options.seed++) {
+    for (options.seed = 1; options.seed <= 3 && reached < 2; options.seed++) {
         ew_optimum *optimum = solve(&problem, &options);
         reached += optimum->stop == EW_STOP_TARGET && optimum->feasible;
         ew_optimum_free(optimum);
