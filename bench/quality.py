@@ -1,32 +1,19 @@
 """Held-out 5-NN accuracy of each selector: stratified 5-fold, twice, at most 50 features."""
 
-import subprocess
-import tempfile
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from common import ROOT, Array, evowatt, load, parser, print_header, print_row, standardise
+from common import Array, parser, print_header, print_row, standardise
+from protocol import TABLES, by_nearest, glmnet, load_table, selected
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-TABLES = [
-    "colon",
-    "leukemia",
-    "lung_small",
-    "Prostate-GE",
-    "warpAR10P",
-    "TOX-171",
-    "ORL",
-    "madelon",
-]
-MADELON_ROWS = 600
 LIMIT = 50
 
 
@@ -56,21 +43,11 @@ def ridge_elimination(values: Array, y: Array) -> Array:
 
 
 def lasso(values: Array, y: Array) -> Array:
-    with tempfile.NamedTemporaryFile() as table:
-        np.column_stack([y, values]).T.tofile(table.name)
-        call = ["Rscript", str(ROOT / "bench" / "lasso.R"), table.name, str(len(y)), str(LIMIT)]
-        return np.array(
-            subprocess.run(call, stdout=subprocess.PIPE, check=True).stdout.split(), int
-        )
+    return glmnet([(values, y)], [LIMIT])[0][0]
 
 
 def search(values: Array, y: Array) -> Array:
-    with tempfile.TemporaryDirectory() as folder:
-        table, labels = Path(folder, "table.npy"), Path(folder, "labels.npy")
-        np.save(table, values)
-        np.save(labels, y)
-        found = evowatt("select", table, "--labels", labels, "--folds", 0, "--threads", 1)
-    return np.array([int(name[1:]) - 1 for name in found["result"]["selected"]])
+    return selected(values, y)
 
 
 SELECTORS: dict[str, Callable[[Array, Array], Array]] = {
@@ -94,11 +71,10 @@ def judge(values: Array, y: Array, split: tuple[Array, Array]) -> list[tuple[flo
     for selector in SELECTORS.values():
         chosen = scaled[:, selector(scaled[train], y[train])]
         model = KNeighborsClassifier(5).fit(chosen[train], y[train])
-        near = y[train][model.kneighbors(chosen[test])[1]]
-        by_nearest = [row[np.bincount(row)[row].argmax()] for row in near]
+        predicted = by_nearest(y[train][model.kneighbors(chosen[test])[1]])
         outcomes.append(
             (
-                float(np.mean(by_nearest == y[test])),
+                float(np.mean(predicted == y[test])),
                 model.score(chosen[test], y[test]),
                 chosen.shape[1],
             )
@@ -115,9 +91,7 @@ def main() -> None:
     tables = []
     with ProcessPoolExecutor() as pool:
         for name in TABLES:
-            values, y = load(arguments.data, name)
-            if name == "madelon":
-                values, y = values[:MADELON_ROWS], y[:MADELON_ROWS]
+            values, y = load_table(arguments.data, name)
             means = np.mean(
                 list(pool.map(partial(judge, values, y), folds.split(values, y))), axis=0
             )

@@ -9,40 +9,63 @@
 
 static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
-    "Searches for the best subset of features at each size, recommends one, and scores that "
-    "choice\n"
-    "on rows that the search never saw. TABLE is CSV, TSV, a whitespace table, ARFF, LIBSVM, "
-    "MATLAB\n"
-    "or .npy; text may be gzipped, and - is standard input. Lists take commas.\n";
+    "Selects a panel of features by a consensus of searches on resampled rows, and scores that\n"
+    "procedure, beside lasso and other rivals, on rows that it never saw. TABLE is CSV, TSV, a\n"
+    "whitespace table, Excel, ARFF, LIBSVM, MATLAB or .npy; text may be gzipped, and - is\n"
+    "standard input. Lists take commas.\n";
 
 typedef struct select_job {
     table_job table;
     ew_select_options options;
-    const char *keep, *order;
+    const char *keep, *order, *model;
+    ew_grouping_options grouping_options;
+    ew_grouping *grouping;
     output_folder folder;
     progress_display display;
 } select_job;
 
 #define IN_JOB(member) offsetof(select_job, member)
 
-static const option_spec search_options[] = {
+static const option_spec panel_options[] = {
     {"max-features", "N", OPTION_COUNT, IN_JOB(options.max_features),
-     "the most features in a subset (default 50)"},
+     "the most features, or groups, in a subset (default 50)"},
     {"keep", "COLS", OPTION_LIST, IN_JOB(keep), "features that every subset holds"},
-    {"folds", "K", OPTION_NATURAL, IN_JOB(options.folds),
-     "of the validation (default 5); 0 skips it"},
+    {"model", "NAME", OPTION_TEXT, IN_JOB(model),
+     "to aim at and report first: knn (default) or linear"},
+    {"feature-groups", "FILE", OPTION_TEXT, IN_JOB(grouping_options.groups),
+     "choose whole groups: columns feature and group, or .gmt"},
+    {"feature-pattern", "REGEX", OPTION_TEXT, IN_JOB(grouping_options.pattern),
+     "the part of a feature's name that names its group"},
+    {"costs", "FILE", OPTION_TEXT, IN_JOB(grouping_options.costs),
+     "columns feature and cost; cost replaces the count"},
+    {"max-cost", "C", OPTION_AMOUNT, IN_JOB(options.max_cost), "the most that a subset may cost"},
+    {0}};
+
+static const option_spec validation_options[] = {
+    {"folds", "K", OPTION_NATURAL, IN_JOB(options.folds), "default 5; 0 skips the validation"},
+    {"repeats", "N", OPTION_COUNT, IN_JOB(options.repeats),
+     "validate N times, with other folds (default 1)"},
+    {"permutations", "N", OPTION_NATURAL, IN_JOB(options.permutations),
+     "a p-value from N reruns on shuffled targets, such as 99"},
     {"order", "KIND", OPTION_TEXT, IN_JOB(order),
      "of the rows: time, independent or auto (default)"},
+    {0}};
+
+static const option_spec search_options[] = {
+    {"resamples", "N", OPTION_NATURAL, IN_JOB(options.resamples),
+     "searches that vote (default 12); 0 for one on all rows"},
     {"seed", "N", OPTION_SEED, IN_JOB(options.seed),
      "the same seed gives the same result (default 1)"},
     {"evaluations", "N", OPTION_BUDGET, IN_JOB(options.evaluations),
-     "stop each search after this many subsets"},
+     "subsets to try for one selection, its resamples together"},
     {"time", "SECONDS", OPTION_SECONDS, IN_JOB(options.seconds),
      "stop all searches after this long; also 5m or 2h"},
     {"stall", "N", OPTION_COUNT, IN_JOB(options.stall),
      "stop a search after N generations without gain"},
-    {"population", "N", OPTION_COUNT, IN_JOB(options.population), "of each island (default 32)"},
-    {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "of each search (default 4)"},
+    {"population", "N", OPTION_COUNT, IN_JOB(options.population),
+     "of each island (default 16, or 32 without resamples)"},
+    {"islands", "N", OPTION_COUNT, IN_JOB(options.islands),
+     "of each search (default 1, or 4 without resamples)"},
     {"sample", "N", OPTION_COUNT, IN_JOB(options.sample),
      "the most rows that a search scores on (default 1024)"},
     {0}};
@@ -58,13 +81,13 @@ static ew_status read_order(const char *name, ew_row_order *order, ew_error *err
 /* The result is printed even if the folder cannot be written, so a full disk loses nothing. */
 static ew_status deliver(const select_job *job, const ew_selection *selection, ew_error *error) {
     const table_job *table = &job->table;
-    json_t *document =
-        json_document("select", selection_json(table->dataset, selection), table_run_json(table));
+    select_result result = {table->dataset, job->grouping, selection};
+    json_t *document = json_document("select", selection_json(&result), table_run_json(table));
     ew_status status = document ? EW_OK : EW_FAIL_MEMORY(error);
     if (document && job->folder.path)
-        status = write_folder(&job->folder, table->dataset, selection, document, error);
+        status = write_folder(&job->folder, &result, document, error);
     if (!table->run.json)
-        print_summary(table, selection);
+        print_summary(&result, &table->run);
     else if (document)
         write_json(document, stdout);
     json_decref(document);
@@ -72,7 +95,13 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, e
     if (status != EW_OK)
         return status;
     if (job->folder.path && !table->run.quiet)
-        fprintf(stderr, "Wrote result.json, front.csv and reduced.csv to %s.\n", job->folder.path);
+        fprintf(stderr, "Wrote result.json, report.html, panel.csv, front.csv%s to %s.\n%s",
+                selection->frozen.size ? ", reduced.csv and model" : " and reduced.csv",
+                job->folder.path,
+                selection->options.model == EW_MODEL_KNN
+                    ? "The model holds the rows' selected features and targets; that of --model "
+                      "linear does not.\n"
+                    : "");
     if (selection->stop == EW_STOP_INTERRUPTED)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
                        job->folder.path ? "Add --resume to go on."
@@ -116,8 +145,17 @@ static ew_status search(select_job *job, ew_error *error) {
 
 static ew_status select_features(select_job *job, const char *path, ew_error *error) {
     EW_TRY(read_order(job->order, &job->options.order, error));
+    EW_TRY(read_model_name(job->model, &job->options.model, error));
+    if (job->options.max_cost == 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "--max-cost must be above 0");
+    job->options.max_cost = fmax(0, job->options.max_cost);
     EW_TRY(open_folder(&job->folder, path, error));
     EW_TRY(open_table_job(&job->table, path, error));
+    EW_TRY(ew_grouping_read(job->table.dataset, &job->grouping_options, &job->grouping, error));
+    if (job->grouping->note && !job->table.run.quiet)
+        fprintf(stderr, "%s\n", job->grouping->note);
+    job->options.feature_groups = job->grouping->groups;
+    job->options.costs = job->grouping->costs;
     uint32_t *keep = NULL;
     if (job->keep)
         EW_TRY(ew_dataset_find_features(job->table.dataset, job->keep, &keep,
@@ -131,7 +169,10 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
 ew_status command_select(int count, char **arguments, ew_error *error) {
     select_job job = {.options = ew_select_defaults(),
                       .folder = {.outputs = SELECT_OUTPUTS, .lock = -1}};
+    job.options.max_cost = -1; /* not given */
     const option_group groups[] = {{"The table", table_options, &job.table},
+                                   {"The panel", panel_options, &job},
+                                   {"Validation", validation_options, &job},
                                    {"The fitness", fitness_options, &job.table},
                                    {"The search", search_options, &job},
                                    {"Output", search_folder_options, &job.folder},
@@ -142,6 +183,7 @@ ew_status command_select(int count, char **arguments, ew_error *error) {
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped)
         status = select_features(&job, line.operands[0], error);
+    ew_grouping_free(job.grouping);
     close_table_job(&job.table);
     close_folder(&job.folder);
     ew_arena_free(&line.lists);

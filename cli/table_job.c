@@ -1,5 +1,7 @@
 #include "cli/table_job.h"
 
+#include <strings.h>
+
 #include "base/clock.h"
 #include "base/error.h"
 
@@ -15,6 +17,8 @@ const option_spec table_options[] = {
      "subject or batch; no fold or neighbour crosses it"},
     {"group-pattern", "REGEX", OPTION_TEXT, IN_JOB(reading.group_pattern),
      "the part of that column which names the group"},
+    {"adjust", "COLS", OPTION_LIST, IN_JOB(reading.adjust),
+     "remove the effects of these, such as batch or age"},
     {"ignore", "COLS", OPTION_LIST, IN_JOB(reading.ignore),
      "columns to leave out; * matches any text"},
     {"categorical", "COLS", OPTION_LIST, IN_JOB(reading.categorical),
@@ -33,10 +37,23 @@ const option_spec table_options[] = {
 
 const option_spec fitness_options[] = {
     {"fitness", "NAME", OPTION_TEXT, IN_JOB(fitness_name),
-     "margin, error, regression or kmeans (default: by target)"},
+     "margin, error, regression, linear or kmeans"},
     {"neighbours", "K", OPTION_COUNT, IN_JOB(fitness.neighbours), "of k-NN (default 5)"},
     {"clusters", "K", OPTION_COUNT, IN_JOB(fitness.clusters), "of kmeans (default 3)"},
     {0}};
+
+static const char *const MODEL_NAMES[] = {"auto", "knn", "linear"};
+
+const char *model_name(ew_model_kind model) {
+    return MODEL_NAMES[model];
+}
+
+ew_status read_model_name(const char *name, ew_model_kind *model, ew_error *error) {
+    for (*model = EW_MODEL_AUTO; *model <= EW_MODEL_LINEAR; ++*model)
+        if (!name || strcasecmp(name, MODEL_NAMES[*model]) == 0)
+            return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT, "--model needs knn or linear, not '%s'", name);
+}
 
 ew_status open_table_job(table_job *job, const char *path, ew_error *error) {
     if (job->fitness_name)
@@ -46,7 +63,9 @@ ew_status open_table_job(table_job *job, const char *path, ew_error *error) {
     if (!job->reading.task && job->fitness.kind == EW_FITNESS_REGRESSION)
         job->reading.task = "regression";
     double started = ew_clock_seconds();
-    EW_TRY(ew_dataset_read(path, &job->reading, &job->dataset, error));
+    EW_TRY(job->model
+               ? ew_dataset_read_for_panel(path, &job->reading, job->model, &job->dataset, error)
+               : ew_dataset_read(path, &job->reading, &job->dataset, error));
     job->reading_seconds = ew_clock_seconds() - started;
     for (size_t i = 0; !job->run.quiet && ew_dataset_note(job->dataset, i); i++)
         fprintf(stderr, "%s\n", ew_dataset_note(job->dataset, i));

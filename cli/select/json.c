@@ -1,92 +1,166 @@
 #include <math.h>
 
+#include "cli/scores.h"
 #include "cli/select/output.h"
 
-static json_t *number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
+static bool has_classes(const select_result *result) {
+    return ew_dataset_table(result->dataset)->classes > 0;
 }
 
-static json_t *count(uint64_t value) {
-    return json_integer((json_int_t)value);
-}
-
-/* Adds the members of `more`, and takes both over. */
-static json_t *merged(json_t *object, json_t *more) {
-    if (json_object_update(object, more) != 0) {
-        json_decref(object);
-        object = NULL;
-    }
-    json_decref(more);
-    return object;
-}
-
-static json_t *names(const ew_dataset *dataset, const ew_front_point *point) {
+static json_t *feature_names(const select_result *result, const ew_front_point *point) {
     json_t *list = json_array();
     for (size_t i = 0; i < point->size; i++)
-        json_push(&list, json_string(ew_dataset_feature_name(dataset, point->features[i])));
+        json_push(&list, json_string(ew_dataset_feature_name(result->dataset, point->features[i])));
     return list;
 }
 
-static json_t *estimate(const char *name, const char *interval_name, ew_estimate figure) {
-    return json_pack("{so s[oo]}", name, number(figure.value), interval_name, number(figure.low),
-                     number(figure.high));
+static json_t *group_names(const select_result *result, const ew_front_point *point) {
+    json_t *list = result->grouping->names ? json_array() : json_null();
+    for (size_t i = 0; result->grouping->names && i < point->group_count; i++)
+        json_push(&list, json_string(group_name(result, point->groups[i])));
+    return list;
 }
 
-static json_t *scores(const ew_scores *figures) {
-    if (isnan(figures->accuracy.value))
-        return estimate("r2", "r2_interval", figures->r2);
-    return merged(
-        estimate("accuracy", "accuracy_interval", figures->accuracy),
-        estimate("balanced_accuracy", "balanced_accuracy_interval", figures->balanced_accuracy));
-}
-
-static json_t *rival(const ew_scores *figures, ew_estimate lead) {
-    return merged(scores(figures), estimate("lead", "lead_interval", lead));
-}
-
-static json_t *held_out_json(const ew_dataset *dataset, const ew_held_out *held_out) {
-    if (!held_out)
+static json_t *standing_json(const select_result *result, const ew_standing *standing) {
+    if (!standing || isnan(headline_of(&standing->scores)))
         return json_null();
-    json_t *curve = json_array(), *chosen = json_array(), *by_fold = json_array();
-    json_t *verdicts = json_array();
+    return merged_json(scores_json(&standing->scores, has_classes(result), true),
+                       merged_json(interval_json("lead", standing->lead),
+                                   interval_json("headline_lead", standing->headline_lead)));
+}
+
+static json_t *model_json(const select_result *result, const ew_model_scores *model) {
+    static const char *const keys[EW_CONTENDERS] = {"selection", "lasso", "lasso_limit", "anova",
+                                                    "all_features"};
+    if (!model)
+        return json_null();
+    json_t *all = json_object();
+    for (size_t i = 0; i < EW_CONTENDERS; i++)
+        json_put(&all, keys[i], standing_json(result, &model->standings[i]));
+    return merged_json(all, class_report_json(result->dataset, &model->report));
+}
+
+static json_t *by_size_json(const select_result *result, const ew_held_out *held_out) {
+    bool classes = has_classes(result);
+    json_t *curve = json_array();
     for (size_t i = 0; i < held_out->size_count; i++) {
         const ew_size_scores *point = &held_out->by_size[i];
-        json_push(&curve, merged(merged(json_pack("{so}", "size", count(point->size)),
-                                        scores(&point->search)),
-                                 json_pack("{so}", "anova", scores(&point->filter))));
+        json_t *own = merged_json(json_pack("{so}", "size", count_json(point->size)),
+                                  scores_json(&point->search, classes, false));
+        if (result->grouping->costs)
+            json_put(&own, "cost", figure_json(point->cost));
+        json_put(&own, "anova", scores_json(&point->filter, classes, false));
+        json_put(&own, "lasso",
+                 held_out->linear ? scores_json(&point->lasso, classes, false) : json_null());
+        json_push(&curve, own);
     }
-    for (size_t i = 0; i < held_out->chosen_count; i++)
-        json_push(&chosen, json_pack("{ss so}", "feature",
-                                     ew_dataset_feature_name(dataset, held_out->chosen[i].feature),
-                                     "folds", count(held_out->chosen[i].folds)));
-    for (uint32_t fold = 0; fold < held_out->folds; fold++)
-        json_push(&by_fold, names(dataset, &held_out->fold_choices[fold]));
-    for (size_t i = 0; held_out_verdict(held_out, i); i++)
-        json_push(&verdicts, json_string(held_out_verdict(held_out, i)));
-    return merged(
-        scores(&held_out->selection),
-        json_pack("{so so so sb sb so so so so so so so}", "folds", count(held_out->folds), "rows",
-                  count(held_out->rows), "chance", number(held_out->chance), "beats_chance",
-                  held_out->beats_chance, "beats_anova", held_out->lead_over_filter.low > 0,
-                  "verdict", verdicts, "anova",
-                  rival(&held_out->filter, held_out->lead_over_filter), "all_features",
-                  rival(&held_out->all_features, held_out->lead_over_all_features), "time_alone",
-                  isnan(held_out->lead_over_time.value)
-                      ? json_null()
-                      : rival(&held_out->time_alone, held_out->lead_over_time),
-                  "by_size", curve, "chosen", chosen, "selected_by_fold", by_fold));
+    return curve;
 }
 
-static json_t *front_json(const ew_dataset *dataset, const ew_selection *selection) {
+static json_t *permutation_json(const ew_permutation_test *test) {
+    if (!test)
+        return json_null();
+    json_t *scores = json_array();
+    for (uint32_t i = 0; i < test->count; i++)
+        json_push(&scores, figure_json(test->scores[i]));
+    return json_pack("{so so so so}", "count", count_json(test->count), "p_value",
+                     figure_json(test->p_value), "observed", figure_json(test->observed), "scores",
+                     scores);
+}
+
+static json_t *folds_json(const select_result *result, const ew_held_out *held_out) {
+    json_t *chosen = json_array(), *by_fold = json_array(), *by_repeat = json_array();
+    for (size_t i = 0; i < held_out->chosen_count; i++)
+        json_push(&chosen,
+                  json_pack("{ss so}", "feature", group_name(result, held_out->chosen[i].group),
+                            "folds", count_json(held_out->chosen[i].folds)));
+    for (uint32_t fold = 0; fold < held_out->folds * held_out->repeats; fold++)
+        json_push(&by_fold, feature_names(result, &held_out->fold_choices[fold]));
+    for (uint32_t repeat = 0; repeat < held_out->repeats; repeat++)
+        json_push(&by_repeat, scores_json(&held_out->by_repeat[repeat], has_classes(result), true));
+    return json_pack("{so so so so so}", "by_repeat", by_repeat, "overlap",
+                     figure_json(held_out->overlap), "lasso_overlap",
+                     figure_json(held_out->lasso_overlap), "chosen", chosen, "selected_by_fold",
+                     by_fold);
+}
+
+static json_t *held_out_json(const select_result *result) {
+    const ew_held_out *held_out = result->selection->held_out;
+    if (!held_out)
+        return json_null();
+    const ew_standing *standings = held_out->headline->standings;
+    verdict said = judge_selection(result->selection);
+    json_t *sentences = json_array();
+    for (size_t i = 0; i < said.count; i++)
+        json_push(&sentences, json_string(said.sentences[i]));
+    json_t *all = merged_json(
+        scores_json(&held_out->selection, has_classes(result), true),
+        json_pack("{so so so so sb sb sb so}", "folds", count_json(held_out->folds), "repeats",
+                  count_json(held_out->repeats), "rows", count_json(held_out->rows), "chance",
+                  figure_json(held_out->chance), "beats_chance", held_out->beats_chance,
+                  "beats_anova", standings[EW_ANOVA].lead.low > 0, "beats_lasso",
+                  standings[EW_LASSO].lead.low > 0, "verdict", sentences));
+    json_put(&all, "permutation", permutation_json(held_out->permutation));
+    json_put(&all, "knn", model_json(result, held_out->knn));
+    json_put(&all, "linear", model_json(result, held_out->linear));
+    json_put(&all, "time_alone", standing_json(result, held_out->time_alone));
+    json_put(&all, "confounders_alone", standing_json(result, held_out->confounders_alone));
+    json_put(&all, "by_size", by_size_json(result, held_out));
+    return merged_json(all, folds_json(result, held_out));
+}
+
+static json_t *member_json(const select_result *result, const ew_member *member) {
+    return json_pack("{ss so}", "name", group_name(result, member->group), "support",
+                     figure_json(member->support));
+}
+
+static json_t *panel_json(const select_result *result) {
+    const ew_selection *selection = result->selection;
+    json_t *panel = json_array(), *runners_up = json_array();
+    for (size_t i = 0; i < selection->selected->group_count; i++) {
+        const ew_member *member = &selection->members[i];
+        json_t *own = member_json(result, member), *stand_ins = json_array();
+        for (size_t k = 0; k < member->stand_in_count; k++) {
+            const ew_stand_in *other = &member->stand_ins[k];
+            json_push(&stand_ins,
+                      json_pack("{ss so so}", "name",
+                                ew_dataset_feature_name(result->dataset, other->feature),
+                                "correlation", figure_json(other->correlation), "support",
+                                figure_json(other->support)));
+        }
+        json_put(&own, "support_with_stand_ins", figure_json(member->support_with_stand_ins));
+        json_put(&own, "folds",
+                 selection->held_out
+                     ? count_json(folds_that_chose(selection->held_out, member->group))
+                     : json_null());
+        json_put(&own, "stand_ins", stand_ins);
+        json_push(&panel, own);
+    }
+    for (size_t i = 0; i < selection->runner_up_count; i++)
+        json_push(&runners_up, member_json(result, &selection->runners_up[i]));
+    return json_pack("{so so so so so}", "selected", feature_names(result, selection->selected),
+                     "selected_groups", group_names(result, selection->selected), "cost",
+                     figure_json(selection->selected->cost), "panel", panel, "runners_up",
+                     runners_up);
+}
+
+static json_t *front_json(const select_result *result) {
+    const ew_selection *selection = result->selection;
     json_t *front = json_array();
     for (size_t i = 0; i < selection->front_count; i++) {
         const ew_front_point *point = &selection->front[i];
-        json_t *objectives = isnan(point->loss)
-                                 ? json_pack("{so so}", "within", number(point->within), "between",
-                                             number(point->between))
-                                 : json_pack("{so}", "search_loss", number(point->loss));
-        json_push(&front, merged(objectives, json_pack("{so so}", "size", count(point->size),
-                                                       "features", names(dataset, point))));
+        json_t *own = isnan(point->loss)
+                          ? json_pack("{so so}", "within", figure_json(point->within), "between",
+                                      figure_json(point->between))
+                          : json_pack("{so}", "search_loss", figure_json(point->loss));
+        json_put(&own, "size", count_json(point->group_count));
+        json_put(&own, "selected", json_boolean(point == selection->selected));
+        if (result->grouping->costs)
+            json_put(&own, "cost", figure_json(point->cost));
+        if (result->grouping->names)
+            json_put(&own, "groups", group_names(result, point));
+        json_put(&own, "features", feature_names(result, point));
+        json_push(&front, own);
     }
     return front;
 }
@@ -95,36 +169,64 @@ static json_t *search_json(const ew_selection *selection) {
     json_t *history = json_array();
     for (size_t i = 0; i < selection->history_count; i++)
         json_push(&history,
-                  json_pack("{so so}", "generation", count((i + 1) * selection->history_step),
-                            "hypervolume", number(selection->history[i])));
-    return json_pack("{ss so so so so sb so so sb so}", "stopped_by", ew_stop_name(selection->stop),
-                     "generations", count(selection->generations), "evaluations",
-                     count(selection->evaluations), "rows", count(selection->search_rows),
-                     "candidates", count(selection->candidates), "time_ordered",
-                     selection->time_ordered, "repeated_rows", count(selection->repeated_rows),
-                     "merged_groups", count(selection->merged_groups), "repeats_separable",
+                  json_pack("{so so}", "generation", count_json((i + 1) * selection->history_step),
+                            "hypervolume", figure_json(selection->history[i])));
+    return json_pack("{ss so so so so so sb so so sb so}", "stopped_by",
+                     ew_stop_name(selection->stop), "generations",
+                     count_json(selection->generations), "evaluations",
+                     count_json(selection->evaluations), "rows", count_json(selection->search_rows),
+                     "candidates", count_json(selection->candidates), "shortlisted",
+                     count_json(selection->shortlisted), "time_ordered", selection->time_ordered,
+                     "repeated_rows", count_json(selection->repeated_rows), "merged_groups",
+                     count_json(selection->merged_groups), "repeats_separable",
                      selection->repeats_separable, "history", history);
 }
 
-static json_t *options_json(const ew_select_options *options) {
-    return json_pack("{so so so so so so so so}", "seed", count(options->seed), "max_features",
-                     count(options->max_features), "folds", count((uint64_t)options->folds),
-                     "neighbours", count(options->fitness.neighbours), "clusters",
-                     count(options->fitness.clusters), "sample", count(options->sample),
-                     "population", count(options->population), "islands", count(options->islands));
+static json_t *options_json(const select_result *result) {
+    const ew_select_options *options = &result->selection->options;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counts[] = {{"seed", options->seed},
+                  {"max_features", options->max_features},
+                  {"folds", (uint64_t)options->folds},
+                  {"repeats", options->repeats},
+                  {"permutations", options->permutations},
+                  {"resamples", (uint64_t)options->resamples},
+                  {"neighbours", options->fitness.neighbours},
+                  {"clusters", options->fitness.clusters},
+                  {"sample", options->sample},
+                  {"population", options->population},
+                  {"islands", options->islands},
+                  {"feature_groups", options->feature_groups.count}};
+    json_t *all = json_object(), *adjust = json_array();
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        json_put(&all, counts[i].key, count_json(counts[i].value));
+    for (size_t i = 0; ew_dataset_confounder_name(result->dataset, i); i++)
+        json_push(&adjust, json_string(ew_dataset_confounder_name(result->dataset, i)));
+    json_put(&all, "costs", json_boolean(result->grouping->costs));
+    json_put(&all, "max_cost", options->max_cost > 0 ? json_real(options->max_cost) : json_null());
+    json_put(&all, "adjust", adjust);
+    return all;
 }
 
-json_t *selection_json(const ew_dataset *dataset, const ew_selection *selection) {
-    const ew_table *table = ew_dataset_table(dataset);
+json_t *selection_json(const select_result *result) {
+    const ew_selection *selection = result->selection;
+    const ew_table *table = ew_dataset_table(result->dataset);
     const char *task = !table->target   ? "clustering"
                        : table->classes ? "classification"
                                         : "regression";
-    return json_pack("{so so ss ss so so so so so so}", "rows", count(table->rows), "features",
-                     count(table->features), "task", task, "fitness",
-                     ew_fitness_name(selection->options.fitness.kind), "selected",
-                     names(dataset, selection->selected), "held_out",
-                     held_out_json(dataset, selection->held_out), "front",
-                     front_json(dataset, selection), "hypervolume", number(selection->hypervolume),
-                     "search", search_json(selection), "options",
-                     options_json(&selection->options));
+    json_t *all = json_pack("{so so ss ss? so ss ss?}", "rows", count_json(table->rows), "features",
+                            count_json(table->features), "task", task, "target",
+                            ew_dataset_target_name(result->dataset), "classes",
+                            class_names_json(result->dataset, table->classes), "fitness",
+                            ew_fitness_name(selection->options.fitness.kind), "model",
+                            table->target ? model_name(selection->options.model) : NULL);
+    all = merged_json(all, panel_json(result));
+    json_put(&all, "held_out", held_out_json(result));
+    json_put(&all, "front", front_json(result));
+    json_put(&all, "hypervolume", figure_json(selection->hypervolume));
+    json_put(&all, "search", search_json(selection));
+    json_put(&all, "options", options_json(result));
+    return all;
 }

@@ -3,6 +3,7 @@
 #ifndef EVOWATT_H
 #define EVOWATT_H
 
+#include "evowatt/apply.h"
 #include "evowatt/balance.h"
 #include "evowatt/clocks.h"
 #include "evowatt/devices.h"

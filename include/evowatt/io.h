@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-#include "evowatt/status.h"
-#include "evowatt/table.h"
+#include "evowatt/apply.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,6 +26,7 @@ typedef struct ew_read_options {
     const char *group_pattern; /* POSIX extended regex: the part of that column to compare */
     const char *ignore;        /* list of columns to leave out */
     const char *categorical;   /* list of columns to read as categories */
+    const char *adjust;        /* list of columns that become confounders instead of features */
     bool transpose;            /* the file holds a feature a row */
     bool without_target;       /* no target is needed; one that is there is left out */
 } ew_read_options;
@@ -47,6 +47,10 @@ EW_API bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feat
 /* NULL without a target. */
 EW_API const char *ew_dataset_target_name(const ew_dataset *dataset);
 EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code);
+/* NULL past the last. */
+EW_API const char *ew_dataset_confounder_name(const ew_dataset *dataset, size_t confounder);
+/* NULL if the rows have no names. */
+EW_API const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row);
 
 /* Sentences that say what was read and what was left out; NULL past the last. */
 EW_API const char *ew_dataset_note(const ew_dataset *dataset, size_t index);
@@ -71,6 +75,56 @@ EW_API void ew_subset_list_free(ew_subset_list *subsets);
 /* Writes row names, groups, the given features and the target as CSV, atomically. */
 EW_API ew_status ew_dataset_write_csv(const ew_dataset *dataset, const uint32_t *features,
                                       size_t count, const char *path, ew_error *error);
+
+/* Any of them may be NULL. docs/panel.md gives the files' layouts. */
+typedef struct ew_grouping_options {
+    const char *groups; /* path of a file of features and their groups, or of gene sets (.gmt) */
+    const char
+        *pattern;      /* POSIX extended regex: the part of a feature's name that names its group */
+    const char *costs; /* path of a file of features or groups, and their costs */
+} ew_grouping_options;
+
+/* For ew_select_options. A feature that is in no group forms one of its own, under its own name. */
+typedef struct ew_grouping {
+    ew_feature_groups groups;
+    const char *const *names; /* one a group; NULL without groups */
+    const double *costs;      /* one a group, or without groups one a feature; or NULL */
+    const char *note;         /* what was made, as sentences; NULL without groups */
+} ew_grouping;
+
+EW_API ew_status ew_grouping_read(const ew_dataset *dataset, const ew_grouping_options *options,
+                                  ew_grouping **grouping, ew_error *error);
+EW_API void ew_grouping_free(ew_grouping *grouping);
+
+/* A frozen model, with the names of its columns, categories and classes. */
+typedef struct ew_panel_file ew_panel_file;
+
+/* `features` are the selected ones. The file is written atomically. */
+EW_API ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset,
+                                     const uint32_t *features, size_t count, ew_frozen frozen,
+                                     ew_error *error);
+EW_API ew_status ew_panel_file_read(const char *path, ew_panel_file **file, ew_error *error);
+EW_API void ew_panel_file_free(ew_panel_file *file);
+/* The bytes live as long as the file. */
+EW_API ew_frozen ew_panel_file_frozen(const ew_panel_file *file);
+
+/* Reads a table as ew_apply needs it, finding the model's columns by name. The target is optional,
+ * and every row is kept. `task`, `ignore`, `categorical` and `adjust` do not apply. */
+EW_API ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *options,
+                                           const ew_panel_file *file, ew_dataset **dataset,
+                                           ew_error *error);
+
+typedef enum ew_unseen_kind { EW_UNSEEN_CATEGORY, EW_UNSEEN_SITE, EW_UNSEEN_CLASS } ew_unseen_kind;
+
+/* A value of a feature, a confounder or the target that the model's training table lacked. */
+typedef struct ew_unseen {
+    ew_unseen_kind kind;
+    const char *column, *value;
+    size_t rows;
+} ew_unseen;
+
+/* Returns false past the last. */
+EW_API bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unseen);
 
 #ifdef __cplusplus
 }

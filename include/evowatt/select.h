@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-#include "evowatt/runtime.h"
+#include "evowatt/apply.h"
+#include "evowatt/held_out.h"
 #include "evowatt/search.h"
-#include "evowatt/table.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,7 +18,8 @@ typedef enum ew_fitness {
     EW_FITNESS_MARGIN,
     EW_FITNESS_ERROR,
     EW_FITNESS_REGRESSION,
-    EW_FITNESS_KMEANS
+    EW_FITNESS_KMEANS,
+    EW_FITNESS_LINEAR /* for classes or a number; it runs on the CPU alone */
 } ew_fitness;
 
 EW_API const char *ew_fitness_name(ew_fitness fitness);
@@ -34,23 +35,58 @@ typedef struct ew_fitness_options {
 /* Whether rows follow each other in time. */
 typedef enum ew_row_order { EW_ORDER_AUTO, EW_ORDER_TIME, EW_ORDER_INDEPENDENT } ew_row_order;
 
-enum { EW_FOLDS_AUTO = -1 };
+enum { EW_FOLDS_AUTO = -1, EW_RESAMPLES_AUTO = -1 };
 
-/* Start from ew_select_defaults. A 0 in a count leaves the choice to the library. */
+/* Subsets for the caller's own model to score. All of it is valid only during the call. */
+typedef struct ew_subset_batch {
+    size_t count;
+    const size_t *starts; /* subset i is features[starts[i]] up to features[starts[i + 1]] */
+    const uint32_t *features;
+    /* The only rows that the scores may depend on, in no set order. */
+    size_t row_count;
+    const uint32_t *rows;
+    const uint32_t *blocks; /* one a listed row: rows of one block must be held out together */
+    const double *target;   /* one a row of the table; a permutation test shuffles it */
+} ew_subset_batch;
+
+/* Writes a loss for each subset: lower is better, and NaN is worst. It runs on the caller's thread,
+ * sees the table without any adjusting, and must give the same losses for the same batch. Returning
+ * false ends the selection with EW_INTERRUPTED. */
+typedef bool ew_subset_scorer(const ew_subset_batch *batch, double *losses, void *user);
+
+typedef enum ew_scorer_role {
+    EW_SCORER_CHOOSES, /* only the final choice, among at most 128 subsets of different sizes */
+    EW_SCORER_SEARCHES /* every search too */
+} ew_scorer_role;
+
+/* Start from ew_select_defaults. A 0 in a count leaves the choice to the library. Sizes count
+ * feature groups, if there are any. */
 typedef struct ew_select_options {
     ew_fitness_options fitness;
+    ew_model_kind
+        model; /* of the headline score and the frozen model; linear sets the fitness too */
     uint64_t seed;
     uint32_t max_features; /* kept ones included */
-    const uint32_t *keep;  /* features that every subset holds */
+    const uint32_t *keep;  /* features that every subset holds, each with its first group */
     size_t keep_count;
-    int32_t folds; /* 0 skips validation; EW_FOLDS_AUTO is 5, or fewer for few rows or groups */
+    ew_feature_groups feature_groups;
+    const double *costs; /* NULL, or one a group, from 0: their sum is the second objective */
+    double max_cost;     /* 0 for no limit */
+
+    int32_t folds;    /* 0 skips validation; EW_FOLDS_AUTO is 5, or fewer for few rows or groups */
+    uint32_t repeats; /* of the validation, with other folds */
+    uint32_t permutations; /* validations on shuffled targets, for a p-value; 0 for none */
     ew_row_order order;
+
+    /* The searches on resampled rows that vote; 0 for one search on all rows. EW_RESAMPLES_AUTO is
+     * 12, or 0 for the error and kmeans fitnesses. */
+    int32_t resamples;
     uint32_t sample;     /* the most rows that a search scores on */
     uint32_t population; /* of each island */
-    uint32_t islands;
+    uint32_t islands;    /* of each resample */
 
     /* The first limit reached ends a search. Without any, the table's size sets `evaluations`. */
-    uint64_t evaluations; /* proposals of one search, all its islands together */
+    uint64_t evaluations; /* proposals for one selection, all its resamples and islands together */
     double seconds;       /* for all searches together; validation follows */
     uint32_t stall;       /* generations without a better front */
 
@@ -58,8 +94,10 @@ typedef struct ew_select_options {
     double checkpoint_seconds;
     bool resume; /* continue from `checkpoint`, which must exist */
 
+    ew_subset_scorer *scorer; /* NULL, or what replaces the fitness in its role */
+    ew_scorer_role scorer_role;
     ew_progress_callback *progress;
-    void *user;
+    void *user; /* for both callbacks */
 } ew_select_options;
 
 EW_API ew_select_options ew_select_defaults(void);
@@ -67,74 +105,56 @@ EW_API ew_select_options ew_select_defaults(void);
 typedef struct ew_front_point {
     size_t size;
     const uint32_t *features; /* ascending */
+    size_t group_count;
+    const uint32_t *groups; /* ascending; without feature groups, the features again */
+    double cost;            /* NaN without costs */
     /* The search's own objectives, which flatter the subset: never report them as accuracy. */
     double loss;            /* NaN for kmeans */
     double within, between; /* kmeans: sums of distances to and between centroids; else NaN */
 } ew_front_point;
 
-/* A figure with its 95% interval. */
-typedef struct ew_estimate {
-    double value, low, high;
-} ew_estimate;
+/* A feature outside the panel that carries much the same information as one in it. */
+typedef struct ew_stand_in {
+    uint32_t feature;
+    double correlation, support;
+} ew_stand_in;
 
-/* Those that do not apply to the target are NaN. */
-typedef struct ew_scores {
-    ew_estimate accuracy, balanced_accuracy, r2;
-} ew_scores;
-
-typedef struct ew_size_scores {
-    size_t size;
-    ew_scores search; /* each fold's best subset of at most this size */
-    ew_scores filter; /* the top features by ANOVA F */
-} ew_size_scores;
-
-typedef struct ew_feature_count {
-    uint32_t feature, folds;
-} ew_feature_count;
-
-/* k-NN on rows that took no part in the scaling, filling or search that made the subset. */
-typedef struct ew_held_out {
-    uint32_t folds;
-    size_t rows;                        /* that were predicted */
-    const uint32_t *fold_of;            /* one a row of the table */
-    const ew_front_point *fold_choices; /* what the rule chose in each fold */
-    ew_scores selection;                /* of the rule that picks the selected subset */
-    ew_scores filter;                   /* with as many features as the rule chose in each fold */
-    ew_scores all_features;
-    /* These compare balanced accuracy, or R2. A lead counts when its interval is above 0. */
-    double chance;
-    ew_estimate lead_over_filter, lead_over_all_features;
-    /* For rows in time order, else NaN: predicting from the nearest training rows in time. */
-    ew_scores time_alone;
-    ew_estimate lead_over_time;
-    bool beats_chance; /* and time alone */
-    size_t size_count;
-    const ew_size_scores *by_size;
-    size_t chosen_count;
-    const ew_feature_count *chosen; /* features that any fold chose, the commonest first */
-} ew_held_out;
+/* Support is the share of the resampled searches that chose a group; NaN without resamples. */
+typedef struct ew_member {
+    uint32_t group;
+    double support, support_with_stand_ins;
+    size_t stand_in_count; /* 0 with feature groups, and for categories */
+    const ew_stand_in *stand_ins;
+} ew_member;
 
 /* Apart from a time limit or an interruption, it depends only on the table and the options. */
 typedef struct ew_selection {
     ew_select_options options; /* with every default filled in, and no pointers */
     size_t front_count;
-    const ew_front_point *front; /* by rising size; for kmeans by rising `within` */
+    const ew_front_point *front; /* by rising size or cost; for kmeans by rising `within` */
     const ew_front_point *selected;
+    const ew_member *members; /* one for each selected group, the best supported first */
+    size_t runner_up_count;
+    const ew_member *runners_up; /* the best supported of the others, without stand-ins */
     const ew_held_out *held_out; /* NULL without validation */
+    ew_frozen frozen;            /* for ew_apply; empty for kmeans */
 
-    /* Of the search on all rows. */
+    /* Of the searches that gave `selected`. */
     ew_stop stop;
     uint32_t generations;
     uint64_t evaluations; /* proposals; as the budget, they repeat a run that time stopped */
-    size_t search_rows, candidates; /* the rows and features that it drew on */
+    size_t search_rows;   /* the most rows that a subset was scored on */
+    size_t candidates;    /* the groups that were ranked with more than a test of each alone */
+    size_t shortlisted;   /* those that the searches drew on */
     bool time_ordered;
     double hypervolume;
     size_t history_count;
-    const double *history; /* hypervolume at generations history_step, 2 * history_step, ... */
+    /* The searches' mean hypervolume at generations history_step, 2 * history_step, ... */
+    const double *history;
     uint32_t history_step;
 
     size_t repeated_rows;   /* rows equal to an earlier one */
-    size_t merged_groups;   /* joined to another, since they share such a row */
+    size_t merged_groups;   /* of rows: joined to another, since they share such a row */
     bool repeats_separable; /* they may part, since so few patterns must repeat by chance */
 } ew_selection;
 

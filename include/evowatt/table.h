@@ -22,6 +22,18 @@ typedef struct ew_table {
     uint32_t classes;
     /* NULL, or one a row, below `rows`. No fold and no neighbour crosses a group. */
     const uint32_t *groups;
+    /* NULL, or a table of the same rows whose features, such as batch, site or age, have their
+     * effects removed from every feature. Only its values and levels are read. */
+    const struct ew_table *confounders;
 } ew_table;
+
+/* Features that are chosen together, such as the bands of an EEG channel. Group i is
+ * features[starts[i]] up to features[starts[i + 1]]. Groups may overlap, and a feature in none is
+ * never chosen. With a count of 0, each feature is a group of its own, under its own number. */
+typedef struct ew_feature_groups {
+    size_t count;
+    const size_t *starts;
+    const uint32_t *features;
+} ew_feature_groups;
 
 #endif

@@ -91,10 +91,8 @@ static ew_status read_whole(ew_record *record, const char *path, ew_error *error
     return record->bytes ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
-ew_status ew_record_load(ew_record *record, const char *path, const char *kind,
-                         uint32_t newest_version, ew_error *error) {
-    *record = (ew_record){.reading = true};
-    EW_TRY(read_whole(record, path, error));
+static ew_status check(ew_record *record, const char *path, const char *kind,
+                       uint32_t newest_version, ew_error *error) {
     record_header expected = make_header(kind, newest_version), header = {0};
     EW_RECORD_VALUE(record, header);
     uint64_t hash;
@@ -111,6 +109,19 @@ ew_status ew_record_load(ew_record *record, const char *path, const char *kind,
                        "%s has format version %u and this release reads up to %u; upgrade evowatt",
                        path, header.version, newest_version);
     return EW_OK;
+}
+
+ew_status ew_record_load(ew_record *record, const char *path, const char *kind,
+                         uint32_t newest_version, ew_error *error) {
+    *record = (ew_record){.reading = true};
+    EW_TRY(read_whole(record, path, error));
+    return check(record, path, kind, newest_version, error);
+}
+
+ew_status ew_record_open(ew_record *record, const void *bytes, size_t size, const char *name,
+                         const char *kind, uint32_t newest_version, ew_error *error) {
+    *record = (ew_record){.bytes = (unsigned char *)bytes, .size = size, .reading = true};
+    return check(record, name, kind, newest_version, error);
 }
 
 void ew_record_free(ew_record *record) {

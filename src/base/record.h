@@ -35,6 +35,11 @@ ew_status ew_record_save(ew_record *record, const char *path, ew_error *error);
 ew_status ew_record_load(ew_record *record, const char *path, const char *kind,
                          uint32_t newest_version, ew_error *error);
 
+/* The same for bytes in memory, which the record borrows: do not free it. `name` is for messages.
+ */
+ew_status ew_record_open(ew_record *record, const void *bytes, size_t size, const char *name,
+                         const char *kind, uint32_t newest_version, ew_error *error);
+
 void ew_record_free(ew_record *record);
 
 #endif

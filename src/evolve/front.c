@@ -13,15 +13,6 @@ bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size, ew_po
     return front->points && front->genomes;
 }
 
-bool ew_front_copy(ew_front *copy, const ew_front *front) {
-    if (!ew_front_init(copy, front->capacity, front->genome_size, front->reference))
-        return false;
-    copy->count = front->count;
-    memcpy(copy->points, front->points, front->count * sizeof *front->points);
-    memcpy(copy->genomes, front->genomes, front->count * front->genome_size);
-    return true;
-}
-
 void ew_front_free(ew_front *front) {
     free(front->points);
     free(front->genomes);

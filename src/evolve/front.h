@@ -14,9 +14,8 @@ typedef struct ew_front {
     unsigned char *genomes;
 } ew_front;
 
-/* These two return false without memory. */
+/* Returns false without memory. */
 bool ew_front_init(ew_front *front, uint32_t capacity, size_t genome_size, ew_point reference);
-bool ew_front_copy(ew_front *copy, const ew_front *front);
 void ew_front_free(ew_front *front);
 
 /* Keeps the point unless a kept one is as good in both objectives. A full front drops the

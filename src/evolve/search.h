@@ -73,16 +73,26 @@ uint32_t ew_search_brood_size(const ew_search *search, uint32_t island, uint32_t
 /* Records that the islands have completed `generation`; migrates and applies the stop rules. */
 void ew_search_reach(ew_search *search, uint32_t generation);
 
-/* Adds the islands' present members to the front. Between migrations, do it to a copy. */
+/* Adds the islands' present members to the front. Between migrations that changes what a
+ * search goes on to find, so it must be the last thing done. */
 void ew_search_collect(ew_search *search);
 
 void ew_search_transfer(ew_search *search, ew_record *record);
 void ew_search_transfer_island(ew_search *search, uint32_t island, ew_record *record);
 
 /* Advances running searches by up to `generations`, stopping at a migration. They have
- * equal plans and stand at the same generation. How a run is cut into steps changes no result. */
+ * equal plans and stand at the same generation. How a run is cut into steps changes no result.
+ * An evaluator without `encode` keeps to the CPU. */
 ew_status ew_searches_step(ew_runtime *runtime, const ew_evaluator *evaluator,
                            ew_search *const *searches, size_t count, uint32_t generations,
                            ew_error *error);
+
+/* Evaluates and delivers a span's items, which come from one island. */
+typedef ew_status ew_span_solver(void *context, const ew_flow *flow, ew_span span, ew_error *error);
+
+/* The same on this thread alone, with `solver` in place of the workers. After a failure the
+ * searches are fit only to be freed. */
+ew_status ew_searches_step_by(ew_span_solver *solver, void *context, ew_search *const *searches,
+                              size_t count, uint32_t generations, ew_error *error);
 
 #endif

@@ -74,7 +74,7 @@ static bool whole_islands_suit(ew_runtime *runtime, const ew_flow *flow, uint32_
     size_t islands = flow->streams, threads = ew_runtime_width(runtime);
     bool even = 10 * islands >= 9 * ew_round_up(islands, threads);
     bool cheap = flow->evaluator->cost * population < LEAST_SHARED_COST;
-    return (even || cheap) && !ew_runtime_has_devices(runtime);
+    return !flow->evaluator->type->encode || ((even || cheap) && !ew_runtime_has_devices(runtime));
 }
 
 static uint32_t last_generation(const ew_search *search, uint32_t generations) {
@@ -84,26 +84,48 @@ static uint32_t last_generation(const ew_search *search, uint32_t generations) {
     return (uint32_t)ew_min((uint64_t)search->generation + generations, ew_min(spent, migration));
 }
 
+static bool begin_step(step *work, const ew_evaluator *evaluator, ew_search *const *searches,
+                       size_t count, uint32_t generations) {
+    const ew_search_plan *plan = &searches[0]->plan;
+    uint32_t islands = (uint32_t)count * plan->islands;
+    *work = (step){.flow = {evaluator, work, islands, advance, describe, deliver},
+                   .islands = ew_allocate(islands, sizeof *work->islands),
+                   .last = last_generation(searches[0], generations)};
+    for (uint32_t i = 0; work->islands && i < islands; i++)
+        work->islands[i] = (running_island){.search = searches[i / plan->islands],
+                                            .index = i % plan->islands,
+                                            .generation = searches[0]->generation};
+    return work->islands != NULL;
+}
+
+static ew_status end_step(step *work, ew_search *const *searches, size_t count, ew_status status) {
+    for (size_t i = 0; status == EW_OK && i < count; i++)
+        ew_search_reach(searches[i], work->last);
+    free(work->islands);
+    return status;
+}
+
 ew_status ew_searches_step(ew_runtime *runtime, const ew_evaluator *evaluator,
                            ew_search *const *searches, size_t count, uint32_t generations,
                            ew_error *error) {
     static const ew_job_kind advance_job = {.run = advance_island, .transfer = transfer_island};
-    const ew_search_plan *plan = &searches[0]->plan;
-    uint32_t islands = (uint32_t)count * plan->islands;
-    step work = {.flow = {evaluator, &work, islands, advance, describe, deliver},
-                 .islands = ew_allocate(islands, sizeof *work.islands),
-                 .last = last_generation(searches[0], generations)};
-    if (!work.islands)
+    step work;
+    if (!begin_step(&work, evaluator, searches, count, generations))
         return EW_FAIL_MEMORY(error);
-    for (uint32_t i = 0; i < islands; i++)
-        work.islands[i] = (running_island){.search = searches[i / plan->islands],
-                                           .index = i % plan->islands,
-                                           .generation = searches[0]->generation};
-    ew_status status = whole_islands_suit(runtime, &work.flow, plan->population)
-                           ? ew_runtime_run(runtime, &advance_job, &work, islands, error)
+    ew_status status = whole_islands_suit(runtime, &work.flow, searches[0]->plan.population)
+                           ? ew_runtime_run(runtime, &advance_job, &work, work.flow.streams, error)
                            : ew_runtime_flow(runtime, &work.flow, error);
-    for (size_t i = 0; status == EW_OK && i < count; i++)
-        ew_search_reach(searches[i], work.last);
-    free(work.islands);
-    return status;
+    return end_step(&work, searches, count, status);
+}
+
+ew_status ew_searches_step_by(ew_span_solver *solver, void *context, ew_search *const *searches,
+                              size_t count, uint32_t generations, ew_error *error) {
+    step work;
+    if (!begin_step(&work, NULL, searches, count, generations))
+        return EW_FAIL_MEMORY(error);
+    ew_status status = EW_OK;
+    for (ew_span span = {0}; span.stream < work.flow.streams; span.stream++)
+        while (status == EW_OK && (span.end = advance(&work, span.stream)))
+            status = solver(context, &work.flow, span, error);
+    return end_step(&work, searches, count, status);
 }

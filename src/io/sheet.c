@@ -91,6 +91,11 @@ void ew_sheet_flag_columns(ew_sheet *sheet) {
     for (size_t i = 0; i < request->categorical.count; i++)
         ew_sheet_flag_named(sheet, ew_fields_at(&request->categorical, i),
                             EW_CATEGORICAL | EW_EXACT);
+    ew_fields confounders = {0};
+    if (ew_fields_split_list(&confounders, request->options.adjust, NULL) == EW_OK)
+        for (size_t i = 0; i < confounders.count; i++)
+            ew_sheet_flag_named(sheet, ew_fields_at(&confounders, i), EW_EXACT);
+    ew_fields_free(&confounders);
     const char *target = request->options.target;
     const char *group = request->options.group;
     uint32_t roles[] = {target ? ew_header_find(&sheet->header, target) : sheet->implied_target,

@@ -59,6 +59,27 @@ void ew_subset_start(const ew_subset_space *space, ew_random *random, ew_subset 
         add_feature(child, draw_feature(space, random));
 }
 
+void ew_subset_head(const ew_subset_space *space, uint32_t number, uint32_t count,
+                    ew_subset *child) {
+    size_t room = space->max_size - space->kept;
+    child->size = space->kept + (uint32_t)ew_divide_up(room * (number + 1), count);
+    for (uint32_t i = 0; i < child->size; i++)
+        child->features[i] = i;
+}
+
+double ew_subset_cost(const ew_subset_space *space, const ew_subset *subset) {
+    double cost = space->costs ? 0 : subset->size;
+    for (uint32_t i = 0; space->costs && i < subset->size; i++)
+        cost += space->costs[subset->features[i]];
+    return cost;
+}
+
+void ew_subset_afford(const ew_subset_space *space, ew_random *random, ew_subset *child) {
+    while (space->costs && child->size > ew_max(1, space->kept) &&
+           ew_subset_cost(space, child) > space->max_cost)
+        remove_any(space, random, child);
+}
+
 void ew_subset_cross(const ew_subset_space *space, const ew_subset *mother, const ew_subset *father,
                      ew_random *random, ew_subset *child) {
     uint32_t from_mother = 0, from_father = 0, size = 0, coins = 0;

@@ -1,4 +1,4 @@
-/* Subsets as genomes, and how new ones are made. Every subset made here is valid. */
+/* Subsets as genomes, and how new ones are made. Each is valid, once it is affordable. */
 #ifndef EW_SELECT_BREEDING_H
 #define EW_SELECT_BREEDING_H
 
@@ -17,7 +17,10 @@ typedef struct ew_subset_space {
     uint32_t candidates;
     uint32_t kept; /* every subset holds the features below this */
     uint32_t max_size;
-    bool ranked; /* draw promising features more often */
+    bool ranked;         /* draw promising features more often */
+    bool head_start;     /* the ranking is good enough for some subsets to start as its head */
+    const double *costs; /* NULL, or one a candidate */
+    double max_cost;     /* which the kept ones and any one other stay within; may be infinite */
 } ew_subset_space;
 
 /* A child of two parents may exceed max_size until it is trimmed. */
@@ -30,6 +33,16 @@ uint64_t ew_subset_hash(const ew_subset *subset);
 
 /* A sparse start: a search that starts half full stays large. */
 void ew_subset_start(const ew_subset_space *space, ew_random *random, ew_subset *child);
+
+/* The `number`-th of `count` heads of the ranking, whose sizes rise evenly to the most. */
+void ew_subset_head(const ew_subset_space *space, uint32_t number, uint32_t count,
+                    ew_subset *child);
+
+/* The second objective: the size, or the sum of the costs. */
+double ew_subset_cost(const ew_subset_space *space, const ew_subset *subset);
+
+/* Removes features until the subset is within max_cost. */
+void ew_subset_afford(const ew_subset_space *space, ew_random *random, ew_subset *child);
 
 /* Keeps what both parents hold, and half of the rest. */
 void ew_subset_cross(const ew_subset_space *space, const ew_subset *mother, const ew_subset *father,

@@ -1,5 +1,6 @@
-/* A checkpoint holds the table's hash, the search options, and the state of every search. All
- * else is worked out again from the table. docs/output.md gives the layout. */
+/* A checkpoint holds the table's hash, the search options, and the state of every search,
+ * and the scores of the permutations so far. All else is worked out again from the table.
+ * docs/output.md gives the layout. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -10,33 +11,59 @@
 static const char KIND[] = "select";
 enum { VERSION = 1 };
 
-uint64_t ew_table_hash(const ew_problem *problem) {
-    const ew_table *table = problem->table;
+static uint64_t hash_columns(const ew_table *table) {
     uint64_t hash =
         ew_hash(table->rows, table->values, table->rows * table->features * sizeof(float));
     for (size_t feature = 0; feature < table->features; feature++)
         hash = ew_mix(hash + ew_levels(table, feature));
-    if (problem->fitness.kind == EW_FITNESS_REGRESSION)
+    return hash;
+}
+
+uint64_t ew_table_hash(const ew_problem *problem) {
+    const ew_table *table = problem->table;
+    uint64_t hash = hash_columns(table);
+    if (ew_has_number(problem))
         hash = ew_hash(hash, table->target, table->rows * sizeof *table->target);
     hash = ew_hash(hash + (table->groups != NULL), problem->units, table->rows * sizeof(uint32_t));
     return ew_hash(hash, problem->strata, table->rows * sizeof(uint32_t));
 }
 
+static uint64_t hash_feature_groups(const ew_problem *problem) {
+    uint64_t hash = 0;
+    for (uint32_t item = 0; item < problem->feature_groups.count; item++) {
+        ew_feature_list members = ew_item_features(problem, &item);
+        hash = ew_hash(hash + members.count, members.features, members.count * sizeof(uint32_t));
+    }
+    return hash;
+}
+
 /* Writes the settings, or reads them and returns the name of the first that differs. */
 static const char *transfer_settings(const ew_study *study, ew_record *record) {
     const ew_select_options *options = &study->options;
+    const ew_problem *problem = &study->problem;
+    const ew_table *confounders = problem->table->confounders;
     const struct {
         const char *name;
         uint64_t value;
     } settings[] = {
+        {"--model", options->model == EW_MODEL_LINEAR},
         {"--fitness", options->fitness.kind},
+        {"--adjust", confounders ? hash_columns(confounders) : 0},
         {"table, target, groups or ignored columns", study->table_hash},
         {"--neighbours", options->fitness.neighbours},
         {"--clusters", options->fitness.clusters},
         {"--seed", options->seed},
+        {"set of feature groups", hash_feature_groups(problem)},
+        {"--costs",
+         problem->costs ? ew_hash(0, problem->costs, problem->items * sizeof(double)) : 0},
+        {"--max-cost", ew_hash(0, &options->max_cost, sizeof options->max_cost)},
+        {"scorer", options->scorer ? 1 + options->scorer_role : 0},
         {"--keep", ew_hash(0, options->keep, options->keep_count * sizeof(uint32_t))},
         {"--max-features", options->max_features},
         {"--folds", (uint64_t)options->folds},
+        {"--repeats", options->repeats},
+        {"--permutations", options->permutations},
+        {"--resamples", (uint64_t)options->resamples},
         {"--order", options->order},
         {"--sample", options->sample},
         {"--population", options->population},
@@ -59,7 +86,9 @@ static void transfer_state(ew_study *study, ew_record *record) {
     EW_RECORD_VALUE(record, elapsed);
     study->started = now - elapsed;
     EW_RECORD_VALUE(record, study->cutoff);
-    for (size_t i = 0; i < study->count; i++)
+    ew_record_bounded(record, &study->permuted, study->options.permutations);
+    ew_record_bytes(record, study->null_scores, study->permuted * sizeof *study->null_scores);
+    for (size_t i = 0; i < ew_study_searches(study); i++)
         ew_search_transfer(&study->searches[i], record);
 }
 

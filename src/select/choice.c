@@ -2,30 +2,34 @@
 
 #include <stdlib.h>
 
-int ew_compare_features(const void *a, const void *b) {
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
+#include "base/error.h"
+#include "select/consensus.h"
 
 static ew_fitness_value kmeans_means(ew_point point) {
     return (ew_fitness_value){point.first / (1.0 - point.first), 1.0 / point.second - 1};
 }
 
-static bool describe(const ew_split *split, const ew_subset *subset, ew_point point,
-                     ew_arena *arena, ew_front_point *described) {
-    uint32_t *features = ew_arena_allocate(arena, subset->size, sizeof *features);
-    if (!features)
+static bool describe(const ew_problem *problem, const ew_split *split, const ew_subset *subset,
+                     ew_point point, ew_arena *arena, ew_front_point *described) {
+    uint32_t *items = ew_arena_allocate(arena, subset->size, sizeof *items);
+    if (!items)
         return false;
     for (uint32_t i = 0; i < subset->size; i++)
-        features[i] = split->survey.ranking[subset->features[i]];
-    qsort(features, subset->size, sizeof *features, ew_compare_features);
-    *described = (ew_front_point){subset->size, features, point.first, NAN, NAN};
-    if (split->view.fitness.kind == EW_FITNESS_KMEANS) {
+        items[i] = split->shortlist[subset->features[i]];
+    qsort(items, subset->size, sizeof *items, ew_compare_features);
+    ew_feature_list list = problem->feature_groups.count
+                               ? ew_features_of(problem, items, subset->size, arena)
+                               : (ew_feature_list){items, subset->size};
+    double cost = problem->costs ? ew_subset_cost(&split->task.space, subset) : NAN;
+    *described = (ew_front_point){list.count, list.features, subset->size, items,
+                                  cost,       point.first,   NAN,          NAN};
+    const ew_view *view = &split->whole;
+    if (view->fitness.kind == EW_FITNESS_KMEANS) {
         described->loss = NAN;
-        ew_kmeans_sums(kmeans_means(point), split->view.rows.count, split->view.fitness.clusters,
+        ew_kmeans_sums(kmeans_means(point), view->rows.count, view->fitness.clusters,
                        &described->within, &described->between);
     }
-    return true;
+    return list.features != NULL;
 }
 
 /* The mean distance between centroids, less two mean radii. */
@@ -42,24 +46,43 @@ static size_t widest_gap(const ew_front *front) {
     return widest;
 }
 
-bool ew_choose(const ew_split *split, const ew_front *front, ew_arena *arena, ew_choice *choice) {
+static bool read_front(const ew_problem *problem, const ew_split *split, const ew_front *front,
+                       ew_arena *arena, ew_choice *choice) {
     size_t count = front->count;
-    bool clustering = split->view.fitness.kind == EW_FITNESS_KMEANS;
+    bool clustering = problem->fitness.kind == EW_FITNESS_KMEANS;
     ew_front_point *points = ew_arena_allocate(arena, count, sizeof *points);
     if (!points)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!describe(split, ew_front_genome(front, i), front->points[i], arena,
+        if (!describe(problem, split, ew_front_genome(front, i), front->points[i], arena,
                       &points[clustering ? count - 1 - i : i]))
             return false;
     /* The loss already charges for each feature, so its least is the choice. */
-    *choice = (ew_choice){count, points, &points[count - 1 - (clustering ? widest_gap(front) : 0)]};
+    *choice = (ew_choice){count, points, &points[count - 1 - (clustering ? widest_gap(front) : 0)],
+                          ew_front_hypervolume(front)};
     return true;
+}
+
+ew_status ew_choose(const ew_scope *scope, const ew_split *split, const ew_search *searches,
+                    ew_arena *arena, ew_choice *choice, ew_error *error) {
+    const ew_search_plan *plan = &searches->plan;
+    bool voted = scope->options->resamples || scope->options->scorer;
+    ew_front front = {0};
+    ew_status status = EW_OK;
+    if (voted)
+        status = ew_front_init(&front, plan->front_size, plan->genome_size, plan->reference)
+                     ? ew_find_consensus(scope, split, searches, &front, error)
+                     : EW_FAIL_MEMORY(error);
+    if (status == EW_OK &&
+        !read_front(scope->problem, split, voted ? &front : &searches->front, arena, choice))
+        status = EW_FAIL_MEMORY(error);
+    ew_front_free(&front);
+    return status;
 }
 
 const ew_front_point *ew_choice_within(const ew_choice *choice, size_t size) {
     size_t place = choice->count - 1;
-    while (place > 0 && choice->front[place].size > size)
+    while (place > 0 && choice->front[place].group_count > size)
         place--;
     return &choice->front[place];
 }

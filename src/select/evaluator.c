@@ -26,8 +26,9 @@ ew_evaluator ew_subset_evaluator(const ew_fitness_options *fitness, uint64_t id,
                                            .encode = ew_subsets_encode,
                                            .decode = ew_subsets_decode,
                                            .check = ew_subsets_check};
+    static const ew_evaluator_type cpu_type = {.solve = solve};
     return (ew_evaluator){
-        .type = &type,
+        .type = fitness->kind == EW_FITNESS_LINEAR ? &cpu_type : &type,
         .variant = {{fitness->kind, fitness->neighbours, fitness->clusters,
                      fitness->kind == EW_FITNESS_KMEANS ? EW_FULL_GROUP : EW_WARP}},
         .id = id,

@@ -1,5 +1,6 @@
 /* Scores one subset of a view on the CPU. */
 #include "base/memory.h"
+#include "select/linear/losses.h"
 #include "select/view.h"
 
 uint32_t ew_view_count_dimensions(const ew_view *view, const uint32_t *features, uint32_t count) {
@@ -9,6 +10,13 @@ uint32_t ew_view_count_dimensions(const ew_view *view, const uint32_t *features,
     for (uint32_t i = 0; i < count; i++)
         dimensions += view->first_dimension[features[i] + 1] - view->first_dimension[features[i]];
     return dimensions;
+}
+
+uint32_t ew_view_count_columns(const ew_view *view, const uint32_t *features, uint32_t count) {
+    uint32_t columns = view->columns ? 0 : count;
+    for (uint32_t i = 0; view->columns && i < count; i++)
+        columns += view->columns[features[i]];
+    return columns;
 }
 
 const uint32_t *ew_view_list_dimensions(const ew_view *view, const uint32_t *features,
@@ -57,8 +65,10 @@ bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count
     const ew_rows *rows = &view->rows;
     const ew_kernels *kernels = ew_kernels_for(workspace->isa);
     ew_dimensions dimensions = {.count = ew_view_count_dimensions(view, features, count),
-                                .features = count};
-    size_t kernel_floats = ew_kernel_scratch_floats(rows, dimensions.count);
+                                .features = ew_view_count_columns(view, features, count)};
+    size_t kernel_floats = view->fitness.kind == EW_FITNESS_LINEAR
+                               ? ew_linear_scratch_floats(rows, view->classes, dimensions.count)
+                               : ew_kernel_scratch_floats(rows, dimensions.count);
     size_t centroid_floats = (size_t)view->fitness.clusters * dimensions.count;
     float *losses = ew_workspace_scratch(
         workspace,
@@ -76,6 +86,8 @@ bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count
         kernels->error(rows, dimensions, scratch, losses);
     } else if (view->fitness.kind == EW_FITNESS_REGRESSION) {
         kernels->squared_error(rows, dimensions, scratch, losses);
+    } else if (view->fitness.kind == EW_FITNESS_LINEAR) {
+        ew_linear_losses(kernels, rows, view->classes, dimensions, scratch, losses);
     } else {
         kernels->kmeans(rows, dimensions, view->fitness.clusters, scratch, centroids, losses);
         value->separation = ew_mean_separation(centroids, view->fitness.clusters, dimensions.count);

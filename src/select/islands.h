@@ -9,10 +9,10 @@
 /* What the islands search. While they are detached it has only the space's max_size. */
 typedef struct ew_subset_task {
     const ew_view *view;
-    const uint32_t *table_features; /* the table's number for each of the view's features */
-    const float *prices;            /* NULL, or the price of each of the view's features */
+    const float *prices; /* NULL, or the price of each of the view's features */
     ew_subset_space space;
     uint64_t seed;
+    uint32_t first_island; /* so that each resample has random streams of its own */
 } ew_subset_task;
 
 typedef struct ew_subset_islands ew_subset_islands;
@@ -24,14 +24,19 @@ ew_subset_islands *ew_subset_islands_new(const ew_subset_task *task, uint32_t is
                                          uint32_t population);
 void ew_subset_islands_free(ew_subset_islands *islands);
 
-/* Islands start detached. Then, and in records, subsets hold the table's feature numbers, so a
- * checkpoint does not depend on how features were ranked. Attaching turns them, and the front's,
- * into the view's numbers; it fails with EW_BAD_INPUT if a subset does not fit the task. */
-ew_status ew_subset_islands_attach(ew_subset_islands *islands, ew_front *front, size_t features);
+/* Islands start detached, and without members. Then, and in records, subsets hold the problem's
+ * item numbers, so a checkpoint does not depend on how items were ranked. Attaching turns them, and
+ * the front's, into the view's numbers, which `places` has for each of `items`; it fails with
+ * EW_BAD_INPUT if a subset does not fit the task. Detaching frees the members. */
+ew_status ew_subset_islands_attach(ew_subset_islands *islands, ew_front *front,
+                                   const uint32_t *places, size_t items);
 void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front);
 
-/* Points are (loss with prices, size). For kmeans they are w / (1 + w) and 1 / (1 + b), from the
- * mean distances within and between clusters: a fixed scale from 0 to 1. */
+ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subset,
+                              ew_fitness_value value);
+
+/* Points are (loss with prices, size or cost). For kmeans they are w / (1 + w) and 1 / (1 + b),
+ * from the mean distances within and between clusters: a fixed scale from 0 to 1. */
 extern const ew_algorithm ew_subset_algorithm;
 
 #endif

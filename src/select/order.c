@@ -136,7 +136,7 @@ bool ew_respect_order(ew_problem *problem, ew_row_order order) {
     bool done = ew_is_time_ordered(problem, order, all, &problem->time_ordered);
     if (done && problem->time_ordered && ew_has_classes(problem) && !problem->table->groups)
         done = join_runs(problem, all.rows);
-    else if (done && !problem->time_ordered && problem->fitness.kind == EW_FITNESS_REGRESSION)
+    else if (done && !problem->time_ordered && ew_has_number(problem))
         done = set_bands(problem, all);
     free(all.rows);
     return done;

@@ -5,12 +5,13 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/evaluator.h"
+#include "select/scorer.h"
 #include "select/study.h"
 
 static const double STEP_SECONDS = 0.2;
 
 bool ew_study_report(ew_study *study, ew_stage stage, double done, const char *warning) {
-    ew_progress progress = {stage, done, warning};
+    ew_progress progress = {stage, study->share_before + study->share * done, warning};
     if (study->options.progress && !study->options.progress(&progress, study->options.user))
         study->interrupted = true;
     return !study->interrupted;
@@ -26,23 +27,24 @@ static double share_done(const ew_study *study) {
     if (!options->evaluations && options->seconds == 0)
         return NAN;
     double done = 0;
-    for (const ew_search *search = study->searches; search < study->searches + study->count;
-         search++)
+    for (const ew_search *search = study->searches;
+         search < study->searches + ew_study_searches(study); search++)
         done += is_running(study, search)
                     ? (double)ew_search_proposals(search) / (double)search->plan.budget
                     : 1;
-    done /= (double)study->count;
+    done /= (double)ew_study_searches(study);
     if (options->seconds > 0)
-        done = fmax(done, (ew_clock_seconds() - study->started) / options->seconds);
+        done =
+            fmax(done, (ew_clock_seconds() - study->started) / (options->seconds * study->share));
     return fmin(1, done);
 }
 
 /* A failed checkpoint must not cost the search too, so it is only a warning. */
-static void save_and_report(ew_study *study, bool force) {
+void ew_study_save_and_report(ew_study *study, bool force, double done) {
     ew_error failure;
     bool due = force || ew_clock_seconds() - study->saved >= study->options.checkpoint_seconds;
     bool failed = study->options.checkpoint && due && ew_study_save(study, &failure) != EW_OK;
-    ew_study_report(study, EW_STAGE_SEARCHING, share_done(study), failed ? failure.message : NULL);
+    ew_study_report(study, EW_STAGE_SEARCHING, done, failed ? failure.message : NULL);
 }
 
 /* The running searches that are furthest behind, which a step takes together. They differ only
@@ -64,11 +66,12 @@ static uint32_t find_laggards(const ew_study *study, size_t first, size_t end, e
 /* All searches must stop at one generation, or the folds would validate another rule. So the
  * first wave gets its share of the time, and sets the generation for the rest. */
 static void check_time(ew_study *study, size_t end, uint32_t generation) {
-    double allowed = study->options.seconds * (double)end / (double)study->count;
+    double allowed =
+        study->options.seconds * study->share * (double)end / (double)ew_study_searches(study);
     if (allowed == 0 || study->cutoff || ew_clock_seconds() - study->started < allowed)
         return;
     study->cutoff = generation;
-    for (size_t i = 0; i < study->count; i++)
+    for (size_t i = 0; i < ew_study_searches(study); i++)
         study->cutoff = (uint32_t)ew_max(study->cutoff, study->searches[i].generation);
 }
 
@@ -77,24 +80,37 @@ static double seconds_left(const ew_study *study, double started, double done_be
     double done = share_done(study), elapsed = ew_clock_seconds() - started;
     if (elapsed < STEP_SECONDS / 4) /* too early to tell */
         return 0;
-    return isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done - done_before);
+    double later = fmax(0, 1 - study->share_before - study->share) / study->share;
+    return isnan(done) ? elapsed : elapsed * (1 - done + later) / fmax(1e-9, done - done_before);
 }
 
 /* The time that named devices take to start is not the search's. */
 static bool await_devices(ew_study *study, const ew_evaluator *evaluator) {
     double before = ew_clock_seconds();
     bool ready;
-    while (!(ready = ew_runtime_await(study->runtime, evaluator)) &&
+    while (!(ready = ew_runtime_await(study->scope.runtime, evaluator)) &&
            ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
         continue;
     study->started += ew_clock_seconds() - before;
     return ready;
 }
 
+static bool uses_devices(const ew_study *study, const ew_evaluator *evaluator) {
+    return evaluator->type->encode && !ew_scorer_searches(&study->options);
+}
+
+static ew_status take_step(ew_study *study, const ew_evaluator *evaluator, ew_search **searches,
+                           size_t count, uint32_t generations, ew_error *error) {
+    if (ew_scorer_searches(&study->options))
+        return ew_searches_step_by(ew_scorer_solve, &study->scope, searches, count, generations,
+                                   error);
+    return ew_searches_step(study->scope.runtime, evaluator, searches, count, generations, error);
+}
+
 static ew_status run_steps(ew_study *study, size_t first, size_t end, const ew_evaluator *evaluator,
                            ew_search **laggards, ew_error *error) {
-    if (!await_devices(study,
-                       evaluator)) /* a later wave is dropped, and the first one's result stands */
+    /* A later wave is dropped, and the first one's result stands. */
+    if (uses_devices(study, evaluator) && !await_devices(study, evaluator))
         return first > 0 ? EW_OK
                          : EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
     double started = ew_clock_seconds(), done_before = share_done(study);
@@ -106,25 +122,30 @@ static ew_status run_steps(ew_study *study, size_t first, size_t end, const ew_e
             break;
         uint32_t from = laggards[0]->generation;
         double before = ew_clock_seconds();
-        EW_TRY(ew_searches_step(study->runtime, evaluator, laggards, count,
-                                (uint32_t)ew_min(pace, allowed), error));
-        ew_runtime_expect(study->runtime, seconds_left(study, started, done_before));
+        EW_TRY(
+            take_step(study, evaluator, laggards, count, (uint32_t)ew_min(pace, allowed), error));
+        if (uses_devices(study, evaluator))
+            ew_runtime_expect(study->scope.runtime, seconds_left(study, started, done_before));
         double rate = (laggards[0]->generation - from) / (ew_clock_seconds() - before);
         pace = (uint32_t)fmax(1, fmin(EW_MIGRATION_INTERVAL, rate * STEP_SECONDS));
         check_time(study, end, laggards[0]->generation);
-        save_and_report(study, false);
+        ew_study_save_and_report(study, false, share_done(study));
     }
-    save_and_report(study, true);
+    ew_study_save_and_report(study, true, share_done(study));
     return EW_OK;
 }
 
 ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *error) {
+    size_t width = ew_search_count(&study->options);
+    first *= width;
+    end *= width;
     ew_search **laggards = ew_allocate(end - first, sizeof(ew_search *));
     ew_bytes *parts = ew_allocate(end - first, sizeof *parts);
-    ew_evaluator evaluator =
-        ew_subset_evaluator(&study->options.fitness, ew_runtime_new_id(study->runtime), parts);
+    ew_evaluator evaluator = ew_subset_evaluator(&study->options.fitness,
+                                                 ew_runtime_new_id(study->scope.runtime), parts);
     for (size_t i = first; parts && i < end; i++)
-        ew_evaluator_add_view(&evaluator, &parts[i - first], &study->splits[i].view,
+        ew_evaluator_add_view(&evaluator, &parts[i - first],
+                              study->splits[i / width].strands[i % width].view,
                               study->options.max_features);
     ew_status status = laggards && parts ? run_steps(study, first, end, &evaluator, laggards, error)
                                          : EW_FAIL_MEMORY(error);

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "base/memory.h"
-#include "runtime/job.h"
-#include "select/cpu/kernels.h"
+#include "base/error.h"
+#include "select/linear/model.h"
 
 enum {
     BLOCK = 33 * EW_TILE, /* rows at a time; an odd multiple spreads columns over the cache */
@@ -12,7 +11,6 @@ enum {
 };
 
 typedef struct predictor {
-    const ew_problem *problem;
     const ew_prediction_task *tasks;
     size_t blocks_a_task;
 } predictor;
@@ -25,33 +23,38 @@ typedef struct workbench {
 } workbench;
 
 static ew_row_list block_of(ew_row_list list, size_t first) {
-    return (ew_row_list){list.rows + first, (uint32_t)ew_min(BLOCK, list.count - first)};
+    return (ew_row_list){list.rows ? list.rows + first : NULL,
+                         (uint32_t)ew_min(BLOCK, list.count - first)};
 }
 
 static uint32_t stride_of(ew_row_list block) {
     return (uint32_t)ew_round_up(block.count, EW_TILE);
 }
 
-static void scale_block(const ew_table *table, const ew_scale *scales, uint32_t feature,
-                        uint32_t dimension, ew_row_list block, float *scaled) {
-    ew_apply_scale(&scales[feature], ew_column(table, feature), ew_levels(table, feature),
-                   dimension, block, scaled);
+static void pad(ew_row_list block, float *scaled) {
     memset(scaled + block.count, 0, (stride_of(block) - block.count) * sizeof *scaled);
 }
 
-static void measure_block(const ew_table *table, const ew_prediction_task *task,
-                          const ew_kernels *kernels, ew_row_list queries, ew_row_list references,
-                          workbench *bench) {
+static void measure_block(const ew_prediction_task *task, const ew_kernels *kernels,
+                          ew_row_list queries, size_t first, workbench *bench) {
+    ew_row_list references = block_of(task->lesson->rows, first);
     size_t query_stride = stride_of(queries), reference_stride = stride_of(references), depth = 0;
+    const float *stored = task->stored.values ? task->stored.values + first : NULL;
     memset(bench->distances, 0, query_stride * reference_stride * sizeof(float));
-    for (size_t i = 0; i < task->feature_count; i++) {
-        uint32_t feature = task->features[i], dimensions = ew_feature_dimensions(table, feature);
+    for (size_t i = 0; i < task->list.count; i++) {
+        uint32_t feature = task->list.features[i];
+        uint32_t dimensions = ew_feature_dimensions(task->scaler->table, feature);
         for (uint32_t d = 0; d < dimensions; d++) {
-            scale_block(table, task->scales, feature, d, queries,
-                        bench->queries + depth * query_stride);
-            scale_block(table, task->scales, feature, d, references,
-                        bench->references + depth * reference_stride);
-            if (++depth < DEPTH && (i + 1 < task->feature_count || d + 1 < dimensions))
+            float *query = bench->queries + depth * query_stride;
+            float *reference = bench->references + depth * reference_stride;
+            ew_scale_dimension(task->scaler, feature, d, queries, query);
+            if (stored)
+                memcpy(reference, stored += task->stored.stride, references.count * sizeof *stored);
+            else
+                ew_scale_dimension(task->scaler, feature, d, references, reference);
+            pad(queries, query);
+            pad(references, reference);
+            if (++depth < DEPTH && (i + 1 < task->list.count || d + 1 < dimensions))
                 continue;
             kernels->add_distances(bench->queries, (uint32_t)query_stride, bench->references,
                                    (uint32_t)reference_stride, (uint32_t)depth, bench->distances);
@@ -80,39 +83,26 @@ static void keep_nearest(workbench *bench, size_t stride, size_t first, size_t c
     }
 }
 
-uint32_t ew_plan_vote(const ew_problem *problem, ew_row_list references, double *weights) {
-    if (!ew_has_classes(problem))
-        return problem->fitness.neighbours;
-    size_t classes = 0;
-    memset(weights, 0, problem->stratum_count * sizeof *weights);
-    for (uint32_t i = 0; i < references.count; i++)
-        classes += weights[problem->strata[references.rows[i]]]++ == 0;
-    double mean_size = references.count / (double)classes;
-    for (uint32_t stratum = 0; stratum < problem->stratum_count; stratum++)
-        weights[stratum] = fmax(1, mean_size / 2 / fmax(1, weights[stratum]));
-    return (uint32_t)ew_min(problem->fitness.neighbours, 2 * (size_t)mean_size - 1);
-}
-
 /* A tied vote goes to the class of the nearest row. */
-static double conclude(const ew_problem *problem, const ew_prediction_task *task,
-                       const ew_nearest *nearest) {
-    uint32_t rows[EW_MAX_NEIGHBOURS], found = 0, winner = 0;
-    double sum = 0, most = 0;
-    for (; found < task->neighbours && nearest->targets[found] < INFINITY; found++) {
-        rows[found] = task->references.rows[(size_t)nearest->targets[found]];
-        sum += problem->table->target[rows[found]];
+static void conclude(const ew_prediction_task *task, const ew_nearest *nearest, size_t row) {
+    const ew_lesson *lesson = task->lesson;
+    double targets[EW_MAX_NEIGHBOURS], sum = 0, most = 0;
+    uint32_t found = 0;
+    for (; found < lesson->neighbours && nearest->targets[found] < INFINITY; found++) {
+        targets[found] = lesson->targets[(size_t)nearest->targets[found]];
+        sum += lesson->classes ? lesson->class_weights[(size_t)targets[found]] : targets[found];
     }
-    if (!ew_has_classes(problem))
-        return sum / found;
-    for (uint32_t k = 0; k < found; k++) {
-        uint32_t class = problem->strata[rows[k]];
+    task->forecast.values[row] = lesson->classes ? 0 : sum / found;
+    for (uint32_t k = 0; lesson->classes && k < found; k++) {
         double votes = 0;
-        for (uint32_t other = k; other < found; other++)
-            votes += problem->strata[rows[other]] == class ? task->vote_weights[class] : 0;
-        winner = votes > most ? class : winner;
+        for (uint32_t other = 0; other < found; other++)
+            votes += targets[other] == targets[k] ? lesson->class_weights[(size_t)targets[k]] : 0;
+        if (task->forecast.probabilities)
+            task->forecast.probabilities[row * lesson->classes + (size_t)targets[k]] =
+                (float)(votes / sum);
+        task->forecast.values[row] = votes > most ? targets[k] : task->forecast.values[row];
         most = fmax(most, votes);
     }
-    return winner;
 }
 
 static bool predict_block(void *context, size_t job, ew_workspace *workspace) {
@@ -124,29 +114,66 @@ static bool predict_block(void *context, size_t job, ew_workspace *workspace) {
     workbench *bench = ew_workspace_scratch(workspace, sizeof *bench);
     if (!bench)
         return false;
-    int neighbours = (int)task->neighbours;
+    int neighbours = (int)task->lesson->neighbours;
     ew_row_list queries = block_of(task->tests, first_query);
     for (size_t query = 0; query < stride_of(queries); query++) {
         ew_nearest_clear(&bench->nearest[query], neighbours);
         bench->farthest[query] = query < queries.count ? INFINITY : 0;
     }
-    for (size_t first = 0; first < task->references.count; first += BLOCK) {
-        ew_row_list references = block_of(task->references, first);
-        measure_block(work->problem->table, task, ew_kernels_for(workspace->isa), queries,
-                      references, bench);
-        keep_nearest(bench, stride_of(queries), first, references.count, neighbours);
+    for (size_t first = 0; first < task->lesson->rows.count; first += BLOCK) {
+        measure_block(task, ew_kernels_for(workspace->isa), queries, first, bench);
+        keep_nearest(bench, stride_of(queries), first, block_of(task->lesson->rows, first).count,
+                     neighbours);
     }
     for (size_t query = 0; query < queries.count; query++)
-        task->predictions[first_query + query] =
-            conclude(work->problem, task, &bench->nearest[query]);
+        conclude(task, &bench->nearest[query], first_query + query);
     return true;
 }
 
-ew_status ew_predict(ew_runtime *runtime, const ew_problem *problem,
-                     const ew_prediction_task *tasks, size_t count, ew_error *error) {
+ew_status ew_predict(ew_runtime *runtime, const ew_prediction_task *tasks, size_t count,
+                     ew_error *error) {
     static const ew_job_kind predict_job = {.run = predict_block};
-    predictor work = {.problem = problem, .tasks = tasks};
+    predictor work = {.tasks = tasks};
     for (size_t i = 0; i < count; i++)
         work.blocks_a_task = ew_max(work.blocks_a_task, ew_divide_up(tasks[i].tests.count, BLOCK));
     return ew_runtime_run(runtime, &predict_job, &work, count * work.blocks_a_task, error);
+}
+
+static bool fit_and_predict(void *context, size_t index, ew_workspace *workspace) {
+    const ew_prediction_task *task = (const ew_prediction_task *)context + index;
+    return ew_linear_forecast(ew_kernels_for(workspace->isa), task->scaler, task->list,
+                              task->lesson, task->tests, task->forecast);
+}
+
+static void transfer_forecast(void *context, size_t index, ew_record *record) {
+    const ew_prediction_task *task = (const ew_prediction_task *)context + index;
+    size_t rows = task->tests.count;
+    ew_record_bytes(record, task->forecast.values, rows * sizeof(double));
+    if (task->forecast.probabilities)
+        ew_record_bytes(record, task->forecast.probabilities,
+                        rows * task->lesson->classes * sizeof(float));
+}
+
+static size_t task_bytes(const ew_prediction_task *task) {
+    return ew_design_bytes(ew_count_dimensions(task->scaler->table, task->list),
+                           task->lesson->rows.count, task->tests.count);
+}
+
+/* The large ones go first, and may have to take turns. */
+ew_status ew_predict_linear(const ew_scope *scope, ew_prediction_task *tasks, size_t count,
+                            ew_error *error) {
+    static const ew_job_kind fit_job = {.run = fit_and_predict, .transfer = transfer_forecast};
+    size_t most = 0, large = 0;
+    for (size_t i = 0; i < count; i++)
+        most = ew_max(most, task_bytes(&tasks[i]));
+    size_t small = most / 4;
+    for (size_t i = 0; i < count; i++) {
+        ew_prediction_task task = tasks[i];
+        if (task_bytes(&task) > small) {
+            tasks[i] = tasks[large];
+            tasks[large++] = task;
+        }
+    }
+    EW_TRY(ew_scope_run(scope, &fit_job, tasks, large, most, error));
+    return ew_scope_run(scope, &fit_job, tasks + large, count - large, small, error);
 }

@@ -10,17 +10,19 @@
 #include "kernels/fitness.h"
 
 const char *ew_fitness_name(ew_fitness fitness) {
-    static const char *const names[] = {"auto", "margin", "error", "regression", "kmeans"};
-    return fitness <= EW_FITNESS_KMEANS ? names[fitness] : "unknown";
+    static const char *const names[] = {"auto",       "margin", "error",
+                                        "regression", "kmeans", "linear"};
+    return fitness <= EW_FITNESS_LINEAR ? names[fitness] : "unknown";
 }
 
 ew_status ew_fitness_from_name(const char *name, ew_fitness *fitness, ew_error *error) {
-    for (*fitness = EW_FITNESS_AUTO; *fitness <= EW_FITNESS_KMEANS; ++*fitness)
+    for (*fitness = EW_FITNESS_AUTO; *fitness <= EW_FITNESS_LINEAR; ++*fitness)
         if (strcasecmp(name, ew_fitness_name(*fitness)) == 0)
             return EW_OK;
     *fitness = EW_FITNESS_AUTO;
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "there is no fitness '%s'; use auto, margin, error, regression or kmeans", name);
+    return EW_FAIL(
+        error, EW_BAD_INPUT,
+        "there is no fitness '%s'; use auto, margin, error, regression, linear or kmeans", name);
 }
 
 ew_fitness ew_fitness_for(const ew_table *table, ew_fitness kind) {
@@ -38,7 +40,7 @@ static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
     fitness->neighbours = fitness->neighbours ? fitness->neighbours : 5;
     fitness->clusters = fitness->clusters ? fitness->clusters : 3;
     const char *name = ew_fitness_name(fitness->kind);
-    if (fitness->kind > EW_FITNESS_KMEANS)
+    if (fitness->kind > EW_FITNESS_LINEAR)
         return EW_FAIL(error, EW_BAD_INPUT, "the fitness is none of ew_fitness");
     if (fitness->neighbours > EW_MAX_NEIGHBOURS)
         return EW_FAIL(error, EW_BAD_INPUT, "--neighbours must be from 1 to %d", EW_MAX_NEIGHBOURS);
@@ -50,12 +52,18 @@ static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
                            fitness->clusters, table->rows);
     } else if (!table->target) {
         return EW_FAIL(error, EW_BAD_INPUT, "the %s fitness needs a --target", name);
-    } else if (ew_has_classes(problem) && !table->classes) {
+    } else if (fitness->kind == EW_FITNESS_LINEAR) {
+        if (!ew_has_few_classes(problem))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "a linear model takes at most %d classes, and the target has %u; use "
+                           "k-NN, or --task regression",
+                           EW_MAX_REPORTED_CLASSES, table->classes);
+    } else if (fitness->kind != EW_FITNESS_REGRESSION && !table->classes) {
         return EW_FAIL(error, EW_BAD_INPUT,
                        "the %s fitness needs classes, and the target was read as a number; "
                        "leave --fitness out, or add --task classification",
                        name);
-    } else if (!ew_has_classes(problem) && table->classes) {
+    } else if (fitness->kind == EW_FITNESS_REGRESSION && table->classes) {
         return EW_FAIL(error, EW_BAD_INPUT,
                        "the regression fitness needs a numeric target, and this one was read as "
                        "classes; leave --fitness out, or add --task regression");
@@ -67,23 +75,23 @@ static bool is_code(double value, uint32_t bound) {
     return value >= 0 && value < bound && value == (uint32_t)value;
 }
 
-static ew_status check_feature(const ew_table *table, size_t feature, ew_error *error) {
+static ew_status check_feature(const ew_table *table, const char *kind, size_t feature,
+                               ew_error *error) {
     const float *values = ew_column(table, feature);
     uint32_t levels = ew_levels(table, feature);
     if (levels > EW_MAX_LEVELS)
-        return EW_FAIL(error, EW_BAD_INPUT, "feature %zu has %u categories, and the limit is %d",
+        return EW_FAIL(error, EW_BAD_INPUT, "%s %zu has %u categories, and the limit is %d", kind,
                        feature, levels, EW_MAX_LEVELS);
     int infinite = 0;
     for (size_t row = 0; row < table->rows; row++)
         infinite |= fabsf(values[row]) > FLT_MAX;
     if (infinite)
-        return EW_FAIL(error, EW_BAD_INPUT, "feature %zu holds an infinity; use NaN for a gap",
+        return EW_FAIL(error, EW_BAD_INPUT, "%s %zu holds an infinity; use NaN for a gap", kind,
                        feature);
     for (size_t row = 0; levels && row < table->rows; row++)
         if (!isnan(values[row]) && !is_code(values[row], levels))
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "feature %zu, row %zu: %g is not a category below %u", feature, row,
-                           values[row], levels);
+            return EW_FAIL(error, EW_BAD_INPUT, "%s %zu, row %zu: %g is not a category below %u",
+                           kind, feature, row, values[row], levels);
     return EW_OK;
 }
 
@@ -110,7 +118,12 @@ static ew_status check_table(const ew_problem *problem, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT, "a table may have at most %d rows and features",
                        INT32_MAX);
     for (size_t feature = 0; feature < table->features; feature++)
-        EW_TRY(check_feature(table, feature, error));
+        EW_TRY(check_feature(table, "feature", feature, error));
+    const ew_table *confounders = table->confounders;
+    if (confounders && (confounders->rows != table->rows || confounders->features < 1))
+        return EW_FAIL(error, EW_BAD_INPUT, "the confounders need a column, and the table's rows");
+    for (size_t i = 0; confounders && i < confounders->features; i++)
+        EW_TRY(check_feature(confounders, "confounder", i, error));
     for (size_t row = 0; table->groups && row < table->rows; row++)
         if (table->groups[row] >= table->rows)
             return EW_FAIL(error, EW_BAD_INPUT, "row %zu: a group must be below the count of rows",
@@ -159,6 +172,7 @@ ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
     EW_TRY(settle_fitness(problem, error));
     EW_TRY(check_table(problem, error));
     size_t rows = table->rows;
+    problem->items = (uint32_t)table->features;
     problem->strata = ew_allocate(rows, sizeof *problem->strata);
     problem->units = ew_allocate(rows, sizeof *problem->units);
     if (!problem->strata || !problem->units)

@@ -2,12 +2,17 @@
 #ifndef EW_SELECT_PROBLEM_H
 #define EW_SELECT_PROBLEM_H
 
+#include "base/arena.h"
 #include "evowatt/select.h"
 
 typedef struct ew_problem {
     const ew_table *table;
     ew_fitness_options fitness; /* with no default left open */
     uint64_t seed;
+    /* An item is what a subset takes or leaves whole: a feature group, or else a feature. */
+    ew_feature_groups feature_groups;
+    uint32_t items;
+    const double *costs; /* NULL, or one an item */
     /* What folds and samples keep in proportion: classes, numbered by first appearance so that
      * their codes cannot matter; or bands of a sorted numeric target; or a single stratum. */
     uint32_t *strata;
@@ -29,6 +34,37 @@ ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
                           const ew_fitness_options *fitness, uint64_t seed, ew_error *error);
 void ew_problem_free(ew_problem *problem);
 
+/* Checks them, and makes them the items. */
+ew_status ew_problem_set_items(ew_problem *problem, ew_feature_groups groups, const double *costs,
+                               ew_error *error);
+
+typedef struct ew_feature_list {
+    const uint32_t *features;
+    size_t count;
+} ew_feature_list;
+
+/* The list may point at `item` itself. */
+static inline ew_feature_list ew_item_features(const ew_problem *problem, const uint32_t *item) {
+    const ew_feature_groups *groups = &problem->feature_groups;
+    if (!groups->count)
+        return (ew_feature_list){item, 1};
+    return (ew_feature_list){groups->features + groups->starts[*item],
+                             groups->starts[*item + 1] - groups->starts[*item]};
+}
+
+size_t ew_item_dimensions(const ew_problem *problem, uint32_t item);
+size_t ew_count_dimensions(const ew_table *table, ew_feature_list list);
+
+/* The items' features, ascending and without repeats. They are NULL without memory. */
+ew_feature_list ew_features_of(const ew_problem *problem, const uint32_t *items, size_t count,
+                               ew_arena *arena);
+
+/* Sorts, drops repeats, and returns how many are left. */
+size_t ew_sort_distinct(uint32_t *numbers, size_t count);
+
+/* For qsort and bsearch, of feature or item numbers. */
+int ew_compare_features(const void *a, const void *b);
+
 /* Puts each row in one unit with partners[row]. Returns false without memory. */
 bool ew_join_rows(ew_problem *problem, const uint32_t *partners);
 
@@ -36,7 +72,16 @@ bool ew_join_rows(ew_problem *problem, const uint32_t *partners);
 uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound);
 
 static inline bool ew_has_classes(const ew_problem *problem) {
-    return problem->fitness.kind == EW_FITNESS_MARGIN || problem->fitness.kind == EW_FITNESS_ERROR;
+    return problem->fitness.kind != EW_FITNESS_KMEANS && problem->table->classes > 0;
+}
+
+static inline bool ew_has_number(const ew_problem *problem) {
+    return problem->fitness.kind != EW_FITNESS_KMEANS && problem->table->classes == 0;
+}
+
+/* Linear models and probabilities grow with the classes. */
+static inline bool ew_has_few_classes(const ew_problem *problem) {
+    return problem->table->classes <= EW_MAX_REPORTED_CLASSES;
 }
 
 static inline const float *ew_column(const ew_table *table, size_t feature) {

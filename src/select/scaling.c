@@ -112,7 +112,7 @@ ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bo
                       float *scratch) {
     size_t count = 0;
     for (uint32_t i = 0; i < list.count; i++) {
-        scratch[count] = column[list.rows[i]];
+        scratch[count] = column[list.rows ? list.rows[i] : i];
         count += !isnan(scratch[count]);
     }
     if (count == 0)
@@ -125,7 +125,7 @@ void ew_apply_scale(const ew_scale *scale, const float *column, uint32_t levels,
                     ew_row_list list, float *scaled) {
     const ew_scale own = *scale;
     for (size_t i = 0; i < list.count; i++)
-        scaled[i] = column[list.rows[i]];
+        scaled[i] = column[list.rows ? list.rows[i] : i];
     if (levels) {
         for (size_t i = 0; i < list.count; i++)
             scaled[i] =
@@ -140,7 +140,7 @@ void ew_apply_scale(const ew_scale *scale, const float *column, uint32_t levels,
 }
 
 bool ew_scale_target(const ew_problem *problem, ew_row_list list, float *scaled) {
-    if (problem->fitness.kind != EW_FITNESS_REGRESSION) {
+    if (!ew_has_number(problem)) {
         for (uint32_t i = 0; i < list.count; i++)
             scaled[i] = (float)problem->strata[list.rows[i]];
         return true;

@@ -16,7 +16,8 @@ static inline size_t ew_scale_scratch_floats(size_t rows) {
     return 3 * rows;
 }
 
-/* `tame` fences wild values in, so that they do not flatten the others. */
+/* In these two, a list without `rows` means the first `count` values, which may then be written
+ * in place. `tame` fences wild values in, so that they do not flatten the others. */
 ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool tame,
                       float *scratch);
 

@@ -42,14 +42,20 @@ static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answ
         work->scores[item] = value.loss;
 }
 
+static bool solve_one(void *context, size_t index, ew_workspace *workspace) {
+    return ew_flow_solve(context, (ew_span){0, (uint32_t)index, (uint32_t)index + 1}, workspace);
+}
+
 static ew_status run_flow(ew_runtime *runtime, scorer *work, ew_error *error) {
     ew_bytes part = {0};
     ew_evaluator evaluator =
         ew_subset_evaluator(&work->view.fitness, ew_runtime_new_id(runtime), &part);
     ew_evaluator_add_view(&evaluator, &part, &work->view,
                           ew_divide_up(work->starts[work->count], work->count));
-    return ew_runtime_flow(runtime, &(ew_flow){&evaluator, work, 1, advance, describe, deliver},
-                           error);
+    static const ew_job_kind solve_job = {.run = solve_one};
+    ew_flow flow = {&evaluator, work, 1, advance, describe, deliver};
+    return evaluator.type->encode ? ew_runtime_flow(runtime, &flow, error)
+                                  : ew_runtime_run(runtime, &solve_job, &flow, work->count, error);
 }
 
 static ew_status check_subsets(const ew_table *table, const uint32_t *features,
@@ -91,21 +97,27 @@ static ew_status score_all(ew_runtime *runtime, const ew_problem *problem, const
     const ew_table *table = problem->table;
     uint32_t *numbers = ew_allocate(table->features, sizeof *numbers);
     uint32_t *used = ew_allocate(table->features, sizeof *used);
+    ew_scaler scaler = {0};
     ew_view_plan plan = {
         .rows = {ew_allocate(table->rows, sizeof(uint32_t)), (uint32_t)table->rows},
-        .features = used};
+        .items = used,
+        .scaler = &scaler};
     work->features = ew_allocate(work->starts[work->count], sizeof *work->features);
     ew_status status =
         numbers && used && plan.rows.rows && work->features ? EW_OK : EW_FAIL_MEMORY(error);
     if (status == EW_OK) {
         for (uint32_t row = 0; row < table->rows; row++)
             plan.rows.rows[row] = row;
-        plan.feature_count = renumber_features(work, table->features, features, numbers, used);
-        status = ew_view_build(runtime, problem, &plan, &work->view, error);
+        plan.item_count = renumber_features(work, table->features, features, numbers, used);
+        status = ew_scaler_fit(runtime, problem, plan.rows,
+                               (ew_feature_list){used, plan.item_count}, &scaler, error);
     }
+    if (status == EW_OK)
+        status = ew_view_build(runtime, problem, &plan, &work->view, error);
     if (status == EW_OK)
         status = run_flow(runtime, work, error);
     ew_view_free(&work->view);
+    ew_scaler_free(&scaler);
     free(work->features);
     free(plan.rows.rows);
     free(used);

@@ -1,6 +1,7 @@
 #include "select/settings.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -11,6 +12,12 @@ enum {
     USUAL_SAMPLE = 1024,
     USUAL_POPULATION = 32,
     USUAL_ISLANDS = 4,
+    USUAL_RESAMPLES = 12,
+    RESAMPLE_POPULATION = 16,
+    SCORER_EVALUATIONS = 4000, /* a caller's model takes a thousand times as long as a fitness */
+    MOST_RESAMPLES = 1000,
+    MOST_REPEATS = 100,
+    MOST_PERMUTATIONS = 100000,
     LEAST_SAMPLE = 32,
     MOST_SAMPLE = 1 << 20,
     LEAST_POPULATION = 2,
@@ -23,7 +30,8 @@ enum {
 };
 
 ew_select_options ew_select_defaults(void) {
-    return (ew_select_options){.seed = 1, .folds = EW_FOLDS_AUTO, .checkpoint_seconds = 2};
+    return (ew_select_options){
+        .seed = 1, .folds = EW_FOLDS_AUTO, .resamples = EW_RESAMPLES_AUTO, .checkpoint_seconds = 2};
 }
 
 /* A score costs the square of the rows, up to the sample. The budget falls and then rises to
@@ -42,17 +50,74 @@ static ew_status settle_count(uint32_t *count, uint32_t usual, uint32_t least, u
     return EW_OK;
 }
 
-static ew_status settle_size(const ew_table *table, ew_select_options *options, ew_error *error) {
+/* The first item that holds each feature; NULL without memory. */
+static uint32_t *find_owners(const ew_problem *problem, ew_arena *arena) {
+    uint32_t *owners = ew_arena_allocate(arena, problem->table->features, sizeof *owners);
+    for (size_t feature = 0; owners && feature < problem->table->features; feature++)
+        owners[feature] = UINT32_MAX;
+    for (uint32_t item = problem->items; owners && item-- > 0;) {
+        ew_feature_list members = ew_item_features(problem, &item);
+        for (size_t i = 0; i < members.count; i++)
+            owners[members.features[i]] = item;
+    }
+    return owners;
+}
+
+static ew_status settle_keep(const ew_problem *problem, ew_select_options *options, ew_arena *arena,
+                             ew_error *error) {
+    if (options->keep_count == 0)
+        return EW_OK;
+    uint32_t *items = ew_arena_allocate(arena, options->keep_count, sizeof *items);
+    const uint32_t *owners = find_owners(problem, arena);
+    if (!items || !owners)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < options->keep_count; i++) {
+        if (options->keep[i] >= problem->table->features || owners[options->keep[i]] == UINT32_MAX)
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "a kept feature is not in the table, or in no group");
+        items[i] = owners[options->keep[i]];
+    }
+    options->keep = items;
+    options->keep_count = ew_sort_distinct(items, options->keep_count);
+    return EW_OK;
+}
+
+double ew_cost_limit(const ew_select_options *options) {
+    return options->max_cost > 0 ? options->max_cost * (1 + 1e-9) : INFINITY; /* 0.1 + 0.2 > 0.3 */
+}
+
+double ew_cost_allowance(const ew_select_options *options) {
+    double left = ew_cost_limit(options);
+    for (size_t i = 0; options->costs && i < options->keep_count; i++)
+        left -= options->costs[options->keep[i]];
+    return left;
+}
+
+static ew_status check_max_cost(const ew_problem *problem, const ew_select_options *options,
+                                ew_error *error) {
+    if (!(options->max_cost >= 0) || isinf(options->max_cost) ||
+        (options->max_cost > 0 && !options->costs))
+        return EW_FAIL(error, EW_BAD_INPUT, "--max-cost needs a positive number, and --costs");
+    double least = options->keep_count ? 0 : INFINITY;
+    for (uint32_t item = 0; options->costs && item < problem->items; item++)
+        least = fmin(least, options->costs[item]);
+    if (least > ew_cost_allowance(options))
+        return EW_FAIL(error, EW_BAD_INPUT, "--max-cost %g is less than %s; raise it",
+                       options->max_cost,
+                       options->keep_count ? "the kept features cost" : "any feature costs");
+    return EW_OK;
+}
+
+static ew_status settle_size(const ew_problem *problem, ew_select_options *options,
+                             ew_error *error) {
     size_t kept = options->keep_count;
-    if (kept && options->keep[kept - 1] >= table->features)
-        return EW_FAIL(error, EW_BAD_INPUT, "a kept feature is not in the table");
     if (options->max_features && options->max_features < kept)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "--keep names %zu features, and --max-features %u counts them too; raise it",
                        kept, options->max_features);
     size_t usual = kept < USUAL_MAX_FEATURES ? USUAL_MAX_FEATURES : kept + USUAL_MAX_FEATURES;
     options->max_features =
-        (uint32_t)ew_min(options->max_features ? options->max_features : usual, table->features);
+        (uint32_t)ew_min(options->max_features ? options->max_features : usual, problem->items);
     return settle_count(&options->max_features, 1, 1, MOST_FEATURES, "--max-features", error);
 }
 
@@ -85,23 +150,73 @@ static ew_status settle_folds(const ew_problem *problem, int32_t *folds, ew_erro
     return EW_OK;
 }
 
-ew_status ew_settle_options(const ew_problem *problem, ew_select_options *options,
-                            ew_error *error) {
-    options->fitness = problem->fitness;
-    EW_TRY(settle_size(problem->table, options, error));
+static ew_status settle_validation(const ew_problem *problem, ew_select_options *options,
+                                   ew_error *error) {
     EW_TRY(settle_folds(problem, &options->folds, error));
-    EW_TRY(
-        settle_count(&options->sample, USUAL_SAMPLE, LEAST_SAMPLE, MOST_SAMPLE, "--sample", error));
-    EW_TRY(settle_count(&options->population, USUAL_POPULATION, LEAST_POPULATION, MOST_POPULATION,
-                        "--population", error));
-    EW_TRY(settle_count(&options->islands, USUAL_ISLANDS, 1, MOST_ISLANDS, "--islands", error));
+    EW_TRY(settle_count(&options->repeats, 1, 1, MOST_REPEATS, "--repeats", error));
+    if (options->permutations > MOST_PERMUTATIONS)
+        return EW_FAIL(error, EW_BAD_INPUT, "--permutations may be at most %d", MOST_PERMUTATIONS);
+    if (!options->folds && (options->repeats > 1 || options->permutations))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--repeats and --permutations repeat the validation, which --folds 0 and "
+                       "kmeans skip; leave them out");
+    return EW_OK;
+}
+
+static ew_status settle_model(const ew_problem *problem, ew_select_options *options,
+                              ew_error *error) {
+    bool clustering = problem->fitness.kind == EW_FITNESS_KMEANS;
+    if (options->model > EW_MODEL_LINEAR || options->scorer_role > EW_SCORER_SEARCHES)
+        return EW_FAIL(error, EW_BAD_INPUT, "the model or the scorer's role is none of its enum");
+    if (clustering &&
+        (options->model != EW_MODEL_AUTO || options->scorer || options->resamples > 0))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "kmeans predicts nothing, so it takes no --model, --resamples or scorer");
+    if (options->model == EW_MODEL_LINEAR && !ew_has_few_classes(problem))
+        return EW_FAIL(error, EW_BAD_INPUT, "--model linear takes at most %d classes",
+                       EW_MAX_REPORTED_CLASSES);
+    if (options->model == EW_MODEL_AUTO && !clustering)
+        options->model =
+            problem->fitness.kind == EW_FITNESS_LINEAR ? EW_MODEL_LINEAR : EW_MODEL_KNN;
+    return EW_OK;
+}
+
+static ew_status settle_search(const ew_problem *problem, ew_select_options *options,
+                               ew_error *error) {
+    ew_fitness kind = problem->fitness.kind;
+    if (options->resamples == EW_RESAMPLES_AUTO)
+        options->resamples =
+            kind == EW_FITNESS_ERROR || kind == EW_FITNESS_KMEANS ? 0 : USUAL_RESAMPLES;
+    if (options->resamples < 0 || options->resamples > MOST_RESAMPLES)
+        return EW_FAIL(error, EW_BAD_INPUT, "--resamples must be from 0 to %d", MOST_RESAMPLES);
     if (!(options->seconds >= 0) || isinf(options->seconds))
         return EW_FAIL(error, EW_BAD_INPUT, "--time must be a positive number of seconds");
+    if (!options->evaluations && options->seconds == 0 && !options->stall)
+        options->evaluations = ew_scorer_searches(options)
+                                   ? SCORER_EVALUATIONS
+                                   : usual_evaluations(problem->table->rows);
+    if (options->evaluations && options->evaluations < (uint64_t)options->resamples)
+        options->resamples = (int32_t)options->evaluations;
+    EW_TRY(
+        settle_count(&options->sample, USUAL_SAMPLE, LEAST_SAMPLE, MOST_SAMPLE, "--sample", error));
+    EW_TRY(settle_count(&options->population,
+                        options->resamples ? RESAMPLE_POPULATION : USUAL_POPULATION,
+                        LEAST_POPULATION, MOST_POPULATION, "--population", error));
+    return settle_count(&options->islands, options->resamples ? 1 : USUAL_ISLANDS, 1, MOST_ISLANDS,
+                        "--islands", error);
+}
+
+ew_status ew_settle_options(const ew_problem *problem, ew_select_options *options, ew_arena *arena,
+                            ew_error *error) {
+    options->fitness = problem->fitness;
     if (options->order > EW_ORDER_INDEPENDENT)
         return EW_FAIL(error, EW_BAD_INPUT, "the order is none of ew_row_order");
     if (options->resume && !options->checkpoint)
         return EW_FAIL(error, EW_BAD_INPUT, "resuming needs a checkpoint");
-    if (!options->evaluations && options->seconds == 0 && !options->stall)
-        options->evaluations = usual_evaluations(problem->table->rows);
-    return EW_OK;
+    EW_TRY(settle_model(problem, options, error));
+    EW_TRY(settle_keep(problem, options, arena, error));
+    EW_TRY(settle_size(problem, options, error));
+    EW_TRY(check_max_cost(problem, options, error));
+    EW_TRY(settle_validation(problem, options, error));
+    return settle_search(problem, options, error);
 }

@@ -1,31 +1,56 @@
-/* One search's share of the table: all rows, or one fold's training rows. Everything that the
- * search learns from is made here, from those rows alone. */
+/* One selection's share of the table: all rows, or one fold's training rows. Everything that its
+ * searches learn from is made here, from those rows alone. */
 #ifndef EW_SELECT_SPLIT_H
 #define EW_SELECT_SPLIT_H
 
 #include "select/islands.h"
+#include "select/scope.h"
 #include "select/survey.h"
 
-typedef struct ew_split {
-    /* These are large, and exist only between ew_split_prepare and ew_split_release. */
-    ew_row_list references; /* the training rows, or a sample of very many */
-    ew_row_list tests;      /* the held-out rows, likewise */
-    ew_survey survey;       /* its ranking maps the view's features to the table's */
-    ew_view view;
-    float *prices;
-
+/* One search's own part. Its task and islands outlast the rest. */
+typedef struct ew_strand {
+    ew_view *view; /* `resampled`, or without resamples the split's `whole` */
+    ew_view resampled;
     ew_subset_task task;
     ew_subset_islands *islands;
+} ew_strand;
+
+typedef struct ew_split {
+    const uint32_t *fold_of; /* NULL, or for each row its fold; the rows of `fold` are held out */
+    uint32_t fold;
+    ew_strand *strands;
     bool time_ordered;
+    uint32_t candidates; /* the head of the survey's ranking that is looked at further */
+
+    /* These are large, and exist only until ew_split_release. */
+    ew_row_list references; /* the training rows, or a sample of very many */
+    ew_row_list tests;      /* the held-out rows, likewise */
+    ew_survey survey;
+    uint32_t *shortlist; /* the items that searches draw on, best first */
+    ew_view whole;       /* of those, on all training rows or a sample */
+    ew_subset_task task; /* on that view */
+    ew_arena memory;
 } ew_split;
 
-/* About how much a prepared split holds. */
-size_t ew_split_bytes(const ew_problem *problem, const ew_select_options *options);
+/* About how much a split holds once surveyed, and how much its views add. */
+size_t ew_split_survey_bytes(const ew_problem *problem);
+size_t ew_split_view_bytes(const ew_problem *problem, const ew_select_options *options);
 
-/* Holds out the rows whose fold_of is `fold`; none if fold_of is NULL. */
-ew_status ew_split_prepare(ew_runtime *runtime, const ew_problem *problem,
-                           const ew_select_options *options, const uint32_t *fold_of, uint32_t fold,
-                           ew_split *split, ew_error *error);
-void ew_split_release(ew_split *split);
+/* How many items down a ranking fit in `bytes` at `rows`; at least twice max_features. */
+uint32_t ew_count_affordable(const ew_scope *scope, const uint32_t *ranking, size_t count,
+                             size_t rows, size_t bytes);
+/* What the candidates may take. */
+size_t ew_candidate_bytes(const ew_problem *problem);
+
+/* Samples ascending rows, and gives NULL blocks or, in a recording, a block for each row. The
+ * caller frees both, even after a failure. */
+bool ew_split_sample(const ew_scope *scope, const ew_split *split, ew_row_list rows, uint32_t limit,
+                     uint32_t number, ew_row_list *sample, uint32_t **blocks);
+
+/* The steps, in order. Between these two comes ew_make_shortlists. */
+ew_status ew_split_survey(const ew_scope *scope, ew_split *split, ew_error *error);
+ew_status ew_split_build(const ew_scope *scope, ew_split *split, ew_error *error);
+void ew_split_release_views(const ew_scope *scope, ew_split *split);
+void ew_split_release(const ew_scope *scope, ew_split *split);
 
 #endif

@@ -1,46 +1,51 @@
 #include "select/statistics.h"
 
-#include <math.h>
 #include <string.h>
 
-static const ew_estimate NOT_APPLICABLE = {NAN, NAN, NAN};
+const ew_estimate EW_NO_ESTIMATE = {NAN, NAN, NAN};
 
 /* Folds share training rows, so their errors go together and a textbook interval is too narrow.
  * On tables of noise, the variance of accuracy is up to 1.4 times the binomial one. */
 static const double FOLD_DEPENDENCE = 1.5;
 
+static size_t class_of(const ew_judge *judge, uint32_t i) {
+    return judge->rows.classes ? (size_t)judge->rows.truth[i] : 0;
+}
+
 static void weigh_rows(ew_judge *judge) {
-    const ew_problem *problem = judge->problem;
-    ew_row_list list = judge->rows;
-    double *sizes = judge->class_means, mean = 0;
-    for (uint32_t i = 0; i < list.count; i++) {
-        judge->class_count += sizes[problem->strata[list.rows[i]]]++ == 0;
-        mean += problem->table->target[list.rows[i]] / list.count;
+    uint32_t count = judge->rows.count;
+    double mean = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        judge->present_classes += judge->class_sizes[class_of(judge, i)]++ == 0;
+        mean += (judge->rows.truth[i] - judge->rows.truth[0]) / count;
     }
-    for (uint32_t i = 0; i < list.count; i++) {
-        double offset = problem->table->target[list.rows[i]] - mean;
-        judge->target_variance += offset * offset / list.count;
-        judge->plain_weights[i] = 1.0 / list.count;
+    for (uint32_t i = 0; i < count; i++) {
+        double offset = judge->rows.truth[i] - judge->rows.truth[0] - mean;
+        judge->target_variance += offset * offset / count;
+        judge->plain_weights[i] = 1.0 / count;
         judge->balanced_weights[i] =
-            1 / (sizes[problem->strata[list.rows[i]]] * judge->class_count);
+            1 / (judge->class_sizes[class_of(judge, i)] * judge->present_classes);
     }
 }
 
-bool ew_judge_init(ew_judge *judge, const ew_problem *problem, ew_row_list rows, uint32_t *clusters,
-                   ew_arena *arena) {
-    double *room =
-        ew_arena_allocate(arena, 4 * (size_t)rows.count + problem->stratum_count, sizeof *room);
-    if (!room)
+bool ew_judge_init(ew_judge *judge, ew_judged_rows rows, ew_arena *arena) {
+    size_t count = rows.count, classes = (size_t)rows.classes + 1;
+    double *room = ew_arena_allocate(arena, 5 * count + 2 * classes, sizeof *room);
+    uint32_t *clusters = ew_arena_allocate(arena, count, sizeof *clusters);
+    ew_sort_item *order = ew_arena_allocate(arena, 2 * count, sizeof *order);
+    if (!room || !clusters || !order)
         return false;
-    *judge = (ew_judge){.problem = problem,
-                        .rows = rows,
-                        .clusters = clusters,
-                        .cluster_count = ew_renumber(clusters, rows.count, problem->table->rows),
+    rows.clusters = memcpy(clusters, rows.clusters, count * sizeof *clusters);
+    *judge = (ew_judge){.rows = rows,
+                        .cluster_count = ew_renumber(clusters, count, rows.cluster_bound),
                         .plain_weights = room,
-                        .balanced_weights = room + rows.count,
-                        .credits = room + 2 * (size_t)rows.count,
-                        .cluster_sums = room + 3 * (size_t)rows.count,
-                        .class_means = room + 4 * (size_t)rows.count};
+                        .balanced_weights = room + count,
+                        .credits = room + 2 * count,
+                        .weights = room + 3 * count,
+                        .cluster_sums = room + 4 * count,
+                        .class_means = room + 5 * count,
+                        .class_sizes = room + 5 * count + classes,
+                        .order = order};
     weigh_rows(judge);
     return judge->cluster_count > 0;
 }
@@ -61,77 +66,109 @@ static double cluster_variance(const ew_judge *judge) {
     return squares * clusters / fmax(1, clusters - 1);
 }
 
-/* Scaling the first weight to 1 makes a plain mean exact; dividing by the weights' own sum makes
+/* Scaling the greatest weight to 1 makes a plain mean exact; dividing by the weights' own sum makes
  * a perfect score exactly 1. */
 static double mean_credit(const ew_judge *judge, const double *weights) {
-    double sum = 0, total = 0;
+    double sum = 0, total = 0, unit = 0;
+    for (uint32_t i = 0; i < judge->rows.count; i++)
+        unit = weights[i] > unit ? weights[i] : unit;
     for (uint32_t i = 0; i < judge->rows.count; i++) {
-        sum += weights[i] / weights[0] * judge->credits[i];
-        total += weights[i] / weights[0];
+        sum += weights[i] / unit * judge->credits[i];
+        total += weights[i] / unit;
     }
     return sum / total;
 }
 
-/* Class sizes are given, so a balanced mean varies only within the classes. */
-static double credit_variance(const ew_judge *judge, const double *weights, double mean) {
-    const uint32_t *strata = judge->problem->strata, *rows = judge->rows.rows;
+/* Fills cluster_sums. Class sizes are given, so a balanced mean varies only within the classes. */
+static void sum_errors(const ew_judge *judge, const double *weights, double mean) {
     bool balanced = weights == judge->balanced_weights;
-    memset(judge->class_means, 0, judge->problem->stratum_count * sizeof(double));
+    memset(judge->class_means, 0, ((size_t)judge->rows.classes + 1) * sizeof(double));
     memset(judge->cluster_sums, 0, judge->cluster_count * sizeof(double));
     for (uint32_t i = 0; i < judge->rows.count; i++)
-        judge->class_means[strata[rows[i]]] += weights[i] * judge->class_count * judge->credits[i];
+        judge->class_means[class_of(judge, i)] +=
+            weights[i] * judge->present_classes * judge->credits[i];
     for (uint32_t i = 0; i < judge->rows.count; i++)
-        judge->cluster_sums[judge->clusters[i]] +=
+        judge->cluster_sums[judge->rows.clusters[i]] +=
             weights[i] *
-            (judge->credits[i] - (balanced ? judge->class_means[strata[rows[i]]] : mean));
-    return cluster_variance(judge);
+            (judge->credits[i] - (balanced ? judge->class_means[class_of(judge, i)] : mean));
+}
+
+/* How many standard errors the interval reaches. */
+static double interval_point(const ew_judge *judge) {
+    return student_point(judge->cluster_count - 1) *
+           (judge->rows.from_folds ? sqrt(FOLD_DEPENDENCE) : 1);
 }
 
 /* Wilson's interval, which stays sound near 0 and 1, on the rows that the data are worth. */
-static ew_estimate proportion(const ew_judge *judge, const double *weights) {
-    double share = mean_credit(judge, weights), variance = credit_variance(judge, weights, share);
-    double inverse_rows = 0, point = student_point(judge->cluster_count - 1);
-    for (uint32_t i = 0; i < judge->rows.count; i++)
-        inverse_rows += weights[i] * weights[i];
+ew_estimate ew_judge_share(const ew_judge *judge, double share, double inverse_rows) {
     if (share > 0 && share < 1)
-        inverse_rows = fmax(inverse_rows, variance / (share * (1 - share)));
-    double pull = point * point * FOLD_DEPENDENCE * inverse_rows,
-           centre = (share + pull / 2) / (1 + pull);
+        inverse_rows = fmax(inverse_rows, cluster_variance(judge) / (share * (1 - share)));
+    double point = interval_point(judge), pull = point * point * inverse_rows;
+    double centre = (share + pull / 2) / (1 + pull);
     double reach = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
     return (ew_estimate){share, fmax(0, fmin(share, centre - reach)),
                          fmin(1, fmax(share, centre + reach))};
 }
 
-static ew_estimate around(const ew_judge *judge, double value, double variance) {
-    double reach = student_point(judge->cluster_count - 1) * sqrt(FOLD_DEPENDENCE * variance);
-    return (ew_estimate){value, value - reach, value + reach};
+/* Repeats bring no new rows. */
+static ew_estimate proportion(const ew_judge *judge, const double *weights) {
+    double share = mean_credit(judge, weights), inverse_rows = 0;
+    for (uint32_t i = 0; i < judge->rows.count; i++)
+        inverse_rows += weights[i] * weights[i] * judge->rows.repeats;
+    sum_errors(judge, weights, share);
+    return ew_judge_share(judge, share, inverse_rows);
+}
+
+static ew_estimate mean_with_interval(const ew_judge *judge, const double *weights) {
+    double mean = mean_credit(judge, weights);
+    sum_errors(judge, weights, mean);
+    double reach = interval_point(judge) * sqrt(cluster_variance(judge));
+    return (ew_estimate){mean, mean - reach, mean + reach};
 }
 
 static double credit(const ew_judge *judge, uint32_t i, double prediction) {
-    uint32_t row = judge->rows.rows[i];
-    if (ew_has_classes(judge->problem))
-        return prediction == judge->problem->strata[row];
-    double miss = prediction - judge->problem->table->target[row];
+    if (judge->rows.classes)
+        return prediction == judge->rows.truth[i];
+    double miss = prediction - judge->rows.truth[i];
     return judge->target_variance > 0 ? 1 - miss * miss / judge->target_variance : 0;
 }
 
-ew_scores ew_judge_scores(const ew_judge *judge, const double *predictions) {
+ew_scores ew_judge_scores(const ew_judge *judge, ew_forecast forecast) {
+    ew_scores scores = {EW_NO_ESTIMATE, EW_NO_ESTIMATE, EW_NO_ESTIMATE, EW_NO_ESTIMATE};
+    if (!forecast.values)
+        return scores;
     for (uint32_t i = 0; i < judge->rows.count; i++)
-        judge->credits[i] = credit(judge, i, predictions[i]);
-    if (ew_has_classes(judge->problem))
-        return (ew_scores){proportion(judge, judge->plain_weights),
-                           proportion(judge, judge->balanced_weights), NOT_APPLICABLE};
-    double mean = mean_credit(judge, judge->plain_weights);
-    ew_estimate r2 = around(judge, mean, credit_variance(judge, judge->plain_weights, mean));
-    r2.high = fmin(1, r2.high);
-    return (ew_scores){NOT_APPLICABLE, NOT_APPLICABLE, r2};
+        judge->credits[i] = credit(judge, i, forecast.values[i]);
+    if (!judge->rows.classes) {
+        scores.r2 = mean_with_interval(judge, judge->plain_weights);
+        scores.r2.high = fmin(1, scores.r2.high);
+        return scores;
+    }
+    scores.accuracy = proportion(judge, judge->plain_weights);
+    scores.balanced_accuracy = proportion(judge, judge->balanced_weights);
+    if (forecast.probabilities)
+        scores.auc = ew_judge_auc(judge, forecast.probabilities, 0, judge->rows.classes);
+    return scores;
 }
 
 ew_estimate ew_judge_lead(const ew_judge *judge, const double *predictions, const double *rival) {
+    if (!predictions || !rival)
+        return EW_NO_ESTIMATE;
     for (uint32_t i = 0; i < judge->rows.count; i++)
         judge->credits[i] = credit(judge, i, predictions[i]) - credit(judge, i, rival[i]);
-    const double *weights =
-        ew_has_classes(judge->problem) ? judge->balanced_weights : judge->plain_weights;
-    double mean = mean_credit(judge, weights);
-    return around(judge, mean, credit_variance(judge, weights, mean));
+    return mean_with_interval(judge,
+                              judge->rows.classes ? judge->balanced_weights : judge->plain_weights);
+}
+
+ew_estimate ew_judge_side(const ew_judge *judge, const double *predictions, uint32_t class,
+                          bool inside) {
+    double size =
+        inside ? judge->class_sizes[class] : judge->rows.count - judge->class_sizes[class];
+    if (size == 0)
+        return EW_NO_ESTIMATE;
+    for (uint32_t i = 0; i < judge->rows.count; i++) {
+        judge->weights[i] = (judge->rows.truth[i] == class) == inside ? 1 / size : 0;
+        judge->credits[i] = (predictions[i] == class) == inside;
+    }
+    return proportion(judge, judge->weights);
 }

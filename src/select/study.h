@@ -1,26 +1,48 @@
-/* A whole run of `select`: one search on all rows, then one for each fold. */
+/* A whole run of `select`: a selection on all rows, then one for each fold of each repeat. A
+ * permutation is a brief study of its own, with folds alone. */
 #ifndef EW_SELECT_STUDY_H
 #define EW_SELECT_STUDY_H
 
 #include "select/validation.h"
 
+/* It points into itself, so it must stay where it is. */
 typedef struct ew_study {
-    ew_runtime *runtime;
+    ew_scope scope;
     ew_problem problem;
     ew_select_options options; /* settled */
-    uint32_t *keep;
+    bool brief;
     ew_validation validation;
     size_t count;
     ew_split *splits;
-    ew_search *searches;
-    size_t wave; /* how many splits fit in memory at once */
+    ew_search *searches; /* split by split */
+    size_t wave;         /* how many splits fit in memory at once */
+    double *null_scores;
+    uint32_t permuted; /* how many of those are in */
+    ew_arena memory;
 
-    double started;  /* on the clock, moved back by the time of earlier attempts */
-    uint32_t cutoff; /* the generation at which time ran out, for all searches; else 0 */
+    ew_selection *selection; /* being filled in */
+    ew_arena *results;       /* holds what it points to */
+
+    double share_before, share; /* of the whole run's searches: those before, and its own */
+    double started;             /* on the clock, moved back by the time of earlier attempts */
+    uint32_t cutoff;            /* the generation at which time ran out, for all searches; else 0 */
     uint64_t table_hash;
     double saved; /* when the checkpoint was last written */
     bool interrupted;
 } ew_study;
+
+static inline size_t ew_study_searches(const ew_study *study) {
+    return study->count * ew_search_count(&study->options);
+}
+
+/* study.c */
+/* Needs the runtime, options, selection and results. Call ew_study_close even after a failure. */
+ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error);
+void ew_study_close(ew_study *study);
+
+/* waves.c */
+/* Sets *held_out if every fold was validated. */
+ew_status ew_study_run(ew_study *study, ew_held_out **held_out, ew_error *error);
 
 /* checkpoint.c */
 uint64_t ew_table_hash(const ew_problem *problem);
@@ -29,9 +51,11 @@ ew_status ew_study_save(ew_study *study, ew_error *error);
 ew_status ew_study_load(ew_study *study, ew_error *error);
 
 /* pacing.c */
-/* Tells the caller of progress; notes and returns false if the caller wants to stop. */
+/* Tells the caller of progress; notes and returns false if the caller wants to stop. `done` is in
+ * units of the study's own searches. */
 bool ew_study_report(ew_study *study, ew_stage stage, double done, const char *warning);
-/* Advances the searches from `first` up to `end` until each stops. */
+void ew_study_save_and_report(ew_study *study, bool force, double done);
+/* Advances the searches of the splits from `first` up to `end` until each stops. */
 ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *error);
 
 #endif

@@ -8,12 +8,13 @@
 #include "base/sort.h"
 #include "kernels/maths.h"
 #include "runtime/job.h"
+#include "select/settings.h"
 
 enum { CELLS_A_JOB = 1 << 13 };
 /* The chi-square that a difference in spread must have to spare, since wild values make many. */
 static const double SPREAD_HANDICAP = 8;
 /* Stand-ins for a share of variance, which put these features at the ends of the ranking. */
-static const float KEPT = 2, CONSTANT = -1;
+static const float KEPT = 2, CONSTANT = -1, TOO_COSTLY = -2;
 
 typedef struct surveyor {
     const ew_problem *problem;
@@ -22,7 +23,7 @@ typedef struct surveyor {
     double *stratum_sizes; /* 0 for one that they lack */
     float *target;
     size_t features_a_job;
-    ew_scale *scales;
+    const ew_scaler *scaler;
     float *explained, *promise; /* shares of variance */
 } surveyor;
 
@@ -46,21 +47,17 @@ static void add_squares(const surveyor *work, const float *values, double *by_st
         sum += by_stratum[stratum];
     }
     sums->total += raw - sum * sum / count;
-    sums->explained += work->problem->fitness.kind == EW_FITNESS_REGRESSION
-                           ? with_target * with_target / count
-                           : between - sum * sum / count;
+    sums->explained += ew_has_number(work->problem) ? with_target * with_target / count
+                                                    : between - sum * sum / count;
 }
 
 static void survey_feature(const surveyor *work, size_t feature, float *values,
                            double *by_stratum) {
     const ew_table *table = work->problem->table;
-    const float *column = ew_column(table, feature);
     uint32_t levels = ew_levels(table, feature), rows = work->training.count;
-    ew_scale *scale = &work->scales[feature];
-    *scale = ew_fit_scale(column, levels, work->training, ew_tames(work->problem), values);
     squares level = {0}, spread = {0};
     for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++) {
-        ew_apply_scale(scale, column, levels, d, work->training, values);
+        ew_scale_dimension(work->scaler, feature, d, work->training, values);
         add_squares(work, values, by_stratum, &level);
     }
     double explained = level.total > 0 ? fmax(0, level.explained / level.total) : CONSTANT;
@@ -79,9 +76,8 @@ static bool survey_some(void *context, size_t job, ew_workspace *workspace) {
     const surveyor *work = context;
     size_t strata = work->problem->stratum_count, begin = job * work->features_a_job;
     size_t end = ew_min(begin + work->features_a_job, work->problem->table->features);
-    double *by_stratum = ew_workspace_scratch(
-        workspace,
-        strata * sizeof(double) + ew_scale_scratch_floats(work->training.count) * sizeof(float));
+    double *by_stratum = ew_workspace_scratch(workspace, strata * sizeof(double) +
+                                                             work->training.count * sizeof(float));
     for (size_t feature = begin; by_stratum && feature < end; feature++)
         survey_feature(work, feature, (float *)(by_stratum + strata), by_stratum);
     return by_stratum != NULL;
@@ -97,12 +93,43 @@ static double chance_of(double chi_square, double freedom) {
     return ew_sigmoid((float)(-1.5976 * z - 0.070566 * z * z * z));
 }
 
-/* Benjamini and Hochberg's false discovery rate, made to rise with the rank. */
-static void set_doubts(const surveyor *work, size_t keep_count, ew_survey *survey) {
-    double classes = 0, doubt = 0;
+static double degrees_of_freedom(const surveyor *work) {
+    double classes = 0;
     for (uint32_t stratum = 0; stratum < work->problem->stratum_count; stratum++)
         classes += work->stratum_sizes[stratum] > 0;
-    double freedom = ew_has_classes(work->problem) ? fmax(1, classes - 1) : 1;
+    return ew_has_classes(work->problem) ? fmax(1, classes - 1) : 1;
+}
+
+/* A group gets the share of one feature that stands as far above chance as its own do together. */
+static float pool_shares(const float *shares, ew_feature_list members, double by_chance) {
+    double excess = 0, varying = 0;
+    for (size_t i = 0; i < members.count; i++) {
+        if (shares[members.features[i]] != CONSTANT) {
+            excess += shares[members.features[i]] - by_chance;
+            varying++;
+        }
+    }
+    if (varying == 0)
+        return CONSTANT;
+    double share = fmax(0, by_chance + excess / sqrt(varying));
+    return (float)(share / sqrt(1 + share * share)); /* the order stays, and the share below 1 */
+}
+
+/* Turns shares by feature into shares by item. Returns false without memory. */
+static bool pool_groups(const surveyor *work, float **shares) {
+    const ew_problem *problem = work->problem;
+    float *pooled = ew_allocate(problem->items, sizeof *pooled);
+    double by_chance = degrees_of_freedom(work) / work->training.count;
+    for (uint32_t item = 0; pooled && item < problem->items; item++)
+        pooled[item] = pool_shares(*shares, ew_item_features(problem, &item), by_chance);
+    free(*shares);
+    *shares = pooled;
+    return pooled != NULL;
+}
+
+/* Benjamini and Hochberg's false discovery rate, made to rise with the rank. */
+static void set_doubts(const surveyor *work, size_t keep_count, ew_survey *survey) {
+    double freedom = degrees_of_freedom(work), doubt = 0;
     for (size_t rank = keep_count; rank < survey->useful; rank++) {
         /* The likelihood ratio, with x / sqrt(1 - x) standing in for -log(1 - x). */
         double share = work->promise[survey->ranking[rank]];
@@ -111,21 +138,41 @@ static void set_doubts(const surveyor *work, size_t keep_count, ew_survey *surve
         if (doubt < 1)
             doubt = fmax(doubt, chance_of(chi_square, freedom) * survey->useful /
                                     (double)(rank - keep_count + 1));
-        survey->doubt[rank] = (float)fmin(1, doubt);
+        survey->doubt[survey->ranking[rank]] = (float)fmin(1, doubt);
     }
 }
 
-/* Lists the `wanted` features of greatest merit. */
-static bool rank_features(const float *merits, size_t features, size_t wanted, uint32_t *ranking) {
-    ew_sort_item *items = ew_allocate(2 * features, sizeof *items);
+bool ew_rank_by_merit(const float *merits, size_t count, size_t wanted, uint32_t *ranking) {
+    ew_sort_item *items = ew_allocate(2 * count, sizeof *items);
     if (!items)
         return false;
-    for (uint32_t f = 0; f < features; f++)
-        items[f] = (ew_sort_item){~ew_sort_key(merits[f]), f};
-    ew_sort(items, items + features, features);
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = (ew_sort_item){~ew_sort_key(merits[i]), i};
+    ew_sort(items, items + count, count);
     for (size_t rank = 0; rank < wanted; rank++)
         ranking[rank] = items[rank].index;
     free(items);
+    return true;
+}
+
+static bool rank_items(surveyor *work, const ew_select_options *options, ew_survey *survey) {
+    const ew_problem *problem = work->problem;
+    if (problem->feature_groups.count &&
+        !(pool_groups(work, &work->explained) && pool_groups(work, &work->promise)))
+        return false;
+    double allowance = ew_cost_allowance(options);
+    for (size_t item = 0; problem->costs && item < problem->items; item++)
+        if (problem->costs[item] > allowance)
+            work->promise[item] = TOO_COSTLY;
+    for (size_t i = 0; i < options->keep_count; i++)
+        work->explained[options->keep[i]] = work->promise[options->keep[i]] = KEPT;
+    for (size_t item = 0; item < problem->items; item++)
+        survey->useful += work->promise[item] > CONSTANT;
+    if (!ew_rank_by_merit(work->promise, problem->items, problem->items, survey->ranking) ||
+        (survey->filter &&
+         !ew_rank_by_merit(work->explained, problem->items, options->max_features, survey->filter)))
+        return false;
+    set_doubts(work, options->keep_count, survey);
     return true;
 }
 
@@ -137,26 +184,18 @@ static ew_status run_survey(ew_runtime *runtime, surveyor *work, const ew_select
         work->strata[i] = work->problem->strata[work->training.rows[i]];
         work->stratum_sizes[work->strata[i]]++;
     }
+    EW_TRY(ew_scaler_fit(runtime, work->problem, work->training, (ew_feature_list){NULL, features},
+                         &survey->scaler, error));
     EW_TRY(ew_runtime_run(runtime, &survey_job, work, ew_divide_up(features, work->features_a_job),
                           error));
-    for (size_t i = 0; i < options->keep_count; i++)
-        work->explained[options->keep[i]] = work->promise[options->keep[i]] = KEPT;
-    for (size_t f = 0; f < features; f++)
-        survey->useful += work->promise[f] != CONSTANT;
-    if (!rank_features(work->promise, features, features, survey->ranking) ||
-        (survey->filter &&
-         !rank_features(work->explained, features, options->max_features, survey->filter)))
-        return EW_FAIL_MEMORY(error);
-    set_doubts(work, options->keep_count, survey);
-    return EW_OK;
+    return rank_items(work, options, survey) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_survey_features(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
                              const ew_select_options *options, ew_survey *survey, ew_error *error) {
     size_t features = problem->table->features;
-    *survey = (ew_survey){.scales = ew_allocate(features, sizeof *survey->scales),
-                          .ranking = ew_allocate(features, sizeof *survey->ranking),
-                          .doubt = ew_allocate(features, sizeof *survey->doubt)};
+    *survey = (ew_survey){.ranking = ew_allocate(problem->items, sizeof *survey->ranking),
+                          .doubt = ew_allocate(problem->items, sizeof *survey->doubt)};
     if (options->folds)
         survey->filter = ew_allocate(options->max_features, sizeof *survey->filter);
     surveyor work = {.problem = problem,
@@ -165,13 +204,12 @@ ew_status ew_survey_features(ew_runtime *runtime, const ew_problem *problem, ew_
                      .stratum_sizes = ew_allocate(problem->stratum_count, sizeof(double)),
                      .target = ew_allocate(training.count, sizeof *work.target),
                      .features_a_job = ew_divide_up(CELLS_A_JOB, training.count),
-                     .scales = survey->scales,
+                     .scaler = &survey->scaler,
                      .explained = ew_allocate(features, sizeof *work.explained),
                      .promise = ew_allocate(features, sizeof *work.promise)};
-    bool ready = survey->scales && survey->ranking && survey->doubt &&
-                 (survey->filter || !options->folds) && work.strata && work.stratum_sizes &&
-                 work.target && work.explained && work.promise &&
-                 ew_scale_target(problem, training, work.target);
+    bool ready = survey->ranking && survey->doubt && (survey->filter || !options->folds) &&
+                 work.strata && work.stratum_sizes && work.target && work.explained &&
+                 work.promise && ew_scale_target(problem, training, work.target);
     ew_status status =
         ready ? run_survey(runtime, &work, options, survey, error) : EW_FAIL_MEMORY(error);
     free(work.strata);
@@ -183,7 +221,7 @@ ew_status ew_survey_features(ew_runtime *runtime, const ew_problem *problem, ew_
 }
 
 void ew_survey_free(ew_survey *survey) {
-    free(survey->scales);
+    ew_scaler_free(&survey->scaler);
     free(survey->ranking);
     free(survey->filter);
     free(survey->doubt);

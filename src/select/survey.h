@@ -3,19 +3,22 @@
 #ifndef EW_SELECT_SURVEY_H
 #define EW_SELECT_SURVEY_H
 
-#include "select/scaling.h"
+#include "select/scaler.h"
 
 typedef struct ew_survey {
-    ew_scale *scales; /* one a feature */
-    /* Features by falling promise, with the kept ones first and constant ones last. Promise is the
+    ew_scaler scaler;
+    /* Items by falling promise, with the kept ones first and constant ones last. Promise is the
      * ANOVA F of the values, or if clearly greater that of their distances from the mean. */
     uint32_t *ranking;
-    uint32_t
-        *filter; /* the first max_features by plain ANOVA F, likewise; NULL without validation */
-    /* By rank, from 0 to 1: the share of features this good that chance alone would give. */
+    uint32_t *filter; /* the first max_features by plain ANOVA F; NULL without validation */
+    /* By item, from 0 to 1: the share of items this good that chance alone would give. */
     float *doubt;
-    uint32_t useful; /* the kept features and those that vary */
+    uint32_t useful; /* the kept items, and those that vary and are affordable */
 } ew_survey;
+
+/* Lists the `wanted` places of greatest merit, the earlier of equals first. False without memory.
+ */
+bool ew_rank_by_merit(const float *merits, size_t count, size_t wanted, uint32_t *ranking);
 
 /* `training` is ascending. Call ew_survey_free even after a failure. */
 ew_status ew_survey_features(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,

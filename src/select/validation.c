@@ -1,28 +1,11 @@
 #include "select/validation.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/error.h"
-#include "base/memory.h"
 #include "select/folds.h"
 #include "select/predict.h"
-#include "select/statistics.h"
+#include "select/rival.h"
 
-/* The subsets that predict. After these come the search's and the filter's for each size. */
-enum { TIME_ALONE, ALL_FEATURES, SELECTION, FILTER, FIRST_BY_SIZE };
-enum { EVERY_SIZE_UP_TO = 20, STRETCHES_A_FOLD = 4 };
-
-struct ew_fold_outcome {
-    ew_row_list tests;
-    double *predictions; /* subset by subset */
-    ew_front_point chosen;
-};
-
-static size_t subset_count(const ew_validation *validation) {
-    return FIRST_BY_SIZE + 2 * validation->size_count;
-}
+enum { EVERY_SIZE_UP_TO = 20 };
 
 /* Every size at first, then steps of 5, then of a half. With NULL it only counts. */
 static size_t list_sizes(const ew_select_options *options, size_t *sizes) {
@@ -37,223 +20,212 @@ static size_t list_sizes(const ew_select_options *options, size_t *sizes) {
     }
 }
 
-bool ew_validation_init(ew_validation *validation, const ew_problem *problem,
-                        const ew_select_options *options, ew_arena *results) {
-    uint32_t rows = (uint32_t)problem->table->rows, folds = (uint32_t)options->folds;
-    *validation = (ew_validation){.problem = problem,
-                                  .folds = folds,
-                                  .fold_of = ew_arena_allocate(results, rows, sizeof(uint32_t)),
-                                  .size_count = list_sizes(options, NULL),
-                                  .results = results};
+bool ew_validation_init(ew_validation *validation, const ew_scope *scope, bool brief,
+                        ew_arena *results) {
+    const ew_select_options *options = scope->options;
+    size_t rows = scope->problem->table->rows, folds = (size_t)options->folds;
+    *validation = (ew_validation){
+        .scope = scope,
+        .brief = brief,
+        .fold_of = ew_arena_allocate(results, options->repeats * rows, sizeof(uint32_t)),
+        .size_count = brief ? 0 : list_sizes(options, NULL),
+        .results = results};
     validation->sizes =
         ew_arena_allocate(&validation->work, validation->size_count, sizeof(size_t));
-    validation->outcomes = ew_arena_allocate(&validation->work, folds, sizeof(ew_fold_outcome));
-    validation->vote_weights =
-        ew_arena_allocate(&validation->work, problem->stratum_count, sizeof(double));
-    if (!validation->vote_weights || !validation->fold_of || !validation->sizes ||
-        !validation->outcomes)
-        return false;
-    list_sizes(options, validation->sizes);
-    ew_row_list all = {validation->fold_of, rows}; /* each entry is read before it is replaced */
-    for (uint32_t row = 0; row < rows; row++)
-        all.rows[row] = row;
-    return ew_cut_rows(problem, all, folds, validation->fold_of);
+    validation->outcomes =
+        ew_arena_allocate(&validation->work, options->repeats * folds, sizeof(ew_fold_outcome));
+    bool done = validation->fold_of && validation->sizes && validation->outcomes;
+    if (done && !brief)
+        list_sizes(options, validation->sizes);
+    for (uint32_t repeat = 0; done && repeat < options->repeats; repeat++)
+        done = ew_cut_folds(scope->problem, (uint32_t)folds, repeat,
+                            validation->fold_of + repeat * rows);
+    return done;
 }
 
 void ew_validation_free(ew_validation *validation) {
     ew_arena_free(&validation->work);
 }
 
-static void aim_task(const ew_validation *validation, const ew_split *split,
-                     const ew_choice *choice, size_t subset, ew_prediction_task *task) {
-    size_t size = subset < FIRST_BY_SIZE ? choice->selected->size
-                                         : validation->sizes[(subset - FIRST_BY_SIZE) / 2];
-    if (subset % 2 == SELECTION % 2) {
-        const ew_front_point *point = ew_choice_within(choice, size);
-        task->features = point->features;
-        task->feature_count = point->size;
-    } else {
-        task->features = subset == ALL_FEATURES ? split->survey.ranking : split->survey.filter;
-        task->feature_count = subset == ALL_FEATURES ? ew_max(1, split->survey.useful) : size;
-    }
+/* The folds of one call, and the predictions that they wait for. */
+typedef struct trials {
+    ew_validation *validation;
+    const ew_scope *scope;
+    ew_open_fold *folds;
+    size_t fold_count;
+    ew_prediction_task *tasks[2]; /* of k-NN, and of the linear model */
+    size_t task_counts[2];
+    ew_arena memory;
+} trials;
+
+static size_t entry_count(const ew_validation *validation) {
+    return EW_FIRST_BY_SIZE + EW_ENTRIES_A_SIZE * validation->size_count;
 }
 
-/* The first task with the same features. Sizes past the front's end all repeat its last point. */
-static size_t find_twin(const ew_prediction_task *tasks, size_t subset) {
-    size_t twin = ALL_FEATURES;
-    while (tasks[twin].features != tasks[subset].features ||
-           tasks[twin].feature_count != tasks[subset].feature_count)
-        twin++;
-    return twin;
-}
-
-/* A drifting signal gives the time away, and the time may give the target away. */
-static ew_status predict_from_time(ew_runtime *runtime, const ew_problem *problem,
-                                   ew_prediction_task task, ew_error *error) {
-    ew_table clock = *problem->table;
-    float *times = ew_allocate(clock.rows, sizeof *times);
-    if (!times)
-        return EW_FAIL_MEMORY(error);
-    for (size_t row = 0; row < clock.rows; row++)
-        times[row] = (float)row;
-    clock.features = 1;
-    clock.values = times;
-    clock.levels = NULL;
-    ew_problem timed = *problem;
-    timed.table = &clock;
-    task.scales = &(ew_scale){.high = (float)clock.rows, .factor = 0x1p-4F};
-    task.features = &(uint32_t){0};
-    task.feature_count = 1;
-    ew_status status = ew_predict(runtime, &timed, &task, 1, error);
-    free(times);
-    return status;
-}
-
-ew_status ew_validation_add(ew_runtime *runtime, ew_validation *validation, uint32_t fold,
-                            ew_split *split, const ew_choice *choice, ew_error *error) {
-    size_t subsets = subset_count(validation), tests = split->tests.count;
-    ew_arena *work = &validation->work;
-    ew_fold_outcome *outcome = &validation->outcomes[fold];
-    *outcome = (ew_fold_outcome){
-        .tests = {ew_arena_allocate(work, tests, sizeof(uint32_t)), split->tests.count},
-        .predictions = ew_arena_allocate(work, subsets * tests, sizeof(double)),
-        .chosen = *choice->selected};
-    ew_prediction_task *tasks = ew_arena_allocate(work, subsets, sizeof *tasks);
-    const ew_problem *problem = validation->problem;
-    if (!outcome->tests.rows || !outcome->predictions || !tasks)
-        return EW_FAIL_MEMORY(error);
-    memcpy(outcome->tests.rows, split->tests.rows, tests * sizeof(uint32_t));
-    ew_shuffle(split->references.rows, split->references.count, problem->seed);
-    ew_prediction_task common = {
-        .references = split->references,
-        .tests = split->tests,
-        .scales = split->survey.scales,
-        .neighbours = ew_plan_vote(problem, split->references, validation->vote_weights),
-        .vote_weights = validation->vote_weights,
-        .predictions = outcome->predictions};
-    if (problem->time_ordered)
-        EW_TRY(predict_from_time(runtime, problem, common, error));
-    for (size_t subset = ALL_FEATURES; subset < subsets; subset++) {
-        tasks[subset] = common;
-        tasks[subset].predictions += subset * tests;
-        aim_task(validation, split, choice, subset, &tasks[subset]);
-        if (find_twin(tasks, subset) != subset)
-            tasks[subset].tests.count = 0;
-    }
-    EW_TRY(ew_predict(runtime, problem, tasks, subsets, error));
-    for (size_t subset = ALL_FEATURES; subset < subsets; subset++)
-        memmove(tasks[subset].predictions, tasks[find_twin(tasks, subset)].predictions,
-                tests * sizeof(double));
-    return EW_OK;
-}
-
-/* Lays the folds' rows end to end. In a recording, a stretch of a fold is one cluster. */
-static bool start_judge(ew_validation *validation, ew_judge *judge) {
-    const ew_problem *problem = validation->problem;
-    ew_row_list all = {0};
-    for (uint32_t fold = 0; fold < validation->folds; fold++)
-        all.count += validation->outcomes[fold].tests.count;
-    /* Runs of a class, or groups, are clusters already, if they are few. */
-    bool stretches = problem->time_ordered && !problem->table->groups &&
-                     problem->unit_count > validation->folds * STRETCHES_A_FOLD;
-    all.rows = ew_arena_allocate(&validation->work, all.count, sizeof *all.rows);
-    uint32_t *clusters = ew_arena_allocate(&validation->work, all.count, sizeof *clusters);
-    if (!all.rows || !clusters)
+/* Entries with the same model and features share one forecast. Returns false without memory. */
+static bool enter(trials *work, const ew_open_fold *own, size_t entry, ew_model_kind model,
+                  const ew_scaler *scaler, ew_feature_list list) {
+    bool linear = model == EW_MODEL_LINEAR;
+    ew_forecast *forecast = &own->outcome->forecasts[entry];
+    ew_prediction_task *first = work->tasks[linear], *next = first + work->task_counts[linear];
+    if (!list.features)
         return false;
-    for (uint32_t fold = 0, at = 0; fold < validation->folds; fold++) {
-        ew_row_list tests = validation->outcomes[fold].tests;
-        uint32_t stretch = (uint32_t)ew_divide_up(tests.count, STRETCHES_A_FOLD);
-        for (uint32_t i = 0; i < tests.count; i++, at++) {
-            all.rows[at] = tests.rows[i];
-            clusters[at] = stretches ? at - i % stretch : problem->units[tests.rows[i]];
+    for (const ew_prediction_task *twin = next; twin > first && twin[-1].lesson == &own->lesson;
+         twin--) {
+        if (twin[-1].scaler == scaler && twin[-1].list.count == list.count &&
+            memcmp(twin[-1].list.features, list.features, list.count * sizeof(uint32_t)) == 0) {
+            *forecast = twin[-1].forecast;
+            return true;
         }
     }
-    return ew_judge_init(judge, problem, all, clusters, &validation->work);
+    size_t rows = own->outcome->tests.count, classes = own->lesson.classes;
+    bool ranked = classes && ew_has_few_classes(work->scope->problem) && entry < EW_FIRST_BY_SIZE &&
+                  !work->validation->brief;
+    ew_arena *kept = &work->validation->work;
+    forecast->values = ew_arena_allocate(kept, rows, sizeof(double));
+    forecast->probabilities =
+        ranked ? ew_arena_allocate(kept, rows * classes, sizeof(float)) : NULL;
+    *next = (ew_prediction_task){scaler, list, &own->lesson, {0}, own->outcome->tests, *forecast};
+    work->task_counts[linear]++;
+    return forecast->values && (forecast->probabilities || !ranked);
 }
 
-static const double *gather(const ew_validation *validation, size_t subset, double *all) {
-    double *next = all;
-    for (uint32_t fold = 0; fold < validation->folds; fold++) {
-        const ew_fold_outcome *outcome = &validation->outcomes[fold];
-        size_t tests = outcome->tests.count;
-        memcpy(next, outcome->predictions + subset * tests, tests * sizeof *next);
-        next += tests;
+static bool enter_items(trials *work, const ew_open_fold *own, size_t entry, ew_model_kind model,
+                        const uint32_t *items, size_t count) {
+    return enter(work, own, entry, model, &own->split->survey.scaler,
+                 ew_features_of(work->scope->problem, items, count, &work->memory));
+}
+
+static ew_feature_list list_varying(trials *work, const ew_scaler *scaler) {
+    size_t features = scaler->table->features, count = 0;
+    uint32_t *varying = ew_arena_allocate(&work->memory, features, sizeof *varying);
+    for (uint32_t feature = 0; varying && feature < features; feature++)
+        if (scaler->scales[feature].factor > 0)
+            varying[count++] = feature;
+    return (ew_feature_list){varying, ew_max(1, count)};
+}
+
+static bool enter_contenders(trials *work, const ew_open_fold *own, ew_model_kind model,
+                             ew_feature_list all) {
+    const ew_front_point *chosen = own->outcome->choice.selected;
+    const ew_survey *survey = &own->split->survey;
+    const ew_lasso_stop *lasso = own->stops ? &own->stops[work->validation->size_count] : NULL;
+    size_t first = ew_entry_of(model, EW_SELECTION);
+    return enter(work, own, first + EW_ALL_FEATURES, model, &survey->scaler, all) &&
+           enter_items(work, own, first + EW_SELECTION, model, chosen->groups,
+                       chosen->group_count) &&
+           enter_items(work, own, first + EW_ANOVA, model, survey->filter, chosen->group_count) &&
+           (!lasso ||
+            (enter_items(work, own, first + EW_LASSO, model, lasso->places, lasso->count) &&
+             enter_items(work, own, first + EW_LASSO_AT_LIMIT, model, lasso[-1].places,
+                         lasso[-1].count)));
+}
+
+static bool enter_sizes(trials *work, const ew_open_fold *own) {
+    ew_model_kind model = work->scope->options->model;
+    bool done = true;
+    for (size_t i = 0; done && i < work->validation->size_count; i++) {
+        size_t size = work->validation->sizes[i], first = EW_FIRST_BY_SIZE + i * EW_ENTRIES_A_SIZE;
+        const ew_front_point *point = ew_choice_within(&own->outcome->choice, size);
+        done = enter_items(work, own, first + EW_SEARCH_AT_SIZE, model, point->groups,
+                           point->group_count) &&
+               enter_items(work, own, first + EW_FILTER_AT_SIZE, model, own->split->survey.filter,
+                           size) &&
+               (!own->stops || enter_items(work, own, first + EW_LASSO_AT_SIZE, model,
+                                           own->stops[i].places, own->stops[i].count));
     }
-    return all;
+    return done;
 }
 
-static int commonest_first(const void *a, const void *b) {
-    const ew_feature_count *first = a, *second = b;
-    int by_folds = ew_compare_features(&second->folds, &first->folds);
-    return by_folds ? by_folds : ew_compare_features(&first->feature, &second->feature);
+/* A drifting signal gives the time away, and the time may give the target away. NULL without
+ * memory. */
+static const ew_scaler *make_clock(trials *work) {
+    size_t rows = work->scope->problem->table->rows;
+    struct clock {
+        ew_table table;
+        ew_scale scale;
+        ew_scaler scaler;
+        float times[];
+    } *clock = ew_arena_allocate(&work->memory, 1, sizeof *clock + rows * sizeof(float));
+    if (!clock)
+        return NULL;
+    for (size_t row = 0; row < rows; row++)
+        clock->times[row] = (float)row;
+    clock->table = (ew_table){.rows = rows, .features = 1, .values = clock->times};
+    clock->scale = (ew_scale){.high = (float)rows, .factor = 0x1p-4F};
+    clock->scaler = (ew_scaler){.table = &clock->table, .scales = &clock->scale};
+    return &clock->scaler;
 }
 
-static bool count_choices(ew_validation *validation, ew_held_out *report) {
-    size_t total = 0, listed = 0;
-    for (uint32_t fold = 0; fold < validation->folds; fold++)
-        total += validation->outcomes[fold].chosen.size;
-    ew_front_point *choices =
-        ew_arena_allocate(validation->results, validation->folds, sizeof *choices);
-    ew_feature_count *counts = ew_arena_allocate(validation->results, total, sizeof *counts);
-    uint32_t *features = ew_arena_allocate(&validation->work, total, sizeof *features);
-    if (!choices || !counts || !features)
+static bool enter_confounders(trials *work, const ew_open_fold *own) {
+    const ew_adjustment *adjustment = &own->split->survey.scaler.adjustment;
+    ew_scaler *scaler = ew_arena_allocate(&work->memory, 1, sizeof *scaler);
+    if (!scaler)
         return false;
-    for (uint32_t fold = 0; fold < validation->folds; fold++) {
-        choices[fold] = validation->outcomes[fold].chosen;
-        memcpy(features + listed, choices[fold].features, choices[fold].size * sizeof *features);
-        listed += choices[fold].size;
-    }
-    qsort(features, total, sizeof *features, ew_compare_features);
-    for (size_t i = 0; i < total; i++) {
-        if (i == 0 || features[i] != features[i - 1])
-            counts[report->chosen_count++].feature = features[i];
-        counts[report->chosen_count - 1].folds++;
-    }
-    qsort(counts, report->chosen_count, sizeof *counts, commonest_first);
-    report->chosen = counts;
-    report->fold_choices = choices;
-    return true;
+    *scaler = (ew_scaler){.table = adjustment->confounders, .scales = adjustment->scales};
+    /* Rows of one batch all tie, which suits a linear model better than five neighbours. */
+    ew_model_kind model = ew_has_few_classes(work->scope->problem) ? EW_MODEL_LINEAR : EW_MODEL_KNN;
+    return enter(work, own, EW_CONFOUNDERS_ALONE, model, scaler, list_varying(work, scaler));
 }
 
-const ew_held_out *ew_validation_report(ew_validation *validation) {
-    ew_judge judge;
-    ew_held_out *report = ew_arena_allocate(validation->results, 1, sizeof *report);
-    ew_size_scores *curve =
-        ew_arena_allocate(validation->results, validation->size_count, sizeof *curve);
-    if (!report || !curve || !start_judge(validation, &judge) || !count_choices(validation, report))
-        return NULL;
-    double *own = ew_arena_allocate(&validation->work, 2 * (size_t)judge.rows.count, sizeof *own);
-    if (!own)
-        return NULL;
-    double *other = own + judge.rows.count;
-    report->folds = validation->folds;
-    report->fold_of = validation->fold_of;
-    report->rows = judge.rows.count;
-    report->selection = ew_judge_scores(&judge, gather(validation, SELECTION, own));
-    report->filter = ew_judge_scores(&judge, gather(validation, FILTER, other));
-    report->lead_over_filter = ew_judge_lead(&judge, own, other);
-    report->all_features = ew_judge_scores(&judge, gather(validation, ALL_FEATURES, other));
-    report->lead_over_all_features = ew_judge_lead(&judge, own, other);
+static bool enter_all(trials *work, const ew_open_fold *own, const ew_scaler *clock) {
+    const ew_problem *problem = work->scope->problem;
+    ew_model_kind model = work->scope->options->model;
+    const ew_front_point *chosen = own->outcome->choice.selected;
+    if (work->validation->brief)
+        return enter_items(work, own, ew_entry_of(model, EW_SELECTION), model, chosen->groups,
+                           chosen->group_count);
+    ew_feature_list all = list_varying(work, &own->split->survey.scaler);
+    return enter_contenders(work, own, EW_MODEL_KNN, all) &&
+           (!ew_has_few_classes(problem) || enter_contenders(work, own, EW_MODEL_LINEAR, all)) &&
+           (!clock ||
+            enter(work, own, EW_TIME_ALONE, EW_MODEL_KNN, clock, list_varying(work, clock))) &&
+           (!problem->table->confounders || enter_confounders(work, own)) && enter_sizes(work, own);
+}
 
-    bool classes = ew_has_classes(validation->problem);
-    report->chance = classes ? 1.0 / judge.class_count : 0;
-    report->beats_chance =
-        (classes ? report->selection.balanced_accuracy : report->selection.r2).low > report->chance;
-    const ew_estimate none = {NAN, NAN, NAN};
-    report->time_alone = (ew_scores){none, none, none};
-    report->lead_over_time = none;
-    if (validation->problem->time_ordered) {
-        report->time_alone = ew_judge_scores(&judge, gather(validation, TIME_ALONE, other));
-        report->lead_over_time = ew_judge_lead(&judge, own, other);
-        report->beats_chance &= report->lead_over_time.low > 0;
-    }
-    for (size_t i = 0; i < validation->size_count; i++) {
-        curve[i].size = validation->sizes[i];
-        curve[i].search = ew_judge_scores(&judge, gather(validation, FIRST_BY_SIZE + 2 * i, own));
-        curve[i].filter =
-            ew_judge_scores(&judge, gather(validation, FIRST_BY_SIZE + 2 * i + 1, own));
-    }
-    report->by_size = curve;
-    report->size_count = validation->size_count;
-    return report;
+static bool start_fold(trials *work, ew_open_fold *own) {
+    ew_row_list tests = own->split->tests;
+    ew_arena *kept = &work->validation->work;
+    ew_fold_outcome *outcome = own->outcome;
+    outcome->tests =
+        (ew_row_list){ew_arena_allocate(kept, tests.count, sizeof(uint32_t)), tests.count};
+    outcome->forecasts =
+        ew_arena_allocate(kept, entry_count(work->validation), sizeof(ew_forecast));
+    if (!outcome->tests.rows || !outcome->forecasts)
+        return false;
+    memcpy(outcome->tests.rows, tests.rows, tests.count * sizeof(uint32_t));
+    const ew_problem *problem = work->scope->problem;
+    return ew_lesson_init(&own->lesson, problem, own->split->references, problem->seed,
+                          &work->memory);
+}
+
+static ew_status run_trials(trials *work, ew_error *error) {
+    const ew_problem *problem = work->scope->problem;
+    for (size_t i = 0; i < work->fold_count; i++)
+        if (!start_fold(work, &work->folds[i]))
+            return EW_FAIL_MEMORY(error);
+    if (!work->validation->brief && ew_has_few_classes(problem))
+        EW_TRY(
+            ew_find_lassos(work->validation, work->folds, work->fold_count, &work->memory, error));
+    const ew_scaler *clock = problem->time_ordered ? make_clock(work) : NULL;
+    for (const ew_open_fold *own = work->folds; own < work->folds + work->fold_count; own++)
+        if ((problem->time_ordered && !clock) || !enter_all(work, own, clock))
+            return EW_FAIL_MEMORY(error);
+    EW_TRY(ew_predict(work->scope->runtime, work->tasks[0], work->task_counts[0], error));
+    return ew_predict_linear(work->scope, work->tasks[1], work->task_counts[1], error);
+}
+
+ew_status ew_validation_add(ew_validation *validation, ew_fold_outcome *outcomes,
+                            const ew_split *splits, size_t count, ew_error *error) {
+    trials work = {.validation = validation, .scope = validation->scope, .fold_count = count};
+    work.folds = ew_arena_allocate(&work.memory, count, sizeof *work.folds);
+    for (int model = 0; model < 2; model++)
+        work.tasks[model] = ew_arena_allocate(&work.memory, count * entry_count(validation),
+                                              sizeof(ew_prediction_task));
+    for (size_t i = 0; work.folds && i < count; i++)
+        work.folds[i] = (ew_open_fold){.split = &splits[i], .outcome = &outcomes[i]};
+    ew_status status = work.folds && work.tasks[0] && work.tasks[1] ? run_trials(&work, error)
+                                                                    : EW_FAIL_MEMORY(error);
+    ew_arena_free(&work.memory);
+    return status;
 }

@@ -23,29 +23,26 @@ typedef struct builder {
     ew_view *view;
     uint32_t *places; /* for each of the view's rows, its place in the plan's list */
     ew_row_list ordered;
-    size_t features_a_job;
+    size_t items_a_job;
 } builder;
 
 static bool fill_some(void *context, size_t job, ew_workspace *workspace) {
+    (void)workspace;
     const builder *work = context;
     const ew_view_plan *plan = work->plan;
-    const ew_table *table = work->problem->table;
-    float *scratch =
-        ew_workspace_scratch(workspace, ew_scale_scratch_floats(plan->rows.count) * sizeof(float));
-    size_t begin = job * work->features_a_job;
-    for (size_t i = begin; scratch && i < ew_min(begin + work->features_a_job, plan->feature_count);
-         i++) {
-        uint32_t feature = plan->features[i], levels = ew_levels(table, feature);
-        const float *column = ew_column(table, feature);
-        ew_scale scale = plan->scales ? plan->scales[feature]
-                                      : ew_fit_scale(column, levels, plan->rows,
-                                                     ew_tames(work->problem), scratch);
+    size_t begin = job * work->items_a_job;
+    for (size_t i = begin; i < ew_min(begin + work->items_a_job, plan->item_count); i++) {
         size_t first = work->view->first_dimension ? work->view->first_dimension[i] : i;
-        for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++)
-            ew_apply_scale(&scale, column, levels, d, work->ordered,
-                           ew_view_row(work->view, EW_FIRST_VALUE_ROW + first + d));
+        ew_scale_columns(plan->scaler, ew_item_features(work->problem, &plan->items[i]),
+                         work->ordered, work->view->rows.stride,
+                         ew_view_row(work->view, EW_FIRST_VALUE_ROW + first));
     }
-    return scratch != NULL;
+    return true;
+}
+
+/* Whether rows are sorted by class, and each class weighs the same. */
+static bool balances_classes(const ew_view *view) {
+    return view->classes && view->fitness.kind != EW_FITNESS_ERROR;
 }
 
 /* The margin's kernel needs rows sorted by class. The others get a shuffle, which also chooses
@@ -54,7 +51,7 @@ static bool order_rows(builder *work) {
     ew_row_list list = work->plan->rows;
     for (uint32_t i = 0; i < list.count; i++)
         work->places[i] = i;
-    if (work->view->fitness.kind == EW_FITNESS_MARGIN) {
+    if (balances_classes(work->view)) {
         ew_sort_item *items = ew_allocate(2 * (size_t)list.count, sizeof *items);
         if (!items)
             return false;
@@ -87,7 +84,7 @@ static bool set_blocks(const builder *work, float *blocks) {
     return distinct > 0;
 }
 
-/* Weights average EW_LOSS_UNIT. Under the margin each class weighs the same. */
+/* Weights average EW_LOSS_UNIT. */
 static void set_weights(ew_view *view) {
     const ew_rows *rows = &view->rows;
     float *weights = ew_view_row(view, EW_WEIGHT_ROW);
@@ -95,9 +92,7 @@ static void set_weights(ew_view *view) {
     for (uint32_t begin = 0, end = 0; begin < rows->count; begin = end) {
         while (end < rows->count && rows->target[end] == rows->target[begin])
             end++;
-        float weight = view->fitness.kind == EW_FITNESS_MARGIN
-                           ? 1 / (float)ew_max(end - begin, FULL_CLASS_ROWS)
-                           : 1;
+        float weight = balances_classes(view) ? 1 / (float)ew_max(end - begin, FULL_CLASS_ROWS) : 1;
         for (uint32_t row = begin; row < end; row++)
             total += weights[row] = weight;
     }
@@ -120,8 +115,8 @@ static ew_status allocate_view(builder *work, ew_error *error) {
     const ew_view_plan *plan = work->plan;
     ew_view *view = work->view;
     size_t dimensions = 0, stride = view->rows.stride;
-    for (uint32_t i = 0; i < plan->feature_count; i++)
-        dimensions += ew_feature_dimensions(work->problem->table, plan->features[i]);
+    for (uint32_t i = 0; i < plan->item_count; i++)
+        dimensions += ew_item_dimensions(work->problem, plan->items[i]);
     if (plan->rows.count > MOST_ROWS || dimensions > UINT32_MAX)
         return EW_FAIL(error, EW_BAD_INPUT, "a fitness takes at most %d rows; use a sample of them",
                        MOST_ROWS);
@@ -132,14 +127,21 @@ static ew_status allocate_view(builder *work, ew_error *error) {
             error, EW_NO_MEMORY,
             "the scaled table needs %zu MB, more than there is; use fewer rows or columns",
             bytes >> 20);
-    if (dimensions > plan->feature_count) {
-        view->first_dimension = ew_allocate((size_t)plan->feature_count + 1, sizeof(uint32_t));
+    if (dimensions > plan->item_count) {
+        view->first_dimension = ew_allocate((size_t)plan->item_count + 1, sizeof(uint32_t));
         if (!view->first_dimension)
             return EW_FAIL_MEMORY(error);
-        for (uint32_t i = 0; i < plan->feature_count; i++)
+        for (uint32_t i = 0; i < plan->item_count; i++)
             view->first_dimension[i + 1] =
                 view->first_dimension[i] +
-                ew_feature_dimensions(work->problem->table, plan->features[i]);
+                (uint32_t)ew_item_dimensions(work->problem, plan->items[i]);
+    }
+    if (work->problem->feature_groups.count) {
+        view->columns = ew_allocate(plan->item_count, sizeof *view->columns);
+        if (!view->columns)
+            return EW_FAIL_MEMORY(error);
+        for (uint32_t i = 0; i < plan->item_count; i++)
+            view->columns[i] = (uint32_t)ew_item_features(work->problem, &plan->items[i]).count;
     }
     return ew_view_allocate(view, dimensions) ? EW_OK : EW_FAIL_MEMORY(error);
 }
@@ -153,13 +155,16 @@ static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) 
         return EW_FAIL_MEMORY(error);
     set_weights(view);
     return ew_runtime_run(runtime, &fill_job, work,
-                          ew_divide_up(work->plan->feature_count, work->features_a_job), error);
+                          ew_divide_up(work->plan->item_count, work->items_a_job), error);
 }
 
 ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,
                         ew_view *view, ew_error *error) {
     uint32_t count = plan->rows.count;
     *view = (ew_view){.fitness = problem->fitness,
+                      .classes = ew_has_classes(problem) ? problem->stratum_count : 0,
+                      .table_rows = ew_allocate(count, sizeof(uint32_t)),
+                      .items = plan->items,
                       .rows = {.count = count,
                                .stride = (uint32_t)ew_round_up(count, EW_TILE),
                                .neighbours = problem->fitness.neighbours}};
@@ -167,17 +172,18 @@ ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew
                     .plan = plan,
                     .view = view,
                     .places = ew_allocate(count, sizeof(uint32_t)),
-                    .ordered = {ew_allocate(count, sizeof(uint32_t)), count},
-                    .features_a_job = ew_divide_up(CELLS_A_JOB, count)};
+                    .ordered = {view->table_rows, count},
+                    .items_a_job = ew_divide_up(CELLS_A_JOB, count)};
     ew_status status =
         work.places && work.ordered.rows ? fill_view(runtime, &work, error) : EW_FAIL_MEMORY(error);
     free(work.places);
-    free(work.ordered.rows);
     return status;
 }
 
 void ew_view_free(ew_view *view) {
     free(view->storage);
+    free(view->table_rows);
     free(view->first_dimension);
+    free(view->columns);
     *view = (ew_view){0};
 }

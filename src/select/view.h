@@ -5,20 +5,24 @@
 #include "kernels/launch.h"
 #include "runtime/job.h"
 #include "select/cpu/kernels.h"
-#include "select/scaling.h"
+#include "select/scaler.h"
 
 typedef struct ew_view_plan {
-    ew_row_list rows;         /* ascending */
-    const uint32_t *blocks;   /* one a listed row, below the table's rows; NULL for the units */
-    const uint32_t *features; /* the view numbers them from 0 in this order */
-    uint32_t feature_count;
-    const ew_scale *scales; /* by the table's numbers; NULL fits them on the listed rows */
+    ew_row_list rows;       /* ascending */
+    const uint32_t *blocks; /* one a listed row, below the table's rows; NULL for the units */
+    const uint32_t *items;  /* the view's features, which it numbers from 0 in this order */
+    uint32_t item_count;
+    const ew_scaler *scaler;
 } ew_view_plan;
 
 typedef struct ew_view {
     ew_fitness_options fitness;
     ew_rows rows;
-    uint32_t *first_dimension; /* one a feature, and the end; NULL when each has one */
+    uint32_t classes;          /* 0 for a numeric target */
+    uint32_t *table_rows;      /* for each of its own */
+    const uint32_t *items;     /* the plan's */
+    uint32_t *first_dimension; /* one an item, and the end; NULL when each has one */
+    uint32_t *columns;         /* how many each item has; NULL without feature groups */
     float *storage; /* laid out as kernels/launch.h says, so a device takes it as it is */
     size_t bytes, resident_offset;
 } ew_view;
@@ -46,6 +50,7 @@ bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count
 
 /* The parts of that which a device's host shares. The list is `features` itself where it can be. */
 uint32_t ew_view_count_dimensions(const ew_view *view, const uint32_t *features, uint32_t count);
+uint32_t ew_view_count_columns(const ew_view *view, const uint32_t *features, uint32_t count);
 const uint32_t *ew_view_list_dimensions(const ew_view *view, const uint32_t *features,
                                         uint32_t count, uint32_t *room);
 double ew_mean_loss(int64_t total, uint32_t rows);

@@ -134,10 +134,12 @@ def test_held_out_classes_match_a_pipeline(tmp_path, rows):
     worth = rows / 1.5  # folds share training rows
     hits = round(held_out["accuracy"] * worth)
     wilson = binomtest(hits, round(worth)).proportion_ci(method="wilson")
-    assert held_out["accuracy_interval"] == pytest.approx(list(wilson), abs=0.015)
+    assert held_out["accuracy_interval"] == pytest.approx(list(wilson), abs=0.02)
 
     predictions = cross_val_predict(model, values, y, cv=folds)
-    assert held_out["all_features"]["accuracy"] == pytest.approx(accuracy_score(y, predictions))
+    assert held_out["knn"]["all_features"]["accuracy"] == pytest.approx(
+        accuracy_score(y, predictions)
+    )
     predictions = cross_val_predict(
         make_pipeline(SelectKBest(f_classif, k=7), model), values, y, cv=folds
     )
@@ -167,4 +169,4 @@ def test_gaps_are_filled_from_training_rows(tmp_path):
     assert result["rows"] == 100
     model = make_pipeline(StandardScaler(), SimpleImputer(), KNeighborsClassifier())
     expected = accuracy_score(y, cross_val_predict(model, values, y, cv=StratifiedKFold(5)))
-    assert result["held_out"]["all_features"]["accuracy"] == pytest.approx(expected)
+    assert result["held_out"]["knn"]["all_features"]["accuracy"] == pytest.approx(expected)

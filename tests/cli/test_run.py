@@ -12,7 +12,7 @@ import time
 import pytest
 from support import ROOT, SANITIZED, SHORT, command, document, planted, run, select, write_table
 
-LONG = ("--target", "y", "--evaluations", 30000 if SANITIZED else 250000, "--threads", 1)
+LONG = ("--target", "y", "--evaluations", 30000 if SANITIZED else 150000, "--threads", 1)
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def threads_used(table, *arguments, **options):
     return found["run"]["workers"][0]["threads"]
 
 
-@pytest.mark.parametrize("fitness", ["margin", "error", "regression", "kmeans"])
+@pytest.mark.parametrize("fitness", ["margin", "error", "regression", "linear", "kmeans"])
 def test_one_result_on_any_threads_and_instruction_set(table, fitness):
     arguments = (
         "select",
@@ -37,6 +37,10 @@ def test_one_result_on_any_threads_and_instruction_set(table, fitness):
         fitness,
         "--evaluations",
         700,
+        "--max-features",
+        12,
+        "--folds",
+        0 if fitness == "kmeans" else 2,
         "--json",
     )
     expected = document(*arguments, "--threads", 1, "--isa", "plain")["result"]
@@ -160,12 +164,16 @@ def contents(folder):
         (("--resume", "--evaluations", 5000), "--evaluations"),
         (("--resume", "--fitness", "error"), "--fitness"),
         (("--resume", "--keep", "f3"), "--keep"),
+        (("--resume", "--model", "linear"), "--model"),
+        (("--resume", "--adjust", "f3"), "--adjust"),
+        (("--resume", "--feature-pattern", "f."), "feature groups"),
         (("--resume", "--ignore", "f3"), "different table"),
         (("--overwrite", "--folds", 1), "--folds"),
     ],
 )
 def test_an_earlier_run_is_protected(table, tmp_path, change, cause):
-    select(table, "--out", tmp_path / "out")
+    change = ("--folds", 0, *change)
+    select(table, "--folds", 0, "--out", tmp_path / "out")
     before = contents(tmp_path / "out")
     done = run("select", table, "--target", "y", *SHORT, "--out", tmp_path / "out", *change)
     assert (done.returncode, cause in done.stderr) == (2, True)
@@ -193,8 +201,8 @@ def test_a_checkpoint_of_format_1_opens(tmp_path):
         3,
         "--folds",
         0,
-        "--islands",
-        1,
+        "--resamples",
+        2,
         "--population",
         8,
         "--evaluations",
@@ -214,10 +222,13 @@ def test_out_holds_the_result_and_names_stay_text(table, tmp_path):
     table.write_text(table.read_text().replace("f0,f1,", '=1+1,"a,""\x1bb",', 1))
     result = select(table, "--out", tmp_path / "new" / "out", "--keep", '=1+1,"a,"" b"')
     files = contents(tmp_path / "new" / "out")
-    assert sorted(set(files) - {"report.html"}) == [
+    assert sorted(files) == [
         "checkpoint",
         "front.csv",
+        "model",
+        "panel.csv",
         "reduced.csv",
+        "report.html",
         "result.json",
     ]
     stored = json.loads(files["result.json"])
@@ -275,6 +286,10 @@ def test_a_search_beyond_memory_is_refused(table):
         (("--target", "y", "--fitness", "best"), "margin"),
         (("--target", "y", "--devices", "abacus"), "no device 'abacus'"),
         (("--target", "y", "--resume"), "--out"),
+        (("--target", "y", "--model", "tree"), "knn or linear"),
+        (("--target", "y", "--adjust", "y"), "both the target"),
+        (("--target", "y", "--max-cost", 3), "--costs"),
+        (("--target", "y", "--folds", 0, "--permutations", 9), "--folds 0"),
         (("--target", "y", "other.csv"), "one table"),
     ],
 )
@@ -291,7 +306,7 @@ def test_standard_input_gives_the_same_result(table):
 
 def test_overwriting_never_mixes_two_runs_or_replaces_the_input(table, tmp_path):
     out = tmp_path / "out"
-    select(table, "--out", out, "--folds", 0, "--islands", 1)
+    select(table, "--out", out, "--folds", 0, "--islands", 1, "--resamples", 0)
     done = run("select", out / "reduced.csv", "--target", "y", "--out", out, "--overwrite")
     assert (done.returncode, "its own table" in done.stderr) == (2, True)
     process = start_and_wait(

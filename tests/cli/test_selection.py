@@ -1,5 +1,7 @@
 """What the search finds, and that its scores are honest."""
 
+import json
+
 import numpy as np
 import pytest
 from support import ROOT, SHORT, document, indices, planted, run, score, select, write_table
@@ -99,6 +101,8 @@ def test_one_or_two_features(tmp_path, features, fitness):
         1,
         "--clusters",
         2,
+        "--resamples",
+        0,
     )
     assert "f0" in found["result"]["selected"]
     assert found["result"]["search"]["stopped_by"] == "exhausted"
@@ -155,7 +159,10 @@ def test_renamed_labels_change_nothing(tmp_path, fitness):
     values = np.sign(values.round())
     first = write_table(tmp_path / "a.csv", values, y)
     second = write_table(tmp_path / "b.csv", values, np.array(["z", "c", "m", "a"])[y])
-    assert select(first, "--fitness", fitness) == select(second, "--fitness", fitness)
+    one, other = (json.dumps(select(table, "--fitness", fitness)) for table in (first, second))
+    for number, letter in enumerate("zcma"):
+        other = other.replace(f'"{letter}"', f'"{number}"')
+    assert one == other
     assert score(first, [[0], [1, 2]], "--fitness", fitness) == score(
         second, [[0], [1, 2]], "--fitness", fitness
     )
@@ -197,7 +204,9 @@ def test_kmeans_has_a_fixed_scale(tmp_path):
 
 def test_stall_ends_a_search(tmp_path):
     table = write_table(tmp_path / "t.csv", *planted(40, 40))
-    result = document("select", table, "--target", "y", "--stall", 20, "--folds", 0)["result"]
+    result = document(
+        "select", table, "--target", "y", "--stall", 20, "--folds", 0, "--resamples", 0
+    )["result"]
     assert result["search"]["stopped_by"] == "stall"
     assert len({entry["hypervolume"] for entry in result["search"]["history"][-3:]}) == 1
 
@@ -237,8 +246,8 @@ def test_a_tall_table_gets_no_useless_feature(tmp_path):
 def test_a_feature_that_differs_only_in_spread_ranks_high(tmp_path):
     values, _ = planted(150, 3000, informative=0)
     table = write_table(tmp_path / "t.csv", values, (abs(values[:, 1234]) > 0.67).astype(int))
-    result = select(table, "--evaluations", 300)
-    assert result["front"][0]["features"] == ["f1234"]
+    result = select(table, "--evaluations", 600, "--max-features", 5, "--folds", 2)
+    assert result["selected"] == ["f1234"]
     assert result["held_out"]["beats_anova"]
 
 

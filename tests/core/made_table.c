@@ -73,14 +73,30 @@ uint64_t selection_digest(const ew_selection *selection) {
     for (size_t i = 0; i < selection->front_count; i++)
         hash = point_digest(hash, &selection->front[i]);
     hash = ew_hash(hash, selection->history, selection->history_count * sizeof(double));
+    hash = ew_hash(hash, selection->frozen.bytes, selection->frozen.size);
+    for (size_t i = 0; i < selection->selected->group_count; i++) {
+        const ew_member *member = &selection->members[i];
+        hash = ew_hash(hash + member->group, &member->support_with_stand_ins, sizeof(double));
+        for (size_t k = 0; k < member->stand_in_count; k++)
+            hash = ew_hash(hash, &member->stand_ins[k].correlation, sizeof(double));
+    }
     const ew_held_out *held_out = selection->held_out;
     if (!held_out)
         return hash;
-    for (uint32_t fold = 0; fold < held_out->folds; fold++)
+    for (uint32_t fold = 0; fold < held_out->folds * held_out->repeats; fold++)
         hash = point_digest(hash, &held_out->fold_choices[fold]);
     hash = ew_hash(hash, &held_out->selection, sizeof held_out->selection);
-    hash = ew_hash(hash, &held_out->all_features, sizeof held_out->all_features);
-    return ew_hash(hash, held_out->by_size, held_out->size_count * sizeof *held_out->by_size);
+    hash = ew_hash(hash, held_out->knn->standings, sizeof held_out->knn->standings);
+    hash = ew_hash(hash, held_out->linear->standings, sizeof held_out->linear->standings);
+    const ew_permutation_test *test = held_out->permutation;
+    if (test)
+        hash = ew_hash(hash, test->scores, test->count * sizeof *test->scores);
+    for (size_t i = 0; i < held_out->size_count; i++) {
+        const ew_size_scores *at = &held_out->by_size[i];
+        ew_scores scores[] = {at->search, at->filter, at->lasso};
+        hash = ew_hash(hash, scores, sizeof scores);
+    }
+    return hash;
 }
 
 ew_selection *run_selection(const ew_table *table, const ew_select_options *options,

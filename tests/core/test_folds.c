@@ -94,7 +94,7 @@ TEST(a_sample_spares_rare_classes) {
         test.made.target[row] = row == 7 ? 2 : row % 300 == 1;
     start(&test);
     ew_row_list sample;
-    assert_true(ew_sample_rows(&test.problem, test.all, 200, EW_FOR_SEARCH_ROWS, &sample));
+    assert_true(ew_sample_rows(&test.problem, test.all, 200, 1, EW_FOR_SEARCH_ROWS, &sample));
     int counts[3] = {0};
     for (uint32_t i = 0; i < sample.count; i++) {
         assert_true(i == 0 || sample.rows[i - 1] < sample.rows[i]);

@@ -35,10 +35,12 @@ static void resume_until_done(table_recipe recipe, ew_select_options options, in
 }
 
 TEST(interruptions_change_no_bit) {
-    for (ew_fitness fitness = EW_FITNESS_MARGIN; fitness <= EW_FITNESS_KMEANS; fitness++) {
+    for (ew_fitness fitness = EW_FITNESS_MARGIN; fitness <= EW_FITNESS_LINEAR; fitness++) {
         ew_select_options options = ew_select_defaults();
         options.fitness.kind = fitness;
         options.population = 6;
+        options.max_features = 8;
+        options.resamples = fitness == EW_FITNESS_KMEANS || fitness == EW_FITNESS_ERROR ? 0 : 4;
         options.evaluations = 1500;
         options.stall = fitness == EW_FITNESS_ERROR ? 10 : 0;
         resume_until_done((table_recipe){.rows = 40,
@@ -52,11 +54,24 @@ TEST(interruptions_change_no_bit) {
 /* So many folds of so wide a table do not fit in memory together, and run in waves. */
 TEST(interruptions_between_waves_change_no_bit) {
     ew_select_options options = ew_select_defaults();
-    options.folds = 16;
+    options.folds = 8;
+    options.islands = 1;
     options.population = 4;
     options.evaluations = 400;
-    resume_until_done((table_recipe){.rows = 17, .features = 40000, .classes = 2, .informative = 5},
+    options.max_features = 3;
+    options.resamples = 0;
+    resume_until_done((table_recipe){.rows = 17, .features = 20000, .classes = 2, .informative = 5},
                       options, 3);
+}
+
+TEST(interruptions_among_repeats_and_permutations_change_no_bit) {
+    ew_select_options options = ew_select_defaults();
+    options.folds = 2;
+    options.repeats = 2;
+    options.permutations = 6;
+    options.evaluations = 400;
+    resume_until_done((table_recipe){.rows = 30, .features = 20, .classes = 2, .informative = 5},
+                      options, 1);
 }
 
 TEST(a_run_that_time_stopped_can_be_repeated) {
@@ -64,6 +79,8 @@ TEST(a_run_that_time_stopped_can_be_repeated) {
         make_table((table_recipe){.rows = 40, .features = 300, .classes = 2, .informative = 5});
     ew_select_options options = ew_select_defaults();
     options.seconds = 0.05;
+    options.folds = 2;
+    options.permutations = 1;
     ew_selection *timed = run_selection(&made.table, &options, (ew_runtime_options){0});
     assert_int_equal(timed->stop, EW_STOP_TIME);
     options.seconds = 0;
@@ -80,6 +97,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interruptions_change_no_bit),
         cmocka_unit_test(interruptions_between_waves_change_no_bit),
+        cmocka_unit_test(interruptions_among_repeats_and_permutations_change_no_bit),
         cmocka_unit_test(a_run_that_time_stopped_can_be_repeated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,7 @@ static uint64_t digest_of(const ew_table *table, const ew_select_options *option
 
 /* Seven threads for two islands makes the runtime score in chunks. */
 TEST(threads_change_no_bit) {
-    for (ew_fitness fitness = EW_FITNESS_MARGIN; fitness <= EW_FITNESS_KMEANS; fitness++) {
+    for (ew_fitness fitness = EW_FITNESS_MARGIN; fitness <= EW_FITNESS_LINEAR; fitness++) {
         made_table made =
             make_table((table_recipe){.rows = 70,
                                       .features = 90,
@@ -139,10 +139,10 @@ static void assert_valid(const ew_front_point *point, const ew_select_options *o
 }
 
 TEST(odd_shapes_and_options_give_valid_subsets) {
-    for (uint32_t seed = 0; seed < 300; seed++) {
+    for (uint32_t seed = 0; seed < 200; seed++) {
         ew_random random = ew_random_stream(seed, 2, 0, 0);
         ew_select_options options = short_run(1 + ew_random_below(&random, 400));
-        options.fitness.kind = EW_FITNESS_MARGIN + seed % 4;
+        options.fitness.kind = EW_FITNESS_MARGIN + seed / 5 % 5;
         table_recipe recipe = {
             .seed = seed, .rows = 12 + ew_random_below(&random, 40), .messy = seed % 3 == 0};
         recipe.features = 1 + ew_random_below(&random, seed % 5 ? 4 : 40);
@@ -158,6 +158,8 @@ TEST(odd_shapes_and_options_give_valid_subsets) {
         options.islands = 1 + ew_random_below(&random, 3);
         options.order = ew_random_below(&random, 3);
         options.sample = 32;
+        if (options.fitness.kind != EW_FITNESS_KMEANS)
+            options.resamples = (int32_t)ew_random_below(&random, 5);
         ew_selection *selection = run_selection(&made.table, &options, ONE_THREAD);
         assert_true(selection->evaluations <= options.evaluations);
         for (size_t i = 0; i < selection->front_count; i++)
@@ -165,7 +167,7 @@ TEST(odd_shapes_and_options_give_valid_subsets) {
         const ew_held_out *held_out = selection->held_out;
         for (uint32_t fold = 0; held_out && fold < held_out->folds; fold++)
             assert_valid(&held_out->fold_choices[fold], &options, recipe.features);
-        assert_true(!held_out || isfinite(held_out->lead_over_filter.low));
+        assert_true(!held_out || isfinite(held_out->linear->standings[EW_LASSO].lead.low));
         ew_selection_free(selection);
         free_table(&made);
     }

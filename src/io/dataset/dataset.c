@@ -22,8 +22,8 @@ ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *
     return EW_OK;
 }
 
-static ew_status assemble(ew_assembly *assembly, const char *path, ew_error *error) {
-    ew_dataset *dataset = assembly->dataset;
+static ew_status assemble(ew_assembly *assembly, const char *path, ew_request *request,
+                          ew_error *error) {
     const char *labels = assembly->sheet.request->options.labels;
     if (labels && strcmp(labels, "-") == 0 && strcmp(path, "-") == 0)
         return EW_FAIL(error, EW_BAD_INPUT,
@@ -32,18 +32,25 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_error *err
     if (labels)
         EW_TRY(ew_read_sheet(labels, &assembly->labels, error));
     EW_TRY(ew_read_sheet(path, &assembly->sheet, error));
+    if (assembly->model)
+        return ew_assemble_for_model(assembly, request, error);
     EW_TRY(ew_assign_roles(assembly, error));
     EW_TRY(ew_find_kinds(assembly, error));
     if (labels)
         EW_TRY(ew_join_labels(assembly, error));
     EW_TRY(ew_make_target(assembly, error));
     EW_TRY(ew_make_groups(assembly, error));
-    EW_TRY(ew_make_features(assembly, error));
-    return dataset->summary.lost || dataset->notes.lost ? EW_FAIL_MEMORY(error) : EW_OK;
+    EW_TRY(ew_make_confounders(assembly, error));
+    assembly->dataset->unnamed_columns = ew_count_unnamed(assembly);
+    if (assembly->target.sheet == &assembly->labels) {
+        const char *name = ew_column_name(assembly->target);
+        assembly->dataset->unnamed_labels = ew_is_digit(name[name[0] == 'x']);
+    }
+    return ew_make_features(assembly, error);
 }
 
-static ew_status read_into(ew_dataset *dataset, const char *path, const ew_request *request,
-                           ew_error *error) {
+static ew_status read_into(ew_dataset *dataset, const char *path, ew_request *request,
+                           const ew_panel_file *model, ew_error *error) {
     /* The labels file finds out its own format, and borrows the missing codes. */
     ew_request for_labels = {
         .options = {.target = request->options.target, .group = request->options.group},
@@ -52,27 +59,30 @@ static ew_status read_into(ew_dataset *dataset, const char *path, const ew_reque
         .missing_numbers = request->missing_numbers,
         .missing_number_count = request->missing_number_count};
     const char *labels = request->options.labels;
-    ew_assembly assembly = {.dataset = dataset};
+    ew_assembly assembly = {.dataset = dataset, .model = model};
     ew_sheet_start(&assembly.sheet, path, request, &dataset->notes);
     ew_sheet_start(&assembly.labels, labels ? labels : "", &for_labels, &dataset->notes);
-    ew_status status = assemble(&assembly, path, error);
+    ew_status status = assemble(&assembly, path, request, error);
+    if (status == EW_OK && (dataset->summary.lost || dataset->notes.lost))
+        status = EW_FAIL_MEMORY(error);
     ew_sheet_free(&assembly.sheet);
     ew_sheet_free(&assembly.labels);
     free(assembly.label_rows);
     free(assembly.kinds);
     free(assembly.kept);
+    free(assembly.confounders);
     return status;
 }
 
-ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_dataset **dataset,
-                          ew_error *error) {
+ew_status ew_read_dataset(const char *path, const ew_read_options *options,
+                          const ew_panel_file *model, ew_dataset **dataset, ew_error *error) {
     *dataset = calloc(1, sizeof **dataset);
     if (!*dataset)
         return EW_FAIL_MEMORY(error);
     ew_request request;
     ew_status status = ew_request_make(&request, options, error);
     if (status == EW_OK)
-        status = read_into(*dataset, path, &request, error);
+        status = read_into(*dataset, path, &request, model, error);
     ew_request_free(&request);
     if (status != EW_OK) {
         ew_dataset_free(*dataset);
@@ -83,6 +93,19 @@ ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_d
     malloc_trim(0);
 #endif
     return status;
+}
+
+ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_dataset **dataset,
+                          ew_error *error) {
+    return ew_read_dataset(path, options, NULL, dataset, error);
+}
+
+void ew_vocabularies_free(ew_vocabulary *all, size_t count) {
+    for (size_t i = 0; all && i < count; i++) {
+        free(all[i].name);
+        ew_string_set_free(&all[i].words);
+    }
+    free(all);
 }
 
 static void free_captions(ew_captions *captions) {
@@ -107,6 +130,10 @@ void ew_dataset_free(ew_dataset *dataset) {
     free_captions(&dataset->classes);
     ew_string_set_free(&dataset->summary.sentences);
     ew_string_set_free(&dataset->notes.sentences);
+    free(dataset->confounder_values);
+    free(dataset->confounder_levels);
+    ew_vocabularies_free(dataset->confounder_words, dataset->confounders.features);
+    free(dataset->unseen);
     free(dataset);
 }
 
@@ -128,6 +155,26 @@ const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code
     if (class_code >= dataset->table.classes)
         return NULL;
     return ew_string_set_at(&dataset->texts, dataset->classes.texts[class_code]);
+}
+
+const char *ew_dataset_confounder_name(const ew_dataset *dataset, size_t confounder) {
+    return confounder < dataset->confounders.features ? dataset->confounder_words[confounder].name
+                                                      : NULL;
+}
+
+const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row) {
+    if (!dataset->row_names.texts || row >= dataset->table.rows)
+        return NULL;
+    return ew_string_set_at(&dataset->texts, dataset->row_names.texts[row]);
+}
+
+bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unseen) {
+    if (index >= dataset->unseen_count)
+        return false;
+    const ew_unseen_entry *entry = &dataset->unseen[index];
+    *unseen = (ew_unseen){entry->kind, ew_string_set_at(&dataset->texts, entry->column),
+                          ew_string_set_at(&dataset->texts, entry->value), entry->rows};
+    return true;
 }
 
 const char *ew_dataset_note(const ew_dataset *dataset, size_t index) {

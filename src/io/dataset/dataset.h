@@ -2,6 +2,9 @@
 #ifndef EW_IO_DATASET_DATASET_H
 #define EW_IO_DATASET_DATASET_H
 
+#include <regex.h>
+
+#include "base/record.h"
 #include "evowatt/io.h"
 #include "io/dataset/column.h"
 
@@ -10,6 +13,27 @@ typedef struct ew_captions {
     char *name;      /* of the column; NULL if there is none */
     uint32_t *texts; /* NULL for a target that is a number */
 } ew_captions;
+
+/* A column's name, and its categories or classes by their codes; none for a number. */
+typedef struct ew_vocabulary {
+    char *name;
+    ew_string_set words;
+} ew_vocabulary;
+
+/* Its texts are indices into the dataset's. */
+typedef struct ew_unseen_entry {
+    ew_unseen_kind kind;
+    uint32_t column, value;
+    size_t rows;
+} ew_unseen_entry;
+
+struct ew_panel_file {
+    uint32_t features, confounders;
+    ew_vocabulary *columns;   /* those, and then the target */
+    uint32_t unnamed_columns; /* of a training table without a header, its target apart; else 0 */
+    ew_record record;
+    ew_frozen frozen;
+};
 
 struct ew_dataset {
     ew_table table; /* a view of the next four */
@@ -24,13 +48,21 @@ struct ew_dataset {
     ew_string_set texts;
     ew_captions row_names, group_names, classes;
     ew_notes summary, notes;
+    ew_table confounders; /* a view of the next two */
+    float *confounder_values;
+    uint32_t *confounder_levels;
+    ew_vocabulary *confounder_words;
+    uint32_t unnamed_columns;
+    bool unnamed_labels; /* the target is from a labels file, under a name such as x1 */
+    ew_unseen_entry *unseen;
+    size_t unseen_count, unseen_capacity;
 };
 
 /* What becomes of a column. */
 typedef enum ew_kind {
     EW_KIND_NUMBERS,
     EW_KIND_CATEGORIES,
-    EW_KIND_ROLE, /* the target or the groups */
+    EW_KIND_ROLE, /* the target, the groups or a confounder */
     EW_KIND_IGNORED,
     EW_KIND_EMPTY,
     EW_KIND_IDENTIFIER,
@@ -48,9 +80,17 @@ typedef struct ew_assembly {
     uint32_t *label_rows; /* for each row of the sheet; NULL when they go by position */
     unsigned char *kinds; /* an ew_kind for each column */
     ew_column target, group;
-    uint32_t *kept; /* the sheet's row for each row of the table */
+    ew_column *confounders;
+    size_t confounder_count, confounder_capacity;
+    const ew_panel_file *model; /* NULL, or what says which columns are wanted */
+    uint32_t *kept;             /* the sheet's row for each row of the table */
     size_t level_count, level_capacity;
 } ew_assembly;
+
+/* `model` may be NULL. */
+ew_status ew_read_dataset(const char *path, const ew_read_options *options,
+                          const ew_panel_file *model, ew_dataset **dataset, ew_error *error);
+void ew_vocabularies_free(ew_vocabulary *all, size_t count);
 
 /* The steps, in order. */
 ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error);
@@ -58,7 +98,24 @@ ew_status ew_find_kinds(ew_assembly *assembly, ew_error *error);
 ew_status ew_join_labels(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_target(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_groups(ew_assembly *assembly, ew_error *error);
+ew_status ew_make_confounders(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error);
+
+/* With a model, this takes the place of them all. It may change the request. */
+ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_error *error);
+
+ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error);
+
+/* Makes room for the assembly's confounders in the dataset. Returns false without memory. */
+bool ew_allocate_confounders(ew_assembly *assembly);
+/* The count of columns besides the target if their names are made up from their places; else 0. */
+uint32_t ew_count_unnamed(const ew_assembly *assembly);
+
+/* The same text for equal numbers, such as 1 and 1.0, whatever file they come from. */
+ew_text ew_plain_word(const char *text, ew_digits *digits);
+/* Writes a number for each kept row. `remedy` ends the message about a word among them. */
+ew_status ew_read_numbers(const ew_assembly *assembly, ew_column column, const char *remedy,
+                          float *values, ew_error *error);
 
 /* Whether a column names its rows, by the rules for features. */
 ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error);
@@ -69,6 +126,12 @@ bool ew_column_has_units(ew_column column, const ew_survey *survey);
 /* Copies a column's name, and its text in each kept row, into the dataset. */
 ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,
                           ew_error *error);
+
+/* After success, call regfree. */
+ew_status ew_compile_pattern(regex_t *pattern, const char *option, const char *expression,
+                             ew_error *error);
+/* What the first brackets match, or else the whole pattern. Its start is NULL without a match. */
+ew_text ew_match_pattern(const regex_t *pattern, const char *text);
 
 /* 1 for TRUE, 0 for FALSE, in any letter case; else NaN. */
 double ew_truth_value(const char *word);

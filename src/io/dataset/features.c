@@ -208,7 +208,7 @@ static void note_columns(const packing *pack) {
 }
 
 /* Prefers a column of names to a mere index. */
-static ew_status keep_row_names(ew_assembly *assembly, ew_error *error) {
+ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error) {
     const ew_sheet *sheet = &assembly->sheet;
     ew_column best = {0};
     for (size_t index = 0; index < sheet->header.count; index++)
@@ -243,7 +243,7 @@ ew_status ew_make_features(ew_assembly *assembly, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_sheet *sheet = &assembly->sheet;
     ew_table *table = &dataset->table;
-    EW_TRY(keep_row_names(assembly, error));
+    EW_TRY(ew_keep_row_names(assembly, error));
     dataset->columns = calloc(sheet->header.count, sizeof *dataset->columns);
     if (!dataset->columns)
         return EW_FAIL_MEMORY(error);

@@ -1,13 +1,31 @@
 /* Codes the rows that belong together. */
 #include "io/dataset/dataset.h"
 
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "io/array.h"
 
 enum { FEWEST_FOUND_GROUPS = 5 };
+
+ew_status ew_compile_pattern(regex_t *pattern, const char *option, const char *expression,
+                             ew_error *error) {
+    int failure = regcomp(pattern, expression, REG_EXTENDED);
+    if (!failure)
+        return EW_OK;
+    char cause[128];
+    regerror(failure, pattern, cause, sizeof cause);
+    return EW_FAIL(error, EW_BAD_INPUT, "%s '%s' is not a regular expression: %s", option,
+                   ew_show(expression).text, cause);
+}
+
+ew_text ew_match_pattern(const regex_t *pattern, const char *text) {
+    regmatch_t parts[2];
+    if (regexec(pattern, text, EW_COUNT(parts), parts, 0) != 0)
+        return (ew_text){0};
+    regmatch_t part = parts[parts[1].rm_so >= 0];
+    return (ew_text){text + part.rm_so, (size_t)(part.rm_eo - part.rm_so)};
+}
 
 static ew_status code_rows(ew_assembly *assembly, const regex_t *pattern, ew_string_set *keys,
                            ew_error *error) {
@@ -27,15 +45,11 @@ static ew_status code_rows(ew_assembly *assembly, const regex_t *pattern, ew_str
             snprintf(digits.text, sizeof digits.text, "\n%zu", row);
             key = ew_text_of(digits.text);
         }
-        regmatch_t parts[2];
-        if (pattern && regexec(pattern, key.start, EW_COUNT(parts), parts, 0) != 0)
+        ew_text part = pattern ? ew_match_pattern(pattern, key.start) : key;
+        if (!part.start)
             return EW_FAIL(error, EW_BAD_INPUT, "%s: '%s' does not match --group-pattern",
                            ew_column_place(group, own).text, ew_show_text(key).text);
-        if (pattern) {
-            regmatch_t part = parts[parts[1].rm_so >= 0];
-            key = (ew_text){key.start + part.rm_so, (size_t)(part.rm_eo - part.rm_so)};
-        }
-        assembly->dataset->groups[row] = ew_string_set_add(keys, key);
+        assembly->dataset->groups[row] = ew_string_set_add(keys, part);
         if (assembly->dataset->groups[row] == EW_NONE)
             return EW_FAIL_MEMORY(error);
     }
@@ -46,13 +60,8 @@ static ew_status code_rows(ew_assembly *assembly, const regex_t *pattern, ew_str
 static ew_status code_groups(ew_assembly *assembly, const char *expression, size_t *count,
                              ew_shown *first, ew_error *error) {
     regex_t pattern;
-    int failure = expression ? regcomp(&pattern, expression, REG_EXTENDED) : 0;
-    if (failure) {
-        char cause[128];
-        regerror(failure, &pattern, cause, sizeof cause);
-        return EW_FAIL(error, EW_BAD_INPUT, "--group-pattern '%s' is not a regular expression: %s",
-                       ew_show(expression).text, cause);
-    }
+    if (expression)
+        EW_TRY(ew_compile_pattern(&pattern, "--group-pattern", expression, error));
     ew_string_set keys = {0};
     ew_status status = code_rows(assembly, expression ? &pattern : NULL, &keys, error);
     *count = keys.count;

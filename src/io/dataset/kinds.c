@@ -223,6 +223,9 @@ static ew_status find_kind(ew_column column, ew_kind *kind, ew_error *error) {
 static bool has_role(const ew_assembly *assembly, size_t index) {
     const ew_sheet *sheet = &assembly->sheet;
     const ew_read_options *options = &sheet->request->options;
+    for (size_t i = 0; i < assembly->confounder_count; i++)
+        if (assembly->confounders[i].sheet == sheet && assembly->confounders[i].index == index)
+            return true;
     /* The format's own labels stay out when a labels file takes their place. */
     return (assembly->target.sheet == sheet && assembly->target.index == index) ||
            (assembly->group.sheet == sheet && assembly->group.index == index) ||
@@ -236,8 +239,14 @@ ew_status ew_find_kinds(ew_assembly *assembly, ew_error *error) {
         return EW_FAIL_MEMORY(error);
     for (size_t index = 0; index < sheet->header.count; index++) {
         ew_kind kind = EW_KIND_ROLE;
-        if (!has_role(assembly, index))
-            EW_TRY(find_kind((ew_column){sheet, index, NULL}, &kind, error));
+        ew_status status = has_role(assembly, index)
+                               ? EW_OK
+                               : find_kind((ew_column){sheet, index, NULL}, &kind, error);
+        /* A model reads its own columns in its own way, and a fault in any other is harmless. */
+        if (status == EW_BAD_INPUT && assembly->model)
+            kind = EW_KIND_IGNORED;
+        else if (status != EW_OK)
+            return status;
         assembly->kinds[index] = (unsigned char)kind;
     }
     return EW_OK;

@@ -28,6 +28,13 @@ static bool is_role(const ew_column *role, const ew_sheet *sheet, size_t index) 
     return role->sheet == sheet && role->index == index;
 }
 
+static bool is_confounder(const ew_assembly *assembly, size_t index) {
+    for (size_t i = 0; i < assembly->confounder_count; i++)
+        if (is_role(&assembly->confounders[i], &assembly->labels, index))
+            return true;
+    return false;
+}
+
 static bool shares_name(const ew_sheet *sheet, size_t index, const ew_sheet *other) {
     ew_text name = ew_text_of(ew_header_name(&sheet->header, index));
     /* Names such as x1, or pandas' 0, are shared by chance. */
@@ -57,7 +64,7 @@ static ew_status sort_label_columns(ew_assembly *assembly, keys *found, ew_error
     ew_tally others = {0};
     size_t other = 0;
     for (size_t index = 0; index < labels->header.count; index++) {
-        if (is_role(&assembly->target, labels, index))
+        if (is_role(&assembly->target, labels, index) || is_confounder(assembly, index))
             continue;
         ew_column column = {labels, index, NULL};
         bool is_key = index == 0 && (shares_name(labels, 0, &assembly->sheet) ||
@@ -261,5 +268,7 @@ ew_status ew_join_labels(ew_assembly *assembly, ew_error *error) {
     }
     leave_out_copy(assembly, &assembly->target);
     leave_out_copy(assembly, &assembly->group);
+    for (size_t i = 0; i < assembly->confounder_count; i++)
+        leave_out_copy(assembly, &assembly->confounders[i]);
     return EW_OK;
 }

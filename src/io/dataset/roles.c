@@ -42,6 +42,52 @@ static ew_status check_list(ew_assembly *assembly, const char *option, const ew_
     return EW_OK;
 }
 
+static ew_status add_confounder(ew_assembly *assembly, ew_column column, ew_error *error) {
+    if (column.sheet == assembly->target.sheet && column.index == assembly->target.index)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "'%s' cannot be both the target and in --adjust, which would remove all "
+                       "that predicts it",
+                       ew_show(ew_column_name(column)).text);
+    for (size_t i = 0; i < assembly->confounder_count; i++)
+        if (assembly->confounders[i].sheet == column.sheet &&
+            assembly->confounders[i].index == column.index)
+            return EW_OK;
+    if (!EW_RESERVE(assembly->confounders, assembly->confounder_capacity,
+                    assembly->confounder_count + 1))
+        return EW_FAIL_MEMORY(error);
+    assembly->confounders[assembly->confounder_count++] = column;
+    return EW_OK;
+}
+
+/* A pattern with * covers columns of the labels file, or else of the table. */
+static ew_status find_confounder(ew_assembly *assembly, const char *name, ew_error *error) {
+    const ew_sheet *sheets[] = {&assembly->labels, &assembly->sheet};
+    bool any = false;
+    for (size_t i = 0; i < EW_COUNT(sheets) && !any && strchr(name, '*'); i++) {
+        for (size_t index = 0; index < sheets[i]->header.count; index++) {
+            if (ew_header_covers(&sheets[i]->header, index, name, EW_NONE)) {
+                EW_TRY(add_confounder(assembly, (ew_column){sheets[i], index, NULL}, error));
+                any = true;
+            }
+        }
+    }
+    if (any)
+        return EW_OK;
+    ew_column column;
+    EW_TRY(find_role(assembly, "--adjust", name, &column, error));
+    return add_confounder(assembly, column, error);
+}
+
+static ew_status find_confounders(ew_assembly *assembly, ew_error *error) {
+    ew_fields names = {0};
+    ew_status status = ew_fields_split_list(&names, assembly->sheet.request->options.adjust, error);
+    for (size_t i = 0; status == EW_OK && i < names.count; i++)
+        if (*ew_fields_at(&names, i))
+            status = find_confounder(assembly, ew_fields_at(&names, i), error);
+    ew_fields_free(&names);
+    return status;
+}
+
 static bool sounds_like_target(const char *name) {
     static const char *const words[] = {"class",  "label",     "target",   "outcome",
                                         "status", "diagnosis", "response", "result"};
@@ -84,6 +130,7 @@ ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error) {
                            "a whole class",
                            ew_show(ew_column_name(assembly->group)).text);
     }
+    EW_TRY(find_confounders(assembly, error));
     EW_TRY(check_list(assembly, "--ignore", &sheet->request->ignore, error));
     return check_list(assembly, "--categorical", &sheet->request->categorical, error);
 }

@@ -16,7 +16,8 @@ static ew_status find_feature(const ew_dataset *dataset, const char *name, const
                                     sizeof column, ew_compare_indices);
     if (!found)
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s: the column '%s' is not a feature: it is the target or the groups, or "
+                       "%s: the column '%s' is not a feature: it is the target, the groups or a "
+                       "confounder, or "
                        "was left out",
                        context, ew_show(ew_header_name(&dataset->header, column)).text);
     *feature = (uint32_t)(found - dataset->columns);

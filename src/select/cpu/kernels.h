@@ -26,6 +26,20 @@ typedef struct ew_dimensions {
 typedef void ew_loss_kernel(const ew_rows *rows, ew_dimensions dimensions, void *scratch,
                             float *losses);
 
+/* `count` columns, `stride` floats apart, each padded with zeros to `width`, a multiple of EW_TILE.
+ */
+typedef struct ew_columns {
+    const float *values;
+    uint32_t count, width, stride;
+} ew_columns;
+
+/* The weight of a column in an output is values[column * column_step + output * output_step]. */
+typedef struct ew_weights {
+    const float *values;
+    uint32_t outputs;
+    size_t column_step, output_step;
+} ew_weights;
+
 typedef struct ew_kernels {
     ew_loss_kernel *margin, *error, *squared_error;
     /* Runs k-means from the first `clusters` rows. Leaves the final centroids, cluster by cluster,
@@ -38,6 +52,11 @@ typedef struct ew_kernels {
      * Both inputs are laid out like ew_rows.values. */
     void (*add_distances)(const float *queries, uint32_t query_stride, const float *references,
                           uint32_t reference_stride, uint32_t count, float *sums);
+    /* Adds the weighted columns, in rising order, to sums[output * width + row]. */
+    void (*combine)(ew_columns columns, ew_weights weights, float *sums);
+    /* Writes the dot product of `one` with each column, `step` floats apart. */
+    void (*dots)(const float *one, ew_columns columns, float *products, size_t step);
+    void (*exponentiate)(float *values, size_t count);
 } ew_kernels;
 
 /* Floats of scratch for any kernel on `count` dimensions. */

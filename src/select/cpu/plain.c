@@ -148,7 +148,34 @@ static void add_distances(const float *queries, uint32_t query_stride, const flo
     }
 }
 
-const ew_kernels ew_plain_kernels = {margin, error, squared_error, kmeans, total, add_distances};
+static void combine(ew_columns columns, ew_weights weights, float *sums) {
+    for (size_t output = 0; output < weights.outputs; output++, sums += columns.width) {
+        for (size_t column = 0; column < columns.count; column++) {
+            float weight =
+                weights.values[column * weights.column_step + output * weights.output_step];
+            for (size_t row = 0; row < columns.width; row++)
+                sums[row] = fmaf(weight, columns.values[column * columns.stride + row], sums[row]);
+        }
+    }
+}
+
+static void dots(const float *one, ew_columns columns, float *products, size_t step) {
+    for (size_t column = 0; column < columns.count; column++) {
+        float partial[EW_TILE] = {0};
+        for (size_t row = 0; row < columns.width; row++)
+            partial[row % EW_TILE] = fmaf(one[row], columns.values[column * columns.stride + row],
+                                          partial[row % EW_TILE]);
+        products[column * step] = ew_sum_lanes(partial);
+    }
+}
+
+static void exponentiate(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = ew_exp(values[i]);
+}
+
+const ew_kernels ew_plain_kernels = {margin,        error,   squared_error, kmeans,      total,
+                                     add_distances, combine, dots,          exponentiate};
 
 const ew_kernels *ew_kernels_for(ew_isa isa) {
     static const ew_kernels *const sets[EW_ISA_COUNT] = {

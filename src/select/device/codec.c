@@ -39,7 +39,7 @@ void ew_subsets_encode(ew_variant variant, const ew_request *requests, size_t co
             .view = (uint32_t)(subset.view->resident_offset / (EW_TILE * sizeof(float))),
             .rows = subset.view->rows.count,
             .stride = subset.view->rows.stride,
-            .features = subset.count,
+            .features = ew_view_count_columns(subset.view, subset.features, subset.count),
             .dimensions = (uint32_t)list,
             .dimension_count = ew_view_count_dimensions(subset.view, subset.features, subset.count),
             .centroids = (uint32_t)centroids,

@@ -1,0 +1,76 @@
+/* What validation found. Each figure is from rows that took no part in the adjusting, scaling,
+ * filling, search or fit that predicted them. */
+#ifndef EVOWATT_HELD_OUT_H
+#define EVOWATT_HELD_OUT_H
+
+#include <stdbool.h>
+
+#include "evowatt/scores.h"
+
+/* The ways to choose features that each fold tries. */
+typedef enum ew_contender {
+    EW_SELECTION,      /* the whole procedure that gives the selected panel */
+    EW_LASSO,          /* stopped at as many features as that chose in the fold */
+    EW_LASSO_AT_LIMIT, /* stopped at max_features */
+    EW_ANOVA,          /* the top features by ANOVA F, as many as the selection chose */
+    EW_ALL_FEATURES,
+    EW_CONTENDERS
+} ew_contender;
+
+/* Leads are paired differences in balanced accuracy, or in R2. One counts when its interval is
+ * above 0, and is a defeat when it is below. */
+typedef struct ew_standing {
+    ew_scores scores;
+    ew_estimate lead;          /* of the selection under the same model, over this */
+    ew_estimate headline_lead; /* of the selection under the headline's model, over this */
+} ew_standing;
+
+typedef struct ew_model_scores {
+    ew_standing standings[EW_CONTENDERS]; /* NaN for a lasso that did not run */
+    ew_class_report report;               /* of the selection, over all repeats */
+} ew_model_scores;
+
+/* Under the headline's model, without AUC. */
+typedef struct ew_size_scores {
+    size_t size;
+    double cost;      /* the mean over the folds of `search`'s; NaN without costs */
+    ew_scores search; /* each fold's best subset of at most this size */
+    ew_scores filter, lasso;
+} ew_size_scores;
+
+typedef struct ew_group_count {
+    uint32_t group, folds;
+} ew_group_count;
+
+/* The whole validation, searches included, on shuffled targets. */
+typedef struct ew_permutation_test {
+    uint32_t count;       /* fewer than were asked for after an interruption */
+    double observed;      /* the first repeat's balanced accuracy, or R2 */
+    const double *scores; /* the same on each shuffle; NaN where it could not be validated */
+    double p_value;
+} ew_permutation_test;
+
+typedef struct ew_held_out {
+    uint32_t folds, repeats;
+    size_t rows;                               /* that the first repeat predicted */
+    const uint32_t *fold_of;                   /* [repeat * the table's rows + row] */
+    const struct ew_front_point *fold_choices; /* [repeat * folds + fold]: what was selected */
+
+    ew_scores selection;                    /* the headline: under the options' model */
+    const ew_scores *by_repeat;             /* the same for each repeat alone */
+    const ew_model_scores *knn, *linear;    /* `linear` is NULL for too many classes */
+    const ew_model_scores *headline;        /* one of those two */
+    const ew_standing *time_alone;          /* NULL unless rows are in time order */
+    const ew_standing *confounders_alone;   /* NULL without confounders */
+    const ew_permutation_test *permutation; /* NULL unless asked for */
+    double chance;
+    bool beats_chance; /* and time alone */
+
+    size_t size_count;
+    const ew_size_scores *by_size;
+    size_t chosen_count;
+    const ew_group_count *chosen;  /* what any fold selected, the commonest first */
+    double overlap, lasso_overlap; /* mean Jaccard index between the folds of a repeat */
+} ew_held_out;
+
+#endif

@@ -1,0 +1,43 @@
+/* How well a model predicts rows that it has not seen. */
+#ifndef EVOWATT_SCORES_H
+#define EVOWATT_SCORES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* With more classes there is no linear model, lasso, AUC or report by class. */
+#define EW_MAX_REPORTED_CLASSES 100
+
+/* Linear is logistic regression for classes, and ridge regression for a number. */
+typedef enum ew_model_kind { EW_MODEL_AUTO, EW_MODEL_KNN, EW_MODEL_LINEAR } ew_model_kind;
+
+/* A figure with its 95% interval. */
+typedef struct ew_estimate {
+    double value, low, high;
+} ew_estimate;
+
+/* Those that do not apply are NaN. `auc` is the mean of each class against the rest. */
+typedef struct ew_scores {
+    ew_estimate accuracy, balanced_accuracy, auc, r2;
+} ew_scores;
+
+typedef struct ew_roc_point {
+    double false_positive_rate, true_positive_rate;
+} ew_roc_point;
+
+/* One class against the rest. A figure that lacks the rows for it is NaN. */
+typedef struct ew_class_scores {
+    size_t rows;
+    ew_estimate sensitivity, specificity, auc;
+    size_t roc_count;
+    const ew_roc_point *roc; /* from (0, 0) to (1, 1), thinned to about 200 points */
+} ew_class_scores;
+
+/* By the table's class codes. All zero for a numeric target, or for too many classes. */
+typedef struct ew_class_report {
+    uint32_t classes;
+    const ew_class_scores *by_class;
+    const size_t *confusion; /* [true class * classes + predicted class] */
+} ew_class_report;
+
+#endif

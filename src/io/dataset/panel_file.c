@@ -1,0 +1,123 @@
+/* Stores a frozen model with the names that match it to another table. docs/output.md gives the
+ * layout. */
+#include "io/dataset/dataset.h"
+
+#include <stdlib.h>
+
+static const char KIND[] = "named-panel";
+enum { VERSION = 1 };
+
+static void write_count(ew_record *record, size_t count) {
+    uint32_t stored = (uint32_t)count;
+    EW_RECORD_VALUE(record, stored);
+}
+
+static void write_text(ew_record *record, const char *text) {
+    ew_record_bytes(record, (void *)text, strlen(text) + 1);
+}
+
+static void write_column(ew_record *record, const char *name, const ew_string_set *texts,
+                         const uint32_t *indices, size_t count) {
+    write_text(record, name);
+    write_count(record, count);
+    for (size_t i = 0; i < count; i++)
+        write_text(record, ew_string_set_at(texts, indices ? indices[i] : i));
+}
+
+ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset, const uint32_t *features,
+                              size_t count, ew_frozen frozen, ew_error *error) {
+    const ew_table *table = &dataset->table;
+    bool valid = table->target && frozen.size > 0;
+    for (size_t i = 0; i < count; i++)
+        valid &= features[i] < table->features;
+    if (!valid)
+        return EW_FAIL(error, EW_BAD_INPUT, "the model and its features are not of this table");
+    ew_record record;
+    ew_record_start(&record, KIND, VERSION);
+    write_count(&record, count);
+    write_count(&record, dataset->confounders.features);
+    write_count(&record, dataset->unnamed_columns);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t levels = table->levels ? table->levels[features[i]] : 0;
+        write_column(&record, ew_dataset_feature_name(dataset, features[i]), &dataset->texts,
+                     levels ? dataset->level_texts + dataset->first_level[features[i]] : NULL,
+                     levels);
+    }
+    for (size_t i = 0; i < dataset->confounders.features; i++) {
+        const ew_vocabulary *own = &dataset->confounder_words[i];
+        write_column(&record, own->name, &own->words, NULL, own->words.count);
+    }
+    /* In a new table, x1 would be a feature. */
+    write_column(&record, dataset->unnamed_labels ? "label" : dataset->classes.name,
+                 &dataset->texts, dataset->classes.texts, table->classes);
+    ew_record_bytes(&record, (void *)frozen.bytes, frozen.size);
+    ew_status status = ew_record_save(&record, path, error);
+    ew_record_free(&record);
+    return status;
+}
+
+/* Names reach terminals and JSON, so they must be as clean as a reader leaves them. */
+static const char *read_text(ew_record *record) {
+    char *text = (char *)record->bytes + record->position;
+    const char *end = record->failed ? NULL : memchr(text, 0, record->size - record->position);
+    record->failed = !end || !ew_text_is_utf8(ew_text_of(text));
+    if (record->failed)
+        return "";
+    ew_blank_controls(text, (size_t)(end - text));
+    record->position += (size_t)(end - text) + 1;
+    return text;
+}
+
+static bool read_column(ew_record *record, ew_vocabulary *column) {
+    uint32_t count = 0;
+    column->name = strdup(read_text(record));
+    EW_RECORD_VALUE(record, count);
+    for (uint32_t i = 0; i < count && !record->failed; i++) {
+        uint32_t code = ew_string_set_add(&column->words, ew_text_of(read_text(record)));
+        if (code == EW_NONE)
+            return false;
+        record->failed |= code != i;
+    }
+    return column->name != NULL;
+}
+
+static ew_status read_model(const char *path, ew_panel_file *file, ew_error *error) {
+    ew_record *record = &file->record;
+    EW_TRY(ew_record_load(record, path, KIND, VERSION, error));
+    uint32_t most = record->size < INT32_MAX ? (uint32_t)record->size / 4 : INT32_MAX / 4;
+    ew_record_bounded(record, &file->features, most);
+    ew_record_bounded(record, &file->confounders, most);
+    EW_RECORD_VALUE(record, file->unnamed_columns);
+    size_t count = (size_t)file->features + file->confounders + 1;
+    file->columns = calloc(count, sizeof *file->columns);
+    for (size_t i = 0; i < count && !record->failed; i++)
+        if (!file->columns || !read_column(record, &file->columns[i]))
+            return EW_FAIL_MEMORY(error);
+    if (record->failed || file->features == 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s is damaged; restore it from a copy",
+                       ew_show_path(path).text);
+    file->frozen = (ew_frozen){record->bytes + record->position, record->size - record->position};
+    return EW_OK;
+}
+
+ew_status ew_panel_file_read(const char *path, ew_panel_file **file, ew_error *error) {
+    *file = calloc(1, sizeof **file);
+    ew_status status = *file ? read_model(path, *file, error) : EW_FAIL_MEMORY(error);
+    if (status != EW_OK) {
+        ew_panel_file_free(*file);
+        *file = NULL;
+    }
+    return status;
+}
+
+void ew_panel_file_free(ew_panel_file *file) {
+    if (!file)
+        return;
+    ew_vocabularies_free(file->columns, (size_t)file->features + file->confounders + 1);
+    ew_record_free(&file->record);
+    free(file);
+}
+
+ew_frozen ew_panel_file_frozen(const ew_panel_file *file) {
+    return file->frozen;
+}

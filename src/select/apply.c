@@ -1,0 +1,219 @@
+/* ew_apply: a frozen model's predictions for a new table, and their scores. */
+#include <float.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "select/frozen.h"
+#include "select/predict.h"
+#include "select/statistics.h"
+
+enum { ROWS_A_JOB = 1024 };
+
+typedef struct owned_prediction {
+    ew_predictions prediction;
+    ew_arena arena;
+} owned_prediction;
+
+typedef struct applier {
+    ew_thawed frozen;
+    const ew_table *table;
+    ew_prediction_task task; /* its forecast is by the lesson's classes */
+    ew_arena memory;
+} applier;
+
+static ew_status check_values(const ew_table *table, const ew_table *frozen, const char *kind,
+                              ew_error *error) {
+    if (table->features != frozen->features)
+        return EW_FAIL(error, EW_BAD_INPUT, "the model needs %zu %s, and the table has %zu",
+                       frozen->features, kind, table->features);
+    for (size_t cell = 0; cell < table->rows * table->features; cell++)
+        if (isinf(table->values[cell]))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "row %zu: one of the %s is infinite; use NaN for a gap",
+                           cell % table->rows, kind);
+    return EW_OK;
+}
+
+static ew_status check_table(const ew_table *table, const ew_thawed *frozen, ew_error *error) {
+    if (table->rows < 1 || table->rows > INT32_MAX)
+        return EW_FAIL(error, EW_BAD_INPUT, "a table needs from 1 to %d rows", INT32_MAX);
+    const ew_table *confounders =
+        table->confounders ? table->confounders : &(ew_table){.rows = table->rows};
+    if (confounders->rows != table->rows)
+        return EW_FAIL(error, EW_BAD_INPUT, "the confounders need the table's rows");
+    EW_TRY(check_values(table, &frozen->table, "features", error));
+    EW_TRY(check_values(confounders, &frozen->confounders, "confounders", error));
+    double classes = fmax(table->classes, frozen->table.classes);
+    for (size_t row = 0; row < table->rows; row++) {
+        double value = table->target ? table->target[row] : NAN;
+        bool valid = frozen->table.classes ? value >= 0 && value < classes && value == floor(value)
+                                           : fabs(value) <= FLT_MAX;
+        if ((!valid && !isnan(value)) || (table->groups && table->groups[row] >= table->rows))
+            return EW_FAIL(error, EW_BAD_INPUT, "row %zu: the target or the group is out of range",
+                           row);
+    }
+    return EW_OK;
+}
+
+static bool predict_some(void *context, size_t job, ew_workspace *workspace) {
+    const applier *work = context;
+    const ew_prediction_task *task = &work->task;
+    size_t first = job * ROWS_A_JOB;
+    ew_row_list rows = {task->tests.rows + first,
+                        (uint32_t)ew_min(ROWS_A_JOB, task->tests.count - first)};
+    ew_forecast forecast = {task->forecast.values + first, task->forecast.probabilities};
+    if (forecast.probabilities)
+        forecast.probabilities += first * task->lesson->classes;
+    ew_arena memory = {0};
+    ew_columns design = ew_design_of_features(task->scaler, task->list, rows, &memory);
+    bool done =
+        design.values && ew_linear_predict(ew_kernels_for(workspace->isa), &work->frozen.linear,
+                                           design, rows.count, forecast);
+    ew_arena_free(&memory);
+    return done;
+}
+
+static uint32_t *count_up(ew_arena *arena, size_t count) {
+    uint32_t *numbers = ew_arena_allocate(arena, count, sizeof *numbers);
+    for (uint32_t i = 0; numbers && i < count; i++)
+        numbers[i] = i;
+    return numbers;
+}
+
+static bool has_probabilities(uint32_t classes) {
+    return classes > 0 && classes <= EW_MAX_REPORTED_CLASSES;
+}
+
+static ew_status predict(ew_runtime *runtime, applier *work, ew_model_kind model, ew_error *error) {
+    static const ew_job_kind linear_job = {.run = predict_some};
+    ew_thawed *frozen = &work->frozen;
+    size_t rows = work->table->rows, features = work->table->features;
+    frozen->table.rows = frozen->confounders.rows = rows;
+    frozen->table.values = work->table->values;
+    frozen->confounders.values = work->table->confounders ? work->table->confounders->values : NULL;
+    ew_prediction_task *task = &work->task;
+    *task = (ew_prediction_task){&frozen->scaler,
+                                 {count_up(&work->memory, features), features},
+                                 &frozen->lesson,
+                                 frozen->references,
+                                 {count_up(&work->memory, rows), (uint32_t)rows},
+                                 {ew_arena_allocate(&work->memory, rows, sizeof(double)), NULL}};
+    bool ranked = has_probabilities(frozen->table.classes);
+    if (ranked)
+        task->forecast.probabilities = ew_floats(&work->memory, rows * frozen->lesson.classes);
+    if (!task->list.features || !task->tests.rows || !task->forecast.values ||
+        (ranked && !task->forecast.probabilities))
+        return EW_FAIL_MEMORY(error);
+    if (model == EW_MODEL_KNN)
+        return ew_predict(runtime, task, 1, error);
+    return ew_runtime_run(runtime, &linear_job, work, ew_divide_up(rows, ROWS_A_JOB), error);
+}
+
+/* Copies some rows' forecast into `classes` class codes. Its values are NULL without memory. */
+static ew_forecast recode(const applier *work, ew_row_list rows, uint32_t classes,
+                          ew_arena *arena) {
+    ew_forecast from = work->task.forecast;
+    const uint32_t *codes = work->frozen.class_codes;
+    size_t strata = work->frozen.lesson.classes;
+    bool ranked = from.probabilities && has_probabilities(classes);
+    ew_forecast to = {ew_arena_allocate(arena, rows.count, sizeof(double)),
+                      ranked ? ew_floats(arena, (size_t)rows.count * classes) : NULL};
+    if (!to.values || (ranked && !to.probabilities))
+        return (ew_forecast){0};
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t row = rows.rows[i];
+        to.values[i] = strata ? codes[(size_t)from.values[row]] : from.values[row];
+        for (size_t stratum = 0; ranked && stratum < strata; stratum++)
+            to.probabilities[i * classes + codes[stratum]] =
+                from.probabilities[row * strata + stratum];
+    }
+    return to;
+}
+
+static bool score(applier *work, owned_prediction *result) {
+    const ew_table *table = work->table;
+    ew_predictions *prediction = &result->prediction;
+    ew_row_list rows = {ew_arena_allocate(&work->memory, table->rows, sizeof(uint32_t)), 0};
+    double *truth = ew_arena_allocate(&work->memory, table->rows, sizeof *truth);
+    uint32_t *clusters = ew_arena_allocate(&work->memory, table->rows, sizeof *clusters);
+    if (!rows.rows || !truth || !clusters)
+        return false;
+    for (uint32_t row = 0; table->target && row < table->rows; row++) {
+        if (isnan(table->target[row]))
+            continue;
+        truth[rows.count] = table->target[row];
+        clusters[rows.count] = table->groups ? table->groups[row] : row;
+        rows.rows[rows.count++] = row;
+    }
+    prediction->scored_rows = rows.count;
+    prediction->scores = ew_judge_scores(NULL, (ew_forecast){0});
+    if (rows.count == 0)
+        return true;
+    uint32_t classes =
+        prediction->classes ? (uint32_t)ew_max(prediction->classes, table->classes) : 0;
+    uint32_t bounds[] = {0, rows.count};
+    ew_forecast forecast = recode(work, rows, classes, &work->memory);
+    const uint32_t *codes = count_up(&work->memory, has_probabilities(classes) ? classes : 0);
+    ew_judge judge;
+    if (!forecast.values || !codes ||
+        !ew_judge_init(
+            &judge,
+            (ew_judged_rows){rows.count, classes, truth, clusters, table->rows, 1, bounds, false},
+            &work->memory))
+        return false;
+    prediction->scores = ew_judge_scores(&judge, forecast);
+    if (!classes && judge.target_variance == 0)
+        prediction->scores.r2 = EW_NO_ESTIMATE;
+    return ew_judge_classes(&judge, forecast, codes, classes, &result->arena, &prediction->report);
+}
+
+static ew_status apply(ew_runtime *runtime, applier *work, ew_model_kind model,
+                       owned_prediction *result, ew_error *error) {
+    const ew_thawed *frozen = &work->frozen;
+    model = model == EW_MODEL_AUTO ? frozen->model : model;
+    if (model > EW_MODEL_LINEAR)
+        return EW_FAIL(error, EW_BAD_INPUT, "the model is none of ew_model_kind");
+    if (model == EW_MODEL_KNN && !frozen->references.values)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "a run with --model linear stores no training rows, which k-NN needs; leave "
+                       "--model out");
+    if (model == EW_MODEL_LINEAR && !frozen->linear.coefficients)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "a run with over %d classes has no linear model; leave --model out",
+                       EW_MAX_REPORTED_CLASSES);
+    EW_TRY(check_table(work->table, frozen, error));
+    EW_TRY(predict(runtime, work, model, error));
+    ew_forecast forecast = recode(work, work->task.tests, frozen->table.classes, &result->arena);
+    result->prediction = (ew_predictions){.model = model,
+                                          .rows = work->table->rows,
+                                          .values = forecast.values,
+                                          .classes = frozen->table.classes,
+                                          .probabilities = forecast.probabilities};
+    return forecast.values && score(work, result) ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
+                   const ew_table *table, ew_predictions **prediction, ew_error *error) {
+    *prediction = NULL;
+    owned_prediction *result = calloc(1, sizeof *result);
+    if (!result)
+        return EW_FAIL_MEMORY(error);
+    applier work = {.table = table};
+    ew_status status = ew_thaw(frozen, &work.frozen, error);
+    if (status == EW_OK)
+        status = apply(runtime, &work, model, result, error);
+    ew_thawed_free(&work.frozen);
+    ew_arena_free(&work.memory);
+    if (status == EW_OK)
+        *prediction = &result->prediction;
+    else
+        ew_predictions_free(&result->prediction);
+    return status;
+}
+
+void ew_predictions_free(ew_predictions *prediction) {
+    owned_prediction *owned = (owned_prediction *)prediction;
+    if (owned)
+        ew_arena_free(&owned->arena);
+    free(owned);
+}

@@ -1,0 +1,7 @@
+#include "select/logarithm.h"
+
+#include "kernels/optimize/maths.h"
+
+double ew_logarithm(double x) {
+    return ew_log64(x);
+}

@@ -1,0 +1,174 @@
+/* Takes a study's splits through ranking, search, choice and validation, in waves that fit in
+ * memory. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "select/frozen.h"
+#include "select/members.h"
+#include "select/shortlist.h"
+#include "select/study.h"
+
+static ew_search *searches_of(const ew_study *study, size_t split) {
+    return study->searches + split * ew_search_count(&study->options);
+}
+
+static ew_stop stop_of(const ew_study *study, const ew_search *search) {
+    if (search->end == EW_SEARCH_RUNNING)
+        return study->cutoff && search->generation >= study->cutoff ? EW_STOP_TIME
+                                                                    : EW_STOP_INTERRUPTED;
+    if (search->end == EW_SEARCH_SPENT)
+        return EW_STOP_EVALUATIONS;
+    return search->end == EW_SEARCH_STALLED ? EW_STOP_STALL : EW_STOP_EXHAUSTED;
+}
+
+/* A search that ended early keeps its last hypervolume. */
+static double hypervolume_at(const ew_search *search, size_t generation) {
+    size_t entries = generation / search->history_step;
+    return entries <= search->history_count ? search->history[entries - 1] : search->hypervolume;
+}
+
+static bool describe_searches(const ew_study *study, const ew_choice *choice) {
+    const ew_split *split = study->splits;
+    const ew_search *searches = study->searches, *longest = searches;
+    size_t width = ew_search_count(&study->options);
+    for (size_t i = 1; i < width; i++)
+        if (searches[i].generation > longest->generation)
+            longest = &searches[i];
+    double *history = ew_arena_allocate(study->results, longest->history_count, sizeof *history);
+    if (!history)
+        return false;
+    double area = (double)longest->plan.reference.first * longest->plan.reference.second;
+    for (size_t entry = 0; entry < longest->history_count; entry++)
+        for (size_t i = 0; i < width; i++)
+            history[entry] += hypervolume_at(&searches[i], (entry + 1) * longest->history_step) /
+                              area / (double)width;
+    ew_selection *selection = study->selection;
+    selection->front_count = choice->count;
+    selection->front = choice->front;
+    selection->selected = choice->selected;
+    selection->stop = stop_of(study, longest);
+    selection->generations = longest->generation;
+    selection->evaluations = ew_search_proposals(longest) * width;
+    selection->search_rows = split->whole.rows.count;
+    selection->candidates = split->candidates;
+    selection->shortlisted = split->task.space.candidates;
+    selection->time_ordered = split->time_ordered;
+    selection->hypervolume = choice->hypervolume / area;
+    selection->history = history;
+    selection->history_count = longest->history_count;
+    selection->history_step = longest->history_step;
+    return true;
+}
+
+static ew_status describe_selection(const ew_study *study, const ew_choice *choice,
+                                    ew_error *error) {
+    const ew_scope *scope = &study->scope;
+    if (!describe_searches(study, choice))
+        return EW_FAIL_MEMORY(error);
+    EW_TRY(ew_describe_members(scope, study->splits, study->searches, study->results,
+                               study->selection, error));
+    if (study->options.fitness.kind == EW_FITNESS_KMEANS)
+        return EW_OK;
+    return ew_freeze(scope, study->splits, choice->selected, study->results,
+                     &study->selection->frozen, error);
+}
+
+static ew_fold_outcome *outcome_of(const ew_study *study, size_t split) {
+    return &study->validation.outcomes[split - !study->brief];
+}
+
+/* Searches that were cut short are changed by this, so no checkpoint may follow an interruption. */
+static ew_status conclude(ew_study *study, size_t index, ew_error *error) {
+    ew_split *split = &study->splits[index];
+    ew_search *searches = searches_of(study, index);
+    size_t width = ew_search_count(&study->options);
+    for (size_t i = 0; i < width; i++)
+        ew_search_collect(&searches[i]);
+    ew_choice choice;
+    EW_TRY(ew_choose(&study->scope, split, searches, study->results, &choice, error));
+    if (split->fold_of)
+        outcome_of(study, index)->choice = choice;
+    else
+        EW_TRY(describe_selection(study, &choice, error));
+    for (size_t i = 0; i < width; i++) {
+        if (stop_of(study, &searches[i]) == EW_STOP_INTERRUPTED)
+            study->selection->stop = EW_STOP_INTERRUPTED;
+        ew_subset_islands_detach(split->strands[i].islands, &searches[i].front);
+    }
+    ew_split_release_views(&study->scope, split);
+    return EW_OK;
+}
+
+static ew_status attach(ew_study *study, size_t index, ew_error *error) {
+    ew_split *split = &study->splits[index];
+    size_t items = study->problem.items;
+    uint32_t *places = ew_allocate(items, sizeof *places);
+    if (!places)
+        return EW_FAIL_MEMORY(error);
+    memset(places, 0xff, items * sizeof *places);
+    for (uint32_t i = 0; i < split->task.space.candidates; i++)
+        places[split->shortlist[i]] = i;
+    ew_status status = EW_OK;
+    for (size_t i = 0; status == EW_OK && i < ew_search_count(&study->options); i++)
+        status = ew_subset_islands_attach(split->strands[i].islands,
+                                          &searches_of(study, index)[i].front, places, items);
+    free(places);
+    if (status == EW_BAD_INPUT)
+        return EW_FAIL(error, status, "%s is damaged; start again in another folder",
+                       study->options.checkpoint);
+    return status == EW_OK ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+/* An interruption cuts the wave down to the selection on all rows, or to nothing. */
+static ew_status prepare(ew_study *study, size_t first, size_t *end, ew_error *error) {
+    for (size_t index = first; index < *end; index++) {
+        if (ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
+            EW_TRY(ew_split_survey(&study->scope, &study->splits[index], error));
+        else if (index == 0)
+            return EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
+        else
+            *end = study->splits[first].fold_of ? first : 1;
+    }
+    EW_TRY(ew_make_shortlists(&study->scope, study->splits + first, *end - first, error));
+    for (size_t index = first; index < *end; index++) {
+        EW_TRY(ew_split_build(&study->scope, &study->splits[index], error));
+        EW_TRY(attach(study, index, error));
+    }
+    return EW_OK;
+}
+
+static ew_status run_wave(ew_study *study, size_t first, size_t *end, ew_error *error) {
+    EW_TRY(prepare(study, first, end, error));
+    if (*end > first)
+        EW_TRY(ew_study_search(study, first, *end, error));
+    size_t first_fold = study->splits[first].fold_of ? first : 1;
+    /* Folds are worth scoring after an interruption only if all have come as far. */
+    if (study->interrupted && (first_fold == first || *end < study->count))
+        *end = first_fold;
+    for (size_t index = first; index < *end; index++)
+        EW_TRY(conclude(study, index, error));
+    if (*end > first_fold) {
+        ew_study_report(study, EW_STAGE_VALIDATING, NAN, NULL);
+        EW_TRY(ew_validation_add(&study->validation, outcome_of(study, first_fold),
+                                 study->splits + first_fold, *end - first_fold, error));
+    }
+    for (size_t index = first; index < *end; index++)
+        ew_split_release(&study->scope, &study->splits[index]);
+    return EW_OK;
+}
+
+ew_status ew_study_run(ew_study *study, ew_held_out **held_out, ew_error *error) {
+    size_t end = 0;
+    *held_out = NULL;
+    do {
+        size_t first = end;
+        end = ew_min(first + study->wave, study->count);
+        EW_TRY(run_wave(study, first, &end, error));
+    } while (end < study->count && !study->interrupted);
+    if (end < study->count)
+        study->selection->stop = EW_STOP_INTERRUPTED;
+    else if (study->options.folds && !(*held_out = ew_validation_report(&study->validation)))
+        return EW_FAIL_MEMORY(error);
+    return EW_OK;
+}
