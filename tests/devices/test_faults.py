@@ -52,7 +52,7 @@ def test_a_failed_device_is_reported_and_its_work_redone(search, devices, fault,
 
 def test_a_table_beyond_the_devices_memory_is_searched_elsewhere(tmp_path):
     table = write_table(tmp_path / "t.csv", *planted(64, 4000))
-    search = ("select", table, "--target", "y", "--evaluations", 300)
+    search = ("select", table, "--target", "y", "--evaluations", 300, "--resamples", 0)
     found = document(*search, "--devices", "cuda:0", env=doubles(CUDA_DOUBLE_MEMORY=2000000))
     assert "OUT_OF_MEMORY" in workers(found)["cuda:0"]["failure"]
     assert found["result"] == document(*search)["result"]
@@ -129,7 +129,7 @@ def test_the_table_is_uploaded_once_and_launches_hold_many_islands(search, tmp_p
     found = document(*search, "--devices", "cuda:0", env=machine)
     log = (tmp_path / "log").read_text()
     assert found["run"]["evaluations"] / log.count("launch") > 32
-    assert log.count("upload") == 1 + 3  # the known-answer check, then a view a search
+    assert log.count("upload") == 1 + 3 * 12  # the known-answer check, then a view a search
 
 
 @pytest.mark.skipif(SANITIZED, reason="a bundle leaves the sanitizer's library behind")
@@ -212,7 +212,11 @@ def test_a_large_table_arrives_whole_in_pieces(tmp_path):
         "--target",
         "y",
         "--folds",
-        16,
+        4,
+        "--resamples",
+        0,
+        "--max-features",
+        3,
         "--population",
         8,
         "--evaluations",

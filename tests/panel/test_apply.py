@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -168,6 +169,21 @@ def test_arrays_without_names_must_have_the_same_columns(tmp_path):
     result = document("apply", "run", "new.npy", "--labels", "truth.npy", cwd=tmp_path)["result"]
     assert result["scores"]["r2"] == pytest.approx(r2_score(truth, expected))
     assert "11 columns without names" in run("apply", "run", "cut.npy", cwd=tmp_path).stderr
+
+
+def test_matlab_variables_serve_as_confounders_and_labels(tmp_path):
+    for name, seed in (("t", 0), ("new", 1)):
+        values, y = cohort(120, seed)
+        site = np.arange(120) % 3
+        variables = {"X": values + 5 * site[:, None], "site": site}
+        savemat(tmp_path / f"{name}.mat", {**variables, "Y": 1 * (y == "ill")})
+    savemat(tmp_path / "bare.mat", variables)
+    document("select", "t.mat", "--adjust", "site", *QUICK, "--out", "run", cwd=tmp_path)
+    new, bare = (
+        document("apply", "run", name, cwd=tmp_path)["result"] for name in ("new.mat", "bare.mat")
+    )
+    assert new["scores"]["accuracy"] > 0.8
+    assert (bare["predictions"], bare["scores"]) == (new["predictions"], None)
 
 
 def test_a_model_of_format_1_opens():

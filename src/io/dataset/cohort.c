@@ -273,13 +273,13 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_e
     return EW_OK;
 }
 
-/* The columns of categories, as an option lists them. NULL without memory. */
-static char *list_categorical(const ew_panel_file *model) {
+/* The confounders and the columns of categories, as an option lists them. NULL without memory. */
+static char *list_exact(const ew_panel_file *model) {
     char *list = NULL;
     size_t size;
     FILE *stream = open_memstream(&list, &size);
     for (size_t i = 0; stream && i < model->features + model->confounders; i++) {
-        if (model->columns[i].words.count) {
+        if (model->columns[i].words.count || i >= model->features) {
             ew_csv_write_text(stream, model->columns[i].name);
             putc(',', stream);
         }
@@ -294,7 +294,7 @@ ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *opt
                                     const ew_panel_file *file, ew_dataset **dataset,
                                     ew_error *error) {
     ew_read_options own = options ? *options : (ew_read_options){0};
-    char *exact = list_categorical(file);
+    char *exact = list_exact(file);
     own.without_target = !own.target;
     own.target = own.target ? own.target : file->columns[file->features + file->confounders].name;
     own.adjust = exact;

@@ -102,7 +102,21 @@ static ew_status add_labels(mat_reading *reading, matvar_t *labels, ew_error *er
     return ew_mat_read_labels(reading->file, labels, sheet, sheet->cells + column * count, error);
 }
 
-/* Adds the variables that --target and --group name, or else Y. */
+static ew_status add_confounders(mat_reading *reading, const matvar_t *table, ew_error *error) {
+    ew_sheet *sheet = reading->sheet;
+    ew_fields names = {0};
+    ew_status status = ew_fields_split_list(&names, sheet->request->options.adjust, error);
+    for (size_t i = 0; status == EW_OK && i < names.count; i++) {
+        matvar_t *variable = find(reading, ew_fields_at(&names, i));
+        if (variable && variable != table &&
+            ew_string_set_find(&sheet->header.names, ew_text_of(variable->name)) == EW_NONE)
+            status = add_labels(reading, variable, error);
+    }
+    ew_fields_free(&names);
+    return status;
+}
+
+/* Adds the variables that --target, --group and --adjust name, or else Y. */
 static ew_status add_roles(mat_reading *reading, const matvar_t *table, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
     const ew_read_options *options = &sheet->request->options;
@@ -125,7 +139,7 @@ static ew_status add_roles(mat_reading *reading, const matvar_t *table, ew_error
     }
     if (group && group != table && group != target)
         EW_TRY(add_labels(reading, group, error));
-    return EW_OK;
+    return add_confounders(reading, table, error);
 }
 
 static ew_status read_variables(mat_reading *reading, ew_error *error) {

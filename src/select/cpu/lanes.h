@@ -13,4 +13,14 @@
 #define LANES_KERNELS ew_neon_kernels
 #endif
 
+/* A sanitizer checks each copy of an unrolled access, which takes most of a minute to compile. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define EW_WHOLE_TILE _Pragma("nounroll")
+#endif
+#endif
+#ifndef EW_WHOLE_TILE
+#define EW_WHOLE_TILE _Pragma("GCC unroll 16")
+#endif
+
 #endif

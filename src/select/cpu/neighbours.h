@@ -36,7 +36,7 @@ EW_INLINE void update_margin_list(const packed_rows *packed, const tile *distanc
         lanes classes = lanes_load(target + query + v * LANES);
         for (size_t k = 0; k < EW_MARGIN_NEIGHBOURS; k++)
             least[k] = lanes_load(stored + k * EW_TILE);
-#pragma GCC unroll 16
+        EW_WHOLE_TILE
         for (size_t j = 0; j < EW_TILE; j++) {
             lanes distance = distances->at[j][v];
             lanes_mask same = lanes_equal(classes, lanes_splat(target[reference + j]));
@@ -91,7 +91,7 @@ EW_INLINE void read_for_nearest(const packed_rows *packed, const tile *distances
          * branch a tile, not one a row. */
         lanes farthest = lanes_load(stored_distances + (size_t)(neighbours - 1) * EW_TILE);
         unsigned closer = 0;
-#pragma GCC unroll 16
+        EW_WHOLE_TILE
         for (size_t j = 0; j < EW_TILE; j++)
             closer |= (unsigned)lanes_any(lanes_less(distances->at[j][v], farthest)) << j;
         if (!closer)

@@ -60,7 +60,7 @@ EW_INLINE void accumulate(const float *queries, size_t query_step, const float *
         lanes query[VECTORS];
         for (size_t v = 0; v < VECTORS; v++)
             query[v] = lanes_load(queries + d * query_step + v * LANES);
-#pragma GCC unroll 16
+        EW_WHOLE_TILE
         for (int j = 0; j < height; j++) {
             lanes reference = lanes_splat(references[d * reference_step + j]);
             for (size_t v = 0; v < VECTORS; v++) {
@@ -81,7 +81,7 @@ EW_INLINE void measure_strip(const packed_rows *packed, size_t query, size_t ref
     accumulate(packed->panels + query * packed->dimensions, EW_TILE,
                packed->panels + reference * packed->dimensions + offset, EW_TILE,
                packed->dimensions, height, direct, sums);
-#pragma GCC unroll 16
+    EW_WHOLE_TILE
     for (int j = 0; j < height; j++) {
         lanes reference_norm = lanes_splat(packed->norms[reference + offset + j]);
         for (size_t v = 0; v < VECTORS; v++) {
