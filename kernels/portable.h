@@ -51,10 +51,19 @@ typedef long long ew_i64;
 typedef uint32_t ew_u32;
 typedef uint64_t ew_u64;
 typedef int64_t ew_i64;
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+/* With every access checked, forced inlining makes functions that take minutes to compile. */
+#define EW_INLINE static inline __attribute__((unused))
+#define EW_UNROLL
+#endif
+#endif
+#ifndef EW_INLINE
 #define EW_INLINE static inline __attribute__((always_inline))
+#define EW_UNROLL _Pragma("GCC unroll 5")
+#endif
 #define EW_FMA fmaf
 #define EW_SQRT sqrtf
-#define EW_UNROLL _Pragma("GCC unroll 5")
 #define EW_GLOBAL
 EW_INLINE float EW_FLOAT_FROM_BITS(ew_u32 bits) {
     union {

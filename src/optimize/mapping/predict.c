@@ -81,12 +81,14 @@ double ew_layout_predict(ew_layout layout, const ew_algorithm_graph *algorithm,
                                       sizeof(double) * live_teams * algorithm->work_doubles)};
     own.busy_teams = algorithm->trials / (parts * own.rounds);
     cost all = {0};
+    double closing = 0; /* the chain of what one group does for its whole island */
     for (int node = 0; node < algorithm->node_count; node++) {
         cost one = cost_of(&own, &algorithm->nodes[node]);
-        all.busy += one.busy;
-        all.chain += one.chain;
+        bool everywhere = algorithm->nodes[node].each == EW_INDIVIDUAL || parts == 1;
+        all.busy += everywhere ? one.busy : one.busy / parts;
+        *(everywhere ? &all.chain : &closing) += one.chain;
     }
     double launches = workload->rule == EW_ONLY_POINTS ? 1 : layout.group_an_island ? 0 : 2;
-    return fmax(queue * all.busy, ceil(queue / resident) * all.chain) +
+    return fmax(queue * all.busy, ceil(queue / resident) * all.chain + closing) +
            launches * traits->launch_latency;
 }

@@ -9,7 +9,8 @@
 static const double ALLOWANCE_SECONDS = 0.3, ALLOWANCE_SHARE = 0.02;
 /* Long enough to dwarf the waits at its ends. */
 static const double TRIAL_SECONDS = 2e-3, EXHAUSTIVE_TRIAL_SECONDS = 10e-3;
-/* A mapping is promising if it is predicted within this factor of the best prediction. */
+/* A mapping is promising if it is predicted within this factor of the best prediction. The factor
+ * grows with the run, in case the model is badly wrong. */
 static const double PROMISING = 5;
 enum { MOST_TRIALS = 10, MOST_TRIAL_GENERATIONS = 1000 };
 
@@ -105,7 +106,8 @@ static uint32_t trials_deserved(const ew_tuner *tuner, const ew_tuning_table *ta
     if (tuner->forced == EW_TUNE_EXHAUSTIVELY)
         return ratio < 3 ? MOST_TRIALS : 2;
     if (!own->trials)
-        return layout == table->best || own->predicted < PROMISING * least_predicted;
+        return layout == table->best ||
+               own->predicted < PROMISING * (1 + elapsed) * least_predicted;
     uint32_t doublings = (uint32_t)ilogb(1 + elapsed);
     if (ratio < 1.25)
         return MOST_TRIALS + 2 * doublings;
