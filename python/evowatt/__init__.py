@@ -1,0 +1,48 @@
+"""Feature selection and optimisation on every core and GPU, with their time and energy."""
+
+from typing import TYPE_CHECKING, Any
+
+from evowatt._library import EvowattWarning, lib, text
+from evowatt._meter import Energy, EnergyEstimate, Meter
+from evowatt._minimize import minimize
+from evowatt._objective import Objective
+from evowatt._optimizer import Optimizer
+from evowatt._run import Device, Run, devices
+from evowatt._scores import Estimate, Scores
+from evowatt._selection import HeldOut, Stability, Subset
+
+if TYPE_CHECKING:
+    from evowatt._selector import FeatureSelector
+
+__version__ = text(lib.ew_version())
+__all__ = [
+    "Device",
+    "Energy",
+    "EnergyEstimate",
+    "Estimate",
+    "EvowattWarning",
+    "FeatureSelector",
+    "HeldOut",
+    "Meter",
+    "Objective",
+    "Optimizer",
+    "Run",
+    "Scores",
+    "Stability",
+    "Subset",
+    "devices",
+    "minimize",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        # scikit-learn takes a second to import, which a program that only measures is spared.
+        if name != "FeatureSelector":
+            raise AttributeError(f"module 'evowatt' has no attribute {name!r}")
+        from evowatt._selector import FeatureSelector
+
+        return FeatureSelector
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,73 @@
+"""Predicts new rows with the panel, scaling and model that a selection froze."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from evowatt._fit import Frozen, threads_of
+from evowatt._library import Array, Loans, choice, enum_names, ffi, freed, lib, make, to_array, warn
+from evowatt._run import open_runtime
+from evowatt._scores import ClassScores, Scores, read_class_report, read_scores, sort_classes
+from evowatt._table import Codes, Columns, read_columns, read_confounders, take
+from evowatt._target import read_groups, read_target
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`probabilities` has a column for each of `classes`. The scores need the true target."""
+
+    values: Array
+    classes: list[Any]
+    probabilities: Array | None = field(repr=False)
+    scores: Scores | None
+    by_class: dict[Any, ClassScores] = field(repr=False)
+    confusion: Array = field(repr=False)
+
+
+def _warn_of_unseen(columns: Columns, known: dict[int, Codes], names: list[str]) -> None:
+    for index, codes in known.items():
+        if count := np.count_nonzero(columns.values[index] >= len(codes)):
+            warn(f"in {count} rows, {names[index]!r} holds a category that the fit did not see")
+
+
+def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Predictions:
+    values, order, probabilities = to_array(found.values, found.rows), sort_classes(trained), None
+    if found.probabilities:
+        probabilities = to_array(found.probabilities, found.rows, found.classes)[:, order]
+    return Predictions(
+        np.array(trained)[values.astype(int)] if trained else values,
+        [trained[code] for code in order],
+        probabilities,
+        Scores(**read_scores(found.scores)) if found.scored_rows else None,
+        **read_class_report(found.report, labels),
+    )
+
+
+def apply(selector: Any, X: Any, y: Any, groups: Any, adjust: Any, model: str) -> Predictions:
+    frozen: Frozen = selector._frozen
+    if not frozen.model:
+        raise ValueError("kmeans predicts nothing, so it has no model to apply")
+    if (adjust is None) != (frozen.confounder_words is None):
+        raise ValueError("give `adjust` if the fit had it, and only then")
+    loans, rows, selected = Loans(), np.ones(X.shape[0], bool), selector.selected_
+    columns = read_columns(take(X, columns=selected.indices), selected.features, known=frozen.words)
+    _warn_of_unseen(columns, frozen.words, selected.features)
+    table, codes = columns.lend(loans), frozen.classes
+    table.groups = loans.array("uint32_t", read_groups(groups, rows))
+    if frozen.confounder_words is not None:
+        confounders = read_confounders(adjust, rows, frozen.confounder_words)
+        _warn_of_unseen(confounders, frozen.confounder_words, ["adjust"] * len(confounders.values))
+        table.confounders = confounders.lend(loans)
+    if y is not None:
+        target = read_target(y, len(rows), selector.search_.task, frozen.classes)
+        table.target, codes = loans.array("double", target.values), target.codes
+        if unseen := list(codes)[len(frozen.classes) :]:
+            warn(f"y holds classes that the fit did not see, such as {unseen[0]!r}")
+    table.classes = len(codes)
+    stored = loans.hold(ffi.from_buffer(frozen.model)), len(frozen.model)
+    kind = choice("model", model, enum_names("ew_model_kind"))
+    with open_runtime(threads_of(selector)) as runtime:
+        made = make(lib.ew_apply, runtime.handle, stored, kind, table)
+        with freed(made, lib.ew_predictions_free) as found:
+            return _read_predictions(found, list(frozen.classes), list(codes))

@@ -1,0 +1,223 @@
+"""One selection: from a FeatureSelector's parameters and data to the library, and back."""
+
+import numbers
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.base import is_classifier, is_regressor
+from sklearn.utils import check_random_state
+
+from evowatt._library import (
+    Array,
+    Loans,
+    Path,
+    choice,
+    enum_names,
+    ffi,
+    lib,
+    make,
+    positive,
+    set_checkpoint,
+    set_counts,
+    warn,
+    whole,
+)
+from evowatt._panel import Catalogue, set_panel
+from evowatt._progress import Progress
+from evowatt._run import open_runtime
+from evowatt._scorer import Scorer
+from evowatt._selection import Names, read_front, read_held_out, read_search, read_stability
+from evowatt._table import (
+    Codes,
+    Columns,
+    find_empty,
+    find_row_numbers,
+    is_frame,
+    read_columns,
+    read_confounders,
+    take,
+)
+from evowatt._target import Target, read_groups, read_target
+
+_TASKS = ("classification", "regression")
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """The library's model of the selected features, and the codes that it was fitted under."""
+
+    model: bytes
+    classes: Codes
+    words: dict[int, Codes]
+    confounder_words: dict[int, Codes] | None
+
+
+def threads_of(selector: Any) -> int | None:
+    if selector.n_jobs is None:
+        return None
+    jobs = whole("n_jobs", selector.n_jobs, -(2**31))
+    if jobs == 0:
+        raise ValueError("n_jobs cannot be 0; None or -1 uses every core")
+    return jobs if jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + jobs)
+
+
+def _read_options(selector: Any) -> Any:
+    options = ffi.new("ew_select_options *", lib.ew_select_defaults())
+    counts = "max_features repeats evaluations stall population islands sample"
+    set_counts(options, 1, **{name: getattr(selector, name) for name in counts.split()})
+    set_counts(
+        options,
+        0,
+        folds=selector.folds,
+        permutations=selector.permutations,
+        resamples=selector.resamples,
+    )
+    set_counts(options.fitness, neighbours=selector.neighbours, clusters=selector.clusters)
+    options.fitness.kind = choice("fitness", selector.fitness, enum_names("ew_fitness"))
+    options.model = choice("model", selector.model, enum_names("ew_model_kind"))
+    options.order = choice("order", selector.order, enum_names("ew_row_order"))
+    searches = choice("stage", selector.stage, ("last", "all"))
+    if selector.estimator is not None:
+        options.scorer_role = lib.EW_SCORER_SEARCHES if searches else lib.EW_SCORER_CHOOSES
+    elif selector.scoring is not None:
+        raise ValueError("scoring judges an estimator's predictions; give `estimator` too")
+    if selector.time is not None:
+        options.seconds = positive("time", selector.time)
+    seed = selector.random_state
+    if not isinstance(seed, numbers.Integral):
+        seed = check_random_state(seed).randint(2**31)
+    options.seed = whole("random_state", seed, 0, 2**63 - 1)
+    return options
+
+
+def _read_target(selector: Any, y: Any, rows: int) -> Target | None:
+    if selector.fitness == "kmeans":
+        return None
+    if y is None:
+        raise ValueError(
+            "FeatureSelector requires y to be passed, but the target y is None; "
+            "fitness='kmeans' needs none"
+        )
+    task = None if selector.task == "auto" else selector.task
+    choice("task", selector.task, ("auto", *_TASKS))
+    if task is None and selector.estimator is not None:
+        task = _TASKS[0] if is_classifier(selector.estimator) else None
+        task = _TASKS[1] if is_regressor(selector.estimator) else task
+    target = read_target(
+        y, rows, task or ("regression" if selector.fitness == "regression" else None)
+    )
+    if len(target.codes) == 1:
+        raise ValueError("y has only one class, so there is nothing to predict")
+    if len(target.codes) == np.count_nonzero(~np.isnan(target.values)) > 2:
+        raise ValueError(
+            "every row of y is a class of its own; a quantity needs numbers, and task='regression'"
+        )
+    if gaps := np.count_nonzero(np.isnan(target.values)):
+        warn(f"left out {gaps} of {rows} rows, which have no value of y")
+    return target
+
+
+def _read_features(selector: Any, table: Any, catalogue: Catalogue, rows: Array) -> Columns:
+    """All rows show what a column is, and those with a target give its values."""
+    columns = read_columns(
+        table, catalogue.names, catalogue.find("categorical", selector.categorical)
+    )
+    if is_frame(table):
+        find_row_numbers(columns, spared=catalogue.find("keep", selector.keep))
+    columns.keep_rows(rows)
+    find_empty(columns)
+    return columns
+
+
+def _usable_columns(columns: Columns, names: Sequence[str]) -> Array:
+    if not columns.left_out:
+        return np.arange(len(names))
+    reasons = [f"{names[index]!r} ({why})" for index, why in sorted(columns.left_out.items())]
+    listed = ", ".join(reasons[:_MOST_NAMED])
+    listed += f" and {len(reasons) - _MOST_NAMED} more" if len(reasons) > _MOST_NAMED else ""
+    if len(reasons) == len(names):
+        raise ValueError(f"X has no features once these are left out: {listed}")
+    warn(f"left out columns that cannot be features: {listed}")
+    return np.delete(np.arange(len(names)), list(columns.left_out))
+
+
+class Fit:
+    """Holds all that the library's table and options point to."""
+
+    def __init__(self, selector: Any, table: Any, features: Sequence[str], y: Any) -> None:
+        self._selector, self._loans, self._options = selector, Loans(), _read_options(selector)
+        target = _read_target(selector, y, table.shape[0])
+        rows = ~np.isnan(target.values) if target else np.ones(table.shape[0], bool)
+        catalogue = Catalogue(features)
+        columns = _read_features(selector, table, catalogue, rows)
+        used = _usable_columns(columns, features)
+        self._words = columns.words
+        self._confounder_words: dict[int, Codes] | None = None
+        self._table = columns.take(used).lend(self._loans)
+        self._target = Target(target.values[rows], target.codes) if target else None
+        if self._target:
+            self._table.target = self._loans.array("double", self._target.values)
+            self._table.classes = len(self._target.codes)
+        groups = set_panel(self._options, self._loans, selector, catalogue, used)
+        self._names = Names(features, used, groups, list(target.codes) if target else [], rows)
+        self._scorer = None
+        if selector.estimator is not None:
+            table = table if rows.all() else take(table, rows)
+            self._scorer = Scorer(selector, self._options.seed, table, self._names)
+            self._options.scorer = self._loans.callback("ew_subset_scorer *", self._scorer)
+
+    def describe_rows(self, groups: Any, adjust: Any) -> None:
+        self._table.groups = self._loans.array("uint32_t", read_groups(groups, self._names.rows))
+        if adjust is not None:
+            confounders = read_confounders(adjust, self._names.rows)
+            self._table.confounders = confounders.lend(self._loans)
+            self._confounder_words = confounders.words
+
+    def run(self, checkpoint: Path | None, resume: bool) -> dict[str, Any]:
+        """Returns the selector's fitted attributes."""
+        selector, options, loans = self._selector, self._options, self._loans
+        set_checkpoint(options, loans, checkpoint, resume)
+        machine = threads_of(selector), selector.devices, selector.energy_weight
+        with Progress(selector.verbose) as progress, open_runtime(*machine) as runtime:
+            options.progress = progress.callback(loans)
+            with loans.raising():
+                made = ffi.gc(
+                    make(lib.ew_select, runtime.handle, self._table, options), lib.ew_selection_free
+                )
+            run = runtime.finish()
+        fitted = {**self._read(made), "run_": run, "energy_": run.energy}
+        held_out = fitted["held_out_"]
+        if self._scorer and self._target and held_out:
+            fitted["estimator_scores_"] = self._scorer.validate(held_out, self._target.values)
+        elif held_out and not held_out.beats_chance:
+            warn("the selection is no better than chance on held-out rows: do not rely on it")
+        return fitted
+
+    def _read(self, selection: Any) -> dict[str, Any]:
+        names, front = self._names, read_front(selection, self._names)
+        selected = next(subset for subset in front if subset.selected)
+        support = np.zeros(len(names.features), bool)
+        support[selected.indices] = True
+        words = {
+            new: self._words[old] for new, old in enumerate(selected.indices) if old in self._words
+        }
+        model = (
+            ffi.buffer(selection.frozen.bytes, selection.frozen.size)[:] if self._target else b""
+        )
+        task = _TASKS[not names.classes] if self._target else "clustering"
+        return {
+            "support_": support,
+            "selected_": selected,
+            "front_": front,
+            "held_out_": read_held_out(selection, names),
+            "estimator_scores_": None,
+            "stability_": read_stability(selection, names),
+            "search_": read_search(selection, task),
+            "_frozen": Frozen(
+                model, self._target.codes if self._target else {}, words, self._confounder_words
+            ),
+        }

@@ -1,0 +1,236 @@
+"""A search of a box, which the caller drives or which runs a compiled objective."""
+
+import math
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evowatt._library import (
+    Array,
+    Loans,
+    Path,
+    call,
+    choice,
+    enum_names,
+    ffi,
+    freed,
+    items,
+    lib,
+    make,
+    positive,
+    set_checkpoint,
+    set_counts,
+    text,
+    to_array,
+)
+from evowatt._objective import Objective
+from evowatt._progress import Progress
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_MESSAGES = {
+    "evaluations": "The budget of evaluations is spent.",
+    "time": "The time limit was reached.",
+    "stall": "The search stalled.",
+    "exhausted": "Nothing new was left to try.",
+    "interrupted": "The search was stopped before any limit.",
+    "target": "The target was reached.",
+    "generations": "The limit of generations was reached.",
+}
+
+
+class SearchOptions(TypedDict, total=False):
+    """As the options of `evowatt optimize`."""
+
+    algorithm: str | None
+    seed: int
+    evaluations: float | None
+    generations: int | None
+    time: float | None
+    stall: int | None
+    target: float | None
+    population: int | None
+    islands: int | None
+    topology: str
+    migration_interval: int | None
+    migrants: int | None
+    reference: ArrayLike | None
+    checkpoint: Path | None
+    resume: bool
+    verbose: bool | None
+
+
+def read_bounds(bounds: Any, x0: ArrayLike | None) -> Array:
+    if hasattr(bounds, "lb"):  # SciPy's Bounds, in which one number may stand for all
+        like = np.empty(() if x0 is None else np.shape(x0)[-1:])
+        bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub, like)[:2])
+    box = np.asarray(bounds, float)
+    if box.ndim != 2 or box.shape[1] != 2 or not np.isfinite(box).all():
+        raise ValueError("bounds needs a finite pair (low, high) for each variable")
+    return box
+
+
+def _rows(name: str, values: ArrayLike, width: int) -> Array:
+    rows = np.atleast_2d(np.asarray(values, float))
+    if rows.ndim != 2 or rows.shape[1] != width:
+        raise ValueError(f"{name} needs {width} numbers a point, and has the shape {rows.shape}")
+    return rows
+
+
+def _read_options(given: SearchOptions, objectives: int, loans: Loans) -> Any:
+    if unknown := sorted(given.keys() - SearchOptions.__annotations__.keys()):
+        known = ", ".join(SearchOptions.__annotations__)
+        raise TypeError(f"there is no option {unknown[0]!r}; a search takes {known}")
+    options = ffi.new("ew_optimize_options *", lib.ew_optimize_defaults())
+    counts = "evaluations generations stall population islands migration_interval migrants"
+    set_counts(options, 1, **{name: given.get(name) for name in counts.split()})
+    set_counts(options, 0, seed=given.get("seed"))
+    set_checkpoint(options, loans, given.get("checkpoint"), given.get("resume", False))
+    options.algorithm = loans.text(given.get("algorithm"))
+    options.topology = choice("topology", given.get("topology", "ring"), enum_names("ew_topology"))
+    if given.get("time") is not None:
+        options.seconds = positive("time", given["time"])
+    if given.get("target") is not None:
+        options.target = given["target"]
+    if (reference := given.get("reference")) is not None:
+        options.reference = loans.array("double", _rows("reference", reference, objectives))
+    return options
+
+
+def _read_optimum(optimum: Any) -> Any:
+    from scipy.optimize import OptimizeResult  # slow to import
+
+    solutions, stop = items(optimum.solutions, optimum.count), text(lib.ew_stop_name(optimum.stop))
+    x = np.array([to_array(each.x, optimum.variables) for each in solutions])
+    values = np.array([to_array(each.f, optimum.objectives) for each in solutions])
+    missed = not math.isnan(optimum.options.target) and stop != "target"
+    result = OptimizeResult(
+        x=x,
+        fun=values,
+        success=optimum.feasible and not missed and stop != "interrupted",
+        status=optimum.stop,
+        message=_MESSAGES[stop] + ("" if optimum.feasible else " No point met the constraints."),
+        nfev=optimum.evaluations,
+        nit=optimum.generations,
+        stop=stop,
+        feasible=optimum.feasible,
+        constr_violation=solutions[0].violation,
+        algorithm=text(optimum.options.algorithm),
+        history=np.array(
+            [(at.evaluations, at.value) for at in items(optimum.history, optimum.history_count)]
+        ),
+    )
+    if optimum.objectives == 1:
+        result.update(x=x[0], fun=float(values[0, 0]))
+    else:
+        reference = to_array(optimum.reference, optimum.objectives) if optimum.reference else None
+        result.update(hypervolume=optimum.hypervolume, reference=reference)
+    return result
+
+
+class Optimizer:
+    """A search by ask and tell. It takes the options of `minimize`, and gives the same result.
+
+    >>> optimizer = Optimizer([(-5, 5)] * 3, evaluations=2000)
+    >>> while len(points := optimizer.ask()):
+    ...     optimizer.tell((points**2).sum(axis=1))
+    >>> best = optimizer.result().x
+    """
+
+    def __init__(
+        self,
+        bounds: Any,
+        *,
+        objectives: int = 1,
+        constraints: int = 0,
+        integrality: ArrayLike | None = None,
+        x0: ArrayLike | None = None,
+        _compiled: tuple[Objective, Any] | None = None,
+        **options: "Unpack[SearchOptions]",
+    ) -> None:
+        box, loans = read_bounds(bounds, x0), Loans()
+        problem = ffi.new("ew_optimize_problem *", {"variables": len(box)})
+        set_counts(problem, objectives=objectives)
+        set_counts(problem, 0, constraints=constraints)
+        problem.lower, problem.upper = (loans.array("double", side) for side in box.T)
+        if integrality is not None:
+            flags = np.full(len(box), integrality) if np.ndim(integrality) == 0 else integrality
+            if not np.isin(flags, (0, 1)).all():
+                raise ValueError("integrality needs True or False for each variable, not indices")
+            problem.integer = loans.array("_Bool", _rows("integrality", flags, len(box)))
+        settings = _read_options(options, problem.objectives, loans)
+        if x0 is not None:
+            starts = _rows("x0", x0, len(box))
+            settings.starts, settings.start_count = loans.array("double", starts), len(starts)
+        self._progress = Progress(options.get("verbose"))
+        settings.progress = self._progress.callback(loans)
+        runtime = ffi.NULL
+        if _compiled:
+            problem.objective, runtime = loans.hold(_compiled[0].handle), _compiled[1]
+        made = make(lib.ew_optimizer_new, runtime, problem, settings)
+        self._handle = ffi.gc(made, lib.ew_optimizer_free)
+        self._loans, self._lock = loans, threading.Lock()
+        self._shape = len(box), problem.objectives, problem.constraints
+
+    def _call(self, way: Callable[..., Any], function: Any, *arguments: Any) -> Any:
+        with self._lock, self._loans.raising():
+            return way(function, self._handle, *arguments)
+
+    @property
+    def stopped(self) -> bool:
+        return bool(lib.ew_optimizer_has_stopped(self._handle))
+
+    def ask(self) -> Array:
+        """Points to evaluate, a row each: the same until `tell`, and none once it has stopped."""
+        points, count = ffi.new("double **"), ffi.new("size_t *")
+        with self._lock, self._loans.raising():
+            call(lib.ew_optimizer_ask, self._handle, points, count)
+            asked = to_array(points[0], count[0], self._shape[0])
+        if not len(asked):
+            self._progress.__exit__()
+        return asked
+
+    def tell(self, values: ArrayLike, constraints: ArrayLike | None = None) -> None:
+        """Takes the objectives and the constraints (met at 0 or below), a row for each point.
+
+        A point with a NaN has failed, and is worse than any other.
+        """
+        outputs = per_point("the objectives", values, self._shape[1])
+        if constraints is not None or self._shape[2]:
+            if constraints is None:
+                raise ValueError(f"tell needs the {self._shape[2]} constraints of each point too")
+            outputs = np.hstack(
+                [outputs, per_point("the constraints", constraints, self._shape[2])]
+            )
+        self._call(call, lib.ew_optimizer_tell, Loans().array("double", outputs), len(outputs))
+
+    def result(self) -> Any:
+        """The best so far, as SciPy's OptimizeResult. Not between an `ask` and its `tell`."""
+        with freed(self._call(make, lib.ew_optimizer_result), lib.ew_optimum_free) as optimum:
+            return _read_optimum(optimum)
+
+    def save(self, path: Path) -> None:
+        """Writes the state, from which `checkpoint=path, resume=True` goes on."""
+        self._call(call, lib.ew_optimizer_save, Loans().text(path))
+
+    def _advance(self, generations: int) -> None:
+        self._call(call, lib.ew_optimizer_run, generations)
+
+    def _close(self) -> None:
+        self._progress.__exit__()
+        ffi.release(self._handle)
+
+
+def per_point(name: str, values: ArrayLike, width: int) -> Array:
+    rows = np.asarray(values, float)
+    rows = rows[:, None] if rows.ndim == 1 else rows
+    if rows.ndim != 2 or rows.shape[1] != width:
+        raise ValueError(
+            f"{name} need a row of {width} for each point, and have the shape {np.shape(values)}; "
+            "check `objectives` and `constraints`"
+        )
+    return rows

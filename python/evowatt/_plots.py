@@ -1,0 +1,142 @@
+"""Figures of a selection, in colours and dashes that stay apart for colour-blind readers."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evowatt._library import choice
+
+try:
+    from matplotlib import pyplot, ticker
+except ImportError as failure:
+    raise ImportError("plots need matplotlib: pip install matplotlib") from failure
+
+if TYPE_CHECKING:
+    from evowatt._selector import FeatureSelector
+
+BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#666666"
+_MOST_BARS, _LONGEST_NAME = 20, 28
+
+
+def _label_sizes(selector: "FeatureSelector", axes: Any) -> None:
+    axes.set_xlabel("feature groups" if selector.selected_.groups else "features")
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def _legend_below(axes: Any) -> None:
+    axes.legend(
+        frameon=False, fontsize="small", ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.18)
+    )
+
+
+def _scores(selector: "FeatureSelector", axes: Any) -> None:
+    if not (held_out := selector.held_out_):
+        raise ValueError("there are no held-out scores with folds=0 or kmeans")
+    points = held_out.by_size
+    sizes, own = [at.size for at in points], [at.headline for at in points]
+    axes.fill_between(
+        sizes, [at.low for at in own], [at.high for at in own], color=BLUE, alpha=0.15, lw=0
+    )
+    axes.plot(sizes, own, "o-", color=BLUE, markersize=3, label="evowatt, with 95% interval")
+    if held_out.linear:
+        axes.plot(sizes, [at.lasso.headline for at in points], "--", color=ORANGE, label="lasso")
+    axes.plot(sizes, [at.anova.headline for at in points], "-.", color=GREEN, label="ANOVA")
+    standings = held_out.linear if held_out.model == "linear" else held_out.knn
+    if everything := standings.get("all_features"):
+        axes.axhline(everything.headline, color="black", lw=1, label="all features")
+    axes.axhline(held_out.chance, color=GREY, ls=":", label="chance")
+    star = {"color": "black", "markersize": 11, "label": "selected"}
+    axes.plot(selector.selected_.size, held_out.headline, "*", **star)
+    measure = "R²" if np.isnan(held_out.accuracy) else "balanced accuracy"
+    model = "linear model" if held_out.model == "linear" else "k-NN"
+    axes.set(title=f"Held-out score of {model}", ylabel=measure)
+    _label_sizes(selector, axes)
+    _legend_below(axes)
+
+
+def _front(selector: "FeatureSelector", axes: Any) -> None:
+    chosen = selector.selected_
+    if chosen.search_loss is None:
+        across, up = "within", "between"
+        axes.set(xlabel="distance within clusters", ylabel="distance between clusters")
+    else:
+        across, up = "size" if chosen.cost is None else "cost", "search_loss"
+        axes.set(xlabel="cost", ylabel="search loss (not a held-out score)")
+    if across == "size":
+        _label_sizes(selector, axes)
+    x, y = ([getattr(subset, name) for subset in selector.front_] for name in (across, up))
+    axes.plot(x, y, "o-", color=BLUE, markersize=3)
+    axes.plot(
+        getattr(chosen, across),
+        getattr(chosen, up),
+        "*",
+        color="black",
+        markersize=11,
+        label="selected",
+    )
+    axes.set_title("Front of the search")
+    axes.legend(frameon=False, fontsize="small")
+
+
+def _stability(selector: "FeatureSelector", axes: Any) -> None:
+    stability, held_out = selector.stability_, selector.held_out_
+    members = stability.panel[:_MOST_BARS]
+    places, voted = np.arange(len(members)), not np.isnan(members[0].support)
+    if not voted and not held_out:
+        raise ValueError("stability needs resamples or folds")
+    if voted:
+        alike = [member.support_with_stand_ins for member in members]
+        axes.barh(places, [member.support for member in members], color=BLUE, label="resamples")
+        if any(member.stand_ins for member in members):
+            axes.barh(places, alike, color=BLUE, alpha=0.25, label="with stand-ins")
+    if held_out:
+        counts = np.array([stability.folds.get(member.name, 0) for member in members])
+        shares = counts / (held_out.folds * held_out.repeats)
+        axes.plot(shares, places, "D", color=ORANGE, markersize=4, label="folds", clip_on=False)
+    names = [member.name for member in members]
+    names = [own if len(own) <= _LONGEST_NAME else own[: _LONGEST_NAME - 1] + "…" for own in names]
+    axes.set_yticks(places, names, fontsize="small", parse_math=False, usetex=False)
+    shown = f", first {len(members)} of {len(stability.panel)}" * (
+        len(stability.panel) > _MOST_BARS
+    )
+    axes.set(title="Stability" + shown, xlabel="share that chose it", xlim=(0, 1))
+    axes.set_ylim(len(members) - 0.4, -0.6)
+    _legend_below(axes)
+
+
+def _energy(selector: "FeatureSelector", axes: Any) -> None:
+    trace = selector.run_.trace
+    edges = np.concatenate([[0], trace.seconds])
+    if selector.energy_.joules is not None:
+        axes.stairs(trace.measured_watts, edges, baseline=None, color=BLUE, label="measured")
+    if selector.energy_.estimate:
+        style = {"color": ORANGE, "ls": "--", "label": "CPU, estimated from time"}
+        axes.stairs(trace.estimated_watts, edges, baseline=None, **style)
+    axes.set(xlabel="seconds", ylabel="watts", xlim=(0, None), ylim=(0, 1.3 * axes.get_ylim()[1]))
+    axes.set_title("Power")
+    axes.legend(
+        frameon=False, fontsize="small", title=str(selector.energy_), title_fontsize="small"
+    )
+
+
+_PLOTS = {"scores": _scores, "stability": _stability, "front": _front, "energy": _energy}
+
+
+def plot(selector: "FeatureSelector", kind: str | None, axes: Any) -> Any:
+    if kind is not None:
+        choice("kind", kind, list(_PLOTS))
+        axes = axes or pyplot.subplots(layout="constrained")[1]
+        _PLOTS[kind](selector, axes)
+        axes.spines[["top", "right"]].set_visible(False)
+        return axes
+    if axes is not None:
+        raise ValueError("name the kind of plot to draw on these axes")
+    lacks = {"scores", "stability"} if not selector.held_out_ else set()
+    if not np.isnan(selector.stability_.panel[0].support):
+        lacks.discard("stability")
+    kinds = [name for name in _PLOTS if name not in lacks]
+    rows = (len(kinds) + 1) // 2
+    figure = pyplot.figure(figsize=(11, 4 * rows), layout="constrained")
+    for place, name in enumerate(kinds, 1):
+        plot(selector, name, figure.add_subplot(rows, 2, place))
+    return figure

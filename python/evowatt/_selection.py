@@ -1,0 +1,246 @@
+"""What a selection found, copied out of the library."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from evowatt._library import Array, enum_names, items, known, lib, record, text, to_array
+from evowatt._scores import (
+    ClassScores,
+    Estimate,
+    Scores,
+    read_class_report,
+    read_estimate,
+    read_scores,
+)
+
+_CONTENDERS = {
+    "selection": lib.EW_SELECTION,
+    "lasso": lib.EW_LASSO,
+    "lasso_limit": lib.EW_LASSO_AT_LIMIT,
+    "anova": lib.EW_ANOVA,
+    "all_features": lib.EW_ALL_FEATURES,
+}
+
+
+@dataclass(frozen=True)
+class Subset:
+    """`size` counts feature groups, if there are any. `indices` are columns of X.
+
+    `search_loss` flatters the subset: never report it as a score. `within` and `between` take its
+    place for k-means.
+    """
+
+    size: int
+    features: list[str]
+    indices: list[int]
+    groups: list[str] | None
+    cost: float | None
+    search_loss: float | None
+    within: float | None
+    between: float | None
+    selected: bool
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """A feature outside the panel that carries much the same information as one in it."""
+
+    name: str
+    correlation: float
+    support: float
+
+
+@dataclass(frozen=True)
+class Member:
+    """`support` is the share of the resampled searches that chose it; NaN without resamples."""
+
+    name: str
+    support: float
+    support_with_stand_ins: float
+    stand_ins: list[StandIn]
+
+
+@dataclass(frozen=True)
+class Stability:
+    """`folds` counts the folds that chose each feature; `overlap` is their mean Jaccard index."""
+
+    panel: list[Member]
+    runners_up: list[Member]
+    folds: dict[str, int]
+    overlap: float | None
+    lasso_overlap: float | None
+
+
+@dataclass(frozen=True)
+class Standing(Scores):
+    """`lead` is the selection's over this, paired; it counts if its interval is above 0."""
+
+    lead: Estimate
+
+
+@dataclass(frozen=True)
+class SizeScores(Scores):
+    """Of each fold's best subset of at most this size, and of its rivals'."""
+
+    size: int
+    cost: float | None
+    anova: Scores
+    lasso: Scores
+
+
+@dataclass(frozen=True)
+class HeldOut(Scores):
+    """The scores of the whole procedure, on rows that its searches never saw."""
+
+    model: str
+    folds: int
+    repeats: int
+    rows: int
+    chance: float
+    beats_chance: bool
+    p_value: float | None
+    knn: dict[str, Standing] = field(repr=False)
+    linear: dict[str, Standing] = field(repr=False)
+    time_alone: Standing | None = field(repr=False)
+    confounders_alone: Standing | None = field(repr=False)
+    by_size: list[SizeScores] = field(repr=False)
+    by_repeat: list[Scores] = field(repr=False)
+    by_class: dict[Any, ClassScores] = field(repr=False)
+    confusion: Array = field(repr=False)
+    fold_of: Array = field(repr=False)
+    selected_by_fold: list[Subset] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Search:
+    """`evaluations` repeats a run that time stopped. `history` has generation and hypervolume."""
+
+    task: str
+    fitness: str
+    seed: int
+    stopped_by: str
+    generations: int
+    evaluations: int
+    time_ordered: bool
+    repeated_rows: int
+    hypervolume: float
+    history: Array = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Names:
+    """Leads from the library's numbers back to the caller's table."""
+
+    features: Sequence[str]  # of all columns of X
+    columns: Array  # of X, one for each feature that the library saw
+    groups: Sequence[str] | None
+    classes: Sequence[Any]
+    rows: Array  # a mask of those that it saw
+
+    def feature(self, number: int) -> str:
+        return self.features[int(self.columns[number])]
+
+    def group(self, number: int) -> str:
+        return self.groups[number] if self.groups else self.feature(number)
+
+
+def _read_subset(point: Any, names: Names, selected: bool) -> Subset:
+    indices = names.columns[to_array(point.features, point.size)].tolist()
+    return Subset(
+        point.group_count,
+        [names.features[index] for index in indices],
+        indices,
+        [*map(names.group, items(point.groups, point.group_count))] if names.groups else None,
+        known(point.cost),
+        known(point.loss),
+        known(point.within),
+        known(point.between),
+        selected,
+    )
+
+
+def read_front(selection: Any, names: Names) -> list[Subset]:
+    points = (selection.front + index for index in range(selection.front_count))
+    return [_read_subset(point, names, point == selection.selected) for point in points]
+
+
+def _read_member(member: Any, names: Names) -> Member:
+    others = items(member.stand_ins, member.stand_in_count)
+    stand_ins = [record(StandIn, other, name=names.feature(other.feature)) for other in others]
+    return record(Member, member, name=names.group(member.group), stand_ins=stand_ins)
+
+
+def read_stability(selection: Any, names: Names) -> Stability:
+    held_out = selection.held_out
+    chosen = items(held_out.chosen, held_out.chosen_count) if held_out else []
+    return Stability(
+        [
+            _read_member(own, names)
+            for own in items(selection.members, selection.selected.group_count)
+        ],
+        [
+            _read_member(own, names)
+            for own in items(selection.runners_up, selection.runner_up_count)
+        ],
+        {names.group(count.group): count.folds for count in chosen},
+        known(held_out.overlap) if held_out else None,
+        known(held_out.lasso_overlap) if held_out else None,
+    )
+
+
+def _read_standing(standing: Any) -> Standing:
+    return Standing(**read_scores(standing.scores), lead=read_estimate(standing.lead))
+
+
+def _read_model(model: Any) -> dict[str, Standing]:
+    contenders = _CONTENDERS.items() if model else {}.items()
+    standings = {name: _read_standing(model.standings[place]) for name, place in contenders}
+    return {name: own for name, own in standings.items() if not np.isnan(own.headline)}
+
+
+def _read_size(point: Any) -> SizeScores:
+    anova, lasso = Scores(**read_scores(point.filter)), Scores(**read_scores(point.lasso))
+    own = read_scores(point.search)
+    return SizeScores(**own, size=point.size, cost=known(point.cost), anova=anova, lasso=lasso)
+
+
+def read_held_out(selection: Any, names: Names) -> HeldOut | None:
+    if not (found := selection.held_out):
+        return None
+    fold_of = np.full((found.repeats, len(names.rows)), -1)
+    fold_of[:, names.rows] = to_array(found.fold_of, found.repeats, names.rows.sum())
+    choices = items(found.fold_choices, found.folds * found.repeats)
+    time, confounders = found.time_alone, found.confounders_alone
+    return record(
+        HeldOut,
+        found,
+        **read_scores(found.selection),
+        **read_class_report(found.headline.report, names.classes),
+        model=enum_names("ew_model_kind")[selection.options.model],
+        p_value=found.permutation.p_value if found.permutation else None,
+        knn=_read_model(found.knn),
+        linear=_read_model(found.linear),
+        time_alone=_read_standing(time) if time else None,
+        confounders_alone=_read_standing(confounders) if confounders else None,
+        by_size=[*map(_read_size, items(found.by_size, found.size_count))],
+        by_repeat=[Scores(**read_scores(own)) for own in items(found.by_repeat, found.repeats)],
+        fold_of=fold_of,
+        selected_by_fold=[_read_subset(point, names, True) for point in choices],
+    )
+
+
+def read_search(selection: Any, task: str) -> Search:
+    history = to_array(selection.history, selection.history_count)
+    generations = selection.history_step * np.arange(1, len(history) + 1)
+    return record(
+        Search,
+        selection,
+        task=task,
+        fitness=text(lib.ew_fitness_name(selection.options.fitness.kind)),
+        seed=selection.options.seed,
+        stopped_by=text(lib.ew_stop_name(selection.stop)),
+        history=np.column_stack([generations, history]),
+    )

@@ -1,0 +1,224 @@
+"""The scikit-learn selector."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn import get_config
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.metadata_routing import UNUSED
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evowatt import _apply
+from evowatt._fit import Fit
+from evowatt._library import Array, Path
+from evowatt._meter import Energy
+from evowatt._run import Run
+from evowatt._selection import HeldOut, Search, Stability, Subset
+from evowatt._table import as_table, is_frame
+
+
+class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """Selects a small panel of features, and scores that procedure on rows that it never saw.
+
+    It is `evowatt select`, with the same defaults and, for one seed, the same result. X may hold
+    gaps and columns of text, and may be sparse. None leaves a choice to the library.
+
+    Parameters
+    ----------
+    max_features : the most features, or feature groups, in a subset; 50 by default.
+    keep : columns that every subset holds, by name, position or mask.
+    categorical : columns of numbers to read as categories, likewise.
+    feature_groups : features that are chosen together: a label for each column, or a dictionary
+        from a group's name to its columns.
+    costs, max_cost : a cost for each column, or by name for columns and groups; it replaces the
+        count of features as the second objective.
+    task : "classification" or "regression"; "auto" goes by the estimator or by y.
+    model : "knn" or "linear": what the search aims at, and `held_out_` reports first.
+    fitness : "margin", "error", "regression", "linear", or "kmeans", which needs no y.
+    neighbours, clusters : of k-NN and of k-means; 5 and 3 by default.
+    estimator, scoring, cv : your own model, its score, and the folds that judge each subset.
+    stage : the estimator makes only the "last" choice, among sizes, or scores "all" subsets.
+    folds : of the validation; 5 by default. 0 skips it, which suits an outer cross-validation.
+    repeats, permutations : validations with other folds, and on shuffled targets for a p-value.
+    order : whether rows follow each other in "time", or are "independent".
+    resamples : the searches that vote; 0 for one search on all rows.
+    evaluations, time, stall : stop by subsets tried, by seconds, or by generations without gain.
+    population, islands, sample : of each search; `sample` is the most rows that it scores on.
+    random_state : the seed. None or a RandomState draws one.
+    n_jobs : threads; by default every core that is allowed. If given, also the processes that
+        fit `estimator`.
+    devices : "auto", or ids such as "cpu,cuda:0".
+    energy_weight : plans the run, from 0 for the least time to 1 for the least energy.
+    verbose : whether to show progress; by default only a notebook does.
+
+    Attributes
+    ----------
+    selected_, support_ : the panel, and its mask.
+    front_ : the best subset at each size or cost.
+    held_out_ : scores with intervals, beside those of lasso, ANOVA and all features.
+    estimator_scores_ : the score of `estimator` on each held-out fold.
+    stability_ : how often resamples and folds chose each feature, and its stand-ins.
+    search_ : the task, the seed, why the search stopped, and its convergence.
+    run_, energy_ : the seconds, the workers and the joules.
+    """
+
+    # A group that is routed to the outer folds must not cross the inner ones either.
+    __metadata_request__fit: ClassVar[dict[str, Any]] = {
+        "groups": True,
+        "checkpoint": UNUSED,
+        "resume": UNUSED,
+    }
+
+    selected_: Subset
+    support_: Array
+    front_: list[Subset]
+    held_out_: HeldOut | None
+    estimator_scores_: Array | None
+    stability_: Stability
+    search_: Search
+    run_: Run
+    energy_: Energy
+
+    def __init__(
+        self,
+        max_features: int | None = None,
+        *,
+        keep: Any = None,
+        categorical: Any = None,
+        feature_groups: Any = None,
+        costs: Any = None,
+        max_cost: float | None = None,
+        task: str = "auto",
+        model: str = "auto",
+        fitness: str = "auto",
+        neighbours: int | None = None,
+        clusters: int | None = None,
+        estimator: Any = None,
+        scoring: Any = None,
+        cv: int = 3,
+        stage: str = "last",
+        folds: int | None = None,
+        repeats: int = 1,
+        permutations: int = 0,
+        order: str = "auto",
+        resamples: int | None = None,
+        evaluations: float | None = None,
+        time: float | None = None,
+        stall: int | None = None,
+        population: int | None = None,
+        islands: int | None = None,
+        sample: int | None = None,
+        random_state: int | np.random.RandomState | None = 1,
+        n_jobs: int | None = None,
+        devices: str | Sequence[str] = "auto",
+        energy_weight: float | None = None,
+        verbose: bool | None = None,
+    ) -> None:
+        self.max_features = max_features
+        self.keep = keep
+        self.categorical = categorical
+        self.feature_groups = feature_groups
+        self.costs = costs
+        self.max_cost = max_cost
+        self.task = task
+        self.model = model
+        self.fitness = fitness
+        self.neighbours = neighbours
+        self.clusters = clusters
+        self.estimator = estimator
+        self.scoring = scoring
+        self.cv = cv
+        self.stage = stage
+        self.folds = folds
+        self.repeats = repeats
+        self.permutations = permutations
+        self.order = order
+        self.resamples = resamples
+        self.evaluations = evaluations
+        self.time = time
+        self.stall = stall
+        self.population = population
+        self.islands = islands
+        self.sample = sample
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.devices = devices
+        self.energy_weight = energy_weight
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        *,
+        adjust: Any = None,
+        checkpoint: Path | None = None,
+        resume: bool = False,
+    ) -> "FeatureSelector":
+        """Searches and validates. Ctrl-C stops it.
+
+        `groups` names each row's subject: no fold and no neighbour crosses one. `adjust` has
+        confounders, such as batch or age, whose effects the search and its scores leave out.
+        `checkpoint` is a file for the run's state, from which `resume` goes on.
+        """
+        # A fit that fails must not leave an earlier panel under this table's names.
+        for name in [name for name in vars(self) if name.endswith("_") or name == "_frozen"]:
+            delattr(self, name)
+        table = as_table(X, "X", least_rows=2)
+        validate_data(self, X, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", None)
+        features = [f"x{i}" for i in range(table.shape[1])] if names is None else names.tolist()
+        work = Fit(self, table, features, y)
+        work.describe_rows(groups, adjust)
+        for name, value in work.run(checkpoint, resume).items():
+            setattr(self, name, value)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns, as they are. `set_output(transform="pandas")` keeps a frame."""
+        check_is_fitted(self)
+        if not is_frame(X):
+            return super().transform(X)
+        # Columns go first, or one of text or dates that was not selected would set the dtype.
+        validate_data(self, X, skip_check_array=True, reset=False)
+        selected = X.iloc[:, self.selected_.indices]
+        own = getattr(self, "_sklearn_output_config", {})
+        framed = own.get("transform", get_config()["transform_output"]) == "pandas"
+        return selected if framed else selected.to_numpy()
+
+    def apply(
+        self, X: Any, y: Any = None, groups: Any = None, *, adjust: Any = None, model: str = "auto"
+    ) -> _apply.Predictions:
+        """Predicts new rows as `evowatt apply` does, and scores them if `y` is given."""
+        check_is_fitted(self)
+        table = as_table(X, "X")
+        validate_data(self, X, skip_check_array=True, reset=False)
+        return _apply.apply(self, table, y, groups, adjust, model)
+
+    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
+        """Draws "scores", "front", "stability" or "energy" and returns the Axes.
+
+        Without a kind, it returns a Figure of all that the fit has.
+        """
+        check_is_fitted(self)
+        from evowatt import _plots  # matplotlib is optional
+
+        return _plots.plot(self, kind, ax)
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "support_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.target_tags.required = self.fitness != "kmeans"
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.non_deterministic = self.time is not None
+        return tags

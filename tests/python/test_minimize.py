@@ -1,0 +1,140 @@
+"""minimize and Optimizer, against optima that are known in closed form."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from evowatt import Objective, Optimizer, minimize
+from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint, OptimizeResult, rosen
+
+BOX = [(-2, 2)] * 2
+
+
+def square(x):
+    return (x**2).sum(axis=-1)
+
+
+def test_result_is_like_scipys():
+    seen = []
+    found = minimize(
+        lambda x, shift: seen.append(x) or rosen(x - shift),
+        Bounds(-3, 3),
+        args=(0.5,),
+        x0=[0, 0, 0],
+        target=1e-10,
+    )
+    assert isinstance(found, OptimizeResult) and found.success and found.stop == "target"
+    assert found.x == pytest.approx([1.5] * 3, abs=1e-4) and found.fun == rosen(found.x - 0.5)
+    assert found.nfev == len(seen) and seen[0].tolist() == [0, 0, 0]
+    assert found.run.seconds > 0
+    assert not minimize(square, BOX, target=-1, evaluations=100).success
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        lambda x: 1 - x.sum(axis=-1),
+        {"type": "ineq", "fun": lambda x, least: x.sum() - least, "args": (1,)},
+        [NonlinearConstraint(lambda x: [x.sum(), -np.inf], [1, -np.inf], np.inf)],
+        (LinearConstraint([[1, 1]], 1, 3), lambda x: x - 1.5),
+    ],
+)
+def test_constraints(constraints):
+    found = minimize(square, BOX, constraints=constraints, batch=True, evaluations=2000)
+    assert found.success and found.x.sum() >= 1 and found.fun == pytest.approx(0.5, abs=1e-3)
+
+
+def test_infeasible_is_no_success():
+    found = minimize(square, BOX, constraints=lambda x: 3 - x[0], evaluations=500)
+    assert not found.success and found.constr_violation == pytest.approx(1, abs=0.01)
+
+
+def test_integers_and_failed_points():
+    found = minimize(
+        lambda x: np.nan if x[1] < 0 else square(x - 1.4),
+        BOX,
+        integrality=[True, False],
+        evaluations=1500,
+    )
+    assert found.x[0] == 1 and found.x[1] == pytest.approx(1.4, abs=1e-3)
+
+
+def test_a_front():
+    found = minimize(
+        lambda x: (x[0] ** 2, (x[0] - 2) ** 2),
+        [(-5, 5)],
+        objectives=2,
+        evaluations=3000,
+        reference=[4, 4],
+    )
+    assert found.x.shape == (len(found.fun), 1) and (abs(found.x - 1) < 1.05).all()
+    assert found.hypervolume == pytest.approx(40 / 3, rel=0.01)
+
+
+def test_every_way_to_drive_it_agrees(tmp_path):
+    def spoiling(x, out=np.zeros(1)):  # noqa: B008
+        out[0], x[:] = square(x), 99
+        return out
+
+    expected = minimize(square, BOX, evaluations=600, seed=3)
+    optimizer = Optimizer(BOX, evaluations=600, seed=3)
+    while len(points := optimizer.ask()):
+        assert (optimizer.ask() == points).all()
+        optimizer.tell(square(points))
+        if optimizer.result().nit == 3:
+            optimizer.save(tmp_path / "state")
+    with ThreadPoolExecutor(2) as pool:
+        for found in (
+            optimizer.result(),
+            minimize(spoiling, BOX, evaluations=600, seed=3),
+            minimize(square, BOX, evaluations=600, seed=3, workers=pool.map),
+            minimize(
+                square, BOX, evaluations=600, seed=3, checkpoint=tmp_path / "state", resume=True
+            ),
+        ):
+            assert (found.x == expected.x).all() and found.nfev == 600
+
+
+def test_a_callback_sees_each_generation_and_stops():
+    seen = []
+    found = minimize(square, BOX, callback=lambda so_far: seen.append(so_far.nit) or len(seen) == 4)
+    assert seen == [1, 2, 3, 4] and (found.nit, found.success) == (4, False)
+
+
+def test_a_source_file_names_its_faulty_line(tmp_path):
+    (tmp_path / "bad.cl").write_text("\n\nnot a program\n")
+    with pytest.raises(ValueError, match=r"bad\.cl"):
+        Objective.source(tmp_path / "bad.cl", 2)
+
+
+@pytest.mark.parametrize(
+    ("given", "kind", "words"),
+    [
+        ({"fun": lambda x: 1 / 0}, ZeroDivisionError, "zero"),
+        ({"fun": lambda x: None}, TypeError, "returned None"),
+        ({"fun": lambda x: np.nan}, ValueError, "NaN or infinite at all 50 points"),
+        ({"fun": lambda x: x}, ValueError, "check `objectives`"),
+        ({"fun": lambda x: x.sum(), "batch": True}, ValueError, "a row for each"),
+        ({"bounds": None}, ValueError, "finite pair"),
+        ({"bounds": [(0, None)]}, ValueError, "finite pair"),
+        ({"bounds": [(1, 0)]}, ValueError, "swap them"),
+        ({"x0": [3, 0]}, ValueError, "outside the bounds"),
+        ({"x0": [0]}, ValueError, "x0 needs 2 numbers"),
+        ({"integrality": [True]}, ValueError, "integrality needs 2"),
+        ({"constraints": {"type": "eq", "fun": square}}, ValueError, "allow a band"),
+        ({"algorithm": "magic"}, ValueError, "no algorithm 'magic'"),
+        ({"maxiter": 5}, TypeError, "no option 'maxiter'"),
+    ],
+)
+def test_refusals(given, kind, words):
+    with pytest.raises(kind, match=words):
+        minimize(**{"fun": square, "bounds": BOX, "evaluations": 50, **given})
+
+
+def test_tell_checks_its_rows():
+    optimizer = Optimizer(BOX, constraints=1)
+    points = optimizer.ask()
+    with pytest.raises(ValueError, match="constraints of each point"):
+        optimizer.tell(square(points))
+    with pytest.raises(ValueError, match="waiting for outputs, not 1"):
+        optimizer.tell([0], [0])
