@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import random
 import statistics
 import subprocess
 import sys
@@ -49,6 +50,8 @@ def shortlisted(select: Selector) -> Selector:
 def genetic(X: Array, y: Array) -> Any:
     from sklearn_genetic import GAFeatureSelectionCV
 
+    random.seed(1)  # it draws from both global generators
+    np.random.seed(1)
     search = GAFeatureSelectionCV(
         KNeighborsClassifier(),
         cv=INNER_FOLDS,
@@ -56,7 +59,6 @@ def genetic(X: Array, y: Array) -> Any:
         max_features=SIZE,
         population_size=30,
         generations=20,
-        random_state=1,
         verbose=False,
     )
     return search.fit(X, y).support_
