@@ -1,6 +1,5 @@
 /* The planner on simulated workers that follow simple formulas. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "../core/testing.h"
@@ -118,9 +117,16 @@ static void assert_short_run_profits(const char *name) {
     assert_true(aided.account.remembered && aided.last_regret <= 0.03);
 }
 
+static int make_cache(__attribute__((unused)) void **state) {
+    char folder[] = "/tmp/evowatt-plan-XXXXXX";
+    return mkdtemp(folder) ? setenv("EVOWATT_CACHE", folder, 1) : -1;
+}
+
+static int remove_cache(__attribute__((unused)) void **state) {
+    return system("rm -r \"$EVOWATT_CACHE\"");
+}
+
 TEST(a_run_too_short_to_calibrate_uses_the_last_runs_model) {
-    char folder[] = "/tmp/evowatt-plan-XXXXXX", command[64];
-    setenv("EVOWATT_CACHE", mkdtemp(folder), 1);
     scenario plan = machine(10, 0.5);
     plan.machine = "simulated";
     assert_false(simulate(&plan).account.remembered);
@@ -132,8 +138,19 @@ TEST(a_run_too_short_to_calibrate_uses_the_last_runs_model) {
     plan = machine(0.2, 1);
     plan.machine = "simulated";
     assert_true(assert_planned_well(&plan).duties[1].rests);
-    snprintf(command, sizeof command, "rm -r %s", folder);
-    assert_int_equal(system(command), 0);
+}
+
+/* Both kinds of work look alike at the default setting, which is the first one's best. */
+TEST(another_runs_model_hides_no_better_setting) {
+    scenario plan = machine(10, 0.1);
+    plan.machine = "simulated";
+    assert_true(simulate(&plan).default_regret <= 0.01);
+
+    ew_sample waits_for_memory[CLOCKS];
+    for (size_t i = 0; i < CLOCKS; i++)
+        waits_for_memory[i] = gpu_rows[i], waits_for_memory[i].seconds = 1;
+    plan.workers[1].rows = waits_for_memory;
+    assert_true(assert_planned_well(&plan).default_regret > 0.04);
 }
 
 TEST(a_stored_model_of_format_1_opens) {
@@ -150,7 +167,10 @@ int main(void) {
         cmocka_unit_test(when_the_gpu_slows_down_the_plan_is_made_again),
         cmocka_unit_test(heavier_work_leaves_the_plan_as_good),
         cmocka_unit_test(an_estimate_decides_no_clock),
-        cmocka_unit_test(a_run_too_short_to_calibrate_uses_the_last_runs_model),
+        cmocka_unit_test_setup_teardown(a_run_too_short_to_calibrate_uses_the_last_runs_model,
+                                        make_cache, remove_cache),
+        cmocka_unit_test_setup_teardown(another_runs_model_hides_no_better_setting, make_cache,
+                                        remove_cache),
         cmocka_unit_test(a_stored_model_of_format_1_opens),
     };
     return cmocka_run_group_tests(tests, make_tables, NULL);

@@ -138,11 +138,11 @@ void ew_history_doubt(ew_history *history, const ew_lineup *spared, double facto
     }
 }
 
-bool ew_history_drop_stale(ew_history *history) {
+bool ew_history_drop_stale(ew_history *history, bool only_recalled) {
     size_t before = history->count;
     history->count = 0;
     for (size_t i = 0; i < before; i++)
-        if (!history->windows[i].stale)
+        if (!(only_recalled ? history->windows[i].recalled : history->windows[i].stale))
             history->windows[history->count++] = history->windows[i];
     return history->count < before;
 }

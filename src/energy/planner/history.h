@@ -12,7 +12,8 @@ enum { EW_MOST_WINDOWS = 160 };
 typedef struct ew_window {
     ew_lineup lineup;
     double weight;
-    bool stale; /* it is from before a change, or from another run, and may no longer hold */
+    bool stale;    /* it is from before a change, or from another run, and may no longer hold */
+    bool recalled; /* from another run */
     /* Of a trial since the last steady window, how many steps ago it was; else 0. */
     uint32_t age;
     ew_figures whole; /* the seconds of one evaluation, and all counted watts */
@@ -45,7 +46,7 @@ void ew_history_add_steady(ew_history *history, const ew_window *window);
 void ew_history_rescale(ew_history *history, const ew_window *before, const ew_window *after);
 /* Makes all but one line-up's windows stale, and multiplies their weights. */
 void ew_history_doubt(ew_history *history, const ew_lineup *spared, double factor);
-/* Returns whether there were any. */
-bool ew_history_drop_stale(ew_history *history);
+/* All of them, or only those of other runs. Returns whether there were any. */
+bool ew_history_drop_stale(ew_history *history, bool only_recalled);
 
 #endif

@@ -65,7 +65,7 @@ void ew_planner_recall(ew_planner *planner, const char *machine) {
     for (ew_window *own = history->windows; own < history->windows + count; own++) {
         transfer_window(&record, &planner->belief, own);
         own->weight = fmax(EW_LEAST_WEIGHT, FADING * fmin(own->weight, MOST_WEIGHT));
-        own->stale = true;
+        own->stale = own->recalled = true;
         has_usual |= ew_lineup_equal(&own->lineup, &planner->usual, history->workers);
     }
     /* The usual line-up is what scales the old run's work to this one's. */

@@ -136,7 +136,7 @@ static void drop_what_it_contradicts(ew_planner *planner, const ew_window *windo
     double miss = fmax(fabs(log(window->whole.seconds / expected.seconds)),
                        fabs(log(window->whole.watts / expected.watts)));
     if (miss > fmax(CONTRADICTION, 5 * planner->watch.noise) &&
-        ew_history_drop_stale(&planner->history))
+        ew_history_drop_stale(&planner->history, false))
         planner->has_drifted = true;
 }
 
@@ -211,6 +211,9 @@ void ew_planner_observe(ew_planner *planner, const ew_work_seen *seen, double se
         drop_what_it_contradicts(planner, &window);
         ew_history_add_trial(&planner->history, &window);
         planner->open_trials++;
+        /* An earlier run's model stands in only until this one has its own. */
+        if (!ew_planner_opening_trial(planner, &(ew_lineup){0}))
+            ew_history_drop_stale(&planner->history, true);
         ew_planner_refit(planner);
     } else {
         observe_plan(planner, &window);

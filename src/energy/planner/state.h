@@ -35,6 +35,8 @@ void ew_planner_refit(ew_planner *planner);
 double ew_planner_best(const ew_planner *planner, ew_outlook outlook, ew_lineup *best);
 /* As feared. */
 double ew_planner_cost(const ew_planner *planner, const ew_lineup *lineup);
+/* One of those that any model needs; false once this run has made them all. */
+bool ew_planner_opening_trial(const ew_planner *planner, ew_lineup *trial);
 /* False if no trial is worth its time. */
 bool ew_planner_next_trial(const ew_planner *planner, ew_lineup *trial);
 

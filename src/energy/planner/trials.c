@@ -46,9 +46,11 @@ double ew_planner_cost(const ew_planner *planner, const ew_lineup *lineup) {
                    planner->energy_weight);
 }
 
+/* In this run: another's work may take to a setting quite differently. */
 static bool was_tried(const ew_planner *planner, size_t worker, size_t option) {
     for (size_t i = 0; i < planner->history.count; i++)
-        if (planner->history.windows[i].lineup.options[worker] == option)
+        if (!planner->history.windows[i].recalled &&
+            planner->history.windows[i].lineup.options[worker] == option)
             return true;
     return planner->belief.menus[worker].options[option].failed;
 }
@@ -84,9 +86,13 @@ static bool trial_apart(const ew_planner *planner, bool master, ew_lineup *trial
                          MOST_HIDDEN_LOSS * planner->fastest.seconds;
 }
 
+bool ew_planner_opening_trial(const ew_planner *planner, ew_lineup *trial) {
+    return trial_apart(planner, true, trial) || trial_apart(planner, false, trial) ||
+           first_trial(planner, trial);
+}
+
 bool ew_planner_next_trial(const ew_planner *planner, ew_lineup *trial) {
-    if (trial_apart(planner, true, trial) || trial_apart(planner, false, trial) ||
-        first_trial(planner, trial))
+    if (ew_planner_opening_trial(planner, trial))
         return true;
     ew_lineup best;
     double likely = ew_planner_best(planner, EW_LIKELY, &best);
