@@ -90,7 +90,8 @@ static void print_account(const ew_plan_account *account) {
                100 * account->saving, 100 * account->slowdown);
     if (account->evaluations == 0)
         return;
-    printf("  For %s evaluations it predicted %s and %s; they took %s and %s (%s).\n",
+    printf("  Leaving out the start, the trials and the end, %s evaluations were predicted,\n"
+           "  each by the plan then in force, at %s and %s; they took %s and %s (%s).\n",
            ew_show_count((double)(uint64_t)account->evaluations).text,
            ew_show_seconds(account->predicted.seconds).text,
            ew_show_amount(account->predicted.joules, "J").text,
