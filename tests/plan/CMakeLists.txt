@@ -12,5 +12,6 @@ endforeach()
 # With the doubles of NVML and CUDA, so that no test can reach a real GPU's settings.
 set(tests ${PROJECT_BINARY_DIR}/tests)
 evowatt_pytests(plan LD_LIBRARY_PATH=${tests}/meter/nvml:${tests}/devices/cuda
+                EVOWATT_NVRTC=$<TARGET_FILE:nvrtc_double>
                 PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/meter)
 evowatt_fuzzer(plan fuzz_plan.c ${samples_reader})

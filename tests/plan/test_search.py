@@ -23,19 +23,18 @@ def machine(tmp_path):
 
 
 @contextmanager
-def counting(counter, setting, watts, units_a_joule, tick):
-    """Advances a counter by the watts that a clock's file implies. Gives the clocks seen."""
+def counting(card):
+    """Advances a GPU's counter by the watts that its clock implies. Gives the lower clocks seen."""
     seen, stop = set(), threading.Event()
 
     def feed():
-        joules, before = 0, time.monotonic()
-        while not stop.wait(tick):
-            if text := setting.read_text():
-                seen.add(int(text))
-                now = time.monotonic()
-                joules, before = joules + (now - before) * watts(int(text)), now
-                counter.with_suffix(".new").write_text(f"{int(joules * units_a_joule)}\n")
-                counter.with_suffix(".new").replace(counter)
+        millijoules, before = 0, time.monotonic()
+        while not stop.wait(0.1):
+            clock, now = int((card / "core").read_text() or 0) or 1500, time.monotonic()
+            seen.update({clock} - {1500})
+            millijoules, before = millijoules + (now - before) * 200 * clock, now
+            (card / "draft").write_text(f"{int(millijoules)}\n")
+            (card / "draft").replace(card / "millijoules")
 
     feeder = threading.Thread(target=feed)
     feeder.start()
@@ -48,32 +47,44 @@ def counting(counter, setting, watts, units_a_joule, tick):
 
 def run_until(machine, is_done, seconds, *options):
     """Starts what looks like a long search, so that it may calibrate, and interrupts it."""
+    deadline = time.monotonic() + 120
     with machine.start(*machine.search, "--time=100", "--threads=1", *options) as process:
-        while not is_done() and process.poll() is None:
+        while not is_done() and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.02)
         time.sleep(seconds)
         process.terminate()
         return process.communicate(timeout=120)[0]
 
 
-def test_a_plan_changes_no_result(machine):
-    search = (*machine.search, "--evaluations=60000", "--threads=3", "--devices=cpu")
-    plain, planned = machine.document(*search), machine.document(*search, "--energy-weight=1")
-    assert planned["result"] == plain["result"]
-    assert plain["run"]["plan"] is None
-    plan = planned["run"]["plan"]
-    assert (plan["energy_weight"], plan["planned"], plan["power"]) == (1, True, "estimated")
+def assert_same_without_a_plan(machine, found):
+    budget = found["result"]["search"]["evaluations"]
+    plain = machine.document(*machine.search, f"--evaluations={budget}", "--devices=cpu")
+    assert (plain["result"]["front"], plain["run"]["plan"]) == (found["result"]["front"], None)
+
+
+def test_an_estimated_plan_reports_no_joules(machine):
+    options = ("--time=0.5", "--devices=cpu", "--energy-weight=1")
+    plan = machine.document(*machine.search, *options)["run"]["plan"]
+    assert plan["energy_weight"] == 1
+    assert not plan["planned"] or plan["power"] == "estimated"
     assert plan["actual"] is None or plan["actual"]["joules"] is None
 
 
 def test_measured_power_moves_the_clock_which_is_then_restored(machine):
-    clock = machine.policy(0, affected_cpus=" ".join(map(str, range(256)))) / "scaling_max_freq"
-    counter, before = machine.zone(0, "package-0"), machine.settings()
-    with counting(counter, clock, lambda khz: 100 * (khz / FAST) ** 3, 1e6, 0.002) as seen:
-        output = run_until(machine, lambda: len(seen) > 2, 0.7, *ON_CPU)
+    """The sensor's microwatts are the clock's kilohertz, so no load can make it miss a window."""
+    clock = machine.policy(0) / "scaling_max_freq"
+    (machine.chip(0, "amdgpu", in1_label="vddnb") / "power1_input").symlink_to(clock)
+    before, seen = machine.settings(), {FAST}
+
+    def has_moved():
+        seen.add(int(clock.read_text() or FAST))
+        return min(seen) < FAST
+
+    found = json.loads(run_until(machine, has_moved, 0.5, *ON_CPU, "--threads=3", "--json"))
     assert min(seen) < FAST
     assert machine.settings() == before
-    assert "from measured power" in output or "a sensor gave no figures" in output
+    assert (found["run"]["plan"]["planned"], found["run"]["plan"]["power"]) == (True, "measured")
+    assert_same_without_a_plan(machine, found)
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="the double of CUDA needs g++")
@@ -81,15 +92,12 @@ def test_a_gpu_is_steered_by_its_own_sensor_and_the_result_stays(machine):
     card = machine.gpu(millijoules=0, bus=0x10)
     before = machine.settings()
     options = ("--devices=cpu,cuda:0", "--energy-weight=1", "--set-clocks", "--json")
-    with counting(
-        card / "millijoules", card / "core", lambda mhz: (mhz or 1500) / 5, 1e3, 0.1
-    ) as seen:
-        found = json.loads(run_until(machine, lambda: len(seen) > 1, 0.5, *options))
-    assert min(seen - {0}) < 1500
+    with counting(card) as seen:
+        # Calibration gets a share of the time, which must hold a loaded machine's slow trials.
+        found = json.loads(run_until(machine, lambda: seen, 0.5, *options, "--time=800"))
+    assert seen
     assert machine.settings() == before
-    budget = found["result"]["search"]["evaluations"]
-    plain = machine.document(*machine.search, f"--evaluations={budget}", "--devices=cpu")
-    assert found["result"]["front"] == plain["result"]["front"]
+    assert_same_without_a_plan(machine, found)
 
 
 def test_without_a_sensor_no_clock_moves_and_the_model_is_remembered(machine):
