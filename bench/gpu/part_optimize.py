@@ -93,8 +93,8 @@ def compare_with_exhaustion(device: str, folder: Path, quick: bool) -> Iterator[
     worst = math.inf
     for shape in SHAPES[: 1 if quick else None]:
         call = search(shape, folder)
-        found = chosen(timed(call, device, 0.1 if quick else 2)[1])
-        every = timed(call, device, 0.1 if quick else 6, "--mapping", "all")[1]
+        found = chosen(timed(call, device, 0.1 if quick else 3)[1])
+        every = timed(call, device, 0.1 if quick else 5, "--mapping", "all")[1]
         feasible = [mapping for mapping in every["mappings"] if not mapping["obstacle"]]
         speeds = {own["name"]: own["measured"]["speed_up"] for own in feasible if own["trials"]}
         share = speeds.get(found["name"], 0) / max(speeds.values(), default=math.inf)
@@ -104,7 +104,7 @@ def compare_with_exhaustion(device: str, folder: Path, quick: bool) -> Iterator[
             f"{len(speeds)} of {len(feasible)}",
             max(feasible, key=lambda own: own["predicted"]["speed_up"])["name"],
             found["name"],
-            chosen(every)["name"],
+            max(speeds, key=lambda name: speeds[name], default="none"),
             f"{found['predicted']['speed_up']:.2f}x",
             f"{found['measured']['speed_up'] or math.nan:.2f}x",
             f"{share:.0%}",

@@ -55,7 +55,7 @@ typedef struct ew_pass {
     /* Either makes `submit` wait until the device is idle, before this pass or after it. */
     bool starts_clock, stops_clock;
     double seconds;    /* `submit` sets this where the clock stops */
-    uint32_t notes[3]; /* the caller's own */
+    uint32_t notes[4]; /* the caller's own */
 } ew_pass;
 
 /* Runs the program's one kernel, whose arguments are four global pointers:

@@ -62,7 +62,7 @@ static double uniform(ew_random *random) {
 }
 
 /* The model is off by up to twice either way, and by ten times overall. Timings are up to 10% long,
- * and one in ten is three times as long. */
+ * and one in ten is three times as long, on a device whose speed drifts by a factor of two. */
 TEST(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise) {
     for (uint32_t seed = 0; seed < 40; seed++) {
         ew_random random = ew_random_stream(seed, 0, 0, 0);
@@ -77,15 +77,17 @@ TEST(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise) {
             ew_trial trial;
             if (ew_tuner_suggest(tuner, table, now, &trial)) {
                 double noise = uniform(&random) < 0.1 ? 3 : 1 + 0.1 * uniform(&random);
+                noise *= 1.5 + 0.5 * sin(7 * now);
                 ew_tuner_begin(tuner, table, trial);
                 ew_tuner_end(tuner, table, trial, trial.generations * truth[trial.layout] * noise);
             } else {
-                trial = (ew_trial){table->best, (uint32_t)ceil(0.4 / truth[table->best])};
+                trial = (ew_trial){table->best, (uint32_t)ceil(0.4 / truth[table->best]), false};
             }
             now += trial.generations * truth[trial.layout];
             generations += trial.generations;
         }
-        assert_true(truth[table->best] < 1.1 * least);
+        if (truth[table->best] > 1.1 * least)
+            fail_msg("seed %u: %g s, and the best takes %g", seed, truth[table->best], least);
         assert_true(now < 1.05 * generations * truth[table->best]);
         ew_tuner_free(tuner);
     }

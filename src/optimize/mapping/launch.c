@@ -8,7 +8,7 @@ _Static_assert(sizeof(ew_pass_plan) == sizeof(uint32_t[EW_PASS_WORDS]), "a plan 
 _Static_assert((int)EW_PLACEMENTS <= (int)EW_DEVICE_PROGRAMS, "a placement is a program");
 
 /* A trial's last pass has these notes. */
-enum { TABLE_NOTE, LAYOUT_NOTE, GENERATIONS_NOTE };
+enum { TABLE_NOTE, LAYOUT_NOTE, GENERATIONS_NOTE, RIVAL_NOTE };
 
 static void add_island(ew_launch_draft *draft, ew_errand errand, ew_record *input) {
     const ew_swarm *swarm = errand.subject;
@@ -113,7 +113,8 @@ void ew_draft_add(ew_launch_draft *draft, ew_layout layout, ew_stretch stretch, 
 
 static void add_usual(ew_launch_draft *draft, ew_tuning_table *table, ew_stretch stretch) {
     double size = (double)stretch.items / ew_workload_items(table->algorithm.workload);
-    table->candidates[table->best].other_generations += size * stretch.steps;
+    table->candidates[table->best].generations += size * stretch.steps;
+    table->candidates[table->best].outside_trials += size * stretch.steps;
     ew_draft_add(draft, ew_layout_at(table->best), stretch,
                  fmax(1, size) * ew_tuner_estimate(table, table->best));
 }
@@ -135,6 +136,7 @@ static void add_trial(ew_launch_draft *draft, ew_tuner *tuner, int index, ew_tri
     passes[count - 1].notes[TABLE_NOTE] = (uint32_t)index;
     passes[count - 1].notes[LAYOUT_NOTE] = (uint32_t)trial.layout;
     passes[count - 1].notes[GENERATIONS_NOTE] = trial.generations;
+    passes[count - 1].notes[RIVAL_NOTE] = trial.is_rival;
     add_usual(draft, table, (ew_stretch){items, draft->items - items, step, trial.generations});
 }
 
@@ -181,7 +183,8 @@ static void end_trials(ew_mission *mission, const ew_launch *launch, bool sound)
     for (const ew_pass *pass = passes; pass < passes + count; pass++)
         if (pass->stops_clock)
             ew_tuner_end(tuner, tuner->tables[pass->notes[TABLE_NOTE]],
-                         (ew_trial){(int)pass->notes[LAYOUT_NOTE], pass->notes[GENERATIONS_NOTE]},
+                         (ew_trial){(int)pass->notes[LAYOUT_NOTE], pass->notes[GENERATIONS_NOTE],
+                                    pass->notes[RIVAL_NOTE]},
                          sound ? pass->seconds : NAN);
     pthread_mutex_unlock(&mission->lock);
 }

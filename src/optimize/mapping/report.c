@@ -123,8 +123,7 @@ static const ew_tuning_table *busiest_table(const ew_tuner *tuner) {
         const ew_tuning_table *table = tuner->tables[index];
         double generations = 0;
         for (int layout = 0; layout < EW_LAYOUTS; layout++)
-            generations += table->candidates[layout].trial_generations +
-                           table->candidates[layout].other_generations;
+            generations += table->candidates[layout].generations;
         if (generations * ew_graph_flops(&table->algorithm) > most) {
             most = generations * ew_graph_flops(&table->algorithm);
             busiest = table;
@@ -145,7 +144,7 @@ static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table,
     }
     double sequential = pace * graph->trials * graph->workload.islands;
     double at_peak = ew_graph_flops(graph) / tuner->device.traits.fma_rate;
-    double measured = own->trials ? own->measured : NAN;
+    double measured = ew_tuner_trials(table, layout) ? ew_tuner_estimate(table, layout) : NAN;
     if (graph->workload.rule != EW_ONLY_POINTS)
         mapping->generations_a_launch =
             ew_layout_generations_a_launch(ew_layout_at(layout), ew_tuner_estimate(table, layout));
@@ -153,7 +152,7 @@ static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table,
     mapping->measured_speed_up = sequential / measured;
     mapping->predicted_efficiency = at_peak / own->predicted;
     mapping->measured_efficiency = at_peak / measured;
-    mapping->trials = own->trials;
+    mapping->trials = ew_tuner_trials(table, layout);
     mapping->chosen = layout == table->best;
 }
 

@@ -8,11 +8,13 @@
 /* Trials may lose this much time, and this share of the run. */
 static const double ALLOWANCE_SECONDS = 0.3, ALLOWANCE_SHARE = 0.02;
 /* Long enough to dwarf the waits at its ends. */
-static const double TRIAL_SECONDS = 2e-3, EXHAUSTIVE_TRIAL_SECONDS = 10e-3;
-/* A mapping is promising if it is predicted within this factor of the best prediction. The factor
+static const double TRIAL_SECONDS = 2e-3;
+/* A mapping is promising if it is predicted within this factor of the best. The factor
  * grows with the run, in case the model is badly wrong. */
 static const double PROMISING = 5;
-enum { MOST_TRIALS = 10, MOST_TRIAL_GENERATIONS = 1000 };
+/* A rival takes over at the first ratio after CLOSE_TRIALS, or at the second after FEW_TRIALS. */
+static const double WINNING = 0.98, ROUT = 0.7;
+enum { FEW_TRIALS = 5, CLOSE_TRIALS = 11, MOST_TRIAL_GENERATIONS = 1000 };
 
 static uint32_t rung_below(uint32_t count) {
     uint32_t step = 1;
@@ -66,105 +68,163 @@ int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_workload w
     return tuner->table_count++;
 }
 
-double ew_tuner_estimate(const ew_tuning_table *table, int layout) {
-    const ew_candidate_layout *own = &table->candidates[layout];
-    const ew_candidate_layout *best = &table->candidates[table->best];
-    if (own->trials)
-        return own->measured;
-    return own->predicted * (best->trials ? best->measured / best->predicted : 1);
+/* Of an even number the lower, since noise mostly adds. */
+static void add_timing(ew_timings *timings, double value) {
+    timings->values[timings->count++ % EW_KEPT_TIMINGS] = value;
+    size_t kept = ew_min(timings->count, EW_KEPT_TIMINGS);
+    double sorted[EW_KEPT_TIMINGS];
+    for (size_t i = 0; i < kept; i++) {
+        size_t place = i;
+        for (; place > 0 && sorted[place - 1] > timings->values[i]; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = timings->values[i];
+    }
+    timings->median = kept ? sorted[(kept - 1) / 2] : value;
 }
 
-static double seconds_lost(const ew_tuner *tuner, bool outside_trials_too) {
-    double lost = 0;
+static void scale_timings(ew_timings *timings, double factor) {
+    for (size_t i = 0; i < EW_KEPT_TIMINGS; i++)
+        timings->values[i] *= factor;
+    timings->median *= factor;
+}
+
+uint32_t ew_tuner_trials(const ew_tuning_table *table, int layout) {
+    return layout == table->best ? table->seconds.count : table->candidates[layout].ratios.count;
+}
+
+static double ratio_of(const ew_tuning_table *table, int layout) {
+    const ew_candidate_layout *own = &table->candidates[layout];
+    if (layout != table->best && own->ratios.count)
+        return own->ratios.median;
+    return own->predicted / table->candidates[table->best].predicted;
+}
+
+double ew_tuner_estimate(const ew_tuning_table *table, int layout) {
+    return ratio_of(table, layout) * (table->seconds.count
+                                          ? table->seconds.median
+                                          : table->candidates[table->best].predicted);
+}
+
+static double expected_loss(const ew_tuning_table *table, int layout, double generations) {
+    return generations * fmax(0, ratio_of(table, layout) - 1) *
+           ew_tuner_estimate(table, table->best);
+}
+
+double ew_tuner_seconds_lost(const ew_tuner *tuner) {
+    double lost = tuner->lost;
     for (int index = 0; index < tuner->table_count; index++) {
         const ew_tuning_table *table = tuner->tables[index];
-        for (int layout = 0; table->best >= 0 && layout < EW_LAYOUTS; layout++) {
-            const ew_candidate_layout *own = &table->candidates[layout];
-            double best = ew_tuner_estimate(table, table->best);
-            lost += own->trial_seconds - own->trial_generations * best;
-            if (outside_trials_too && own->trials)
-                lost += own->other_generations * (own->measured - best);
-        }
+        for (int layout = 0; layout < EW_LAYOUTS; layout++)
+            if (table->candidates[layout].outside_trials > 0)
+                lost += expected_loss(table, layout, table->candidates[layout].outside_trials);
     }
     return lost;
 }
 
-double ew_tuner_seconds_lost(const ew_tuner *tuner) {
-    return seconds_lost(tuner, true);
-}
-
-/* Close rivals are timed more often, and again as the run goes on, so that neither noise
- * nor a busy spell decides between them. */
+/* Close rivals are timed more often, and again as the run goes on. */
 static uint32_t trials_deserved(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
-                                double least_predicted, double elapsed) {
+                                double elapsed) {
     const ew_candidate_layout *own = &table->candidates[layout];
-    if (!own->feasible || (layout != table->best && tuner->forced >= 0))
+    if (!own->feasible || own->under_way || layout == table->best || tuner->forced >= 0)
         return 0;
-    if (layout != table->best && !table->candidates[table->best].trials)
-        return 0;
-    double ratio = ew_tuner_estimate(table, layout) / ew_tuner_estimate(table, table->best);
+    double ratio = ratio_of(table, layout);
     if (tuner->forced == EW_TUNE_EXHAUSTIVELY)
-        return ratio < 3 ? MOST_TRIALS : 2;
-    if (!own->trials)
-        return layout == table->best ||
-               own->predicted < PROMISING * (1 + elapsed) * least_predicted;
+        return ratio < 1.7 ? EW_KEPT_TIMINGS : FEW_TRIALS;
     uint32_t doublings = (uint32_t)ilogb(1 + elapsed);
+    if (!own->ratios.count)
+        return ratio < PROMISING * (1 + doublings);
     if (ratio < 1.25)
-        return MOST_TRIALS + 2 * doublings;
-    return ratio < 1.7 ? 4 + doublings : ratio < 3 ? 2 + doublings / 2 : 1;
+        return CLOSE_TRIALS + 4 * doublings;
+    return ratio < 1.7 ? FEW_TRIALS + doublings : ratio < 4 ? 2 + doublings : 1 + (doublings > 0);
 }
 
-static double expected_loss(const ew_tuning_table *table, ew_trial trial) {
-    double gap = ew_tuner_estimate(table, trial.layout) - ew_tuner_estimate(table, table->best);
-    return trial.generations * fmax(0, gap);
+/* The least tried and the fastest, so that hopeless ones never use up what close ones need. One
+ * that seems to win gets its turns sooner. */
+static int next_rival(const ew_tuner *tuner, const ew_tuning_table *table, double elapsed) {
+    int next = -1;
+    double soonest = INFINITY;
+    for (int layout = 0; layout < EW_LAYOUTS; layout++) {
+        uint32_t trials = table->candidates[layout].ratios.count;
+        if (trials >= trials_deserved(tuner, table, layout, elapsed))
+            continue;
+        double ratio = ratio_of(table, layout);
+        double haste = ratio < ROUT && trials < FEW_TRIALS ? 0 : ratio < WINNING ? 0.25 : 1;
+        double turn = (1 + haste * trials) * ratio * ratio;
+        if (turn < soonest) {
+            soonest = turn;
+            next = layout;
+        }
+    }
+    return next;
+}
+
+static ew_trial trial_of(const ew_tuning_table *table, int layout) {
+    double generations = ceil(TRIAL_SECONDS / ew_tuner_estimate(table, layout));
+    return (ew_trial){layout, (uint32_t)fmin(generations, MOST_TRIAL_GENERATIONS),
+                      layout != table->best};
 }
 
 bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, double now,
                       ew_trial *trial) {
-    const ew_candidate_layout *all = table->candidates;
-    double least_predicted = INFINITY, elapsed = now - tuner->started;
-    for (int layout = 0; layout < EW_LAYOUTS; layout++)
-        if (all[layout].feasible)
-            least_predicted = fmin(least_predicted, all[layout].predicted);
-    int next = -1;
-    for (int layout = 0; layout < EW_LAYOUTS; layout++) {
-        if (all[layout].planned > all[layout].trials ||
-            all[layout].planned >= trials_deserved(tuner, table, layout, least_predicted, elapsed))
-            continue;
-        if (next < 0 || all[layout].planned < all[next].planned ||
-            (all[layout].planned == all[next].planned &&
-             ew_tuner_estimate(table, layout) < ew_tuner_estimate(table, next)))
-            next = layout;
-    }
+    double elapsed = now - tuner->started;
+    int next = table->seconds.count ? next_rival(tuner, table, elapsed) : -1;
+    *trial = trial_of(table, table->best);
     if (next < 0)
-        return false;
-    bool exhaustive = tuner->forced == EW_TUNE_EXHAUSTIVELY;
-    double generations =
-        (exhaustive ? EXHAUSTIVE_TRIAL_SECONDS : TRIAL_SECONDS) / ew_tuner_estimate(table, next);
-    *trial = (ew_trial){next, (uint32_t)fmin(ceil(generations), MOST_TRIAL_GENERATIONS)};
-    return exhaustive ||
-           seconds_lost(tuner, false) + tuner->promised + expected_loss(table, *trial) <
+        return table->seconds.count < CLOSE_TRIALS && !table->candidates[table->best].under_way;
+    ew_trial rival = trial_of(table, next);
+    if (table->rival_is_next)
+        *trial = rival;
+    return tuner->forced == EW_TUNE_EXHAUSTIVELY ||
+           tuner->lost + tuner->promised + expected_loss(table, next, rival.generations) <
                ALLOWANCE_SECONDS + ALLOWANCE_SHARE * elapsed;
 }
 
 void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial) {
-    table->candidates[trial.layout].planned++;
-    tuner->promised += expected_loss(table, trial);
+    ew_candidate_layout *own = &table->candidates[trial.layout];
+    own->under_way = true;
+    own->generations += trial.generations;
+    own->outside_trials += trial.is_rival ? 0 : trial.generations;
+    table->rival_is_next = !trial.is_rival;
+    tuner->promised += expected_loss(table, trial.layout, trial.generations);
+}
+
+/* The loser keeps their duels, seen from its side. After only a few, which luck may have decided,
+ * every other record shrinks to one timing, and is earned again. */
+static void crown(ew_tuning_table *table, int winner) {
+    ew_timings duels = table->candidates[winner].ratios;
+    ew_timings *loser = &table->candidates[table->best].ratios;
+    for (int layout = 0; layout < EW_LAYOUTS; layout++) {
+        ew_timings *ratios = &table->candidates[layout].ratios;
+        scale_timings(ratios, 1 / duels.median);
+        if (duels.count < CLOSE_TRIALS && ratios->count)
+            *ratios = (ew_timings){{ratios->median}, ratios->median, 1};
+    }
+    *loser = (ew_timings){0};
+    for (size_t i = 0; i < ew_min(duels.count, EW_KEPT_TIMINGS); i++)
+        add_timing(loser, 1 / duels.values[i]);
+    scale_timings(&table->seconds, duels.median);
+    table->yardstick *= duels.median;
+    table->best = winner;
 }
 
 void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial, double seconds) {
     ew_candidate_layout *own = &table->candidates[trial.layout];
+    double each = seconds / trial.generations;
+    own->under_way = false;
     tuner->promised = 0;
-    if (!(seconds > 0)) {
-        own->planned--;
+    if (!(seconds > 0))
+        return;
+    /* The best may have changed since the trial was planned. */
+    if (!trial.is_rival || trial.layout == table->best) {
+        table->yardstick = each / ratio_of(table, trial.layout);
+        add_timing(&table->seconds, table->yardstick);
         return;
     }
-    own->measured = fmin(seconds / trial.generations, own->trials ? own->measured : INFINITY);
-    own->trials++;
-    own->trial_seconds += seconds;
-    own->trial_generations += trial.generations;
-    if (own->measured < ew_tuner_estimate(table, table->best))
-        table->best = trial.layout;
+    add_timing(&own->ratios, each / table->yardstick);
+    tuner->lost += trial.generations * fmax(0, each - table->yardstick);
+    if (own->ratios.count >= FEW_TRIALS &&
+        own->ratios.median < (own->ratios.count < CLOSE_TRIALS ? ROUT : WINNING))
+        crown(table, trial.layout);
 }
 
 void ew_tuner_free(ew_tuner *tuner) {

@@ -1,5 +1,7 @@
 /* Finds one device's best mapping while the search runs. It starts from the model's choice, and
- * times the promising ones on real generations. It has no clock or lock of its own. */
+ * times the promising ones on real generations. A device's speed drifts with its clocks and its
+ * load, so each rival is timed right after the best, and only their ratio counts. It has no clock
+ * or lock of its own. */
 #ifndef EW_OPTIMIZE_MAPPING_TUNER_H
 #define EW_OPTIMIZE_MAPPING_TUNER_H
 
@@ -7,20 +9,28 @@
 
 /* In place of a layout's index. */
 enum { EW_TUNE_FREELY = -1, EW_TUNE_EXHAUSTIVELY = -2 };
-enum { EW_MOST_TABLES = 64 };
+enum { EW_MOST_TABLES = 64, EW_KEPT_TIMINGS = 21 };
 
-/* Seconds are for one generation of the table's workload. */
+/* The latest timings, and their median. */
+typedef struct ew_timings {
+    double values[EW_KEPT_TIMINGS], median;
+    uint32_t count; /* ever taken */
+} ew_timings;
+
 typedef struct ew_candidate_layout {
-    bool feasible;
-    double predicted, measured; /* the latter is the least seen, as noise only adds */
-    uint32_t planned, trials;
-    double trial_seconds, trial_generations, other_generations;
+    bool feasible, under_way;
+    double predicted;  /* seconds for a generation of the table's workload */
+    ew_timings ratios; /* to the best's time just before; unused for the best itself */
+    double generations, outside_trials; /* that it has run: all, and those not as a rival */
 } ew_candidate_layout;
 
 /* The best mapping depends on how much a launch holds, so each size has a table. */
 typedef struct ew_tuning_table {
     ew_algorithm_graph algorithm;
-    int best; /* -1 if none is feasible */
+    int best;           /* -1 if none is feasible */
+    ew_timings seconds; /* of the best, for a generation */
+    double yardstick;   /* the last of those */
+    bool rival_is_next;
     ew_candidate_layout candidates[EW_LAYOUTS];
 } ew_tuning_table;
 
@@ -30,7 +40,7 @@ typedef struct ew_tuner {
     int forced;
     bool built[EW_PLACEMENTS];
     double started;
-    double promised; /* the expected loss of the trials that are under way */
+    double lost, promised; /* seconds, by the trials that have ended and by those under way */
     int table_count;
     ew_tuning_table *tables[EW_MOST_TABLES];
 } ew_tuner;
@@ -38,6 +48,7 @@ typedef struct ew_tuner {
 typedef struct ew_trial {
     int layout;
     uint32_t generations;
+    bool is_rival; /* else it times the best, for the next rival */
 } ew_trial;
 
 /* The index of the table for the greatest of 1, 2, 3, 4, 6, 8, 12... islands or points that the
@@ -50,6 +61,8 @@ bool ew_tuner_allows(const ew_tuner *tuner, const ew_tuning_table *table, int la
 
 /* The measured time, or else the prediction, scaled by how wrong it was for the best. */
 double ew_tuner_estimate(const ew_tuning_table *table, int layout);
+
+uint32_t ew_tuner_trials(const ew_tuning_table *table, int layout);
 
 /* Whether a trial is worth its cost now. It may ask for more generations than the launch has left;
  * the caller then cuts it or drops it. */
