@@ -72,9 +72,7 @@ static void keep_run(measure_job *job) {
     repeats_add(&job->runs, energy);
     if (job->last.peak_bytes > job->peak_bytes)
         job->peak_bytes = job->last.peak_bytes;
-    json_push(&job->each_run, json_pack("{sf sf so so}", "seconds", energy->seconds, "cpu_seconds",
-                                        energy->cpu_seconds, "joules", json_figure(energy->joules),
-                                        "estimate", estimate_json(energy)));
+    json_push(&job->each_run, run_json(energy));
     if (job->trace)
         write_trace(job->trace, job->meter, job->runs.seconds.count);
 }

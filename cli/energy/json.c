@@ -12,7 +12,7 @@ json_t *json_figure(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *word_json(const char *word) {
+json_t *word_json(const char *word) {
     json_t *made = json_string(word);
     char *copy = made ? NULL : strdup(word);
     if (copy)
@@ -85,6 +85,12 @@ json_t *estimate_json(const ew_energy *energy) {
         return json_null();
     return json_pack("{sf sf sf}", "joules", estimate->joules, "low", estimate->low, "high",
                      estimate->high);
+}
+
+json_t *run_json(const ew_energy *energy) {
+    return json_pack("{sf sf so so}", "seconds", energy->seconds, "cpu_seconds",
+                     energy->cpu_seconds, "joules", json_figure(energy->joules), "estimate",
+                     estimate_json(energy));
 }
 
 static json_t *list_if(bool wanted, json_t *list) {

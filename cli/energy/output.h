@@ -8,6 +8,7 @@
 /* null for NAN. */
 json_t *json_figure(double value);
 /* Words that are not UTF-8 keep their ASCII. The list ends with NULL. */
+json_t *word_json(const char *word);
 json_t *words_json(char *const *words);
 /* This program's own command line. */
 json_t *arguments_json(void);
@@ -17,6 +18,8 @@ json_t *parts_json(unsigned parts);
 json_t *energy_json(const ew_meter *meter, const ew_energy *energy);
 /* {"joules", "low", "high"}, or null. */
 json_t *estimate_json(const ew_energy *energy);
+/* One of several runs: {"seconds", "cpu_seconds", "joules", "estimate"}. */
+json_t *run_json(const ew_energy *energy);
 /* `energy` may be NULL, for the sensors without their figures. */
 json_t *sensors_json(const ew_meter *meter, const ew_energy *energy);
 json_t *gaps_json(const ew_meter *meter);
@@ -25,6 +28,8 @@ json_t *gaps_json(const ew_meter *meter);
 void print_parts(FILE *stream, unsigned parts, unsigned partly);
 /* With `every_sensor`, also those that are not in the total. */
 void print_energy(FILE *stream, const ew_meter *meter, const ew_energy *energy, bool every_sensor);
+/* Why parts of the machine give no measurement. */
+void print_gaps(FILE *stream, const ew_meter *meter);
 void print_sensors(const ew_meter *meter);
 
 /* The trace of the meter's last run as CSV; run 1 has the header before it. */

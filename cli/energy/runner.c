@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,9 +14,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128, PIPE_WAIT_MILLISECONDS = 100 };
+static const double LONGEST_WAIT_SECONDS = 3600;
 
 static bool input_is_piped(void) {
     struct stat facts;
@@ -61,7 +64,10 @@ static _Noreturn void become(const runner *open, const program *wanted, int comp
             dup2(wanted->streams[stream], stream);
     for (char *const *entry = wanted->environment; entry && *entry; entry++)
         putenv(*entry);
-    if (!wanted->cpus || sched_setaffinity(0, sizeof *wanted->cpus, wanted->cpus) == 0)
+    if (wanted->own_group)
+        setpgid(0, 0);
+    if ((!wanted->folder || chdir(wanted->folder) == 0) &&
+        (!wanted->cpus || sched_setaffinity(0, sizeof *wanted->cpus, wanted->cpus) == 0))
         execvp(wanted->arguments[0], wanted->arguments);
     int cause = errno;
     _exit(write(complaints, &cause, sizeof cause) > 0 && cause == ENOENT ? NOT_FOUND : CANNOT_RUN);
@@ -72,17 +78,29 @@ static void note_signal(runner *open, int number) {
         open->stop_signal = number;
 }
 
-static void await(runner *open, pid_t child, program_outcome *outcome) {
+static void await(runner *open, const program *wanted, pid_t child, program_outcome *outcome) {
     int status = 0;
     struct rusage usage = {0};
+    pid_t target = wanted->own_group ? -child : child;
+    double deadline = wanted->timeout > 0 ? ew_clock_seconds() + wanted->timeout : INFINITY;
+    if (wanted->own_group)
+        setpgid(child, child); /* in case a signal comes before the child has done so */
     while (wait4(child, &status, WNOHANG, &usage) == 0) {
+        if (ew_clock_seconds() >= deadline) {
+            outcome->timed_out = true;
+            deadline = INFINITY;
+            kill(target, SIGKILL);
+        }
         siginfo_t sent;
-        if (sigwaitinfo(&open->held, &sent) < 0 || sent.si_signo == SIGCHLD)
+        struct timespec left =
+            ew_clock_instant(fmin(fmax(deadline - ew_clock_seconds(), 0), LONGEST_WAIT_SECONDS));
+        if (sigtimedwait(&open->held, &sent, &left) < 0 || sent.si_signo == SIGCHLD)
             continue;
         note_signal(open, sent.si_signo);
         /* The terminal sends its keys' signals to the program too. */
-        if (sent.si_code != SI_KERNEL || (sent.si_signo != SIGINT && sent.si_signo != SIGQUIT))
-            kill(child, sent.si_signo);
+        if (wanted->own_group || sent.si_code != SI_KERNEL ||
+            (sent.si_signo != SIGINT && sent.si_signo != SIGQUIT))
+            kill(target, sent.si_signo);
     }
     outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome->exit_status = outcome->signal ? SIGNALLED + outcome->signal : WEXITSTATUS(status);
@@ -105,7 +123,7 @@ static int launch(runner *open, const program *wanted, program_outcome *outcome)
     int cause = child < 0 ? errno : 0;
     close(complaints[1]);
     if (child > 0) {
-        await(open, child, outcome);
+        await(open, wanted, child, outcome);
         if (read(complaints[0], &cause, sizeof cause) != sizeof cause)
             cause = 0;
     }

@@ -22,12 +22,17 @@ typedef struct program {
     char *const *environment; /* more NAME=VALUE, ending with NULL */
     const cpu_set_t *cpus;    /* the only ones that it may use */
     int streams[3];           /* descriptors that replace its standard streams, where not 0 */
+    const char *folder;       /* to run in */
+    /* For a shell's line that needs no terminal: signals reach all its processes. */
+    bool own_group;
+    double timeout; /* seconds after which it is killed */
 } program;
 
 typedef struct program_outcome {
     ew_energy energy;
     int exit_status; /* 128 and the signal, if one ended it; 126 or 127 if it could not start */
     int signal;
+    bool timed_out;
     uint64_t peak_bytes; /* of its largest process */
 } program_outcome;
 

@@ -63,7 +63,7 @@ static void print_readings(FILE *stream, const ew_meter *meter, const ew_energy 
 }
 
 /* Every socket of a machine fails for the same reason, so one gap for each part is enough. */
-static void print_gaps(FILE *stream, const ew_meter *meter) {
+void print_gaps(FILE *stream, const ew_meter *meter) {
     unsigned told = 0;
     for (size_t i = 0; i < ew_meter_gap_count(meter); i++) {
         ew_sensor_gap gap = ew_meter_gap(meter, i);

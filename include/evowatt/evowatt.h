@@ -6,6 +6,7 @@
 #include "evowatt/apply.h"
 #include "evowatt/balance.h"
 #include "evowatt/clocks.h"
+#include "evowatt/codestat.h"
 #include "evowatt/devices.h"
 #include "evowatt/mapping.h"
 #include "evowatt/meter.h"

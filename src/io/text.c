@@ -94,6 +94,10 @@ ew_shown ew_show_text(ew_text text) {
     return show(text, MOST_SHOWN_OF_CELL);
 }
 
+ew_shown ew_show_line(ew_text text) {
+    return show(text, MOST_SHOWN_OF_PATH);
+}
+
 ew_shown ew_show(const char *string) {
     return ew_show_text(ew_text_of(string));
 }

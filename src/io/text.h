@@ -46,6 +46,7 @@ void ew_blank_controls(char *bytes, size_t length);
 
 /* Short, valid UTF-8 without control characters, whatever came in. */
 ew_shown ew_show_text(ew_text text);
+ew_shown ew_show_line(ew_text text); /* keeps more */
 ew_shown ew_show(const char *string);
 ew_shown ew_show_path(const char *path);
 

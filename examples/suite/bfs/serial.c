@@ -1,0 +1,26 @@
+/* It sweeps the nodes level by level, as the other versions do. */
+#include "bfs.h"
+
+static int expand(int nodes, const int *starts, const int *targets, int *levels, int level) {
+    int grew = 0;
+    for (int node = 0; node < nodes; node++) {
+        if (levels[node] != level)
+            continue;
+        for (int edge = starts[node]; edge < starts[node + 1]; edge++)
+            if (levels[targets[edge]] == UNSEEN) {
+                levels[targets[edge]] = level + 1;
+                grew = 1;
+            }
+    }
+    return grew;
+}
+
+void search_all(const graph *network, int *levels) {
+    for (int source = 0; source < SEARCHES; source++) {
+        start_search(network, source, levels);
+        for (int level = 0;
+             expand(network->nodes, network->starts, network->targets, levels, level);)
+            level++;
+        report_search(network, source, levels);
+    }
+}

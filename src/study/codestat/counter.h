@@ -1,0 +1,18 @@
+#ifndef EW_STUDY_CODESTAT_COUNTER_H
+#define EW_STUDY_CODESTAT_COUNTER_H
+
+#include "study/codestat/source.h"
+
+struct ew_codestat {
+    ew_signs signs;
+    ew_source source;
+};
+
+/* Why a file is skipped when this finds no language. */
+extern const char ew_unknown_language[];
+ew_language ew_language_of(const ew_codestat *counter, const char *path);
+/* NULL, or why a file that starts like this is no source. */
+const char *ew_why_not_text(const char *start, size_t size);
+ew_status ew_check_source_size(const char *path, size_t size, ew_error *error);
+
+#endif
