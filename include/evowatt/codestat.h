@@ -93,9 +93,12 @@ typedef struct ew_source_tree {
     const char *const *paths; /* files and folders; ends with NULL */
     /* NULL, or the shell's patterns for a name or the end of a path; ends with NULL */
     const char *const *excluded;
-    /* May be NULL. It gets each file once, however many paths and links lead to it. */
+    /* May be NULL. It gets each file once, however many links lead to it, on the caller's thread.
+     */
     void (*on_file)(const ew_source_file *file, void *user);
     void *user;
+    bool with_lines; /* on_file needs the text and lines too; then one thread does all */
+    int threads;     /* 0 for all that this process may use */
 } ew_source_tree;
 
 /* Links to folders are followed only among `paths` themselves. */

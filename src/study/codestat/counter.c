@@ -99,15 +99,14 @@ static void tally(ew_source *source, unsigned whole_kernels, ew_code_counts *cou
     }
 }
 
-ew_status ew_codestat_text(ew_codestat *counter, const char *path, const char *text, size_t size,
-                           ew_source_file *file, ew_error *error) {
+ew_status ew_count_source(const ew_codestat *counter, ew_source *source, const char *path,
+                          const char *text, size_t size, ew_source_file *file, ew_error *error) {
     ew_language language = ew_language_of(counter, path);
     *file = (ew_source_file){.path = path, .text = text};
     file->skipped = language ? ew_why_not_text(text, size) : ew_unknown_language;
     if (file->skipped)
         return EW_OK;
     EW_TRY(ew_check_source_size(path, size, error));
-    ew_source *source = &counter->source;
     if (!ew_source_load(source, text, size, language))
         return EW_FAIL(error, EW_NO_MEMORY, "%s is too large for the memory; exclude it", path);
     unsigned whole_kernels = by_extension(counter, EW_SIGN_KERNEL_EXTENSION, path);
@@ -117,4 +116,9 @@ ew_status ew_codestat_text(ew_codestat *counter, const char *path, const char *t
     file->lines = source->lines;
     file->line_count = source->line_count;
     return EW_OK;
+}
+
+ew_status ew_codestat_text(ew_codestat *counter, const char *path, const char *text, size_t size,
+                           ew_source_file *file, ew_error *error) {
+    return ew_count_source(counter, &counter->source, path, text, size, file, error);
 }

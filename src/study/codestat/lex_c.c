@@ -128,7 +128,8 @@ static const char *take_token(lexer *lex, const char *at) {
 
 /* The slash of the closing mark, or NULL. Slashes are rarer in comments than stars. */
 static const char *comment_closer(const char *opener, const char *last) {
-    for (const char *at = opener + 3; at < last && (at = memchr(at, '/', (size_t)(last - at))); at++)
+    for (const char *at = opener + 3; at < last && (at = memchr(at, '/', (size_t)(last - at)));
+         at++)
         if (at[-1] == '*')
             return at;
     return NULL;

@@ -30,10 +30,12 @@ static void mark(marker *marks, ew_line_kind kind, unsigned frameworks, size_t f
     }
 }
 
-static unsigned find(const marker *marks, ew_sign sign, size_t at) {
+static inline unsigned find(const marker *marks, ew_sign sign, size_t at) {
     const ew_token *token = &marks->tokens[at];
-    return ew_signs_find(marks->signs, sign, marks->source->plain + token->start, token->length,
-                         marks->source->fortran);
+    const char *word = marks->source->plain + token->start;
+    if (!marks->signs->buckets[sign][ew_bucket_of(word)])
+        return 0;
+    return ew_signs_find(marks->signs, sign, word, token->length, marks->source->fortran);
 }
 
 /* HIP shares CUDA's words. They go to the frameworks that the file uses, or else to the first. */

@@ -8,11 +8,6 @@
 
 static const char WILDCARDS[] = "*?[\\";
 
-/* Five bits of each are the same for both cases of a letter. */
-static size_t bucket_of(const char *word) {
-    return (size_t)(word[0] & 31) << 5 | (size_t)(word[1] & 31);
-}
-
 static const char *keep(ew_signs *signs, const char *text) {
     char *copy = ew_arena_allocate(&signs->memory, strlen(text) + 1, 1);
     return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
@@ -44,7 +39,7 @@ static ew_status add_pattern(ew_signs *signs, size_t framework, ew_sign sign, co
     if (!pattern)
         return EW_FAIL_MEMORY(error);
     const ew_pattern **first =
-        sign == EW_SIGN_QUOTED_KERNEL ? &signs->quoted : &signs->buckets[sign][bucket_of(text)];
+        sign == EW_SIGN_QUOTED_KERNEL ? &signs->quoted : &signs->buckets[sign][ew_bucket_of(text)];
     *pattern = (ew_pattern){*first, 1U << framework, strcspn(text, WILDCARDS)};
     memcpy(pattern->text, text, size);
     *first = pattern;
@@ -99,7 +94,7 @@ unsigned ew_signs_find(const ew_signs *signs, ew_sign sign, const char *word, si
     unsigned found = 0;
     if (length < 2 || length > EW_LONGEST_NAME)
         return 0;
-    for (const ew_pattern *each = signs->buckets[sign][bucket_of(word)]; each; each = each->next)
+    for (const ew_pattern *each = signs->buckets[sign][ew_bucket_of(word)]; each; each = each->next)
         if (!(found & each->framework) && matches(each, word, length, any_case))
             found |= each->framework;
     return found;

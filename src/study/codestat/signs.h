@@ -27,6 +27,11 @@ typedef struct ew_signs {
 /* Ends with a NULL name. */
 extern const ew_framework ew_built_in_frameworks[];
 
+/* Five bits of each character are the same for both cases of a letter. */
+static inline size_t ew_bucket_of(const char *word) {
+    return (size_t)(word[0] & 31) << 5 | (size_t)(word[1] & 31);
+}
+
 ew_status ew_signs_add(ew_signs *signs, const ew_framework *framework, ew_error *error);
 
 /* A bit for each framework that has such a sign. */

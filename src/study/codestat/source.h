@@ -87,8 +87,10 @@ static inline void ew_source_push(ew_source *source, ew_token token) {
 }
 
 static inline bool ew_is_word_part(char letter) {
-    unsigned byte = (unsigned char)letter;
-    return (byte | 32) - 'a' < 26 || byte - '0' < 10 || byte == '_' || byte == '$' || byte >= 128;
+    static const bool parts[256] = {['a' ... 'z'] = true, ['A' ... 'Z'] = true,
+                                    ['0' ... '9'] = true, ['_'] = true,
+                                    ['$'] = true,         [128 ... 255] = true};
+    return parts[(unsigned char)letter];
 }
 
 static inline bool ew_is_space(char letter) {

@@ -1,216 +1,146 @@
-/* Walks files and folders. */
+/* Reads and counts the files of a tree, on several threads. */
 #include <errno.h>
-#include <fnmatch.h>
-#include <fts.h>
-#include <limits.h>
-#include <search.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/memory.h"
-#include "study/codestat/counter.h"
+#include "base/thread.h"
+#include "study/codestat/files.h"
 
-enum { FIRST_BLOCK = 4096 };
+enum { FIRST_BLOCK = 1 << 16, BYTES_A_THREAD = 1 << 19, MOST_THREADS = 32 };
 
-typedef struct identity {
-    dev_t device;
-    ino_t node;
-} identity;
-
-/* A link to a file waits until the end, so that a file is listed under its own name if it can be.
- */
-typedef struct pending_link {
-    struct pending_link *next;
-    char path[];
-} pending_link;
-
-typedef struct walk {
-    ew_codestat *counter;
-    const ew_source_tree *tree;
-    ew_code_counts *total;
-    void *seen; /* of tsearch */
-    pending_link *links, **last_link;
-    ew_arena memory;
+typedef struct queue {
+    const ew_codestat *counter;
+    pthread_mutex_t lock;
+    ew_found_file *next;
+    ew_status status;
     ew_error *error;
-} walk;
+} queue;
 
-static int compare_identities(const void *left, const void *right) {
-    const identity *one = left, *other = right;
-    if (one->device != other->device)
-        return one->device < other->device ? -1 : 1;
-    return (one->node > other->node) - (one->node < other->node);
-}
+/* What one thread keeps from file to file. */
+typedef struct desk {
+    ew_source source;
+    char *text;
+    size_t capacity, filled;
+} desk;
 
-static void keep_identity(void *unused) {
-    (void)unused;
-}
-
-static ew_status visit(walk *walking, const struct stat *facts, bool *first) {
-    identity *own = ew_arena_allocate(&walking->memory, 1, sizeof *own);
-    if (!own)
-        return EW_FAIL_MEMORY(walking->error);
-    *own = (identity){facts->st_dev, facts->st_ino};
-    identity **found = tsearch(own, &walking->seen, compare_identities);
-    *first = found && *found == own;
-    return found ? EW_OK : EW_FAIL_MEMORY(walking->error);
-}
-
-static bool is_excluded(const walk *walking, const char *path) {
-    for (const char *const *each = walking->tree->excluded; each && *each; each++) {
-        char pattern[PATH_MAX];
-        size_t length = strlen(*each);
-        while (length > 1 && (*each)[length - 1] == '/')
-            length--;
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, *each);
-        for (const char *tail = path; *tail; tail++)
-            if ((tail == path || tail[-1] == '/') && fnmatch(pattern, tail, 0) == 0)
-                return true;
+/* False without memory. A failed read leaves its cause in the file. */
+static bool read_up_to(desk *own, int descriptor, size_t size, ew_found_file *found) {
+    if (size >= own->capacity) {
+        char *text = realloc(own->text, size + 1);
+        if (!text)
+            return false;
+        own->text = text;
+        own->capacity = size + 1;
     }
-    return false;
+    for (ssize_t got = 1; got > 0 && own->filled<size; own->filled += got> 0 ? (size_t)got : 0)
+        if ((got = read(descriptor, own->text + own->filled, size - own->filled)) < 0)
+            found->fault = errno;
+    return true;
 }
 
-/* A path to exclude may be spelled otherwise than the walk will spell it. */
-static ew_status pass_over_named_paths(walk *walking) {
-    for (const char *const *each = walking->tree->excluded; each && *each; each++) {
-        struct stat facts;
-        bool first;
-        if (strchr(*each, '/') && stat(*each, &facts) == 0)
-            EW_TRY(visit(walking, &facts, &first));
+/* A binary file, however large, costs one block. */
+static ew_status read_source(desk *own, int descriptor, ew_found_file *found, ew_error *error) {
+    own->filled = 0;
+    if (!read_up_to(own, descriptor, ew_min(found->size, FIRST_BLOCK), found))
+        return EW_FAIL_MEMORY(error);
+    if (found->size <= FIRST_BLOCK || ew_why_not_text(own->text, own->filled))
+        return EW_OK;
+    EW_TRY(ew_check_source_size(found->path, found->size, error));
+    return read_up_to(own, descriptor, found->size, found) ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+static ew_status count_file(const ew_codestat *counter, desk *own, ew_found_file *found,
+                            ew_error *error) {
+    if (found->fault || found->file.skipped)
+        return EW_OK;
+    int descriptor = open(found->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        found->fault = errno;
+        return EW_OK;
     }
-    return EW_OK;
+    ew_status status = read_source(own, descriptor, found, error);
+    close(descriptor);
+    if (status != EW_OK || found->fault)
+        return status;
+    return ew_count_source(counter, &own->source, found->path, own->text, own->filled, &found->file,
+                           error);
 }
 
-static void report(walk *walking, const ew_source_file *file) {
-    ew_code_counts *total = walking->total;
-    total->code_lines += file->counts.code_lines;
-    total->parallel_lines += file->counts.parallel_lines;
+static void clear_desk(desk *own) {
+    ew_source_free(&own->source);
+    free(own->text);
+}
+
+static void *work(void *argument) {
+    queue *files = argument;
+    desk own = {0};
+    ew_error error;
+    for (ew_status status = EW_OK;;) {
+        pthread_mutex_lock(&files->lock);
+        if (status != EW_OK)
+            files->status = EW_FAIL(files->error, status, "%s", error.message);
+        ew_found_file *found = files->status == EW_OK ? files->next : NULL;
+        files->next = found ? found->next : NULL;
+        pthread_mutex_unlock(&files->lock);
+        if (!found)
+            break;
+        status = count_file(files->counter, &own, found, &error);
+        found->file.text = NULL;
+        found->file.lines = NULL;
+        found->file.line_count = 0;
+    }
+    clear_desk(&own);
+    return NULL;
+}
+
+static ew_status count_in_parallel(const ew_codestat *counter, ew_found_file *first, int threads,
+                                   ew_error *error) {
+    queue files = {counter, PTHREAD_MUTEX_INITIALIZER, first, EW_OK, error};
+    size_t bytes = 0, started = 0;
+    for (const ew_found_file *found = first; found; found = found->next)
+        bytes += found->size;
+    size_t wanted = ew_min(bytes / BYTES_A_THREAD, MOST_THREADS);
+    if (wanted > 1)
+        wanted = ew_min(wanted, (size_t)(threads > 0 ? threads : ew_allowed_threads()));
+    pthread_t helpers[MOST_THREADS];
+    while (started + 1 < wanted && ew_thread_start(&helpers[started], work, &files) == 0)
+        started++;
+    work(&files);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+    return files.status;
+}
+
+static void report(const ew_source_tree *tree, ew_found_file *found, ew_code_counts *total) {
+    const ew_code_counts *counts = &found->file.counts;
+    total->code_lines += counts->code_lines;
+    total->parallel_lines += counts->parallel_lines;
     for (size_t i = 0; i < EW_MOST_FRAMEWORKS; i++)
         for (ew_line_kind kind = 0; kind < EW_LINE_KINDS; kind++)
-            total->lines[i][kind] += file->counts.lines[i][kind];
-    if (walking->tree->on_file)
-        walking->tree->on_file(file, walking->tree->user);
-}
-
-static ew_status skip(walk *walking, const char *path, const char *reason) {
-    report(walking, &(ew_source_file){.path = path, .skipped = reason});
-    return EW_OK;
-}
-
-static ew_status count_stream(walk *walking, const char *path, FILE *stream, size_t size) {
-    char start[FIRST_BLOCK];
-    size_t filled = fread(start, 1, ew_min(size, sizeof start), stream);
-    const char *fault = ew_why_not_text(start, filled);
-    if (fault)
-        return skip(walking, path, fault);
-    EW_TRY(ew_check_source_size(path, size, walking->error));
-    char *text = malloc(size + 1);
-    if (!text)
-        return EW_FAIL_MEMORY(walking->error);
-    memcpy(text, start, filled);
-    if (filled == sizeof start)
-        filled += fread(text + filled, 1, size - filled, stream);
-    ew_source_file file = {.path = path, .skipped = strerror(errno)};
-    ew_status status = EW_OK;
-    if (!ferror(stream))
-        status = ew_codestat_text(walking->counter, path, text, filled, &file, walking->error);
-    if (status == EW_OK)
-        report(walking, &file);
-    free(text);
-    return status;
-}
-
-static ew_status count_file(walk *walking, const char *path, const struct stat *facts) {
-    bool first;
-    EW_TRY(visit(walking, facts, &first));
-    if (!first)
-        return EW_OK;
-    if (!S_ISREG(facts->st_mode))
-        return skip(walking, path, "it is no ordinary file");
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return skip(walking, path, strerror(errno));
-    ew_status status = count_stream(walking, path, stream, (size_t)facts->st_size);
-    fclose(stream);
-    return status;
-}
-
-static ew_status put_off(walk *walking, const char *path) {
-    size_t size = strlen(path) + 1;
-    pending_link *link = ew_arena_allocate(&walking->memory, sizeof *link + size, 1);
-    if (!link)
-        return EW_FAIL_MEMORY(walking->error);
-    memcpy(link->path, path, size);
-    *walking->last_link = link;
-    walking->last_link = &link->next;
-    return EW_OK;
-}
-
-static bool is_history(const char *name) {
-    return strcmp(name, ".git") == 0 || strcmp(name, ".hg") == 0 || strcmp(name, ".svn") == 0;
-}
-
-static ew_status take_entry(walk *walking, FTS *walker, FTSENT *entry) {
-    const char *path = entry->fts_path;
-    if (entry->fts_info == FTS_DP || entry->fts_info == FTS_DC)
-        return EW_OK;
-    bool wanted = !is_excluded(walking, path) && !is_history(entry->fts_name);
-    if (wanted && entry->fts_info == FTS_D)
-        EW_TRY(visit(walking, entry->fts_statp, &wanted));
-    if (!wanted)
-        fts_set(walker, entry, FTS_SKIP);
-    if (!wanted || entry->fts_info == FTS_D)
-        return EW_OK;
-    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-        return skip(walking, path, strerror(entry->fts_errno));
-    if (!ew_language_of(walking->counter, path))
-        return entry->fts_level ? EW_OK : skip(walking, path, ew_unknown_language);
-    if (entry->fts_info == FTS_SL || entry->fts_info == FTS_SLNONE)
-        return put_off(walking, path);
-    return count_file(walking, path, entry->fts_statp);
-}
-
-static int by_name(const FTSENT **left, const FTSENT **right) {
-    return strcmp((*left)->fts_name, (*right)->fts_name);
-}
-
-static ew_status walk_path(walk *walking, const char *path) {
-    char *roots[] = {(char *)path, NULL};
-    FTS *walker = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    ew_status status = EW_OK;
-    for (FTSENT *entry; walker && status == EW_OK && (errno = 0, entry = fts_read(walker));)
-        status = take_entry(walking, walker, entry);
-    if (status == EW_OK && errno)
-        status =
-            EW_FAIL(walking->error, EW_SYSTEM_ERROR, "cannot list %s: %s", path, strerror(errno));
-    if (walker)
-        fts_close(walker);
-    return status;
-}
-
-static ew_status walk_all(walk *walking) {
-    struct stat facts;
-    for (const char *const *path = walking->tree->paths; *path; path++)
-        if (lstat(*path, &facts) != 0)
-            return EW_FAIL(walking->error, EW_BAD_INPUT, "cannot open %s: %s", *path,
-                           strerror(errno));
-    EW_TRY(pass_over_named_paths(walking));
-    for (const char *const *path = walking->tree->paths; *path; path++)
-        EW_TRY(walk_path(walking, *path));
-    for (const pending_link *link = walking->links; link; link = link->next)
-        EW_TRY(stat(link->path, &facts) == 0 ? count_file(walking, link->path, &facts)
-                                             : skip(walking, link->path, strerror(errno)));
-    return EW_OK;
+            total->lines[i][kind] += counts->lines[i][kind];
+    if (found->fault)
+        found->file.skipped = strerror(found->fault);
+    if (tree->on_file)
+        tree->on_file(&found->file, tree->user);
 }
 
 ew_status ew_codestat_tree(ew_codestat *counter, const ew_source_tree *tree, ew_code_counts *total,
                            ew_error *error) {
     *total = (ew_code_counts){0};
-    walk walking = {.counter = counter, .tree = tree, .total = total, .error = error};
-    walking.last_link = &walking.links;
-    ew_status status = walk_all(&walking);
-    tdestroy(walking.seen, keep_identity);
-    ew_arena_free(&walking.memory);
+    ew_arena memory = {0};
+    ew_found_file *found;
+    desk own = {0};
+    ew_status status = ew_find_sources(counter, tree, &memory, &found, error);
+    if (status == EW_OK && !tree->with_lines)
+        status = count_in_parallel(counter, found, tree->threads, error);
+    for (; status == EW_OK && found; found = found->next)
+        if (!tree->with_lines || (status = count_file(counter, &own, found, error)) == EW_OK)
+            report(tree, found, total);
+    clear_desk(&own);
+    ew_arena_free(&memory);
     return status;
 }

@@ -1,0 +1,31 @@
+/* Reads the bytes as each language, and as a framework's file. */
+#include <stdlib.h>
+
+#include "io/study/framework.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const char *const paths[] = {"a.cpp", "a.f90", "a.f"};
+    const ew_framework lambdas = {
+        .name = "openmp", .signs[EW_SIGN_KERNEL_CALL] = (const char *[]){"parallel_for", NULL}};
+    ew_codestat *counter;
+    if (ew_codestat_new(&counter, NULL) != EW_OK)
+        abort();
+    ew_codestat_add(counter, &lambdas, NULL);
+    ew_form form = {0};
+    ew_framework framework;
+    if (ew_form_parse(&form, "a", (ew_text){(const char *)bytes, size}, NULL) == EW_OK &&
+        ew_framework_read(&form, &framework, NULL) == EW_OK)
+        ew_codestat_add(counter, &framework, NULL);
+    ew_form_free(&form);
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        ew_source_file file;
+        if (ew_codestat_text(counter, paths[i], (const char *)bytes, size, &file, NULL) != EW_OK ||
+            file.counts.parallel_lines > file.counts.code_lines ||
+            file.counts.code_lines > file.line_count)
+            abort();
+    }
+    ew_codestat_free(counter);
+    return 0;
+}
