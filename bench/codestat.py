@@ -15,10 +15,13 @@ TOKEN = re.compile(rb"(\w+) '.*?\tLoc=<<stdin>:(\d+):(\d+)>\n", re.S)
 
 
 def timed(*command: object) -> tuple[Any, float]:
-    started = time.perf_counter()
-    done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True)
-    seconds = time.perf_counter() - started
-    return json.loads(done.stdout), seconds
+    """What it prints, and the least time of three runs."""
+    times = []
+    for _ in range(3):
+        started = time.perf_counter()
+        done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True)
+        times.append(time.perf_counter() - started)
+    return json.loads(done.stdout), min(times)
 
 
 def by_clang(path: str) -> int:

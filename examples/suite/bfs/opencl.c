@@ -11,7 +11,7 @@ static void search(const session *open, const cl_mem *buffers, int nodes, int *l
     check(clEnqueueWriteBuffer(queue, buffers[DEEPEST], CL_TRUE, 0, word, &deepest, 0, 0, 0));
     for (int level = 0; level == deepest; level++) {
         check(clSetKernelArg(open->kernel, BUFFERS + 1, word, &level));
-        launch(open, nodes);
+        launch(open, nodes, 1);
         check(clEnqueueReadBuffer(queue, buffers[DEEPEST], CL_TRUE, 0, word, &deepest, 0, 0, 0));
     }
     check(clEnqueueReadBuffer(queue, buffers[LEVELS], CL_TRUE, 0, bytes, levels, 0, NULL, NULL));

@@ -76,7 +76,7 @@ cl_mem make_buffer(const session *open, size_t bytes, const void *values) {
     return buffer;
 }
 
-void launch(const session *open, size_t items) {
-    items = (items + GROUP - 1) / GROUP * GROUP;
-    check(clEnqueueNDRangeKernel(open->queue, open->kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+void launch(const session *open, size_t items, size_t rows) {
+    size_t all[] = {(items + GROUP - 1) / GROUP * GROUP, rows}, group[] = {GROUP, 1};
+    check(clEnqueueNDRangeKernel(open->queue, open->kernel, 2, NULL, all, group, 0, NULL, NULL));
 }

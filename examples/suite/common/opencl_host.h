@@ -18,7 +18,7 @@ session open_session(const char *path, const char *kernel);
 void close_session(session *open);
 /* `values` may be NULL. */
 cl_mem make_buffer(const session *open, size_t bytes, const void *values);
-/* Rounds the items up, so that the driver is free to choose the size of a group. */
-void launch(const session *open, size_t items);
+/* The items of each row are rounded up to whole groups. */
+void launch(const session *open, size_t items, size_t rows);
 
 #endif

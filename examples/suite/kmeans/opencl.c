@@ -14,7 +14,7 @@ void cluster(int count, const int *points, int *centres, int *labels) {
     for (int round = 0; round < ROUNDS; round++) {
         check(
             clEnqueueWriteBuffer(open.queue, buffers[CENTRES], CL_TRUE, 0, all, centres, 0, 0, 0));
-        launch(&open, count);
+        launch(&open, count, 1);
         check(clEnqueueReadBuffer(open.queue, buffers[LABELS], CL_TRUE, 0, bytes, labels, 0, 0, 0));
         move_centres(count, points, labels, centres);
     }

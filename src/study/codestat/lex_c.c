@@ -22,8 +22,10 @@ static const char *line_end(const char *at) {
 static void advance(lexer *lex, const char *at, bool in_comment) {
     ew_source *source = lex->source;
     for (uint32_t offset = (uint32_t)(at - source->plain);
-         source->plain_lines[lex->line + 1].start <= offset; lex->line++)
-        source->lines[lex->line].code |= !in_comment && source->plain_lines[lex->line].spliced;
+         source->plain_lines[lex->line + 1].start <= offset; lex->line++) {
+        source->plain_lines[lex->line].spliced &= !in_comment;
+        source->lines[lex->line].code |= source->plain_lines[lex->line].spliced;
+    }
 }
 
 /* An unclosed quotation ends with its line, as after `#error don't`. */
