@@ -5,19 +5,24 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sort.h"
+#include "select/logarithm.h"
 #include "select/scorer.h"
 
 enum { MOST_LEVELS = 128, FILLED_UP_TO = 20 };
 /* An item that could be luck on its own needs up to this share of the votes. */
 static const double MAJORITY = 0.5;
-static const float CLEARLY_WORSE = 1.2F;
+/* The shortlist saw all the rows, and steadies the close votes. */
+static const double RANK_WEIGHT = 0.12;
+/* Each search stops at one of several features that would do, and a few more average out noise. */
+static const double EXTRA_SEATS = 0.3, LEAST_FOR_AN_EXTRA_SEAT = 0.15;
+static const float CLEARLY_WORSE = 1.2F, SLIGHT_LOSS = 0.02F;
 
 typedef struct election {
     const ew_scope *scope;
     const ew_split *split;
     const ew_search *searches;
     size_t voters;
-    uint32_t *support, *votes; /* by the searches' best subsets, and by those within the level */
+    uint32_t *votes;
     ew_sort_item *order;
     size_t count;
     unsigned char *subsets;
@@ -57,26 +62,42 @@ static uint32_t poll(const election *work, float level, size_t *voted) {
     return (uint32_t)((sizes + *voted / 2) / ew_max(1, *voted));
 }
 
-static void elect(const election *work, float level, ew_subset *subset) {
+/* Returns how many items have a vote, and leaves them in `order`. */
+static size_t rank_by_votes(const election *work, size_t voted) {
+    const ew_subset_space *space = &work->split->task.space;
+    size_t running = 0;
+    for (uint32_t i = 0; i < space->candidates; i++) {
+        if (!work->votes[i])
+            continue;
+        double merit = work->votes[i] / (double)voted;
+        if (i >= space->kept)
+            merit -= RANK_WEIGHT * ew_logarithm(i - space->kept + 1);
+        work->order[running++] = (ew_sort_item){~ew_sort_key((float)merit), i};
+    }
+    ew_sort(work->order, work->order + running, running);
+    return running;
+}
+
+static void elect(const election *work, float level, bool last, ew_subset *subset) {
     const ew_split *split = work->split;
     const ew_subset_space *space = &split->task.space;
-    size_t voted, running = 0;
-    uint32_t seats = poll(work, level, &voted);
-    for (uint32_t i = 0; i < space->candidates; i++)
-        if (work->votes[i])
-            work->order[running++] =
-                (ew_sort_item){~((uint64_t)work->votes[i] << 32 | work->support[i]), i};
-    ew_sort(work->order, work->order + running, running);
+    size_t voted;
+    uint32_t seats = poll(work, level, &voted), most = seats, offered = 0;
+    size_t running = rank_by_votes(work, voted);
+    if (!space->costs)
+        most = (uint32_t)fmin(seats + (seats - space->kept) * EXTRA_SEATS,
+                              last ? (double)space->max_size : level);
     double cost = 0;
     subset->size = 0;
-    for (size_t rank = 0; rank < running && seats > 0; rank++) {
+    for (size_t rank = 0; rank < running && offered < most; rank++) {
         uint32_t item = work->order[rank].index;
         double own = space->costs ? space->costs[item] : 0;
         if (cost + own > space->max_cost)
             continue;
-        seats--;
-        double doubt = split->survey.doubt[split->shortlist[item]];
-        if (subset->size > 0 && work->votes[item] < MAJORITY * doubt * (double)voted)
+        double needed = MAJORITY * split->survey.doubt[split->shortlist[item]];
+        if (offered++ >= seats)
+            needed = fmax(needed, LEAST_FOR_AN_EXTRA_SEAT);
+        if (subset->size > 0 && work->votes[item] < needed * (double)voted)
             continue;
         cost += own;
         subset->features[subset->size++] = item;
@@ -146,7 +167,7 @@ static size_t choose_level(const ew_point *points, size_t count) {
     float least = INFINITY;
     for (size_t i = 0; i < count; i++)
         least = fminf(least, points[i].first);
-    while (chosen > 0 && (points[chosen].first > CLEARLY_WORSE * least ||
+    while (chosen > 0 && (points[chosen].first > CLEARLY_WORSE * least + SLIGHT_LOSS ||
                           points[chosen].first == points[chosen - 1].first))
         chosen--;
     return chosen;
@@ -186,15 +207,13 @@ static ew_status ask_fitness(const election *work, ew_front *front, ew_arena *me
 static ew_status hold_election(election *work, ew_front *front, ew_arena *memory, ew_error *error) {
     size_t candidates = work->split->task.space.candidates;
     const float *levels = list_levels(work, memory);
-    work->support = ew_arena_allocate(memory, candidates, sizeof *work->support);
     work->votes = ew_arena_allocate(memory, candidates, sizeof *work->votes);
     work->order = ew_arena_allocate(memory, 2 * candidates, sizeof *work->order);
     work->subsets = ew_arena_allocate(memory, work->count, work->searches->plan.genome_size);
-    if (!levels || !work->support || !work->votes || !work->order || !work->subsets)
+    if (!levels || !work->votes || !work->order || !work->subsets)
         return EW_FAIL_MEMORY(error);
-    ew_count_votes(work->searches, work->voters, work->support);
     for (size_t i = 0; i < work->count; i++)
-        elect(work, levels[i], subset_at(work, i));
+        elect(work, levels[i], i + 1 == work->count, subset_at(work, i));
     return work->scope->options->scorer ? ask_scorer(work, front, error)
                                         : ask_fitness(work, front, memory, error);
 }
