@@ -9,7 +9,7 @@
 
 enum {
     MOST_FRONT_POINTS = 128,
-    SPARE_BYTES = 20 << 20,
+    SPARE_BYTES = 16 << 20,
     /* A feature's name, and its share of ranking one split. */
     FEATURE_OVERHEAD_BYTES = 80
 };

@@ -152,7 +152,9 @@ def test_the_gpu_check_runs_from_a_moved_bundle(tmp_path):
 )
 def test_auto_ends_without_a_device_that_never_gets_ready(tmp_path, trouble):
     table = write_table(tmp_path / "t.csv", *planted(40, 1000))
-    found = document("select", table, "--target", "y", "--time", 5, "--folds", 0, env=doubles(**trouble))
+    found = document(
+        "select", table, "--target", "y", "--time", 5, "--resamples", 0, env=doubles(**trouble)
+    )
     assert workers(found)["cuda:0"]["evaluations"] == 0
     assert found["result"]["search"]["stopped_by"] == "time"
 
