@@ -19,7 +19,9 @@ def test_shuffled_labels_score_chance(tmp_path):
     results = []
     for seed in range(8):
         values, y = planted(60, 300, informative=0, seed=seed)
-        results.append(select(write_table(tmp_path / "t.csv", values, y))["held_out"])
+        results.append(
+            select(write_table(tmp_path / "t.csv", values, y), "--max-features", 10)["held_out"]
+        )
     assert np.mean([result["balanced_accuracy"] for result in results]) == pytest.approx(
         0.5, abs=0.06
     )

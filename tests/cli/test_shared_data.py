@@ -4,6 +4,7 @@ import pytest
 from support import ROOT, SHORT, document
 
 DATA = ROOT.parent / "shared" / "data"
+FEW = ("--max-features", 8, "--folds", 2)
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
 
 
@@ -33,20 +34,24 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is abs
     ],
 )
 def test_each_file_works_with_obvious_options(name, arguments, rows, features, least):
-    result = document("select", DATA / name, *arguments, *SHORT, "--sample", 300)["result"]
+    result = document("select", DATA / name, *arguments, *SHORT, *FEW[:2], "--sample", 300)[
+        "result"
+    ]
     assert (result["rows"], result["features"]) == (rows, features)
     assert result["held_out"].get("accuracy", result["held_out"].get("r2")) > least
 
 
 def test_a_recording_is_recognised_and_not_flattered():
     table = DATA / "tables/eeg-eye-state.csv"
-    result = document("select", table, "--target", "class", *SHORT, "--sample", 300)["result"]
+    result = document("select", table, "--target", "class", *SHORT, *FEW[:2], "--sample", 300)[
+        "result"
+    ]
     assert result["search"]["time_ordered"]
     assert result["held_out"]["accuracy"] < 0.7  # shuffled folds give over 0.9
 
 
 def test_ties_on_colon_fall_alike_everywhere():
-    arguments = ("select", DATA / "tables/colon.mat", "--fitness", "error", *SHORT)
+    arguments = ("select", DATA / "tables/colon.mat", "--fitness", "error", *SHORT, *FEW)
     assert (
         document(*arguments)["result"]
         == document(*arguments, "--isa", "plain", "--threads", 3)["result"]

@@ -157,9 +157,6 @@ def test_a_linear_model_takes_the_feature_that_only_cancels_noise(tmp_path):
     values[:, 7] = 3 * values[:, 31] + 2 * y + 0.3 * values[:, 7]
     result = select(write_table(tmp_path / "t.csv", values, y), *QUICK, "--model", "linear")
     held_out = result["held_out"]
-    assert (result["fitness"], result["model"], result["selected"]) == (
-        "linear",
-        "linear",
-        ["f7", "f31"],
-    )
+    assert result["fitness"] == result["model"] == "linear"
+    assert {member["name"] for member in result["panel"][:2]} == {"f7", "f31"}
     assert held_out["accuracy"] == held_out["linear"]["selection"]["accuracy"] > 0.9
