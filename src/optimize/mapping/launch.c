@@ -143,12 +143,13 @@ static void add_trial(ew_launch_draft *draft, ew_tuner *tuner, int index, ew_tri
 /* An island's state is in global memory between passes, so each may have another mapping. */
 static void add_passes(ew_launch_draft *draft, ew_tuner *tuner, int index) {
     ew_tuning_table *table = tuner->tables[index];
-    uint32_t step = draft->opens; /* generation 0 breeds nothing, so its time would mislead */
+    /* Generation 0 breeds nothing, and a launch's first finds the device cold: neither is timed. */
+    uint32_t first = draft->opens || draft->least_steps > 2, step = first;
     add_usual(draft, table, (ew_stretch){0, draft->items, 0, step});
     double now = ew_clock_seconds();
     ew_trial trial;
     while (step < draft->least_steps && ew_tuner_suggest(tuner, table, now, &trial)) {
-        if (trial.generations > draft->least_steps - step && step > (uint32_t)draft->opens)
+        if (trial.generations > draft->least_steps - step && step > first)
             break;
         trial.generations = (uint32_t)ew_min(trial.generations, draft->least_steps - step);
         add_trial(draft, tuner, index, trial, step);

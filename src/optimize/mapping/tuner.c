@@ -150,6 +150,8 @@ static int next_rival(const ew_tuner *tuner, const ew_tuning_table *table, doubl
         double ratio = ratio_of(table, layout);
         double haste = ratio < ROUT && trials < FEW_TRIALS ? 0 : ratio < WINNING ? 0.25 : 1;
         double turn = (1 + haste * trials) * ratio * ratio;
+        if (tuner->forced == EW_TUNE_EXHAUSTIVELY)
+            turn = trials + ratio / (1 + ratio);
         if (turn < soonest) {
             soonest = turn;
             next = layout;
