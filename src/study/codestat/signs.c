@@ -78,8 +78,8 @@ ew_status ew_signs_add(ew_signs *signs, const ew_framework *framework, ew_error 
 
 static bool matches(const ew_pattern *pattern, const char *word, size_t length, bool any_case) {
     size_t plain = pattern->plain;
-    if (length < plain ||
-        (any_case ? strncasecmp(word, pattern->text, plain) : memcmp(word, pattern->text, plain)))
+    if (length < plain || (any_case ? strncasecmp(word, pattern->text, plain)
+                                    : memcmp(word, pattern->text, plain)) != 0)
         return false;
     if (!pattern->text[plain])
         return length == plain;
