@@ -1,4 +1,4 @@
-"""Logistic and ridge regression, the lasso and the clinical measures, against scikit-learn and glmnet."""
+"""Linear models, the lasso and the clinical measures, against scikit-learn and glmnet."""
 
 import itertools
 import shutil

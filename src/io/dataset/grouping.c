@@ -156,6 +156,11 @@ static void write_note(ew_owned_grouping *own, size_t groups, const ew_tally *lo
     char *next =
         own->note + sprintf(own->note, "Made %zu feature group%s, such as '%.60s'.", groups,
                             ew_plural(groups), ew_show(own->grouping.names[0]).text);
+    ew_notes alike = {0};
+    if (ew_note_lookalikes(&alike, "group", &own->names) && !alike.lost)
+        next +=
+            snprintf(next, (size_t)(end - next), " %.700s", ew_string_set_at(&alike.sentences, 0));
+    ew_string_set_free(&alike.sentences);
     if (loners->count)
         next += snprintf(next, (size_t)(end - next), " In none, so each on its own: %.380s.",
                          ew_tally_list(loners).text);

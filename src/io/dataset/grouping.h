@@ -9,7 +9,7 @@ typedef struct ew_owned_grouping {
     ew_grouping grouping;
     const ew_dataset *dataset;
     ew_string_set names;
-    char note[1024];
+    char note[2048];
     ew_arena memory;
 } ew_owned_grouping;
 
