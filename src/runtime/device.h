@@ -33,6 +33,7 @@ typedef struct ew_device_info {
     uint64_t memory;   /* bytes */
     bool is_cpu;
     ew_device_traits traits;
+    ew_device_claims claims;
     /* These tell the hardware apart. Either is all zero if the driver does not give it. */
     char pci_address[32];
     unsigned char uuid[16];

@@ -1,14 +1,13 @@
 #include "evowatt/devices.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "runtime/backend.h"
 #include "runtime/cpu/isa.h"
+#include "runtime/cpu/name.h"
 
 struct ew_inventory {
     ew_census census;
@@ -16,23 +15,6 @@ struct ew_inventory {
     ew_device_report cpu;
     ew_error why_not_auto[]; /* one an entry of the census */
 };
-
-/* ARM kernels give no model name, which leaves the architecture. */
-static void read_cpu_name(char *name, size_t size) {
-    struct utsname system;
-    snprintf(name, size, "%s", uname(&system) == 0 ? system.machine : "processor");
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file)
-        return;
-    char line[256], model[128];
-    while (fgets(line, sizeof line, file)) {
-        if (sscanf(line, "model name : %127[ -~]", model) == 1) {
-            snprintf(name, size, "%s", model);
-            break;
-        }
-    }
-    fclose(file);
-}
 
 ew_status ew_inventory_new(ew_inventory **inventory, ew_error *error) {
     *inventory = NULL;
@@ -46,7 +28,7 @@ ew_status ew_inventory_new(ew_inventory **inventory, ew_error *error) {
     made->census = census;
     for (size_t i = 0; i < census.count; i++)
         ew_census_suits_auto(&census, i, &made->why_not_auto[i]);
-    read_cpu_name(made->cpu_name, sizeof made->cpu_name);
+    ew_cpu_name(made->cpu_name, sizeof made->cpu_name);
     made->cpu = (ew_device_report){.id = "cpu",
                                    .name = made->cpu_name,
                                    .isa = ew_isa_name(isa),

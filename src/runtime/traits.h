@@ -8,6 +8,7 @@
  * overwrite any rate, latency or cache size in turn. */
 typedef struct ew_device_traits {
     bool doubles; /* it has IEEE double precision, with denormals and a fused multiply-add */
+    bool probed;  /* some figures were measured */
     double units, hertz;
     double warp;                          /* threads that share an instruction */
     double unit_threads, unit_groups;     /* resident at once */
@@ -19,6 +20,12 @@ typedef struct ew_device_traits {
     double shared_latency, cache_latency; /* seconds */
     double memory_latency, launch_latency;
 } ew_device_traits;
+
+/* The driver's own words, without typical values: 0 where it is silent. Units are as above. */
+typedef struct ew_device_claims {
+    double hertz, cache_bytes, memory_rate, fma_rate;
+    unsigned cache_level, line_bytes;
+} ew_device_claims;
 
 /* A typical device with these units and this clock, either of which may be 0 for unknown. */
 ew_device_traits ew_usual_traits(bool is_cpu, double units, double hertz);

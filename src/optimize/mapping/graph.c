@@ -1,6 +1,7 @@
 #include "optimize/mapping/graph.h"
 
 #include "kernels/optimize/keep.h"
+#include "runtime/measured.h"
 
 static ew_node breeding(int rule, double coordinates) {
     static const double flops[] = {[EW_RULE_PSO] = 24, [EW_RULE_CSO] = 32, [EW_RULE_DE] = 20};
@@ -37,7 +38,7 @@ ew_algorithm_graph ew_graph_of_algorithm(const ew_objective *objective, ew_workl
 }
 
 ew_device_graph ew_graph_of_device(const ew_device_info *device) {
-    const ew_device_traits *traits = &device->traits;
+    const ew_device_traits known = ew_measured_traits(device), *traits = &known;
     return (ew_device_graph){
         .traits = *traits,
         .is_cpu = device->is_cpu,

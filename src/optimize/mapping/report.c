@@ -163,10 +163,11 @@ static void describe_device(const ew_mission *mission, const ew_tuner *tuner, do
     snprintf(worker->id, sizeof worker->id, "%s", tuner->id);
     snprintf(worker->hardware, sizeof worker->hardware,
              "%.0f units at %.2f GHz, warps of %.0f, groups of up to %.0f with %.0f KB shared, "
-             "%.0f MB cache, %.0f GB/s, %.0f G multiply-adds/s",
+             "%.0f MB cache, %.0f GB/s, %.0f G multiply-adds/s%s",
              traits->units, traits->hertz / 1e9, traits->warp, traits->group_threads,
              traits->group_shared / 1024, traits->cache_bytes / (1 << 20),
-             traits->memory_rate / 1e9, traits->fma_rate / 1e9);
+             traits->memory_rate / 1e9, traits->fma_rate / 1e9,
+             traits->probed ? ", from probe" : "");
     ew_error why_not = {"it was given no work"};
     if (ew_mission_admit(mission, traits, &why_not) != EW_OK || !table) {
         snprintf(worker->obstacle, sizeof worker->obstacle, "%.191s", why_not.message);

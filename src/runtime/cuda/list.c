@@ -32,22 +32,25 @@ static void overwrite(double *usual, double claimed) {
 static void read_traits(const ew_cuda *api, ew_device_info *info) {
 #define CLAIM(name) claim(api, info, EW_CU_DEVICE_ATTRIBUTE_##name)
     ew_device_traits *traits = &info->traits;
-    *traits = ew_usual_traits(false, CLAIM(MULTIPROCESSOR_COUNT), 1e3 * CLAIM(CLOCK_RATE));
+    ew_device_claims *claims = &info->claims;
+    *claims = (ew_device_claims){1e3 * CLAIM(CLOCK_RATE), CLAIM(L2_CACHE_SIZE), .cache_level = 2};
+    *traits = ew_usual_traits(false, CLAIM(MULTIPROCESSOR_COUNT), claims->hertz);
     traits->doubles = true;
     traits->group_threads = 256; /* 64K registers, and at most 255 a thread */
     traits->group_shared = CLAIM(MAX_SHARED_MEMORY_PER_BLOCK);
     traits->unit_shared = CLAIM(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
     overwrite(&traits->unit_threads, CLAIM(MAX_THREADS_PER_MULTIPROCESSOR));
     overwrite(&traits->unit_groups, CLAIM(MAX_BLOCKS_PER_MULTIPROCESSOR));
-    overwrite(&traits->cache_bytes, CLAIM(L2_CACHE_SIZE));
+    overwrite(&traits->cache_bytes, claims->cache_bytes);
     /* Two transfers a clock, and eight bits a byte. */
-    overwrite(&traits->memory_rate,
-              250 * CLAIM(MEMORY_CLOCK_RATE) * CLAIM(GLOBAL_MEMORY_BUS_WIDTH));
+    claims->memory_rate = 250 * CLAIM(MEMORY_CLOCK_RATE) * CLAIM(GLOBAL_MEMORY_BUS_WIDTH);
+    overwrite(&traits->memory_rate, claims->memory_rate);
     double ratio = CLAIM(SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
     bool narrow =
         info->architecture == 60 || (info->architecture >= 70 && info->architecture <= 80);
     if (ratio > 0)
         traits->fma_rate = traits->units * traits->hertz * (narrow ? 64 : 128) / ratio;
+    claims->fma_rate = ratio > 0 && claims->hertz > 0 ? traits->fma_rate : 0;
 #undef CLAIM
 }
 

@@ -93,7 +93,7 @@ static void read_abilities(const ew_opencl *api, ew_device_info *info) {
 /* A question that goes unanswered leaves its 0, which means unknown or absent. */
 static void read_traits(const ew_opencl *api, ew_device_info *info) {
     const uint64_t exact = EW_CL_FP_DENORM | EW_CL_FP_FMA;
-    uint32_t units = 0, megahertz = 0, shared_kind = 0;
+    uint32_t units = 0, megahertz = 0, shared_kind = 0, line = 0;
     uint64_t doubles = 0, shared = 0, cache = 0;
     ask(api, info->handle, EW_CL_DEVICE_MAX_COMPUTE_UNITS, &units, sizeof units);
     ask(api, info->handle, EW_CL_DEVICE_MAX_CLOCK_FREQUENCY, &megahertz, sizeof megahertz);
@@ -101,6 +101,8 @@ static void read_traits(const ew_opencl *api, ew_device_info *info) {
     ask(api, info->handle, EW_CL_DEVICE_LOCAL_MEM_SIZE, &shared, sizeof shared);
     ask(api, info->handle, EW_CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &cache, sizeof cache);
     ask(api, info->handle, EW_CL_DEVICE_DOUBLE_FP_CONFIG, &doubles, sizeof doubles);
+    ask(api, info->handle, EW_CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, &line, sizeof line);
+    info->claims = (ew_device_claims){1e6 * megahertz, (double)cache, .line_bytes = line};
     ew_device_traits *traits = &info->traits;
     *traits = ew_usual_traits(info->is_cpu, units, 1e6 * megahertz);
     traits->doubles = (doubles & exact) == exact;

@@ -1,0 +1,100 @@
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/energy/output.h"
+#include "cli/folder.h"
+#include "cli/probe/output.h"
+
+static const char USAGE[] =
+    "Usage: evowatt probe [OPTIONS]\n\n"
+    "Measures each device's caches, TLBs, memory and peak rates by timing alone, and shows them\n"
+    "beside its driver's claims. A GPU's figures are saved, and 'optimize' maps its work by them.\n";
+
+static const char *const NO_OUTPUTS[] = {NULL};
+
+typedef struct probe_job {
+    ew_probe_options options;
+    bool json, quiet, no_save;
+    output_folder folder;
+} probe_job;
+
+#define IN_JOB(field) offsetof(probe_job, field)
+
+static const option_spec machine_options[] = {
+    {"devices", "LIST", OPTION_LIST, IN_JOB(options.devices),
+     "auto (default), or ids such as cpu,cuda:0,opencl:1"},
+    {"threads", "N", OPTION_NATURAL, IN_JOB(options.threads),
+     "for the CPU's total rates; default: all that this process may use"},
+    {"largest", "MIB", OPTION_COUNT, IN_JOB(options.mebibytes),
+     "the largest array; default: enough to leave the caches"},
+    {0}};
+
+static const option_spec output_options[] = {
+    {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
+    {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result and its report, with plots"},
+    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace earlier output"},
+    {"no-save", NULL, OPTION_FLAG, IN_JOB(no_save), "keep nothing for 'optimize'"},
+    {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no notes"},
+    {0}};
+
+static void announce(const char *id, void *context) {
+    (void)context;
+    fprintf(stderr, "Probing %s...\n", id);
+}
+
+static ew_status show(const probe_job *job, const json_t *document, ew_error *error) {
+    if (job->json)
+        write_json(document, stdout);
+    else
+        print_probes(document);
+    if (!job->folder.path)
+        return EW_OK;
+    EW_TRY(save_result(&job->folder, document, error));
+    if (!job->quiet)
+        fprintf(stderr, "Wrote %s and %s to %s.\n", RESULT_FILE, REPORT_FILE, job->folder.path);
+    return EW_OK;
+}
+
+static ew_status report_failures(const ew_probe *probes, size_t count, ew_error *error) {
+    for (const ew_probe *probe = probes; probe < probes + count; probe++)
+        if (*probe->unsaved.message)
+            fprintf(stderr, "evowatt: the figures of %s are not saved: %s\n", probe->id,
+                    probe->unsaved.message);
+    for (const ew_probe *probe = probes; probe < probes + count; probe++)
+        if (*probe->failure.message)
+            return EW_FAIL(error, EW_SYSTEM_ERROR, "%s failed: %s", probe->id,
+                           probe->failure.message);
+    return EW_OK;
+}
+
+static ew_status probe(probe_job *job, ew_error *error) {
+    double started = ew_clock_seconds();
+    EW_TRY(open_folder(&job->folder, NULL, error));
+    job->options.save = !job->no_save;
+    job->options.starting = job->quiet ? NULL : announce;
+    ew_probe *probes;
+    size_t count;
+    EW_TRY(ew_probe_run(&job->options, &probes, &count, error));
+    json_t *document = json_document("probe", probes_json(probes, count),
+                                     json_pack("{so sf}", "arguments", arguments_json(), "seconds",
+                                               ew_clock_seconds() - started));
+    ew_status status = document ? show(job, document, error) : EW_FAIL_MEMORY(error);
+    if (status == EW_OK)
+        status = report_failures(probes, count, error);
+    json_decref(document);
+    ew_probe_free(probes);
+    return status;
+}
+
+ew_status command_probe(int count, char **arguments, ew_error *error) {
+    probe_job job = {.folder = {.outputs = NO_OUTPUTS, .lock = -1}};
+    const option_group groups[] = {
+        {"The machine", machine_options, &job}, {"The output", output_options, &job}, {0}};
+    command_line line = {.usage = USAGE, .groups = groups};
+    ew_status status = parse_command_line(&line, count, arguments, error);
+    if (status == EW_OK && !line.helped)
+        status = probe(&job, error);
+    close_folder(&job.folder);
+    ew_arena_free(&line.lists);
+    return status;
+}

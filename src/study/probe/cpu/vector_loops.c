@@ -1,0 +1,1 @@
+#include "study/probe/cpu/loop_bodies.h"
