@@ -8,7 +8,8 @@
 static const char USAGE[] =
     "Usage: evowatt probe [OPTIONS]\n\n"
     "Measures each device's caches, TLBs, memory and peak rates by timing alone, and shows them\n"
-    "beside its driver's claims. A GPU's figures are saved, and 'optimize' maps its work by them.\n";
+    "beside its driver's claims. A GPU's figures are saved, and 'optimize' maps its work by "
+    "them.\n";
 
 static const char *const NO_OUTPUTS[] = {NULL};
 

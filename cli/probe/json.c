@@ -11,8 +11,8 @@ static json_t *real(double number) {
 static json_t *sets_json(const ew_probe_sets *kinds) {
     json_t *sets = kinds->count ? json_array() : json_null();
     for (size_t i = 0; i < EW_PROBE_SET_KINDS && kinds[i].count; i++)
-        json_push(&sets,
-                  json_pack("{so so}", "count", whole(kinds[i].count), "ways", whole(kinds[i].ways)));
+        json_push(&sets, json_pack("{so so}", "count", whole(kinds[i].count), "ways",
+                                   whole(kinds[i].ways)));
     return sets;
 }
 
@@ -21,14 +21,14 @@ static json_t *cache_json(const ew_probe *probe, size_t index) {
     json_t *lru = cache->replacement == EW_REPLACEMENT_UNKNOWN
                       ? json_null()
                       : json_boolean(cache->replacement == EW_REPLACEMENT_LRU);
-    return json_pack(
-        "{so so s[oo] so so so so so so so so}", "level", whole(index + 1), "bytes",
-        whole(cache->bytes), "edge_bytes", whole(cache->edge_bytes[0]), whole(cache->edge_bytes[1]),
-        "line_bytes", whole(cache->line_bytes), "sector_bytes", whole(cache->sector_bytes), "ways",
-        whole(cache->sets[1].count ? 0 : cache->sets[0].ways), "sets", sets_json(cache->sets), "lru",
-        lru, "latency_ns", real(cache->latency_ns), "latency_cycles",
-        real(1e-9 * cache->latency_ns * probe->hertz), "bytes_per_second",
-        real(cache->bytes_per_second));
+    return json_pack("{so so s[oo] so so so so so so so so}", "level", whole(index + 1), "bytes",
+                     whole(cache->bytes), "edge_bytes", whole(cache->edge_bytes[0]),
+                     whole(cache->edge_bytes[1]), "line_bytes", whole(cache->line_bytes),
+                     "sector_bytes", whole(cache->sector_bytes), "ways",
+                     whole(cache->sets[1].count ? 0 : cache->sets[0].ways), "sets",
+                     sets_json(cache->sets), "lru", lru, "latency_ns", real(cache->latency_ns),
+                     "latency_cycles", real(1e-9 * cache->latency_ns * probe->hertz),
+                     "bytes_per_second", real(cache->bytes_per_second));
 }
 
 static json_t *caches_json(const ew_probe *probe) {

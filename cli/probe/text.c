@@ -19,7 +19,8 @@ void print_probes(const json_t *document) {
     const json_t *devices = ew_json_at(document, "result.devices");
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *device = json_array_get(devices, i);
-        printf("%s%s: %s\n", i ? "\n" : "", ew_json_text(device, "id"), ew_json_text(device, "name"));
+        printf("%s%s: %s\n", i ? "\n" : "", ew_json_text(device, "id"),
+               ew_json_text(device, "name"));
         if (ew_json_at(device, "failure")) {
             printf("  failed: %s\n", ew_json_text(device, "failure"));
             continue;

@@ -90,8 +90,8 @@ typedef struct ew_probe {
     ew_probe_curve latency;     /* against the size of the array */
     ew_probe_curve translation; /* what a load takes more, against the span of its pages */
     ew_probe_shared shared;
-    ew_probe_rates rates;       /* of the whole device */
-    int threads;                /* that reached those on a CPU; 0 for other devices */
+    ew_probe_rates rates; /* of the whole device */
+    int threads;          /* that reached those on a CPU; 0 for other devices */
     ew_probe_rates thread_rates;
     ew_probe_claims claims;
 } ew_probe;

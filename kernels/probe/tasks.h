@@ -39,8 +39,9 @@ EW_INLINE void ew_trace(const EW_GLOBAL ew_u32 *array, ew_u32 place, ew_u32 load
         for (ew_u32 done = 0; done < order.loads; done += EW_UNROLLED) {                           \
             EW_UNROLL                                                                              \
             for (int i = 0; i < EW_UNROLLED; i++, quad += order.load_step)                         \
-                sum += ew_load_quad(array + (size_t)(quad & order.mask) * (EW_QUAD_BYTES / EW_WORD),\
-                                    skips_first_cache);                                            \
+                sum +=                                                                             \
+                    ew_load_quad(array + (size_t)(quad & order.mask) * (EW_QUAD_BYTES / EW_WORD),  \
+                                 skips_first_cache);                                               \
         }                                                                                          \
         return ew_fold_quad(sum);                                                                  \
     }
@@ -51,14 +52,14 @@ EW_DEFINE_READ(ew_read_far, true)
 /* With `lanes` at 1, each chain tends to 2, so none overflows or turns denormal. */
 #define EW_DEFINE_FMA(name, type, fused)                                                           \
     EW_INLINE bool name(ew_probe_order order) {                                                    \
-        type chains[EW_CHAINS], one = (type)(order.lanes), half = one / 2, sum = 0;                \
+        type chains[EW_CHAINS], one = (type)(order.lanes), ratio = one / 2, sum = 0;               \
         EW_UNROLL                                                                                  \
         for (int chain = 0; chain < EW_CHAINS; chain++)                                            \
             chains[chain] = (type)(EW_LANE + chain);                                               \
         for (ew_u32 round = 0; round < order.loads; round += EW_UNROLLED) {                        \
             EW_UNROLL                                                                              \
             for (int i = 0; i < EW_UNROLLED * EW_CHAINS; i++)                                      \
-                chains[i % EW_CHAINS] = fused(chains[i % EW_CHAINS], half, one);                   \
+                chains[i % EW_CHAINS] = fused(chains[i % EW_CHAINS], ratio, one);                  \
         }                                                                                          \
         EW_UNROLL                                                                                  \
         for (int chain = 0; chain < EW_CHAINS; chain++)                                            \
@@ -69,10 +70,10 @@ EW_DEFINE_READ(ew_read_far, true)
 EW_DEFINE_FMA(ew_single_fma, ew_singles, EW_FMA)
 #if defined(EW_DOUBLES)
 EW_DEFINE_FMA(ew_double_fma, EW_DOUBLES, fma)
-#define EW_DOUBLE_LANES (sizeof(EW_DOUBLES) / sizeof(double))
+#define EW_DOUBLE_BYTES sizeof(EW_DOUBLES)
 #else
 #define ew_double_fma(order) false
-#define EW_DOUBLE_LANES 0
+#define EW_DOUBLE_BYTES 0
 #endif
 
 /* Each thread's word points to itself. */
@@ -92,7 +93,7 @@ EW_INLINE void ew_work_alone(const EW_GLOBAL ew_u32 *array, EW_GLOBAL ew_u32 *ou
     if (order.task == EW_DESCRIBE) {
         output[EW_HAS_COUNTER] = EW_COUNTER;
         output[EW_SINGLE_WIDTH] = EW_CHAINS * sizeof(ew_singles) / sizeof(float);
-        output[EW_DOUBLE_WIDTH] = EW_CHAINS * EW_DOUBLE_LANES;
+        output[EW_DOUBLE_WIDTH] = EW_CHAINS * EW_DOUBLE_BYTES / sizeof(double);
     } else if (order.task == EW_CHASE) {
         output[0] = ew_chase(array, order.start / EW_WORD, order.loads);
     } else if (order.task == EW_TRACE && EW_COUNTER) {
@@ -110,7 +111,8 @@ EW_KERNEL void ew_kernel(const EW_GLOBAL float *resident, const EW_GLOBAL ew_u32
     ew_u32 item = EW_GROUP * EW_LANES + EW_LANE, sum = 0;
     if (order.task == EW_LINK_UP) {
         if (item < order.count)
-            array[offsets[item] / EW_WORD] = offsets[item + 1 < order.count ? item + 1 : 0] / EW_WORD;
+            array[offsets[item] / EW_WORD] =
+                offsets[item + 1 < order.count ? item + 1 : 0] / EW_WORD;
     } else if (order.task == EW_HURRY) {
         for (ew_u32 i = item; i < order.count && item < order.lanes; i += order.lanes)
             sum += ew_load(array + offsets[i] / EW_WORD);

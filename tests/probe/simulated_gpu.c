@@ -29,7 +29,8 @@ static ew_u32 ew_cycles(void) {
 }
 
 static ew_u32 ew_load(const ew_u32 *place) {
-    gpu.ns += load_from(&gpu.model->machine, (uint32_t)((size_t)(place - gpu.array) * sizeof *place));
+    gpu.ns +=
+        load_from(&gpu.model->machine, (uint32_t)((size_t)(place - gpu.array) * sizeof *place));
     return *place;
 }
 

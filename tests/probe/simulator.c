@@ -105,11 +105,14 @@ static double mean(void *state, ew_walk walk) {
     empty_cache(&made->caches[1]);
     go_round(made, walk, walk.count < LEAST_LOADS ? 2 : 1);
     double ns = go_round(made, walk, ew_divide_up(LEAST_LOADS, walk.count));
-    return happens(made, made->spoiled_means) ? ns * (1 + draw_below(&made->draws, 300) / 100.0) : ns;
+    return happens(made, made->spoiled_means) ? ns * (1 + draw_below(&made->draws, 300) / 100.0)
+                                              : ns;
 }
 
 static const float *trace(void *state, ew_walk walk, size_t loads) {
     machine *made = state;
+    if (walk.count == 0)
+        return NULL;
     free(made->times);
     made->times = ew_allocate(loads, sizeof *made->times);
     if (loads < walk.count)

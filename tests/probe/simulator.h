@@ -10,7 +10,8 @@ typedef enum policy {
     FIFO,
     RANDOM,
     LOPSIDED, /* random, but the first way is the victim half of the time, as in Fermi's L1 */
-    STUBBORN, /* a new line is the next victim unless it is used again, so a thrashed set keeps most */
+    STUBBORN, /* a new line is the next victim unless it is used again, so a thrashed set keeps most
+               */
     POLICIES
 } policy;
 

@@ -48,7 +48,8 @@ static void plot_latency(ew_page *page, const json_t *device) {
 
 static void plot_details(ew_page *page, const json_t *device) {
     const ew_series tlbs[] = {
-        uprights("Reach", EW_ORANGE, ew_page_values(page, ew_json_at(device, "tlbs"), "reach_bytes")),
+        uprights("Reach", EW_ORANGE,
+                 ew_page_values(page, ew_json_at(device, "tlbs"), "reach_bytes")),
         curve_of(page, ew_json_at(device, "translation"))};
     plot(page,
          (ew_figure){.title = "The cost of translation",
@@ -87,7 +88,10 @@ static void write_lead(ew_page *page, const json_t *device) {
     ew_page_lead(page, "The timings of %s show %zu level%s of cache", ew_json_text(device, "id"),
                  count, count == 1 ? "" : "s");
     for (size_t i = 0; i < count; i++)
-        ew_page_more(page, "%s %s", i == 0 ? ":" : i + 1 < count ? "," : " and",
+        ew_page_more(page, "%s %s",
+                     i == 0          ? ":"
+                     : i + 1 < count ? ","
+                                     : " and",
                      ew_show_bytes(ew_json_number(json_array_get(caches, i), "bytes")).text);
     ew_page_more(page, ".");
 }
@@ -95,7 +99,8 @@ static void write_lead(ew_page *page, const json_t *device) {
 void ew_probe_page(ew_page *page, const json_t *document) {
     if (!ew_page_needs(page, "result.devices.0", JSON_OBJECT))
         return;
-    const json_t *devices = ew_json_at(document, "result.devices"), *first = json_array_get(devices, 0);
+    const json_t *devices = ew_json_at(document, "result.devices"),
+                 *first = json_array_get(devices, 0);
     if (ew_json_at(first, "failure"))
         ew_page_lead(page, "%s could not be probed.", ew_json_text(first, "id"));
     else

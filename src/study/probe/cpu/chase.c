@@ -22,8 +22,8 @@ ew_status ew_region_map(ew_region *region, size_t bytes, bool huge, ew_error *er
     char *mapping =
         mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
-        return EW_FAIL(error, EW_NO_MEMORY, "cannot map %zu MiB; free some memory, or lower --largest",
-                       bytes >> 20);
+        return EW_FAIL(error, EW_NO_MEMORY,
+                       "cannot map %zu MiB; free some memory, or lower --largest", bytes >> 20);
     *region = (ew_region){mapping + (-(uintptr_t)mapping & (HUGE_PAGE - 1)), bytes, mapping};
     madvise(region->start, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return EW_OK;
@@ -49,6 +49,8 @@ static void hurry_round(const char *start, ew_walk walk) {
 static double mean(void *state, ew_walk walk) {
     const ew_cpu_chase *chase = state;
     char *start = chase->region.start;
+    if (walk.count == 0)
+        return INFINITY;
     for (size_t i = 0; i < walk.count; i++)
         *(void **)(start + walk.offsets[i]) = start + walk.offsets[i + 1 < walk.count ? i + 1 : 0];
     void *place = start + walk.offsets[0];

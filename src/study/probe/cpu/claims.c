@@ -13,7 +13,8 @@ typedef struct listing {
 
 static uint32_t number_in(const char *folder, const char *name) {
     uint64_t number = 0;
-    return ew_sysfs_number(folder, name, &number) == 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+    return ew_sysfs_number(folder, name, &number) == 0 && number <= UINT32_MAX ? (uint32_t)number
+                                                                               : 0;
 }
 
 static size_t count_copies(const char *folder) {
@@ -32,9 +33,9 @@ static void add_cache(const char *folder, void *context) {
     if (!bytes || ew_sysfs_says(folder, "type", "Instruction") ||
         own->claims->cache_count == EW_PROBE_LEVELS)
         return;
-    own->claims->caches[own->claims->cache_count++] =
-        (ew_probe_claimed_cache){number_in(folder, "level"), number_in(folder, "coherency_line_size"),
-                                 number_in(folder, "ways_of_associativity"), bytes};
+    own->claims->caches[own->claims->cache_count++] = (ew_probe_claimed_cache){
+        number_in(folder, "level"), number_in(folder, "coherency_line_size"),
+        number_in(folder, "ways_of_associativity"), bytes};
     own->all_bytes += bytes * ew_min(own->threads, count_copies(folder));
 }
 

@@ -11,7 +11,7 @@
 #include "study/probe/infer/infer.h"
 #include "study/probe/probe.h"
 
-enum { MOST_CPUS = 8192, MOST_PAGES = 8192 };
+enum { MOST_CPUS = 8192 };
 
 /* Huge pages make addresses contiguous, which shows the sets of the second cache. */
 static ew_status probe_caches(size_t bytes, ew_probe *probe, ew_error *error) {
@@ -29,12 +29,10 @@ static ew_status probe_caches(size_t bytes, ew_probe *probe, ew_error *error) {
     return status;
 }
 
-/* Twice the pages that the largest TLBs hold. With more, the page tables fall out of the caches,
- * which would look like another TLB. */
 static ew_status probe_tlbs(size_t bytes, ew_probe *probe, ew_error *error) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     ew_cpu_chase chase;
-    EW_TRY(ew_region_map(&chase.region, ew_min(bytes, MOST_PAGES * page), false, error));
+    EW_TRY(ew_region_map(&chase.region, ew_min(bytes, EW_MOST_CPU_PAGES * page), false, error));
     ew_chaser chaser = ew_cpu_chaser(&chase);
     chaser.rounds /= 4; /* a miss here is dear, and its cost is not wanted as exactly */
     ew_status status = ew_infer_tlbs(&chaser, page, probe, error);
@@ -66,5 +64,6 @@ ew_status ew_probe_cpu(const ew_probe_options *options, ew_probe *probe, ew_erro
     EW_TRY(probe_one_core(cpu, bytes, probe, error));
     size_t team_bytes = ew_max(bytes, 3 * all_caches);
     bool has_room = team_bytes <= (options->mebibytes ? bytes : memory / 4);
-    return ew_cpu_team_rates(probe->memory_latency_ns > 0 && has_room ? team_bytes : 0, probe, error);
+    return ew_cpu_team_rates(probe->memory_latency_ns > 0 && has_room ? team_bytes : 0, probe,
+                             error);
 }

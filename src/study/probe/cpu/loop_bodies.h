@@ -45,11 +45,13 @@ enum { CHAINS = 12 };
         (void)start;                                                                               \
         volatile type opaque = (type){0} + 1;                                                      \
         type sums[CHAINS], factor = opaque;                                                        \
-        _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++) sums[chain] = opaque;\
+        _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =        \
+            opaque;                                                                                \
         for (size_t round = 0; round < rounds; round++)                                            \
-            _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++)                  \
-                sums[chain] = fma(factor, factor, sums[chain]);                                    \
-        _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++) opaque = sums[chain];\
+            _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =    \
+                fma(factor, factor, sums[chain]);                                                  \
+        _Pragma("GCC unroll 24") for (int chain = 0; chain < CHAINS; chain++) opaque =             \
+            sums[chain];                                                                           \
         return (double)rounds * CHAINS * VECTOR_BYTES / sizeof factor[0];                          \
     }
 

@@ -156,11 +156,14 @@ ew_status ew_cpu_team_rates(size_t bytes, ew_probe *probe, ew_error *error) {
     if (!team)
         return EW_FAIL_MEMORY(error);
     const ew_probe_rates *alone = &probe->thread_rates;
-    probe->rates.single_fma_per_second = unless_crowded(team_rate(team, count, loops->single_fma, NULL), alone->single_fma_per_second);
-    probe->rates.double_fma_per_second = unless_crowded(team_rate(team, count, loops->double_fma, NULL), alone->double_fma_per_second);
+    probe->rates.single_fma_per_second = unless_crowded(
+        team_rate(team, count, loops->single_fma, NULL), alone->single_fma_per_second);
+    probe->rates.double_fma_per_second = unless_crowded(
+        team_rate(team, count, loops->double_fma, NULL), alone->double_fma_per_second);
     ew_region region;
     if (bytes && ew_region_map(&region, bytes, true, NULL) == EW_OK) {
-        probe->rates.memory_bytes_per_second = unless_crowded(team_rate(team, count, loops->read, &region), alone->memory_bytes_per_second);
+        probe->rates.memory_bytes_per_second = unless_crowded(
+            team_rate(team, count, loops->read, &region), alone->memory_bytes_per_second);
         ew_region_unmap(&region);
     }
     free(team);

@@ -8,11 +8,12 @@
 enum {
     SHORT_WALK = 16384,
     REPEATS = 2,
+    REPEATS_OF_LONG_WALK = 6, /* they cost little beside its writing */
     PATIENCE_SECONDS = 10,
     /* Enough for a pass to outlast the jitter of its launch. */
     GPU_LOADS = 8192,
     CPU_LOADS = 131072,
-    LOADS_OF_LONG_WALK = 16384
+    LOADS_OF_LONG_WALK = 8192
 };
 
 /* Two passes: the walk is written, and read once in order, as a lap would. */
@@ -37,8 +38,8 @@ static const uint32_t *launch_and_check(ew_session *session, ew_walk walk, size_
                                         size_t output_words) {
     const uint32_t *output = ew_session_launch(session, walk, output_words);
     if (output && output[0] != walk.offsets[stops % walk.count] / sizeof(uint32_t))
-        session->status = EW_FAIL(session->error, EW_SYSTEM_ERROR,
-                                  "it followed a chain of loads to a wrong end");
+        session->status =
+            EW_FAIL(session->error, EW_SYSTEM_ERROR, "it followed a chain of loads to a wrong end");
     return session->status == EW_OK ? output : NULL;
 }
 
@@ -50,7 +51,7 @@ static double mean(void *state, ew_walk walk) {
     size_t loads = is_cpu ? (is_short ? CPU_LOADS : LOADS_OF_LONG_WALK) : ew_max(GPU_LOADS, lap);
     size_t first = 0;
     prepare(session, walk);
-    for (size_t i = 0; i < REPEATS; i++, first += lap + loads) {
+    for (size_t i = 0; i < (is_short ? REPEATS : REPEATS_OF_LONG_WALK); i++, first += lap + loads) {
         if (lap)
             add_chase(session, walk, first, lap);
         add_chase(session, walk, first, lap + loads);

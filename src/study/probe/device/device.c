@@ -83,7 +83,8 @@ static double launch_ns(ew_session *session) {
 static void measure_banks(ew_session *session, ew_probe_shared *shared) {
     ew_probe_curve *curve = &shared->strides;
     for (uint32_t stride = 1; stride <= MOST_BANK_STRIDE; stride *= 2) {
-        if ((double)(sizeof(uint32_t) * EW_BANK_LANES * stride) > session->info->traits.group_shared)
+        if ((double)(sizeof(uint32_t) * EW_BANK_LANES * stride) >
+            session->info->traits.group_shared)
             break;
         const ew_probe_order order = {.task = EW_BANKS, .loads = BANK_LOADS, .lane_step = stride};
         curve->bytes[curve->count] = (double)(sizeof(uint32_t) * stride);
@@ -97,6 +98,8 @@ static ew_status measure(ew_session *session, ew_probe *probe, ew_error *error) 
     double beyond_ns;
     EW_TRY(session->status);
     EW_TRY(ew_infer_caches(&chaser, probe, &beyond_ns, error));
+    if (session->info->is_cpu)
+        chaser.bytes = ew_min(chaser.bytes, (size_t)EW_MOST_CPU_PAGES * LEAST_PAGE);
     EW_TRY(ew_infer_tlbs(&chaser, LEAST_PAGE, probe, error));
     probe->memory_latency_ns = ew_probe_leaves_caches(probe, session->bytes) ? beyond_ns : 0;
     probe->hertz = session->hertz;

@@ -70,12 +70,11 @@ ew_status ew_infer_caches(const ew_chaser *chaser, ew_probe *probe, double *beyo
             .latency_ns = steps[i].ns};
         examine(&(ew_level){&bench, &probe->caches[i], probe->caches, steps[i].next_ns});
     }
-    size_t count = probe->latency.count;
-    const double *ns = probe->latency.ns;
-    *beyond_ns = count < 3 ? 0
-                           : ew_median((float[]){(float)ns[count - 3], (float)ns[count - 2],
-                                                 (float)ns[count - 1]},
-                                       3);
+    const ew_probe_curve *curve = &probe->latency;
+    *beyond_ns = curve->count ? curve->ns[curve->count - 1] : 0;
+    for (size_t i = 0; i < curve->count; i++)
+        if (curve->bytes[i] >= 0.7 * curve->bytes[curve->count - 1])
+            *beyond_ns = fmin(*beyond_ns, curve->ns[i]);
     return close_bench(&bench, error);
 }
 

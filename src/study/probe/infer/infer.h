@@ -10,6 +10,10 @@
 ew_status ew_infer_caches(const ew_chaser *chaser, ew_probe *probe, double *beyond_ns,
                           ew_error *error);
 
+/* Twice what the largest TLBs of CPUs hold. With more, the page tables fall out of the caches,
+ * which would look like another TLB. */
+enum { EW_MOST_CPU_PAGES = 8192 };
+
 /* Fills the translation curve and the TLBs, once the caches are known. `page` is at most the size
  * of the array's pages. */
 ew_status ew_infer_tlbs(const ew_chaser *chaser, size_t page, ew_probe *probe, ew_error *error);

@@ -3,12 +3,24 @@
 
 #include "base/memory.h"
 #include "study/probe/infer/level.h"
-#include "study/probe/infer/steps.h"
 
-enum { MOST_LINE = 512, MOST_STEPS = 8, TRACED = 512 };
+enum { MOST_LINE = 512, MOST_STEPS = 8, RETRIES = 6, TRACED = 512 };
 
 static double better_share(const ew_level *level, const ew_pattern *two) {
     return ew_miss_share(level, fmin(two[0].ns, two[1].ns));
+}
+
+/* 0 unless the misses end abruptly. There are two patterns a step. */
+static size_t last_step_to_overflow(const ew_level *level, const ew_pattern *patterns,
+                                    size_t count) {
+    for (size_t i = 0; i + 2 < count; i += 2) {
+        double share = better_share(level, &patterns[i]);
+        if (!(share > 0.25 && isfinite(share)))
+            return 0;
+        if (better_share(level, &patterns[i + 2]) <= fmin(0.45 * share, 0.22))
+            return patterns[i].step;
+    }
+    return 0;
 }
 
 /* Lines shorter than the curve's step are used only in part, and a cache that hashes them over its
@@ -42,17 +54,15 @@ void ew_infer_line(const ew_level *level) {
         patterns[count++] = (ew_pattern){EW_SCATTERED, span, .step = step};
     }
     ew_time_patterns(level->bench, patterns, count);
-    for (size_t i = 0; i + 2 < count; i += 2) {
-        double share = better_share(level, &patterns[i]);
-        if (!(share > 0.25 && isfinite(share)))
-            return;
-        if (better_share(level, &patterns[i + 2]) > fmin(0.45 * share, 0.22))
-            continue;
-        /* A cache that fetches lines in pairs looks just like one with lines twice as long. */
-        if (is_first || patterns[i].step != (size_t)2 * level->first->line_bytes)
-            level->cache->line_bytes = (uint32_t)patterns[i].step;
-        return;
+    size_t line = last_step_to_overflow(level, patterns, count);
+    /* A busy sibling of this core can take half of the cache for longer than those trials last. */
+    for (int retry = 0; retry < RETRIES && !line && !is_large; retry++) {
+        ew_time_patterns_further(level->bench, patterns, count);
+        line = last_step_to_overflow(level, patterns, count);
     }
+    /* A cache that fetches lines in pairs looks just like one with lines twice as long. */
+    if (is_first || line != (size_t)2 * level->first->line_bytes)
+        level->cache->line_bytes = (uint32_t)line;
 }
 
 /* A load that follows a miss closely, in the same line, misses too only in another sector. */
@@ -80,10 +90,10 @@ void ew_infer_sector(const ew_level *level) {
 double ew_trace_timer(const ew_level *level) {
     const ew_chaser *chaser = level->bench->chaser;
     const float *times = chaser->trace(chaser->state, (ew_walk){(uint32_t[]){0}, 1}, TRACED);
-    float sorted[TRACED];
-    for (size_t i = 0; i < TRACED; i++)
-        sorted[i] = times ? times[i] : NAN;
-    return times ? ew_median(sorted, TRACED) - level->first->latency_ns : NAN;
+    double least = NAN;
+    for (size_t i = 0; i < TRACED && times; i++)
+        least = fmin(least, times[i]);
+    return least - level->first->latency_ns;
 }
 
 /* The spacing that nearly all slow loads keep; 0 if there is none. */
@@ -103,10 +113,12 @@ static size_t spacing_of_slow(const float *times, double slow_ns) {
 /* Reads a stretch word by word, after the rest of the walk has pushed it out of the cache. */
 void ew_trace_sector(const ew_level *level, double timer_ns) {
     const ew_chaser *chaser = level->bench->chaser;
-    size_t stretch = (size_t)TRACED * EW_LINK, span = ew_min(4 * level->cache->bytes, chaser->bytes);
+    size_t stretch = (size_t)TRACED * EW_LINK,
+           span = ew_min(4 * level->cache->bytes, chaser->bytes);
     ew_walk walk = ew_bench_walk(level->bench, TRACED + (span - stretch) / EW_CURVE_STEP);
     for (size_t i = 0; i < walk.count; i++)
-        walk.offsets[i] = (uint32_t)(i < TRACED ? i * EW_LINK : stretch + (i - TRACED) * EW_CURVE_STEP);
+        walk.offsets[i] =
+            (uint32_t)(i < TRACED ? i * EW_LINK : stretch + (i - TRACED) * EW_CURVE_STEP);
     const float *times = walk.count ? chaser->trace(chaser->state, walk, TRACED) : NULL;
     double slow_ns = timer_ns + (level->cache->latency_ns + level->miss_ns) / 2;
     size_t sector = times ? EW_LINK * spacing_of_slow(times, slow_ns) : 0;

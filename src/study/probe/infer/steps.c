@@ -1,31 +1,22 @@
 #include "study/probe/infer/steps.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A curve is flat where it gains at most FLAT as the size grows by REACH. A plateau is flat for
  * most of an octave. Levels differ by at least STEP; less is a TLB, or the far half of a cache. */
-static const double FLAT = 1.2, REACH = 1.5, OCTAVE = 1.9, STEP = 1.6;
+static const double FLAT = 1.2, REACH = 1.5, OCTAVE = 1.9, STEP = 2;
 
-static int compare_floats(const void *left, const void *right) {
-    float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
-float ew_median(float *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_floats);
-    return values[count / 2];
-}
-
-/* Drops lone outliers. Then, as a larger array is never faster, what a later point beats is noise.
- */
+/* A larger array is never faster, so what later points beat is noise. But a difference of two times
+ * can also come out low, so a point takes the second least from the one before it on. */
 static ew_probe_curve cleaned(const ew_probe_curve *raw) {
     ew_probe_curve clean = *raw;
-    for (size_t i = raw->count - 1; i-- > 0;) {
-        float near[] = {(float)raw->ns[i ? i - 1 : 0], (float)raw->ns[i], (float)raw->ns[i + 1]};
-        clean.ns[i] = fmin(ew_median(near, 3), i + 2 < raw->count ? clean.ns[i + 1] : INFINITY);
+    double least = raw->ns[raw->count - 1], second = INFINITY;
+    for (size_t i = raw->count - 1; i > 0; i--) {
+        second = fmin(second, fmax(least, raw->ns[i - 1]));
+        least = fmin(least, raw->ns[i - 1]);
+        clean.ns[i] = second;
     }
-    clean.ns[raw->count - 1] = fmax(clean.ns[raw->count - 1], clean.ns[raw->count - 2]);
+    clean.ns[0] = fmin(raw->ns[0], second);
     return clean;
 }
 
@@ -55,7 +46,7 @@ static size_t find_plateaus(const ew_probe_curve *curve, double heights[EW_PROBE
         first = last;
     }
     double end = curve->ns[curve->count - 1];
-    if (count > 0 && count <= EW_PROBE_LEVELS && end >= 2 * heights[count - 1])
+    if (count > 0 && count <= EW_PROBE_LEVELS && end >= STEP * heights[count - 1])
         heights[count++] = end;
     return count;
 }

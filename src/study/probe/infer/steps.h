@@ -14,7 +14,4 @@ typedef struct ew_step {
 /* Returns how many. The last plateau has no end, so it is no step. */
 size_t ew_find_steps(const ew_probe_curve *curve, ew_step steps[EW_PROBE_LEVELS]);
 
-/* Reorders the values. */
-float ew_median(float *values, size_t count);
-
 #endif

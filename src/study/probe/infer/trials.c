@@ -8,11 +8,11 @@
 #include "kernels/random.h"
 
 enum {
-    BLOCK = 256,          /* no line, with the neighbour that is fetched along, is longer */
-    WINDOW = 128 << 10,   /* few enough pages for any TLB */
-    PLACING = 256 << 10,  /* moving a pattern by this keeps it in the same sets of a small cache */
+    BLOCK = 256,         /* no line, with the neighbour that is fetched along, is longer */
+    WINDOW = 128 << 10,  /* few enough pages for any TLB */
+    PLACING = 256 << 10, /* moving a pattern by this keeps it in the same sets of a small cache */
     MOST_SKEW = 4096,
-    SHORT_WALK = 16384,   /* stops, up to which a pattern is timed in every round */
+    SHORT_WALK = 16384, /* stops, up to which a pattern is timed in every round */
     LEAST_TURNS = 2,
     TURNS_WHEN_LATE = 8
 };
@@ -57,7 +57,8 @@ static void lay_sweep(ew_bench *bench, size_t step, ew_walk walk) {
 static void stagger(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
     uint64_t salt = ew_mix(++bench->draws);
     for (size_t i = 0; i < walk.count; i++) {
-        uint64_t bits = pattern->shape == EW_STAGGERED ? walk.offsets[i] : ew_mix(salt + walk.offsets[i]);
+        uint64_t bits =
+            pattern->shape == EW_STAGGERED ? walk.offsets[i] : ew_mix(salt + walk.offsets[i]);
         walk.offsets[i] += (uint32_t)(__builtin_parityll(bits) * pattern->step / 2);
     }
 }
@@ -113,7 +114,8 @@ static void lay(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
 }
 
 static void time_once(ew_bench *bench, ew_pattern *pattern) {
-    size_t end = pattern->start + ew_round_up(pattern->span, BLOCK) + (pattern->skew ? MOST_SKEW : 0);
+    size_t end =
+        pattern->start + ew_round_up(pattern->span, BLOCK) + (pattern->skew ? MOST_SKEW : 0);
     if (end > bench->chaser->bytes)
         return;
     ew_walk walk = ew_bench_walk(bench, count_stops(pattern));
@@ -126,17 +128,21 @@ static void time_once(ew_bench *bench, ew_pattern *pattern) {
     pattern->ns = fmin(pattern->ns, bench->chaser->mean(bench->chaser->state, walk));
 }
 
-void ew_time_patterns(ew_bench *bench, ew_pattern *patterns, size_t count) {
-    size_t rounds = bench->chaser->rounds, most_gap = ew_max(1, rounds / LEAST_TURNS);
+void ew_time_patterns_further(ew_bench *bench, ew_pattern *patterns, size_t count) {
+    size_t rounds = bench->chaser->rounds, most_gap = rounds / LEAST_TURNS;
     double deadline = ew_clock_seconds() + bench->chaser->patience;
-    for (size_t i = 0; i < count; i++)
-        patterns[i].ns = INFINITY;
     for (size_t round = 0; round < rounds; round++) {
         bool is_late = ew_clock_seconds() > deadline;
         for (size_t i = 0; i < count; i++) {
-            size_t gap = ew_min(1 + count_stops(&patterns[i]) / SHORT_WALK, most_gap);
+            size_t gap = ew_max(1, ew_min(1 + count_stops(&patterns[i]) / SHORT_WALK, most_gap));
             if ((round + i) % gap == 0 && !(is_late && round >= TURNS_WHEN_LATE * gap))
                 time_once(bench, &patterns[i]);
         }
     }
+}
+
+void ew_time_patterns(ew_bench *bench, ew_pattern *patterns, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        patterns[i].ns = INFINITY;
+    ew_time_patterns_further(bench, patterns, count);
 }

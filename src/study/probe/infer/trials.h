@@ -29,7 +29,7 @@ typedef struct ew_pattern {
     size_t start;   /* of the first stop */
     size_t columns; /* of rows */
     size_t skew;    /* puts each stop of the rows this much further on than the last, up to 4 KiB */
-    double ns;      /* the least seen; INFINITY if it does not fit the array, or the device failed */
+    double ns; /* the least seen; INFINITY if it does not fit the array, or the device failed */
 } ew_pattern;
 
 typedef struct ew_bench {
@@ -46,5 +46,7 @@ ew_walk ew_bench_walk(ew_bench *bench, size_t count);
 /* Noise only adds, and comes in bursts, so the patterns take turns, each time in another part of
  * the array, and each keeps its least time. Long ones get fewer turns. */
 void ew_time_patterns(ew_bench *bench, ew_pattern *patterns, size_t count);
+/* The same, keeping the least times so far. */
+void ew_time_patterns_further(ew_bench *bench, ew_pattern *patterns, size_t count);
 
 #endif

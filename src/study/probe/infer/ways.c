@@ -19,14 +19,15 @@ static size_t way_bytes(const ew_probe_cache *cache) {
 }
 
 /* Behind the first cache, several columns that share a set there keep it from serving the loads. */
-static void make_twins(const ew_level *level, size_t rows, size_t stride, size_t set, ew_pattern *twins) {
+static void make_twins(const ew_level *level, size_t rows, size_t stride, size_t set,
+                       ew_pattern *twins) {
     bool is_first = level->cache == level->first;
     twins[0] = twins[1] = (ew_pattern){EW_ROWS,
-                          rows * stride,
-                          .step = stride,
-                          .shift = is_first ? 0 : way_bytes(level->first),
-                          .start = set * level->cache->line_bytes,
-                          .columns = is_first ? 1 : COLUMNS};
+                                       rows * stride,
+                                       .step = stride,
+                                       .shift = is_first ? 0 : way_bytes(level->first),
+                                       .start = set * level->cache->line_bytes,
+                                       .columns = is_first ? 1 : COLUMNS};
     twins[1].skew = level->first->line_bytes;
 }
 
@@ -45,8 +46,8 @@ static size_t rows_that_fit(const ew_level *level, const ew_pattern *by_rows, si
 /* Doubling the stride halves the rows that fit, until they are all in one set. */
 static size_t find_ways(const ew_level *level, size_t *stride) {
     size_t bytes = level->cache->bytes, strides = 0, starts[MOST_STRIDES + 1] = {0};
-    size_t least = level->cache == level->first ? level->cache->line_bytes
-                                                : COLUMNS * way_bytes(level->first);
+    size_t least =
+        level->cache == level->first ? level->cache->line_bytes : COLUMNS * way_bytes(level->first);
     while (least * MOST_ROWS * 3 / 2 < bytes)
         least *= 2;
     ew_pattern all[TWINS * MOST_STRIDES * MOST_ROWS];
@@ -91,7 +92,8 @@ void ew_infer_ways(const ew_level *level) {
     size_t sampled = ew_min(sets, is_first ? MOST_SAMPLED : MOST_SAMPLED / 4);
     ew_pattern all[TWINS * (2 * MOST_SAMPLED + 1)], *sawtooth = &all[2 * sampled * TWINS];
     for (size_t i = 0; i < 2 * sampled; i++)
-        make_twins(level, ways + i % 2, stride, i / 2 * (sets / sampled | 1) % sets, &all[TWINS * i]);
+        make_twins(level, ways + i % 2, stride, i / 2 * (sets / sampled | 1) % sets,
+                   &all[TWINS * i]);
     make_twins(level, ways + 1, stride, 0, sawtooth);
     sawtooth->shape = EW_SAWTOOTH;
     ew_time_patterns(level->bench, all, TWINS * (2 * sampled + 1));

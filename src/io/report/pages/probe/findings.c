@@ -48,8 +48,9 @@ static words latency(const json_t *json) {
 }
 
 static void add(listing *own, const char *what, words measured, words claimed) {
-    own->sink(own->context, &(ew_finding){own->part.text, what,
-                                          *measured.text ? measured.text : "unknown", claimed.text});
+    own->sink(own->context,
+              &(ew_finding){own->part.text, what, *measured.text ? measured.text : "unknown",
+                            claimed.text});
     own->part.text[0] = '\0';
 }
 
@@ -85,7 +86,9 @@ static void list_cache(listing *own, const json_t *cache, const json_t *claim) {
     add_unclaimed(own, "sector", amount(cache, "sector_bytes", NULL));
     add(own, "ways", sets_of(cache), amount(claim, "ways", ""));
     add_unclaimed(own, "replacement",
-                  say("%s", json_is_true(lru) ? "like LRU" : json_is_false(lru) ? "not LRU" : ""));
+                  say("%s", json_is_true(lru)    ? "like LRU"
+                            : json_is_false(lru) ? "not LRU"
+                                                 : ""));
     add_unclaimed(own, "latency", latency(cache));
     add_unclaimed(own, ew_json_at(own->device, "threads") ? "reads, one thread" : "reads",
                   amount(cache, "bytes_per_second", "B/s"));
