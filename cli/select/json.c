@@ -189,6 +189,7 @@ static json_t *options_json(const select_result *result) {
         uint64_t value;
     } counts[] = {{"seed", options->seed},
                   {"max_features", options->max_features},
+                  {"kept", options->keep_count},
                   {"folds", (uint64_t)options->folds},
                   {"repeats", options->repeats},
                   {"permutations", options->permutations},
@@ -207,6 +208,7 @@ static json_t *options_json(const select_result *result) {
     json_put(&all, "costs", json_boolean(result->grouping->costs));
     json_put(&all, "max_cost", options->max_cost > 0 ? json_real(options->max_cost) : json_null());
     json_put(&all, "adjust", adjust);
+    json_put(&all, "grouped_rows", json_boolean(ew_dataset_table(result->dataset)->groups));
     return all;
 }
 

@@ -34,7 +34,7 @@ static void write_front(const select_result *result, FILE *stream) {
     for (size_t i = 0; i < widest; i++)
         fprintf(stream, ",feature_%zu", i + 1);
     for (const ew_front_point *point = selection->front; point < end; point++) {
-        fprintf(stream, "\n%zu,%d,", point->size, point == selection->selected);
+        fprintf(stream, "\n%zu,%d,", point->group_count, point == selection->selected);
         if (clustering)
             fprintf(stream, "%.7g,%.7g", point->within, point->between);
         else

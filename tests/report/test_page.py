@@ -43,6 +43,31 @@ def test_a_stored_result_leads_with_its_answer(tmp_path):
     assert not re.search(r"\bnan\b|https?:", page)
 
 
+def test_groups_costs_and_confounders_are_drawn_from_a_run(tmp_path):
+    values, y = planted(rows=48, features=12, informative=4, classes=2)
+    extra = {"site": ["a", "<b>", "c"] * 16, "who": [f"p{row // 2}" for row in range(48)]}
+    write_table(tmp_path / "t.csv", values, y, **extra)
+    (tmp_path / "costs.csv").write_text("feature,cost\nf0,1234.5\n*,2\n")
+    options = ("--adjust", "site", "--group", "who", "--feature-pattern", "^f.", "--keep", "f0")
+    options += ("--costs", "costs.csv", "--max-cost", 1240, *QUICK, "--out", "out")
+    assert run("select", "t.csv", "--target", "y", *options, cwd=tmp_path).returncode == 0
+    page = (tmp_path / "out/report.html").read_text()
+    result = json.loads((tmp_path / "out/result.json").read_text())["result"]
+    for words in (
+        "The effects of site were removed",
+        "at most 10 groups of features that cost at most 1240,",
+        "Every subset held 1 fixed",
+        "Rows of one group",
+        f"Together they cost {result['cost']}.",
+        "Size Cost Groups 1 1234.5 f0",
+    ):
+        assert words in text_of(page)
+    curve = saved_figures(page)["Held-out score against cost"]
+    assert {"evowatt", "lasso"} & {text.text for text in curve.findall("{*}text")} == {"evowatt"}
+    front = csv.DictReader((tmp_path / "out/front.csv").read_text().splitlines())
+    assert [int(row["size"]) for row in front] == [point["size"] for point in result["front"]]
+
+
 def test_the_curve_reads_back_from_its_axes(tmp_path):
     made = stored("select")
     for point in made["result"]["held_out"]["by_size"]:

@@ -28,17 +28,66 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
                           measure);
 }
 
+static void describe_table(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    const json_t *seed = ew_json_at(shown->result, "options.seed");
+    ew_page_text(page,
+                 "Features were selected with evowatt %s (seed %llu) from a table of %s rows and "
+                 "%s features.",
+                 ew_json_text(shown->document, "evowatt"),
+                 (unsigned long long)json_integer_value(seed), count_at(shown, "rows").text,
+                 count_at(shown, "features").text);
+    const json_t *adjusted = ew_json_at(shown->result, "options.adjust");
+    size_t count = json_array_size(adjusted);
+    for (size_t i = 0; i < count; i++)
+        ew_page_more(page, "%s%s%s",
+                     i == 0          ? " The effects of "
+                     : i + 1 < count ? ", "
+                                     : " and ",
+                     ew_json_text(json_array_get(adjusted, i), ""),
+                     i + 1 < count ? ""
+                                   : " were removed from each feature by least squares, without "
+                                     "the target.");
+    ew_page_more(page, " Features were %sz-scored, and gaps filled with the mean or the mode.",
+                 strcmp(ew_json_text(shown->result, "fitness"), "error") == 0 ? ""
+                                                                              : "winsorised and ");
+}
+
+static void describe_search(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    bool grouped = is_above(shown, "options.feature_groups", 0);
+    const char *fitness = ew_json_text(shown->result, "fitness");
+    if (is_above(shown, "options.resamples", 0))
+        ew_page_more(page, " A univariate ranking and backward elimination made a shortlist of %s.",
+                     count_at(shown, "search.shortlisted").text);
+    else if (is_above(shown, grouped ? "options.feature_groups" : "features",
+                      ew_json_number(shown->result, "search.shortlisted")))
+        ew_page_more(page, " The search drew on %s of them.",
+                     count_at(shown, "search.shortlisted").text);
+    ew_page_more(page, " NSGA-II searched subsets of at most %s %sfeatures",
+                 count_at(shown, "options.max_features").text, grouped ? "groups of " : "");
+    if (is_above(shown, "options.max_cost", 0))
+        ew_page_more(page, " that cost at most %.10g",
+                     ew_json_number(shown->result, "options.max_cost"));
+    bool priced = !shown->clustering && strcmp(fitness, "error") != 0;
+    ew_page_more(page, ", judged by %s%s.", fitness_in_words(shown),
+                 priced ? ", with a penalty for each feature" : "");
+    if (is_above(shown, "options.kept", 0))
+        ew_page_more(page, " Every subset held %s fixed in advance.",
+                     count_at(shown, "options.kept").text);
+}
+
 static void describe_effort(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     bool voted = is_above(shown, "options.resamples", 0);
     if (voted)
         ew_page_more(page,
-                     " The selection is the consensus of %s searches, each on a resample of "
-                     "the rows.",
+                     " The selection is the consensus of %s searches, each on about two thirds of "
+                     "the rows, by a vote that also weighs the place on the shortlist.",
                      count_at(shown, "options.resamples").text);
     ew_page_more(page,
                  " %s search had %s island%s of %s members and ran for %s generations, and %s "
-                 "subsets were proposed in all.",
+                 "subsets were proposed for the selection.",
                  voted ? "Each" : "The", count_at(shown, "options.islands").text,
                  is_above(shown, "options.islands", 1) ? "s" : "",
                  count_at(shown, "options.population").text,
@@ -49,47 +98,28 @@ static void describe_effort(const ew_shown_selection *shown) {
                      count_at(shown, "search.rows").text);
 }
 
-static void describe_search(const ew_shown_selection *shown, const char *release) {
-    ew_page *page = shown->page;
-    const json_t *seed = ew_json_at(shown->result, "options.seed");
-    bool grouped = is_above(shown, "options.feature_groups", 0);
-    ew_page_text(
-        page,
-        "Features were selected with evowatt %s (seed %llu) from a table of %s rows and %s "
-        "features. NSGA-II searched subsets of at most %s %sz-scored features, judged by %s.",
-        release, (unsigned long long)json_integer_value(seed), count_at(shown, "rows").text,
-        count_at(shown, "features").text, count_at(shown, "options.max_features").text,
-        grouped ? "groups of " : "", fitness_in_words(shown));
-    if (is_above(shown, grouped ? "options.feature_groups" : "features",
-                 ew_json_number(shown->result, "search.shortlisted")))
-        ew_page_more(page, " It drew on a shortlist of %s.",
-                     count_at(shown, "search.shortlisted").text);
-    describe_effort(shown);
-    const json_t *adjusted = ew_json_at(shown->result, "options.adjust");
-    for (size_t i = 0; i < json_array_size(adjusted); i++)
-        ew_page_more(page, "%s%s%s", i ? ", " : " Features were adjusted for ",
-                     ew_json_text(json_array_get(adjusted, i), ""),
-                     i + 1 == json_array_size(adjusted) ? "." : "");
-}
-
 static void describe_validation(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
-    ew_page_more(page, " Scores come from nested %s-fold cross-validation",
+    ew_page_more(page, " Scores come from %s-fold cross-validation",
                  count_at(shown, "held_out.folds").text);
     if (is_above(shown, "held_out.repeats", 1))
         ew_page_more(page, ", repeated %s times", count_at(shown, "held_out.repeats").text);
     ew_page_more(page,
-                 ": each fold did its scaling, ranking, search and choice on its training rows "
-                 "alone, and %s "
-                 "then predicted its held-out rows.",
+                 ": each fold took all these steps on its training rows alone, and %s then "
+                 "predicted its held-out rows.",
                  ew_shown_model_name(shown, shown->model));
+    if (ew_json_is_true(shown->result, "options.grouped_rows"))
+        ew_page_more(page, " Rows of one group, such as a subject, shared a fold.");
     if (ew_json_is_true(shown->result, "search.time_ordered"))
         ew_page_more(page, " Rows were taken to be in time order, and held out in stretches.");
     if (is_above(shown, "search.repeated_rows", 0) &&
         !ew_json_is_true(shown->result, "search.repeats_separable"))
         ew_page_more(page, " Identical rows shared a fold.");
+    if (json_is_object(ew_json_at(shown->held_out, "linear")))
+        ew_page_more(page, " Lasso and an ANOVA filter chose as many on the same folds.");
     if (is_above(shown, "held_out.permutation.count", 0))
-        ew_page_more(page, " A permutation test with %s shuffles of the target gave p = %s.",
+        ew_page_more(page,
+                     " Rerunning the whole procedure on %s shuffles of the target gave p = %s.",
                      count_at(shown, "held_out.permutation.count").text,
                      ew_show_number(ew_json_number(shown->held_out, "permutation.p_value")).text);
     ew_page_more(page, " Intervals are 95%%, and widened because folds share training rows.");
@@ -98,7 +128,9 @@ static void describe_validation(const ew_shown_selection *shown) {
 void ew_show_selection_methods(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     ew_page_section(page, "Methods");
-    describe_search(shown, ew_json_text(shown->document, "evowatt"));
+    describe_table(shown);
+    describe_search(shown);
+    describe_effort(shown);
     if (shown->held_out)
         describe_validation(shown);
     const char *stop = ew_json_text(shown->result, "search.stopped_by");

@@ -101,7 +101,7 @@ void ew_show_selection_panel(const ew_shown_selection *shown) {
     ew_page_section(page, "The selected features");
     ew_show_names(page, ew_json_at(shown->result, "selected"));
     if (!isnan(cost))
-        ew_page_text(page, "Together they cost %s.", ew_show_number(cost).text);
+        ew_page_text(page, "Together they cost %.10g.", cost);
     if (!isnan(overlap))
         ew_page_text(page, "The selections of two folds overlap by %s on average (Jaccard index)",
                      ew_show_percent(overlap).text);

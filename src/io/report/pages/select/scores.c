@@ -43,14 +43,17 @@ void ew_show_selection_sizes(const ew_shown_selection *shown) {
     const json_t *sizes = ew_json_at(shown->held_out, "by_size");
     bool costs = !isnan(ew_json_number(sizes, "0.cost"));
     ew_values x = ew_page_values(page, sizes, costs ? "cost" : "size");
+    /* The rivals match the count, so at our cost they would stand in the wrong place. */
+    const json_t *rival_sizes = costs ? NULL : sizes;
+    ew_values rival_x = ew_page_values(page, rival_sizes, "size");
     const ew_series series[] = {
         {"evowatt", EW_LINE, EW_BLUE, true, x, ew_page_values(page, sizes, key),
          ew_page_values(page, sizes, ew_page_format(page, "%s_interval.0", key)),
          ew_page_values(page, sizes, ew_page_format(page, "%s_interval.1", key))},
-        {"lasso", EW_LINE, EW_ORANGE, .x = x,
-         .y = ew_page_values(page, sizes, ew_page_format(page, "lasso.%s", key))},
-        {"ANOVA filter", EW_LINE, EW_GREEN, .x = x,
-         .y = ew_page_values(page, sizes, ew_page_format(page, "anova.%s", key))},
+        {"lasso", EW_LINE, EW_ORANGE, .x = rival_x,
+         .y = ew_page_values(page, rival_sizes, ew_page_format(page, "lasso.%s", key))},
+        {"ANOVA filter", EW_LINE, EW_GREEN, .x = rival_x,
+         .y = ew_page_values(page, rival_sizes, ew_page_format(page, "anova.%s", key))},
         {"all features", EW_LEVEL, EW_PURPLE,
          .y = EW_VALUES(ew_json_number(
              shown->held_out, ew_page_format(page, "%s.all_features.%s", shown->model, key)))},
@@ -182,5 +185,7 @@ void ew_show_selection_rivals(const ew_shown_selection *shown) {
         tabulate_rivals(shown, other_model(shown));
     ew_page_note(shown->page, "A lead is the paired difference on the same rows. It counts only if "
                               "its whole interval lies above zero.");
+    if (ew_json_is_true(shown->result, "options.costs"))
+        ew_page_more(shown->page, " The other methods pay no heed to costs.");
     plot_permutations(shown);
 }

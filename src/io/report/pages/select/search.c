@@ -26,7 +26,9 @@ static void plot_front(const ew_shown_selection *shown, const json_t *front) {
                    "The best subsets found. The loss was minimised on the rows that it is measured "
                    "on, so it is no score.",
                    true},
-        .x = {.label = costs ? "Cost" : "Features",
+        .x = {.label = costs                           ? "Cost"
+                       : ew_json_at(front, "0.groups") ? "Groups of features"
+                                                       : "Features",
               .ticks = costs ? EW_TICKS_PLAIN : EW_TICKS_WHOLE},
         .y = {.label = "Search loss"},
         .series = series,
@@ -61,13 +63,18 @@ static void list_front(ew_page *page, const json_t *front) {
     if (json_array_size(front) == 0)
         return;
     ew_page_fold(page, "The subsets on the front");
-    ew_page_table(page, ">Size|Features");
+    bool costs = !isnan(ew_json_number(front, "0.cost")), grouped = ew_json_at(front, "0.groups");
+    ew_page_table(page, ew_page_format(page, ">Size|%s%s", costs ? ">Cost|" : "",
+                                       grouped ? "Groups" : "Features"));
     for (size_t i = 0; i < json_array_size(front); i++) {
-        const json_t *point = json_array_get(front, i), *names = ew_json_at(point, "features");
+        const json_t *point = json_array_get(front, i);
+        const json_t *names = ew_json_at(point, grouped ? "groups" : "features");
         size_t count = json_array_size(names);
         if (ew_json_is_true(point, "selected"))
             ew_page_mark_row(page);
         ew_page_cell(page, "%zu", count);
+        if (costs)
+            ew_page_cell(page, "%.10g", ew_json_number(point, "cost"));
         ew_page_cell(page, "%s", "");
         for (size_t j = 0; j < ew_min(count, MOST_LISTED); j++)
             ew_page_more(page, "%s%s", j ? ", " : "", ew_json_text(json_array_get(names, j), ""));
