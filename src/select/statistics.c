@@ -12,15 +12,18 @@ static size_t class_of(const ew_judge *judge, uint32_t i) {
     return judge->rows.classes ? (size_t)judge->rows.truth[i] : 0;
 }
 
+static double target_offset(const ew_judge *judge, uint32_t i) {
+    return judge->rows.truth[i] - judge->rows.truth[0] - judge->mean_offset;
+}
+
 static void weigh_rows(ew_judge *judge) {
     uint32_t count = judge->rows.count;
-    double mean = 0;
     for (uint32_t i = 0; i < count; i++) {
         judge->present_classes += judge->class_sizes[class_of(judge, i)]++ == 0;
-        mean += (judge->rows.truth[i] - judge->rows.truth[0]) / count;
+        judge->mean_offset += (judge->rows.truth[i] - judge->rows.truth[0]) / count;
     }
     for (uint32_t i = 0; i < count; i++) {
-        double offset = judge->rows.truth[i] - judge->rows.truth[0] - mean;
+        double offset = target_offset(judge, i);
         judge->target_variance += offset * offset / count;
         judge->plain_weights[i] = 1.0 / count;
         judge->balanced_weights[i] =
@@ -119,8 +122,15 @@ static ew_estimate proportion(const ew_judge *judge, const double *weights) {
     return ew_judge_share(judge, share, inverse_rows);
 }
 
-static ew_estimate mean_with_interval(const ew_judge *judge, const double *weights) {
+/* An R2, or a lead in it, is `base` plus a ratio to the target's variance. That variance comes from
+ * the same rows, so each row's share of it enters the error too (the delta method). */
+static ew_estimate mean_with_interval(const ew_judge *judge, const double *weights, double base) {
     double mean = mean_credit(judge, weights);
+    bool ratio = !judge->rows.classes && judge->target_variance > 0;
+    for (uint32_t i = 0; ratio && i < judge->rows.count; i++) {
+        double offset = target_offset(judge, i);
+        judge->credits[i] += (base - mean) * (offset * offset / judge->target_variance - 1);
+    }
     sum_errors(judge, weights, mean);
     double reach = interval_point(judge) * sqrt(cluster_variance(judge));
     return (ew_estimate){mean, mean - reach, mean + reach};
@@ -140,7 +150,7 @@ ew_scores ew_judge_scores(const ew_judge *judge, ew_forecast forecast) {
     for (uint32_t i = 0; i < judge->rows.count; i++)
         judge->credits[i] = credit(judge, i, forecast.values[i]);
     if (!judge->rows.classes) {
-        scores.r2 = mean_with_interval(judge, judge->plain_weights);
+        scores.r2 = mean_with_interval(judge, judge->plain_weights, 1);
         scores.r2.high = fmin(1, scores.r2.high);
         return scores;
     }
@@ -156,8 +166,8 @@ ew_estimate ew_judge_lead(const ew_judge *judge, const double *predictions, cons
         return EW_NO_ESTIMATE;
     for (uint32_t i = 0; i < judge->rows.count; i++)
         judge->credits[i] = credit(judge, i, predictions[i]) - credit(judge, i, rival[i]);
-    return mean_with_interval(judge,
-                              judge->rows.classes ? judge->balanced_weights : judge->plain_weights);
+    return mean_with_interval(
+        judge, judge->rows.classes ? judge->balanced_weights : judge->plain_weights, 0);
 }
 
 ew_estimate ew_judge_side(const ew_judge *judge, const double *predictions, uint32_t class,

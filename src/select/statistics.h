@@ -25,7 +25,7 @@ typedef struct ew_judge {
     double *class_sizes;
     /* Each score is a weighted mean of a credit a row; a weighting sums to 1. */
     double *plain_weights, *balanced_weights;
-    double target_variance;
+    double mean_offset, target_variance; /* the mean is counted from the first row's target */
     double *credits, *weights, *cluster_sums, *class_means; /* scratch, as is the next */
     ew_sort_item *order;
 } ew_judge;
