@@ -128,6 +128,10 @@ static void print_outcome(const apply_job *job, FILE *stream) {
             describe_model(prediction->model, prediction->classes, 0).text);
     if (!prediction->scored_rows)
         return;
+    if (!prediction->classes && isnan(prediction->scores.r2.value)) {
+        fputs("There is no R2, which needs rows whose targets differ.\n", stream);
+        return;
+    }
     fprintf(stream,
             "Scores on the %zu with a target, with 95%% intervals; they hold only for rows that "
             "the run never saw:\n",
@@ -145,7 +149,8 @@ static ew_status save(const apply_job *job, const json_t *document, ew_error *er
     write_predictions(job, file.stream);
     EW_TRY(ew_atomic_file_commit(&file, error));
     if (!job->table.run.quiet)
-        fprintf(stderr, "Wrote %s and %s to %s.\n", PREDICTIONS, RESULT_FILE, job->folder.path);
+        fprintf(stderr, "Wrote %s, %s and report.html to %s.\n", PREDICTIONS, RESULT_FILE,
+                job->folder.path);
     return EW_OK;
 }
 

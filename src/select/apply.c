@@ -164,6 +164,8 @@ static bool score(applier *work, owned_prediction *result) {
     prediction->scores = ew_judge_scores(&judge, forecast);
     if (!classes && judge.target_variance == 0)
         prediction->scores.r2 = EW_NO_ESTIMATE;
+    if (judge.present_classes < 2) /* it would pass one class's sensitivity off as balanced */
+        prediction->scores.balanced_accuracy = EW_NO_ESTIMATE;
     return ew_judge_classes(&judge, forecast, codes, classes, &result->arena, &prediction->report);
 }
 

@@ -186,6 +186,52 @@ def test_matlab_variables_serve_as_confounders_and_labels(tmp_path):
     assert (bare["predictions"], bare["scores"]) == (new["predictions"], None)
 
 
+def test_the_codes_for_a_gap_are_frozen_too(tmp_path):
+    (values, y), (new, truth) = cohort(80, 0), cohort(30, 1)
+    values[::9, 2] = new[::3, 2] = -200
+    options = ("--missing", -200, "--keep", "f2", "--out", tmp_path / "run")
+    select(write_table(tmp_path / "t.csv", values, y), *QUICK, *options)
+    coded = write_table(tmp_path / "coded.csv", new, truth)
+    new[::3, 2] = np.nan
+    blank = write_table(tmp_path / "blank.csv", new, truth)
+    first, second = (document("apply", tmp_path / "run", table) for table in (coded, blank))
+    assert first["result"] == second["result"]
+
+
+def test_a_lacking_column_is_not_taken_from_its_twin_in_another_case(tmp_path):
+    table = write_table(tmp_path / "t.csv", *cohort(60, 0))
+    rewrite(table, lambda row: ["F2" if cell == "f0" else cell for cell in row])
+    select(table, *QUICK, "--keep", "F2", "--out", tmp_path / "run")
+    assert run("apply", tmp_path / "run", table).returncode == 0
+    done = run("apply", tmp_path / "run", rewrite(table, lambda row: row[1:]))
+    assert (done.returncode, "F2" in done.stderr) == (2, True)
+
+
+def test_one_class_has_no_balanced_accuracy(trained, tmp_path):
+    new, truth = cohort(40, 1)
+    table = write_table(tmp_path / "ill.csv", new[truth == "ill"], truth[truth == "ill"])
+    result = document("apply", trained[0], table, "--out", tmp_path / "out")["result"]
+    scores = result["scores"]
+    assert (scores["balanced_accuracy"], scores["auc"]) == (None, None)
+    assert scores["accuracy"] == pytest.approx(np.mean(np.array(result["predictions"]) == "ill"))
+    assert "with an accuracy of" in (tmp_path / "out/report.html").read_text()
+
+
+@pytest.mark.parametrize("noise", [0.3, 3])
+def test_the_interval_of_r2_is_as_wide_as_the_bootstraps(tmp_path, noise):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1000, 3))
+    y = values[:, 0] + noise * random.normal(size=1000)
+    table = write_table(tmp_path / "t.csv", values[:400], y[:400])
+    select(table, *QUICK, "--model", "linear", "--out", tmp_path / "run")
+    table = write_table(tmp_path / "new.csv", values[400:], y[400:])
+    result = document("apply", tmp_path / "run", table)["result"]
+    draws = random.integers(600, size=(2000, 600))
+    truth, predicted = y[400:][draws], np.array(result["predictions"])[draws]
+    scores = 1 - ((truth - predicted) ** 2).mean(axis=1) / truth.var(axis=1)
+    assert np.ptp(result["scores"]["r2_interval"]) == pytest.approx(3.92 * scores.std(), rel=0.1)
+
+
 def test_a_model_of_format_1_opens():
     stored = Path(__file__).with_name("format-1")
     for model in ("knn", "linear"):

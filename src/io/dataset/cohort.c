@@ -28,11 +28,11 @@ uint32_t ew_count_unnamed(const ew_assembly *assembly) {
 }
 
 /* Never by number: a feature may be called 7. */
-static ew_column find_by_name(const ew_sheet *sheet, const char *name) {
+static ew_column find_by_name(const ew_sheet *sheet, const ew_vocabulary *wanted) {
     const ew_header *header = &sheet->header;
-    uint32_t index = ew_string_set_find(&header->names, ew_text_of(name));
-    if (index == EW_NONE)
-        index = ew_string_set_find_like(&header->names, ew_text_of(name));
+    uint32_t index = ew_string_set_find(&header->names, ew_text_of(wanted->name));
+    if (index == EW_NONE && !wanted->has_twin)
+        index = ew_string_set_find_like(&header->names, ew_text_of(wanted->name));
     uint32_t column = index < EW_SEVERAL ? header->column_of[index] : EW_NONE;
     return column < EW_SEVERAL ? (ew_column){sheet, column, NULL} : (ew_column){0};
 }
@@ -48,9 +48,9 @@ static ew_status find_columns(ew_assembly *assembly, ew_error *error) {
     for (size_t i = 0; i < model->features + model->confounders; i++) {
         ew_column column = {0};
         if (i >= model->features)
-            column = find_by_name(&assembly->labels, model->columns[i].name);
+            column = find_by_name(&assembly->labels, &model->columns[i]);
         if (!column.sheet)
-            column = find_by_name(&assembly->sheet, model->columns[i].name);
+            column = find_by_name(&assembly->sheet, &model->columns[i]);
         if (!column.sheet)
             ew_tally_add(&missing, model->columns[i].name);
         else if (i < model->features)
@@ -230,11 +230,9 @@ static ew_status read_target(ew_assembly *assembly, float *scratch, ew_error *er
 static void settle_request(const ew_assembly *assembly, ew_request *request) {
     const ew_panel_file *model = assembly->model;
     ew_read_options *options = &request->options;
-    const char *name = model->columns[model->features + model->confounders].name;
-    if (options->target == name && !find_by_name(&assembly->sheet, name).sheet &&
-        !find_by_name(&assembly->labels, name).sheet)
-        options->target = NULL;
-    if (options->target == name && options->labels && !find_by_name(&assembly->labels, name).sheet)
+    const ew_vocabulary *target = &model->columns[model->features + model->confounders];
+    if (options->target == target->name &&
+        !find_by_name(options->labels ? &assembly->labels : &assembly->sheet, target).sheet)
         options->target = NULL;
     options->without_target = !options->labels;
     options->adjust = NULL;
@@ -298,6 +296,8 @@ ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *opt
     own.without_target = !own.target;
     own.target = own.target ? own.target : file->columns[file->features + file->confounders].name;
     own.adjust = exact;
+    if (!own.missing && *file->missing)
+        own.missing = file->missing;
     own.task = own.ignore = own.categorical = NULL;
     *dataset = NULL;
     ew_status status =

@@ -41,6 +41,10 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_request *r
     EW_TRY(ew_make_target(assembly, error));
     EW_TRY(ew_make_groups(assembly, error));
     EW_TRY(ew_make_confounders(assembly, error));
+    const char *missing = request->options.missing;
+    if (missing && ew_text_is_utf8(ew_text_of(missing)) &&
+        !(assembly->dataset->missing = strdup(missing)))
+        return EW_FAIL_MEMORY(error);
     assembly->dataset->unnamed_columns = ew_count_unnamed(assembly);
     if (assembly->target.sheet == &assembly->labels) {
         const char *name = ew_column_name(assembly->target);
@@ -133,6 +137,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     free(dataset->confounder_values);
     free(dataset->confounder_levels);
     ew_vocabularies_free(dataset->confounder_words, dataset->confounders.features);
+    free(dataset->missing);
     free(dataset->unseen);
     free(dataset);
 }

@@ -18,6 +18,7 @@ typedef struct ew_captions {
 typedef struct ew_vocabulary {
     char *name;
     ew_string_set words;
+    bool has_twin; /* in a model: its table had this name in another letter case too */
 } ew_vocabulary;
 
 /* Its texts are indices into the dataset's. */
@@ -31,6 +32,7 @@ struct ew_panel_file {
     uint32_t features, confounders;
     ew_vocabulary *columns;   /* those, and then the target */
     uint32_t unnamed_columns; /* of a training table without a header, its target apart; else 0 */
+    const char *missing;      /* its --missing, or ""; points into the record */
     ew_record record;
     ew_frozen frozen;
 };
@@ -52,6 +54,7 @@ struct ew_dataset {
     float *confounder_values;
     uint32_t *confounder_levels;
     ew_vocabulary *confounder_words;
+    char *missing; /* the --missing that it was read with; may be NULL */
     uint32_t unnamed_columns;
     bool unnamed_labels; /* the target is from a labels file, under a name such as x1 */
     ew_unseen_entry *unseen;

@@ -16,9 +16,11 @@ static void write_text(ew_record *record, const char *text) {
     ew_record_bytes(record, (void *)text, strlen(text) + 1);
 }
 
-static void write_column(ew_record *record, const char *name, const ew_string_set *texts,
-                         const uint32_t *indices, size_t count) {
+static void write_column(ew_record *record, const ew_dataset *dataset, const char *name,
+                         const ew_string_set *texts, const uint32_t *indices, size_t count) {
     write_text(record, name);
+    write_count(record,
+                ew_string_set_find_like(&dataset->header.names, ew_text_of(name)) == EW_SEVERAL);
     write_count(record, count);
     for (size_t i = 0; i < count; i++)
         write_text(record, ew_string_set_at(texts, indices ? indices[i] : i));
@@ -37,18 +39,19 @@ ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset, const
     write_count(&record, count);
     write_count(&record, dataset->confounders.features);
     write_count(&record, dataset->unnamed_columns);
+    write_text(&record, dataset->missing ? dataset->missing : "");
     for (size_t i = 0; i < count; i++) {
         uint32_t levels = table->levels ? table->levels[features[i]] : 0;
-        write_column(&record, ew_dataset_feature_name(dataset, features[i]), &dataset->texts,
-                     levels ? dataset->level_texts + dataset->first_level[features[i]] : NULL,
-                     levels);
+        write_column(
+            &record, dataset, ew_dataset_feature_name(dataset, features[i]), &dataset->texts,
+            levels ? dataset->level_texts + dataset->first_level[features[i]] : NULL, levels);
     }
     for (size_t i = 0; i < dataset->confounders.features; i++) {
         const ew_vocabulary *own = &dataset->confounder_words[i];
-        write_column(&record, own->name, &own->words, NULL, own->words.count);
+        write_column(&record, dataset, own->name, &own->words, NULL, own->words.count);
     }
     /* In a new table, x1 would be a feature. */
-    write_column(&record, dataset->unnamed_labels ? "label" : dataset->classes.name,
+    write_column(&record, dataset, dataset->unnamed_labels ? "label" : dataset->classes.name,
                  &dataset->texts, dataset->classes.texts, table->classes);
     ew_record_bytes(&record, (void *)frozen.bytes, frozen.size);
     ew_status status = ew_record_save(&record, path, error);
@@ -69,8 +72,10 @@ static const char *read_text(ew_record *record) {
 }
 
 static bool read_column(ew_record *record, ew_vocabulary *column) {
-    uint32_t count = 0;
+    uint32_t count = 0, has_twin = 0;
     column->name = strdup(read_text(record));
+    ew_record_bounded(record, &has_twin, 1);
+    column->has_twin = has_twin;
     EW_RECORD_VALUE(record, count);
     for (uint32_t i = 0; i < count && !record->failed; i++) {
         uint32_t code = ew_string_set_add(&column->words, ew_text_of(read_text(record)));
@@ -88,6 +93,7 @@ static ew_status read_model(const char *path, ew_panel_file *file, ew_error *err
     ew_record_bounded(record, &file->features, most);
     ew_record_bounded(record, &file->confounders, most);
     EW_RECORD_VALUE(record, file->unnamed_columns);
+    file->missing = read_text(record);
     size_t count = (size_t)file->features + file->confounders + 1;
     file->columns = calloc(count, sizeof *file->columns);
     for (size_t i = 0; i < count && !record->failed; i++)

@@ -28,9 +28,11 @@ void ew_apply_page(ew_page *page, const json_t *document) {
         return;
     const json_t *result = ew_json_at(document, "result"), *scores = ew_json_at(result, "scores");
     size_t selected = json_array_size(ew_json_at(result, "selected"));
-    const ew_measure *headline = strcmp(ew_json_text(result, "task"), "regression") == 0
-                                     ? &ew_r_squared
-                                     : &ew_balanced_accuracy;
+    const ew_measure *headline = &ew_balanced_accuracy;
+    if (strcmp(ew_json_text(result, "task"), "regression") == 0)
+        headline = &ew_r_squared;
+    else if (isnan(ew_json_number(scores, headline->key))) /* the rows are of one class */
+        headline = &ew_plain_accuracy;
     double score = ew_json_number(scores, headline->key);
     ew_page_lead(page, "A stored model of %zu feature%s predicted \u201C%s\u201D for %s rows",
                  selected, ew_plural(selected), ew_json_text(result, "target"),
