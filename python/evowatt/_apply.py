@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from evowatt._confounders import Confounders, read_confounders_again
 from evowatt._fit import Frozen, threads_of
 from evowatt._library import Array, Loans, choice, enum_names, ffi, freed, lib, make, to_array, warn
 from evowatt._run import open_runtime
 from evowatt._scores import ClassScores, Scores, read_class_report, read_scores, sort_classes
-from evowatt._table import Codes, Columns, read_columns, read_confounders, take
+from evowatt._table import Columns, read_columns, take
 from evowatt._target import read_groups, read_target
 
 
@@ -25,10 +26,14 @@ class Predictions:
     confusion: Array = field(repr=False)
 
 
-def _warn_of_unseen(columns: Columns, known: dict[int, Codes], names: list[str]) -> None:
-    for index, codes in known.items():
-        if count := np.count_nonzero(columns.values[index] >= len(codes)):
-            warn(f"in {count} rows, {names[index]!r} holds a category that the fit did not see")
+def _read_sites(adjust: Any, rows: int, fitted: Confounders, allow_new: bool) -> Columns:
+    columns = read_confounders_again(adjust, rows, fitted)
+    for name, values in columns.unseen.items():
+        news = f"{name!r} holds {values[0]!r}, whose effect the fit could not learn"
+        if not allow_new:
+            raise ValueError(f"{news}; allow_new_sites=True gives it the average correction")
+        warn(f"{news}; it gets the average correction")
+    return columns
 
 
 def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Predictions:
@@ -44,21 +49,23 @@ def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Pred
     )
 
 
-def apply(selector: Any, X: Any, y: Any, groups: Any, adjust: Any, model: str) -> Predictions:
+def apply(
+    selector: Any, X: Any, y: Any, groups: Any, adjust: Any, model: str, allow_new_sites: bool
+) -> Predictions:
     frozen: Frozen = selector._frozen
     if not frozen.model:
         raise ValueError("kmeans predicts nothing, so it has no model to apply")
-    if (adjust is None) != (frozen.confounder_words is None):
+    if (adjust is None) != (frozen.confounders is None):
         raise ValueError("give `adjust` if the fit had it, and only then")
     loans, rows, selected = Loans(), np.ones(X.shape[0], bool), selector.selected_
     columns = read_columns(take(X, columns=selected.indices), selected.features, known=frozen.words)
-    _warn_of_unseen(columns, frozen.words, selected.features)
+    for name, values in columns.unseen.items():
+        warn(f"{name!r} holds a category that the fit did not see, such as {values[0]!r}")
     table, codes = columns.lend(loans), frozen.classes
     table.groups = loans.array("uint32_t", read_groups(groups, rows))
-    if frozen.confounder_words is not None:
-        confounders = read_confounders(adjust, rows, frozen.confounder_words)
-        _warn_of_unseen(confounders, frozen.confounder_words, ["adjust"] * len(confounders.values))
-        table.confounders = confounders.lend(loans)
+    if frozen.confounders:
+        sites = _read_sites(adjust, len(rows), frozen.confounders, allow_new_sites)
+        table.confounders = sites.lend(loans)
     if y is not None:
         target = read_target(y, len(rows), selector.search_.task, frozen.classes)
         table.target, codes = loans.array("double", target.values), target.codes

@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import check_random_state
 
+from evowatt._confounders import Confounders, read_confounders
 from evowatt._library import (
     Array,
     Loans,
@@ -37,7 +38,6 @@ from evowatt._table import (
     find_row_numbers,
     is_frame,
     read_columns,
-    read_confounders,
     take,
 )
 from evowatt._target import Target, read_groups, read_target
@@ -53,7 +53,7 @@ class Frozen:
     model: bytes
     classes: Codes
     words: dict[int, Codes]
-    confounder_words: dict[int, Codes] | None
+    confounders: Confounders | None
 
 
 def threads_of(selector: Any) -> int | None:
@@ -156,7 +156,7 @@ class Fit:
         columns = _read_features(selector, table, catalogue, rows)
         used = _usable_columns(columns, features)
         self._words = columns.words
-        self._confounder_words: dict[int, Codes] | None = None
+        self._confounders: Confounders | None = None
         self._table = columns.take(used).lend(self._loans)
         self._target = Target(target.values[rows], target.codes) if target else None
         if self._target:
@@ -173,9 +173,8 @@ class Fit:
     def describe_rows(self, groups: Any, adjust: Any) -> None:
         self._table.groups = self._loans.array("uint32_t", read_groups(groups, self._names.rows))
         if adjust is not None:
-            confounders = read_confounders(adjust, self._names.rows)
-            self._table.confounders = confounders.lend(self._loans)
-            self._confounder_words = confounders.words
+            columns, self._confounders = read_confounders(adjust, self._names.rows)
+            self._table.confounders = columns.lend(self._loans)
 
     def run(self, checkpoint: Path | None, resume: bool) -> dict[str, Any]:
         """Returns the selector's fitted attributes."""
@@ -218,6 +217,6 @@ class Fit:
             "stability_": read_stability(selection, names),
             "search_": read_search(selection, task),
             "_frozen": Frozen(
-                model, self._target.codes if self._target else {}, words, self._confounder_words
+                model, self._target.codes if self._target else {}, words, self._confounders
             ),
         }

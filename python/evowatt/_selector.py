@@ -190,13 +190,20 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return selected if framed else selected.to_numpy()
 
     def apply(
-        self, X: Any, y: Any = None, groups: Any = None, *, adjust: Any = None, model: str = "auto"
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        *,
+        adjust: Any = None,
+        model: str = "auto",
+        allow_new_sites: bool = False,
     ) -> _apply.Predictions:
         """Predicts new rows as `evowatt apply` does, and scores them if `y` is given."""
         check_is_fitted(self)
         table = as_table(X, "X")
         validate_data(self, X, skip_check_array=True, reset=False)
-        return _apply.apply(self, table, y, groups, adjust, model)
+        return _apply.apply(self, table, y, groups, adjust, model, allow_new_sites)
 
     def plot(self, kind: str | None = None, ax: Any = None) -> Any:
         """Draws "scores", "front", "stability" or "energy" and returns the Axes.

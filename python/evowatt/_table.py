@@ -13,7 +13,7 @@ from evowatt._library import Array, Loans, ffi, lib
 
 Codes = dict[Any, int]
 _CELLS_A_BLOCK = 1 << 16  # turning a table round is several times as fast within the cache
-_MANY_NAMES, _FEWEST_NAMED_ROWS, _FEWEST_COUNTED_ROWS, _FEW_CODES, _ROWS_A_CODE = 20, 4, 10, 10, 3
+_MANY_NAMES, _FEWEST_NAMED_ROWS, _FEWEST_COUNTED_ROWS, _FEW_CODES = 20, 4, 10, 10
 _DATE_OR_TIME = re.compile(r"(\d\d?|\d{4})([-/. ])(\d\d?|[A-Za-z]{3})\2\d|\d\d?:\d\d")
 
 
@@ -22,6 +22,7 @@ class Columns:
     values: Array  # float32, a row for each column
     words: dict[int, Codes] = field(default_factory=dict)  # of the columns of categories
     left_out: dict[int, str] = field(default_factory=dict)  # with the reason
+    unseen: dict[str, list[Any]] = field(default_factory=dict)  # beyond the known codes, by name
 
     def keep_rows(self, rows: Array) -> None:
         if rows.all():
@@ -189,7 +190,9 @@ def read_columns(
         for index in np.flatnonzero(~plain).tolist():
             cells = _cells(table, index)
             if known is not None and index in known:
-                columns.values[index] = code(cells, known[index])[0]
+                columns.values[index], codes = code(cells, known[index])
+                if new := list(codes)[len(known[index]) :]:
+                    columns.unseen[names[index]] = new
             elif kinds[index] in "Mm" and index not in categorical:
                 columns.left_out[index] = "dates"
             else:
@@ -220,29 +223,3 @@ def find_row_numbers(columns: Columns, spared: Collection[int]) -> None:
         counts = starts and rows >= _FEWEST_COUNTED_ROWS and (np.diff(values[index]) == 1).all()
         if counts and index not in columns.words and index not in spared:
             columns.left_out[index] = "row numbers"
-
-
-def read_confounders(given: Any, rows: Array, known: dict[int, Codes] | None = None) -> Columns:
-    if np.ndim(given) == 1:
-        given = given.to_frame() if hasattr(given, "iloc") else np.asarray(given)[:, None]
-    table = as_table(given, "adjust")
-    if table.shape[0] != len(rows):
-        raise ValueError(f"adjust has {table.shape[0]} rows, and X has {len(rows)}")
-    table, names = take(table, rows), [f"adjust[{index}]" for index in range(table.shape[1])]
-    columns = read_columns(table, names, known=known)
-    if known is not None:
-        return columns
-    find_empty(columns)
-    for index, reason in columns.left_out.items():
-        raise ValueError(f"cannot adjust for {names[index]}, which is {reason}")
-    batches = [index for index, values in enumerate(columns.values) if _holds_codes(values)]
-    return read_columns(table, names, batches) if batches else columns
-
-
-def _holds_codes(values: Array) -> bool:
-    """Whole numbers name batches or sites if they are few, or count up and repeat."""
-    present = values[~np.isnan(values)]
-    distinct = np.unique(present)
-    if (distinct % 1).any() or _ROWS_A_CODE * len(distinct) > len(present):
-        return False
-    return bool(len(distinct) <= _FEW_CODES or (distinct[0] >= 0 and distinct[-1] <= len(distinct)))

@@ -47,6 +47,23 @@ def test_frames_keep_their_types_and_survive_pickling(study):
         selector.transform(X[X.columns[::-1]])
 
 
+def test_apply_finds_confounders_by_name_and_refuses_new_sites(study):
+    X = study.drop(columns="y")
+    adjust = pd.DataFrame({"site": ["n", "s"] * 45, "age": np.linspace(20, 80, 90) % 7})
+    adjust["weight"] = 100 * X.f0.fillna(0)
+    selector = short(keep="f0", folds=0, model="linear").fit(X, study.y, adjust=adjust)
+    expected = selector.apply(X, adjust=adjust.to_numpy()).probabilities
+    assert (
+        selector.apply(X, adjust=adjust[["site", "weight", "age"]]).probabilities == expected
+    ).all()
+    with pytest.raises(ValueError, match="lacks the column 'age'"):
+        selector.apply(X, adjust=adjust.drop(columns="age"))
+    with pytest.raises(ValueError, match="'site' holds 'west'"):
+        selector.apply(X, adjust=adjust.assign(site="west"))
+    with pytest.warns(EvowattWarning, match="average correction"):
+        selector.apply(X, adjust=adjust.assign(site="west"), allow_new_sites=True)
+
+
 def test_sparse_stays_sparse():
     X, y = planted(features=20)
     reduced = short(max_features=3).fit_transform(scipy.sparse.coo_matrix(X), y)
