@@ -14,6 +14,7 @@
 #include "evowatt/optimize.h"
 #include "evowatt/plan.h"
 #include "evowatt/planning.h"
+#include "evowatt/probe.h"
 #include "evowatt/runtime.h"
 #include "evowatt/schedule.h"
 #include "evowatt/search.h"
