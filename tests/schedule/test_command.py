@@ -167,6 +167,15 @@ def test_kinds_of_server_are_chosen_by_cost_and_number():
     )
 
 
+def test_a_footer_is_no_kind_of_server():
+    tasks = put(HEADER, f"a,0,1000,{MEI}")
+    rows = ("name,servers,Remarks", "old,1,", "new,2,leased")
+    assert len(schedule(tasks, "--cluster", put(*rows, name="c.csv"))["options"]["kinds"]) == 2
+    for footer in "As of March", "Total:,3,":
+        said = refusal(tasks, "--cluster", put(*rows, footer, name="c.csv"))
+        assert "line 4" in said and "a note or a total" in said
+
+
 def test_a_model_runs_at_its_real_settings():
     result = schedule(fit(), "--model", "model", "--slurm", "jobs.sh", "--save-tasks", "t.csv")
     assert [at["core_mhz"] for at in result["placements"]] == [1000, 1500]

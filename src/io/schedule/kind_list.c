@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/array.h"
 #include "io/records/records.h"
 
 enum { PAIRS, SERVERS, IDLE, WAKE_JOULES, WAKE_SECONDS, SPEED, POWER, NAME, HOSTS, COLUMNS };
@@ -61,6 +62,15 @@ ew_status ew_kind_list_add(ew_kind_list *list, const char *name, ew_server_kind 
     return EW_OK;
 }
 
+/* Taken for a kind, a note or a total below the table would add servers that do not exist. */
+static bool is_footer(const ew_records *records, const uint32_t *columns) {
+    bool bare = records->width > 1;
+    for (int i = 0; i < COLUMNS; i++)
+        bare &= i == NAME || !*ew_records_cell(records, columns[i]);
+    const char *name = ew_records_cell(records, columns[NAME]);
+    return bare || ew_records_same_name(name, "total") || ew_records_same_name(name, "sum");
+}
+
 static ew_status read_row(ew_kind_list *list, ew_records *records, const uint32_t *columns,
                           const ew_server_kind *usual, ew_error *error) {
     double values[] = {usual->pairs,  usual->count, usual->idle_watts, usual->wake_joules,
@@ -85,6 +95,11 @@ static ew_status read_row(ew_kind_list *list, ew_records *records, const uint32_
     const char *name;
     ew_error cause;
     EW_TRY(ew_records_text(records, columns[NAME], &name, error));
+    if (is_footer(records, columns))
+        return EW_FAIL_RECORD(records, error,
+                              "'%s' is a note or a total, not a kind of server; remove the row, or "
+                              "give it a kind's name and figures",
+                              ew_show(name).text);
     ew_status status =
         ew_kind_list_add(list, name, kind, ew_records_cell(records, columns[HOSTS]), &cause);
     if (status == EW_NO_MEMORY)
@@ -97,12 +112,16 @@ static ew_status read_row(ew_kind_list *list, ew_records *records, const uint32_
 
 /* A misspelt column would silently leave its default in force. */
 static ew_status find_columns(const ew_records *records, uint32_t *columns, ew_error *error) {
+    static const char *const prose[] = {"notes",   "note",     "remarks",
+                                        "comment", "comments", "description"};
     EW_TRY(ew_records_require(records, NAMES[NAME], &columns[NAME], error));
     for (int i = 0; i < COLUMNS; i++)
         EW_TRY(ew_records_find(records, NAMES[i], &columns[i], error));
     for (uint32_t column = 0; column < records->width; column++) {
         const char *name = ew_fields_at(&records->header, column);
-        bool known = !*name || ew_records_same_name(name, "notes");
+        bool known = !*name;
+        for (size_t i = 0; i < EW_COUNT(prose); i++)
+            known |= ew_records_same_name(name, prose[i]);
         for (int i = 0; i < COLUMNS; i++)
             known |= columns[i] == column;
         if (!known)
