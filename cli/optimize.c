@@ -25,7 +25,7 @@ static const option_spec function_options[] = {
     {"command", "CMD", OPTION_TEXT, IN_JOB(problem.command),
      "a shell command; a copy runs for each thread"},
     {"objectives", "M", OPTION_COUNT, IN_JOB(named.objectives),
-     "of the command (default 1), or of DTLZ (default 3)"},
+     "of the command (default 1; 2 for nsga2), or of DTLZ (3)"},
     {"constraints", "K", OPTION_NATURAL, IN_JOB(constraints), "of the command (default 0)"},
     {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(options.timeout),
      "for an answer (default: 100 times the slowest, from 30)"},

@@ -142,7 +142,8 @@ static ew_status open_function(optimize_job *job, ew_error *error) {
                        "a problem has at most %d variables, %d objectives and %d constraints",
                        EW_MOST_VARIABLES, EW_MOST_OBJECTIVES, EW_MOST_CONSTRAINTS);
     problem->variables = job->named.variables = (uint32_t)variables;
-    problem->objectives = job->named.objectives ? job->named.objectives : 1;
+    bool seeks_front = job->options.algorithm && strcasecmp(job->options.algorithm, "nsga2") == 0;
+    problem->objectives = job->named.objectives ? job->named.objectives : seeks_front ? 2 : 1;
     problem->constraints = (uint32_t)job->constraints;
     if (problem->command)
         return EW_OK;

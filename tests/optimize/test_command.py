@@ -65,7 +65,7 @@ def test_a_passing_crash_changes_nothing(tmp_path):
 @pytest.mark.parametrize("habits", ["flush hang", "buffer hang"])
 def test_a_hang_is_killed_retried_and_counted(tmp_path, habits):
     (tmp_path / "points").write_text("2 2\n3 1\n-1 0\n1 1\n")
-    more = ("--evaluate", tmp_path / "points", "--timeout", 1, "--retries", 1, "--threads", 2)
+    more = ("--evaluate", tmp_path / "points", "--timeout", 2, "--retries", 1, "--threads", 2)
     found = document(*arguments(habits, *more, mark=tmp_path / "mark"))
     assert found["result"]["values"] == [2, 4, None, 0]
     assert found["run"]["command"]["timeouts"] >= 2
@@ -110,6 +110,31 @@ def test_objectives_constraints_and_integers():
     ]
 
 
+def test_nsga2_implies_two_objectives():
+    implied = document(*arguments("flush pair", "--algorithm", "nsga2"))["result"]
+    assert implied == document(*arguments("flush pair", "--objectives", 2))["result"]
+    assert {len(point["f"]) for point in implied["front"]} == {2}
+
+
+def test_a_slow_start_is_not_taken_for_a_program_that_never_flushes(tmp_path):
+    """The first copy answers only once its input ends. A stalled machine gets further tries."""
+
+    def processes(mark):
+        line = f"[ -e {mark} ] && exec cat; touch {mark}; tac"
+        found = document(
+            "optimize", "--command", line, *SMALL[2:], "--dim", 1, "--threads", 1, cwd=tmp_path
+        )
+        return found["run"]["command"]["processes"]
+
+    assert any(processes(mark) == 2 for mark in range(5))
+
+
+def test_python_is_made_to_flush(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    line = 'while read x; do echo "$PYTHONUNBUFFERED"; done'
+    assert document("optimize", "--command", line, *SMALL)["result"]["best"]["f"] == 1
+
+
 def test_unmet_constraints_are_no_success():
     done = run(
         *arguments("flush limit", "--constraints", 1)[:3],
@@ -127,7 +152,7 @@ def test_unmet_constraints_are_no_success():
         ("./no-such-program", "cannot find the command"),
         ("exit 3", "exited with status 3"),
         ("true", "exited with status 0 and no answer"),
-        ("echo 1 2", "answered '1 2' instead of 1 number"),
+        ("echo 1 2", "answered '1 2' instead of 1 number (see --objectives"),
         ("printf 'a\\033[2J\\n'", "answered 'a?[2J'"),
         ("PROGRAM flush,chatty", "more lines than it was given points"),
         ("while read x; do echo nan; done", "NaN or infinite at all 60 points"),

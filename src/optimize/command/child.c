@@ -50,7 +50,8 @@ static void release(ew_child *child) {
 
 ew_status ew_child_start(ew_child *child, const char *command, size_t worker, ew_error *error) {
     char *script;
-    if (asprintf(&script, "export EVOWATT_WORKER=%zu; %s", worker, command) < 0)
+    /* A Python program that forgets to flush would be started anew for each batch. */
+    if (asprintf(&script, "export EVOWATT_WORKER=%zu PYTHONUNBUFFERED=1; %s", worker, command) < 0)
         return EW_FAIL_MEMORY(error);
     int points[2] = {-1, -1}, answers[2] = {-1, -1};
     int failure = pipe2(points, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 ? 0 : errno;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -24,13 +25,19 @@ static double time_limit(const ew_command *command) {
     return command->has_answered ? fmax(LEAST_LIMIT, 100 * command->longest_wait) : FIRST_LIMIT;
 }
 
-/* A prompt answer after the input's end was waiting for it. A late one may only be slow. */
+static double patience(const ew_command *command) {
+    return fmin(command->moment, time_limit(command));
+}
+
+/* A late answer after the input's end may only be slow. A prompt one was waiting for that end, or
+ * was about to come anyway, so it takes a second and longer silence to be sure. */
 static void learn_manner(ew_command *command, const ew_copy *copy, double waited) {
     if (command->manner != EW_MANNER_UNKNOWN)
         return;
+    bool second = command->has_answered && copy->silence >= patience(command);
     if (copy->silence == 0)
         command->manner = EW_MANNER_TALKS;
-    else if (waited < PROMPT || copy->silence + waited > LONGEST_MOMENT / 2)
+    else if ((second && waited < PROMPT) || copy->silence + waited > LONGEST_MOMENT / 2)
         command->manner = EW_MANNER_WAITS;
     else
         command->moment = fmax(command->moment, 2 * (copy->silence + waited));
@@ -60,8 +67,11 @@ static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) 
     for (char *letter = shown; *letter; letter++)
         if (*letter < ' ' || *letter > '~')
             *letter = '?';
-    snprintf(command->failure, sizeof command->failure, "answered '%s' instead of %zu number%s",
-             shown, command->width, command->width == 1 ? "" : "s");
+    char *end;
+    strtod_l(line, &end, command->locale);
+    snprintf(command->failure, sizeof command->failure, "answered '%s' instead of %zu number%s%s",
+             shown, command->width, command->width == 1 ? "" : "s",
+             end > line ? " (see --objectives and --constraints)" : "");
     command->report.bad_answers++;
     ew_child_stop(&copy->child, 0);
     fail(command, copy, true);
@@ -143,8 +153,7 @@ ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_erro
     } else if (may_close && command->manner == EW_MANNER_WAITS) {
         ew_child_close_input(child);
         copy->since = now;
-    } else if (may_close && command->manner == EW_MANNER_UNKNOWN &&
-               silence > fmin(command->moment, time_limit(command))) {
+    } else if (may_close && command->manner == EW_MANNER_UNKNOWN && silence > patience(command)) {
         ew_child_close_input(child);
         copy->silence = silence;
         copy->since = now;
