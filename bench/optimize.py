@@ -3,7 +3,7 @@ LSGO beside published results."""
 
 import argparse
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from common import ROOT, evowatt, print_header, print_row
@@ -17,6 +17,8 @@ DEEPSO = (
     *(2.99e10, 3.45e4, 2.12e1, 4.27e11, 1.56e7, 1.05e6, 3.50e9, 8.33e14),
     *(1.03e9, 9.41e7, 7.52e11, 7.80e11, 1.82e11, 2.18e12, 6.60e12),
 )
+# The portfolio was tuned on seed 1.
+FIRST_SEED = 101
 
 
 def optimize(*arguments: object) -> Any:
@@ -33,18 +35,20 @@ def shifted() -> None:
 
 
 def lsgo(data: Path, seeds: int) -> None:
-    print_header("Function", f"evowatt, median of {seeds}", "SHADE-ILS", "DEEPSO")
+    print_header("Function", f"evowatt, median of {seeds}", "Mean", "Worst", "SHADE-ILS", "DEEPSO")
     rows = []
     for number, published in enumerate(zip(SHADE_ILS, DEEPSO), 1):
         search = ("--problem", f"lsgo{number}", "--data", data, "--evaluations", 120000)
-        ours = median(optimize(*search, "--seed", seed + 1)["best"]["f"] for seed in range(seeds))
-        rows.append((ours, *published))
+        errors = [optimize(*search, "--seed", FIRST_SEED + i)["best"]["f"] for i in range(seeds)]
+        rows.append((median(errors), mean(errors), max(errors), *published))
         print_row(number, *(f"{value:.2e}" for value in rows[-1]))
-    print(
-        f"\nBelow DEEPSO on {sum(ours < deepso for ours, _, deepso in rows)},",
-        f"within 10 times SHADE-ILS on {sum(ours < 10 * shade for ours, shade, _ in rows)},",
-        f"and below it on {sum(ours < shade for ours, shade, _ in rows)}.",
-    )
+    print()
+    for column, name in enumerate(("median", "mean", "worst")):
+        print(
+            f"The {name} is below DEEPSO on {sum(row[column] < row[-1] for row in rows)},",
+            f"within 10 times SHADE-ILS on {sum(row[column] < 10 * row[-2] for row in rows)},",
+            f"and below it on {sum(row[column] < row[-2] for row in rows)}.",
+        )
 
 
 def main() -> None:
