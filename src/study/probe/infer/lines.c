@@ -46,17 +46,21 @@ void ew_infer_line(const ew_level *level) {
         allow_for_short_lines(level);
     size_t least = is_first ? EW_LEAST_STEP : ew_max(level->first->line_bytes / 2, EW_LEAST_STEP);
     size_t span = ew_round_up(level->cache->bytes * 3 / 2, (size_t)2 * MOST_LINE), count = 0;
+    /* A large cache's share changes from moment to moment, which could pass for a longer line. So
+     * it is only asked whether its line is the first cache's. */
     if (is_large)
         least = ew_max(level->first->line_bytes, EW_CURVE_STEP);
+    size_t most = 2 * (is_large ? least : MOST_LINE);
     ew_pattern patterns[2 * MOST_STEPS];
-    for (size_t step = least; step <= (size_t)2 * MOST_LINE; step *= 2) {
+    for (size_t step = least; step <= most; step *= 2) {
         patterns[count++] = (ew_pattern){EW_STAGGERED, span, .step = step};
         patterns[count++] = (ew_pattern){EW_SCATTERED, span, .step = step};
     }
     ew_time_patterns(level->bench, patterns, count);
     size_t line = last_step_to_overflow(level, patterns, count);
-    /* A busy sibling of this core can take half of the cache for longer than those trials last. */
-    for (int retry = 0; retry < RETRIES && !line && !is_large; retry++) {
+    /* A busy sibling of this core can take half of the cache for longer than those trials last.
+     * That hides the line or lengthens it, so all but short ones must stand further trials. */
+    for (int retry = 0; retry < RETRIES && !is_large && (!line || line > EW_CURVE_STEP); retry++) {
         ew_time_patterns_further(level->bench, patterns, count);
         line = last_step_to_overflow(level, patterns, count);
     }
