@@ -10,6 +10,9 @@ set(dependencies evowatt_base PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIB
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(evowatt_io_objects OBJECT ${sources})
 target_link_libraries(evowatt_io_objects PRIVATE ${dependencies})
+if(EVOWATT_FUZZ)
+  target_compile_options(evowatt_io_objects PRIVATE -fsanitize=fuzzer-no-link)
+endif()
 
 # report/pages/NAME.c is the page of the command NAME.
 file(GLOB pages CONFIGURE_DEPENDS report/pages/*.c)
