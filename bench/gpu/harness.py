@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-# Searches stop being started after this long, which keeps the whole check under eight minutes.
-BUDGET_SECONDS = 360
+# Runs stop being started after this long, which keeps the whole check under ten minutes.
+BUDGET_SECONDS = 480
 RUN_SECONDS = 100
 STARTED = time.monotonic()
 
