@@ -61,9 +61,9 @@ static ew_status add_confounder(ew_assembly *assembly, ew_column column, ew_erro
 
 /* A pattern with * covers columns of the labels file, or else of the table. */
 static ew_status find_confounder(ew_assembly *assembly, const char *name, ew_error *error) {
-    const ew_sheet *sheets[] = {&assembly->labels, &assembly->sheet};
+    const ew_sheet *sheets[2] = {&assembly->labels, &assembly->sheet};
     bool any = false;
-    for (size_t i = 0; i < EW_COUNT(sheets) && !any && strchr(name, '*'); i++) {
+    for (size_t i = 0; i < 2 && !any && strchr(name, '*'); i++) {
         for (size_t index = 0; index < sheets[i]->header.count; index++) {
             if (ew_header_covers(&sheets[i]->header, index, name, EW_NONE)) {
                 EW_TRY(add_confounder(assembly, (ew_column){sheets[i], index, NULL}, error));

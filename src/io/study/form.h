@@ -21,7 +21,7 @@ typedef enum ew_field_type {
 typedef struct ew_field {
     const char *key;
     ew_field_type type;
-    size_t offset;
+    unsigned offset;
     bool required;
 } ew_field;
 

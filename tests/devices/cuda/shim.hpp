@@ -19,7 +19,8 @@
 
 extern "C" {
 double fma(double, double, double), sqrt(double), fabs(double), copysign(double, double);
-double rint(double), floor(double), ceil(double), trunc(double), round(double), fmod(double, double);
+double rint(double), floor(double), ceil(double), trunc(double), round(double),
+    fmod(double, double);
 double ew_shared[(48 << 10) / sizeof(double)]; // the `extern __shared__` array
 }
 
