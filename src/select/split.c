@@ -54,7 +54,7 @@ size_t ew_split_view_bytes(const ew_problem *problem, const ew_select_options *o
     size_t dimensions = 0;
     for (uint32_t item = 0; item < problem->items; item++)
         dimensions += ew_item_dimensions(problem, item);
-    size_t bytes = dimensions * stride * sizeof(float), an_item = bytes / problem->items;
+    size_t bytes = dimensions * stride * sizeof(float), an_item = bytes / ew_max(problem->items, 1);
     size_t least = ew_min(bytes, an_item * 2 * options->max_features);
     if (!options->resamples)
         return ew_max(least, ew_min(bytes, ew_candidate_bytes(problem)));

@@ -66,7 +66,9 @@ TEST(a_scorer_steers_every_search_and_sees_only_training_rows) {
                      << selection->held_out->fold_of[row];
         within_a_fold += folds != 7;
     }
-    assert_in_range(100 * within_a_fold / seen.calls, 70, 80); /* three selections of four */
+    /* Three selections of four. */
+    assert_true(within_a_fold > 0);
+    assert_in_range(100 * within_a_fold, 70 * seen.calls, 80 * seen.calls);
     ew_selection_free(selection);
 
     ew_runtime *runtime;
