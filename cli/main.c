@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/ranks/ranks.h"
 #include "io/suggest.h"
 
 enum { EXIT_DONE = 0, EXIT_OTHER_FAILURE = 1, EXIT_BAD_INPUT = 2 };
@@ -51,7 +52,7 @@ static ew_status dispatch(int count, char **arguments, ew_error *error) {
     const struct command *nearest = commands;
     for (const struct command *command = commands; command < commands + COMMANDS; command++) {
         if (command->run && strcmp(name, command->name) == 0)
-            return command->run(count, arguments, error);
+            return run_on_ranks(command->run, count, arguments, error);
         if (ew_edit_distance(name, command->name) < ew_edit_distance(name, nearest->name))
             nearest = command;
     }

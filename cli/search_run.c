@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "cli/ranks/ranks.h"
 
 #define IN_RUN(member) offsetof(search_run, member)
 
@@ -31,8 +32,10 @@ const option_spec machine_options[] = {
 
 ew_status open_search_run(search_run *run, ew_error *error) {
     EW_TRY(read_search_plan(&run->plan, run->energy.set_clocks, error));
+    EW_TRY(divide_node(run, error));
     EW_TRY(open_search_energy(&run->energy, run->machine.devices, error));
-    return ew_runtime_new(&run->machine, &run->runtime, error);
+    EW_TRY(ew_runtime_new(&run->machine, &run->runtime, error));
+    return enlist_rank(run, error);
 }
 
 static void leave_at_once(int status, void *unused) {
@@ -51,9 +54,11 @@ void close_search_run(search_run *run) {
     if (!ew_runtime_free(run->runtime))
         on_exit(leave_at_once, NULL);
     close_search_energy(&run->energy);
+    json_decref(run->ranks);
 }
 
 void begin_work(search_run *run) {
+    start_other_ranks();
     start_search_energy(&run->energy, run->runtime);
     start_search_plan(&run->plan, run->runtime, &run->energy);
     run->started = ew_clock_seconds();
@@ -63,6 +68,7 @@ void end_work(search_run *run) {
     run->seconds = ew_clock_seconds() - run->started;
     ew_runtime_end_plan(run->runtime, &run->plan.report);
     stop_search_energy(&run->energy);
+    run->ranks = collect_other_ranks();
 }
 
 void report_failed_workers(search_run *run, const char *prefix) {
@@ -87,7 +93,7 @@ static json_t *worker_json(const ew_worker_report *worker) {
                      "failure", json_string(worker->failure));
 }
 
-json_t *search_run_json(const search_run *run) {
+static json_t *own_run_json(const search_run *run) {
     json_t *workers = json_array();
     json_int_t evaluations = 0;
     for (size_t i = 0; i < ew_runtime_worker_count(run->runtime); i++) {
@@ -102,7 +108,15 @@ json_t *search_run_json(const search_run *run) {
                      search_plan_json(&run->plan, run->runtime));
 }
 
+json_t *search_run_json(const search_run *run) {
+    return run->ranks ? merge_ranks(own_run_json(run), run->ranks) : own_run_json(run);
+}
+
 void print_search_run(const search_run *run) {
+    if (run->ranks) {
+        print_ranks(run);
+        return;
+    }
     const ew_runtime *runtime = run->runtime;
     size_t count = ew_runtime_worker_count(runtime);
     uint64_t total = 0;

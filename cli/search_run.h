@@ -16,6 +16,7 @@ typedef struct search_run {
 
     ew_runtime *runtime;
     double started, seconds;
+    json_t *ranks;             /* after the work; NULL unless there were several */
     uint64_t reported_workers; /* a bit for each whose failure was printed */
 } search_run;
 

@@ -35,6 +35,10 @@ foreach(program ${programs})
   list(APPEND kernel_texts ${text})
 endforeach()
 
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(runtime/mpi/plugin.c PROPERTIES
+                            COMPILE_DEFINITIONS EW_PLUGIN_FOLDER="${to_libraries}")
+
 add_library(evowatt_core OBJECT ${core_sources} ${kernel_texts})
 
 add_library(evowatt_static STATIC $<TARGET_OBJECTS:evowatt_core> ${kernel_objects})

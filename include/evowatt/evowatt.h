@@ -21,5 +21,6 @@
 #include "evowatt/select.h"
 #include "evowatt/status.h"
 #include "evowatt/table.h"
+#include "evowatt/world.h"
 
 #endif

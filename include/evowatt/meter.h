@@ -96,6 +96,11 @@ typedef struct ew_meter ew_meter;
 EW_API ew_status ew_meter_new(const ew_meter_options *options, ew_meter **meter, ew_error *error);
 EW_API void ew_meter_free(ew_meter *meter);
 
+/* The estimate charges for the idle power of this many threads, by default all that the process may
+ * use. Processes that share processors divide them, so that their estimates add up. Call it on a
+ * stopped meter. */
+EW_API void ew_meter_allot(ew_meter *meter, int threads);
+
 /* These do not change, and their strings live as long as the meter. */
 EW_API size_t ew_meter_sensor_count(const ew_meter *meter);
 EW_API ew_sensor_report ew_meter_sensor(const ew_meter *meter, size_t sensor);

@@ -18,6 +18,9 @@ typedef struct ew_runtime_options {
     const char *devices; /* "auto", or ids separated by commas, such as "cpu,cuda:0" */
     const char *split;   /* NULL to balance; else a share for each id, such as "1,3" */
     const char *isa;     /* "auto", "avx512", "avx2", "neon" or "plain" */
+    /* A bit for each device, named or found, that is left to another rank. ew_world_divide sets it.
+     */
+    uint32_t skipped_devices;
 } ew_runtime_options;
 
 /* A set of workers. Use it from one thread at a time, and not across a fork. */

@@ -87,6 +87,14 @@ ew_status ew_searches_step(ew_runtime *runtime, const ew_evaluator *evaluator,
                            ew_search *const *searches, size_t count, uint32_t generations,
                            ew_error *error);
 
+/* The generation at which that step would end. */
+uint32_t ew_search_step_end(const ew_search *search, uint32_t generations);
+/* Part of such a step: takes islands[i] of searches[i] up to `last`. Once all its islands have come
+ * so far, a search needs ew_search_reach. */
+ew_status ew_islands_step(ew_runtime *runtime, const ew_evaluator *evaluator,
+                          ew_search *const *searches, const uint32_t *islands, uint32_t count,
+                          uint32_t last, ew_error *error);
+
 /* Evaluates and delivers a span's items, which come from one island. */
 typedef ew_status ew_span_solver(void *context, const ew_flow *flow, ew_span span, ew_error *error);
 

@@ -63,13 +63,6 @@ static bool advance_island(void *context, size_t index, ew_workspace *workspace)
     return true;
 }
 
-static void transfer_island(void *context, size_t index, ew_record *record) {
-    running_island *island = &((step *)context)->islands[index];
-    EW_RECORD_VALUE(record, island->generation);
-    EW_RECORD_VALUE(record, island->bred);
-    ew_search_transfer_island(island->search, island->index, record);
-}
-
 static bool whole_islands_suit(ew_runtime *runtime, const ew_flow *flow, uint32_t population) {
     size_t islands = flow->streams, threads = ew_runtime_width(runtime);
     bool even = 10 * islands >= 9 * ew_round_up(islands, threads);
@@ -77,7 +70,7 @@ static bool whole_islands_suit(ew_runtime *runtime, const ew_flow *flow, uint32_
     return !flow->evaluator->type->encode || ((even || cheap) && !ew_runtime_has_devices(runtime));
 }
 
-static uint32_t last_generation(const ew_search *search, uint32_t generations) {
+uint32_t ew_search_step_end(const ew_search *search, uint32_t generations) {
     const ew_search_plan *plan = &search->plan;
     uint64_t spent = (plan->budget - 1) / ((uint64_t)plan->islands * plan->population) + 1;
     uint64_t migration = ew_round_up(search->generation + 1, EW_MIGRATION_INTERVAL);
@@ -90,7 +83,7 @@ static bool begin_step(step *work, const ew_evaluator *evaluator, ew_search *con
     uint32_t islands = (uint32_t)count * plan->islands;
     *work = (step){.flow = {evaluator, work, islands, advance, describe, deliver},
                    .islands = ew_allocate(islands, sizeof *work->islands),
-                   .last = last_generation(searches[0], generations)};
+                   .last = ew_search_step_end(searches[0], generations)};
     for (uint32_t i = 0; work->islands && i < islands; i++)
         work->islands[i] = (running_island){.search = searches[i / plan->islands],
                                             .index = i % plan->islands,
@@ -105,17 +98,34 @@ static ew_status end_step(step *work, ew_search *const *searches, size_t count, 
     return status;
 }
 
+static ew_status run_step(ew_runtime *runtime, step *work, ew_error *error) {
+    static const ew_job_kind advance_job = {.run = advance_island};
+    return whole_islands_suit(runtime, &work->flow, work->islands->search->plan.population)
+               ? ew_runtime_run(runtime, &advance_job, work, work->flow.streams, error)
+               : ew_runtime_flow(runtime, &work->flow, error);
+}
+
 ew_status ew_searches_step(ew_runtime *runtime, const ew_evaluator *evaluator,
                            ew_search *const *searches, size_t count, uint32_t generations,
                            ew_error *error) {
-    static const ew_job_kind advance_job = {.run = advance_island, .transfer = transfer_island};
     step work;
     if (!begin_step(&work, evaluator, searches, count, generations))
         return EW_FAIL_MEMORY(error);
-    ew_status status = whole_islands_suit(runtime, &work.flow, searches[0]->plan.population)
-                           ? ew_runtime_run(runtime, &advance_job, &work, work.flow.streams, error)
-                           : ew_runtime_flow(runtime, &work.flow, error);
-    return end_step(&work, searches, count, status);
+    return end_step(&work, searches, count, run_step(runtime, &work, error));
+}
+
+ew_status ew_islands_step(ew_runtime *runtime, const ew_evaluator *evaluator,
+                          ew_search *const *searches, const uint32_t *islands, uint32_t count,
+                          uint32_t last, ew_error *error) {
+    step work = {.flow = {evaluator, &work, count, advance, describe, deliver},
+                 .islands = ew_allocate(count, sizeof *work.islands),
+                 .last = last};
+    if (!work.islands)
+        return EW_FAIL_MEMORY(error);
+    for (uint32_t i = 0; i < count; i++)
+        work.islands[i] = (running_island){
+            .search = searches[i], .index = islands[i], .generation = searches[i]->generation};
+    return end_step(&work, NULL, 0, run_step(runtime, &work, error));
 }
 
 ew_status ew_searches_step_by(ew_span_solver *solver, void *context, ew_search *const *searches,

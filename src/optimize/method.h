@@ -65,7 +65,7 @@ typedef struct ew_method {
 
     /* The next three are called only between an accept and the next propose. This one copies out
      * up to `most` members, best first, and returns how many. With one objective the first is the
-     * best that the island has ever held. */
+     * best that the island has ever held. It changes nothing, and gives a head of one list. */
     uint32_t (*emigrate)(void *island, uint32_t most, double *members);
     void (*immigrate)(void *island, uint32_t count, const double *members);
     /* All that the island needs to go on, given its plan. Also called before the first propose.

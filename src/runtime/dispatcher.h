@@ -38,6 +38,7 @@ typedef struct ew_dispatcher {
     atomic_uint news; /* counts wake-ups, for CPU threads that spin before they sleep */
     bool reseating;   /* the CPU's threads are to leave, and come back in another number */
     bool closing;
+    uint32_t skipped_devices; /* as in ew_runtime_options */
     int users; /* a hung device's thread may outlive the runtime; the last user frees this */
 } ew_dispatcher;
 

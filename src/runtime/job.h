@@ -23,9 +23,6 @@ void *ew_workspace_scratch(ew_workspace *workspace, size_t size);
 typedef struct ew_job_kind {
     /* Does job `index` on the CPU. It returns false only when it lacks memory. */
     bool (*run)(void *context, size_t index, ew_workspace *workspace);
-    /* Optional: writes or reads all that the job changes. Restoring that state and running again
-     * gives the same bits, in this process or in another with the same context. */
-    void (*transfer)(void *context, size_t index, ew_record *record);
 } ew_job_kind;
 
 typedef struct ew_batch {

@@ -6,6 +6,7 @@
 #include "runtime/cpu/pool.h"
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
+#include "runtime/mpi/world.h"
 #include "runtime/pilot/pilot.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
@@ -15,6 +16,7 @@ struct ew_runtime {
     ew_pool *pool;
     ew_dispatcher *dispatcher;
     ew_pilot *pilot; /* NULL without a plan */
+    ew_world *world; /* NULL unless it leads other ranks */
     uint64_t last_id;
     atomic_bool may_scout; /* under `auto`, until the search for devices has begun */
     bool scouting;
@@ -27,7 +29,8 @@ static ew_status seat_workers(ew_dispatcher *dispatcher, const ew_device_list *l
     policy->workers[EW_CPU].able = list->automatic || list->cpu;
     policy->workers[EW_CPU].owed = list->cpu;
     for (size_t i = 0; i < list->count; i++)
-        EW_TRY(ew_device_worker_start(dispatcher, &list->devices[i], true, error));
+        if (list->fixed || !(dispatcher->skipped_devices >> i & 1))
+            EW_TRY(ew_device_worker_start(dispatcher, &list->devices[i], true, error));
     policy->fixed = list->fixed;
     for (size_t worker = 0; list->fixed && worker < policy->count; worker++) {
         policy->workers[worker].share = list->shares[worker];
@@ -47,6 +50,7 @@ static ew_status open_runtime(ew_runtime *runtime, const ew_runtime_options *opt
     if (!runtime->dispatcher)
         return EW_FAIL_MEMORY(error);
     pthread_mutex_lock(&runtime->dispatcher->lock);
+    runtime->dispatcher->skipped_devices = options->skipped_devices;
     ew_status status = seat_workers(runtime->dispatcher, &list, error);
     pthread_mutex_unlock(&runtime->dispatcher->lock);
     return status;
@@ -98,7 +102,8 @@ static void *scout(void *argument) {
     size_t count = ew_devices_for_auto(found);
     pthread_mutex_lock(&dispatcher->lock);
     for (size_t i = 0; i < count && !dispatcher->closing; i++)
-        ew_device_worker_start(dispatcher, &found[i], false, NULL);
+        if (!(dispatcher->skipped_devices >> i & 1))
+            ew_device_worker_start(dispatcher, &found[i], false, NULL);
     ew_dispatcher_leave(dispatcher);
     return NULL;
 }
@@ -143,6 +148,14 @@ bool ew_runtime_has_devices(ew_runtime *runtime) {
     bool found = ew_dispatcher_has_devices(runtime->dispatcher);
     pthread_mutex_unlock(&runtime->dispatcher->lock);
     return found;
+}
+
+void ew_runtime_lead(ew_runtime *runtime, ew_world *world) {
+    runtime->world = world;
+}
+
+ew_world *ew_runtime_world(const ew_runtime *runtime) {
+    return runtime->world;
 }
 
 uint64_t ew_runtime_new_id(ew_runtime *runtime) {

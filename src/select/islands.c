@@ -298,6 +298,10 @@ void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front) {
     islands->attached = false;
 }
 
+void ew_subset_islands_record_as_attached(ew_subset_islands *islands, bool on) {
+    islands->attached = !on;
+}
+
 const ew_algorithm ew_subset_algorithm = {.propose = propose,
                                           .describe = describe,
                                           .deliver = deliver,

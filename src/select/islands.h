@@ -32,6 +32,9 @@ ew_status ew_subset_islands_attach(ew_subset_islands *islands, ew_front *front,
                                    const uint32_t *places, size_t items);
 void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front);
 
+/* While this is on, records of attached islands hold the view's numbers, and may be read too. */
+void ew_subset_islands_record_as_attached(ew_subset_islands *islands, bool on);
+
 ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subset,
                               ew_fitness_value value);
 

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "select/evaluator.h"
 #include "select/scorer.h"
-#include "select/study.h"
+#include "select/spread/spread.h"
 
 static const double STEP_SECONDS = 0.2;
 
@@ -14,6 +14,7 @@ bool ew_study_report(ew_study *study, ew_stage stage, double done, const char *w
     ew_progress progress = {stage, study->share_before + study->share * done, warning};
     if (study->options.progress && !study->options.progress(&progress, study->options.user))
         study->interrupted = true;
+    study->interrupted |= study->spread && ew_spread_wants_stop(study->spread);
     return !study->interrupted;
 }
 
@@ -51,24 +52,32 @@ void ew_study_save_and_report(ew_study *study, bool force, double done) {
  * after a resume. Returns how many generations they may run, or 0 if none is running. */
 static uint32_t find_laggards(const ew_study *study, size_t first, size_t end, ew_search **laggards,
                               size_t *count) {
-    uint32_t least = UINT32_MAX;
+    uint32_t least = UINT32_MAX, next = study->cutoff ? study->cutoff : UINT32_MAX;
     *count = 0;
     for (ew_search *search = study->searches + first; search < study->searches + end; search++) {
-        if (!is_running(study, search) || search->generation > least)
+        if (!is_running(study, search))
+            continue;
+        if (search->generation != least)
+            next = (uint32_t)ew_min(next, ew_max(search->generation, least));
+        if (search->generation > least)
             continue;
         *count = search->generation < least ? 0 : *count;
         least = search->generation;
         laggards[(*count)++] = search;
     }
-    return *count == 0 ? 0 : study->cutoff ? study->cutoff - least : UINT32_MAX;
+    return *count == 0 ? 0 : next - least;
 }
 
 /* All searches must stop at one generation, or the folds would validate another rule. So the
  * first wave gets its share of the time, and sets the generation for the rest. */
-static void check_time(ew_study *study, size_t end, uint32_t generation) {
+static double time_left(const ew_study *study, size_t end) {
     double allowed =
         study->options.seconds * study->share * (double)end / (double)ew_study_searches(study);
-    if (allowed == 0 || study->cutoff || ew_clock_seconds() - study->started < allowed)
+    return allowed == 0 || study->cutoff ? INFINITY : study->started + allowed - ew_clock_seconds();
+}
+
+static void check_time(ew_study *study, size_t end, uint32_t generation) {
+    if (time_left(study, end) > 0)
         return;
     study->cutoff = generation;
     for (size_t i = 0; i < ew_study_searches(study); i++)
@@ -96,7 +105,7 @@ static bool await_devices(ew_study *study, const ew_evaluator *evaluator) {
 }
 
 static bool uses_devices(const ew_study *study, const ew_evaluator *evaluator) {
-    return evaluator->type->encode && !ew_scorer_searches(&study->options);
+    return evaluator->type->encode && !study->spread && !ew_scorer_searches(&study->options);
 }
 
 static ew_status take_step(ew_study *study, const ew_evaluator *evaluator, ew_search **searches,
@@ -122,8 +131,14 @@ static ew_status run_steps(ew_study *study, size_t first, size_t end, const ew_e
             break;
         uint32_t from = laggards[0]->generation;
         double before = ew_clock_seconds();
-        EW_TRY(
-            take_step(study, evaluator, laggards, count, (uint32_t)ew_min(pace, allowed), error));
+        if (study->spread) {
+            ew_step_limits limits = {allowed, time_left(study, end), share_done(study),
+                                     seconds_left(study, started, done_before)};
+            EW_TRY(ew_spread_step(study->spread, laggards, count, limits, error));
+        } else {
+            EW_TRY(take_step(study, evaluator, laggards, count, (uint32_t)ew_min(pace, allowed),
+                             error));
+        }
         if (uses_devices(study, evaluator))
             ew_runtime_expect(study->scope.runtime, seconds_left(study, started, done_before));
         double rate = (laggards[0]->generation - from) / (ew_clock_seconds() - before);
@@ -143,7 +158,7 @@ ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *e
     ew_bytes *parts = ew_allocate(end - first, sizeof *parts);
     ew_evaluator evaluator = ew_subset_evaluator(&study->options.fitness,
                                                  ew_runtime_new_id(study->scope.runtime), parts);
-    for (size_t i = first; parts && i < end; i++)
+    for (size_t i = first; parts && !study->spread && i < end; i++)
         ew_evaluator_add_view(&evaluator, &parts[i - first],
                               study->splits[i / width].strands[i % width].view,
                               study->options.max_features);

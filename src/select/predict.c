@@ -145,15 +145,6 @@ static bool fit_and_predict(void *context, size_t index, ew_workspace *workspace
                               task->lesson, task->tests, task->forecast);
 }
 
-static void transfer_forecast(void *context, size_t index, ew_record *record) {
-    const ew_prediction_task *task = (const ew_prediction_task *)context + index;
-    size_t rows = task->tests.count;
-    ew_record_bytes(record, task->forecast.values, rows * sizeof(double));
-    if (task->forecast.probabilities)
-        ew_record_bytes(record, task->forecast.probabilities,
-                        rows * task->lesson->classes * sizeof(float));
-}
-
 static size_t task_bytes(const ew_prediction_task *task) {
     return ew_design_bytes(ew_count_dimensions(task->scaler->table, task->list),
                            task->lesson->rows.count, task->tests.count);
@@ -162,7 +153,7 @@ static size_t task_bytes(const ew_prediction_task *task) {
 /* The large ones go first, and may have to take turns. */
 ew_status ew_predict_linear(const ew_scope *scope, ew_prediction_task *tasks, size_t count,
                             ew_error *error) {
-    static const ew_job_kind fit_job = {.run = fit_and_predict, .transfer = transfer_forecast};
+    static const ew_job_kind fit_job = {.run = fit_and_predict};
     size_t most = 0, large = 0;
     for (size_t i = 0; i < count; i++)
         most = ew_max(most, task_bytes(&tasks[i]));

@@ -25,16 +25,6 @@ static bool run_lasso(void *context, size_t index, ew_workspace *workspace) {
     return done;
 }
 
-static void transfer_lasso(void *context, size_t index, ew_record *record) {
-    const rivals *work = context;
-    const ew_open_fold *own = &work->folds[index];
-    for (ew_lasso_stop *stop = own->stops; stop < own->stops + work->stop_count; stop++) {
-        ew_record_bounded(record, &stop->count, stop->size);
-        for (uint32_t i = 0; i < stop->count; i++)
-            ew_record_bounded(record, &stop->places[i], own->lasso_items - 1);
-    }
-}
-
 /* Returns about how many bytes the job takes, or 0 without memory. */
 static size_t plan_lasso(const ew_validation *validation, ew_open_fold *own, ew_arena *memory) {
     const ew_scope *scope = validation->scope;
@@ -70,7 +60,7 @@ static bool read_lasso(ew_validation *validation, const ew_open_fold *own) {
 
 ew_status ew_find_lassos(ew_validation *validation, ew_open_fold *folds, size_t count,
                          ew_arena *memory, ew_error *error) {
-    static const ew_job_kind lasso_job = {.run = run_lasso, .transfer = transfer_lasso};
+    static const ew_job_kind lasso_job = {.run = run_lasso};
     rivals work = {validation->scope, folds, validation->size_count + 1};
     size_t most = 0;
     for (size_t i = 0; i < count; i++) {

@@ -21,11 +21,6 @@ static bool run(void *context, size_t index, ew_workspace *workspace) {
     return work->kind->run(work->context, work->first + index, workspace);
 }
 
-static void transfer(void *context, size_t index, ew_record *record) {
-    const turn *work = context;
-    work->kind->transfer(work->context, work->first + index, record);
-}
-
 /* glibc keeps what each thread frees, so one step's peak would add to the next one's. */
 static void give_memory_back(void) {
 #ifdef __GLIBC__
@@ -38,7 +33,7 @@ static ew_status take_turns(const ew_scope *scope, const ew_job_kind *kind, void
     size_t at_once = ew_max(1, scope->spare_bytes / ew_max(1, bytes_a_job));
     if (at_once >= ew_runtime_width(scope->runtime))
         return ew_runtime_run(scope->runtime, kind, context, count, error);
-    ew_job_kind in_turn = {.run = run, .transfer = kind->transfer ? transfer : NULL};
+    ew_job_kind in_turn = {.run = run};
     for (turn work = {kind, context, 0}; work.first < count; work.first += at_once) {
         EW_TRY(ew_runtime_run(scope->runtime, &in_turn, &work, ew_min(at_once, count - work.first),
                               error));

@@ -3,9 +3,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "select/permutation.h"
+#include "select/spread/spread.h"
 #include "select/statistics.h"
-#include "select/study.h"
 
 typedef struct owned_selection {
     ew_selection selection;
@@ -50,20 +51,32 @@ static ew_status validate_shuffled(ew_study *study, ew_select_options options,
     return status == EW_INTERRUPTED && study->interrupted ? EW_OK : status;
 }
 
+ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint32_t number,
+                           ew_error *error) {
+    ew_table table = *study->problem.table;
+    double *target = ew_allocate(table.rows, sizeof *target);
+    table.target = target;
+    ew_status status =
+        target && ew_permute_target(&study->problem, number, target)
+            ? validate_shuffled(study, *asked, &table, &study->null_scores[number], error)
+            : EW_FAIL_MEMORY(error);
+    free(target);
+    return status;
+}
+
+void ew_study_count_permuted(ew_study *study, uint32_t count) {
+    study->permuted += count;
+    bool last = study->interrupted || study->permuted == study->options.permutations;
+    ew_study_save_and_report(study, last, 1 + study->permuted * permutation_share(study));
+}
+
 static ew_status run_permutations(ew_study *study, const ew_select_options *asked,
                                   ew_error *error) {
-    ew_table table = *study->problem.table;
-    double *target = ew_arena_allocate(&study->memory, table.rows, sizeof *target);
-    table.target = target;
+    if (study->spread)
+        return ew_spread_permutations(study->spread, error);
     while (study->permuted < study->options.permutations && !study->interrupted) {
-        if (!target || !ew_permute_target(&study->problem, study->permuted, target))
-            return EW_FAIL_MEMORY(error);
-        EW_TRY(
-            validate_shuffled(study, *asked, &table, &study->null_scores[study->permuted], error));
-        study->permuted += !study->interrupted;
-        double done = 1 + study->permuted * permutation_share(study);
-        ew_study_save_and_report(
-            study, study->interrupted || study->permuted == study->options.permutations, done);
+        EW_TRY(ew_study_permute(study, asked, study->permuted, error));
+        ew_study_count_permuted(study, !study->interrupted);
     }
     return EW_OK;
 }
@@ -94,6 +107,7 @@ static ew_status run(ew_study *study, const ew_table *table, const ew_select_opt
         study->table_hash = ew_table_hash(&study->problem);
         EW_TRY(options->resume ? ew_study_load(study, error) : ew_study_save(study, error));
     }
+    EW_TRY(ew_spread_open(study, asked, error));
     ew_held_out *held_out;
     EW_TRY(ew_study_run(study, &held_out, error));
     if (held_out && options->permutations)
@@ -123,6 +137,7 @@ ew_status ew_select(ew_runtime *runtime, const ew_table *table, const ew_select_
                       .results = &result->arena,
                       .started = ew_clock_seconds()};
     ew_status status = run(&study, table, options, error);
+    ew_spread_close(&study);
     ew_study_close(&study);
     if (status == EW_OK)
         *selection = &result->selection;

@@ -185,11 +185,6 @@ static bool rank_one(void *context, size_t job, ew_workspace *workspace) {
     return done;
 }
 
-static void transfer_ranks(void *context, size_t job, ew_record *record) {
-    const ranker *all = context;
-    ew_record_bytes(record, all->ranks[job], all->splits[job / WAYS].candidates * sizeof(uint32_t));
-}
-
 static bool fuse(ew_split *split, uint32_t kept, uint32_t *const *ranks, ew_arena *scratch) {
     uint32_t count = split->candidates;
     float *merits = ew_floats(scratch, count);
@@ -212,7 +207,7 @@ static bool fuse(ew_split *split, uint32_t kept, uint32_t *const *ranks, ew_aren
 
 static ew_status rank_all(const ew_scope *scope, ew_split *splits, size_t count, ew_arena *scratch,
                           ew_error *error) {
-    static const ew_job_kind rank_job = {.run = rank_one, .transfer = transfer_ranks};
+    static const ew_job_kind rank_job = {.run = rank_one};
     ranker all = {scope, splits, ew_arena_allocate(scratch, count * WAYS, sizeof(uint32_t *))};
     if (!all.ranks)
         return EW_FAIL_MEMORY(error);

@@ -51,6 +51,7 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
     size_t survey = ew_split_survey_bytes(&study->problem);
     size_t split = survey + ew_split_view_bytes(&study->problem, options) +
                    width * ew_subset_islands_bytes(space, options->islands, options->population);
+    study->split_bytes = split;
     size_t budget = table_bytes / 8 * 7 + SPARE_BYTES,
            overhead = table->features * FEATURE_OVERHEAD_BYTES;
     budget -= ew_min(budget, overhead);

@@ -5,6 +5,8 @@
 
 #include "select/validation.h"
 
+typedef struct ew_study_spread ew_study_spread;
+
 /* It points into itself, so it must stay where it is. */
 typedef struct ew_study {
     ew_scope scope;
@@ -14,8 +16,10 @@ typedef struct ew_study {
     ew_validation validation;
     size_t count;
     ew_split *splits;
-    ew_search *searches; /* split by split */
-    size_t wave;         /* how many splits fit in memory at once */
+    ew_search *searches;     /* split by split */
+    size_t wave;             /* how many splits fit in memory at once */
+    size_t split_bytes;      /* about what each takes */
+    ew_study_spread *spread; /* NULL unless other ranks do the work */
     double *null_scores;
     uint32_t permuted; /* how many of those are in */
     ew_arena memory;
@@ -35,6 +39,14 @@ static inline size_t ew_study_searches(const ew_study *study) {
     return study->count * ew_search_count(&study->options);
 }
 
+static inline ew_search *ew_study_searches_of(const ew_study *study, size_t split) {
+    return study->searches + split * ew_search_count(&study->options);
+}
+
+static inline ew_fold_outcome *ew_study_outcome_of(const ew_study *study, size_t split) {
+    return &study->validation.outcomes[split - !study->brief];
+}
+
 /* study.c */
 /* Needs the runtime, options, selection and results. Call ew_study_close even after a failure. */
 ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error);
@@ -43,6 +55,17 @@ void ew_study_close(ew_study *study);
 /* waves.c */
 /* Sets *held_out if every fold was validated. */
 ew_status ew_study_run(ew_study *study, ew_held_out **held_out, ew_error *error);
+/* Two of a split's steps: before its searches, and after them. The second takes several splits
+ * through choice and validation, and leaves them to be released. */
+ew_status ew_study_attach(ew_study *study, size_t index, ew_error *error);
+ew_status ew_study_conclude(ew_study *study, size_t first, size_t end, ew_error *error);
+
+/* select.c */
+/* Sets the null score of that permutation, unless the study is interrupted. */
+ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint32_t number,
+                           ew_error *error);
+/* Counts that many more permutations as in, and saves and reports. */
+void ew_study_count_permuted(ew_study *study, uint32_t count);
 
 /* checkpoint.c */
 uint64_t ew_table_hash(const ew_problem *problem);

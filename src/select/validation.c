@@ -58,10 +58,6 @@ typedef struct trials {
     ew_arena memory;
 } trials;
 
-static size_t entry_count(const ew_validation *validation) {
-    return EW_FIRST_BY_SIZE + EW_ENTRIES_A_SIZE * validation->size_count;
-}
-
 /* Entries with the same model and features share one forecast. Returns false without memory. */
 static bool enter(trials *work, const ew_open_fold *own, size_t entry, ew_model_kind model,
                   const ew_scaler *scaler, ew_feature_list list) {
@@ -190,7 +186,7 @@ static bool start_fold(trials *work, ew_open_fold *own) {
     outcome->tests =
         (ew_row_list){ew_arena_allocate(kept, tests.count, sizeof(uint32_t)), tests.count};
     outcome->forecasts =
-        ew_arena_allocate(kept, entry_count(work->validation), sizeof(ew_forecast));
+        ew_arena_allocate(kept, ew_entry_count(work->validation), sizeof(ew_forecast));
     if (!outcome->tests.rows || !outcome->forecasts)
         return false;
     memcpy(outcome->tests.rows, tests.rows, tests.count * sizeof(uint32_t));
@@ -220,7 +216,7 @@ ew_status ew_validation_add(ew_validation *validation, ew_fold_outcome *outcomes
     trials work = {.validation = validation, .scope = validation->scope, .fold_count = count};
     work.folds = ew_arena_allocate(&work.memory, count, sizeof *work.folds);
     for (int model = 0; model < 2; model++)
-        work.tasks[model] = ew_arena_allocate(&work.memory, count * entry_count(validation),
+        work.tasks[model] = ew_arena_allocate(&work.memory, count * ew_entry_count(validation),
                                               sizeof(ew_prediction_task));
     for (size_t i = 0; work.folds && i < count; i++)
         work.folds[i] = (ew_open_fold){.split = &splits[i], .outcome = &outcomes[i]};

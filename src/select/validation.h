@@ -32,6 +32,10 @@ typedef struct ew_validation {
     ew_arena work;
 } ew_validation;
 
+static inline size_t ew_entry_count(const ew_validation *validation) {
+    return EW_FIRST_BY_SIZE + EW_ENTRIES_A_SIZE * validation->size_count;
+}
+
 /* Cuts the folds. Returns false without memory. */
 bool ew_validation_init(ew_validation *validation, const ew_scope *scope, bool brief,
                         ew_arena *results);

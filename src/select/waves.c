@@ -7,11 +7,7 @@
 #include "select/frozen.h"
 #include "select/members.h"
 #include "select/shortlist.h"
-#include "select/study.h"
-
-static ew_search *searches_of(const ew_study *study, size_t split) {
-    return study->searches + split * ew_search_count(&study->options);
-}
+#include "select/spread/spread.h"
 
 static ew_stop stop_of(const ew_study *study, const ew_search *search) {
     if (search->end == EW_SEARCH_RUNNING)
@@ -74,33 +70,56 @@ static ew_status describe_selection(const ew_study *study, const ew_choice *choi
                      &study->selection->frozen, error);
 }
 
-static ew_fold_outcome *outcome_of(const ew_study *study, size_t split) {
-    return &study->validation.outcomes[split - !study->brief];
+/* Searches that were cut short are changed by this, so no checkpoint may follow an interruption. */
+static void collect(const ew_study *study, size_t index) {
+    for (size_t i = 0; i < ew_search_count(&study->options); i++)
+        ew_search_collect(&ew_study_searches_of(study, index)[i]);
 }
 
-/* Searches that were cut short are changed by this, so no checkpoint may follow an interruption. */
-static ew_status conclude(ew_study *study, size_t index, ew_error *error) {
+static void detach(ew_study *study, size_t index) {
     ew_split *split = &study->splits[index];
-    ew_search *searches = searches_of(study, index);
-    size_t width = ew_search_count(&study->options);
-    for (size_t i = 0; i < width; i++)
-        ew_search_collect(&searches[i]);
-    ew_choice choice;
-    EW_TRY(ew_choose(&study->scope, split, searches, study->results, &choice, error));
-    if (split->fold_of)
-        outcome_of(study, index)->choice = choice;
-    else
-        EW_TRY(describe_selection(study, &choice, error));
-    for (size_t i = 0; i < width; i++) {
+    ew_search *searches = ew_study_searches_of(study, index);
+    for (size_t i = 0; i < ew_search_count(&study->options); i++) {
         if (stop_of(study, &searches[i]) == EW_STOP_INTERRUPTED)
             study->selection->stop = EW_STOP_INTERRUPTED;
         ew_subset_islands_detach(split->strands[i].islands, &searches[i].front);
     }
     ew_split_release_views(&study->scope, split);
+}
+
+static ew_status choose(ew_study *study, size_t index, ew_error *error) {
+    ew_split *split = &study->splits[index];
+    ew_choice choice;
+    EW_TRY(ew_choose(&study->scope, split, ew_study_searches_of(study, index), study->results,
+                     &choice, error));
+    if (!split->fold_of)
+        return describe_selection(study, &choice, error);
+    ew_study_outcome_of(study, index)->choice = choice;
     return EW_OK;
 }
 
-static ew_status attach(ew_study *study, size_t index, ew_error *error) {
+static size_t first_fold_from(const ew_study *study, size_t first) {
+    return study->splits[first].fold_of ? first : 1;
+}
+
+ew_status ew_study_conclude(ew_study *study, size_t first, size_t end, ew_error *error) {
+    if (study->spread)
+        EW_TRY(ew_spread_conclude(study->spread, first, end, error));
+    for (size_t index = first; index < end; index++) {
+        collect(study, index);
+        if (!study->spread)
+            EW_TRY(choose(study, index, error));
+        detach(study, index);
+    }
+    size_t first_fold = first_fold_from(study, first);
+    if (study->spread || end <= first_fold)
+        return EW_OK;
+    ew_study_report(study, EW_STAGE_VALIDATING, NAN, NULL);
+    return ew_validation_add(&study->validation, ew_study_outcome_of(study, first_fold),
+                             study->splits + first_fold, end - first_fold, error);
+}
+
+ew_status ew_study_attach(ew_study *study, size_t index, ew_error *error) {
     ew_split *split = &study->splits[index];
     size_t items = study->problem.items;
     uint32_t *places = ew_allocate(items, sizeof *places);
@@ -111,8 +130,8 @@ static ew_status attach(ew_study *study, size_t index, ew_error *error) {
         places[split->shortlist[i]] = i;
     ew_status status = EW_OK;
     for (size_t i = 0; status == EW_OK && i < ew_search_count(&study->options); i++)
-        status = ew_subset_islands_attach(split->strands[i].islands,
-                                          &searches_of(study, index)[i].front, places, items);
+        status = ew_subset_islands_attach(
+            split->strands[i].islands, &ew_study_searches_of(study, index)[i].front, places, items);
     free(places);
     if (status == EW_BAD_INPUT)
         return EW_FAIL(error, status, "%s is damaged; start again in another folder",
@@ -133,26 +152,21 @@ static ew_status prepare(ew_study *study, size_t first, size_t *end, ew_error *e
     EW_TRY(ew_make_shortlists(&study->scope, study->splits + first, *end - first, error));
     for (size_t index = first; index < *end; index++) {
         EW_TRY(ew_split_build(&study->scope, &study->splits[index], error));
-        EW_TRY(attach(study, index, error));
+        EW_TRY(ew_study_attach(study, index, error));
     }
     return EW_OK;
 }
 
 static ew_status run_wave(ew_study *study, size_t first, size_t *end, ew_error *error) {
-    EW_TRY(prepare(study, first, end, error));
+    EW_TRY(study->spread ? ew_spread_prepare(study->spread, first, end, error)
+                         : prepare(study, first, end, error));
     if (*end > first)
         EW_TRY(ew_study_search(study, first, *end, error));
-    size_t first_fold = study->splits[first].fold_of ? first : 1;
+    size_t first_fold = first_fold_from(study, first);
     /* Folds are worth scoring after an interruption only if all have come as far. */
     if (study->interrupted && (first_fold == first || *end < study->count))
         *end = first_fold;
-    for (size_t index = first; index < *end; index++)
-        EW_TRY(conclude(study, index, error));
-    if (*end > first_fold) {
-        ew_study_report(study, EW_STAGE_VALIDATING, NAN, NULL);
-        EW_TRY(ew_validation_add(&study->validation, outcome_of(study, first_fold),
-                                 study->splits + first_fold, *end - first_fold, error));
-    }
+    EW_TRY(ew_study_conclude(study, first, *end, error));
     for (size_t index = first; index < *end; index++)
         ew_split_release(&study->scope, &study->splits[index]);
     return EW_OK;

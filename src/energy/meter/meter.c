@@ -65,6 +65,10 @@ ew_status ew_meter_lock(ew_meter *meter, ew_error *error) {
     return EW_OK;
 }
 
+void ew_meter_allot(ew_meter *meter, int threads) {
+    meter->allotted_threads = threads;
+}
+
 size_t ew_meter_sensor_count(const ew_meter *meter) {
     return meter->sensors.count;
 }

@@ -55,7 +55,8 @@ static ew_status assign(ew_command *command, size_t worker, const double *points
     ew_copy *copy = &command->copies[worker];
     if (!copy->child.id) {
         *copy = (ew_copy){0};
-        EW_TRY(ew_child_start(&copy->child, command->problem->command, worker, error));
+        EW_TRY(ew_child_start(&copy->child, command->problem->command,
+                              command->first_worker + worker, error));
         command->report.processes++;
     }
     ew_errand *errand = &command->errands[command->errand_count - 1];

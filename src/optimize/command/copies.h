@@ -35,6 +35,7 @@ struct ew_command {
     ew_copy *copies;
     struct pollfd *polls;
     size_t copy_count;
+    size_t first_worker; /* the first copy's EVOWATT_WORKER; other ranks have those below */
 
     ew_manner manner;
     double moment, longest_wait;

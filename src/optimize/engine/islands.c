@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "optimize/engine/optimizer.h"
+#include "optimize/spread/remote.h"
 #include "runtime/flow.h"
 
 /* Operations of a generation below which sharing it costs more than it saves. */
@@ -100,11 +100,6 @@ void ew_island_transfer(const ew_optimizer *optimizer, ew_island *island, ew_rec
     optimizer->method->transfer(island->state, record);
 }
 
-static void transfer_island(void *context, size_t index, ew_record *record) {
-    const ew_optimizer *optimizer = ((const step *)context)->optimizer;
-    ew_island_transfer(optimizer, &optimizer->islands[index], record);
-}
-
 static bool propose_job(void *context, size_t index, ew_workspace *workspace) {
     (void)workspace;
     const step *work = context;
@@ -186,6 +181,7 @@ static ew_status advance_in_rounds(ew_optimizer *optimizer, uint64_t generation,
 static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
     const ew_optimize_options *options = &optimizer->options;
     for (size_t i = 0; i < options->islands; i++) {
+        optimizer->states[i] = optimizer->islands[i].state;
         optimizer->counts[i] = optimizer->islands[i].evaluations;
         optimizer->goals[i] = goal_of(&optimizer->islands[i], generation);
     }
@@ -217,7 +213,11 @@ static bool whole_islands_suit(const ew_optimizer *optimizer) {
 }
 
 ew_status ew_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
-    static const ew_job_kind advance_job = {.run = advance_island, .transfer = transfer_island};
+    static const ew_job_kind advance_job = {.run = advance_island};
+    if (ew_remote_takes_islands(optimizer->scorer.remote))
+        return ew_remote_advance(optimizer->scorer.remote, generation, error);
+    if (ew_remote_takes_points(optimizer->scorer.remote))
+        return advance_in_rounds(optimizer, generation, error);
     if (optimizer->scorer.mapper && ew_mapper_takes(optimizer->method))
         return advance_swarms(optimizer, generation, error);
     if (!whole_islands_suit(optimizer))

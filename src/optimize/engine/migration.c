@@ -4,6 +4,27 @@
 
 #include "optimize/engine/optimizer.h"
 
+uint32_t ew_island_emigrate(const ew_optimizer *optimizer, const ew_island *island, uint32_t most,
+                            double *members) {
+    if (!island->mirror)
+        return optimizer->method->emigrate(island->state, most, members);
+    size_t count = ew_min(most, island->mirror->member_count);
+    memcpy(members, island->mirror->members,
+           count * ew_member_size(&optimizer->space) * sizeof *members);
+    return (uint32_t)count;
+}
+
+void ew_island_immigrate(const ew_optimizer *optimizer, ew_island *island, uint32_t count,
+                         const double *members) {
+    if (!island->mirror) {
+        optimizer->method->immigrate(island->state, count, members);
+        return;
+    }
+    island->mirror->migrant_count = count;
+    memcpy(island->mirror->migrants, members,
+           count * ew_member_size(&optimizer->space) * sizeof *members);
+}
+
 static size_t add_neighbour(uint32_t *neighbours, size_t count, uint32_t island, uint32_t other) {
     bool known = other == island;
     for (size_t i = 0; i < count; i++)
@@ -37,8 +58,8 @@ static size_t rank_offers(ew_optimizer *optimizer) {
     size_t size = ew_member_size(space), migrants = optimizer->options.migrants, count = 0;
     for (size_t i = 0; i < optimizer->options.islands; i++) {
         optimizer->sent[i] =
-            optimizer->method->emigrate(optimizer->islands[i].state, (uint32_t)migrants,
-                                        optimizer->members + i * migrants * size);
+            ew_island_emigrate(optimizer, &optimizer->islands[i], (uint32_t)migrants,
+                               optimizer->members + i * migrants * size);
         for (uint64_t k = 0; k < optimizer->sent[i]; k++) {
             uint32_t index = (uint32_t)(i * migrants + k);
             uint64_t lot = ew_mix(optimizer->watch.generation << 32 | index) >> 32;
@@ -85,7 +106,6 @@ void ew_migrate(ew_optimizer *optimizer) {
                 memcpy(optimizer->arrivals + taken++ * size, member, size * sizeof *member);
         }
         if (taken)
-            optimizer->method->immigrate(optimizer->islands[island].state, taken,
-                                         optimizer->arrivals);
+            ew_island_immigrate(optimizer, &optimizer->islands[island], taken, optimizer->arrivals);
     }
 }

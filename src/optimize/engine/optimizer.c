@@ -47,13 +47,21 @@ static ew_status check_memory(const ew_optimizer *optimizer, ew_error *error) {
     return EW_OK;
 }
 
+bool ew_island_renew(const ew_optimizer *optimizer, uint32_t index, ew_island *island) {
+    ew_runtime *runtime = optimizer->scorer.runtime;
+    ew_isa isa = EW_ISA_PLAIN;
+    ew_isa_choose(runtime ? ew_runtime_worker_report(runtime, 0).isa : NULL, &isa, NULL);
+    if (island->state)
+        optimizer->method->destroy(island->state);
+    island->plan = plan_island(optimizer, index);
+    island->state = optimizer->method->create(&island->plan, isa);
+    return island->state != NULL;
+}
+
 static ew_status create_islands(ew_optimizer *optimizer, ew_error *error) {
     ew_store *store = &optimizer->store;
     size_t islands = optimizer->options.islands, migrants = optimizer->options.migrants;
     size_t member = ew_member_size(&optimizer->space);
-    ew_runtime *runtime = optimizer->scorer.runtime;
-    ew_isa isa;
-    EW_TRY(ew_isa_choose(runtime ? ew_runtime_worker_report(runtime, 0).isa : NULL, &isa, error));
     EW_TAKE(store, optimizer->islands, islands);
     EW_TAKE(store, optimizer->members, islands * ew_members_given(optimizer) * member);
     EW_TAKE(store, optimizer->arrivals, migrants * member);
@@ -65,10 +73,7 @@ static ew_status create_islands(ew_optimizer *optimizer, ew_error *error) {
     EW_TAKE(store, optimizer->counts, islands);
     EW_TAKE(store, optimizer->goals, islands);
     for (uint32_t i = 0; i < islands && !store->failed; i++) {
-        ew_island *island = &optimizer->islands[i];
-        island->plan = plan_island(optimizer, i);
-        island->state = optimizer->states[i] = optimizer->method->create(&island->plan, isa);
-        store->failed = !island->state;
+        store->failed = !ew_island_renew(optimizer, i, &optimizer->islands[i]);
     }
     return store->failed ? EW_FAIL_MEMORY(error) : EW_OK;
 }

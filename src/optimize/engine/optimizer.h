@@ -9,9 +9,17 @@
 
 enum { EW_MILESTONES = 128 };
 
+/* What rank 0 knows of an island that lives on a rank: its best members as of the last step, and
+ * the migrants that await it. */
+typedef struct ew_island_mirror {
+    double *members, *migrants;
+    uint32_t member_count, migrant_count;
+} ew_island_mirror;
+
 typedef struct ew_island {
     ew_island_plan plan;
     void *state;
+    ew_island_mirror *mirror; /* NULL unless `state` may be out of date */
     uint64_t evaluations;
     uint32_t on_target;
     ew_trials trials; /* between a propose and its accept; else their count is 0 */
@@ -68,6 +76,14 @@ static inline uint32_t ew_members_given(const ew_optimizer *optimizer) {
     const ew_optimize_options *options = &optimizer->options;
     return optimizer->space.objectives > 1 ? options->population : options->migrants;
 }
+
+/* Gives island `index` of the search its plan and a new state. Returns false without memory. */
+bool ew_island_renew(const ew_optimizer *optimizer, uint32_t index, ew_island *island);
+/* As the method's own calls, wherever the island lives. */
+uint32_t ew_island_emigrate(const ew_optimizer *optimizer, const ew_island *island, uint32_t most,
+                            double *members);
+void ew_island_immigrate(const ew_optimizer *optimizer, ew_island *island, uint32_t count,
+                         const double *members);
 
 uint64_t ew_evaluations_made(const ew_optimizer *optimizer);
 bool ew_all_have_reached(const ew_optimizer *optimizer, uint64_t generation);

@@ -2,7 +2,7 @@
  * time limits and checkpoints. */
 #include "base/clock.h"
 #include "base/error.h"
-#include "optimize/engine/optimizer.h"
+#include "optimize/spread/remote.h"
 #include "runtime/flow.h"
 
 /* Each step takes the islands to a device and back. */
@@ -53,7 +53,8 @@ static void save_if_due(ew_optimizer *optimizer) {
                                  now - optimizer->saved < options->checkpoint_seconds))
         return;
     ew_error failure;
-    if (ew_optimizer_save(optimizer, options->checkpoint, &failure) != EW_OK)
+    if (ew_remote_fetch(optimizer->scorer.remote, &failure) != EW_OK ||
+        ew_optimizer_save(optimizer, options->checkpoint, &failure) != EW_OK)
         ew_report_progress(optimizer, 0, failure.message);
     double after = ew_clock_seconds(), rest = WORK_PER_SAVE * (after - now);
     optimizer->saved =
@@ -67,6 +68,7 @@ static ew_status end_step(ew_optimizer *optimizer, uint64_t generation, ew_error
     double limit = optimizer->options.seconds;
     optimizer->out_of_time = limit > 0 && ew_clock_seconds() - optimizer->started >= limit;
     ew_report_progress(optimizer, 0, NULL);
+    optimizer->interrupted |= ew_remote_wants_stop(optimizer->scorer.remote);
     save_if_due(optimizer);
     return EW_OK;
 }
@@ -75,9 +77,11 @@ static ew_status end_step(ew_optimizer *optimizer, uint64_t generation, ew_error
 static void expect_rest(const ew_optimizer *optimizer) {
     double elapsed = ew_clock_seconds() - optimizer->started;
     double done = share_done(optimizer, (double)ew_evaluations_made(optimizer));
-    if (optimizer->scorer.mapper && elapsed > STEP_SECONDS / 4)
-        ew_runtime_expect(optimizer->scorer.runtime,
-                          isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done));
+    if (!optimizer->scorer.mapper || elapsed <= STEP_SECONDS / 4)
+        return;
+    double left = isnan(done) ? elapsed : elapsed * (1 - done) / fmax(1e-9, done);
+    ew_runtime_expect(optimizer->scorer.runtime, left);
+    ew_remote_expect(optimizer->scorer.remote, left);
 }
 
 /* Steps at most double, since one in which the islands were ahead takes no time. */
@@ -88,6 +92,7 @@ static uint64_t next_pace(const ew_optimizer *optimizer, uint64_t pace, uint64_t
     bool devices = optimizer->scorer.mapper && ew_runtime_has_devices(optimizer->scorer.runtime);
     double wanted = devices ? DEVICE_STEP_SECONDS : STEP_SECONDS,
            limit = optimizer->options.seconds;
+    wanted = fmax(wanted, ew_remote_step_seconds(optimizer->scorer.remote));
     if (limit > 0)
         wanted = fmin(wanted, optimizer->started + limit - ew_clock_seconds());
     double most = (double)ew_max(pace, 2 * generations);
@@ -128,7 +133,12 @@ ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_err
                        "points are waiting for their outputs; tell them first");
     if (optimizer->scorer.mapper)
         await_devices(optimizer);
-    ew_status status = take_steps(optimizer, generations, error);
+    double before = ew_clock_seconds();
+    ew_status status = ew_remote_open(&optimizer->scorer, &optimizer->options, optimizer, error);
+    optimizer->started += ew_clock_seconds() - before; /* the other ranks await theirs */
+    if (status == EW_OK)
+        status = take_steps(optimizer, generations, error);
+    status = ew_remote_close(&optimizer->scorer, status, error);
     if (status != EW_OK)
         optimizer->spoilt = optimizer->interrupted = true;
     return status == EW_INTERRUPTED ? EW_OK : status;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "optimize/problems/objective.h"
+#include "optimize/spread/remote.h"
 
 /* A share of a batch that takes less is not worth another thread. */
 static const double LEAST_SHARE_SECONDS = 10e-6;
@@ -125,6 +126,8 @@ ew_status ew_score_batch(ew_scorer *scorer, const double *points, size_t count, 
                          ew_error *error) {
     static const ew_job_kind share_job = {.run = call_for_share}, all_job = {.run = call_for_all};
     const ew_optimize_problem *problem = scorer->problem;
+    if (ew_remote_takes_points(scorer->remote))
+        return ew_remote_score(scorer->remote, points, count, outputs, error);
     if (problem->objective)
         return ew_mapper_evaluate(scorer->mapper, points, problem->variables, count, outputs,
                                   error);
@@ -163,8 +166,11 @@ ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *p
     ew_scorer scorer = {
         .problem = &settled, .runtime = runtime, .watcher = report_share, .context = &watching};
     ew_status status = ew_scorer_open(&scorer, &space, options, error);
+    if (status == EW_OK)
+        status = ew_remote_open(&scorer, options, NULL, error);
     if (status == EW_OK && count > 0)
         status = ew_score_batch(&scorer, points, count, outputs, error);
+    status = ew_remote_close(&scorer, status, error);
     if (status == EW_OK && count > 0 && ew_command_tally(scorer.command).lost_points == count)
         status =
             EW_FAIL(error, EW_BAD_INPUT, "the command failed on every point; at the last it %s",

@@ -5,11 +5,14 @@
 #include "optimize/command/command.h"
 #include "optimize/mapping/mapper.h"
 
+typedef struct ew_remote ew_remote;
+
 typedef struct ew_scorer {
     const ew_optimize_problem *problem;
     ew_runtime *runtime;
     ew_mapper *mapper;   /* for an ew_objective */
     ew_command *command; /* for a command */
+    ew_remote *remote;   /* while other ranks take part */
     ew_command_watcher *watcher;
     void *context;
     double seconds_per_point; /* of a thread-safe function, as last measured */

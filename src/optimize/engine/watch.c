@@ -39,8 +39,8 @@ size_t ew_gather_members(ew_optimizer *optimizer) {
     uint32_t most = optimizer->space.objectives > 1 ? optimizer->options.population : 1;
     for (size_t i = 0; i < optimizer->options.islands; i++)
         if (optimizer->islands[i].evaluations > 0)
-            count += optimizer->method->emigrate(optimizer->islands[i].state, most,
-                                                 optimizer->members + count * size);
+            count += ew_island_emigrate(optimizer, &optimizer->islands[i], most,
+                                        optimizer->members + count * size);
     for (size_t i = 0, feasible = 0; i < count; i++) {
         double *member = optimizer->members + i * size,
                *place = optimizer->members + feasible * size;

@@ -1,0 +1,6 @@
+add_executable(simulate_cluster EXCLUDE_FROM_ALL simulate.c ${PROJECT_SOURCE_DIR}/tests/mpi/simulator.c)
+target_link_libraries(simulate_cluster PRIVATE evowatt_static)
+add_dependencies(bench_programs simulate_cluster)
+if(TARGET evowatt_mpi)
+  add_dependencies(bench_programs evowatt_mpi)
+endif()

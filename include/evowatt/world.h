@@ -1,0 +1,88 @@
+/* Searches over the ranks of an MPI job. Rank 0 leads: it calls ew_select or the optimizer as it
+ * would alone, and needs no change for the others, which serve. No result depends on the ranks.
+ *
+ * Every rank joins, divides, makes its runtime and enlists it; at the end, or after any failure, it
+ * leaves. One thread makes all these calls, and on rank 0 the searches too. */
+#ifndef EVOWATT_WORLD_H
+#define EVOWATT_WORLD_H
+
+#include "evowatt/meter.h"
+#include "evowatt/runtime.h"
+#include "evowatt/search.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What mpirun or srun has told this process. Without either, or with EVOWATT_MPI=off in the
+ * environment, it is rank 0 of 1. */
+typedef struct ew_launch_place {
+    int rank, ranks;
+} ew_launch_place;
+
+EW_API ew_launch_place ew_launcher_place(void);
+
+/* Open MPI binds a rank to one core or socket unless it is told otherwise. This undoes that default
+ * for the calling thread and those that it starts, and keeps a binding that the user asked for. */
+EW_API void ew_launcher_unbind(void);
+
+typedef struct ew_world ew_world;
+
+/* Loads the plug-in, and starts MPI unless the program has. */
+EW_API ew_status ew_world_join(ew_world **world, ew_error *error);
+
+/* Rank 0 dismisses the others. Another rank waits for that, and meanwhile answers all with `status`
+ * and the message, so that rank 0's call fails with them. If this returns a failure, the ranks have
+ * lost touch: exit with a status other than 0, and the launcher ends the rest. */
+EW_API ew_status ew_world_leave(ew_world *world, ew_status status, ew_error *error);
+
+/* Cuts `machine` down to this rank's part of its node's threads and devices; a count of threads
+ * that is set stays. It fails unless all ranks give the same `purpose`, such as a hash of options.
+ */
+EW_API ew_status ew_world_divide(ew_world *world, uint64_t purpose, ew_runtime_options *machine,
+                                 ew_error *error);
+
+/* All of it must last until ew_world_leave, or the last search or service. */
+typedef struct ew_enlistment {
+    ew_runtime *runtime;
+    ew_meter *meter;      /* or NULL; from now on it estimates only this rank's part of the node */
+    double energy_weight; /* above 0, rank 0 leaves out nodes whose joules outweigh their speed */
+    /* NULL, or asked often while this rank serves. Returning false stops the search on all. */
+    ew_progress_callback *progress;
+    void *user;
+} ew_enlistment;
+
+EW_API void ew_world_enlist(ew_world *world, const ew_enlistment *enlistment);
+
+/* On the other ranks: these work for rank 0's searches, and sleep between them. They return EW_OK
+ * when it calls the roll, and EW_INTERRUPTED when it leaves. */
+EW_API ew_status ew_select_serve(ew_world *world, ew_error *error);
+EW_API ew_status ew_optimize_serve(ew_world *world, ew_error *error);
+
+/* On rank 0: waits until each other rank has given ew_world_answer_roll a text. */
+EW_API ew_status ew_world_call_roll(ew_world *world, ew_error *error);
+EW_API void ew_world_answer_roll(ew_world *world, const char *text);
+
+/* Between rank 0 and a rank, for the steps of searches. A unit is a search, an island or a point.
+ */
+typedef struct ew_traffic {
+    uint64_t lots, units, bytes_out, bytes_back;
+} ew_traffic;
+
+typedef struct ew_rank_report {
+    const char *node; /* its host name, or $EVOWATT_NODE */
+    int first_on_node, ranks_on_node;
+    bool left_out; /* for its joules */
+    ew_traffic traffic;
+    const char *answer; /* to the last roll call; else NULL */
+} ew_rank_report;
+
+/* After ew_world_divide. Rank 0 knows all ranks, and another rank only its own `ranks_on_node`.
+ * The strings last until the next roll call. */
+EW_API ew_rank_report ew_world_rank_report(const ew_world *world, int rank);
+EW_API ew_launch_place ew_world_place(const ew_world *world);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,100 @@
+#include "select/spread/cargo.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+static void transfer_table(ew_record *record, ew_arena *arena, ew_table *table, bool with_values) {
+    EW_RECORD_VALUE(record, table->rows);
+    EW_RECORD_VALUE(record, table->features);
+    EW_RECORD_OPTIONAL(record, arena, table->levels, table->features);
+    if (with_values)
+        EW_RECORD_OPTIONAL(record, arena, table->values, table->rows * table->features);
+}
+
+void ew_transfer_question(ew_record *record, ew_arena *arena, ew_table *table,
+                          ew_table *confounders, ew_select_options *options) {
+    transfer_table(record, arena, table, false);
+    EW_RECORD_VALUE(record, table->classes);
+    EW_RECORD_OPTIONAL(record, arena, table->target, table->rows);
+    EW_RECORD_OPTIONAL(record, arena, table->groups, table->rows);
+    transfer_table(record, arena, confounders, true);
+    table->confounders = confounders->values ? confounders : NULL;
+
+    /* Every pointer among the options is replaced below. */
+    EW_RECORD_VALUE(record, *options);
+    options->checkpoint = NULL;
+    options->resume = false;
+    options->progress = NULL;
+    options->user = NULL;
+    ew_feature_groups *groups = &options->feature_groups;
+    EW_RECORD_OPTIONAL(record, arena, options->keep, options->keep_count);
+    EW_RECORD_OPTIONAL(record, arena, options->costs,
+                       groups->count ? groups->count : table->features);
+    if (groups->count == 0) {
+        *groups = (ew_feature_groups){0};
+        return;
+    }
+    EW_RECORD_OPTIONAL(record, arena, groups->starts, groups->count + 1);
+    if (groups->starts)
+        EW_RECORD_OPTIONAL(record, arena, groups->features, groups->starts[groups->count]);
+}
+
+void ew_transfer_shortlist(ew_record *record, ew_arena *arena, ew_shortlist *list) {
+    EW_RECORD_VALUE(record, list->used);
+    EW_RECORD_VALUE(record, list->count);
+    EW_RECORD_OPTIONAL(record, arena, list->items, list->count);
+}
+
+void ew_transfer_unit(ew_record *record, const ew_study *study, uint32_t task, ew_address address) {
+    size_t end = task == EW_TASK_CONCLUSION ? ew_search_count(&study->options) : address.strand + 1;
+    for (size_t strand = address.strand; strand < end; strand++) {
+        ew_search *search = &ew_study_searches_of(study, address.split)[strand];
+        ew_subset_islands_record_as_attached(search->state, true);
+        if (task == EW_TASK_ISLAND)
+            ew_search_transfer_island(search, address.island, record);
+        else
+            ew_search_transfer(search, record);
+        ew_subset_islands_record_as_attached(search->state, false);
+    }
+}
+
+static void transfer_choice(ew_record *record, ew_arena *arena, ew_choice *choice) {
+    size_t selected = record->reading ? 0 : (size_t)(choice->selected - choice->front);
+    EW_RECORD_VALUE(record, selected);
+    EW_RECORD_VALUE(record, choice->count);
+    EW_RECORD_VALUE(record, choice->hypervolume);
+    ew_front_point *points =
+        ew_record_optional(record, arena, choice->front, choice->count, sizeof *points);
+    for (size_t i = 0; points && i < choice->count; i++) {
+        EW_RECORD_OPTIONAL(record, arena, points[i].features, points[i].size);
+        EW_RECORD_OPTIONAL(record, arena, points[i].groups, points[i].group_count);
+    }
+    choice->front = points;
+    choice->selected = points ? points + selected : NULL;
+}
+
+void ew_transfer_outcome(ew_record *record, ew_study *study, size_t split) {
+    ew_fold_outcome *outcome = ew_study_outcome_of(study, split);
+    ew_arena *work = &study->validation.work;
+    transfer_choice(record, study->results, &outcome->choice);
+    EW_RECORD_VALUE(record, outcome->lasso.count);
+    EW_RECORD_OPTIONAL(record, work, outcome->lasso.features, outcome->lasso.count);
+    EW_RECORD_VALUE(record, outcome->tests.count);
+    size_t rows = outcome->tests.count, entries = ew_entry_count(&study->validation);
+    EW_RECORD_OPTIONAL(record, work, outcome->tests.rows, rows);
+    if (record->reading)
+        outcome->forecasts = ew_arena_allocate(work, entries, sizeof *outcome->forecasts);
+    record->failed |= !outcome->forecasts;
+    for (size_t i = 0; !record->failed && i < entries; i++) {
+        ew_forecast *forecast = &outcome->forecasts[i];
+        EW_RECORD_OPTIONAL(record, work, forecast->values, rows);
+        EW_RECORD_OPTIONAL(record, work, forecast->probabilities,
+                           rows * study->problem.stratum_count);
+    }
+}
+
+/* A stretch of searches may begin and end inside a split, so one more than a process alone. */
+size_t ew_splits_held(const ew_study *study, int ranks_on_node) {
+    size_t room = ew_allowed_memory() / 4 / (size_t)ranks_on_node;
+    return ew_max(study->wave + 1, room / study->split_bytes);
+}
