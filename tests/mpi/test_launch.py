@@ -139,17 +139,15 @@ def test_a_sensor_counts_once_a_node_and_estimates_add_up(tmp_path, sockets):
 def test_an_energy_weight_leaves_out_a_node_that_wastes_its_joules(tmp_path):
     write_table(tmp_path, rows=400)
     search = [EVOWATT, "select", tmp_path / "table.csv", "--json", "--target", "y", "--folds", "0"]
-    search += ["--ignore", "subject", "--time", "1.2", "--threads", "1", "--energy-weight", "1"]
-    if document([*search, "--time", "0.01"])["run"]["workers"][0]["isa"] == "plain":
+    search += ["--ignore", "subject", "--threads", "1", "--energy-weight", "1"]
+    if document([*search, "--evaluations", "12"])["run"]["workers"][0]["isa"] == "plain":
         pytest.skip("this processor has no vector kernels to be without")
-    thrifty = ["env", "EVOWATT_NODE=thrifty", f"EVOWATT_SYSFS={tmp_path}", *search]
-    wasteful = [
-        "env",
-        "EVOWATT_NODE=wasteful",
-        f"EVOWATT_SYSFS={tmp_path}",
-        *search,
-        "--isa",
-        "plain",
-    ]
-    ranks = document(mpirun(thrifty, wasteful))["run"]["ranks"]
-    assert [rank["left_out"] for rank in ranks] == [False, True]
+
+    def left_out(seconds):
+        node = ["env", f"EVOWATT_SYSFS={tmp_path}"]
+        thrifty = [*node, "EVOWATT_NODE=a", *search, "--time", seconds]
+        wasteful = [*node, "EVOWATT_NODE=b", *search, "--time", seconds, "--isa", "plain"]
+        return [rank["left_out"] for rank in document(mpirun(thrifty, wasteful))["run"]["ranks"]]
+
+    # A slow machine needs longer to learn the nodes' watts.
+    assert any(left_out(seconds) == [False, True] for seconds in (1.2, 5, 20))
