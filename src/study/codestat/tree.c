@@ -36,9 +36,14 @@ static bool read_up_to(desk *own, int descriptor, size_t size, ew_found_file *fo
         own->text = text;
         own->capacity = size + 1;
     }
-    for (ssize_t got = 1; got > 0 && own->filled<size; own->filled += got> 0 ? (size_t)got : 0)
-        if ((got = read(descriptor, own->text + own->filled, size - own->filled)) < 0)
+    while (own->filled < size) {
+        ssize_t got = read(descriptor, own->text + own->filled, size - own->filled);
+        if (got < 0)
             found->fault = errno;
+        if (got <= 0)
+            break;
+        own->filled += (size_t)got;
+    }
     return true;
 }
 
@@ -66,6 +71,7 @@ static ew_status count_file(const ew_codestat *counter, desk *own, ew_found_file
     close(descriptor);
     if (status != EW_OK || found->fault)
         return status;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the desk keeps its text until clear_desk */
     return ew_count_source(counter, &own->source, found->path, own->text, own->filled, &found->file,
                            error);
 }
