@@ -41,6 +41,7 @@ function(device_test name)
   # Unless told not to track it, LeakSanitizer crashes on the thread-local storage of PoCL's LLVM.
   # LLVM also replaces a thread's signal stack with heap memory, which AddressSanitizer would unmap.
   list(APPEND TEST_ENVIRONMENT POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
+       POCL_WORK_GROUP_SPECIALIZATION=0 # or PoCL compiles each kernel twice
        ASAN_OPTIONS=intercept_tls_get_addr=0:use_sigaltstack=0
        LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/devices/leaks.supp:print_suppressions=0)
   set_tests_properties(devices_${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}")

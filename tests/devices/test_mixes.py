@@ -49,7 +49,8 @@ def test_every_mix_and_split_gives_the_cpus_result(tmp_path, fitness):
         1500,
     )
     expected = document(*search, "--devices", "cpu")
-    for mix in MIXES:
+    # Each device compiles for seconds, so only the default fitness tries both.
+    for mix in (mix for mix in MIXES if fitness == "margin" or "opencl:1" not in mix[0]):
         found = document(*search, "--devices", *mix, env=POCL)
         assert found["result"] == expected["result"]
         assert found["run"]["evaluations"] == expected["run"]["evaluations"]

@@ -185,7 +185,7 @@ static ew_status run_stints(ew_mapper *mapper, ew_stint *stints, uint32_t count,
     for (uint32_t i = 0; i < count; i++) {
         stints[i].generations =
             (uint32_t)fmin(stints[i].generations, mapper->arrangement.ways[way].stint);
-        longest = fmax(longest, stints[i].generations);
+        longest = stints[i].generations > longest ? stints[i].generations : longest;
     }
     batch own = {.stints = stints, .unopened = count};
     if (way == EW_WHOLE)
