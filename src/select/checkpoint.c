@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "evolve/checkpoint.h"
 #include "select/study.h"
 
 static const char KIND[] = "select";
@@ -37,15 +38,11 @@ static uint64_t hash_feature_groups(const ew_problem *problem) {
     return hash;
 }
 
-/* Writes the settings, or reads them and returns the name of the first that differs. */
 static const char *transfer_settings(const ew_study *study, ew_record *record) {
     const ew_select_options *options = &study->options;
     const ew_problem *problem = &study->problem;
     const ew_table *confounders = problem->table->confounders;
-    const struct {
-        const char *name;
-        uint64_t value;
-    } settings[] = {
+    const ew_checkpoint_setting settings[] = {
         {"--model", options->model == EW_MODEL_LINEAR},
         {"--fitness", options->fitness.kind},
         {"--adjust", confounders ? hash_columns(confounders) : 0},
@@ -72,13 +69,7 @@ static const char *transfer_settings(const ew_study *study, ew_record *record) {
         {"--stall", options->stall},
         {"--evaluations", options->evaluations},
     };
-    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
-        uint64_t stored = settings[i].value;
-        EW_RECORD_VALUE(record, stored);
-        if (stored != settings[i].value)
-            return settings[i].name;
-    }
-    return NULL;
+    return ew_checkpoint_transfer_settings(record, settings, sizeof settings / sizeof *settings);
 }
 
 static void transfer_state(ew_study *study, ew_record *record) {
@@ -106,13 +97,9 @@ ew_status ew_study_save(ew_study *study, ew_error *error) {
 static ew_status restore(ew_study *study, ew_record *record, ew_error *error) {
     const char *path = study->options.checkpoint, *changed = transfer_settings(study, record);
     if (changed)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s is from a run with a different %s; resume with what that run had, or "
-                       "start again in another folder",
-                       path, changed);
+        return ew_checkpoint_refuse(path, changed, error);
     transfer_state(study, record);
-    if (record->failed || record->position != record->size)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s is damaged; start again in another folder", path);
+    EW_TRY(ew_checkpoint_check_end(record, path, error));
     study->saved = ew_clock_seconds();
     return EW_OK;
 }

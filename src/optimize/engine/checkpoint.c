@@ -1,5 +1,6 @@
 /* A checkpoint holds a hash of each setting that decides the result, the seconds so far, the watch
  * and the islands. Limits on time and generations are none, so a resumed run may have others. */
+#include "evolve/checkpoint.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
@@ -16,15 +17,11 @@ static uint64_t hash_numbers(const double *numbers, size_t count) {
     return numbers && count ? ew_hash(1, numbers, count * sizeof *numbers) : 0;
 }
 
-/* Writes the settings, or reads them and returns the name of the first that differs. */
 static const char *transfer_settings(const ew_optimizer *optimizer, ew_record *record) {
     const ew_optimize_options *options = &optimizer->options;
     const ew_optimize_problem *problem = &optimizer->problem;
     const ew_space *space = &optimizer->space;
-    const struct {
-        const char *name;
-        uint64_t value;
-    } settings[] = {
+    const ew_checkpoint_setting settings[] = {
         {"--dim", space->variables},
         {"--objectives", space->objectives},
         {"--constraints", space->constraints},
@@ -46,13 +43,7 @@ static const char *transfer_settings(const ew_optimizer *optimizer, ew_record *r
         {"--stall", options->stall},
         {"--target", hash_numbers(&options->target, !isnan(options->target))},
     };
-    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
-        uint64_t stored = settings[i].value;
-        EW_RECORD_VALUE(record, stored);
-        if (stored != settings[i].value)
-            return settings[i].name;
-    }
-    return NULL;
+    return ew_checkpoint_transfer_settings(record, settings, sizeof settings / sizeof *settings);
 }
 
 /* Returns the run's seconds so far. */
@@ -88,14 +79,9 @@ static ew_status restore(ew_optimizer *optimizer, ew_record *record, ew_error *e
     const ew_optimize_options *options = &optimizer->options;
     const char *changed = transfer_settings(optimizer, record);
     if (changed)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s is from a run with a different %s; resume with what that run had, or "
-                       "start again in another folder",
-                       options->checkpoint, changed);
+        return ew_checkpoint_refuse(options->checkpoint, changed, error);
     double elapsed = transfer_state(optimizer, record);
-    if (record->failed || record->position != record->size)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s is damaged; start again in another folder",
-                       options->checkpoint);
+    EW_TRY(ew_checkpoint_check_end(record, options->checkpoint, error));
     optimizer->started -= elapsed;
     optimizer->out_of_time =
         options->seconds > 0 && elapsed >= options->seconds && optimizer->watch.generation > 0;
