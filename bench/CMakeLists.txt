@@ -1,13 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(bench_programs) # what the benchmarks in Python run
 
-add_executable(fma_peak EXCLUDE_FROM_ALL fma_peak.c)
-add_dependencies(bench_programs fma_peak)
-target_link_libraries(fma_peak PRIVATE m)
-if(NOT CMAKE_CROSSCOMPILING)
-  target_compile_options(fma_peak PRIVATE -march=native)
-endif()
-
 pkg_search_module(STARPU QUIET IMPORTED_TARGET starpu-1.4 starpu-1.3)
 if(STARPU_FOUND)
   add_executable(bench_dispatch EXCLUDE_FROM_ALL dispatch.c)

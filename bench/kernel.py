@@ -1,6 +1,5 @@
 """Subsets scored a second on one thread, beside tuned NumPy and scikit-learn's KMeans."""
 
-import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import tuned_numpy
 from common import (
-    BUILD,
     Array,
     evowatt,
     load,
@@ -49,9 +47,8 @@ def score(table: Path, subsets: Array, fitness: str, isa: str) -> tuple[float, A
 
 
 def compare_error(data: Path, isa: str) -> None:
-    peak = float(
-        subprocess.run([BUILD / "bench" / "fma_peak"], capture_output=True, check=True).stdout
-    )
+    cpu = evowatt("probe", "--devices", "cpu", "--threads", 1)["result"]["devices"][0]
+    peak = cpu["thread_rates"]["single_fma_per_second"]
     print_header(
         "Table", "Features", "evowatt", "Tuned NumPy", "Ratio", "Share of FMA peak", "Equal scores"
     )
