@@ -40,7 +40,7 @@ static const option_spec apply_options[] = {
     {"out", "DIR", OPTION_TEXT, offsetof(apply_job, folder.path),
      "write predictions.csv and the result there"},
     {"overwrite", NULL, OPTION_FLAG, offsetof(apply_job, folder.overwrite),
-     "replace the output in DIR"},
+     "replace the predictions in DIR"},
     {0}};
 
 static void write_predictions(const apply_job *job, FILE *stream) {

@@ -19,7 +19,7 @@ static const char *const KINDS[EW_LINE_KINDS] = {"kernel", "directive", "call", 
 
 typedef struct codestat_job {
     const char *exclude, *config;
-    uint32_t threads;
+    int32_t threads;
     bool by_file, list, json;
 
     ew_fields patterns;
@@ -38,7 +38,7 @@ static const option_spec options[] = {
     {"config", "FILES", OPTION_LIST, IN_JOB(config), CONFIG_HELP},
     {"by-file", NULL, OPTION_FLAG, IN_JOB(by_file), "also give each file's counts"},
     {"list", NULL, OPTION_FLAG, IN_JOB(list), "also give each line that a framework takes"},
-    {"threads", "N", OPTION_COUNT, IN_JOB(threads), "CPU threads (default: all that are allowed)"},
+    {"threads", "N", OPTION_NATURAL, IN_JOB(threads), "default: all that this process may use"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {0}};
 
@@ -156,12 +156,8 @@ static ew_status count_lines(codestat_job *job, command_line *line, ew_error *er
         return EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < job->patterns.count; i++)
         excluded[i] = ew_fields_at(&job->patterns, i);
-    ew_source_tree tree = {(const char *const *)line->operands,
-                           excluded,
-                           take_file,
-                           job,
-                           job->list,
-                           (int)job->threads};
+    ew_source_tree tree = {
+        (const char *const *)line->operands, excluded, take_file, job, job->list, job->threads};
     EW_TRY(open_counter(job->config, &job->counter, error));
     EW_TRY(ew_codestat_tree(job->counter, &tree, &job->total, error));
     if (!job->json) {

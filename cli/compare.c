@@ -18,7 +18,7 @@ static const char USAGE[] =
 static const option_spec run_options[] = {
     {"repeat", "N", OPTION_COUNT, IN_JOB(repeat), "timed runs of each version (default 5)"},
     {"warmup", "N", OPTION_NATURAL, IN_JOB(warmup), "untimed runs of each, besides the first"},
-    {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(timeout), "for one build or run (default none)"},
+    {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(timeout), "for one build or run (default: none)"},
     {"config", "FILES", OPTION_LIST, IN_JOB(config), CONFIG_HELP},
     {0}};
 
@@ -103,7 +103,7 @@ ew_status command_compare(int count, char **arguments, ew_error *error) {
     static const char *const no_outputs[] = {NULL};
     compare_job job = {.repeat = 5, .folder = {.outputs = no_outputs, .lock = -1}};
     const option_group groups[] = {
-        {"Runs", run_options, &job}, {"Output", output_options, &job}, {0}};
+        {"The runs", run_options, &job}, {"Output", output_options, &job}, {0}};
     command_line line = {
         .usage = USAGE, .groups = groups, .rule = OPERANDS_MANY, .operand_name = "manifest"};
     ew_status status = parse_command_line(&line, count, arguments, error);

@@ -49,7 +49,7 @@ static const option_spec model_options[] = {
 static const option_spec output_options[] = {
     {"save-model", "FILE", OPTION_TEXT, IN_JOB(saved_path), "for --model, and for 'schedule'"},
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result, its report and the model"},
-    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the plan in DIR"},
+    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no notes"},
     {0}};
@@ -171,7 +171,7 @@ ew_status command_plan(int count, char **arguments, ew_error *error) {
     const option_group groups[] = {{"The goal", goal_options, &job.request},
                                    {"The choice", choice_options, &job},
                                    {"The model", model_options, &job},
-                                   {"The output", output_options, &job},
+                                   {"Output", output_options, &job},
                                    {0}};
     command_line line = {.usage = USAGE,
                          .groups = groups,

@@ -31,10 +31,10 @@ static const option_spec machine_options[] = {
     {0}};
 
 static const option_spec output_options[] = {
-    {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result and its report, with plots"},
-    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace earlier output"},
+    {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
     {"no-save", NULL, OPTION_FLAG, IN_JOB(no_save), "keep nothing for 'optimize'"},
+    {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no notes"},
     {0}};
 
@@ -90,7 +90,7 @@ static ew_status probe(probe_job *job, ew_error *error) {
 ew_status command_probe(int count, char **arguments, ew_error *error) {
     probe_job job = {.folder = {.outputs = NO_OUTPUTS, .lock = -1}};
     const option_group groups[] = {
-        {"The machine", machine_options, &job}, {"The output", output_options, &job}, {0}};
+        {"The machine", machine_options, &job}, {"Output", output_options, &job}, {0}};
     command_line line = {.usage = USAGE, .groups = groups};
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped)

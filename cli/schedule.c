@@ -7,8 +7,8 @@
 #include "cli/schedule/job.h"
 
 static const char USAGE[] =
-    "Usage: evowatt schedule TASKS --pairs-per-server L --idle-watts P --wake-joules J "
-    "[OPTIONS]\n\n"
+    "Usage: evowatt schedule TASKS [OPTIONS]\n"
+    "       evowatt schedule --generate N [OPTIONS]\n\n"
     "Gives each task a server, a start and clocks, so that it meets its deadline with the least\n"
     "energy. TASKS is a CSV file with the columns id, arrival_s, deadline_s and either p0_w, "
     "gamma_w,\n"
@@ -18,11 +18,11 @@ static const char USAGE[] =
 #define IN_JOB(member) offsetof(schedule_job, member)
 
 static const option_spec task_options[] = {
-    {"model", "FILES", OPTION_LIST, IN_JOB(workload.models), "models that 'plan' or 'tune' saved"},
+    {"model", "FILES", OPTION_LIST, IN_JOB(workload.models), "models that 'evowatt plan' saved"},
     {"candidates", "FILE", OPTION_TEXT, IN_JOB(workload.candidates),
      "their settings (default: a grid over the samples)"},
     {"generate", "N", OPTION_BUDGET, IN_JOB(workload.generate),
-     "draw the papers' workload in place of TASKS"},
+     "draw the workload of Mei's papers in place of TASKS"},
     {"slack", "F[:F]", OPTION_TEXT, IN_JOB(workload.slack),
      "a trace's deadlines, in run times after arrival"},
     {"response", "R", OPTION_TEXT, IN_JOB(workload.response),
@@ -189,7 +189,7 @@ ew_status command_schedule(int count, char **arguments, ew_error *error) {
     const option_group groups[] = {{"The tasks", task_options, &job},
                                    {"The cluster", cluster_options, &job},
                                    {"The policy", policy_options, &job},
-                                   {"The output", output_options, &job},
+                                   {"Output", output_options, &job},
                                    {0}};
     command_line line = {.usage = USAGE,
                          .groups = groups,

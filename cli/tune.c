@@ -131,7 +131,7 @@ ew_status command_tune(int count, char **arguments, ew_error *error) {
     const option_group groups[] = {{"The goal", goal_options, &job.request},
                                    {"The knobs", knob_options, &job},
                                    {"The runs", run_options, &job},
-                                   {"The output", output_options, &job},
+                                   {"Output", output_options, &job},
                                    {0}};
     command_line line = {
         .usage = USAGE, .groups = groups, .rule = OPERANDS_COMMAND, .operand_name = "command"};

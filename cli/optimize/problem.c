@@ -104,7 +104,8 @@ static ew_status check_combination(const optimize_job *job, ew_error *error) {
     const char *name = job->named.name, *command = job->problem.command;
     if (!!name + !!command + !!job->source != 1)
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "name one function, by --problem, --command or --source; --help shows how");
+                       "name one function, by --problem, --command or --source; 'evowatt optimize "
+                       "--help' shows how");
     const struct {
         bool misplaced;
         const char *message;

@@ -29,7 +29,7 @@ ew_status open_menus(menu_book *book, const char *paths, const char *candidates,
         EW_TRY(list_programs(book, book->models[i], error));
     }
     if (book->names.count == 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "--model needs a file that 'plan' or 'tune' saved");
+        return EW_FAIL(error, EW_BAD_INPUT, "--model needs a file that 'evowatt plan' saved");
     return candidates ? read_candidates(candidates, &book->candidates, error) : EW_OK;
 }
 

@@ -184,4 +184,4 @@ def test_unclosed_constructs_end_and_threads_change_nothing(tmp_path):
         (tmp_path / f"{i}.{'c' if piece in pieces else 'f90'}").write_text(f"{piece}\n" * 20000)
     found = count(tmp_path, "--threads", 3)
     assert found["code_lines"] == 8 * 20000
-    assert found == count(tmp_path, "--threads", 1)
+    assert found == count(tmp_path, "--threads", 1) == count(tmp_path, "--threads", 0)
