@@ -47,8 +47,8 @@ def score(table: Path, subsets: Array, fitness: str, isa: str) -> tuple[float, A
 
 
 def compare_error(data: Path, isa: str) -> None:
-    cpu = evowatt("probe", "--devices", "cpu", "--threads", 1)["result"]["devices"][0]
-    peak = cpu["thread_rates"]["single_fma_per_second"]
+    probed = evowatt("probe", "--devices", "cpu", "--threads", 1, "--largest", 4)
+    peak = probed["result"]["devices"][0]["thread_rates"]["single_fma_per_second"]
     print_header(
         "Table", "Features", "evowatt", "Tuned NumPy", "Ratio", "Share of FMA peak", "Equal scores"
     )
