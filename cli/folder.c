@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "evowatt/world.h"
 #include "io/report/report.h"
 
 static const char CHECKPOINT[] = "checkpoint";
@@ -72,12 +73,25 @@ static bool would_replace(const output_folder *folder, const char *input) {
     return false;
 }
 
+static ew_status enter_rank_folder(output_folder *folder, ew_error *error) {
+    int rank = ew_launcher_place().rank;
+    if (rank == 0 || !*folder->path)
+        return EW_OK;
+    if (asprintf(&folder->rank_path, "%s/rank%d", folder->path, rank) < 0) {
+        folder->rank_path = NULL;
+        return EW_FAIL_MEMORY(error);
+    }
+    folder->path = folder->rank_path;
+    return EW_OK;
+}
+
 ew_status open_folder(output_folder *folder, const char *input, ew_error *error) {
     if (folder->resume && folder->overwrite)
         return EW_FAIL(error, EW_BAD_INPUT, "give --resume or --overwrite, not both");
     if (!folder->path)
         return folder->resume ? EW_FAIL(error, EW_BAD_INPUT, "--resume needs the run's --out DIR")
                               : EW_OK;
+    EW_TRY(enter_rank_folder(folder, error));
     char path[PATH_MAX - 32];
     if (!*folder->path || snprintf(path, sizeof path, "%s", folder->path) >= (int)sizeof path)
         return EW_FAIL(error, EW_BAD_INPUT, "--out needs a folder's name, of ordinary length");
@@ -110,6 +124,7 @@ void close_folder(output_folder *folder) {
     if (folder->lock >= 0)
         close(folder->lock);
     free(folder->checkpoint);
+    free(folder->rank_path);
 }
 
 static void remove_outputs(const output_folder *folder) {

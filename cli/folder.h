@@ -16,6 +16,7 @@ typedef struct output_folder {
     bool created;
     char *checkpoint;
     bool has_checkpoint;
+    char *rank_path;
 } output_folder;
 
 extern const char RESULT_FILE[], REPORT_FILE[];
@@ -23,7 +24,8 @@ extern const char RESULT_FILE[], REPORT_FILE[];
 /* Takes an output_folder. */
 extern const option_spec search_folder_options[];
 
-/* Makes and locks the folder, and refuses to lose an earlier run or `input`, which may be NULL. */
+/* Makes and locks the folder, and refuses to lose an earlier run or `input`, which may be NULL.
+ * A launcher's ranks all get the same arguments, so rank N above 0 takes the subfolder rankN. */
 ew_status open_folder(output_folder *folder, const char *input, ew_error *error);
 void close_folder(output_folder *folder);
 

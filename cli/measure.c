@@ -29,6 +29,7 @@ typedef struct measure_job {
     double levels[EW_CLOCK_KINDS];
     const char *governor;
 
+    char rank_out[PATH_MAX], rank_trace[PATH_MAX];
     ew_meter *meter;
     guarded_clocks guarded;
     pins held;
@@ -180,8 +181,8 @@ static ew_status hold_clocks(measure_job *job, ew_error *error) {
 
 static ew_status prepare(measure_job *job, ew_error *error) {
     EW_TRY(check_clocks(job, error));
-    EW_TRY(check_output("--out", job->out, error));
-    EW_TRY(check_output("--trace", job->trace_path, error));
+    EW_TRY(claim_output("--out", &job->out, job->rank_out, error));
+    EW_TRY(claim_output("--trace", &job->trace_path, job->rank_trace, error));
     if (job->out && job->trace_path && strcmp(job->out, job->trace_path) == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--out and --trace need a file each");
     job->each_run = json_array();

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "evowatt/world.h"
 
 /* A link or a device, such as /dev/stderr, must be written to and not replaced. */
 static bool is_special(const char *path) {
@@ -17,11 +17,16 @@ static bool is_special(const char *path) {
     return lstat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
 }
 
-ew_status check_output(const char *option, const char *path, ew_error *error) {
+/* What is added to, and so loses nothing when several write. */
+static bool is_stream(const char *path) {
+    struct stat facts;
+    return (is_special(path) && strncmp(path, "/dev/", strlen("/dev/")) == 0) ||
+           (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode));
+}
+
+static ew_status check_output(const char *option, const char *path, ew_error *error) {
     char folder[PATH_MAX];
     struct stat facts;
-    if (!path)
-        return EW_OK;
     snprintf(folder, sizeof folder, "%s", path);
     if (!*path || path[strlen(path) - 1] == '/' ||
         (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
@@ -30,6 +35,23 @@ ew_status check_output(const char *option, const char *path, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT, "cannot write %s: %s; choose another %s", path,
                        strerror(errno), option);
     return EW_OK;
+}
+
+ew_status claim_output(const char *option, const char **path, char own[PATH_MAX], ew_error *error) {
+    const char *given = *path;
+    if (!given)
+        return EW_OK;
+    EW_TRY(check_output(option, given, error));
+    int rank = ew_launcher_place().rank;
+    if (rank == 0 || is_stream(given))
+        return EW_OK;
+    const char *dot = strrchr(given, '.');
+    bool has_ending = dot && dot > given && dot[-1] != '/' && !strchr(dot, '/');
+    int stem = (int)(has_ending ? (size_t)(dot - given) : strlen(given));
+    if (snprintf(own, PATH_MAX, "%.*s.rank%d%s", stem, given, rank, given + stem) >= PATH_MAX)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a shorter name", option);
+    *path = own;
+    return check_output(option, own, error);
 }
 
 ew_status save_text(const char *path, const char *text, const char *end, ew_error *error) {
@@ -41,7 +63,7 @@ ew_status save_text(const char *path, const char *text, const char *end, ew_erro
         fprintf(file.stream, "%s%s", text, end);
         return ew_atomic_file_commit(&file, error);
     }
-    FILE *stream = fopen(path, strncmp(path, "/dev/", strlen("/dev/")) == 0 ? "ae" : "we");
+    FILE *stream = fopen(path, is_stream(path) ? "ae" : "we");
     bool written = stream && fprintf(stream, "%s%s", text, end) >= 0;
     if (stream && fclose(stream) == 0 && written)
         return EW_OK;

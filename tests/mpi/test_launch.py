@@ -1,5 +1,6 @@
 """Launchers, failures, the division of a node, and energy."""
 
+import json
 import os
 import re
 import threading
@@ -11,6 +12,7 @@ from ranks import EVOWATT, LOOPBACK, apart, document, mpirun, needs_mpi, run, wr
 
 SEARCH = [EVOWATT, *["optimize", "--json", "--problem", "rastrigin", "--islands", "6"]]
 SHORT = [*SEARCH, "--evaluations", "3000"]
+SIBLINGS = Path("/sys/devices/system/cpu/cpu0/topology/thread_siblings")
 
 
 def messages(done):
@@ -82,14 +84,51 @@ def test_other_commands_run_once_or_in_every_process(tmp_path):
     assert measured.stdout.split() == ["here"] * 2
 
 
+def as_rank(rank, ranks):
+    return {"OMPI_COMM_WORLD_RANK": str(rank), "OMPI_COMM_WORLD_SIZE": str(ranks)}
+
+
+@pytest.mark.parametrize(
+    ("ranks", "files"),
+    [
+        (1, ["a.b/power", "run.json"]),
+        (2, ["a.b/power", "a.b/power.rank1", "run.json", "run.rank1.json"]),
+    ],
+)
+def test_each_rank_keeps_its_measurement(tmp_path, ranks, files):
+    (tmp_path / "a.b").mkdir()
+    measure = [EVOWATT, "measure", "--out", "run.json", "--trace", "a.b/power", "--", "echo"]
+    for rank in range(ranks):
+        assert run([*measure, rank], tmp_path, **as_rank(rank, ranks)).returncode == 0
+    written = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert sorted(str(path.relative_to(tmp_path)) for path in written) == files
+    assert json.loads((tmp_path / "run.json").read_text())["run"]["command"] == ["echo", "0"]
+
+
+def test_ranks_share_a_stream():
+    measure = [EVOWATT, "measure", "--out", "/dev/stdout", "--", "true"]
+    assert document(measure, **as_rank(1, 2))["run"]["exit_status"] == 0
+
+
+def test_each_rank_keeps_its_folder(tmp_path):
+    tune = [EVOWATT, "tune", "--threads", "1,2", "--repeat", "1", "--confirm", "0"]
+    tune += ["--out", tmp_path, "--overwrite", "--", "true", "{threads}"]
+    for rank in (1, 0):
+        done = run([*tune, rank], **as_rank(rank, 2))
+        assert done.returncode == 0, done.stderr
+    for rank, name in enumerate(["result.json", "rank1/result.json"]):
+        assert json.loads((tmp_path / name).read_text())["result"]["command"][-1] == str(rank)
+
+
 @needs_mpi
+@pytest.mark.skipif(not SIBLINGS.exists(), reason="/sys does not show the processors")
 def test_ranks_get_the_whole_node_unless_they_were_bound():
     def threads(ranks, options=""):
         made = document(mpirun(*[SHORT] * ranks, options=f"{LOOPBACK} {options}"))
         return [worker["threads"] for worker in made["run"]["workers"]]
 
     (whole,) = [worker["threads"] for worker in document(SHORT)["run"]["workers"]]
-    siblings = Path("/sys/devices/system/cpu/cpu0/topology/thread_siblings").read_text()
+    siblings = SIBLINGS.read_text()
     assert threads(1) == [whole]
     assert threads(2) == [(whole + 1) // 2, max(1, whole // 2)]
     assert threads(1, "--bind-to core")[0] <= bin(int(siblings.replace(",", ""), 16)).count("1")
@@ -136,18 +175,10 @@ def test_a_sensor_counts_once_a_node_and_estimates_add_up(tmp_path, sockets):
 
 
 @needs_mpi
-def test_an_energy_weight_leaves_out_a_node_that_wastes_its_joules(tmp_path):
-    write_table(tmp_path, rows=400)
-    search = [EVOWATT, "select", tmp_path / "table.csv", "--json", "--target", "y", "--folds", "0"]
-    search += ["--ignore", "subject", "--threads", "1", "--energy-weight", "1"]
-    if document([*search, "--evaluations", "12"])["run"]["workers"][0]["isa"] == "plain":
-        pytest.skip("this processor has no vector kernels to be without")
-
-    def left_out(seconds):
-        node = ["env", f"EVOWATT_SYSFS={tmp_path}"]
-        thrifty = [*node, "EVOWATT_NODE=a", *search, "--time", seconds]
-        wasteful = [*node, "EVOWATT_NODE=b", *search, "--time", seconds, "--isa", "plain"]
-        return [rank["left_out"] for rank in document(mpirun(thrifty, wasteful))["run"]["ranks"]]
-
-    # A slow machine needs longer to learn the nodes' watts.
-    assert any(left_out(seconds) == [False, True] for seconds in (1.2, 5, 20))
+def test_an_energy_weight_changes_no_result(tmp_path):
+    """Which node is left out depends on the load, so test_dispatch.c simulates that."""
+    search = [*SEARCH, "--generations", "300", "--threads", "1"]
+    weighted = [f"EVOWATT_SYSFS={tmp_path}", *search, "--energy-weight", "1"]
+    spread = document(mpirun(*(["env", f"EVOWATT_NODE={name}", *weighted] for name in "ab")))
+    assert spread["result"] == document(search)["result"]
+    assert [rank["left_out"] for rank in spread["run"]["ranks"]].count(False) > 0
