@@ -220,7 +220,8 @@ static void build_nodes(simulation *sim, ew_arena *memory) {
         sim->outcome.threads += threads;
     }
     sim->world.transport = (ew_transport){sim, send_parcel, receive_parcel, NULL, now};
-    sim->world.roster = (ew_roster){peers, count, EW_USUAL_LATENCY, sim->cluster->energy_weight, 0};
+    sim->world.roster =
+        (ew_roster){peers, count, EW_USUAL_LATENCY, .energy_weight = sim->cluster->energy_weight};
 }
 
 /* Between rounds rank 0 goes over what came back once more, as a migration does. */

@@ -118,6 +118,9 @@ def ranks_of(launcher):
 
 def start_and_stop(folder, command, stop):
     """Calls `stop` with the launcher and its ranks, once the run has its first checkpoint."""
+    if not Path("/proc/thread-self/children").exists():
+        pytest.skip("/proc does not list a process's children")
+    deadline = time.monotonic() + 300
     with subprocess.Popen(
         command,
         env=ENVIRONMENT,
@@ -126,12 +129,16 @@ def start_and_stop(folder, command, stop):
         stderr=subprocess.PIPE,
         text=True,
     ) as launcher:
-        while not (folder / "out/checkpoint").exists() and launcher.poll() is None:
-            time.sleep(0.005)
-        time.sleep(0.1)
-        with contextlib.suppress(ProcessLookupError, FileNotFoundError, IndexError):
-            stop(launcher, ranks_of(launcher))  # unless the run was quicker than this test
-        return launcher.communicate(timeout=300)[1]
+        try:
+            while not (folder / "out/checkpoint").exists() and launcher.poll() is None:
+                assert time.monotonic() < deadline
+                time.sleep(0.005)
+            time.sleep(0.1)
+            with contextlib.suppress(ProcessLookupError, FileNotFoundError, IndexError):
+                stop(launcher, ranks_of(launcher))  # unless the run was quicker than this test
+            return launcher.communicate(timeout=300)[1]
+        finally:
+            launcher.kill()  # its ranks end when they lose it
 
 
 @pytest.mark.parametrize(
@@ -161,10 +168,13 @@ def test_a_stopped_and_then_killed_job_resumes_on_other_ranks(tmp_path, options)
 
 
 def test_a_signal_to_one_rank_stops_all_with_a_checkpoint(tmp_path):
-    arguments = (OPTIMIZE + "--problem rastrigin --islands 4 --evaluations 1e14 --out out").split()
+    """Steps this short soon leave the second rank without an island."""
+    options = "--problem sphere --dim 2 --algorithm de --population 4 --islands 2"
+    arguments = f"optimize {options} --migration-interval 1 --evaluations 1e14 --out out".split()
     before = []
 
     def stop(_launcher, ranks):
+        time.sleep(0.5)
         checkpoint = tmp_path / "out/checkpoint"
         before.append(checkpoint.read_bytes())
         caught = Path(f"/proc/{ranks[-1]}/status")
@@ -189,6 +199,7 @@ def namespaces():
     for i, name in enumerate(names):
         steps += [f"-n {name} address add 192.0.2.{i + 1}/24 dev wire"]
         steps += [f"-n {name} link set {link} up" for link in ("lo", "wire")]
+    steps += [f"netns exec {names[1]} unshare --uts hostname far"]
     try:
         for step in steps:
             if run(["sh", "-c", f"ip {step}"]).returncode != 0:

@@ -27,6 +27,7 @@ typedef struct ew_roster {
     double latency; /* what a lot on another rank costs besides its work, in seconds */
     double energy_weight;
     double rested_since; /* on the clock; in the future while all work for a trial */
+    double polled;       /* when the ranks without work were last asked */
 } ew_roster;
 
 extern const double EW_USUAL_LATENCY;

@@ -5,7 +5,7 @@
 #include "runtime/mpi/dealer.h"
 #include "runtime/mpi/world.h"
 
-static const double WATCH_SECONDS = 0.05;
+static const double WATCH_SECONDS = 0.05, POLL_SECONDS = 2;
 /* The latency follows each round's least, and drifts back while no lot leaves rank 0. */
 static const double LATENCY_WEIGHT = 0.1;
 
@@ -62,16 +62,20 @@ static void offer(dispatch *work, int rank) {
         send_lot(work, rank, lot);
 }
 
-/* Ranks with a stretch of their own go first, or the others would take it. Under an energy weight,
- * one without work gets an empty lot, and so tells its watts. */
+/* Ranks with a stretch of their own go first, or the others would take it. One without work gets
+ * an empty lot now and then, to tell of a signal, and always under an energy weight, for its watts.
+ */
 static void open_round(dispatch *work) {
-    const ew_roster *roster = &work->world->roster;
+    ew_roster *roster = &work->world->roster;
+    bool polls = work->round->typical &&
+                 (roster->energy_weight > 0 || work->started > roster->polled + POLL_SECONDS);
+    roster->polled = polls ? work->started : roster->polled;
     for (int rank = 0; rank < roster->count; rank++)
         if (rank == 0 || work->dealer.stretches[rank].begin < work->dealer.stretches[rank].end)
             offer(work, rank);
     for (int rank = 0; rank < roster->count; rank++) {
         offer(work, rank);
-        if (roster->energy_weight > 0 && work->round->typical && !roster->peers[rank].owes)
+        if (polls && !roster->peers[rank].owes)
             send_lot(work, rank, (ew_lot){0});
     }
 }
