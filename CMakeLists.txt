@@ -25,6 +25,7 @@ include_directories(include src .)
 if(EVOWATT_WERROR)
   add_compile_options(-Werror)
 endif()
+set(unsanitized -fno-sanitize=all) # for what is loaded into programs that are not ours
 if(EVOWATT_SANITIZE)
   add_compile_options(-fsanitize=${EVOWATT_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${EVOWATT_SANITIZE})
@@ -32,6 +33,7 @@ endif()
 if(EVOWATT_FUZZ)
   # Counters alone are cheap enough for the tests to share the build; src/io adds the rest.
   add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table)
+  list(APPEND unsanitized -fno-sanitize-coverage=inline-8bit-counters,pc-table)
 endif()
 
 find_package(Threads REQUIRED)

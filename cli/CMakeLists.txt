@@ -8,7 +8,7 @@ set_target_properties(evowatt_command PROPERTIES OUTPUT_NAME evowatt
 add_library(evowatt_witness MODULE ${PROJECT_SOURCE_DIR}/plugins/witness/witness.c)
 set(witness ${CMAKE_CURRENT_BINARY_DIR}/libevowatt_witness.so)
 set_target_properties(evowatt_witness PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(evowatt_witness PRIVATE -fno-sanitize=all)
+target_compile_options(evowatt_witness PRIVATE ${unsanitized})
 target_link_libraries(evowatt_witness PRIVATE ${CMAKE_DL_LIBS} -fno-sanitize=all)
 add_dependencies(evowatt_command evowatt_witness)
 

@@ -9,7 +9,7 @@ add_executable(launcher launcher.c)
 target_link_libraries(launcher PRIVATE ${CMAKE_DL_LIBS})
 # They stand for a user's program, and the sanitizers do not work beside LD_AUDIT.
 foreach(target launch_double launcher)
-  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_compile_options(${target} PRIVATE ${unsanitized})
   target_link_libraries(${target} PRIVATE -fno-sanitize=all)
 endforeach()
 
