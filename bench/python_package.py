@@ -24,7 +24,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 PEERS = ("sklearn-genetic-opt", "mlxtend", "Boruta")
 TABLES = ("colon", "warpAR10P")
-SIZE, SHORTLIST, FOLDS, INNER_FOLDS, TIMINGS = 10, 100, 5, 3, 5
+SIZE, SHORTLIST, FOLDS, INNER_FOLDS, TIMINGS = 10, 100, 5, 3, 3
 Selector = Callable[[Array, Array], Any]
 
 
@@ -124,19 +124,24 @@ def compare_peers(folder: Path) -> None:
 def compare_command(folder: Path) -> None:
     import pandas
 
-    print_header("Table", "Held as", "Command's search, s", "`fit`, s", "Ratio")
+    print_header(
+        "Table", "Held as", "Command's search, s", "`fit`, s", "Ratio", "Of `fit`, in Python"
+    )
     for name in TABLES:
         X, y = load(folder, name)
         frame = pandas.read_csv(
             io.StringIO(pandas.DataFrame(X).add_prefix("x").to_csv(index=False))
         )
         for kind, table in ("array", X), ("from `read_csv`", frame):
-            selector, theirs, own = feature_selector(), [], []
+            selector, theirs, own, outside = feature_selector(), [], [], []
             for _ in range(TIMINGS):
                 theirs.append(evowatt("select", folder / f"{name}.mat")["run"]["seconds"])
                 own.append(seconds(partial(selector.fit, table, y)))
-            command, fit = statistics.median(theirs), statistics.median(own)
-            print_row(name, kind, f"{command:.3f}", f"{fit:.3f}", f"{fit / command:.2f}")
+                outside.append(1 - selector.run_.seconds / own[-1])
+            command, fit, share = min(theirs), min(own), statistics.median(outside)
+            print_row(
+                name, kind, f"{command:.3f}", f"{fit:.3f}", f"{fit / command:.2f}", f"{share:.1%}"
+            )
 
 
 def main() -> None:
