@@ -20,6 +20,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Fused multiply-adds that the source did not ask for would change the bits between machines.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_C_COMPILER_ID STREQUAL "GNU"
+   AND CMAKE_C_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 crashes when it vectorises a loop that takes the fmax of converted integers.
+  add_compile_options(-fno-builtin-fmax -fno-builtin-fmin)
+endif()
 add_compile_definitions(_GNU_SOURCE EW_VERSION="${PROJECT_VERSION}")
 include_directories(include src .)
 if(EVOWATT_WERROR)
