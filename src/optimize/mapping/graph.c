@@ -42,7 +42,7 @@ ew_device_graph ew_graph_of_device(const ew_device_info *device) {
     return (ew_device_graph){
         .traits = *traits,
         .is_cpu = device->is_cpu,
-        .one_group_size = device->is_cpu,
+        .small_groups_only = device->is_cpu,
         .shared = {traits->group_shared, traits->shared_latency, 128 * traits->hertz},
         .cache = {traits->cache_bytes, traits->cache_latency, traits->cache_rate / traits->units},
         .main = {(double)device->memory, traits->memory_latency,

@@ -45,7 +45,7 @@ typedef struct ew_memory {
 typedef struct ew_device_graph {
     ew_device_traits traits;
     bool is_cpu;
-    bool one_group_size; /* since each would cost a compilation */
+    bool small_groups_only; /* since each size costs a compilation */
     ew_memory shared, cache, main;
     double barrier_seconds;
 } ew_device_graph;

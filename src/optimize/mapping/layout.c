@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { WARP = 32, ONE_GROUP_SIZE = 64 };
+enum { WARP = 32, SMALL_GROUP = 64 };
 /* A display's driver ends a kernel that runs for seconds. */
 static const double LONGEST_LAUNCH_SECONDS = 0.1;
 
@@ -92,7 +92,7 @@ static ew_status check(ew_layout layout, const ew_algorithm_graph *algorithm,
     if (shared > device->shared.bytes)
         return EW_FAIL(why_not, EW_BAD_INPUT, "it needs %.0f KB of shared memory; a group has %.0f",
                        ceil(shared / 1024), floor(device->shared.bytes / 1024));
-    if (device->one_group_size && layout.group != ONE_GROUP_SIZE)
+    if (device->small_groups_only && layout.group > SMALL_GROUP)
         return EW_FAIL(why_not, EW_BAD_INPUT,
                        "a CPU's driver takes seconds to compile each further group size");
     if (scratch > device->main.bytes / 4)

@@ -58,7 +58,7 @@ ew_tuner *ew_mission_tuner(ew_mission *mission, const ew_device_info *device) {
         return NULL;
     snprintf(tuner->id, sizeof tuner->id, "%s", device->id);
     tuner->device = ew_graph_of_device(device);
-    tuner->device.one_group_size &= mission->forced == EW_TUNE_FREELY;
+    tuner->device.small_groups_only &= mission->forced == EW_TUNE_FREELY;
     tuner->forced = mission->forced;
     tuner->started = ew_clock_seconds();
     return mission->tuners[mission->tuner_count++] = tuner;
