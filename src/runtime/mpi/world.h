@@ -75,6 +75,6 @@ ew_status ew_hand_answer(ew_hand *hand, ew_message *answer, ew_status status, ew
 /* Answers every ask with a failure, until the one of that subject or the farewell. */
 void ew_hand_refuse(ew_hand *hand, ew_subject until, ew_status status, ew_error *error);
 /* The thread of rank 0's hand, from a briefing to its end. */
-void *ew_hand_work_at_home(void *hand);
+void *ew_hand_work_at_home(void *argument);
 
 #endif
