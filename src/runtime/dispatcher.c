@@ -30,9 +30,23 @@ ew_dispatcher *ew_dispatcher_new(int threads, bool spin) {
         ew_condition_init(&dispatcher->seats[worker].wake);
     dispatcher->schedule.policy.workers[EW_CPU].threads = threads;
     dispatcher->schedule.policy.count = 1;
+    dispatcher->hung_launch_seconds = HUNG_LAUNCH_SECONDS;
     dispatcher->spin = spin;
     dispatcher->users = 1;
     return dispatcher;
+}
+
+ew_status ew_dispatcher_set_watchdog(ew_dispatcher *dispatcher, ew_error *error) {
+    const char *text = secure_getenv("EVOWATT_WATCHDOG_SECONDS");
+    if (!text || !*text)
+        return EW_OK;
+    char *end;
+    long seconds = strtol(text, &end, 10);
+    if (*end || seconds < 1)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "EVOWATT_WATCHDOG_SECONDS needs a whole number above 0, not '%s'", text);
+    dispatcher->hung_launch_seconds = (double)seconds;
+    return EW_OK;
 }
 
 void ew_dispatcher_leave(ew_dispatcher *dispatcher) {
@@ -137,7 +151,7 @@ static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
         seat->watched_seconds += watched;
         if (seat->watched_seconds < (seat->watch == EW_WATCH_START_UP
                                          ? HUNG_PREPARATION_SECONDS
-                                         : HUNG_LAUNCH_SECONDS + slowest))
+                                         : dispatcher->hung_launch_seconds + slowest))
             continue;
         ew_error cause;
         ew_error_format(&cause, "it has not answered for %.0f s", seat->watched_seconds);

@@ -33,7 +33,7 @@ typedef struct ew_dispatcher {
     uint64_t paced_id;   /* the evaluator that the paces were learnt on */
     int pins;            /* threads that are using the flow's data without the lock */
     int sleeping_threads;
-    double last_watch;
+    double last_watch, hung_launch_seconds;
     bool spin;
     atomic_uint news; /* counts wake-ups, for CPU threads that spin before they sleep */
     bool reseating;   /* the CPU's threads are to leave, and come back in another number */
@@ -44,6 +44,8 @@ typedef struct ew_dispatcher {
 
 /* NULL without memory. */
 ew_dispatcher *ew_dispatcher_new(int threads, bool spin);
+/* Obeys EVOWATT_WATCHDOG_SECONDS, if it is set. Call it before any device starts. */
+ew_status ew_dispatcher_set_watchdog(ew_dispatcher *dispatcher, ew_error *error);
 /* Call it with the lock, which it releases. */
 void ew_dispatcher_leave(ew_dispatcher *dispatcher);
 

@@ -49,6 +49,7 @@ static ew_status open_runtime(ew_runtime *runtime, const ew_runtime_options *opt
         ew_dispatcher_new((int)ew_runtime_width(runtime), ew_pool_may_spin(runtime->pool));
     if (!runtime->dispatcher)
         return EW_FAIL_MEMORY(error);
+    EW_TRY(ew_dispatcher_set_watchdog(runtime->dispatcher, error));
     pthread_mutex_lock(&runtime->dispatcher->lock);
     runtime->dispatcher->skipped_devices = options->skipped_devices;
     ew_status status = seat_workers(runtime->dispatcher, &list, error);

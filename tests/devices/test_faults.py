@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -18,6 +19,13 @@ def search(tmp_path):
 
 def doubles(**variables):
     return {**os.environ, **{f"EW_{name}": str(value) for name, value in variables.items()}}
+
+
+@pytest.fixture
+def watchdog_seconds(monkeypatch):
+    """Short, yet more than a loaded machine keeps a healthy device waiting."""
+    monkeypatch.setenv("EVOWATT_WATCHDOG_SECONDS", "2")
+    return 2
 
 
 def workers(found):
@@ -65,10 +73,17 @@ def test_others_take_over_from_a_device_that_hangs(search):
     assert (workers(found)["cuda:0"]["evaluations"], workers(found)["cpu"]["evaluations"]) == (1, 0)
 
 
-def test_the_cpu_takes_over_when_the_only_device_hangs(search):
+def test_the_cpu_takes_over_when_the_only_device_hangs(search, watchdog_seconds):
     found = document(*search, "--devices", "cuda:0", env=doubles(CUDA_DOUBLE_FAULT="hang:3"))
     assert found["result"] == document(*search)["result"]
-    assert "has not answered" in workers(found)["cuda:0"]["failure"]
+    waited = re.search(r"has not answered for (\d+) s", workers(found)["cuda:0"]["failure"])
+    assert watchdog_seconds <= int(waited[1]) < 10
+
+
+@pytest.mark.parametrize("seconds", ["0", "-1", "1.5", "soon"])
+def test_a_bad_limit_for_the_watchdog_is_refused(search, seconds):
+    done = run(*search, env={**os.environ, "EVOWATT_WATCHDOG_SECONDS": seconds})
+    assert (done.returncode, "EVOWATT_WATCHDOG_SECONDS needs" in done.stderr) == (2, True)
 
 
 def test_a_named_device_gets_work_however_slow_and_the_summary_shows_it(search):
@@ -179,13 +194,14 @@ def test_ctrl_c_ends_the_wait_for_a_named_device(search, tmp_path):
 
 
 @pytest.mark.skipif(SANITIZED, reason="it only waits")
-def test_a_suspended_run_keeps_its_device(search, tmp_path):
+def test_a_suspended_run_keeps_its_device(search, tmp_path, watchdog_seconds):
     log = tmp_path / "log"
     process = start(search, log, "--threads", 2, CUDA_DOUBLE_DELAY=0.03)
     while process.poll() is None and log.read_text().count("launch") < 5:
         time.sleep(0.01)
     process.send_signal(signal.SIGSTOP)
-    time.sleep(11.5)
+    time.sleep(watchdog_seconds + 1.5)
+    assert process.poll() is None
     process.send_signal(signal.SIGCONT)
     assert workers(json.loads(process.communicate()[0]))["cuda:0"]["failure"] is None
 
