@@ -63,11 +63,15 @@ def assert_same_without_a_plan(machine, found):
 
 
 def test_an_estimated_plan_reports_no_joules(machine):
-    options = ("--time=0.5", "--devices=cpu", "--energy-weight=1")
-    plan = machine.document(*machine.search, *options)["run"]["plan"]
-    assert plan["energy_weight"] == 1
-    assert not plan["planned"] or plan["power"] == "estimated"
-    assert plan["actual"] is None or plan["actual"]["joules"] is None
+    for seconds in (0.5, 2, 8, 32):  # a loaded machine needs longer to follow a plan
+        options = (f"--time={seconds}", "--devices=cpu", "--energy-weight=1")
+        plan = machine.document(*machine.search, *options)["run"]["plan"]
+        if plan["planned"] and plan["actual"]:
+            break
+    assert (plan["planned"], plan["energy_weight"], plan["power"]) == (True, 1, "estimated")
+    for expense in (plan["predicted"], plan["actual"]):
+        assert expense["joules"] is None
+        assert expense["estimated_joules"] > 0
 
 
 def test_measured_power_moves_the_clock_which_is_then_restored(machine):
