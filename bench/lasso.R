@@ -1,6 +1,6 @@
-# lasso.R LIMITS TABLE...: follows glmnet's grouped multinomial path until it holds more than a limit
-# of features, and prints the largest up to that limit, numbered from 0: a line for each table and
-# limit. LIMITS has commas. A TABLE holds doubles: its count of rows, the classes, and the columns.
+# lasso.R LIMITS TABLE...: follows glmnet's grouped multinomial path until it holds more than a
+# limit of features, and prints the largest up to that limit, numbered from 0: a line for each table
+# and limit. LIMITS has commas. A TABLE holds doubles: its row count, the classes, and the columns.
 arguments <- commandArgs(trailingOnly = TRUE)
 limits <- as.integer(strsplit(arguments[1], ",")[[1]])
 for (path in arguments[-1]) {
