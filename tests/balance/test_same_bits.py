@@ -1,19 +1,22 @@
 """Ranks on unlike nodes must compute the same ranges."""
 
 import os
+import platform
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from support import SANITIZED
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="ARM is compared only with x86-64")
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers do not reach these programs")
 @pytest.mark.skipif(
-    not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"))
-    or bool(os.environ["EVOWATT_SANITIZE"]),
-    reason="it needs a compiler and an emulator for ARM, and a plain build",
+    not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64")),
+    reason="needs gcc-aarch64-linux-gnu and qemu-user",
 )
 def test_arm_gives_the_same_bits(tmp_path):
     sources = [ROOT / "tests/balance/digest.c", *ROOT.glob("src/balance/*.c")]

@@ -3,6 +3,9 @@ evowatt_pytests(cli)
 # The example links the shared libraries, so it also shows that they export what it needs.
 add_executable(select_from_c ${PROJECT_SOURCE_DIR}/examples/select_from_c.c)
 target_link_libraries(select_from_c PRIVATE evowatt evowatt_io)
-add_test(NAME example_in_c COMMAND select_from_c ${PROJECT_SOURCE_DIR}/examples/golub.csv.gz leukaemia)
-set_tests_properties(example_in_c PROPERTIES PASS_REGULAR_EXPRESSION "held-out accuracy (0.[89]|1)"
-                     ENVIRONMENT OCL_ICD_VENDORS=${no_drivers})
+evowatt_add_test(example_in_c
+  COMMAND ${harness}/expect_output "held-out accuracy (0.[89]|1)" $<TARGET_FILE:select_from_c>
+          ${PROJECT_SOURCE_DIR}/examples/golub.csv.gz leukaemia
+  ENVIRONMENT OCL_ICD_VENDORS=${no_drivers})
+
+evowatt_label(slow cli_test_run cli_test_selection cli_test_shared_data example_in_c)

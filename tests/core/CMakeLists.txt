@@ -4,13 +4,12 @@ target_link_libraries(core_test_support PUBLIC evowatt_static)
 foreach(name base balance evolve kernels folds select resume)
   evowatt_test(test_${name} SOURCES test_${name}.c LIBRARIES core_test_support)
 endforeach()
+evowatt_label(threads test_select)
 
 add_executable(digest digest.c)
 target_link_libraries(digest PRIVATE core_test_support)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT EVOWATT_SANITIZE)
-  add_test(NAME neon_gives_the_same_bits
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_neon $<TARGET_FILE:digest>
-                   ${CMAKE_CURRENT_BINARY_DIR}/arm)
-  set_tests_properties(neon_gives_the_same_bits PROPERTIES SKIP_RETURN_CODE 77)
+  evowatt_add_test(neon_gives_the_same_bits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_neon
+                   $<TARGET_FILE:digest> ${CMAKE_CURRENT_BINARY_DIR}/arm)
 endif()

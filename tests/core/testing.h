@@ -11,4 +11,14 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
+/* scripts/check-skips reads the reason, and refuses a skip without one. */
+#define SKIP_BECAUSE(reason)                                                                       \
+    do {                                                                                           \
+        print_message("skipped: %s\n", reason);                                                    \
+        skip();                                                                                    \
+    } while (0)
+
+/* What main returns when it skips all its tests, after printing "skipped: REASON". */
+enum { EXIT_SKIPPED = 77 };
+
 #endif

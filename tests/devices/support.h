@@ -4,8 +4,6 @@
 #include "runtime/device.h"
 #include "tests/core/testing.h"
 
-enum { EXIT_SKIPPED = 77 };
-
 /* Set-up and teardown of a test. It gets an empty current folder, which holds the kernel cache and
  * the doubles' log, and the doubles' variables are unset after it. */
 int enter_sandbox(void **state);

@@ -164,7 +164,7 @@ int main(int count, char **arguments) {
     ew_error error;
     tested_id = arguments[count - 1];
     if (ew_device_find(tested_id, &info, &error) != EW_OK) {
-        printf("%s\n", error.message);
+        printf("skipped: %s\n", error.message);
         return EXIT_SKIPPED;
     }
     printf("%s: %s, %s\n", info.id, info.name, info.driver);

@@ -61,5 +61,8 @@ int main(int count, char **arguments) {
     const char *vendor = arguments[count - 1];
     const struct CMUnitTest tests[] = {
         {.name = vendor, .test_func = strcmp(vendor, "cuda") == 0 ? CUDA_TEST : OPENCL_TEST}};
-    return tests->test_func ? cmocka_run_group_tests(tests, NULL, NULL) : EXIT_SKIPPED;
+    if (tests->test_func)
+        return cmocka_run_group_tests(tests, NULL, NULL);
+    print_message("skipped: needs the headers of %s\n", vendor);
+    return EXIT_SKIPPED;
 }

@@ -2,17 +2,10 @@
 #ifndef EW_TESTS_IO_SUPPORT_H
 #define EW_TESTS_IO_SUPPORT_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "evowatt/io.h"
+#include "tests/core/testing.h"
 
 #define OPTIONS(...) (&(ew_read_options){__VA_ARGS__})
-#define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN_TESTS(tests) cmocka_run_group_tests(tests, enter_folder, leave_folder)
 
 int enter_folder(void **state);

@@ -9,7 +9,7 @@
 static const ew_dataset *expect_shape(const char *path, const ew_read_options *options, size_t rows,
                                       size_t features, uint32_t classes, float first) {
     if (access(path, R_OK) != 0)
-        skip();
+        SKIP_BECAUSE("../shared/data is absent");
     const ew_dataset *dataset = load(path, options);
     const ew_table *table = ew_dataset_table(dataset);
     assert_int_equal(table->rows, rows);

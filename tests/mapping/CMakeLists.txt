@@ -17,24 +17,18 @@ set(cache EVOWATT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/kernels)
 device_test(mapping_on_opencl COMMAND test_layouts opencl:0 1 rastrigin ENVIRONMENT ${cache})
 device_test(mapping_on_cuda COMMAND test_layouts cuda:0 1 griewank dtlz5 lsgo10 source ENVIRONMENT ${cache})
 device_test(mapping_spills COMMAND test_spills ENVIRONMENT CUDA_CACHE_DISABLE=1)
-set_tests_properties(devices_mapping_on_opencl devices_mapping_on_cuda devices_mapping_spills
-                     PROPERTIES SKIP_RETURN_CODE 77)
-if(OCLGRIND_DRIVER AND OPENCL_LOADER AND NOT EVOWATT_SANITIZE)
-  device_test(mapping_in_oclgrind COMMAND test_layouts opencl:0 23 source
-              ENVIRONMENT ${cache} OCL_ICD_VENDORS=${OCLGRIND_DRIVER} OCLGRIND_DATA_RACES=1)
-  set_tests_properties(devices_mapping_in_oclgrind PROPERTIES
-                       FAIL_REGULAR_EXPRESSION "Invalid (read|write);data race;divergence")
+if(NOT EVOWATT_SANITIZE)
+  oclgrind_test(mapping_in_oclgrind COMMAND test_layouts opencl:0 23 source ENVIRONMENT ${cache})
 endif()
-if(DOUBLE_COMPILER)
-  device_test(mapping_on_cuda_double COMMAND test_layouts cuda:0 1 griewank lsgo10
-              ENVIRONMENT ${cache} ${doubles})
-  evowatt_pytests(mapping ${cache} ${doubles})
-endif()
+device_test(mapping_on_cuda_double COMMAND test_layouts cuda:0 1 griewank lsgo10
+            ENVIRONMENT ${cache} ${doubles} NEEDS DOUBLE_COMPILER)
+evowatt_pytests(mapping ${cache} ${doubles} NEEDS DOUBLE_COMPILER)
+evowatt_label(slow devices_mapping_on_opencl devices_mapping_spills mapping_test_on_devices)
 
 add_executable(mapping_digest digest.c)
 target_link_libraries(mapping_digest PRIVATE evowatt_static)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT EVOWATT_SANITIZE)
-  add_test(NAME mapping_on_neon COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_neon
-           $<TARGET_FILE:mapping_digest> ${PROJECT_BINARY_DIR}/tests/core/arm)
-  set_tests_properties(mapping_on_neon PROPERTIES SKIP_RETURN_CODE 77 DEPENDS neon_gives_the_same_bits)
+  evowatt_add_test(mapping_on_neon COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_neon
+                   $<TARGET_FILE:mapping_digest> ${PROJECT_BINARY_DIR}/tests/core/arm)
+  set_tests_properties(mapping_on_neon PROPERTIES DEPENDS neon_gives_the_same_bits)
 endif()

@@ -10,7 +10,7 @@
             fail_msg("%s", (error).message);                                                       \
     } while (0)
 
-enum { SKIPPED = 77, MOST_VARIABLES = 1000 };
+enum { MOST_VARIABLES = 1000 };
 
 /* A folder for this process's files, which goes when it exits. */
 const char *scratch_folder(void);

@@ -151,7 +151,7 @@ int main(int count, char **arguments) {
     ew_error error = {"usage: test_layouts DEVICE EVERY PROBLEM..."};
     if (count < 4 || ew_device_find(arguments[1], &info, &error) != EW_OK || !info.traits.doubles) {
         printf("skipped: %s\n", error.message);
-        return SKIPPED;
+        return EXIT_SKIPPED;
     }
     every = (int)strtol(arguments[2], NULL, 10);
     int failures = 0;

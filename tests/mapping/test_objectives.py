@@ -10,7 +10,9 @@ from numpy import cos, exp, pi, sin, sqrt
 from support import ROOT, document, run
 
 SHARED = ROOT.parent / "shared" / "data"
-needs_the_suite = pytest.mark.skipif(not (SHARED / "cec2013lsgo").is_dir(), reason="no LSGO data")
+needs_the_suite = pytest.mark.skipif(
+    not (SHARED / "cec2013lsgo").is_dir(), reason="../shared/data is absent"
+)
 
 
 def values(tmp_path, points, *arguments, **options):

@@ -51,7 +51,7 @@ int main(int count, __attribute__((unused)) char **arguments) {
     if (ew_cuda_compiler_find(FUTURE_DRIVER, HOPPER, &compiler, NULL) != EW_OK ||
         compiler.gives_ptx) {
         puts("skipped: needs NVRTC 11.8 or later");
-        return SKIPPED;
+        return EXIT_SKIPPED;
     }
     thorough = count > 1;
     const struct CMUnitTest tests[] = {cmocka_unit_test(nothing_spills)};

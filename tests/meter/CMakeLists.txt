@@ -4,14 +4,13 @@ add_library(nvml_double SHARED nvml_double.c ${PROJECT_SOURCE_DIR}/src/energy/se
 set_target_properties(nvml_double PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${double_folder})
 
-evowatt_test(test_meter SOURCES test_meter.c LIBRARIES evowatt_static)
-set_tests_properties(test_meter PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${double_folder})
+evowatt_test(test_meter SOURCES test_meter.c LIBRARIES evowatt_static
+             ENVIRONMENT LD_LIBRARY_PATH=${double_folder})
+add_dependencies(test_meter nvml_double)
+evowatt_label(threads test_meter)
 evowatt_pytests(meter LD_LIBRARY_PATH=${double_folder})
 
-find_path(NVML_HEADERS nvml.h PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda /opt/cuda
-          ${PROJECT_SOURCE_DIR}/build/nvml/nvidia/cu13 PATH_SUFFIXES include)
 evowatt_test(test_nvml_declarations SOURCES test_nvml_declarations.c)
-set_tests_properties(test_nvml_declarations PROPERTIES SKIP_RETURN_CODE 77)
 if(NVML_HEADERS)
   target_include_directories(test_nvml_declarations SYSTEM PRIVATE ${NVML_HEADERS})
 endif()

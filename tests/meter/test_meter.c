@@ -180,7 +180,7 @@ TEST(a_child_that_still_runs_counts_in_the_cpu_time) {
     char byte;
     assert_int_equal(pipe(ready), 0);
     if (access("/proc/thread-self/children", R_OK) != 0)
-        skip();
+        SKIP_BECAUSE("this kernel lists no children");
     ew_meter *meter = start_at(0, 1000);
     pid_t child = fork();
     if (child == 0) {

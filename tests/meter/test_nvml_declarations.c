@@ -31,6 +31,7 @@ int main(void) {
 }
 #else
 int main(void) {
-    return 77; /* skipped */
+    print_message("skipped: needs nvml.h\n");
+    return EXIT_SKIPPED;
 }
 #endif

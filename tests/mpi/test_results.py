@@ -74,7 +74,7 @@ def test_select(tmp_path, counts, options):
 )
 def test_optimize(tmp_path, counts, options):
     if "lsgo" in options and not LSGO.exists():
-        pytest.skip("the LSGO suite's data is missing")
+        pytest.skip("../shared/data is absent")
     (tmp_path / "lsgo").symlink_to(LSGO)
     (tmp_path / "f.c").write_text(
         "double objective(const double *x, int n) { return x[0] * x[0] + fabs(x[n - 1]); }\n"
@@ -119,7 +119,7 @@ def ranks_of(launcher):
 def start_and_stop(folder, command, stop):
     """Calls `stop` with the launcher and its ranks, once the run has its first checkpoint."""
     if not Path("/proc/thread-self/children").exists():
-        pytest.skip("/proc does not list a process's children")
+        pytest.skip("this kernel lists no children")
     deadline = time.monotonic() + 300
     with subprocess.Popen(
         command,

@@ -4,6 +4,7 @@ target_link_libraries(optimize_test_support PUBLIC evowatt_static ${CMOCKA_LIBRA
 foreach(name pareto cmaes repeatable faults quality)
   evowatt_test(optimize_${name} SOURCES test_${name}.c LIBRARIES optimize_test_support)
 endforeach()
+evowatt_label(threads optimize_repeatable)
 
 # A stand-in for users' programs.
 add_executable(optimize_program program.c)
@@ -14,6 +15,5 @@ evowatt_fuzzer(answer fuzz_answer.c)
 
 add_executable(optimize_from_c ${PROJECT_SOURCE_DIR}/examples/optimize_from_c.c)
 target_link_libraries(optimize_from_c PRIVATE evowatt)
-add_test(NAME optimize_example COMMAND optimize_from_c)
-set_tests_properties(optimize_example PROPERTIES PASS_REGULAR_EXPRESSION
-                     "callback: 553\\.58[^\n]*\nask and tell: 553\\.58")
+evowatt_add_test(optimize_example COMMAND ${harness}/expect_output
+                 "callback: 553[.]58.* ask and tell: 553[.]58" $<TARGET_FILE:optimize_from_c>)

@@ -4,10 +4,10 @@ target_link_libraries(plan_test_support PUBLIC evowatt_static evowatt_io_static)
 target_compile_definitions(plan_test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 
 foreach(name model planner simulated_tables steering)
-  evowatt_test(test_plan_${name} SOURCES test_${name}.c LIBRARIES plan_test_support)
-  set_tests_properties(test_plan_${name} PROPERTIES
-                       ENVIRONMENT "EVOWATT_CACHE=;EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none")
+  evowatt_test(test_plan_${name} SOURCES test_${name}.c LIBRARIES plan_test_support
+               ENVIRONMENT EVOWATT_CACHE= EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none)
 endforeach()
+evowatt_label(threads test_plan_steering)
 
 # With the doubles of NVML and CUDA, so that no test can reach a real GPU's settings.
 set(tests ${PROJECT_BINARY_DIR}/tests)

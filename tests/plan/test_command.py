@@ -238,7 +238,9 @@ def test_a_stored_model_of_format_1_opens(tmp_path):
     assert stored == document("plan", sample(tmp_path))["result"]
 
 
-@pytest.mark.skipif(not (ROOT.parent / "shared/data/dvfs").exists(), reason="no shared data")
+@pytest.mark.skipif(
+    not (ROOT.parent / "shared/data/dvfs").exists(), reason="../shared/data is absent"
+)
 def test_recorded_gpus_and_cpus_are_predicted_well():
     lines = subprocess.check_output(
         [sys.executable, "-B", ROOT / "bench" / "plan.py", "--only-shaped", "--command", EVOWATT],

@@ -67,7 +67,7 @@ static void print_totals(const char *name, double weight, const totals *all) {
 
 TEST(the_plan_is_within_two_percent_of_exhaustion) {
     if (access(SHARED_DATA "/dvfs", R_OK) != 0)
-        skip();
+        SKIP_BECAUSE("../shared/data is absent");
     ew_model *cpu = load("cpu_nornir5", true), *gpus[TABLES];
     for (size_t table = 0; table < TABLES; table++)
         gpus[table] = load(GPUS[table], false);

@@ -14,13 +14,9 @@ set(cache EVOWATT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/kernels)
 device_test(probe_on_opencl COMMAND probe_tasks opencl:0 ENVIRONMENT ${cache})
 device_test(probe_on_cuda COMMAND probe_tasks cuda:0 ENVIRONMENT ${cache})
 device_test(probe_compiled COMMAND probe_compiled ENVIRONMENT CUDA_CACHE_DISABLE=1)
-set_tests_properties(devices_probe_on_opencl devices_probe_on_cuda devices_probe_compiled
-                     PROPERTIES SKIP_RETURN_CODE 77)
-if(OCLGRIND_DRIVER AND OPENCL_LOADER AND NOT EVOWATT_SANITIZE)
-  device_test(probe_in_oclgrind COMMAND probe_tasks opencl:0
-              ENVIRONMENT ${cache} OCL_ICD_VENDORS=${OCLGRIND_DRIVER} OCLGRIND_DATA_RACES=1)
-  set_tests_properties(devices_probe_in_oclgrind PROPERTIES
-                       FAIL_REGULAR_EXPRESSION "Invalid (read|write);data race;divergence")
+evowatt_label(slow devices_probe_on_opencl)
+if(NOT EVOWATT_SANITIZE)
+  oclgrind_test(probe_in_oclgrind COMMAND probe_tasks opencl:0 ENVIRONMENT ${cache})
 endif()
 
 set(folder ${PROJECT_BINARY_DIR}/tests/devices)

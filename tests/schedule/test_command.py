@@ -234,7 +234,7 @@ def test_sacct_is_replayed():
 def test_the_nasa_trace_is_replayed():
     trace = ROOT.parent / "shared/data/traces/NASA-iPSC-1993-3.1-cln.swf.gz"
     if not trace.exists():
-        pytest.skip("the trace is absent")
+        pytest.skip("../shared/data is absent")
     lines = gzip.decompress(trace.read_bytes()).decode().splitlines()[:532]
     assert len(replay(put(*lines))[0]) == 500
 

@@ -1,0 +1,4 @@
+# These run none of the project's C.
+if(NOT EVOWATT_SANITIZE)
+  evowatt_pytests(harness)
+endif()
