@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "select/frozen.h"
-#include "select/predict.h"
-#include "select/statistics.h"
+#include "select/models/knn.h"
+#include "select/models/saved.h"
+#include "select/validate/metrics.h"
 
 enum { ROWS_A_JOB = 1024 };
 
@@ -15,9 +15,9 @@ typedef struct owned_prediction {
 } owned_prediction;
 
 typedef struct applier {
-    ew_thawed frozen;
+    ew_saved_model frozen;
     const ew_table *table;
-    ew_prediction_task task; /* its forecast is by the lesson's classes */
+    ew_prediction_task task; /* its predictions are by the training set's classes */
     ew_arena memory;
 } applier;
 
@@ -34,7 +34,7 @@ static ew_status check_values(const ew_table *table, const ew_table *frozen, con
     return EW_OK;
 }
 
-static ew_status check_table(const ew_table *table, const ew_thawed *frozen, ew_error *error) {
+static ew_status check_table(const ew_table *table, const ew_saved_model *frozen, ew_error *error) {
     if (table->rows < 1 || table->rows > INT32_MAX)
         return EW_FAIL(error, EW_BAD_INPUT, "a table needs from 1 to %d rows", INT32_MAX);
     const ew_table *confounders =
@@ -61,14 +61,14 @@ static bool predict_some(void *context, size_t job, ew_workspace *workspace) {
     size_t first = job * ROWS_A_JOB;
     ew_row_list rows = {task->tests.rows + first,
                         (uint32_t)ew_min(ROWS_A_JOB, task->tests.count - first)};
-    ew_forecast forecast = {task->forecast.values + first, task->forecast.probabilities};
-    if (forecast.probabilities)
-        forecast.probabilities += first * task->lesson->classes;
+    ew_row_predictions predicted = {task->predicted.values + first, task->predicted.probabilities};
+    if (predicted.probabilities)
+        predicted.probabilities += first * task->training_set->classes;
     ew_arena memory = {0};
     ew_columns design = ew_design_of_features(task->scaler, task->list, rows, &memory);
     bool done =
         design.values && ew_linear_predict(ew_kernels_for(workspace->isa), &work->frozen.linear,
-                                           design, rows.count, forecast);
+                                           design, rows.count, predicted);
     ew_arena_free(&memory);
     return done;
 }
@@ -86,7 +86,7 @@ static bool has_probabilities(uint32_t classes) {
 
 static ew_status predict(ew_runtime *runtime, applier *work, ew_model_kind model, ew_error *error) {
     static const ew_job_kind linear_job = {.run = predict_some};
-    ew_thawed *frozen = &work->frozen;
+    ew_saved_model *frozen = &work->frozen;
     size_t rows = work->table->rows, features = work->table->features;
     frozen->table.rows = frozen->confounders.rows = rows;
     frozen->table.values = work->table->values;
@@ -94,32 +94,33 @@ static ew_status predict(ew_runtime *runtime, applier *work, ew_model_kind model
     ew_prediction_task *task = &work->task;
     *task = (ew_prediction_task){&frozen->scaler,
                                  {count_up(&work->memory, features), features},
-                                 &frozen->lesson,
+                                 &frozen->training_set,
                                  frozen->references,
                                  {count_up(&work->memory, rows), (uint32_t)rows},
                                  {ew_arena_allocate(&work->memory, rows, sizeof(double)), NULL}};
     bool ranked = has_probabilities(frozen->table.classes);
     if (ranked)
-        task->forecast.probabilities = ew_floats(&work->memory, rows * frozen->lesson.classes);
-    if (!task->list.features || !task->tests.rows || !task->forecast.values ||
-        (ranked && !task->forecast.probabilities))
+        task->predicted.probabilities =
+            ew_floats(&work->memory, rows * frozen->training_set.classes);
+    if (!task->list.features || !task->tests.rows || !task->predicted.values ||
+        (ranked && !task->predicted.probabilities))
         return EW_FAIL_MEMORY(error);
     if (model == EW_MODEL_KNN)
         return ew_predict(runtime, task, 1, error);
     return ew_runtime_run(runtime, &linear_job, work, ew_divide_up(rows, ROWS_A_JOB), error);
 }
 
-/* Copies some rows' forecast into `classes` class codes. Its values are NULL without memory. */
-static ew_forecast recode(const applier *work, ew_row_list rows, uint32_t classes,
-                          ew_arena *arena) {
-    ew_forecast from = work->task.forecast;
+/* Copies some rows' predictions into `classes` class codes. The values are NULL without memory. */
+static ew_row_predictions recode(const applier *work, ew_row_list rows, uint32_t classes,
+                                 ew_arena *arena) {
+    ew_row_predictions from = work->task.predicted;
     const uint32_t *codes = work->frozen.class_codes;
-    size_t strata = work->frozen.lesson.classes;
+    size_t strata = work->frozen.training_set.classes;
     bool ranked = from.probabilities && has_probabilities(classes);
-    ew_forecast to = {ew_arena_allocate(arena, rows.count, sizeof(double)),
-                      ranked ? ew_floats(arena, (size_t)rows.count * classes) : NULL};
+    ew_row_predictions to = {ew_arena_allocate(arena, rows.count, sizeof(double)),
+                             ranked ? ew_floats(arena, (size_t)rows.count * classes) : NULL};
     if (!to.values || (ranked && !to.probabilities))
-        return (ew_forecast){0};
+        return (ew_row_predictions){0};
     for (size_t i = 0; i < rows.count; i++) {
         size_t row = rows.rows[i];
         to.values[i] = strata ? codes[(size_t)from.values[row]] : from.values[row];
@@ -146,32 +147,33 @@ static bool score(applier *work, owned_prediction *result) {
         rows.rows[rows.count++] = row;
     }
     prediction->scored_rows = rows.count;
-    prediction->scores = ew_judge_scores(NULL, (ew_forecast){0});
+    prediction->scores = ew_metrics_scores(NULL, (ew_row_predictions){0});
     if (rows.count == 0)
         return true;
     uint32_t classes =
         prediction->classes ? (uint32_t)ew_max(prediction->classes, table->classes) : 0;
     uint32_t bounds[] = {0, rows.count};
-    ew_forecast forecast = recode(work, rows, classes, &work->memory);
+    ew_row_predictions predicted = recode(work, rows, classes, &work->memory);
     const uint32_t *codes = count_up(&work->memory, has_probabilities(classes) ? classes : 0);
-    ew_judge judge;
-    if (!forecast.values || !codes ||
-        !ew_judge_init(
-            &judge,
-            (ew_judged_rows){rows.count, classes, truth, clusters, table->rows, 1, bounds, false},
+    ew_metrics metrics;
+    if (!predicted.values || !codes ||
+        !ew_metrics_init(
+            &metrics,
+            (ew_scored_rows){rows.count, classes, truth, clusters, table->rows, 1, bounds, false},
             &work->memory))
         return false;
-    prediction->scores = ew_judge_scores(&judge, forecast);
-    if (!classes && judge.target_variance == 0)
+    prediction->scores = ew_metrics_scores(&metrics, predicted);
+    if (!classes && metrics.target_variance == 0)
         prediction->scores.r2 = EW_NO_ESTIMATE;
-    if (judge.present_classes < 2) /* it would pass one class's sensitivity off as balanced */
+    if (metrics.present_classes < 2) /* it would pass one class's sensitivity off as balanced */
         prediction->scores.balanced_accuracy = EW_NO_ESTIMATE;
-    return ew_judge_classes(&judge, forecast, codes, classes, &result->arena, &prediction->report);
+    return ew_metrics_classes(&metrics, predicted, codes, classes, &result->arena,
+                              &prediction->report);
 }
 
 static ew_status apply(ew_runtime *runtime, applier *work, ew_model_kind model,
                        owned_prediction *result, ew_error *error) {
-    const ew_thawed *frozen = &work->frozen;
+    const ew_saved_model *frozen = &work->frozen;
     model = model == EW_MODEL_AUTO ? frozen->model : model;
     if (model > EW_MODEL_LINEAR)
         return EW_FAIL(error, EW_BAD_INPUT, "the model is none of ew_model_kind");
@@ -185,13 +187,14 @@ static ew_status apply(ew_runtime *runtime, applier *work, ew_model_kind model,
                        EW_MAX_REPORTED_CLASSES);
     EW_TRY(check_table(work->table, frozen, error));
     EW_TRY(predict(runtime, work, model, error));
-    ew_forecast forecast = recode(work, work->task.tests, frozen->table.classes, &result->arena);
+    ew_row_predictions predicted =
+        recode(work, work->task.tests, frozen->table.classes, &result->arena);
     result->prediction = (ew_predictions){.model = model,
                                           .rows = work->table->rows,
-                                          .values = forecast.values,
+                                          .values = predicted.values,
                                           .classes = frozen->table.classes,
-                                          .probabilities = forecast.probabilities};
-    return forecast.values && score(work, result) ? EW_OK : EW_FAIL_MEMORY(error);
+                                          .probabilities = predicted.probabilities};
+    return predicted.values && score(work, result) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
@@ -201,10 +204,10 @@ ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
     if (!result)
         return EW_FAIL_MEMORY(error);
     applier work = {.table = table};
-    ew_status status = ew_thaw(frozen, &work.frozen, error);
+    ew_status status = ew_open_model(frozen, &work.frozen, error);
     if (status == EW_OK)
         status = apply(runtime, &work, model, result, error);
-    ew_thawed_free(&work.frozen);
+    ew_saved_model_free(&work.frozen);
     ew_arena_free(&work.memory);
     if (status == EW_OK)
         *prediction = &result->prediction;

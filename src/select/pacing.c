@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "select/evaluator.h"
-#include "select/scorer.h"
+#include "select/fitness/evaluator.h"
+#include "select/search/scorer.h"
 #include "select/spread/spread.h"
 
 static const double STEP_SECONDS = 0.2;
@@ -160,7 +160,7 @@ ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *e
                                                  ew_runtime_new_id(study->scope.runtime), parts);
     for (size_t i = first; parts && !study->spread && i < end; i++)
         ew_evaluator_add_view(&evaluator, &parts[i - first],
-                              study->splits[i / width].strands[i % width].view,
+                              study->splits[i / width].resamples[i % width].view,
                               study->options.max_features);
     ew_status status = laggards && parts ? run_steps(study, first, end, &evaluator, laggards, error)
                                          : EW_FAIL_MEMORY(error);

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "runtime/flow.h"
-#include "select/evaluator.h"
+#include "select/fitness/evaluator.h"
 
 typedef struct scorer {
     ew_view view;

@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "select/permutation.h"
 #include "select/spread/spread.h"
-#include "select/statistics.h"
+#include "select/validate/metrics.h"
+#include "select/validate/permutation.h"
 
 typedef struct owned_selection {
     ew_selection selection;

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "select/folds.h"
 #include "select/logarithm.h"
-#include "select/order.h"
+#include "select/prepare/folds.h"
+#include "select/prepare/order.h"
 
 enum {
     /* These keep validation's time linear in the rows, and its memory small with many classes. */
@@ -24,9 +24,9 @@ enum {
 /* What an item must gain to enter. Among thousands some help by luck, so one pays more if it could
  * be luck on its own, or stands far down the shortlist; that luck falls with the root of the rows.
  * The price of classes is added to the loss, and that of a number is a share of it. */
-static const struct tariff {
-    double base, doubt, rank, cost;
-} CLASS_TARIFF = {0.01, 0.05, 0.4, 0.02}, NUMBER_TARIFF = {0.1, 2, 4, 0.2};
+static const struct rates {
+    double base, q_value, rank, cost;
+} CLASS_RATES = {0.01, 0.05, 0.4, 0.02}, NUMBER_RATES = {0.1, 2, 4, 0.2};
 
 size_t ew_candidate_bytes(const ew_problem *problem) {
     size_t table_bytes = problem->table->rows * problem->table->features * sizeof(float);
@@ -44,7 +44,7 @@ static size_t shortlist_length(const ew_select_options *options) {
     return options->keep_count + SHORTLIST_A_PLACE * free_places(options) + SHORTLIST_EXTRA;
 }
 
-size_t ew_split_survey_bytes(const ew_problem *problem) {
+size_t ew_split_screen_bytes(const ew_problem *problem) {
     return ew_scaler_bytes(problem->table) + problem->items * (sizeof(uint32_t) + sizeof(float)) +
            ew_min(problem->table->rows, MOST_REFERENCES + MOST_TESTS) * sizeof(uint32_t);
 }
@@ -105,23 +105,23 @@ static bool list_rows(const ew_scope *scope, ew_split *split) {
     return done;
 }
 
-ew_status ew_split_survey(const ew_scope *scope, ew_split *split, ew_error *error) {
+ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *error) {
     const ew_problem *problem = scope->problem;
     const ew_select_options *options = scope->options;
     if (!list_rows(scope, split))
         return EW_FAIL_MEMORY(error);
-    ew_survey *survey = &split->survey;
-    EW_TRY(ew_survey_features(scope->runtime, problem, split->references, options, survey, error));
-    if (!split->fold_of && survey->useful == 0)
+    ew_screen *screen = &split->screen;
+    EW_TRY(ew_screen_features(scope->runtime, problem, split->references, options, screen, error));
+    if (!split->fold_of && screen->useful == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "every %sfeature is constant%s, so none can be chosen",
                        options->max_cost > 0 ? "affordable " : "",
                        problem->table->confounders ? " after --adjust" : "");
     if (!ew_is_time_ordered(problem, options->order, split->references, &split->time_ordered))
         return EW_FAIL_MEMORY(error);
-    split->candidates = ew_count_affordable(scope, survey->ranking, survey->useful,
+    split->candidates = ew_count_affordable(scope, screen->ranking, screen->useful,
                                             ew_min(split->references.count, options->sample),
                                             ew_candidate_bytes(problem));
-    split->shortlist = survey->ranking;
+    split->shortlist = screen->ranking;
     return EW_OK;
 }
 
@@ -141,7 +141,7 @@ static ew_status build_view(const ew_scope *scope, const ew_split *split, ew_row
                             uint32_t number, ew_view *view, ew_error *error) {
     ew_view_plan plan = {.items = split->shortlist,
                          .item_count = split->task.space.candidates,
-                         .scaler = &split->survey.scaler};
+                         .scaler = &split->screen.scaler};
     uint32_t *blocks;
     bool ready =
         ew_split_sample(scope, split, rows, scope->options->sample, number, &plan.rows, &blocks);
@@ -170,19 +170,18 @@ static bool set_prices(const ew_scope *scope, ew_split *split) {
     if (kind == EW_FITNESS_ERROR || kind == EW_FITNESS_KMEANS || ew_scorer_searches(scope->options))
         return true;
     const ew_subset_space *space = &split->task.space;
-    struct tariff tariff = split->whole.classes ? CLASS_TARIFF : NUMBER_TARIFF;
+    struct rates rates = split->whole.classes ? CLASS_RATES : NUMBER_RATES;
     double rows = split->whole.rows.count, places = (double)free_places(scope->options), total = 0;
     for (uint32_t i = space->kept; space->costs && i < space->candidates; i++)
         total += space->costs[i];
     float *prices = ew_arena_allocate(&split->memory, space->candidates, sizeof *prices);
     for (uint32_t i = space->kept; prices && i < space->candidates; i++) {
-        double luck = tariff.doubt * split->survey.doubt[split->shortlist[i]];
+        double luck = rates.q_value * split->screen.q_values[split->shortlist[i]];
         if (space->head_start)
-            luck +=
-                tariff.rank / places * fmax(0, ew_logarithm(2 * (i - space->kept + 1) / places));
+            luck += rates.rank / places * fmax(0, ew_logarithm(2 * (i - space->kept + 1) / places));
         if (total > 0)
-            luck += tariff.cost * space->costs[i] * (space->candidates - space->kept) / total;
-        prices[i] = (float)(tariff.base / rows + luck / sqrt(rows));
+            luck += rates.cost * space->costs[i] * (space->candidates - space->kept) / total;
+        prices[i] = (float)(rates.base / rows + luck / sqrt(rows));
     }
     split->task.prices = prices;
     return prices != NULL;
@@ -198,25 +197,25 @@ static uint32_t count_shortlisted(const ew_scope *scope, const ew_split *split) 
         2 * ew_candidate_bytes(scope->problem) / ((size_t)options->resamples + 1));
 }
 
-static ew_status build_strand(const ew_scope *scope, ew_split *split, uint32_t number,
-                              ew_error *error) {
-    ew_strand *strand = &split->strands[number];
-    strand->view = scope->options->resamples ? &strand->resampled : &split->whole;
-    strand->task = split->task;
-    strand->task.view = strand->view;
-    strand->task.first_island = number * scope->options->islands;
+static ew_status build_resample(const ew_scope *scope, ew_split *split, uint32_t number,
+                                ew_error *error) {
+    ew_resample *resample = &split->resamples[number];
+    resample->view = scope->options->resamples ? &resample->resampled : &split->whole;
+    resample->task = split->task;
+    resample->task.view = resample->view;
+    resample->task.first_island = number * scope->options->islands;
     if (!scope->options->resamples)
         return EW_OK;
     ew_row_list rows;
     ew_status status = ew_resample_rows(scope->problem, split->references, number, &rows)
-                           ? build_view(scope, split, rows, number + 1, strand->view, error)
+                           ? build_view(scope, split, rows, number + 1, resample->view, error)
                            : EW_FAIL_MEMORY(error);
     free(rows.rows);
     return status;
 }
 
 ew_status ew_split_build(const ew_scope *scope, ew_split *split, ew_error *error) {
-    split->task = split->strands[0].task;
+    split->task = split->resamples[0].task;
     split->task.view = &split->whole;
     ew_subset_space *space = &split->task.space;
     space->candidates = count_shortlisted(scope, split);
@@ -225,13 +224,13 @@ ew_status ew_split_build(const ew_scope *scope, ew_split *split, ew_error *error
     if (!set_costs(scope, split) || !set_prices(scope, split))
         return EW_FAIL_MEMORY(error);
     for (uint32_t i = 0; i < ew_search_count(scope->options); i++)
-        EW_TRY(build_strand(scope, split, i, error));
+        EW_TRY(build_resample(scope, split, i, error));
     return EW_OK;
 }
 
 void ew_split_release_views(const ew_scope *scope, ew_split *split) {
-    for (size_t i = 0; split->strands && i < ew_search_count(scope->options); i++)
-        ew_view_free(&split->strands[i].resampled);
+    for (size_t i = 0; split->resamples && i < ew_search_count(scope->options); i++)
+        ew_view_free(&split->resamples[i].resampled);
     ew_view_free(&split->whole);
 }
 
@@ -240,6 +239,6 @@ void ew_split_release(const ew_scope *scope, ew_split *split) {
     free(split->references.rows);
     free(split->tests.rows);
     split->references = split->tests = (ew_row_list){0};
-    ew_survey_free(&split->survey);
+    ew_screen_free(&split->screen);
     ew_arena_free(&split->memory);
 }

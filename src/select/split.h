@@ -3,37 +3,37 @@
 #ifndef EW_SELECT_SPLIT_H
 #define EW_SELECT_SPLIT_H
 
-#include "select/islands.h"
 #include "select/scope.h"
-#include "select/survey.h"
+#include "select/screen/univariate.h"
+#include "select/search/islands.h"
 
 /* One search's own part. Its task and islands outlast the rest. */
-typedef struct ew_strand {
+typedef struct ew_resample {
     ew_view *view; /* `resampled`, or without resamples the split's `whole` */
     ew_view resampled;
     ew_subset_task task;
     ew_subset_islands *islands;
-} ew_strand;
+} ew_resample;
 
 typedef struct ew_split {
     const uint32_t *fold_of; /* NULL, or for each row its fold; the rows of `fold` are held out */
     uint32_t fold;
-    ew_strand *strands;
+    ew_resample *resamples;
     bool time_ordered;
-    uint32_t candidates; /* the head of the survey's ranking that is looked at further */
+    uint32_t candidates; /* the head of the screen's ranking that is looked at further */
 
     /* These are large, and exist only until ew_split_release. */
     ew_row_list references; /* the training rows, or a sample of very many */
     ew_row_list tests;      /* the held-out rows, likewise */
-    ew_survey survey;
+    ew_screen screen;
     uint32_t *shortlist; /* the items that searches draw on, best first */
     ew_view whole;       /* of those, on all training rows or a sample */
     ew_subset_task task; /* on that view */
     ew_arena memory;
 } ew_split;
 
-/* About how much a split holds once surveyed, and how much its views add. */
-size_t ew_split_survey_bytes(const ew_problem *problem);
+/* About how much a split holds once screened, and how much its views add. */
+size_t ew_split_screen_bytes(const ew_problem *problem);
 size_t ew_split_view_bytes(const ew_problem *problem, const ew_select_options *options);
 
 /* How many items down a ranking fit in `bytes` at `rows`; at least twice max_features. */
@@ -48,7 +48,7 @@ bool ew_split_sample(const ew_scope *scope, const ew_split *split, ew_row_list r
                      uint32_t number, ew_row_list *sample, uint32_t **blocks);
 
 /* The steps, in order. Between these two comes ew_make_shortlists. */
-ew_status ew_split_survey(const ew_scope *scope, ew_split *split, ew_error *error);
+ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *error);
 ew_status ew_split_build(const ew_scope *scope, ew_split *split, ew_error *error);
 void ew_split_release_views(const ew_scope *scope, ew_split *split);
 void ew_split_release(const ew_scope *scope, ew_split *split);

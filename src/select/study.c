@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "select/order.h"
-#include "select/repeats.h"
+#include "select/prepare/order.h"
+#include "select/prepare/repeats.h"
 
 enum {
     MOST_FRONT_POINTS = 128,
@@ -48,8 +48,8 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
     const ew_table *table = study->problem.table;
     size_t table_bytes = table->rows * table->features * sizeof(float),
            width = ew_search_count(options);
-    size_t survey = ew_split_survey_bytes(&study->problem);
-    size_t split = survey + ew_split_view_bytes(&study->problem, options) +
+    size_t screen = ew_split_screen_bytes(&study->problem);
+    size_t split = screen + ew_split_view_bytes(&study->problem, options) +
                    width * ew_subset_islands_bytes(space, options->islands, options->population);
     study->split_bytes = split;
     size_t budget = table_bytes / 8 * 7 + SPARE_BYTES,
@@ -57,7 +57,7 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
     budget -= ew_min(budget, overhead);
     size_t waves = ew_divide_up(study->count, ew_max(1, budget / split));
     study->wave = ew_divide_up(study->count, waves);
-    study->scope.spare_bytes = budget - ew_min(budget, study->wave * survey);
+    study->scope.spare_bytes = budget - ew_min(budget, study->wave * screen);
     double fronts = (double)ew_study_searches(study) * plan->front_size * (double)plan->genome_size;
     double needed = (double)(table_bytes + overhead + study->wave * split) + fronts;
     if (needed > SPARE_BYTES && needed > (double)ew_allowed_memory())
@@ -78,16 +78,16 @@ static bool create_split(ew_study *study, size_t index, const ew_subset_space *s
         split->fold_of = study->validation.fold_of + outcome / folds * study->problem.table->rows;
         split->fold = (uint32_t)(outcome % folds);
     }
-    split->strands = ew_arena_allocate(&study->memory, width, sizeof *split->strands);
-    for (size_t i = 0; split->strands && i < width; i++) {
-        ew_strand *strand = &split->strands[i];
-        strand->task = (ew_subset_task){.space = *space, .seed = study->options.seed};
-        strand->islands = ew_subset_islands_new(&strand->task, plan->islands, plan->population);
-        if (!strand->islands || !ew_search_init(&study->searches[index * width + i],
-                                                &ew_subset_algorithm, strand->islands, plan))
+    split->resamples = ew_arena_allocate(&study->memory, width, sizeof *split->resamples);
+    for (size_t i = 0; split->resamples && i < width; i++) {
+        ew_resample *resample = &split->resamples[i];
+        resample->task = (ew_subset_task){.space = *space, .seed = study->options.seed};
+        resample->islands = ew_subset_islands_new(&resample->task, plan->islands, plan->population);
+        if (!resample->islands || !ew_search_init(&study->searches[index * width + i],
+                                                  &ew_subset_algorithm, resample->islands, plan))
             return false;
     }
-    return split->strands != NULL;
+    return split->resamples != NULL;
 }
 
 static ew_status create_searches(ew_study *study, ew_error *error) {
@@ -136,8 +136,8 @@ void ew_study_close(ew_study *study) {
     size_t width = ew_search_count(&study->options);
     for (size_t i = 0; study->splits && study->searches && i < study->count; i++) {
         ew_split_release(&study->scope, &study->splits[i]);
-        for (size_t k = 0; study->splits[i].strands && k < width; k++) {
-            ew_subset_islands_free(study->splits[i].strands[k].islands);
+        for (size_t k = 0; study->splits[i].resamples && k < width; k++) {
+            ew_subset_islands_free(study->splits[i].resamples[k].islands);
             ew_search_free(&study->searches[i * width + k]);
         }
     }

@@ -3,7 +3,7 @@
 #ifndef EW_SELECT_STUDY_H
 #define EW_SELECT_STUDY_H
 
-#include "select/validation.h"
+#include "select/validate/validation.h"
 
 typedef struct ew_study_spread ew_study_spread;
 

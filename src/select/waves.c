@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "select/frozen.h"
-#include "select/members.h"
-#include "select/shortlist.h"
+#include "select/models/saved.h"
+#include "select/screen/shortlist.h"
+#include "select/search/members.h"
 #include "select/spread/spread.h"
 
 static ew_stop stop_of(const ew_study *study, const ew_search *search) {
@@ -66,8 +66,8 @@ static ew_status describe_selection(const ew_study *study, const ew_choice *choi
                                study->selection, error));
     if (study->options.fitness.kind == EW_FITNESS_KMEANS)
         return EW_OK;
-    return ew_freeze(scope, study->splits, choice->selected, study->results,
-                     &study->selection->frozen, error);
+    return ew_save_model(scope, study->splits, choice->selected, study->results,
+                         &study->selection->frozen, error);
 }
 
 /* Searches that were cut short are changed by this, so no checkpoint may follow an interruption. */
@@ -82,7 +82,7 @@ static void detach(ew_study *study, size_t index) {
     for (size_t i = 0; i < ew_search_count(&study->options); i++) {
         if (stop_of(study, &searches[i]) == EW_STOP_INTERRUPTED)
             study->selection->stop = EW_STOP_INTERRUPTED;
-        ew_subset_islands_detach(split->strands[i].islands, &searches[i].front);
+        ew_subset_islands_detach(split->resamples[i].islands, &searches[i].front);
     }
     ew_split_release_views(&study->scope, split);
 }
@@ -130,8 +130,9 @@ ew_status ew_study_attach(ew_study *study, size_t index, ew_error *error) {
         places[split->shortlist[i]] = i;
     ew_status status = EW_OK;
     for (size_t i = 0; status == EW_OK && i < ew_search_count(&study->options); i++)
-        status = ew_subset_islands_attach(
-            split->strands[i].islands, &ew_study_searches_of(study, index)[i].front, places, items);
+        status =
+            ew_subset_islands_attach(split->resamples[i].islands,
+                                     &ew_study_searches_of(study, index)[i].front, places, items);
     free(places);
     if (status == EW_BAD_INPUT)
         return EW_FAIL(error, status, "%s is damaged; start again in another folder",
@@ -143,7 +144,7 @@ ew_status ew_study_attach(ew_study *study, size_t index, ew_error *error) {
 static ew_status prepare(ew_study *study, size_t first, size_t *end, ew_error *error) {
     for (size_t index = first; index < *end; index++) {
         if (ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
-            EW_TRY(ew_split_survey(&study->scope, &study->splits[index], error));
+            EW_TRY(ew_split_screen(&study->scope, &study->splits[index], error));
         else if (index == 0)
             return EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
         else

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/cuda/compiler.h"
-#include "select/device/source.h"
+#include "select/fitness/device/source.h"
 #include "tests/devices/support.h"
 
 enum { FUTURE_DRIVER = 20000, VOLTA = 70, HOPPER = 90 };

@@ -6,7 +6,7 @@
 
 #include "../core/made_table.h"
 #include "../core/testing.h"
-#include "select/permutation.h"
+#include "select/validate/permutation.h"
 
 enum { ROWS = 60, FEATURES = 30 };
 

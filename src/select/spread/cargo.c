@@ -46,9 +46,10 @@ void ew_transfer_shortlist(ew_record *record, ew_arena *arena, ew_shortlist *lis
 }
 
 void ew_transfer_unit(ew_record *record, const ew_study *study, uint32_t task, ew_address address) {
-    size_t end = task == EW_TASK_CONCLUSION ? ew_search_count(&study->options) : address.strand + 1;
-    for (size_t strand = address.strand; strand < end; strand++) {
-        ew_search *search = &ew_study_searches_of(study, address.split)[strand];
+    size_t end =
+        task == EW_TASK_CONCLUSION ? ew_search_count(&study->options) : address.resample + 1;
+    for (size_t resample = address.resample; resample < end; resample++) {
+        ew_search *search = &ew_study_searches_of(study, address.split)[resample];
         ew_subset_islands_record_as_attached(search->state, true);
         if (task == EW_TASK_ISLAND)
             ew_search_transfer_island(search, address.island, record);
@@ -83,12 +84,12 @@ void ew_transfer_outcome(ew_record *record, ew_study *study, size_t split) {
     size_t rows = outcome->tests.count, entries = ew_entry_count(&study->validation);
     EW_RECORD_OPTIONAL(record, work, outcome->tests.rows, rows);
     if (record->reading)
-        outcome->forecasts = ew_arena_allocate(work, entries, sizeof *outcome->forecasts);
-    record->failed |= !outcome->forecasts;
+        outcome->predicted = ew_arena_allocate(work, entries, sizeof *outcome->predicted);
+    record->failed |= !outcome->predicted;
     for (size_t i = 0; !record->failed && i < entries; i++) {
-        ew_forecast *forecast = &outcome->forecasts[i];
-        EW_RECORD_OPTIONAL(record, work, forecast->values, rows);
-        EW_RECORD_OPTIONAL(record, work, forecast->probabilities,
+        ew_row_predictions *predicted = &outcome->predicted[i];
+        EW_RECORD_OPTIONAL(record, work, predicted->values, rows);
+        EW_RECORD_OPTIONAL(record, work, predicted->probabilities,
                            rows * study->problem.stratum_count);
     }
 }

@@ -24,7 +24,7 @@ typedef struct ew_study_terms {
 /* Then each unit has its address, its split's shortlist unless the unit before had the same split,
  * and its state. */
 typedef struct ew_address {
-    uint32_t split, strand, island;
+    uint32_t split, resample, island;
 } ew_address;
 
 /* The searches draw on the first `used` items. One more follows if there is one, since it shows

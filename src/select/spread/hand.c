@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "select/evaluator.h"
-#include "select/shortlist.h"
+#include "select/fitness/evaluator.h"
+#include "select/screen/shortlist.h"
 #include "select/spread/cargo.h"
 
 typedef struct replica {
@@ -53,7 +53,7 @@ static void drop_before(replica *own, size_t end) {
             drop(own, index, true);
 }
 
-static ew_status survey(replica *own, size_t index, ew_error *error) {
+static ew_status screen(replica *own, size_t index, ew_error *error) {
     size_t oldest = index;
     for (size_t other = 0; own->built >= own->most_built && other < own->study.count; other++)
         if (own->used[other] && (oldest == index || own->used[other] < own->used[oldest]))
@@ -63,7 +63,7 @@ static ew_status survey(replica *own, size_t index, ew_error *error) {
     own->used[index] = own->batch;
     own->built++;
     own->evaluator.type = NULL;
-    return ew_split_survey(&own->study.scope, &own->study.splits[index], error);
+    return ew_split_screen(&own->study.scope, &own->study.splits[index], error);
 }
 
 static ew_status build(replica *own, size_t index, ew_error *error) {
@@ -86,7 +86,7 @@ static ew_status hold(replica *own, size_t index, ew_record *in, ew_error *error
         own->used[index] = own->batch;
         return EW_OK;
     }
-    EW_TRY(survey(own, index, error));
+    EW_TRY(screen(own, index, error));
     split->shortlist = list.items ? list.items : split->shortlist;
     return build(own, index, error);
 }
@@ -95,7 +95,7 @@ static ew_status make_shortlists(replica *own, const batch *work, ew_record *out
     ew_study *study = &own->study;
     size_t first = work->addresses->split;
     for (size_t index = first; index < first + work->count; index++)
-        EW_TRY(ew_hand_goes_on(own->hand) ? survey(own, index, error) : EW_INTERRUPTED);
+        EW_TRY(ew_hand_goes_on(own->hand) ? screen(own, index, error) : EW_INTERRUPTED);
     EW_TRY(ew_make_shortlists(&study->scope, study->splits + first, work->count, error));
     for (size_t index = first; index < first + work->count; index++) {
         const ew_split *split = &study->splits[index];
@@ -118,7 +118,7 @@ static void ready_evaluator(replica *own, batch *work) {
         for (size_t i = 0, part = 0; i < ew_study_searches(study); i++)
             if (own->used[i / width])
                 ew_evaluator_add_view(&own->evaluator, &own->parts[part++],
-                                      study->splits[i / width].strands[i % width].view,
+                                      study->splits[i / width].resamples[i % width].view,
                                       study->options.max_features);
     }
     if (!own->evaluator.type->encode)
@@ -148,7 +148,7 @@ static ew_status step(replica *own, batch *work, ew_record *out, ew_error *error
     ready_evaluator(own, work);
     for (uint32_t i = 0; i < work->count; i++) {
         ew_address address = work->addresses[i];
-        work->searches[i] = &ew_study_searches_of(&own->study, address.split)[address.strand];
+        work->searches[i] = &ew_study_searches_of(&own->study, address.split)[address.resample];
         work->searches[i]->generation = work->terms.from;
         work->islands[i] = address.island;
     }

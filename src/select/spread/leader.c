@@ -117,12 +117,12 @@ static ew_round start_round(ew_study_spread *spread, ew_study_task task, size_t 
 static ew_status attach(ew_study *study, size_t index, const ew_shortlist *list, ew_error *error) {
     ew_split *split = &study->splits[index];
     split->whole.items = split->shortlist = list->items;
-    split->task = split->strands[0].task;
+    split->task = split->resamples[0].task;
     split->task.view = &split->whole;
     split->task.space.candidates = list->used;
     split->task.space.max_size = (uint32_t)ew_min(split->task.space.max_size, list->used);
     for (size_t i = 0; i < ew_search_count(&study->options); i++)
-        split->strands[i].task = split->task;
+        split->resamples[i].task = split->task;
     return ew_study_attach(study, index, error);
 }
 
@@ -248,7 +248,7 @@ static size_t plan_wave(const ew_study *study, ew_world_size size) {
     size_t width = ew_search_count(options);
     size_t wanted =
         UNITS_EACH * ew_max(size.ranks, ew_divide_up(size.threads, width * options->islands));
-    size_t islands = width * ew_subset_islands_bytes(&study->splits->strands->task.space,
+    size_t islands = width * ew_subset_islands_bytes(&study->splits->resamples->task.space,
                                                      options->islands, options->population);
     double held = (double)(ew_splits_held(study, size.ranks_at_home) - 1) * size.gain;
     double most = fmin(held, (double)ew_allowed_memory() / 8 / (double)islands);

@@ -1,0 +1,53 @@
+/* The known-answer check. Its questions reach every thread of a group, both formulas, ties,
+ * shared blocks and a padded tile. Rounding shows too, as the losses weigh far more than usual. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "kernels/launch.h"
+#include "kernels/random.h"
+#include "select/fitness/device/codec.h"
+
+enum { ROWS = 133, DIMENSIONS = 35, CLASSES = 3, HEAVY = 1 << 10 };
+
+static bool make_view(ew_fitness_options fitness, uint32_t rows, ew_view *view) {
+    uint32_t stride = (uint32_t)ew_round_up(rows, EW_TILE);
+    *view = (ew_view){.fitness = fitness,
+                      .rows = {rows, stride, fitness.neighbours, .shared_blocks = true}};
+    if (!ew_view_allocate(view, DIMENSIONS))
+        return false;
+    ew_random random = ew_random_stream(rows, 0, 0, 0);
+    for (uint32_t row = 0; row < rows; row++) {
+        uint32_t class = row * CLASSES / rows;
+        ew_view_row(view, EW_TARGET_ROW)[row] = (float)class;
+        ew_view_row(view, EW_BLOCK_ROW)[row] = (float)ew_random_below(&random, rows);
+        ew_view_row(view, EW_WEIGHT_ROW)[row] = (float)(EW_LOSS_UNIT + row) * HEAVY;
+        for (uint32_t d = 0; d < DIMENSIONS; d++) {
+            uint32_t levels = d < 2 ? 3 : 1000003;
+            ew_view_row(view, EW_FIRST_VALUE_ROW + d)[row] =
+                3 * (float)ew_random_below(&random, levels) / (float)levels - 1.4F;
+        }
+    }
+    return true;
+}
+
+ew_status ew_subsets_check(ew_variant variant, ew_open_device *device, ew_error *error) {
+    static const uint32_t sizes[] = {2, EW_DIRECT_DIMENSIONS, EW_DIRECT_DIMENSIONS + 1, DIMENSIONS};
+    enum { QUESTIONS = sizeof sizes / sizeof *sizes };
+    ew_fitness_options fitness = ew_variant_fitness(variant);
+    ew_view view;
+    if (!make_view(fitness, ROWS, &view))
+        return EW_FAIL_MEMORY(error);
+    ew_bytes part = {0};
+    ew_evaluator evaluator = ew_subset_evaluator(&fitness, 0, &part);
+    ew_evaluator_add_view(&evaluator, &part, &view, DIMENSIONS);
+    uint32_t features[DIMENSIONS];
+    ew_request requests[QUESTIONS];
+    for (uint32_t i = 0; i < DIMENSIONS; i++)
+        features[i] = i;
+    for (size_t i = 0; i < QUESTIONS; i++)
+        ew_ask_for_subset(&requests[i], (ew_subset_request){&view, features, sizes[i]});
+    ew_status status = ew_device_verify(device, &evaluator, requests, QUESTIONS, error);
+    ew_view_free(&view);
+    return status;
+}

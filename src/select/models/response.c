@@ -1,0 +1,113 @@
+#include "select/models/response.h"
+
+static void standardise(ew_response *response, const ew_training_set *training_set) {
+    uint32_t count = training_set->rows.count;
+    double sum = 0, squares = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += training_set->targets[i] - training_set->targets[0];
+    response->centre = training_set->targets[0] + sum / count;
+    for (uint32_t i = 0; i < count; i++)
+        squares += (training_set->targets[i] - response->centre) *
+                   (training_set->targets[i] - response->centre);
+    response->spread = squares > 0 ? sqrt(squares / count) : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        response->targets[i] =
+            (float)((training_set->targets[i] - response->centre) / response->spread);
+        response->weights[i] = 1;
+    }
+}
+
+bool ew_response_init(ew_response *response, const ew_kernels *kernels,
+                      const ew_training_set *training_set, ew_arena *arena) {
+    uint32_t width = (uint32_t)ew_round_up(training_set->rows.count, EW_TILE);
+    uint32_t outputs = ew_outputs_for(training_set->classes);
+    *response = (ew_response){.kernels = kernels,
+                              .logistic = training_set->classes > 0,
+                              .outputs = outputs,
+                              .width = width,
+                              .targets = ew_floats(arena, (size_t)outputs * width),
+                              .weights = ew_floats(arena, width),
+                              .spare = ew_floats(arena, width)};
+    if (!response->targets || !response->weights || !response->spare)
+        return false;
+    if (!training_set->classes)
+        standardise(response, training_set);
+    for (uint32_t i = 0; training_set->classes && i < training_set->rows.count; i++) {
+        size_t class = (size_t)training_set->targets[i];
+        response->targets[outputs == 1 ? i : class * width + i] = outputs == 1 ? (float)class : 1;
+        response->weights[i] = (float)training_set->class_weights[class];
+    }
+    return true;
+}
+
+void ew_find_probabilities(const ew_kernels *kernels, uint32_t outputs, uint32_t width,
+                           float *restrict scores, float *restrict spare) {
+    size_t size = (size_t)outputs * width;
+    if (outputs == 1) {
+        kernels->exponentiate(scores, width);
+        for (size_t row = 0; row < width; row++)
+            scores[row] /= 1 + scores[row];
+        return;
+    }
+    memcpy(spare, scores, width * sizeof *spare);
+    for (size_t first = width; first < size; first += width)
+        for (size_t row = 0; row < width; row++)
+            spare[row] = scores[first + row] > spare[row] ? scores[first + row] : spare[row];
+    for (size_t first = 0; first < size; first += width)
+        for (size_t row = 0; row < width; row++)
+            scores[first + row] -= spare[row];
+    kernels->exponentiate(scores, size);
+    memset(spare, 0, width * sizeof *spare);
+    for (size_t first = 0; first < size; first += width)
+        for (size_t row = 0; row < width; row++)
+            spare[row] += scores[first + row];
+    for (size_t row = 0; row < width; row++)
+        spare[row] = 1 / spare[row];
+    for (size_t first = 0; first < size; first += width)
+        for (size_t row = 0; row < width; row++)
+            scores[first + row] *= spare[row];
+}
+
+void ew_find_residuals(const ew_response *response, const float *scores,
+                       float *restrict residuals) {
+    size_t size = ew_response_size(response), width = response->width;
+    memcpy(residuals, scores, size * sizeof *residuals);
+    if (response->logistic)
+        ew_find_probabilities(response->kernels, response->outputs, response->width, residuals,
+                              response->spare);
+    const float *targets = response->targets, *weights = response->weights;
+    for (size_t first = 0; first < size; first += width) {
+        for (size_t row = 0; row < width; row++) {
+            float residual = (residuals[first + row] - targets[first + row]) * weights[row];
+            residuals[first + row] = fabsf(residual) > 1e-15F ? residual : 0; /* no denormals */
+        }
+    }
+}
+
+void ew_find_gradient(const ew_response *response, ew_columns columns, const float *residuals,
+                      float *gradient) {
+    enum { COLUMNS_IN_CACHE = 4 };
+    size_t outputs = response->outputs, step = outputs == 1 ? columns.count : COLUMNS_IN_CACHE;
+    for (size_t first = 0; first < columns.count; first += step) {
+        ew_columns some = columns;
+        some.values += first * columns.stride;
+        some.count = (uint32_t)ew_min(step, columns.count - first);
+        for (size_t output = 0; output < outputs; output++)
+            response->kernels->dots(residuals + output * response->width, some,
+                                    gradient + first * outputs + output, outputs);
+    }
+}
+
+double ew_dot(const ew_kernels *kernels, const float *a, const float *b, size_t count) {
+    enum { FLOATS_A_SUM = 1 << 12 }; /* longer sums would lose digits */
+    double total = 0;
+    count = ew_round_up(count, EW_TILE);
+    for (size_t first = 0; first < count; first += FLOATS_A_SUM) {
+        float sum;
+        kernels->dots(a + first,
+                      (ew_columns){b + first, 1, (uint32_t)ew_min(FLOATS_A_SUM, count - first), 0},
+                      &sum, 1);
+        total += sum;
+    }
+    return total;
+}

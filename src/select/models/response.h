@@ -1,0 +1,62 @@
+/* What the linear solvers share: the target as columns, and the slope of the loss. All sums have
+ * one order, so every instruction set gives the same bits. */
+#ifndef EW_SELECT_MODELS_RESPONSE_H
+#define EW_SELECT_MODELS_RESPONSE_H
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "select/fitness/cpu/kernels.h"
+#include "select/models/training_set.h"
+
+/* Scores, residuals and targets are [output * width + row]. Coefficients and gradients are
+ * [column * outputs + output]. Two classes need one output: the log odds of the second. */
+typedef struct ew_response {
+    const ew_kernels *kernels;
+    bool logistic; /* else the loss is half the squared error */
+    uint32_t outputs, width;
+    float *targets;
+    float *weights;        /* one a row; 0 for padding */
+    float *spare;          /* likewise */
+    double centre, spread; /* that were taken out of a numeric target */
+} ew_response;
+
+static inline uint32_t ew_outputs_for(uint32_t classes) {
+    return classes <= 2 ? 1 : classes;
+}
+
+static inline size_t ew_response_size(const ew_response *response) {
+    return (size_t)response->outputs * response->width;
+}
+
+/* Classes get the logistic loss. Returns false without memory. */
+bool ew_response_init(ew_response *response, const ew_kernels *kernels,
+                      const ew_training_set *training_set, ew_arena *arena);
+
+/* In place, from scores. `spare` has room for `width` floats. */
+void ew_find_probabilities(const ew_kernels *kernels, uint32_t outputs, uint32_t width,
+                           float *scores, float *spare);
+
+/* Each row's weighted slope of the loss in its scores. */
+void ew_find_residuals(const ew_response *response, const float *scores, float *residuals);
+
+static inline void ew_find_scores(const ew_kernels *kernels, ew_columns columns,
+                                  const float *coefficients, uint32_t outputs, float *scores) {
+    memset(scores, 0, (size_t)outputs * columns.width * sizeof *scores);
+    kernels->combine(columns, (ew_weights){coefficients, outputs, outputs, 1}, scores);
+}
+
+void ew_find_gradient(const ew_response *response, ew_columns columns, const float *residuals,
+                      float *gradient);
+
+/* Both are padded with zeros to a multiple of EW_TILE. */
+double ew_dot(const ew_kernels *kernels, const float *a, const float *b, size_t count);
+
+/* Zeroed and padded so. */
+static inline float *ew_floats(ew_arena *arena, size_t count) {
+    unsigned char *room =
+        ew_arena_allocate(arena, ew_round_up(count, EW_TILE) + EW_TILE, sizeof(float));
+    return room ? (float *)(room + -(uintptr_t)room % EW_CACHE_LINE) : NULL;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* The selected panel's scaling and models, as ew_frozen's bytes. docs/output.md gives the layout.
+ */
+#ifndef EW_SELECT_MODELS_SAVED_H
+#define EW_SELECT_MODELS_SAVED_H
+
+#include "select/models/linear.h"
+#include "select/split.h"
+
+/* It points into itself, so it must stay where it is. */
+typedef struct ew_saved_model {
+    uint32_t model;              /* the selection's ew_model_kind */
+    ew_table table, confounders; /* only their counts and levels; the table's classes too */
+    ew_scaler scaler;
+    uint32_t *class_codes;        /* one a class of the training set */
+    ew_training_set training_set; /* without rows; for a linear model only its classes */
+    ew_columns references;        /* the training set's design, for k-NN; else zero */
+    ew_linear_model linear;       /* its coefficients are NULL for too many classes */
+    ew_arena memory;
+} ew_saved_model;
+
+/* Fits the models on the split's training rows. The bytes live in the arena. */
+ew_status ew_save_model(const ew_scope *scope, const ew_split *split, const ew_front_point *panel,
+                        ew_arena *arena, ew_frozen *frozen, ew_error *error);
+
+/* Call ew_saved_model_free even after a failure. */
+ew_status ew_open_model(ew_frozen frozen, ew_saved_model *saved, ew_error *error);
+void ew_saved_model_free(ew_saved_model *saved);
+
+#endif

@@ -1,0 +1,138 @@
+#include "select/prepare/scaler.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "runtime/job.h"
+
+enum { CELLS_A_JOB = 1 << 13 };
+/* Adjusted categories obey the bounds of any scaled value, and are left as they are otherwise. */
+static const ew_scale UNCHANGED = {.low = -INFINITY, .high = INFINITY, .factor = 1};
+
+size_t ew_scaler_bytes(const ew_table *table) {
+    size_t bytes = table->features * sizeof(ew_scale);
+    if (!table->confounders)
+        return bytes;
+    size_t effects = 2 * sizeof(float) * ew_count_terms(table->confounders);
+    for (size_t feature = 0; feature < table->features; feature++)
+        bytes += sizeof(size_t) + ew_feature_dimensions(table, feature) * effects;
+    return bytes;
+}
+
+bool ew_scaler_init(ew_scaler *scaler, const ew_table *table, const ew_table *confounders) {
+    *scaler = (ew_scaler){.table = table};
+    ew_arena *memory = &scaler->memory;
+    scaler->scales = ew_arena_allocate(memory, table->features, sizeof(ew_scale));
+    if (!confounders || !scaler->scales)
+        return scaler->scales != NULL;
+    scaler->adjustment = (ew_adjustment){
+        confounders, ew_arena_allocate(memory, confounders->features, sizeof(ew_scale)),
+        ew_count_terms(confounders)};
+    size_t *first = ew_arena_allocate(memory, table->features + 1, sizeof *first);
+    if (!first || !scaler->adjustment.scales)
+        return false;
+    for (size_t feature = 0; feature < table->features; feature++)
+        first[feature + 1] = first[feature] + ew_feature_dimensions(table, feature);
+    scaler->first_dimension = first;
+    scaler->effects = ew_arena_allocate(memory, first[table->features],
+                                        ew_effect_floats(&scaler->adjustment) * sizeof(float));
+    return scaler->effects != NULL;
+}
+
+void ew_scaler_free(ew_scaler *scaler) {
+    ew_arena_free(&scaler->memory);
+    *scaler = (ew_scaler){0};
+}
+
+/* What the effects are fitted to and removed from: a number as it stands, or a scaled category. */
+static void gather(const ew_scaler *scaler, size_t feature, uint32_t dimension, ew_row_list rows,
+                   float *values) {
+    const float *column = ew_column(scaler->table, feature);
+    uint32_t levels = ew_levels(scaler->table, feature);
+    if (levels)
+        ew_apply_scale(&scaler->scales[feature], column, levels, dimension, rows, values);
+    for (uint32_t i = 0; !levels && i < rows.count; i++)
+        values[i] = column[rows.rows[i]];
+}
+
+void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,
+                        ew_row_list rows, float *scaled) {
+    const ew_scale *scale = &scaler->scales[feature];
+    uint32_t levels = ew_levels(scaler->table, feature);
+    if (!scaler->effects) {
+        ew_apply_scale(scale, ew_column(scaler->table, feature), levels, dimension, rows, scaled);
+        return;
+    }
+    gather(scaler, feature, dimension, rows, scaled);
+    ew_remove_effects(&scaler->adjustment, rows, ew_effects_of(scaler, feature, dimension), scaled);
+    ew_apply_scale(levels ? &UNCHANGED : scale, scaled, 0, 0, (ew_row_list){NULL, rows.count},
+                   scaled);
+}
+
+float *ew_scale_columns(const ew_scaler *scaler, ew_feature_list list, ew_row_list rows,
+                        size_t stride, float *scaled) {
+    for (size_t i = 0; i < list.count; i++)
+        for (uint32_t d = 0; d < ew_feature_dimensions(scaler->table, list.features[i]);
+             d++, scaled += stride)
+            ew_scale_dimension(scaler, list.features[i], d, rows, scaled);
+    return scaled;
+}
+
+typedef struct fitter {
+    ew_scaler *scaler;
+    ew_row_list training;
+    ew_feature_list list;
+    size_t features_a_job;
+    bool tame;
+} fitter;
+
+static void fit_feature(const fitter *work, size_t feature, float *values, void *scratch) {
+    ew_scaler *scaler = work->scaler;
+    ew_row_list rows = work->training;
+    uint32_t levels = ew_levels(scaler->table, feature);
+    if (levels || !scaler->effects)
+        scaler->scales[feature] =
+            ew_fit_scale(ew_column(scaler->table, feature), levels, rows, work->tame, scratch);
+    for (uint32_t d = 0; scaler->effects && d < ew_feature_dimensions(scaler->table, feature);
+         d++) {
+        gather(scaler, feature, d, rows, values);
+        ew_scale scale = ew_fit_effects(&scaler->adjustment, rows, values,
+                                        ew_effects_of(scaler, feature, d), scratch);
+        if (!levels)
+            scaler->scales[feature] = scale;
+    }
+}
+
+static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
+    const fitter *work = context;
+    size_t rows = work->training.count, begin = job * work->features_a_job;
+    size_t bytes = ew_adjustment_scratch_bytes(&work->scaler->adjustment, rows);
+    unsigned char *scratch = ew_workspace_scratch(workspace, bytes + rows * sizeof(float));
+    for (size_t i = begin; scratch && i < ew_min(begin + work->features_a_job, work->list.count);
+         i++)
+        fit_feature(work, work->list.features ? work->list.features[i] : i,
+                    (float *)(scratch + bytes), scratch);
+    return scratch != NULL;
+}
+
+ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
+                        ew_feature_list list, ew_scaler *scaler, ew_error *error) {
+    static const ew_job_kind fit_job = {.run = fit_some};
+    const ew_table *confounders = problem->table->confounders;
+    if (!ew_scaler_init(scaler, problem->table, confounders))
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; confounders && i < confounders->features; i++) {
+        float *scratch = ew_allocate(ew_scale_scratch_floats(training.count), sizeof *scratch);
+        if (!scratch)
+            return EW_FAIL_MEMORY(error);
+        scaler->adjustment.scales[i] = ew_fit_scale(
+            ew_column(confounders, i), ew_levels(confounders, i), training, true, scratch);
+        free(scratch);
+    }
+    fitter work = {scaler, training, list, ew_divide_up(CELLS_A_JOB, training.count),
+                   ew_tames(problem)};
+    return ew_runtime_run(runtime, &fit_job, &work, ew_divide_up(list.count, work.features_a_job),
+                          error);
+}

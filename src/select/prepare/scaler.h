@@ -1,0 +1,42 @@
+/* All that is done to a table's columns before a model sees them: adjusting for confounders,
+ * fencing, z-scoring and filling. It is fitted on training rows, and serves any rows. */
+#ifndef EW_SELECT_PREPARE_SCALER_H
+#define EW_SELECT_PREPARE_SCALER_H
+
+#include "select/prepare/adjustment.h"
+
+typedef struct ew_scaler {
+    const ew_table *table;
+    ew_scale *scales; /* one a feature */
+    /* The rest is zero without confounders. */
+    ew_adjustment adjustment;
+    size_t *first_dimension; /* one a feature, and the end */
+    float *effects;          /* dimension by dimension */
+    ew_arena memory;
+} ew_scaler;
+
+/* About how much a fitted scaler holds. */
+size_t ew_scaler_bytes(const ew_table *table);
+
+/* Makes the arrays, all zero. `confounders` may be NULL. Returns false without memory. */
+bool ew_scaler_init(ew_scaler *scaler, const ew_table *table, const ew_table *confounders);
+void ew_scaler_free(ew_scaler *scaler);
+
+static inline float *ew_effects_of(const ew_scaler *scaler, size_t feature, uint32_t dimension) {
+    return scaler->effects +
+           (scaler->first_dimension[feature] + dimension) * ew_effect_floats(&scaler->adjustment);
+}
+
+/* Fits the listed features; a list without `features` means the first `count`. Call ew_scaler_free
+ * even after a failure. */
+ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
+                        ew_feature_list list, ew_scaler *scaler, ew_error *error);
+
+void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,
+                        ew_row_list rows, float *scaled);
+
+/* Writes every dimension of the listed features, `stride` floats apart. Returns their end. */
+float *ew_scale_columns(const ew_scaler *scaler, ew_feature_list list, ew_row_list rows,
+                        size_t stride, float *scaled);
+
+#endif
