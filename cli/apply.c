@@ -34,7 +34,7 @@ typedef struct apply_job {
 
 static const option_spec apply_options[] = {
     {"model", "NAME", OPTION_TEXT, offsetof(apply_job, model_name),
-     "knn or linear (default: the run's)"},
+     "blend, knn or linear (default: the run's)"},
     {"allow-new-sites", NULL, OPTION_FLAG, offsetof(apply_job, new_sites),
      "give a batch or site that the run lacked the mean correction"},
     {"out", "DIR", OPTION_TEXT, offsetof(apply_job, folder.path),
@@ -115,7 +115,7 @@ static json_t *result_json(const ew_dataset *dataset, const ew_predictions *pred
                         class_report_json(dataset, &prediction->report));
     return merged_json(json_pack("{so ss ss ss so so so so}", "rows", count_json(prediction->rows),
                                  "task", prediction->classes ? "classification" : "regression",
-                                 "model", model_name(prediction->model), "target",
+                                 "model", ew_model_kind_name(prediction->model), "target",
                                  ew_dataset_target_name(dataset), "classes",
                                  class_names_json(dataset, ew_dataset_table(dataset)->classes),
                                  "selected", selected, "unseen", unseen, "scores", scores),
@@ -220,7 +220,7 @@ static ew_status read_run(apply_job *job, const char *run, ew_error *error) {
 static ew_status apply(apply_job *job, const char *run, const char *table, ew_error *error) {
     ew_model_kind model;
     char path[PATH_MAX];
-    EW_TRY(read_model_name(job->model_name, &model, error));
+    EW_TRY(ew_model_kind_from_name(job->model_name ? job->model_name : "auto", &model, error));
     EW_TRY(read_run(job, run, error));
     if (job->folder.path && access(path_in_folder(&job->folder, MODEL_FILE, path), F_OK) == 0)
         return EW_FAIL(error, EW_BAD_INPUT,

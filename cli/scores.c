@@ -78,7 +78,10 @@ double headline_of(const ew_scores *scores) {
 
 model_words describe_model(ew_model_kind model, bool classes, uint32_t neighbours) {
     model_words words = {"k-NN"};
-    if (model == EW_MODEL_LINEAR)
+    if (model == EW_MODEL_BLEND)
+        snprintf(words.text, sizeof words.text, "%s",
+                 classes ? "the LDA blend" : "a Gaussian process");
+    else if (model == EW_MODEL_LINEAR)
         snprintf(words.text, sizeof words.text, "%s regression", classes ? "logistic" : "ridge");
     else if (neighbours)
         snprintf(words.text, sizeof words.text, "%u-NN", neighbours);

@@ -31,7 +31,7 @@ static const option_spec panel_options[] = {
      "the most features, or groups, in a subset (default 50)"},
     {"keep", "COLS", OPTION_LIST, IN_JOB(keep), "features that every subset holds"},
     {"model", "NAME", OPTION_TEXT, IN_JOB(model),
-     "to aim at and report first: knn (default) or linear"},
+     "to aim at and report first: blend (default), knn or linear"},
     {"feature-groups", "FILE", OPTION_TEXT, IN_JOB(grouping_options.groups),
      "choose whole groups: columns feature and group, or .gmt"},
     {"feature-pattern", "REGEX", OPTION_TEXT, IN_JOB(grouping_options.pattern),
@@ -67,7 +67,7 @@ static const option_spec search_options[] = {
     {"islands", "N", OPTION_COUNT, IN_JOB(options.islands),
      "of each search (default 1, or 4 without resamples)"},
     {"sample", "N", OPTION_COUNT, IN_JOB(options.sample),
-     "the most rows that a search scores on (default 1024)"},
+     "the most rows that a search scores on (default 4096 or 1024)"},
     {0}};
 
 static ew_status read_order(const char *name, ew_row_order *order, ew_error *error) {
@@ -99,8 +99,9 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, e
                 selection->frozen.size ? ", reduced.csv and model" : " and reduced.csv",
                 job->folder.path,
                 selection->options.model == EW_MODEL_KNN
-                    ? "The model holds the rows' selected features and targets; that of --model "
-                      "linear does not.\n"
+                    ? "The model holds the rows' selected features and targets; that of another "
+                      "--model "
+                      "does not.\n"
                     : "");
     if (selection->stop == EW_STOP_INTERRUPTED)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
@@ -145,7 +146,7 @@ static ew_status search(select_job *job, ew_error *error) {
 
 static ew_status select_features(select_job *job, const char *path, ew_error *error) {
     EW_TRY(read_order(job->order, &job->options.order, error));
-    EW_TRY(read_model_name(job->model, &job->options.model, error));
+    EW_TRY(ew_model_kind_from_name(job->model ? job->model : "auto", &job->options.model, error));
     if (job->options.max_cost == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--max-cost must be above 0");
     job->options.max_cost = fmax(0, job->options.max_cost);

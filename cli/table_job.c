@@ -1,7 +1,5 @@
 #include "cli/table_job.h"
 
-#include <strings.h>
-
 #include "base/clock.h"
 #include "base/error.h"
 
@@ -37,23 +35,10 @@ const option_spec table_options[] = {
 
 const option_spec fitness_options[] = {
     {"fitness", "NAME", OPTION_TEXT, IN_JOB(fitness_name),
-     "margin, error, regression, linear or kmeans"},
+     "ridge, margin, error, regression, linear or kmeans"},
     {"neighbours", "K", OPTION_COUNT, IN_JOB(fitness.neighbours), "of k-NN (default 5)"},
     {"clusters", "K", OPTION_COUNT, IN_JOB(fitness.clusters), "of kmeans (default 3)"},
     {0}};
-
-static const char *const MODEL_NAMES[] = {"auto", "knn", "linear"};
-
-const char *model_name(ew_model_kind model) {
-    return MODEL_NAMES[model];
-}
-
-ew_status read_model_name(const char *name, ew_model_kind *model, ew_error *error) {
-    for (*model = EW_MODEL_AUTO; *model <= EW_MODEL_LINEAR; ++*model)
-        if (!name || strcasecmp(name, MODEL_NAMES[*model]) == 0)
-            return EW_OK;
-    return EW_FAIL(error, EW_BAD_INPUT, "--model needs knn or linear, not '%s'", name);
-}
 
 ew_status open_table_job(table_job *job, const char *path, ew_error *error) {
     if (job->fitness_name)

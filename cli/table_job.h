@@ -20,10 +20,6 @@ typedef struct table_job {
 /* Both take a table_job. */
 extern const option_spec table_options[], fitness_options[];
 
-const char *model_name(ew_model_kind model);
-/* NULL gives EW_MODEL_AUTO. */
-ew_status read_model_name(const char *name, ew_model_kind *model, ew_error *error);
-
 /* Starts the runtime, reads the table and says what was read. */
 ew_status open_table_job(table_job *job, const char *path, ew_error *error);
 void close_table_job(table_job *job);

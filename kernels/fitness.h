@@ -118,6 +118,27 @@ EW_INLINE float ew_sum_lanes(const float *lane) {
     return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
 }
 
+#define EW_LEAST_PIVOT_SHARE 1e-6F
+
+/* What a column of a Cholesky factor is multiplied by. One that earlier columns all but span would
+ * add only rounding errors. */
+EW_INLINE float ew_pivot_factor(float rest, float whole, float least_share) {
+    return rest > least_share * whole ? 1.0F / EW_SQRT(rest) : 0.0F;
+}
+
+/* The ridge loss in the units of ew_total_loss, from a factor with the target's rows below it. */
+EW_INLINE ew_i64 ew_ridge_total(const EW_GLOBAL float *factor, ew_u32 stride, ew_u32 count,
+                                ew_u32 outputs, ew_u32 rows) {
+    float loss = 1;
+    for (ew_u32 d = 0; d < count; d++) {
+        for (ew_u32 output = 0; output < outputs; output++) {
+            float coordinate = factor[d * stride + count + output];
+            loss -= coordinate * coordinate;
+        }
+    }
+    return (ew_i64)(ew_clamp(loss, 0, 1) * EW_LOSS_UNIT) * rows;
+}
+
 /* An empty cluster stays where it was. */
 EW_INLINE float ew_centroid(float total, float members, float before) {
     return members > 0 ? total / members : before;

@@ -65,7 +65,7 @@ EW_KERNEL void ew_kernel(const EW_GLOBAL float *resident, const EW_GLOBAL ew_u32
     ew_task task = ew_find_task(resident, input);
     ew_u32 count = task.candidate.dimension_count;
     EW_GLOBAL float *centroids = (EW_GLOBAL float *)output + task.candidate.centroids;
-    EW_GLOBAL ew_u32 *owners = scratch + task.candidate.owners;
+    EW_GLOBAL ew_u32 *owners = scratch + task.candidate.scratch;
     for (ew_u32 i = EW_LANE; i < CLUSTERS * count; i += EW_FULL_GROUP)
         centroids[i] = ew_value(&task, task.dimensions[i % count], i / count);
     for (ew_u32 row = EW_LANE; row < task.candidate.rows; row += EW_FULL_GROUP)

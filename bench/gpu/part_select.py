@@ -12,7 +12,7 @@ from typing import Any
 
 from harness import HERE, aim, evowatt, header, made_table, row
 
-FITNESSES = ("margin", "error", "regression", "kmeans")
+FITNESSES = ("ridge", "margin", "error", "regression", "kmeans")
 TALL_ROWS, TALL_FEATURES = 2600, 500
 
 

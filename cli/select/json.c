@@ -101,6 +101,7 @@ static json_t *held_out_json(const select_result *result) {
                   "beats_anova", standings[EW_ANOVA].lead.low > 0, "beats_lasso",
                   standings[EW_LASSO].lead.low > 0, "verdict", sentences));
     json_put(&all, "permutation", permutation_json(held_out->permutation));
+    json_put(&all, "blend", model_json(result, held_out->blend));
     json_put(&all, "knn", model_json(result, held_out->knn));
     json_put(&all, "linear", model_json(result, held_out->linear));
     json_put(&all, "time_alone", standing_json(result, held_out->time_alone));
@@ -171,15 +172,15 @@ static json_t *search_json(const ew_selection *selection) {
         json_push(&history,
                   json_pack("{so so}", "generation", count_json((i + 1) * selection->history_step),
                             "hypervolume", figure_json(selection->history[i])));
-    return json_pack("{ss so so so so so sb so so sb so}", "stopped_by",
-                     ew_stop_name(selection->stop), "generations",
-                     count_json(selection->generations), "evaluations",
-                     count_json(selection->evaluations), "rows", count_json(selection->search_rows),
-                     "candidates", count_json(selection->candidates), "shortlisted",
-                     count_json(selection->shortlisted), "time_ordered", selection->time_ordered,
-                     "repeated_rows", count_json(selection->repeated_rows), "merged_groups",
-                     count_json(selection->merged_groups), "repeats_separable",
-                     selection->repeats_separable, "history", history);
+    return json_pack(
+        "{ss so so so so so sb so so sb so so}", "stopped_by", ew_stop_name(selection->stop),
+        "generations", count_json(selection->generations), "evaluations",
+        count_json(selection->evaluations), "rows", count_json(selection->search_rows),
+        "candidates", count_json(selection->candidates), "shortlisted",
+        count_json(selection->shortlisted), "time_ordered", selection->time_ordered,
+        "repeated_rows", count_json(selection->repeated_rows), "merged_groups",
+        count_json(selection->merged_groups), "repeats_separable", selection->repeats_separable,
+        "penalty", figure_json(selection->search_penalty), "history", history);
 }
 
 static json_t *options_json(const select_result *result) {
@@ -223,7 +224,8 @@ json_t *selection_json(const select_result *result) {
                             ew_dataset_target_name(result->dataset), "classes",
                             class_names_json(result->dataset, table->classes), "fitness",
                             ew_fitness_name(selection->options.fitness.kind), "model",
-                            table->target ? model_name(selection->options.model) : NULL);
+                            table->target ? ew_model_kind_name(selection->options.model) : NULL);
+    json_put(&all, "linear_penalty", figure_json(selection->linear_penalty));
     all = merged_json(all, panel_json(result));
     json_put(&all, "held_out", held_out_json(result));
     json_put(&all, "front", front_json(result));

@@ -21,7 +21,9 @@ __attribute__((format(printf, 2, 3))) static void say(verdict *said, const char 
 
 static model_words words_for(const ew_selection *selection, const ew_model_scores *model) {
     const ew_held_out *held_out = selection->held_out;
-    return describe_model(model == held_out->knn ? EW_MODEL_KNN : EW_MODEL_LINEAR,
+    return describe_model(model == held_out->knn      ? EW_MODEL_KNN
+                          : model == held_out->linear ? EW_MODEL_LINEAR
+                                                      : EW_MODEL_BLEND,
                           !isnan(held_out->selection.accuracy.value),
                           selection->options.fitness.neighbours);
 }
@@ -57,12 +59,14 @@ static void judge_rival(const char *name, ew_estimate lead, verdict *said) {
  * another. */
 static void judge_winner(const ew_selection *selection, verdict *said) {
     const ew_held_out *held_out = selection->held_out;
-    const ew_model_scores *models[] = {held_out->knn, held_out->linear};
+    const ew_model_scores *models[] = {held_out->blend, held_out->knn, held_out->linear};
     const ew_standing *named = NULL;
     for (int clear = 0; clear < 2 && !(named && named->headline_lead.high < 0); clear++) {
         const ew_model_scores *model = NULL;
         const ew_standing *best = NULL;
-        for (size_t i = 0; i < 2 * (size_t)EW_CONTENDERS && models[i / EW_CONTENDERS]; i++) {
+        for (size_t i = 0; i < 3 * (size_t)EW_CONTENDERS; i++) {
+            if (!models[i / EW_CONTENDERS])
+                continue;
             const ew_standing *own = &models[i / EW_CONTENDERS]->standings[i % EW_CONTENDERS];
             if ((clear ? own->headline_lead.high : own->headline_lead.value) < -5e-4 &&
                 (!best || own->headline_lead.value < best->headline_lead.value)) {
@@ -101,8 +105,7 @@ static void print_model(const ew_selection *selection, const ew_model_scores *mo
 void print_held_out(const select_result *result) {
     const ew_selection *selection = result->selection;
     const ew_held_out *held_out = selection->held_out;
-    const ew_model_scores *other =
-        held_out->headline == held_out->knn ? held_out->linear : held_out->knn;
+    const ew_model_scores *others[] = {held_out->knn, held_out->linear};
     bool classes = !isnan(held_out->selection.accuracy.value);
     printf(
         "\nHeld-out scores on %zu rows, with 95%% intervals (* is the headline).\nEach of %u folds",
@@ -112,8 +115,9 @@ void print_held_out(const select_result *result) {
     puts(" made its own selection, so they are the procedure's scores.");
     print_score_titles(stdout, classes);
     print_model(selection, held_out->headline);
-    if (other)
-        print_model(selection, other);
+    for (size_t i = 0; i < 2; i++)
+        if (others[i] && others[i] != held_out->headline)
+            print_model(selection, others[i]);
     printf("Without the features, chance is %s of %.3f%s\n",
            classes ? "a balanced accuracy" : "an R2", held_out->chance,
            held_out->time_alone || held_out->confounders_alone ? ":" : ".");

@@ -10,9 +10,12 @@
 extern "C" {
 #endif
 
+EW_API const char *ew_model_kind_name(ew_model_kind kind);
+EW_API ew_status ew_model_kind_from_name(const char *name, ew_model_kind *kind, ew_error *error);
+
 /* Bytes that may be stored or sent to any machine; they carry a format version and a checksum.
- * Unless the selection's model was linear, they hold the training rows' targets and their values
- * of the selected features, which k-NN needs. */
+ * They hold no training row, unless the selection's model was k-NN, which needs the rows' targets
+ * and their values of the selected features. */
 typedef struct ew_frozen {
     const void *bytes;
     size_t size;

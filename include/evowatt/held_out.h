@@ -59,7 +59,7 @@ typedef struct ew_held_out {
     ew_scores selection;                    /* the headline: under the options' model */
     const ew_scores *by_repeat;             /* the same for each repeat alone */
     const ew_model_scores *knn, *linear;    /* `linear` is NULL for too many classes */
-    const ew_model_scores *headline;        /* one of those two */
+    const ew_model_scores *headline;        /* one of those, or `blend` */
     const ew_standing *time_alone;          /* NULL unless rows are in time order */
     const ew_standing *confounders_alone;   /* NULL without confounders */
     const ew_permutation_test *permutation; /* NULL unless asked for */
@@ -71,6 +71,7 @@ typedef struct ew_held_out {
     size_t chosen_count;
     const ew_group_count *chosen;  /* what any fold selected, the commonest first */
     double overlap, lasso_overlap; /* mean Jaccard index between the folds of a repeat */
+    const ew_model_scores *blend;  /* NULL unless it is the headline */
 } ew_held_out;
 
 #endif

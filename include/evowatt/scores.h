@@ -8,8 +8,12 @@
 /* With more classes there is no linear model, lasso, AUC or report by class. */
 #define EW_MAX_REPORTED_CLASSES 100
 
-/* Linear is logistic regression for classes, and ridge regression for a number. */
-typedef enum ew_model_kind { EW_MODEL_AUTO, EW_MODEL_KNN, EW_MODEL_LINEAR } ew_model_kind;
+typedef enum ew_model_kind {
+    EW_MODEL_AUTO,
+    EW_MODEL_KNN,
+    EW_MODEL_LINEAR, /* logistic regression for classes, and ridge regression for a number */
+    EW_MODEL_BLEND /* shrunken LDA with a vote of prototypes, or for a number a Gaussian process */
+} ew_model_kind;
 
 /* A figure with its 95% interval. */
 typedef struct ew_estimate {

@@ -14,12 +14,15 @@ extern "C" {
 
 /* What a search minimises. docs/method.md defines each. */
 typedef enum ew_fitness {
-    EW_FITNESS_AUTO, /* margin for classes, regression for a number, kmeans without a target */
+    /* Margin for classes, regression for a number, and kmeans without a target. A selection takes
+     * ridge instead, unless the features matter together or the model is k-NN. */
+    EW_FITNESS_AUTO,
     EW_FITNESS_MARGIN,
     EW_FITNESS_ERROR,
     EW_FITNESS_REGRESSION,
     EW_FITNESS_KMEANS,
-    EW_FITNESS_LINEAR /* for classes or a number; it runs on the CPU alone */
+    EW_FITNESS_LINEAR, /* for classes or a number; it runs on the CPU alone */
+    EW_FITNESS_RIDGE   /* for classes or a number, in a selection only */
 } ew_fitness;
 
 EW_API const char *ew_fitness_name(ew_fitness fitness);
@@ -63,8 +66,8 @@ typedef enum ew_scorer_role {
  * feature groups, if there are any. */
 typedef struct ew_select_options {
     ew_fitness_options fitness;
-    ew_model_kind
-        model; /* of the headline score and the frozen model; linear sets the fitness too */
+    /* Of the headline score and the frozen model. It and the fitness default to suit each other. */
+    ew_model_kind model;
     uint64_t seed;
     uint32_t max_features; /* kept ones included */
     const uint32_t *keep;  /* features that every subset holds, each with its first group */
@@ -85,7 +88,7 @@ typedef struct ew_select_options {
     uint32_t population; /* of each island */
     uint32_t islands;    /* of each resample */
 
-    /* The first limit reached ends a search. Without any, the table's size sets `evaluations`. */
+    /* The first limit reached ends a search. Without any, the table's size sets them. */
     uint64_t evaluations; /* proposals for one selection, all its resamples and islands together */
     double seconds;       /* for all searches together; validation follows */
     uint32_t stall;       /* generations without a better front */
@@ -156,6 +159,10 @@ typedef struct ew_selection {
     size_t repeated_rows;   /* rows equal to an earlier one */
     size_t merged_groups;   /* of rows: joined to another, since they share such a row */
     bool repeats_separable; /* they may part, since so few patterns must repeat by chance */
+
+    double search_penalty; /* of the ridge fitness; else NaN */
+    double
+        linear_penalty; /* of the frozen linear model: scikit-learn's alpha, or 1 / C; else NaN */
 } ew_selection;
 
 /* Free the result with ew_selection_free. Messages name options as the command spells them. */
@@ -170,7 +177,7 @@ EW_API ew_status ew_score(ew_runtime *runtime, const ew_table *table,
                           const ew_fitness_options *fitness, const uint32_t *features,
                           const size_t *starts, size_t count, double *scores, ew_error *error);
 
-/* What EW_FITNESS_AUTO means for this table; any other kind is returned as it is. */
+/* What EW_FITNESS_AUTO means to ew_score for this table; any other kind is returned as it is. */
 EW_API ew_fitness ew_fitness_for(const ew_table *table, ew_fitness kind);
 
 #ifdef __cplusplus

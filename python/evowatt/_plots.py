@@ -41,14 +41,14 @@ def _scores(selector: "FeatureSelector", axes: Any) -> None:
     if held_out.linear:
         axes.plot(sizes, [at.lasso.headline for at in points], "--", color=ORANGE, label="lasso")
     axes.plot(sizes, [at.anova.headline for at in points], "-.", color=GREEN, label="ANOVA")
-    standings = held_out.linear if held_out.model == "linear" else held_out.knn
+    standings = getattr(held_out, held_out.model)
     if everything := standings.get("all_features"):
         axes.axhline(everything.headline, color="black", lw=1, label="all features")
     axes.axhline(held_out.chance, color=GREY, ls=":", label="chance")
     star = {"color": "black", "markersize": 11, "label": "selected"}
     axes.plot(selector.selected_.size, held_out.headline, "*", **star)
     measure = "R²" if np.isnan(held_out.accuracy) else "balanced accuracy"
-    model = "linear model" if held_out.model == "linear" else "k-NN"
+    model = {"knn": "k-NN", "linear": "linear model", "blend": "the blend"}[held_out.model]
     axes.set(title=f"Held-out score of {model}", ylabel=measure)
     _label_sizes(selector, axes)
     _legend_below(axes)

@@ -112,6 +112,8 @@ class HeldOut(Scores):
     confusion: Array = field(repr=False)
     fold_of: Array = field(repr=False)
     selected_by_fold: list[Subset] = field(repr=False)
+    # Pickles of format 1 lack it.
+    blend: dict[str, Standing] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -221,6 +223,7 @@ def read_held_out(selection: Any, names: Names) -> HeldOut | None:
         **read_class_report(found.headline.report, names.classes),
         model=enum_names("ew_model_kind")[selection.options.model],
         p_value=found.permutation.p_value if found.permutation else None,
+        blend=_read_model(found.blend) or None,
         knn=_read_model(found.knn),
         linear=_read_model(found.linear),
         time_alone=_read_standing(time) if time else None,

@@ -35,8 +35,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     costs, max_cost : a cost for each column, or by name for columns and groups; it replaces the
         count of features as the second objective.
     task : "classification" or "regression"; "auto" goes by the estimator or by y.
-    model : "knn" or "linear": what the search aims at, and `held_out_` reports first.
-    fitness : "margin", "error", "regression", "linear", or "kmeans", which needs no y.
+    model : "blend", "knn" or "linear": what the search aims at, and `held_out_` reports first.
+    fitness : "ridge", "margin", "error", "regression", "linear", or "kmeans", which needs no y.
     neighbours, clusters : of k-NN and of k-means; 5 and 3 by default.
     estimator, scoring, cv : your own model, its score, and the folds that judge each subset.
     stage : the estimator makes only the "last" choice, among sizes, or scores "all" subsets.

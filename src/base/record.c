@@ -124,6 +124,12 @@ ew_status ew_record_open(ew_record *record, const void *bytes, size_t size, cons
     return check(record, name, kind, newest_version, error);
 }
 
+uint32_t ew_record_version(const ew_record *record) {
+    record_header header;
+    memcpy(&header, record->bytes, sizeof header);
+    return header.version;
+}
+
 void ew_record_free(ew_record *record) {
     free(record->bytes);
     *record = (ew_record){0};

@@ -40,6 +40,9 @@ ew_status ew_record_load(ew_record *record, const char *path, const char *kind,
 ew_status ew_record_open(ew_record *record, const void *bytes, size_t size, const char *name,
                          const char *kind, uint32_t newest_version, ew_error *error);
 
+/* Of a record that was loaded or opened. */
+uint32_t ew_record_version(const ew_record *record);
+
 void ew_record_free(ew_record *record);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { SHORT_RUN = 16 };
+enum { SHORT_RUN = 16, LEAST_FOR_RADIX = 192, DIGITS = 256 };
 
 /* Counting the items before each one has no branch to mispredict. */
 static void sort_short_run(const ew_sort_item *from, ew_sort_item *to, size_t count) {
@@ -26,7 +26,35 @@ static void merge(const ew_sort_item *from, ew_sort_item *to, size_t middle, siz
     memcpy(to + (middle - left), from + right, (end - right) * sizeof *to);
 }
 
+/* A byte at a time, from the lowest, and only those bytes in which the keys differ. */
+static void sort_by_radix(ew_sort_item *items, ew_sort_item *spare, size_t count) {
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++)
+        differing |= items[i].key ^ items[0].key;
+    ew_sort_item *from = items, *to = spare;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if ((differing >> shift) % DIGITS == 0)
+            continue;
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(from[i].key >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[places[(from[i].key >> shift) % DIGITS]++] = from[i];
+        ew_sort_item *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+}
+
 void ew_sort(ew_sort_item *items, ew_sort_item *spare, size_t count) {
+    if (count >= LEAST_FOR_RADIX) {
+        sort_by_radix(items, spare, count);
+        return;
+    }
     for (size_t start = 0; start < count; start += SHORT_RUN)
         sort_short_run(items + start, spare + start, ew_min(SHORT_RUN, count - start));
     ew_sort_item *from = spare, *to = items;

@@ -42,6 +42,9 @@ static inline bool ew_batch_claim(ew_batch *batch, size_t *index) {
 ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
                          ew_error *error);
 
+/* That of every workspace. */
+ew_isa ew_runtime_isa(const ew_runtime *runtime);
+
 /* The most jobs that can run at once. A plan may use fewer threads. */
 size_t ew_runtime_width(const ew_runtime *runtime);
 

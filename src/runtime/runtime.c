@@ -184,6 +184,10 @@ ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t work
     return report;
 }
 
+ew_isa ew_runtime_isa(const ew_runtime *runtime) {
+    return ew_pool_isa(runtime->pool);
+}
+
 size_t ew_runtime_width(const ew_runtime *runtime) {
     return (size_t)ew_pool_report(runtime->pool).threads;
 }

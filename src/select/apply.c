@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "select/models/knn.h"
 #include "select/models/saved.h"
 #include "select/validate/metrics.h"
 
@@ -17,7 +16,10 @@ typedef struct owned_prediction {
 typedef struct applier {
     ew_saved_model frozen;
     const ew_table *table;
-    ew_prediction_task task; /* its predictions are by the training set's classes */
+    ew_model_kind model;
+    ew_feature_list features;
+    ew_row_list rows;
+    ew_row_predictions predicted; /* by the saved model's classes */
     ew_arena memory;
 } applier;
 
@@ -57,18 +59,19 @@ static ew_status check_table(const ew_table *table, const ew_saved_model *frozen
 
 static bool predict_some(void *context, size_t job, ew_workspace *workspace) {
     const applier *work = context;
-    const ew_prediction_task *task = &work->task;
+    const ew_saved_model *saved = &work->frozen;
     size_t first = job * ROWS_A_JOB;
-    ew_row_list rows = {task->tests.rows + first,
-                        (uint32_t)ew_min(ROWS_A_JOB, task->tests.count - first)};
-    ew_row_predictions predicted = {task->predicted.values + first, task->predicted.probabilities};
+    ew_row_list rows = {work->rows.rows + first,
+                        (uint32_t)ew_min(ROWS_A_JOB, work->rows.count - first)};
+    ew_row_predictions predicted = {work->predicted.values + first, work->predicted.probabilities};
     if (predicted.probabilities)
-        predicted.probabilities += first * task->training_set->classes;
+        predicted.probabilities += first * saved->classes;
     ew_arena memory = {0};
-    ew_columns design = ew_design_of_features(task->scaler, task->list, rows, &memory);
+    ew_columns design = ew_design_of_features(&saved->scaler, work->features, rows, &memory);
     bool done =
-        design.values && ew_linear_predict(ew_kernels_for(workspace->isa), &work->frozen.linear,
-                                           design, rows.count, predicted);
+        design.values && ew_model_type_of(work->model, saved->table.classes)
+                             ->predict(saved->models[work->model], ew_kernels_for(workspace->isa),
+                                       design, rows.count, predicted);
     ew_arena_free(&memory);
     return done;
 }
@@ -84,38 +87,31 @@ static bool has_probabilities(uint32_t classes) {
     return classes > 0 && classes <= EW_MAX_REPORTED_CLASSES;
 }
 
-static ew_status predict(ew_runtime *runtime, applier *work, ew_model_kind model, ew_error *error) {
-    static const ew_job_kind linear_job = {.run = predict_some};
+static ew_status predict(ew_runtime *runtime, applier *work, ew_error *error) {
+    static const ew_job_kind predict_job = {.run = predict_some};
     ew_saved_model *frozen = &work->frozen;
     size_t rows = work->table->rows, features = work->table->features;
     frozen->table.rows = frozen->confounders.rows = rows;
     frozen->table.values = work->table->values;
     frozen->confounders.values = work->table->confounders ? work->table->confounders->values : NULL;
-    ew_prediction_task *task = &work->task;
-    *task = (ew_prediction_task){&frozen->scaler,
-                                 {count_up(&work->memory, features), features},
-                                 &frozen->training_set,
-                                 frozen->references,
-                                 {count_up(&work->memory, rows), (uint32_t)rows},
-                                 {ew_arena_allocate(&work->memory, rows, sizeof(double)), NULL}};
+    work->features = (ew_feature_list){count_up(&work->memory, features), features};
+    work->rows = (ew_row_list){count_up(&work->memory, rows), (uint32_t)rows};
+    work->predicted.values = ew_arena_allocate(&work->memory, rows, sizeof(double));
     bool ranked = has_probabilities(frozen->table.classes);
     if (ranked)
-        task->predicted.probabilities =
-            ew_floats(&work->memory, rows * frozen->training_set.classes);
-    if (!task->list.features || !task->tests.rows || !task->predicted.values ||
-        (ranked && !task->predicted.probabilities))
+        work->predicted.probabilities = ew_floats(&work->memory, rows * frozen->classes);
+    if (!work->features.features || !work->rows.rows || !work->predicted.values ||
+        (ranked && !work->predicted.probabilities))
         return EW_FAIL_MEMORY(error);
-    if (model == EW_MODEL_KNN)
-        return ew_predict(runtime, task, 1, error);
-    return ew_runtime_run(runtime, &linear_job, work, ew_divide_up(rows, ROWS_A_JOB), error);
+    return ew_runtime_run(runtime, &predict_job, work, ew_divide_up(rows, ROWS_A_JOB), error);
 }
 
 /* Copies some rows' predictions into `classes` class codes. The values are NULL without memory. */
 static ew_row_predictions recode(const applier *work, ew_row_list rows, uint32_t classes,
                                  ew_arena *arena) {
-    ew_row_predictions from = work->task.predicted;
+    ew_row_predictions from = work->predicted;
     const uint32_t *codes = work->frozen.class_codes;
-    size_t strata = work->frozen.training_set.classes;
+    size_t strata = work->frozen.classes;
     bool ranked = from.probabilities && has_probabilities(classes);
     ew_row_predictions to = {ew_arena_allocate(arena, rows.count, sizeof(double)),
                              ranked ? ew_floats(arena, (size_t)rows.count * classes) : NULL};
@@ -174,21 +170,23 @@ static bool score(applier *work, owned_prediction *result) {
 static ew_status apply(ew_runtime *runtime, applier *work, ew_model_kind model,
                        owned_prediction *result, ew_error *error) {
     const ew_saved_model *frozen = &work->frozen;
-    model = model == EW_MODEL_AUTO ? frozen->model : model;
-    if (model > EW_MODEL_LINEAR)
+    work->model = model = model == EW_MODEL_AUTO ? frozen->model : model;
+    if ((size_t)model >= EW_MODEL_KINDS)
         return EW_FAIL(error, EW_BAD_INPUT, "the model is none of ew_model_kind");
-    if (model == EW_MODEL_KNN && !frozen->references.values)
+    if (!ew_model_type_of(model, frozen->table.classes))
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "a run with --model linear stores no training rows, which k-NN needs; leave "
-                       "--model out");
-    if (model == EW_MODEL_LINEAR && !frozen->linear.coefficients)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "a run with over %d classes has no linear model; leave --model out",
-                       EW_MAX_REPORTED_CLASSES);
+                       "a run with over %d classes has no %s model; leave --model out",
+                       EW_MAX_REPORTED_CLASSES, ew_model_kind_name(model));
+    if (!frozen->models[model])
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "the run stored no %s model%s; leave --model out, or select again with --model %s",
+            ew_model_kind_name(model),
+            model == EW_MODEL_KNN ? ", since that holds the training rows" : "",
+            ew_model_kind_name(model));
     EW_TRY(check_table(work->table, frozen, error));
-    EW_TRY(predict(runtime, work, model, error));
-    ew_row_predictions predicted =
-        recode(work, work->task.tests, frozen->table.classes, &result->arena);
+    EW_TRY(predict(runtime, work, error));
+    ew_row_predictions predicted = recode(work, work->rows, frozen->table.classes, &result->arena);
     result->prediction = (ew_predictions){.model = model,
                                           .rows = work->table->rows,
                                           .values = predicted.values,

@@ -10,7 +10,8 @@
 #include "select/study.h"
 
 static const char KIND[] = "select";
-enum { VERSION = 1 };
+/* The layout is that of version 1, but the defaults of the model and the fitness are not. */
+enum { VERSION = 2 };
 
 static uint64_t hash_columns(const ew_table *table) {
     uint64_t hash =
@@ -43,8 +44,8 @@ static const char *transfer_settings(const ew_study *study, ew_record *record) {
     const ew_problem *problem = &study->problem;
     const ew_table *confounders = problem->table->confounders;
     const ew_checkpoint_setting settings[] = {
-        {"--model", options->model == EW_MODEL_LINEAR},
-        {"--fitness", options->fitness.kind},
+        {"--model or --fitness", ew_max(options->model, EW_MODEL_KNN) - EW_MODEL_KNN},
+        {"--fitness", problem->tries_neighbours ? EW_FITNESS_AUTO : options->fitness.kind},
         {"--adjust", confounders ? hash_columns(confounders) : 0},
         {"table, target, groups or ignored columns", study->table_hash},
         {"--neighbours", options->fitness.neighbours},
@@ -85,7 +86,7 @@ static void transfer_state(ew_study *study, ew_record *record) {
 
 ew_status ew_study_save(ew_study *study, ew_error *error) {
     ew_record record;
-    ew_record_start(&record, KIND, VERSION);
+    ew_record_start(&record, KIND, study->of_version_1 ? 1 : VERSION);
     transfer_settings(study, &record);
     transfer_state(study, &record);
     ew_status status = ew_record_save(&record, study->options.checkpoint, error);
@@ -101,6 +102,20 @@ static ew_status restore(ew_study *study, ew_record *record, ew_error *error) {
     transfer_state(study, record);
     EW_TRY(ew_checkpoint_check_end(record, path, error));
     study->saved = ew_clock_seconds();
+    return EW_OK;
+}
+
+ew_status ew_study_recall_defaults(ew_study *study, const ew_table *table,
+                                   ew_select_options *options, ew_error *error) {
+    ew_record record;
+    ew_status status = ew_record_load(&record, options->checkpoint, KIND, VERSION, error);
+    study->of_version_1 = status == EW_OK && ew_record_version(&record) == 1;
+    ew_record_free(&record);
+    if (!study->of_version_1 || options->fitness.kind != EW_FITNESS_AUTO)
+        return status;
+    options->fitness.kind = options->model == EW_MODEL_LINEAR
+                                ? EW_FITNESS_LINEAR
+                                : ew_fitness_for(table, EW_FITNESS_AUTO);
     return EW_OK;
 }
 

@@ -23,7 +23,7 @@ size_t ew_sort_distinct(uint32_t *numbers, size_t count) {
 }
 
 static ew_status check_costs(const ew_problem *problem, ew_error *error) {
-    if (problem->fitness.kind == EW_FITNESS_KMEANS)
+    if (!problem->target)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "kmeans has its own two objectives, so it takes no --costs");
     bool any = false;

@@ -156,12 +156,11 @@ ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *e
     end *= width;
     ew_search **laggards = ew_allocate(end - first, sizeof(ew_search *));
     ew_bytes *parts = ew_allocate(end - first, sizeof *parts);
-    ew_evaluator evaluator = ew_subset_evaluator(&study->options.fitness,
-                                                 ew_runtime_new_id(study->scope.runtime), parts);
+    ew_evaluator evaluator = ew_subset_evaluator(ew_runtime_new_id(study->scope.runtime), parts);
     for (size_t i = first; parts && !study->spread && i < end; i++)
         ew_evaluator_add_view(&evaluator, &parts[i - first],
                               study->splits[i / width].resamples[i % width].view,
-                              study->options.max_features);
+                              study->splits[i / width].tuning.size);
     ew_status status = laggards && parts ? run_steps(study, first, end, &evaluator, laggards, error)
                                          : EW_FAIL_MEMORY(error);
     free(parts);

@@ -3,34 +3,32 @@
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "kernels/fitness.h"
-
-const char *ew_fitness_name(ew_fitness fitness) {
-    static const char *const names[] = {"auto",       "margin", "error",
-                                        "regression", "kmeans", "linear"};
-    return fitness <= EW_FITNESS_LINEAR ? names[fitness] : "unknown";
-}
-
-ew_status ew_fitness_from_name(const char *name, ew_fitness *fitness, ew_error *error) {
-    for (*fitness = EW_FITNESS_AUTO; *fitness <= EW_FITNESS_LINEAR; ++*fitness)
-        if (strcasecmp(name, ew_fitness_name(*fitness)) == 0)
-            return EW_OK;
-    *fitness = EW_FITNESS_AUTO;
-    return EW_FAIL(
-        error, EW_BAD_INPUT,
-        "there is no fitness '%s'; use auto, margin, error, regression, linear or kmeans", name);
-}
+#include "select/fitness/fitness.h"
+#include "select/targets/target.h"
 
 ew_fitness ew_fitness_for(const ew_table *table, ew_fitness kind) {
-    if (kind != EW_FITNESS_AUTO)
-        return kind;
-    if (!table->target)
-        return EW_FITNESS_KMEANS;
-    return table->classes ? EW_FITNESS_MARGIN : EW_FITNESS_REGRESSION;
+    const ew_target_type *target = ew_target_type_of(table);
+    return kind != EW_FITNESS_AUTO ? kind : target ? target->usual : EW_FITNESS_KMEANS;
+}
+
+static ew_status match_target(const ew_problem *problem, ew_error *error) {
+    const ew_fitness_type *type = problem->fitness_type;
+    if (!problem->target)
+        return EW_FAIL(error, EW_BAD_INPUT, "the %s fitness needs a --target", type->name);
+    if (type->few_classes && !ew_has_few_classes(problem))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "a linear model takes at most %d classes, and the target has %u; use "
+                       "k-NN, or --task regression",
+                       EW_MAX_REPORTED_CLASSES, problem->table->classes);
+    if (type->target && type->target != problem->target)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the %s fitness needs %s, and the target was read as %s; leave --fitness "
+                       "out, or add --task %s",
+                       type->name, type->target->name, problem->target->name, type->target->task);
+    return EW_OK;
 }
 
 static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
@@ -39,40 +37,20 @@ static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
     fitness->kind = ew_fitness_for(table, fitness->kind);
     fitness->neighbours = fitness->neighbours ? fitness->neighbours : 5;
     fitness->clusters = fitness->clusters ? fitness->clusters : 3;
-    const char *name = ew_fitness_name(fitness->kind);
-    if (fitness->kind > EW_FITNESS_LINEAR)
+    if (!(problem->fitness_type = ew_fitness_type_of(fitness->kind)))
         return EW_FAIL(error, EW_BAD_INPUT, "the fitness is none of ew_fitness");
     if (fitness->neighbours > EW_MAX_NEIGHBOURS)
         return EW_FAIL(error, EW_BAD_INPUT, "--neighbours must be from 1 to %d", EW_MAX_NEIGHBOURS);
     if (fitness->clusters < 2 || fitness->clusters > EW_MAX_CLUSTERS)
         return EW_FAIL(error, EW_BAD_INPUT, "--clusters must be from 2 to %d", EW_MAX_CLUSTERS);
-    if (fitness->kind == EW_FITNESS_KMEANS) {
-        if (table->rows <= fitness->clusters)
-            return EW_FAIL(error, EW_BAD_INPUT, "%u clusters need more rows than the table's %zu",
-                           fitness->clusters, table->rows);
-    } else if (!table->target) {
-        return EW_FAIL(error, EW_BAD_INPUT, "the %s fitness needs a --target", name);
-    } else if (fitness->kind == EW_FITNESS_LINEAR) {
-        if (!ew_has_few_classes(problem))
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "a linear model takes at most %d classes, and the target has %u; use "
-                           "k-NN, or --task regression",
-                           EW_MAX_REPORTED_CLASSES, table->classes);
-    } else if (fitness->kind != EW_FITNESS_REGRESSION && !table->classes) {
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "the %s fitness needs classes, and the target was read as a number; "
-                       "leave --fitness out, or add --task classification",
-                       name);
-    } else if (fitness->kind == EW_FITNESS_REGRESSION && table->classes) {
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "the regression fitness needs a numeric target, and this one was read as "
-                       "classes; leave --fitness out, or add --task regression");
+    if (!problem->fitness_type->unsupervised) {
+        problem->target = ew_target_type_of(table);
+        return match_target(problem, error);
     }
+    if (table->rows <= fitness->clusters)
+        return EW_FAIL(error, EW_BAD_INPUT, "%u clusters need more rows than the table's %zu",
+                       fitness->clusters, table->rows);
     return EW_OK;
-}
-
-static bool is_code(double value, uint32_t bound) {
-    return value >= 0 && value < bound && value == (uint32_t)value;
 }
 
 static ew_status check_feature(const ew_table *table, const char *kind, size_t feature,
@@ -89,7 +67,7 @@ static ew_status check_feature(const ew_table *table, const char *kind, size_t f
         return EW_FAIL(error, EW_BAD_INPUT, "%s %zu holds an infinity; use NaN for a gap", kind,
                        feature);
     for (size_t row = 0; levels && row < table->rows; row++)
-        if (!isnan(values[row]) && !is_code(values[row], levels))
+        if (!isnan(values[row]) && !ew_is_code(values[row], levels))
             return EW_FAIL(error, EW_BAD_INPUT, "%s %zu, row %zu: %g is not a category below %u",
                            kind, feature, row, values[row], levels);
     return EW_OK;
@@ -99,7 +77,7 @@ static ew_status check_target(const ew_table *table, ew_error *error) {
     bool varies = false;
     for (size_t row = 0; row < table->rows; row++) {
         double value = table->target[row];
-        if (table->classes ? !is_code(value, table->classes) : !(fabs(value) <= FLT_MAX / 2))
+        if (!ew_target_type_of(table)->is_valid(table, value))
             return EW_FAIL(error, EW_BAD_INPUT, "row %zu: the target %g is out of range", row,
                            value);
         varies |= value != table->target[0];
@@ -128,7 +106,7 @@ static ew_status check_table(const ew_problem *problem, ew_error *error) {
         if (table->groups[row] >= table->rows)
             return EW_FAIL(error, EW_BAD_INPUT, "row %zu: a group must be below the count of rows",
                            row);
-    return problem->fitness.kind == EW_FITNESS_KMEANS ? EW_OK : check_target(table, error);
+    return problem->target ? check_target(table, error) : EW_OK;
 }
 
 uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound) {
@@ -186,7 +164,7 @@ ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
     problem->unit_count = ew_renumber(problem->units, rows, rows);
     if (!problem->stratum_count || !problem->unit_count)
         return EW_FAIL_MEMORY(error);
-    if (problem->unit_count < 2 && problem->fitness.kind != EW_FITNESS_KMEANS)
+    if (problem->unit_count < 2 && problem->target)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "all rows are in one group, so none has a neighbour; check --group");
     return EW_OK;

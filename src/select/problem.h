@@ -5,9 +5,16 @@
 #include "base/arena.h"
 #include "evowatt/select.h"
 
+typedef struct ew_fitness_type ew_fitness_type;
+typedef struct ew_target_type ew_target_type;
+extern const ew_target_type ew_class_target, ew_number_target;
+
 typedef struct ew_problem {
     const ew_table *table;
     ew_fitness_options fitness; /* with no default left open */
+    const ew_fitness_type *fitness_type;
+    const ew_target_type *target; /* NULL if the fitness ignores it */
+    bool tries_neighbours; /* a split may leave the ridge fitness for that of nearest neighbours */
     uint64_t seed;
     /* An item is what a subset takes or leaves whole: a feature group, or else a feature. */
     ew_feature_groups feature_groups;
@@ -71,12 +78,16 @@ bool ew_join_rows(ew_problem *problem, const uint32_t *partners);
 /* Renumbers codes below `bound` by first appearance; returns their count, or 0 without memory. */
 uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound);
 
+static inline bool ew_is_code(double value, uint32_t bound) {
+    return value >= 0 && value < bound && value == (uint32_t)value;
+}
+
 static inline bool ew_has_classes(const ew_problem *problem) {
-    return problem->fitness.kind != EW_FITNESS_KMEANS && problem->table->classes > 0;
+    return problem->target == &ew_class_target;
 }
 
 static inline bool ew_has_number(const ew_problem *problem) {
-    return problem->fitness.kind != EW_FITNESS_KMEANS && problem->table->classes == 0;
+    return problem->target == &ew_number_target;
 }
 
 /* Linear models and probabilities grow with the classes. */

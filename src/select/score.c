@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "runtime/flow.h"
 #include "select/fitness/evaluator.h"
+#include "select/fitness/fitness.h"
 
 typedef struct scorer {
     ew_view view;
@@ -35,7 +36,7 @@ static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answ
     (void)stream;
     const scorer *work = context;
     ew_fitness_value value = ew_fitness_answered(answer);
-    if (work->view.fitness.kind == EW_FITNESS_KMEANS)
+    if (work->view.type->unsupervised)
         ew_kmeans_sums(value, work->view.rows.count, work->view.fitness.clusters,
                        &work->scores[2 * (size_t)item], &work->scores[2 * (size_t)item + 1]);
     else
@@ -48,8 +49,7 @@ static bool solve_one(void *context, size_t index, ew_workspace *workspace) {
 
 static ew_status run_flow(ew_runtime *runtime, scorer *work, ew_error *error) {
     ew_bytes part = {0};
-    ew_evaluator evaluator =
-        ew_subset_evaluator(&work->view.fitness, ew_runtime_new_id(runtime), &part);
+    ew_evaluator evaluator = ew_subset_evaluator(ew_runtime_new_id(runtime), &part);
     ew_evaluator_add_view(&evaluator, &part, &work->view,
                           ew_divide_up(work->starts[work->count], work->count));
     static const ew_job_kind solve_job = {.run = solve_one};
@@ -101,7 +101,8 @@ static ew_status score_all(ew_runtime *runtime, const ew_problem *problem, const
     ew_view_plan plan = {
         .rows = {ew_allocate(table->rows, sizeof(uint32_t)), (uint32_t)table->rows},
         .items = used,
-        .scaler = &scaler};
+        .scaler = &scaler,
+        .fitness = problem->fitness.kind};
     work->features = ew_allocate(work->starts[work->count], sizeof *work->features);
     ew_status status =
         numbers && used && plan.rows.rows && work->features ? EW_OK : EW_FAIL_MEMORY(error);
@@ -133,6 +134,11 @@ ew_status ew_score(ew_runtime *runtime, const ew_table *table, const ew_fitness_
     scorer work = {.starts = starts, .count = count};
     work.scores = scores;
     ew_status status = ew_problem_init(&problem, table, fitness, ew_select_defaults().seed, error);
+    if (status == EW_OK && problem.fitness_type->tuned)
+        status = EW_FAIL(
+            error, EW_BAD_INPUT,
+            "the %s fitness has a penalty that only a selection tunes; use --fitness linear",
+            problem.fitness_type->name);
     if (status == EW_OK && count > 0)
         status = score_all(runtime, &problem, features, &work, error);
     ew_problem_free(&problem);

@@ -98,8 +98,11 @@ static ew_status test_by_permutation(ew_study *study, const ew_select_options *a
     return EW_OK;
 }
 
-static ew_status run(ew_study *study, const ew_table *table, const ew_select_options *asked,
+static ew_status run(ew_study *study, const ew_table *table, ew_select_options *asked,
                      ew_error *error) {
+    if (asked->resume && asked->checkpoint)
+        EW_TRY(ew_study_recall_defaults(study, table, asked, error));
+    study->options = *asked;
     EW_TRY(ew_study_open(study, table, error));
     ew_select_options *options = &study->options;
     study->share = 1 / (1 + options->permutations * permutation_share(study));
@@ -114,7 +117,9 @@ static ew_status run(ew_study *study, const ew_table *table, const ew_select_opt
         EW_TRY(test_by_permutation(study, asked, held_out, error));
     study->selection->held_out = held_out;
     ew_select_options *used = &study->selection->options;
+    ew_fitness searched = used->fitness.kind;
     *used = *options;
+    used->fitness.kind = searched;
     used->keep = NULL;
     used->feature_groups = (ew_feature_groups){.count = options->feature_groups.count};
     used->costs = NULL;
@@ -132,11 +137,11 @@ ew_status ew_select(ew_runtime *runtime, const ew_table *table, const ew_select_
     if (!result)
         return EW_FAIL_MEMORY(error);
     ew_study study = {.scope.runtime = runtime,
-                      .options = *options,
                       .selection = &result->selection,
                       .results = &result->arena,
                       .started = ew_clock_seconds()};
-    ew_status status = run(&study, table, options, error);
+    ew_select_options asked = *options;
+    ew_status status = run(&study, table, &asked, error);
     ew_spread_close(&study);
     ew_study_close(&study);
     if (status == EW_OK)

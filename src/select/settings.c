@@ -4,12 +4,16 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "select/fitness/fitness.h"
+#include "select/models/model.h"
+#include "select/screen/greedy.h"
 
 enum {
     USUAL_MAX_FEATURES = 50,
     USUAL_FOLDS = 5,
-    USUAL_SAMPLE = 1024,
+    RIDGE_SAMPLE = 4096,
+    RIDGE_STALL = 10,
+    EVERY_SIZE_UP_TO = 20,
     USUAL_POPULATION = 32,
     USUAL_ISLANDS = 4,
     USUAL_RESAMPLES = 12,
@@ -40,6 +44,24 @@ static uint64_t usual_evaluations(size_t rows) {
     size_t before_sampling = ew_min(100000, 16000000 / rows);
     size_t after_sampling = ew_min(32000, 16 * rows);
     return ew_max(before_sampling, after_sampling);
+}
+
+/* From greedy starts, a search has little left to find. Fewer evaluations go with more rows, for
+ * the sake of the splits that search by neighbours. */
+static uint64_t usual_tuned_evaluations(size_t rows) {
+    return ew_max(2000, ew_min(6000, 1000000 / rows));
+}
+
+size_t ew_list_sizes(const ew_select_options *options, size_t *sizes) {
+    size_t count = 0;
+    for (size_t size = ew_max(1, options->keep_count);; count++) {
+        if (sizes)
+            sizes[count] = size;
+        if (size == options->max_features)
+            return count + 1;
+        size_t step = size < EVERY_SIZE_UP_TO ? 1 : size < 50 ? 5 : size / 2;
+        size = ew_min(size + step, options->max_features);
+    }
 }
 
 static ew_status settle_count(uint32_t *count, uint32_t usual, uint32_t least, uint32_t most,
@@ -129,7 +151,7 @@ static ew_status settle_folds(const ew_problem *problem, int32_t *folds, ew_erro
     if (*folds < EW_FOLDS_AUTO || *folds == 1 || *folds > MOST_FOLDS)
         return EW_FAIL(error, EW_BAD_INPUT, "--folds must be from 2 to %d, or 0 to skip validation",
                        MOST_FOLDS);
-    if (problem->fitness.kind == EW_FITNESS_KMEANS) {
+    if (!problem->target) {
         *folds = 0;
         return EW_OK;
     }
@@ -163,42 +185,89 @@ static ew_status settle_validation(const ew_problem *problem, ew_select_options 
     return EW_OK;
 }
 
+/* A named fitness brings the model that it aims at. */
 static ew_status settle_model(const ew_problem *problem, ew_select_options *options,
                               ew_error *error) {
-    bool clustering = problem->fitness.kind == EW_FITNESS_KMEANS;
-    if (options->model > EW_MODEL_LINEAR || options->scorer_role > EW_SCORER_SEARCHES)
+    if ((size_t)options->model >= EW_MODEL_KINDS || options->scorer_role > EW_SCORER_SEARCHES)
         return EW_FAIL(error, EW_BAD_INPUT, "the model or the scorer's role is none of its enum");
-    if (clustering &&
+    if (!problem->target &&
         (options->model != EW_MODEL_AUTO || options->scorer || options->resamples > 0))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "kmeans predicts nothing, so it takes no --model, --resamples or scorer");
-    if (options->model == EW_MODEL_LINEAR && !ew_has_few_classes(problem))
-        return EW_FAIL(error, EW_BAD_INPUT, "--model linear takes at most %d classes",
-                       EW_MAX_REPORTED_CLASSES);
-    if (options->model == EW_MODEL_AUTO && !clustering)
-        options->model =
-            problem->fitness.kind == EW_FITNESS_LINEAR ? EW_MODEL_LINEAR : EW_MODEL_KNN;
+    if (!problem->target)
+        return EW_OK;
+    if (options->model == EW_MODEL_AUTO)
+        options->model = options->fitness.kind == EW_FITNESS_AUTO ? EW_MODEL_BLEND
+                                                                  : problem->fitness_type->model;
+    if (!ew_model_type_of(options->model, problem->table->classes))
+        return EW_FAIL(error, EW_BAD_INPUT, "--model %s takes at most %d classes",
+                       ew_model_kind_name(options->model), EW_MAX_REPORTED_CLASSES);
+    return EW_OK;
+}
+
+/* Of the widest subset that the options allow; SIZE_MAX without memory. */
+static size_t count_most_dimensions(const ew_problem *problem, size_t size, ew_arena *arena) {
+    size_t *counts = ew_arena_allocate(arena, EW_MOST_RIDGE_DIMENSIONS + 2, sizeof *counts),
+           total = 0;
+    if (!counts)
+        return SIZE_MAX;
+    for (uint32_t item = 0; item < problem->items; item++)
+        counts[ew_min(EW_MOST_RIDGE_DIMENSIONS + 1, ew_item_dimensions(problem, item))]++;
+    for (size_t dimensions = EW_MOST_RIDGE_DIMENSIONS + 1; dimensions > 0; dimensions--) {
+        total += dimensions * ew_min(size, counts[dimensions]);
+        size -= ew_min(size, counts[dimensions]);
+    }
+    return total;
+}
+
+/* Without a named fitness, the search aims at the model. One search on all rows is asked for to
+ * find what a shortlist would miss, and a caller's scorer may see anything, so both keep to
+ * neighbours. */
+static ew_status settle_fitness(ew_problem *problem, ew_select_options *options, ew_arena *arena,
+                                ew_error *error) {
+    size_t dimensions = count_most_dimensions(problem, options->max_features, arena);
+    if (dimensions == SIZE_MAX)
+        return EW_FAIL_MEMORY(error);
+    bool narrow = dimensions <= EW_MOST_RIDGE_DIMENSIONS,
+         linear = options->model == EW_MODEL_LINEAR;
+    if (options->fitness.kind == EW_FITNESS_AUTO && problem->target &&
+        options->model != EW_MODEL_KNN) {
+        bool ridge = narrow && ew_has_few_classes(problem) && options->resamples != 0 &&
+                     !ew_scorer_searches(options);
+        if (ridge || linear)
+            problem->fitness.kind = ridge ? EW_FITNESS_RIDGE : EW_FITNESS_LINEAR;
+        problem->fitness_type = ew_fitness_type_of(problem->fitness.kind);
+        problem->tries_neighbours = ridge && !linear;
+    }
+    options->fitness = problem->fitness;
+    if (problem->fitness_type->tuned && !narrow)
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "the ridge fitness takes subsets of at most %d columns and categories; lower "
+            "--max-features, or leave --fitness out",
+            EW_MOST_RIDGE_DIMENSIONS);
     return EW_OK;
 }
 
 static ew_status settle_search(const ew_problem *problem, ew_select_options *options,
                                ew_error *error) {
-    ew_fitness kind = problem->fitness.kind;
+    bool tuned = problem->fitness_type->tuned;
     if (options->resamples == EW_RESAMPLES_AUTO)
-        options->resamples =
-            kind == EW_FITNESS_ERROR || kind == EW_FITNESS_KMEANS ? 0 : USUAL_RESAMPLES;
+        options->resamples = problem->fitness_type->resampled ? USUAL_RESAMPLES : 0;
     if (options->resamples < 0 || options->resamples > MOST_RESAMPLES)
         return EW_FAIL(error, EW_BAD_INPUT, "--resamples must be from 0 to %d", MOST_RESAMPLES);
     if (!(options->seconds >= 0) || isinf(options->seconds))
         return EW_FAIL(error, EW_BAD_INPUT, "--time must be a positive number of seconds");
-    if (!options->evaluations && options->seconds == 0 && !options->stall)
-        options->evaluations = ew_scorer_searches(options)
-                                   ? SCORER_EVALUATIONS
-                                   : usual_evaluations(problem->table->rows);
+    if (!options->evaluations && options->seconds == 0 && !options->stall) {
+        options->evaluations = ew_scorer_searches(options) ? SCORER_EVALUATIONS
+                               : tuned ? usual_tuned_evaluations(problem->table->rows)
+                                       : usual_evaluations(problem->table->rows);
+        options->stall = tuned ? RIDGE_STALL : 0;
+    }
     if (options->evaluations && options->evaluations < (uint64_t)options->resamples)
         options->resamples = (int32_t)options->evaluations;
-    EW_TRY(
-        settle_count(&options->sample, USUAL_SAMPLE, LEAST_SAMPLE, MOST_SAMPLE, "--sample", error));
+    EW_TRY(settle_count(&options->sample, tuned ? RIDGE_SAMPLE : EW_NEIGHBOUR_ROWS, LEAST_SAMPLE,
+                        MOST_SAMPLE, "--sample", error));
     EW_TRY(settle_count(&options->population,
                         options->resamples ? RESAMPLE_POPULATION : USUAL_POPULATION,
                         LEAST_POPULATION, MOST_POPULATION, "--population", error));
@@ -206,9 +275,8 @@ static ew_status settle_search(const ew_problem *problem, ew_select_options *opt
                         "--islands", error);
 }
 
-ew_status ew_settle_options(const ew_problem *problem, ew_select_options *options, ew_arena *arena,
+ew_status ew_settle_options(ew_problem *problem, ew_select_options *options, ew_arena *arena,
                             ew_error *error) {
-    options->fitness = problem->fitness;
     if (options->order > EW_ORDER_INDEPENDENT)
         return EW_FAIL(error, EW_BAD_INPUT, "the order is none of ew_row_order");
     if (options->resume && !options->checkpoint)
@@ -216,6 +284,7 @@ ew_status ew_settle_options(const ew_problem *problem, ew_select_options *option
     EW_TRY(settle_model(problem, options, error));
     EW_TRY(settle_keep(problem, options, arena, error));
     EW_TRY(settle_size(problem, options, error));
+    EW_TRY(settle_fitness(problem, options, arena, error));
     EW_TRY(check_max_cost(problem, options, error));
     EW_TRY(settle_validation(problem, options, error));
     return settle_search(problem, options, error);

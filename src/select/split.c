@@ -4,9 +4,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "select/logarithm.h"
+#include "select/fitness/fitness.h"
 #include "select/prepare/folds.h"
 #include "select/prepare/order.h"
+#include "select/search/prices.h"
 
 enum {
     /* These keep validation's time linear in the rows, and its memory small with many classes. */
@@ -14,34 +15,42 @@ enum {
     MOST_TESTS = 20480, /* of all folds together */
     CLASSES_AT_MOST_TESTS = 20,
     TIME_BLOCKS = 5,
+    STAND_IN_ROWS = 640,
     LEAST_CANDIDATE_BYTES = 8 << 20,
     CANDIDATE_SHARE = 12, /* of the table */
     SHORTLIST_A_PLACE = 4,
+    TUNED_SHORTLIST_A_PLACE = 3,
     SHORTLIST_EXTRA = 20,
-    FEWEST_PLACES = 10
+    INNER_FOLDS = 4 * EW_INNER_PARTS
 };
-
-/* What an item must gain to enter. Among thousands some help by luck, so one pays more if it could
- * be luck on its own, or stands far down the shortlist; that luck falls with the root of the rows.
- * The price of classes is added to the loss, and that of a number is a share of it. */
-static const struct rates {
-    double base, q_value, rank, cost;
-} CLASS_RATES = {0.01, 0.05, 0.4, 0.02}, NUMBER_RATES = {0.1, 2, 4, 0.2};
 
 size_t ew_candidate_bytes(const ew_problem *problem) {
     size_t table_bytes = problem->table->rows * problem->table->features * sizeof(float);
     /* Without labels there is no ranking to cut by. */
-    if (problem->fitness.kind == EW_FITNESS_KMEANS)
+    if (!problem->target)
         return SIZE_MAX;
     return ew_max(LEAST_CANDIDATE_BYTES, table_bytes / CANDIDATE_SHARE);
 }
 
-static size_t free_places(const ew_select_options *options) {
-    return ew_max(FEWEST_PLACES, options->max_features - options->keep_count);
+static size_t shortlist_length(const ew_problem *problem, const ew_select_options *options,
+                               uint32_t size) {
+    size_t a_place = problem->fitness_type->tuned ? TUNED_SHORTLIST_A_PLACE : SHORTLIST_A_PLACE;
+    return options->keep_count + a_place * ew_free_places(options, size) + SHORTLIST_EXTRA;
 }
 
-static size_t shortlist_length(const ew_select_options *options) {
-    return options->keep_count + SHORTLIST_A_PLACE * free_places(options) + SHORTLIST_EXTRA;
+ew_feature_list ew_tuned_path(const ew_tuning *tuning, uint32_t number) {
+    ew_feature_list path = {tuning->paths + (size_t)number * tuning->size, 0};
+    while (path.count < tuning->size && path.features[path.count] != UINT32_MAX)
+        path.count++;
+    return path;
+}
+
+const ew_fitness_type *ew_split_fitness(const ew_split *split) {
+    return ew_fitness_type_of(split->tuning.fitness);
+}
+
+bool ew_makes_shortlists(const ew_scope *scope) {
+    return scope->options->resamples || scope->problem->fitness_type->tuned;
 }
 
 size_t ew_split_screen_bytes(const ew_problem *problem) {
@@ -51,15 +60,18 @@ size_t ew_split_screen_bytes(const ew_problem *problem) {
 
 size_t ew_split_view_bytes(const ew_problem *problem, const ew_select_options *options) {
     size_t stride = ew_round_up(ew_min(problem->table->rows, options->sample), EW_TILE);
+    if (problem->fitness_type->tuned) /* its views hold products */
+        stride = ew_min(problem->items, shortlist_length(problem, options, options->max_features)) +
+                 EW_TILE;
     size_t dimensions = 0;
     for (uint32_t item = 0; item < problem->items; item++)
         dimensions += ew_item_dimensions(problem, item);
     size_t bytes = dimensions * stride * sizeof(float), an_item = bytes / ew_max(problem->items, 1);
     size_t least = ew_min(bytes, an_item * 2 * options->max_features);
-    if (!options->resamples)
+    if (!options->resamples && !problem->fitness_type->tuned)
         return ew_max(least, ew_min(bytes, ew_candidate_bytes(problem)));
     size_t views = (size_t)options->resamples + 1;
-    bytes = ew_min(bytes, an_item * shortlist_length(options));
+    bytes = ew_min(bytes, an_item * shortlist_length(problem, options, options->max_features));
     return ew_max(views * least, ew_min(views * bytes, 2 * ew_candidate_bytes(problem)));
 }
 
@@ -122,7 +134,59 @@ ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *erro
                                             ew_min(split->references.count, options->sample),
                                             ew_candidate_bytes(problem));
     split->shortlist = screen->ranking;
+    split->listed = split->candidates;
+    split->tuning = (ew_tuning){.fitness = problem->fitness.kind, .size = options->max_features};
     return EW_OK;
+}
+
+bool ew_order_candidates(ew_split *split, const float *merits) {
+    uint32_t count = split->candidates;
+    split->shortlist = ew_arena_allocate(&split->memory, count, sizeof *split->shortlist);
+    if (!split->shortlist || !ew_rank_by_merit(merits, count, count, split->shortlist))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        split->shortlist[i] = split->screen.ranking[split->shortlist[i]];
+    return true;
+}
+
+bool ew_split_tuning_rows(const ew_scope *scope, const ew_split *split, ew_row_list *rows) {
+    return ew_sample_rows(scope->problem, split->references, scope->options->sample, 0,
+                          EW_FOR_SEARCH_ROWS, rows);
+}
+
+/* A recording has only its contiguous thirds, since shuffled folds would leak. */
+uint32_t ew_inner_fold_count(const ew_split *split) {
+    return split->time_ordered ? EW_INNER_PARTS : INNER_FOLDS;
+}
+
+bool ew_split_inner_fold(const ew_scope *scope, const ew_split *split, ew_row_list rows,
+                         uint32_t number, ew_arena *arena, ew_row_list *training,
+                         ew_row_list *tests) {
+    uint32_t *room = ew_arena_allocate(arena, 3 * (size_t)rows.count, sizeof *room);
+    if (!room)
+        return false;
+    *training = (ew_row_list){room, 0};
+    *tests = (ew_row_list){room + rows.count, 0};
+    uint32_t *parts = tests->rows + rows.count;
+    ew_row_list kept = {0};
+    bool whole = number == ew_inner_fold_count(split);
+    bool done =
+        whole || (split->time_ordered ? ew_cut_rows(scope->problem, rows, EW_INNER_PARTS, parts)
+                                      : ew_resample_rows(scope->problem, rows, number, &kept));
+    for (uint32_t i = 0; done && i < rows.count; i++) {
+        bool trains =
+            whole || (split->time_ordered ? parts[i] != number
+                                          : training->count < kept.count &&
+                                                kept.rows[training->count] == rows.rows[i]);
+        ew_row_list *list = trains ? training : tests;
+        list->rows[list->count++] = rows.rows[i];
+    }
+    free(kept.rows);
+    if (training->count == 0) { /* all rows are one unit */
+        *training = *tests;
+        tests->count = 0;
+    }
+    return done;
 }
 
 bool ew_split_sample(const ew_scope *scope, const ew_split *split, ew_row_list rows, uint32_t limit,
@@ -137,14 +201,23 @@ bool ew_split_sample(const ew_scope *scope, const ew_split *split, ew_row_list r
                                   (uint32_t)ew_min(TIME_BLOCKS, sample->count), *blocks);
 }
 
+/* A search by neighbours that stands in for the ridge one keeps to fewer rows. */
+static uint32_t most_search_rows(const ew_scope *scope, const ew_split *split) {
+    return split->tuning.fitness == scope->problem->fitness.kind
+               ? scope->options->sample
+               : (uint32_t)ew_min(scope->options->sample, STAND_IN_ROWS);
+}
+
 static ew_status build_view(const ew_scope *scope, const ew_split *split, ew_row_list rows,
                             uint32_t number, ew_view *view, ew_error *error) {
     ew_view_plan plan = {.items = split->shortlist,
                          .item_count = split->task.space.candidates,
-                         .scaler = &split->screen.scaler};
+                         .scaler = &split->screen.scaler,
+                         .fitness = split->tuning.fitness,
+                         .penalty = split->tuning.penalty};
     uint32_t *blocks;
-    bool ready =
-        ew_split_sample(scope, split, rows, scope->options->sample, number, &plan.rows, &blocks);
+    bool ready = ew_split_sample(scope, split, rows, most_search_rows(scope, split), number,
+                                 &plan.rows, &blocks);
     plan.blocks = blocks;
     ew_status status = ready ? ew_view_build(scope->runtime, scope->problem, &plan, view, error)
                              : EW_FAIL_MEMORY(error);
@@ -153,48 +226,33 @@ static ew_status build_view(const ew_scope *scope, const ew_split *split, ew_row
     return status;
 }
 
-static bool set_costs(const ew_scope *scope, ew_split *split) {
-    ew_subset_space *space = &split->task.space;
-    space->max_cost = ew_cost_limit(scope->options);
-    if (!scope->problem->costs)
-        return true;
-    double *costs = ew_arena_allocate(&split->memory, space->candidates, sizeof *costs);
-    for (uint32_t i = 0; costs && i < space->candidates; i++)
-        costs[i] = scope->problem->costs[split->shortlist[i]];
-    space->costs = costs;
-    return costs != NULL;
-}
-
-static bool set_prices(const ew_scope *scope, ew_split *split) {
-    ew_fitness kind = split->whole.fitness.kind;
-    if (kind == EW_FITNESS_ERROR || kind == EW_FITNESS_KMEANS || ew_scorer_searches(scope->options))
-        return true;
-    const ew_subset_space *space = &split->task.space;
-    struct rates rates = split->whole.classes ? CLASS_RATES : NUMBER_RATES;
-    double rows = split->whole.rows.count, places = (double)free_places(scope->options), total = 0;
-    for (uint32_t i = space->kept; space->costs && i < space->candidates; i++)
-        total += space->costs[i];
-    float *prices = ew_arena_allocate(&split->memory, space->candidates, sizeof *prices);
-    for (uint32_t i = space->kept; prices && i < space->candidates; i++) {
-        double luck = rates.q_value * split->screen.q_values[split->shortlist[i]];
-        if (space->head_start)
-            luck += rates.rank / places * fmax(0, ew_logarithm(2 * (i - space->kept + 1) / places));
-        if (total > 0)
-            luck += rates.cost * space->costs[i] * (space->candidates - space->kept) / total;
-        prices[i] = (float)(rates.base / rows + luck / sqrt(rows));
-    }
-    split->task.prices = prices;
-    return prices != NULL;
-}
-
 static uint32_t count_shortlisted(const ew_scope *scope, const ew_split *split) {
     const ew_select_options *options = scope->options;
-    if (!options->resamples)
-        return split->candidates;
-    return ew_count_affordable(
-        scope, split->shortlist, ew_min(split->candidates, shortlist_length(options)),
-        ew_min(split->references.count, options->sample),
-        2 * ew_candidate_bytes(scope->problem) / ((size_t)options->resamples + 1));
+    if (!ew_makes_shortlists(scope))
+        return split->listed;
+    size_t wanted = shortlist_length(scope->problem, options, split->tuning.size);
+    size_t height = ew_split_fitness(split)->tuned
+                        ? 2 * wanted
+                        : ew_min(split->references.count, most_search_rows(scope, split));
+    return ew_count_affordable(scope, split->shortlist, ew_min(split->listed, wanted), height,
+                               2 * ew_candidate_bytes(scope->problem) /
+                                   (ew_search_count(options) + 1));
+}
+
+/* A search starts from the heads of its fold's path, as far as that is on the shortlist. */
+static bool set_start(ew_split *split, uint32_t number, ew_subset_space *space) {
+    space->start = NULL;
+    if (!split->tuning.paths)
+        return true;
+    ew_feature_list path = ew_tuned_path(&split->tuning, number);
+    uint32_t *start = ew_arena_allocate(&split->memory, path.count, sizeof *start), length = 0;
+    for (size_t step = 0; start && step < path.count; step++)
+        for (uint32_t place = 0; place < space->candidates; place++)
+            if (split->shortlist[place] == path.features[step])
+                start[length++] = place;
+    space->start = start;
+    space->start_length = length;
+    return start != NULL;
 }
 
 static ew_status build_resample(const ew_scope *scope, ew_split *split, uint32_t number,
@@ -206,6 +264,8 @@ static ew_status build_resample(const ew_scope *scope, ew_split *split, uint32_t
     resample->task.first_island = number * scope->options->islands;
     if (!scope->options->resamples)
         return EW_OK;
+    if (!set_start(split, number % ew_inner_fold_count(split), &resample->task.space))
+        return EW_FAIL_MEMORY(error);
     ew_row_list rows;
     ew_status status = ew_resample_rows(scope->problem, split->references, number, &rows)
                            ? build_view(scope, split, rows, number + 1, resample->view, error)
@@ -219,9 +279,9 @@ ew_status ew_split_build(const ew_scope *scope, ew_split *split, ew_error *error
     split->task.view = &split->whole;
     ew_subset_space *space = &split->task.space;
     space->candidates = count_shortlisted(scope, split);
-    space->max_size = (uint32_t)ew_min(space->max_size, space->candidates);
+    space->max_size = (uint32_t)ew_min(split->tuning.size, space->candidates);
     EW_TRY(build_view(scope, split, split->references, 0, &split->whole, error));
-    if (!set_costs(scope, split) || !set_prices(scope, split))
+    if (!ew_set_prices(scope, split) || !set_start(split, split->tuning.path_count - 1, space))
         return EW_FAIL_MEMORY(error);
     for (uint32_t i = 0; i < ew_search_count(scope->options); i++)
         EW_TRY(build_resample(scope, split, i, error));
@@ -239,6 +299,7 @@ void ew_split_release(const ew_scope *scope, ew_split *split) {
     free(split->references.rows);
     free(split->tests.rows);
     split->references = split->tests = (ew_row_list){0};
+    split->tuning.paths = NULL;
     ew_screen_free(&split->screen);
     ew_arena_free(&split->memory);
 }

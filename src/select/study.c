@@ -17,7 +17,7 @@ enum {
 /* No loss of interest reaches 2, and no subset the size or cost of this corner. */
 static ew_point far_corner(const ew_study *study) {
     const ew_select_options *options = &study->options;
-    if (options->fitness.kind == EW_FITNESS_KMEANS)
+    if (!study->problem.target)
         return (ew_point){1, 1};
     double dearest = options->costs ? 0 : 1;
     for (uint32_t item = 0; options->costs && item < study->problem.items; item++)
@@ -28,7 +28,7 @@ static ew_point far_corner(const ew_study *study) {
 
 static ew_search_plan plan_search(const ew_study *study, const ew_subset_space *space) {
     const ew_select_options *options = &study->options;
-    bool by_size = options->fitness.kind != EW_FITNESS_KMEANS && !options->costs;
+    bool by_size = study->problem.target != NULL && !options->costs;
     return (ew_search_plan){
         .islands = options->islands,
         .population = options->population,
@@ -94,8 +94,8 @@ static ew_status create_searches(ew_study *study, ew_error *error) {
     const ew_select_options *options = &study->options;
     ew_subset_space space = {.kept = (uint32_t)options->keep_count,
                              .max_size = options->max_features,
-                             .ranked = options->fitness.kind != EW_FITNESS_KMEANS,
-                             .head_start = options->resamples > 0};
+                             .ranked = study->problem.target != NULL,
+                             .head_start = ew_makes_shortlists(&study->scope)};
     ew_search_plan plan = plan_search(study, &space);
     study->count = !study->brief + (size_t)options->folds * options->repeats;
     EW_TRY(plan_memory(study, &space, &plan, error));
@@ -116,12 +116,10 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
     ew_problem *problem = &study->problem;
     study->scope.problem = problem;
     study->scope.options = options;
-    if (options->model == EW_MODEL_LINEAR && options->fitness.kind == EW_FITNESS_AUTO)
-        options->fitness.kind = EW_FITNESS_LINEAR;
     EW_TRY(ew_problem_init(problem, table, &options->fitness, options->seed, error));
     EW_TRY(ew_problem_set_items(problem, options->feature_groups, options->costs, error));
     ew_repeats repeats = {0};
-    if (problem->fitness.kind != EW_FITNESS_KMEANS)
+    if (problem->target)
         EW_TRY(ew_join_repeats(problem, &repeats, error));
     if (!ew_respect_order(problem, options->order))
         return EW_FAIL_MEMORY(error);

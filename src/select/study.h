@@ -31,7 +31,8 @@ typedef struct ew_study {
     double started;             /* on the clock, moved back by the time of earlier attempts */
     uint32_t cutoff;            /* the generation at which time ran out, for all searches; else 0 */
     uint64_t table_hash;
-    double saved; /* when the checkpoint was last written */
+    double saved;      /* when the checkpoint was last written */
+    bool of_version_1; /* it goes on from such a checkpoint, and keeps to that version */
     bool interrupted;
 } ew_study;
 
@@ -70,6 +71,10 @@ void ew_study_count_permuted(ew_study *study, uint32_t count);
 /* checkpoint.c */
 uint64_t ew_table_hash(const ew_problem *problem);
 ew_status ew_study_save(ew_study *study, ew_error *error);
+/* A run that version 1 began goes on with the fitness and the model that it had by default, so its
+ * searches keep all that they found. Call this before ew_study_open. */
+ew_status ew_study_recall_defaults(ew_study *study, const ew_table *table,
+                                   ew_select_options *options, ew_error *error);
 /* Refuses a checkpoint of another table or of other search options. */
 ew_status ew_study_load(ew_study *study, ew_error *error);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "select/fitness/fitness.h"
 #include "select/models/saved.h"
 #include "select/screen/shortlist.h"
 #include "select/search/members.h"
@@ -49,6 +50,9 @@ static bool describe_searches(const ew_study *study, const ew_choice *choice) {
     selection->search_rows = split->whole.rows.count;
     selection->candidates = split->candidates;
     selection->shortlisted = split->task.space.candidates;
+    selection->search_penalty = ew_split_fitness(split)->tuned ? split->tuning.penalty : NAN;
+    selection->linear_penalty = NAN;
+    selection->options.fitness.kind = split->tuning.fitness;
     selection->time_ordered = split->time_ordered;
     selection->hypervolume = choice->hypervolume / area;
     selection->history = history;
@@ -64,10 +68,9 @@ static ew_status describe_selection(const ew_study *study, const ew_choice *choi
         return EW_FAIL_MEMORY(error);
     EW_TRY(ew_describe_members(scope, study->splits, study->searches, study->results,
                                study->selection, error));
-    if (study->options.fitness.kind == EW_FITNESS_KMEANS)
+    if (!study->problem.target)
         return EW_OK;
-    return ew_save_model(scope, study->splits, choice->selected, study->results,
-                         &study->selection->frozen, error);
+    return ew_save_model(scope, study->splits, study->results, study->selection, error);
 }
 
 /* Searches that were cut short are changed by this, so no checkpoint may follow an interruption. */

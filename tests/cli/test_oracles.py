@@ -125,7 +125,7 @@ def test_held_out_classes_match_a_pipeline(tmp_path, rows):
     values = bounded(rows, 70)
     y = (values[:, 0] + values[:, 1] + 0.3 * values[:, 2] > 1.3).astype(int)
     table = write_table(tmp_path / "t.csv", values, y)
-    held_out = select(table, "--sample", 100, "--max-features", 8)["held_out"]
+    held_out = select(table, "--sample", 100, "--max-features", 8, "--model", "knn")["held_out"]
     folds, model = StratifiedKFold(5), make_pipeline(StandardScaler(), KNeighborsClassifier())
 
     predictions = held_out_predictions(values, y, folds, held_out["selected_by_fold"], model)
@@ -151,7 +151,7 @@ def test_held_out_classes_match_a_pipeline(tmp_path, rows):
 def test_held_out_regression_matches_a_pipeline(tmp_path):
     values = bounded(150, 40)
     y = np.sin(3 * values[:, 0]) + values[:, 1]
-    result = select(write_table(tmp_path / "t.csv", values, y))
+    result = select(write_table(tmp_path / "t.csv", values, y), "--model", "knn")
     assert result["selected"] == ["f0", "f1"]
     held_out, model = result["held_out"], make_pipeline(StandardScaler(), KNeighborsRegressor())
     predictions = held_out_predictions(values, y, KFold(5), held_out["selected_by_fold"], model)

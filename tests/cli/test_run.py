@@ -189,6 +189,17 @@ def test_resume_refuses_one_changed_cell_and_a_damaged_checkpoint(table, tmp_pat
     assert "damaged" in run(*arguments).stderr
 
 
+def test_a_run_that_format_1_began_ends_as_it_would_have(tmp_path):
+    stored = ROOT / "tests" / "cli" / "format-1"
+    shutil.copy(stored / "unfinished-checkpoint", tmp_path / "checkpoint")
+    call = ("select", ROOT / "examples" / "golub.csv.gz", "--target", "leukaemia", "--folds", 0)
+    call += ("--resamples", 2, "--out", tmp_path, "--resume")
+    resumed, again = document(*call), document(*call)
+    expected = json.loads((stored / "unfinished-front.json").read_text())
+    assert resumed["result"]["front"] == again["result"]["front"] == expected
+    assert resumed["run"]["evaluations"] > again["run"]["evaluations"] == 0
+
+
 def test_a_checkpoint_of_format_1_opens(tmp_path):
     stored = ROOT / "tests" / "cli" / "format-1"
     shutil.copy(stored / "checkpoint", tmp_path)
@@ -286,7 +297,7 @@ def test_a_search_beyond_memory_is_refused(table):
         (("--target", "y", "--fitness", "best"), "margin"),
         (("--target", "y", "--devices", "abacus"), "no device 'abacus'"),
         (("--target", "y", "--resume"), "--out"),
-        (("--target", "y", "--model", "tree"), "knn or linear"),
+        (("--target", "y", "--model", "tree"), "knn, linear, blend"),
         (("--target", "y", "--adjust", "y"), "both the target"),
         (("--target", "y", "--max-cost", 3), "--costs"),
         (("--target", "y", "--folds", 0, "--permutations", 9), "--folds 0"),

@@ -51,7 +51,7 @@ def test_no_fold_crosses_a_group(tmp_path):
         subject=np.arange(360) % 60,
     )
     assert select(table, "--ignore", "subject")["held_out"]["accuracy"] > 0.95
-    assert select(table, "--group", "subject")["held_out"]["accuracy"] < 0.65
+    assert not select(table, "--group", "subject")["held_out"]["beats_chance"]
 
 
 def test_drift_neither_leaks_nor_misleads(tmp_path):
@@ -181,7 +181,7 @@ def test_kept_and_ignored_columns(tmp_path):
 def test_task_follows_the_target_unless_given(tmp_path):
     values, y = planted(classes=4)
     table = write_table(tmp_path / "t.csv", values, y)
-    assert select(table)["fitness"] == "margin"
+    assert select(table)["task"] == "classification"
     assert select(table, "--task", "regression")["held_out"]["r2"] > 0.8
 
 

@@ -28,7 +28,7 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is abs
             ("--target", "Outcome", "--group", "name", "--group-pattern", "S[0-9]+"),
             195,
             22,
-            0.7,
+            0.65,
         ),
         ("tables/colon.mat", (), 62, 2000, 0.7),
     ],

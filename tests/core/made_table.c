@@ -45,6 +45,10 @@ made_table make_table(table_recipe recipe) {
             made.values[feature * rows + row] =
                 make_value(&recipe, feature, made.target[row], made.levels[feature], &random);
     }
+    for (size_t row = 0; recipe.product && row < rows; row++) {
+        float *last = &made.values[(recipe.features - 1) * rows + row];
+        *last = last[-(ptrdiff_t)rows] * (float)(2 * made.target[row] - 1);
+    }
     made.table = (ew_table){.rows = rows,
                             .features = recipe.features,
                             .values = made.values,
@@ -88,6 +92,7 @@ uint64_t selection_digest(const ew_selection *selection) {
     hash = ew_hash(hash, &held_out->selection, sizeof held_out->selection);
     hash = ew_hash(hash, held_out->knn->standings, sizeof held_out->knn->standings);
     hash = ew_hash(hash, held_out->linear->standings, sizeof held_out->linear->standings);
+    hash = ew_hash(hash, held_out->headline->standings, sizeof held_out->headline->standings);
     const ew_permutation_test *test = held_out->permutation;
     if (test)
         hash = ew_hash(hash, test->scores, test->count * sizeof *test->scores);

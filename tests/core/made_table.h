@@ -12,6 +12,7 @@ typedef struct table_recipe {
     uint32_t group_rows;  /* 0 for no groups */
     bool coarse;          /* three values, so that distances tie */
     bool messy;           /* gaps, and every seventh feature is text */
+    bool product;         /* the last feature follows the target times the one before it */
 } table_recipe;
 
 typedef struct made_table {

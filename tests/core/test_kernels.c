@@ -1,7 +1,12 @@
 /* One table of random cases drives every instruction set that this processor has. */
+#include <stdlib.h>
+
 #include "kernels/random.h"
 #include "made_table.h"
 #include "runtime/cpu/isa.h"
+#include "select/logarithm.h"
+#include "select/models/nearest.h"
+#include "select/screen/univariate.h"
 #include "testing.h"
 
 enum { FEATURES = 40, SUBSETS = 6 };
@@ -60,9 +65,165 @@ TEST(every_instruction_set_gives_the_bits_of_plain_c) {
     }
 }
 
+static bool is_supported(ew_isa isa) {
+    return ew_isa_choose(ew_isa_name(isa), &isa, NULL) == EW_OK;
+}
+
+TEST(every_instruction_set_gives_the_same_default_selection) {
+    for (uint32_t classes = 0; classes < 4; classes += classes ? 1 : 2) {
+        made_table made = make_table((table_recipe){.rows = 110,
+                                                    .features = 301,
+                                                    .classes = classes,
+                                                    .informative = classes == 3 ? 30 : 0,
+                                                    .messy = classes == 3,
+                                                    .product = classes < 3});
+        ew_select_options options = ew_select_defaults();
+        options.folds = 2;
+        options.max_features = 6;
+        options.evaluations = 600;
+        uint64_t digests[EW_ISA_COUNT];
+        for (ew_isa isa = 0; isa < EW_ISA_COUNT; isa++) {
+            if (!is_supported(isa))
+                continue;
+            ew_selection *selection =
+                run_selection(&made.table, &options, (ew_runtime_options){.isa = ew_isa_name(isa)});
+            digests[isa] = selection_digest(selection);
+            assert_int_equal(digests[isa], digests[EW_ISA_PLAIN]);
+            if (classes > 0)
+                assert_int_equal(selection->options.fitness.kind,
+                                 classes == 3 ? EW_FITNESS_RIDGE : EW_FITNESS_MARGIN);
+            ew_selection_free(selection);
+        }
+        free_table(&made);
+    }
+}
+
+static int compare_floats(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+TEST(the_sorting_network_sorts_each_lane) {
+    enum { MOST = 150 };
+    for (uint32_t rows = 0; rows < MOST; rows++) {
+        float tile[MOST * EW_TILE], lanes[EW_TILE][MOST];
+        ew_random random = ew_random_stream(rows, 3, 0, 0);
+        for (uint32_t i = 0; i < rows * EW_TILE; i++)
+            lanes[i % EW_TILE][i / EW_TILE] = tile[i] =
+                (float)ew_random_below(&random, 2U << i % EW_TILE);
+        ew_plain_kernels.sort_tile(tile, rows);
+        for (uint32_t lane = 0; lane < EW_TILE; lane++)
+            qsort(lanes[lane], rows, sizeof(float), compare_floats);
+        for (uint32_t i = 0; i < rows * EW_TILE; i++)
+            assert_true(tile[i] == lanes[i % EW_TILE][i / EW_TILE]);
+    }
+}
+
+TEST(integer_products_are_exact_at_their_limits) {
+    enum { DEPTH = 128, LIMIT = 2048, CELLS = EW_TILE * EW_TILE };
+    static ew_pair sides[2][DEPTH * EW_TILE];
+    ew_random random = ew_random_stream(0, 4, 0, 0);
+    for (size_t i = 0; i < 4 * (size_t)DEPTH * EW_TILE; i++) {
+        size_t place = i / 4;
+        int value = place % EW_TILE < 2 ? LIMIT : (int)ew_random_below(&random, 2 * LIMIT) - LIMIT;
+        sides[i % 2][place].terms[i / 2 % 2] = (int16_t)(place % 2 ? value : -value);
+    }
+    for (ew_isa isa = 0; isa < EW_ISA_COUNT; isa++) {
+        float sums[CELLS] = {0};
+        if (!is_supported(isa))
+            continue;
+        ew_kernels_for(isa)->multiply_pairs(sides[0], sides[1], DEPTH, sums, EW_TILE);
+        for (size_t cell = 0; cell < CELLS; cell++) {
+            int64_t expected = 0;
+            for (size_t at = 0; at < (size_t)DEPTH * EW_TILE; at += EW_TILE)
+                for (size_t term = 0; term < 2; term++)
+                    expected += (int64_t)sides[0][at + cell / EW_TILE].terms[term] *
+                                sides[1][at + cell % EW_TILE].terms[term];
+            assert_true(sums[cell] == (float)expected);
+        }
+    }
+}
+
+TEST(the_rough_logarithm_is_close_to_libm) {
+    for (int step = -3000; step < 3000; step++) {
+        float x = expf((float)step / 137);
+        assert_true(fabs(ew_rough_logarithm(x) - log((double)x)) < 3e-6);
+    }
+}
+
+TEST(the_head_of_a_ranking_is_that_of_the_whole) {
+    enum { COUNT = 3000 };
+    static float merits[COUNT];
+    static uint32_t whole[COUNT], head[COUNT];
+    ew_random random = ew_random_stream(0, 5, 0, 0);
+    for (size_t i = 0; i < COUNT; i++)
+        merits[i] = (float)ew_random_below(&random, 700) - 100;
+    assert_true(ew_rank_by_merit(merits, COUNT, COUNT, whole));
+    for (size_t i = 1; i < COUNT; i++)
+        assert_true(merits[whole[i - 1]] > merits[whole[i]] ||
+                    (merits[whole[i - 1]] == merits[whole[i]] && whole[i - 1] < whole[i]));
+    for (size_t wanted = 1; wanted < COUNT; wanted += wanted / 3 + 1) {
+        assert_true(ew_rank_by_merit(merits, COUNT, wanted, head));
+        assert_memory_equal(head, whole, wanted * sizeof *head);
+    }
+}
+
+typedef struct neighbour_case {
+    ew_points references, queries;
+    int neighbours;
+    size_t *checked;
+} neighbour_case;
+
+static void check_by_brute_force(const void *context, size_t query, const ew_nearest *found) {
+    const neighbour_case *own = context;
+    ew_nearest expected;
+    ew_nearest_clear(&expected, own->neighbours);
+    for (size_t row = 0; row < own->references.count; row++) {
+        float distance = 0;
+        for (size_t d = 0; d < own->queries.columns.count; d++)
+            distance += powf(ew_column_at(own->queries.columns, d)[query] -
+                                 ew_column_at(own->references.columns, d)[row],
+                             2);
+        ew_nearest_offer(&expected, own->neighbours, distance, (float)row);
+    }
+    assert_memory_equal(found->targets, expected.targets, (size_t)own->neighbours * sizeof(float));
+    ++*own->checked;
+}
+
+/* Small whole numbers make ties common, and distances exact. */
+static ew_points draw_points(ew_random *random, size_t dimensions, uint32_t count,
+                             ew_arena *arena) {
+    ew_points points = {ew_columns_new(dimensions, count, arena), count};
+    for (size_t d = 0; d < dimensions; d++)
+        for (size_t row = 0; row < count; row++)
+            ew_column_at(points.columns, d)[row] = (float)ew_random_below(random, 4);
+    return points;
+}
+
+TEST(nearest_neighbours_are_those_of_brute_force) {
+    for (uint32_t seed = 0; seed < 24; seed++) {
+        ew_random random = ew_random_stream(seed, 6, 0, 0);
+        ew_arena memory = {0};
+        size_t dimensions = seed % 8 == 3 ? 70 : 1 + seed % 8, checked = 0;
+        neighbour_case own = {.neighbours = 1 + (int)ew_random_below(&random, 32),
+                              .checked = &checked};
+        own.references = draw_points(&random, dimensions, 1 + seed * seed * 3, &memory);
+        own.queries = draw_points(&random, dimensions, 1 + ew_random_below(&random, 70), &memory);
+        assert_true(ew_find_nearest(&ew_plain_kernels, own.references, own.queries,
+                                    (uint32_t)own.neighbours, check_by_brute_force, &own));
+        assert_int_equal(checked, own.queries.count);
+        ew_arena_free(&memory);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_gives_the_bits_of_plain_c),
+        cmocka_unit_test(every_instruction_set_gives_the_same_default_selection),
+        cmocka_unit_test(the_sorting_network_sorts_each_lane),
+        cmocka_unit_test(integer_products_are_exact_at_their_limits),
+        cmocka_unit_test(the_rough_logarithm_is_close_to_libm),
+        cmocka_unit_test(the_head_of_a_ranking_is_that_of_the_whole),
+        cmocka_unit_test(nearest_neighbours_are_those_of_brute_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ static void resume_until_done(table_recipe recipe, ew_select_options options, in
 }
 
 TEST(interruptions_change_no_bit) {
-    for (ew_fitness fitness = EW_FITNESS_MARGIN; fitness <= EW_FITNESS_LINEAR; fitness++) {
+    for (ew_fitness fitness = EW_FITNESS_AUTO; fitness <= EW_FITNESS_RIDGE; fitness++) {
         ew_select_options options = ew_select_defaults();
         options.fitness.kind = fitness;
         options.population = 6;

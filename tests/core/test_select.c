@@ -23,7 +23,7 @@ static uint64_t digest_of(const ew_table *table, const ew_select_options *option
 
 /* Seven threads for two islands makes the runtime score in chunks. */
 TEST(threads_change_no_bit) {
-    for (ew_fitness fitness = EW_FITNESS_MARGIN; fitness <= EW_FITNESS_LINEAR; fitness++) {
+    for (ew_fitness fitness = EW_FITNESS_AUTO; fitness <= EW_FITNESS_RIDGE; fitness++) {
         made_table made =
             make_table((table_recipe){.rows = 70,
                                       .features = 90,
@@ -139,14 +139,17 @@ static void assert_valid(const ew_front_point *point, const ew_select_options *o
 }
 
 TEST(odd_shapes_and_options_give_valid_subsets) {
-    for (uint32_t seed = 0; seed < 200; seed++) {
+    for (uint32_t seed = 0; seed < 315; seed++) {
         ew_random random = ew_random_stream(seed, 2, 0, 0);
         ew_select_options options = short_run(1 + ew_random_below(&random, 400));
-        options.fitness.kind = EW_FITNESS_MARGIN + seed / 5 % 5;
+        options.fitness.kind = seed / 5 % (EW_FITNESS_RIDGE + 1);
         table_recipe recipe = {
             .seed = seed, .rows = 12 + ew_random_below(&random, 40), .messy = seed % 3 == 0};
         recipe.features = 1 + ew_random_below(&random, seed % 5 ? 4 : 40);
-        recipe.classes = options.fitness.kind == EW_FITNESS_REGRESSION ? 0 : 2 + seed % 11;
+        ew_fitness kind = options.fitness.kind;
+        bool takes_either = kind == EW_FITNESS_AUTO || kind == EW_FITNESS_RIDGE;
+        bool number = kind == EW_FITNESS_REGRESSION || (takes_either && seed % 4 == 1);
+        recipe.classes = number ? 0 : 2 + seed % 11;
         recipe.group_rows = seed % 7 == 0 ? 2 : 0;
         made_table made = make_table(recipe);
         const uint32_t keep[] = {recipe.features - 1, 0};
@@ -168,6 +171,7 @@ TEST(odd_shapes_and_options_give_valid_subsets) {
         for (uint32_t fold = 0; held_out && fold < held_out->folds; fold++)
             assert_valid(&held_out->fold_choices[fold], &options, recipe.features);
         assert_true(!held_out || isfinite(held_out->linear->standings[EW_LASSO].lead.low));
+        assert_true(!held_out || isfinite(held_out->headline->standings[EW_ALL_FEATURES].lead.low));
         ew_selection_free(selection);
         free_table(&made);
     }

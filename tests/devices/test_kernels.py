@@ -49,3 +49,17 @@ def test_scores_equal_the_cpus(tmp_path, fitness, rows, options):
     if SLOW:
         assert "Oclgrind" in found["run"]["workers"][1]["name"]
         assert (tmp_path / "log").read_text() == ""
+
+
+@pytest.mark.parametrize(("classes", "size"), [(3, 2)] if SLOW else [(2, 1), (7, 40)])
+def test_a_ridge_search_equals_the_cpus(tmp_path, classes, size):
+    values, y = planted(210, 70, informative=60, classes=classes, shift=0.3)
+    call = ("select", write_table(tmp_path / "t.csv", values, y), "--target", "y", "--folds", 0)
+    call += ("--max-features", size, "--resamples", 2, "--evaluations", 8 if SLOW else 200)
+    found = document(
+        *call, "--devices", DEVICE, env={**os.environ, "OCLGRIND_LOG": str(tmp_path / "log")}
+    )
+    assert found["result"]["fitness"] == "ridge"
+    assert found["run"]["workers"][1]["evaluations"] == found["run"]["evaluations"] > 0
+    assert found["result"] == document(*call, "--devices", "cpu")["result"]
+    assert not SLOW or (tmp_path / "log").read_text() == ""

@@ -30,7 +30,7 @@ def messy_table(path, rows):
 
 
 @pytest.mark.parametrize(
-    "fitness", ["margin"] if SANITIZED else ["margin", "error", "regression", "kmeans"]
+    "fitness", ["ridge"] if SANITIZED else ["ridge", "margin", "error", "regression", "kmeans"]
 )
 def test_every_mix_and_split_gives_the_cpus_result(tmp_path, fitness):
     table = messy_table(tmp_path / "t.csv", 75)
@@ -50,7 +50,7 @@ def test_every_mix_and_split_gives_the_cpus_result(tmp_path, fitness):
     )
     expected = document(*search, "--devices", "cpu")
     # Each device compiles for seconds, so only the default fitness tries both.
-    for mix in (mix for mix in MIXES if fitness == "margin" or "opencl:1" not in mix[0]):
+    for mix in (mix for mix in MIXES if fitness == "ridge" or "opencl:1" not in mix[0]):
         found = document(*search, "--devices", *mix, env=POCL)
         assert found["result"] == expected["result"]
         assert found["run"]["evaluations"] == expected["run"]["evaluations"]

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/cuda/compiler.h"
-#include "select/fitness/device/source.h"
+#include "select/fitness/fitness.h"
 #include "tests/devices/support.h"
 
 enum { FUTURE_DRIVER = 20000, VOLTA = 70, HOPPER = 90 };
@@ -13,7 +13,7 @@ static const ew_fitness_options fitnesses[] = {
     {EW_FITNESS_MARGIN, 5, 3},      {EW_FITNESS_ERROR, 1, 3},      {EW_FITNESS_ERROR, 5, 3},
     {EW_FITNESS_ERROR, 32, 3},      {EW_FITNESS_REGRESSION, 1, 3}, {EW_FITNESS_REGRESSION, 5, 3},
     {EW_FITNESS_REGRESSION, 32, 3}, {EW_FITNESS_KMEANS, 5, 2},     {EW_FITNESS_KMEANS, 5, 3},
-    {EW_FITNESS_KMEANS, 5, 16}};
+    {EW_FITNESS_KMEANS, 5, 16},     {EW_FITNESS_RIDGE, 5, 3}};
 
 static bool find_cubin_compiler(int architecture, ew_cuda_compiler *compiler) {
     return ew_cuda_compiler_find(FUTURE_DRIVER, architecture, compiler, NULL) == EW_OK &&
@@ -29,7 +29,7 @@ static void print_line_with(const char *report, const char *words) {
 }
 
 static bool fits_registers(const ew_cuda_compiler *compiler, const ew_fitness_options *fitness) {
-    char *source = ew_select_device_source(fitness), *report = NULL;
+    char *source = ew_fitness_type_of(fitness->kind)->device->source(fitness), *report = NULL;
     ew_binary cubin;
     ew_error error;
     assert_ok(ew_cuda_compile(compiler, source, &cubin, &report, &error), error);

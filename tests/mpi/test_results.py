@@ -8,6 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from ranks import ENVIRONMENT, EVOWATT, apart, document, mpirun, needs_mpi, run, write_table
 
@@ -36,6 +37,7 @@ def compare(folder, counts, arguments):
     [
         ((1, 2, 3, 5), "--evaluations 5000 --ignore subject"),
         ((3,), "--evaluations 3000 --ignore subject --fitness error --folds 0 --islands 5"),
+        ((2,), "--evaluations 2000 --ignore subject --model knn --folds 2"),
         ((2,), "--stall 10 --islands 2 --resamples 4 --folds 2 --repeats 5 --group subject"),
         (
             (3,),
@@ -53,6 +55,30 @@ def test_select(tmp_path, counts, options):
         "feature,cost\n*,1\n" + "".join(f"g{j},{1 + j % 3}\n" for j in range(12))
     )
     compare(tmp_path, counts, (SELECT + options).split())
+
+
+def test_folds_that_choose_different_fitnesses(tmp_path):
+    """The product decides only in the first half of the rows, so only one fold can see it."""
+    random = np.random.default_rng(0)
+    values, y = random.normal(size=(400, 8)), np.arange(400) % 2
+    values[:200, 1] = values[:200, 0] * (2 * y[:200] - 1)
+    values[200:, 2] += 3 * y[200:]
+    table = np.column_stack([values, y])
+    np.savetxt(tmp_path / "t.csv", table, delimiter=",", header="a,b,c,d,e,f,g,h,y", comments="")
+    arguments = [
+        "select",
+        "t.csv",
+        "--target",
+        "y",
+        "--folds",
+        "2",
+        "--order",
+        "independent",
+        "--json",
+    ]
+    folds = document([EVOWATT, *arguments], tmp_path)["result"]["held_out"]["selected_by_fold"]
+    assert "c" in folds[0] and folds[1] == ["a", "b"]
+    compare(tmp_path, (3,), arguments)
 
 
 @pytest.mark.parametrize(

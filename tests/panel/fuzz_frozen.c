@@ -33,7 +33,7 @@ static void apply(const ew_panel_file *model) {
     ew_error error;
     if (ew_dataset_read_for_panel(table.path, NULL, model, &dataset, &error) != EW_OK)
         require_showable(error.message);
-    for (ew_model_kind kind = EW_MODEL_KNN; dataset && kind <= EW_MODEL_LINEAR; kind++) {
+    for (ew_model_kind kind = EW_MODEL_KNN; dataset && kind <= EW_MODEL_BLEND; kind++) {
         ew_predictions *predictions;
         ew_apply(runtime, (ew_frozen){sealed, frozen.size}, kind, ew_dataset_table(dataset),
                  &predictions, NULL);

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from support import document, indices, run, select, write_table
 
+LOGISTIC = LogisticRegression(tol=1e-10, max_iter=10000, class_weight="balanced")
 QUICK = ("--evaluations", 600, "--max-features", 4, "--folds", 0)
 
 
@@ -32,18 +34,19 @@ def rewrite(path, change):
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     values, y = cohort(120, 0)
-    result = select(write_table(folder / "t.csv", values, y), *QUICK, "--out", folder / "run")
+    table = write_table(folder / "t.csv", values, y)
+    result = select(table, *QUICK, "--model", "knn", "--out", folder / "run")
     return folder / "run", values, y, indices(result["selected"])
 
 
-@pytest.mark.parametrize(
-    ("name", "model"), [("knn", KNeighborsClassifier()), ("linear", LogisticRegression(tol=1e-8))]
-)
+@pytest.mark.parametrize(("name", "model"), [("knn", KNeighborsClassifier()), ("linear", LOGISTIC)])
 def test_predictions_match_a_pipeline_in_any_order_of_columns(trained, tmp_path, name, model):
     folder, values, y, panel = trained
     new, truth = cohort(1500, 1)
     table = rewrite(write_table(tmp_path / "new.csv", new, truth), lambda row: row[::-1])
     result = document("apply", folder, table, "--model", name)["result"]
+    if name == "linear":
+        model.C = 1 / json.loads((folder / "result.json").read_text())["result"]["linear_penalty"]
     pipeline = make_pipeline(StandardScaler(), model).fit(values[:, panel], y)
     shares = pipeline.predict_proba(new[:, panel])
     order = np.argsort(result["classes"])
@@ -148,7 +151,7 @@ def test_sites_and_categories_are_matched_by_name(tmp_path):
     ]
     assert (tmp_path / "run/model").stat().st_size < 2000  # a linear model holds no rows
     assert (
-        "no training rows"
+        "holds the training rows"
         in run("apply", tmp_path / "run", moved, "--allow-new-sites", "--model", "knn").stderr
     )
 
@@ -158,7 +161,8 @@ def test_arrays_without_names_must_have_the_same_columns(tmp_path):
     y, truth = values[:, 0] + values[:, 1], new[:, 0] + new[:, 1]
     for name, array in {"x": values, "y": y, "new": new, "truth": truth, "cut": new[:, 1:]}.items():
         np.save(tmp_path / f"{name}.npy", array)
-    document("select", "x.npy", "--labels", "y.npy", *QUICK, "--out", "run", cwd=tmp_path)
+    knn = ("--model", "knn", "--out", "run")
+    document("select", "x.npy", "--labels", "y.npy", *QUICK, *knn, cwd=tmp_path)
     expected = (
         make_pipeline(StandardScaler(), KNeighborsRegressor())
         .fit(values[:, :2], y)

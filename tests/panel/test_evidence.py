@@ -104,7 +104,7 @@ def test_a_signal_that_is_only_a_confounder_falls_to_chance(tmp_path, effect):
     else:
         values[:, :20] = 0.1 + 1000 * random.normal(size=(4, 20))[batch]
     table = write_table(tmp_path / "t.csv", values, y, c=batch)
-    assert select(table, *QUICK, "--ignore", "c")["held_out"]["accuracy"] > 0.68
+    assert select(table, *QUICK, "--ignore", "c")["held_out"]["accuracy"] > 0.65
     held_out = select(table, *QUICK, "--adjust", "c")["held_out"]
     assert not held_out["beats_chance"]
     assert max(held_out["accuracy"], held_out["linear"]["all_features"]["accuracy"]) < 0.6

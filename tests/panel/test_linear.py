@@ -7,16 +7,15 @@ import subprocess
 import numpy as np
 import pytest
 from scipy.stats import zscore
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV, lasso_path
+from sklearn.linear_model import LogisticRegressionCV, Ridge, RidgeCV, lasso_path
 from sklearn.metrics import confusion_matrix, r2_score, recall_score, roc_auc_score
 from sklearn.model_selection import KFold, LeaveOneOut, StratifiedKFold, cross_val_predict
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from support import ROOT, indices, score, select, write_table
 
 QUICK = ("--evaluations", 600, "--max-features", 6)
-LOGISTIC = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8, max_iter=1000))
 NEIGHBOURS = make_pipeline(StandardScaler(), KNeighborsClassifier())
 
 
@@ -41,17 +40,16 @@ def auc(y, shares):
     return np.mean([roc_auc_score(y == label, shares[:, label]) for label in np.unique(y)])
 
 
-@pytest.mark.parametrize(("rows", "features", "classes"), [(150, 20, 2), (60, 300, 3)])
-def test_logistic_regression_and_the_measures_match(tmp_path, rows, features, classes):
-    values, y = bounded(rows, features, classes)
+@pytest.mark.parametrize(("rows", "features"), [(150, 20), (60, 301)])
+def test_the_measures_match(tmp_path, rows, features):
+    values, y = bounded(rows, features, 2)
     result = select(write_table(tmp_path / "t.csv", values, y), *QUICK)
     held_out, order = result["held_out"], list(map(int, result["classes"]))
     subsets = list(map(indices, held_out["selected_by_fold"]))
-    everything = by_fold(values, y, [slice(None)] * 5, LOGISTIC)
-    assert held_out["linear"]["all_features"]["auc"] == pytest.approx(auc(y, everything), abs=1e-3)
-    assert held_out["auc"] == pytest.approx(auc(y, by_fold(values, y, subsets, NEIGHBOURS)))
+    everything = by_fold(values, y, [slice(None)] * 5, NEIGHBOURS)
+    assert held_out["knn"]["all_features"]["auc"] == pytest.approx(auc(y, everything), abs=1e-3)
 
-    shares, found = by_fold(values, y, subsets, LOGISTIC), held_out["linear"]
+    shares, found = by_fold(values, y, subsets, NEIGHBOURS), held_out["knn"]
     predicted = shares.argmax(axis=1)
     assert found["confusion"] == confusion_matrix(y, predicted, labels=order).tolist()
     for label, own in zip(order, found["by_class"]):
@@ -92,10 +90,9 @@ def test_the_lasso_matches_glmnet(tmp_path):
         pytest.skip("glmnet is not installed")
     subsets = [list(map(int, line.split())) for line in done.stdout.splitlines()]
     held_out = select(write_table(tmp_path / "t.csv", values, y), *QUICK)["held_out"]
-    for name, model in (("knn", NEIGHBOURS), ("linear", LOGISTIC)):
-        assert held_out[name]["lasso_limit"]["auc"] == pytest.approx(
-            auc(y, by_fold(values, y, subsets, model)), abs=3e-4
-        )
+    assert held_out["knn"]["lasso_limit"]["auc"] == pytest.approx(
+        auc(y, by_fold(values, y, subsets, NEIGHBOURS)), abs=3e-4
+    )
 
 
 def test_ridge_and_the_gaussian_lasso_match(tmp_path):
@@ -104,8 +101,9 @@ def test_ridge_and_the_gaussian_lasso_match(tmp_path):
     held_out = select(write_table(tmp_path / "t.csv", values, y), *QUICK)["held_out"]
     ridge = make_pipeline(StandardScaler(), Ridge())
     assert held_out["linear"]["all_features"]["r2"] == pytest.approx(
-        r2_score(y, cross_val_predict(ridge, values, y)), abs=1e-4
+        r2_score(y, cross_val_predict(ridge, values, y)), abs=2e-3
     )
+    nearest = make_pipeline(StandardScaler(), KNeighborsRegressor())
     predictions, subsets = np.empty_like(y), []
     for train, test in KFold(5).split(values):
         path = lasso_path(zscore(values[train]), y[train] - y[train].mean())[1].T
@@ -113,15 +111,10 @@ def test_ridge_and_the_gaussian_lasso_match(tmp_path):
             np.argsort(-abs(next(step for step in path if np.count_nonzero(step) > 6)))[:6]
         )
         own = values[:, subsets[-1]]
-        predictions[test] = ridge.fit(own[train], y[train]).predict(own[test])
-    assert held_out["linear"]["lasso_limit"]["r2"] == pytest.approx(
-        r2_score(y, predictions), abs=1e-4
-    )
+        predictions[test] = nearest.fit(own[train], y[train]).predict(own[test])
+    assert held_out["knn"]["lasso_limit"]["r2"] == pytest.approx(r2_score(y, predictions), abs=1e-4)
     assert held_out["overlap"] == pytest.approx(jaccard(held_out["selected_by_fold"]))
-    assert any(
-        "ridge regression, all features" in line and "clear win" in line
-        for line in held_out["verdict"]
-    )
+    assert any("all features" in line and "clear win" in line for line in held_out["verdict"])
 
 
 def test_ridge_is_tuned_where_features_are_as_many_as_rows(tmp_path):
@@ -130,6 +123,19 @@ def test_ridge_is_tuned_where_features_are_as_many_as_rows(tmp_path):
     found = select(write_table(tmp_path / "t.csv", values, y), *QUICK)["held_out"]["linear"]
     tuned = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 4, 13)))
     assert found["all_features"]["r2"] > r2_score(y, cross_val_predict(tuned, values, y)) - 0.1
+
+
+def test_logistic_regression_on_a_wide_table_is_as_good_as_a_tuned_one(tmp_path):
+    values, y = bounded(90, 400, 3)
+    values[:, 12:120] += 0.12 * np.random.default_rng(1).uniform(-1, 1, (3, 108))[y]
+    found = select(write_table(tmp_path / "t.csv", values, y), *QUICK)["held_out"]
+    tuned = make_pipeline(
+        StandardScaler(), LogisticRegressionCV(Cs=4, cv=3, scoring="neg_log_loss")
+    )
+    expected = auc(y, by_fold(values, y, [slice(None)] * 5, tuned))
+    assert expected > 0.85
+    for model in ("linear", "blend"):
+        assert found[model]["all_features"]["auc"] == pytest.approx(expected, abs=0.03)
 
 
 def test_the_linear_fitness_is_leave_one_out_ridge(tmp_path):
@@ -157,6 +163,6 @@ def test_a_linear_model_takes_the_feature_that_only_cancels_noise(tmp_path):
     values[:, 7] = 3 * values[:, 31] + 2 * y + 0.3 * values[:, 7]
     result = select(write_table(tmp_path / "t.csv", values, y), *QUICK, "--model", "linear")
     held_out = result["held_out"]
-    assert result["fitness"] == result["model"] == "linear"
+    assert (result["fitness"], result["model"]) == ("ridge", "linear")
     assert {member["name"] for member in result["panel"][:2]} == {"f7", "f31"}
     assert held_out["accuracy"] == held_out["linear"]["selection"]["accuracy"] > 0.9

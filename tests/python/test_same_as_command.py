@@ -71,7 +71,7 @@ def test_text_gaps_and_words_for_classes(study, tmp_path):
     assert list(held_out.by_class) == ["cured", "ill", "well"]
     assert (
         held_out.confusion.tolist()
-        == np.array(theirs["knn"]["confusion"])[np.ix_(order, order)].tolist()
+        == np.array(theirs["blend"]["confusion"])[np.ix_(order, order)].tolist()
     )
     assert [(own.name, own.support) for own in selector.stability_.panel] == [
         (own["name"], own["support"]) for own in result["panel"]

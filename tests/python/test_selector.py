@@ -1,6 +1,7 @@
 """FeatureSelector among scikit-learn's tools."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,15 @@ def test_frames_keep_their_types_and_survive_pickling(study):
     assert (copy.apply(X).values == selector.apply(X).values).all()
     with pytest.raises(ValueError, match="feature names"):
         selector.transform(X[X.columns[::-1]])
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_a_pickle_of_format_1_predicts_as_it_did():
+    stored = Path(__file__).with_name("format-1") / "selector.pickle"
+    selector, X, probabilities = pickle.loads(stored.read_bytes())
+    assert (selector.apply(X).probabilities == probabilities).all()
+    assert (selector.held_out_.model, selector.held_out_.blend) == ("knn", None)
+    assert selector.transform(X).shape == (len(X), selector.selected_.size)
 
 
 def test_apply_finds_confounders_by_name_and_refuses_new_sites(study):

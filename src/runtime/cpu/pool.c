@@ -196,10 +196,13 @@ bool ew_pool_may_spin(const ew_pool *pool) {
     return pool->spin_seconds > 0;
 }
 
+ew_isa ew_pool_isa(const ew_pool *pool) {
+    return pool->threads[0].workspace.isa;
+}
+
 ew_worker_report ew_pool_report(const ew_pool *pool) {
-    ew_worker_report report = {.id = "cpu",
-                               .isa = ew_isa_name(pool->threads[0].workspace.isa),
-                               .threads = pool->thread_count};
+    ew_worker_report report = {
+        .id = "cpu", .isa = ew_isa_name(ew_pool_isa(pool)), .threads = pool->thread_count};
     for (int i = 0; i < pool->thread_count; i++)
         report.evaluations += pool->threads[i].workspace.evaluations;
     return report;

@@ -20,6 +20,7 @@ bool ew_pool_is_settled(const ew_pool *pool);
 /* Whether each thread has a CPU to itself, so that a short spin takes nothing from another. */
 bool ew_pool_may_spin(const ew_pool *pool);
 
+ew_isa ew_pool_isa(const ew_pool *pool);
 ew_worker_report ew_pool_report(const ew_pool *pool);
 
 #endif

@@ -1,7 +1,7 @@
 #include "select/fitness/evaluator.h"
 
 #include "select/fitness/device/codec.h"
-#include "select/fitness/device/source.h"
+#include "select/fitness/fitness.h"
 
 enum { MOST_ROWS_FOR_A_WARP = 192 };
 
@@ -16,34 +16,36 @@ static bool solve(const ew_request *request, ew_workspace *workspace, ew_answer 
 
 static char *source(ew_variant variant) {
     ew_fitness_options fitness = ew_variant_fitness(variant);
-    return ew_select_device_source(&fitness);
+    return ew_fitness_type_of(fitness.kind)->device->source(&fitness);
 }
 
-ew_evaluator ew_subset_evaluator(const ew_fitness_options *fitness, uint64_t id,
-                                 const ew_bytes *parts) {
-    static const ew_evaluator_type type = {.solve = solve,
+static const ew_evaluator_type ON_THE_CPU = {.solve = solve};
+static const ew_evaluator_type ANYWHERE = {.solve = solve,
                                            .source = source,
                                            .encode = ew_subsets_encode,
                                            .decode = ew_subsets_decode,
                                            .check = ew_subsets_check};
-    static const ew_evaluator_type cpu_type = {.solve = solve};
-    return (ew_evaluator){
-        .type = fitness->kind == EW_FITNESS_LINEAR ? &cpu_type : &type,
-        .variant = {{fitness->kind, fitness->neighbours, fitness->clusters,
-                     fitness->kind == EW_FITNESS_KMEANS ? EW_FULL_GROUP : EW_WARP}},
-        .id = id,
-        .parts = parts};
+
+ew_evaluator ew_subset_evaluator(uint64_t id, const ew_bytes *parts) {
+    return (ew_evaluator){.type = &ON_THE_CPU, .id = id, .parts = parts};
 }
 
 void ew_evaluator_add_view(ew_evaluator *evaluator, ew_bytes *part, ew_view *view,
                            size_t features) {
+    const ew_device_fitness *device = view->type->device;
+    ew_fitness_options fitness = view->fitness;
+    if (evaluator->part_count == 0 && device) {
+        evaluator->type = &ANYWHERE;
+        evaluator->variant = (ew_variant){{fitness.kind, fitness.neighbours, fitness.clusters,
+                                           device->full_group ? EW_FULL_GROUP : EW_WARP}};
+    }
+    if (ew_variant_fitness(evaluator->variant).kind != fitness.kind)
+        evaluator->type = &ON_THE_CPU;
     view->resident_offset = evaluator->bytes;
     evaluator->bytes += view->bytes;
     *part = (ew_bytes){view->storage, view->bytes};
     evaluator->part_count++;
-    if (view->rows.count > MOST_ROWS_FOR_A_WARP)
+    if (device && device->rows_a_thread && view->rows.count > MOST_ROWS_FOR_A_WARP)
         evaluator->variant.words[EW_GROUP_SIZE_WORD] = EW_FULL_GROUP;
-    double rows = view->rows.count,
-           partners = view->fitness.kind == EW_FITNESS_KMEANS ? 100 : rows / 2;
-    evaluator->cost = fmax(evaluator->cost, rows * partners * (double)features);
+    evaluator->cost = fmax(evaluator->cost, view->type->cost(view, (double)features));
 }

@@ -30,10 +30,10 @@ static inline ew_fitness_value ew_fitness_answered(const ew_answer *answer) {
 }
 
 /* An evaluator with no view yet. `parts` has room for all that will be added. */
-ew_evaluator ew_subset_evaluator(const ew_fitness_options *fitness, uint64_t id,
-                                 const ew_bytes *parts);
+ew_evaluator ew_subset_evaluator(uint64_t id, const ew_bytes *parts);
 
-/* Gives the view its place in a device's memory. `part` is the evaluator's next one. */
+/* Gives the view its place in a device's memory. `part` is the evaluator's next one.
+ * A device runs one program at a time, so views of different fitnesses keep to the CPU. */
 void ew_evaluator_add_view(ew_evaluator *evaluator, ew_bytes *part, ew_view *view, size_t features);
 
 /* A variant holds the fitness, and then the threads in a group. */

@@ -1,7 +1,39 @@
-/* Scores one subset of a view on the CPU. */
-#include "base/memory.h"
-#include "select/fitness/linear.h"
-#include "select/prepare/view.h"
+/* The registry of fitnesses, and the scoring of one subset of a view on the CPU. */
+#include "select/fitness/fitness.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+
+static const ew_fitness_type *const TYPES[] = {
+    [EW_FITNESS_MARGIN] = &ew_margin_fitness,         [EW_FITNESS_ERROR] = &ew_error_fitness,
+    [EW_FITNESS_REGRESSION] = &ew_regression_fitness, [EW_FITNESS_KMEANS] = &ew_kmeans_fitness,
+    [EW_FITNESS_LINEAR] = &ew_linear_fitness,         [EW_FITNESS_RIDGE] = &ew_ridge_fitness};
+enum { KINDS = sizeof TYPES / sizeof(ew_fitness_type *) };
+
+const ew_fitness_type *ew_fitness_type_of(ew_fitness kind) {
+    return (size_t)kind < KINDS ? TYPES[kind] : NULL;
+}
+
+const char *ew_fitness_name(ew_fitness fitness) {
+    const ew_fitness_type *type = ew_fitness_type_of(fitness);
+    return type ? type->name : fitness == EW_FITNESS_AUTO ? "auto" : "unknown";
+}
+
+ew_status ew_fitness_from_name(const char *name, ew_fitness *fitness, ew_error *error) {
+    char known[128] = "";
+    for (*fitness = EW_FITNESS_AUTO; (size_t)*fitness < KINDS; ++*fitness) {
+        if (strcasecmp(name, ew_fitness_name(*fitness)) == 0)
+            return EW_OK;
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
+                 ew_fitness_name(*fitness));
+    }
+    *fitness = EW_FITNESS_AUTO;
+    return EW_FAIL(error, EW_BAD_INPUT, "there is no fitness '%s'; use one of %s", name, known);
+}
 
 uint32_t ew_view_count_dimensions(const ew_view *view, const uint32_t *features, uint32_t count) {
     if (!view->first_dimension)
@@ -35,64 +67,21 @@ double ew_mean_loss(int64_t total, uint32_t rows) {
     return (double)total / EW_LOSS_UNIT / rows;
 }
 
-static double cluster_pairs(uint32_t clusters) {
-    return clusters * (clusters - 1.0) / 2;
-}
-
-double ew_mean_separation(const float *centroids, uint32_t clusters, size_t dimensions) {
-    double sum = 0;
-    for (size_t a = 0; a < clusters; a++) {
-        for (size_t b = 0; b < a; b++) {
-            double squares = 0;
-            for (size_t d = 0; d < dimensions; d++) {
-                double gap = (double)centroids[a * dimensions + d] - centroids[b * dimensions + d];
-                squares += gap * gap;
-            }
-            sum += sqrt(squares);
-        }
-    }
-    return sum / cluster_pairs(clusters);
-}
-
-void ew_kmeans_sums(ew_fitness_value value, size_t rows, uint32_t clusters, double *within,
-                    double *between) {
-    *within = value.loss * (double)rows;
-    *between = value.separation * cluster_pairs(clusters);
+double ew_weigh_losses(const ew_view *view, const ew_kernels *kernels, const float *losses) {
+    uint32_t rows = view->rows.count;
+    return ew_mean_loss(kernels->total(losses, ew_view_row(view, EW_WEIGHT_ROW), rows), rows);
 }
 
 bool ew_view_score(const ew_view *view, const uint32_t *features, uint32_t count,
                    ew_workspace *workspace, ew_fitness_value *value) {
-    const ew_rows *rows = &view->rows;
-    const ew_kernels *kernels = ew_kernels_for(workspace->isa);
     ew_dimensions dimensions = {.count = ew_view_count_dimensions(view, features, count),
                                 .features = ew_view_count_columns(view, features, count)};
-    size_t kernel_floats = view->fitness.kind == EW_FITNESS_LINEAR
-                               ? ew_linear_scratch_floats(rows, view->classes, dimensions.count)
-                               : ew_kernel_scratch_floats(rows, dimensions.count);
-    size_t centroid_floats = (size_t)view->fitness.clusters * dimensions.count;
-    float *losses = ew_workspace_scratch(
-        workspace,
-        (rows->stride + kernel_floats + centroid_floats + dimensions.count) * sizeof(float));
-    if (!losses)
+    size_t floats = view->type->scratch_floats(view, dimensions.count);
+    float *scratch = ew_workspace_scratch(workspace, (floats + dimensions.count) * sizeof(float));
+    if (!scratch)
         return false;
-    float *scratch = losses + rows->stride, *centroids = scratch + kernel_floats;
     dimensions.list =
-        ew_view_list_dimensions(view, features, count, (uint32_t *)(centroids + centroid_floats));
-
-    value->separation = 0;
-    if (view->fitness.kind == EW_FITNESS_MARGIN) {
-        kernels->margin(rows, dimensions, scratch, losses);
-    } else if (view->fitness.kind == EW_FITNESS_ERROR) {
-        kernels->error(rows, dimensions, scratch, losses);
-    } else if (view->fitness.kind == EW_FITNESS_REGRESSION) {
-        kernels->squared_error(rows, dimensions, scratch, losses);
-    } else if (view->fitness.kind == EW_FITNESS_LINEAR) {
-        ew_linear_losses(kernels, rows, view->classes, dimensions, scratch, losses);
-    } else {
-        kernels->kmeans(rows, dimensions, view->fitness.clusters, scratch, centroids, losses);
-        value->separation = ew_mean_separation(centroids, view->fitness.clusters, dimensions.count);
-    }
-    value->loss = ew_mean_loss(
-        kernels->total(losses, ew_view_row(view, EW_WEIGHT_ROW), rows->count), rows->count);
+        ew_view_list_dimensions(view, features, count, (uint32_t *)(scratch + floats));
+    *value = view->type->score(view, ew_kernels_for(workspace->isa), dimensions, scratch);
     return true;
 }

@@ -1,14 +1,18 @@
-/* With Q = X L^-T, where L L^T = X^T X + penalty, the fit is Q Q^T y and a row's leverage is its
+/* The linear fitness: the loss of a leave-one-out ridge regression.
+ * With Q = X L^-T, where L L^T = X^T X + penalty, the fit is Q Q^T y and a row's leverage is its
  * squared length in Q. One fit so gives every leave-one-out prediction. */
-#include "select/fitness/linear.h"
-
+#include "select/fitness/fitness.h"
 #include "select/models/response.h"
 
 static const float PENALTY_A_ROW = 0.1F, NUMBER_PENALTY = 1, SHARPNESS = 4;
 
-size_t ew_linear_scratch_floats(const ew_rows *rows, uint32_t classes, size_t dimensions) {
-    size_t outputs = ew_outputs_for(classes);
-    return (dimensions + 3 + 2 * outputs) * rows->stride + (dimensions + 1) * outputs;
+static double cost(const ew_view *view, double dimensions) {
+    return view->rows.count * dimensions * dimensions;
+}
+
+static size_t scratch_floats(const ew_view *view, size_t dimensions) {
+    size_t outputs = ew_outputs_for(view->classes);
+    return (dimensions + 4 + 2 * outputs) * view->rows.stride + (dimensions + 1) * outputs;
 }
 
 static void build_basis(const ew_kernels *kernels, const ew_rows *rows, ew_dimensions dimensions,
@@ -61,8 +65,11 @@ static void score_classes(const ew_kernels *kernels, const ew_rows *rows, uint32
         losses[row] = 1 / (1 + losses[row]);
 }
 
-void ew_linear_losses(const ew_kernels *kernels, const ew_rows *rows, uint32_t classes,
-                      ew_dimensions dimensions, float *scratch, float *losses) {
+static ew_fitness_value score(const ew_view *view, const ew_kernels *kernels,
+                              ew_dimensions dimensions, float *losses) {
+    const ew_rows *rows = &view->rows;
+    uint32_t classes = view->classes;
+    float *scratch = losses + rows->stride;
     size_t stride = rows->stride, outputs = ew_outputs_for(classes);
     ew_columns basis = {scratch, dimensions.count + 1, rows->stride, rows->stride};
     float *slack = scratch + basis.count * stride, *targets = slack + stride;
@@ -88,4 +95,15 @@ void ew_linear_losses(const ew_kernels *kernels, const ew_rows *rows, uint32_t c
         score_classes(kernels, rows, classes, fitted, losses);
     for (size_t row = 0; !classes && row < rows->count; row++)
         losses[row] = (fitted[row] - targets[row]) * (fitted[row] - targets[row]);
+    return (ew_fitness_value){ew_weigh_losses(view, kernels, losses), 0};
 }
+
+const ew_fitness_type ew_linear_fitness = {.name = "linear",
+                                           .few_classes = true,
+                                           .model = EW_MODEL_LINEAR,
+                                           .balances_classes = true,
+                                           .resampled = true,
+                                           .pricing = EW_PRICE_LUCK,
+                                           .cost = cost,
+                                           .scratch_floats = scratch_floats,
+                                           .score = score};

@@ -1,6 +1,8 @@
 #include "select/models/descent.h"
 
-enum { MOST_TRIALS = 16, IDLE_STEPS = 3 };
+enum { MOST_TRIALS = 16, IDLE_STEPS = 3, MOST_FACTORED = 192 };
+/* About the mean curvature of the logistic loss near its least. */
+static const double LOGISTIC_CURVATURE = 0.1;
 
 typedef struct descent {
     ew_columns columns;
@@ -9,7 +11,9 @@ typedef struct descent {
     size_t size, free_size;
     float *coefficients, *gradient, *before, *direction;
     float *scores, *trial, *change, *residuals;
-    double curvature; /* of the loss in the scores, as last seen */
+    double curvature;  /* of the loss in the scores, as last seen */
+    ew_columns factor; /* of the preconditioner; without values if there is none */
+    float *solved, *spare;
 } descent;
 
 static double dot(const descent *work, const float *a, const float *b) {
@@ -42,6 +46,8 @@ static double slope_of_loss(const descent *work, double step) {
  * need no logarithm, and keep their digits where a float's loss would not. */
 static double find_step(descent *work, double first_slope) {
     double along = penalised_dot(work, work->coefficients, work->direction);
+    if (work->plan.pull)
+        along -= dot(work, work->plan.pull, work->direction);
     double bend = fmax(0, penalised_dot(work, work->direction, work->direction));
     double reach = ew_dot(work->response->kernels, work->change, work->change,
                           ew_response_size(work->response));
@@ -63,6 +69,38 @@ static double find_step(descent *work, double first_slope) {
     }
 }
 
+/* Returns the gradient, divided by the preconditioner if there is one. */
+static const float *precondition(const descent *work) {
+    size_t outputs = work->response->outputs;
+    for (size_t output = 0; work->factor.values && output < outputs; output++) {
+        for (size_t i = 0; i < work->factor.count; i++)
+            work->spare[i] = work->gradient[i * outputs + output];
+        ew_solve_lower(work->factor, work->spare);
+        ew_solve_upper(work->response->kernels, work->factor, work->spare);
+        for (size_t i = 0; i < work->factor.count; i++)
+            work->solved[i * outputs + output] = work->spare[i];
+    }
+    return work->factor.values ? work->solved : work->gradient;
+}
+
+static bool start_preconditioner(descent *work, ew_arena *memory) {
+    size_t count = work->columns.count;
+    work->factor = ew_columns_new(count, count, memory);
+    work->solved = ew_floats(memory, work->size);
+    work->spare = ew_floats(memory, count);
+    if (!work->factor.values || !work->solved || !work->spare)
+        return false;
+    ew_gram(work->response->kernels, work->columns, work->factor);
+    double ridge = work->plan.penalty / (work->response->logistic ? LOGISTIC_CURVATURE : 1);
+    /* The share keeps rounding errors from taking a pivot. */
+    for (size_t i = 0; i < count; i++) {
+        float *diagonal = &ew_column_at(work->factor, i)[i];
+        *diagonal += (float)(i < work->plan.free_columns ? 0 : fmax(ridge, 1e-5 * *diagonal));
+    }
+    ew_factor(work->response->kernels, work->factor, 0, work->spare);
+    return true;
+}
+
 /* Polak and Ribiere's direction. Returns the slope along it. */
 static double turn(descent *work, double *squares) {
     float *spare = work->before;
@@ -72,13 +110,16 @@ static double turn(descent *work, double *squares) {
     float *penalised = work->gradient + work->free_size;
     add_multiple(penalised, penalised, (float)work->plan.penalty,
                  work->coefficients + work->free_size, work->size - work->free_size);
-    double now = dot(work, work->gradient, work->gradient);
-    double kept = *squares > 0 ? (now - dot(work, work->gradient, work->before)) / *squares : 0;
+    if (work->plan.pull)
+        add_multiple(work->gradient, work->gradient, -1, work->plan.pull, work->size);
+    const float *steepest = precondition(work);
+    double now = dot(work, steepest, work->gradient);
+    double kept = *squares > 0 ? (now - dot(work, steepest, work->before)) / *squares : 0;
     if (!(kept > 0) || kept * dot(work, work->gradient, work->direction) > now / 2)
         kept = 0;
     *squares = now;
     for (size_t i = 0; i < work->size; i++)
-        work->direction[i] = (float)kept * work->direction[i] - work->gradient[i];
+        work->direction[i] = (float)kept * work->direction[i] - steepest[i];
     return dot(work, work->gradient, work->direction);
 }
 
@@ -88,7 +129,8 @@ static void descend(descent *work) {
                    work->scores);
     ew_find_residuals(response, work->scores, work->residuals);
     double squares = 0;
-    for (uint32_t taken = 0, idle = 0; taken < work->plan.steps && idle < IDLE_STEPS; taken++) {
+    uint32_t patience = work->factor.values ? 1 : IDLE_STEPS;
+    for (uint32_t taken = 0, idle = 0; taken < work->plan.steps && idle < patience; taken++) {
         double slope = turn(work, &squares);
         if (!(slope < -1e-12))
             return;
@@ -126,6 +168,8 @@ bool ew_descend(ew_columns columns, const ew_response *response, ew_descent_plan
     work.coefficients = coefficients;
     bool ready = work.gradient && work.before && work.direction && work.scores && work.trial &&
                  work.change && work.residuals;
+    if (ready && plan.preconditioned && columns.count <= MOST_FACTORED)
+        ready = start_preconditioner(&work, &memory);
     if (ready)
         descend(&work);
     ew_arena_free(&memory);

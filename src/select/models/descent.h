@@ -10,6 +10,9 @@ typedef struct ew_descent_plan {
     uint32_t free_columns; /* the first ones, which have no penalty */
     uint32_t steps;        /* at most */
     double tolerance;      /* it ends when steps gain less than this */
+    const float
+        *pull; /* NULL, or from ew_floats: the loss falls by its product with the coefficients */
+    bool preconditioned; /* by the columns' products, if they are few; collinear ones need that */
 } ew_descent_plan;
 
 /* `coefficients` is from ew_floats, and holds the start. Returns false without memory. */

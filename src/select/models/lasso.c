@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "select/models/response.h"
 #include "select/screen/univariate.h"
 
 enum { PENALTIES = 100, MOST_STEPS = 200, MOST_WIDENINGS = 4, MOST_HALVINGS = 60 };
@@ -149,10 +150,10 @@ static ew_columns gather(const path *work, ew_arena *memory) {
     columns.values = values;
     if (!values)
         return columns;
-    values = mempcpy(values, design->values, stride * sizeof *values);
+    values = mempcpy(values, design->columns.values, stride * sizeof *values);
     for (const uint32_t *item = work->ranking; item < next; item++)
         values =
-            mempcpy(values, design->values + design->first[*item] * stride,
+            mempcpy(values, design->columns.values + design->first[*item] * stride,
                     (design->first[*item + 1] - design->first[*item]) * stride * sizeof *values);
     return columns;
 }

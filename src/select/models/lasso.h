@@ -3,6 +3,7 @@
 #ifndef EW_SELECT_MODELS_LASSO_H
 #define EW_SELECT_MODELS_LASSO_H
 
+#include "select/models/training_set.h"
 #include "select/prepare/design.h"
 
 /* The largest `size` items at the first penalty that lets in more, or else at the path's end. */

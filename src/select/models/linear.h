@@ -1,10 +1,10 @@
-/* Logistic regression with scikit-learn's default penalty for classes, and for a number ridge
- * regression, whose penalty is tuned on the training rows. Each call returns false without memory.
- */
+/* The linear model: logistic regression with balanced classes, or ridge regression. Other models
+ * build on its parts. Calls that return a bool return false without memory. */
 #ifndef EW_SELECT_MODELS_LINEAR_H
 #define EW_SELECT_MODELS_LINEAR_H
 
-#include "select/prepare/design.h"
+#include "select/models/model.h"
+#include "select/models/response.h"
 
 typedef struct ew_linear_model {
     uint32_t classes;
@@ -12,16 +12,21 @@ typedef struct ew_linear_model {
     double centre, spread;
 } ew_linear_model;
 
-/* `dimensions` is how many the design stands for. */
-bool ew_linear_learn(const ew_kernels *kernels, ew_columns design, size_t dimensions,
-                     const ew_training_set *training_set, ew_arena *arena, ew_linear_model *model);
+/* The best penalty grows with the dimensions, since each then carries less of the signal. */
+static inline double ew_linear_penalty(const ew_fit *fit) {
+    return fit->settings.penalty * (double)fit->designs.dimensions;
+}
 
-bool ew_linear_predict(const ew_kernels *kernels, const ew_linear_model *model, ew_columns design,
-                       uint32_t rows, ew_row_predictions predicted);
+/* Minimises the summed loss plus `penalty` / 2 times the squared coefficients, bar the first. */
+bool ew_linear_learn(ew_linear_model *model, const ew_kernels *kernels, ew_columns design,
+                     const ew_training_set *training, double penalty, ew_arena *arena);
 
-/* Both, on the listed features. */
-bool ew_linear_fit_and_predict(const ew_kernels *kernels, const ew_scaler *scaler,
-                               ew_feature_list list, const ew_training_set *training_set,
-                               ew_row_list tests, ew_row_predictions predicted);
+/* A column for each class, or one for a number, with a spare one behind. NULL without memory. */
+ew_columns ew_linear_scores(const ew_linear_model *model, const ew_kernels *kernels,
+                            ew_columns design, ew_arena *arena);
+
+/* Turns such scores into predictions, and overwrites them. */
+void ew_linear_conclude(const ew_linear_model *model, const ew_kernels *kernels, ew_columns scores,
+                        uint32_t rows, ew_row_predictions predicted);
 
 #endif

@@ -86,7 +86,7 @@ void ew_find_residuals(const ew_response *response, const float *scores,
 
 void ew_find_gradient(const ew_response *response, ew_columns columns, const float *residuals,
                       float *gradient) {
-    enum { COLUMNS_IN_CACHE = 4 };
+    enum { COLUMNS_IN_CACHE = 8 };
     size_t outputs = response->outputs, step = outputs == 1 ? columns.count : COLUMNS_IN_CACHE;
     for (size_t first = 0; first < columns.count; first += step) {
         ew_columns some = columns;
@@ -96,18 +96,4 @@ void ew_find_gradient(const ew_response *response, ew_columns columns, const flo
             response->kernels->dots(residuals + output * response->width, some,
                                     gradient + first * outputs + output, outputs);
     }
-}
-
-double ew_dot(const ew_kernels *kernels, const float *a, const float *b, size_t count) {
-    enum { FLOATS_A_SUM = 1 << 12 }; /* longer sums would lose digits */
-    double total = 0;
-    count = ew_round_up(count, EW_TILE);
-    for (size_t first = 0; first < count; first += FLOATS_A_SUM) {
-        float sum;
-        kernels->dots(a + first,
-                      (ew_columns){b + first, 1, (uint32_t)ew_min(FLOATS_A_SUM, count - first), 0},
-                      &sum, 1);
-        total += sum;
-    }
-    return total;
 }

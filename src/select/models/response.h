@@ -3,10 +3,7 @@
 #ifndef EW_SELECT_MODELS_RESPONSE_H
 #define EW_SELECT_MODELS_RESPONSE_H
 
-#include <string.h>
-
-#include "base/memory.h"
-#include "select/fitness/cpu/kernels.h"
+#include "select/models/matrix.h"
 #include "select/models/training_set.h"
 
 /* Scores, residuals and targets are [output * width + row]. Coefficients and gradients are
@@ -48,15 +45,5 @@ static inline void ew_find_scores(const ew_kernels *kernels, ew_columns columns,
 
 void ew_find_gradient(const ew_response *response, ew_columns columns, const float *residuals,
                       float *gradient);
-
-/* Both are padded with zeros to a multiple of EW_TILE. */
-double ew_dot(const ew_kernels *kernels, const float *a, const float *b, size_t count);
-
-/* Zeroed and padded so. */
-static inline float *ew_floats(ew_arena *arena, size_t count) {
-    unsigned char *room =
-        ew_arena_allocate(arena, ew_round_up(count, EW_TILE) + EW_TILE, sizeof(float));
-    return room ? (float *)(room + -(uintptr_t)room % EW_CACHE_LINE) : NULL;
-}
 
 #endif

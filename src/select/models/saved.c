@@ -2,27 +2,17 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "select/models/inner_folds.h"
+#include "select/models/linear.h"
 
 static const char KIND[] = "panel";
-enum { VERSION = 1 };
-
-/* Returns the array; when reading, a new one, or NULL after a failure. */
-static void *transfer_array(ew_record *record, ew_arena *memory, const void *array, size_t count,
-                            size_t size) {
-    void *own = (void *)array;
-    if (record->reading) {
-        record->failed |= count > (record->size - record->position) / size;
-        own = record->failed ? NULL : ew_arena_allocate(memory, count, size);
-        record->failed |= !own;
-    }
-    ew_record_bytes(record, own, count * size);
-    return own;
-}
+/* Version 2 adds the blend. Without that, its layout is that of version 1. */
+enum { VERSION = 2 };
 
 static void transfer_levels(ew_record *record, ew_arena *memory, ew_table *table) {
     uint32_t count = (uint32_t)table->features;
     EW_RECORD_VALUE(record, count);
-    table->levels = transfer_array(record, memory, table->levels, count, sizeof(uint32_t));
+    table->levels = ew_transfer_array(record, memory, table->levels, count, sizeof(uint32_t));
     table->features = record->failed ? 0 : count;
     for (size_t i = 0; i < table->features; i++)
         record->failed |= table->levels[i] > EW_MAX_LEVELS;
@@ -53,45 +43,34 @@ static size_t transfer_scaler(ew_record *record, ew_saved_model *own) {
     return dimensions + 1;
 }
 
-static void transfer_neighbours(ew_record *record, ew_saved_model *own, size_t columns) {
-    ew_training_set *training_set = &own->training_set;
-    ew_record_bounded(record, &training_set->neighbours, EW_MAX_NEIGHBOURS);
-    ew_record_bounded(record, &training_set->rows.count, 1 << 24);
-    uint32_t rows = training_set->rows.count, width = (uint32_t)ew_round_up(rows, EW_TILE);
-    record->failed |= training_set->neighbours == 0 || rows == 0;
-    training_set->class_weights = transfer_array(record, &own->memory, training_set->class_weights,
-                                                 training_set->classes, sizeof(double));
-    training_set->targets =
-        transfer_array(record, &own->memory, training_set->targets, rows, sizeof(double));
-    for (uint32_t i = 0; !record->failed && training_set->classes && i < rows; i++)
-        record->failed =
-            !(training_set->targets[i] >= 0 && training_set->targets[i] < training_set->classes);
-    const float *values = transfer_array(record, &own->memory, own->references.values,
-                                         columns * width, sizeof(float));
-    own->references = (ew_columns){values, (uint32_t)columns, width, width};
+static void transfer_model(ew_record *record, ew_saved_model *own, ew_model_kind kind,
+                           size_t columns) {
+    const ew_model_type *type = ew_model_type_of(kind, own->table.classes);
+    if (!type || record->failed)
+        return;
+    if (record->reading)
+        own->models[kind] = ew_arena_allocate(&own->memory, 1, type->size);
+    if (own->models[kind])
+        type->transfer(own->models[kind], (ew_model_shape){own->classes, columns}, record,
+                       &own->memory);
+    else
+        record->failed = true;
 }
 
 static void transfer(ew_record *record, ew_saved_model *own) {
-    ew_record_bounded(record, &own->model, EW_MODEL_LINEAR);
+    ew_record_bounded(record, &own->model, EW_MODEL_KINDS - 1);
     size_t columns = transfer_scaler(record, own);
     ew_record_bounded(record, &own->table.classes, INT32_MAX);
-    ew_record_bounded(record, &own->training_set.classes, own->table.classes);
-    uint32_t classes = own->linear.classes = own->training_set.classes;
-    bool few = own->table.classes <= EW_MAX_REPORTED_CLASSES;
-    record->failed |= own->model == EW_MODEL_AUTO || (own->table.classes && classes < 2) ||
-                      (own->model == EW_MODEL_LINEAR && !few);
+    ew_record_bounded(record, &own->classes, own->table.classes);
+    record->failed |= !ew_model_type_of(own->model, own->table.classes) ||
+                      (own->table.classes && own->classes < 2);
     own->class_codes =
-        transfer_array(record, &own->memory, own->class_codes, classes, sizeof(uint32_t));
-    for (uint32_t i = 0; !record->failed && i < classes; i++)
+        ew_transfer_array(record, &own->memory, own->class_codes, own->classes, sizeof(uint32_t));
+    for (uint32_t i = 0; !record->failed && i < own->classes; i++)
         record->failed = own->class_codes[i] >= own->table.classes;
-    if (few) {
-        EW_RECORD_VALUE(record, own->linear.centre);
-        EW_RECORD_VALUE(record, own->linear.spread);
-        own->linear.coefficients = transfer_array(record, &own->memory, own->linear.coefficients,
-                                                  columns * ew_outputs_for(classes), sizeof(float));
-    }
-    if (own->model == EW_MODEL_KNN)
-        transfer_neighbours(record, own, columns);
+    transfer_model(record, own, EW_MODEL_LINEAR, columns);
+    if (own->model != EW_MODEL_LINEAR)
+        transfer_model(record, own, own->model, columns);
 }
 
 static bool copy_levels(const ew_table *from, const uint32_t *features, size_t count,
@@ -128,7 +107,27 @@ typedef struct saver {
     const ew_split *split;
     ew_feature_list list;
     ew_saved_model own;
+    ew_training_set training;
+    ew_model_settings settings[EW_MODEL_KINDS];
+    double linear_penalty;
 } saver;
+
+static bool fit_model(saver *work, const ew_kernels *kernels, ew_model_kind kind) {
+    ew_saved_model *own = &work->own;
+    const ew_model_type *type = ew_model_type_of(kind, own->table.classes);
+    ew_fit fit = {
+        .kernels = kernels, .training = &work->training, .settings = work->settings[kind]};
+    if (!type)
+        return true;
+    own->models[kind] = ew_arena_allocate(&own->memory, 1, type->size);
+    if (!own->models[kind] ||
+        !ew_designs_init(&fit.designs, kernels, &work->split->screen.scaler, work->list,
+                         work->training.rows, (ew_row_list){0}, &own->memory))
+        return false;
+    if (kind == EW_MODEL_LINEAR)
+        work->linear_penalty = ew_linear_penalty(&fit);
+    return type->fit(own->models[kind], &fit, &own->memory);
+}
 
 /* A job, for the sake of its kernels. */
 static bool fit(void *context, size_t index, ew_workspace *workspace) {
@@ -140,25 +139,31 @@ static bool fit(void *context, size_t index, ew_workspace *workspace) {
     own->model = work->scope->options->model;
     own->table.classes = problem->table->classes;
     own->class_codes = ew_arena_allocate(&own->memory, problem->stratum_count, sizeof(uint32_t));
-    if (!own->class_codes || !copy_scaler(scaler, work->list, own) ||
-        !ew_training_set_init(&own->training_set, problem, work->split->references, problem->seed,
-                              &own->memory))
-        return false;
-    ew_list_class_codes(problem, own->class_codes);
-    own->references =
-        ew_design_of_features(scaler, work->list, own->training_set.rows, &own->memory);
-    return own->references.values &&
-           (!ew_has_few_classes(problem) ||
-            ew_linear_learn(ew_kernels_for(workspace->isa), own->references,
-                            own->references.count - 1, &own->training_set, &own->memory,
-                            &own->linear));
+    const ew_kernels *kernels = ew_kernels_for(workspace->isa);
+    bool wanted[EW_MODEL_KINDS] = {[EW_MODEL_LINEAR] = true};
+    wanted[own->model] = true;
+    bool done =
+        own->class_codes && copy_scaler(scaler, work->list, own) &&
+        ew_training_set_init(&work->training, problem, work->split->references, &own->memory) &&
+        ew_tune_models(work->scope, work->split, kernels, work->list, wanted, work->settings);
+    if (done)
+        ew_list_class_codes(problem, own->class_codes);
+    own->classes = work->training.classes;
+    for (int kind = 0; done && kind < EW_MODEL_KINDS; kind++)
+        done = !wanted[kind] || fit_model(work, kernels, kind);
+    return done;
 }
 
-ew_status ew_save_model(const ew_scope *scope, const ew_split *split, const ew_front_point *panel,
-                        ew_arena *arena, ew_frozen *frozen, ew_error *error) {
+ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *arena,
+                        ew_selection *selection, ew_error *error) {
     static const ew_job_kind fit_job = {.run = fit};
-    saver work = {.scope = scope, .split = split, .list = {panel->features, panel->size}};
+    const ew_front_point *panel = selection->selected;
+    saver work = {.scope = scope,
+                  .split = split,
+                  .list = {panel->features, panel->size},
+                  .linear_penalty = NAN};
     ew_status status = ew_runtime_run(scope->runtime, &fit_job, &work, 1, error);
+    selection->linear_penalty = work.linear_penalty;
     ew_record record;
     ew_record_start(&record, KIND, VERSION);
     if (status == EW_OK) {
@@ -167,7 +172,7 @@ ew_status ew_save_model(const ew_scope *scope, const ew_split *split, const ew_f
         EW_RECORD_VALUE(&record, hash);
         void *bytes = record.failed ? NULL : ew_arena_allocate(arena, record.size, 1);
         if (bytes)
-            *frozen = (ew_frozen){memcpy(bytes, record.bytes, record.size), record.size};
+            selection->frozen = (ew_frozen){memcpy(bytes, record.bytes, record.size), record.size};
         else
             status = EW_FAIL_MEMORY(error);
     }

@@ -3,7 +3,7 @@
 #ifndef EW_SELECT_MODELS_SAVED_H
 #define EW_SELECT_MODELS_SAVED_H
 
-#include "select/models/linear.h"
+#include "select/models/model.h"
 #include "select/split.h"
 
 /* It points into itself, so it must stay where it is. */
@@ -11,16 +11,16 @@ typedef struct ew_saved_model {
     uint32_t model;              /* the selection's ew_model_kind */
     ew_table table, confounders; /* only their counts and levels; the table's classes too */
     ew_scaler scaler;
-    uint32_t *class_codes;        /* one a class of the training set */
-    ew_training_set training_set; /* without rows; for a linear model only its classes */
-    ew_columns references;        /* the training set's design, for k-NN; else zero */
-    ew_linear_model linear;       /* its coefficients are NULL for too many classes */
+    uint32_t classes;             /* that the training rows had */
+    uint32_t *class_codes;        /* one for each of those */
+    void *models[EW_MODEL_KINDS]; /* the selection's and the linear one; NULL for the others */
     ew_arena memory;
 } ew_saved_model;
 
-/* Fits the models on the split's training rows. The bytes live in the arena. */
-ew_status ew_save_model(const ew_scope *scope, const ew_split *split, const ew_front_point *panel,
-                        ew_arena *arena, ew_frozen *frozen, ew_error *error);
+/* Fits the models on the split's training rows. It sets the selection's frozen model, whose bytes
+ * live in the arena, and its penalty. */
+ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *arena,
+                        ew_selection *selection, ew_error *error);
 
 /* Call ew_saved_model_free even after a failure. */
 ew_status ew_open_model(ew_frozen frozen, ew_saved_model *saved, ew_error *error);

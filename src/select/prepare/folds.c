@@ -126,14 +126,14 @@ bool ew_resample_rows(const ew_problem *problem, ew_row_list list, uint32_t numb
         ew_shuffle(shuffled.rows, list.count, number / RESAMPLE_PARTS);
         done = ew_cut_rows(problem, shuffled, RESAMPLE_PARTS, parts);
     }
+    for (uint32_t i = 0; done && i < list.count; i++)
+        units[problem->units[shuffled.rows[i]]].part = parts[i];
     for (uint32_t i = 0; done && i < list.count; i++) {
-        const unit *owner = &units[problem->units[shuffled.rows[i]]];
-        if (parts[i] != number % RESAMPLE_PARTS ||
+        const unit *owner = &units[problem->units[list.rows[i]]];
+        if (owner->part != number % RESAMPLE_PARTS ||
             strata[owner->stratum - 1].units < LEAST_CLASS_ROWS)
-            resample->rows[resample->count++] = shuffled.rows[i];
+            resample->rows[resample->count++] = list.rows[i];
     }
-    if (done)
-        qsort(resample->rows, resample->count, sizeof *resample->rows, ew_compare_features);
     free(strata);
     free(units);
     free(parts);

@@ -57,7 +57,7 @@ static bool features_drift(const ew_problem *problem, ew_row_list list, const fl
         if (ew_levels(table, f))
             continue;
         ew_scale scale = ew_fit_scale(ew_column(table, f), 0, list, true, values);
-        ew_apply_scale(&scale, ew_column(table, f), 0, 0, list, values);
+        ew_apply_scale(&ew_plain_kernels, &scale, ew_column(table, f), 0, 0, list, values);
         if (ew_has_classes(problem))
             remove_class_means(values, target, list.count, sums, problem->stratum_count);
         else
@@ -76,7 +76,7 @@ static bool features_drift(const ew_problem *problem, ew_row_list list, const fl
 
 bool ew_is_time_ordered(const ew_problem *problem, ew_row_order order, ew_row_list list,
                         bool *ordered) {
-    bool supervised = problem->fitness.kind != EW_FITNESS_KMEANS;
+    bool supervised = problem->target != NULL;
     *ordered = supervised && order == EW_ORDER_TIME;
     if (!supervised || order != EW_ORDER_AUTO || problem->table->groups)
         return true;

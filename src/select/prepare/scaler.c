@@ -5,9 +5,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "runtime/job.h"
+#include "select/fitness/fitness.h"
 
-enum { CELLS_A_JOB = 1 << 13 };
+/* A sorting network takes more steps a value as columns grow, and falls out of the cache. */
+enum { CELLS_A_JOB = 1 << 13, MOST_ROWS_IN_A_TILE = 1 << 13 };
 /* Adjusted categories obey the bounds of any scaled value, and are left as they are otherwise. */
 static const ew_scale UNCHANGED = {.low = -INFINITY, .high = INFINITY, .factor = 1};
 
@@ -22,7 +23,7 @@ size_t ew_scaler_bytes(const ew_table *table) {
 }
 
 bool ew_scaler_init(ew_scaler *scaler, const ew_table *table, const ew_table *confounders) {
-    *scaler = (ew_scaler){.table = table};
+    *scaler = (ew_scaler){.table = table, .kernels = &ew_plain_kernels};
     ew_arena *memory = &scaler->memory;
     scaler->scales = ew_arena_allocate(memory, table->features, sizeof(ew_scale));
     if (!confounders || !scaler->scales)
@@ -52,7 +53,8 @@ static void gather(const ew_scaler *scaler, size_t feature, uint32_t dimension, 
     const float *column = ew_column(scaler->table, feature);
     uint32_t levels = ew_levels(scaler->table, feature);
     if (levels)
-        ew_apply_scale(&scaler->scales[feature], column, levels, dimension, rows, values);
+        ew_apply_scale(scaler->kernels, &scaler->scales[feature], column, levels, dimension, rows,
+                       values);
     for (uint32_t i = 0; !levels && i < rows.count; i++)
         values[i] = column[rows.rows[i]];
 }
@@ -62,13 +64,14 @@ void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimens
     const ew_scale *scale = &scaler->scales[feature];
     uint32_t levels = ew_levels(scaler->table, feature);
     if (!scaler->effects) {
-        ew_apply_scale(scale, ew_column(scaler->table, feature), levels, dimension, rows, scaled);
+        ew_apply_scale(scaler->kernels, scale, ew_column(scaler->table, feature), levels, dimension,
+                       rows, scaled);
         return;
     }
     gather(scaler, feature, dimension, rows, scaled);
     ew_remove_effects(&scaler->adjustment, rows, ew_effects_of(scaler, feature, dimension), scaled);
-    ew_apply_scale(levels ? &UNCHANGED : scale, scaled, 0, 0, (ew_row_list){NULL, rows.count},
-                   scaled);
+    ew_apply_scale(scaler->kernels, levels ? &UNCHANGED : scale, scaled, 0, 0,
+                   (ew_row_list){NULL, rows.count}, scaled);
 }
 
 float *ew_scale_columns(const ew_scaler *scaler, ew_feature_list list, ew_row_list rows,
@@ -105,15 +108,38 @@ static void fit_feature(const fitter *work, size_t feature, float *values, void 
     }
 }
 
+static void fit_tile(const fitter *work, const ew_kernels *kernels, const size_t *features,
+                     size_t count, float *scratch) {
+    const float *columns[EW_TILE];
+    ew_scale scales[EW_TILE];
+    for (size_t i = 0; i < count; i++)
+        columns[i] = ew_column(work->scaler->table, features[i]);
+    ew_fit_scales(kernels, columns, count, work->training, scratch, scales);
+    for (size_t i = 0; i < count; i++)
+        work->scaler->scales[features[i]] = scales[i];
+}
+
 static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
     const fitter *work = context;
     size_t rows = work->training.count, begin = job * work->features_a_job;
+    size_t end = ew_min(begin + work->features_a_job, work->list.count);
+    bool in_tiles = work->tame && !work->scaler->effects && rows <= MOST_ROWS_IN_A_TILE;
     size_t bytes = ew_adjustment_scratch_bytes(&work->scaler->adjustment, rows);
-    unsigned char *scratch = ew_workspace_scratch(workspace, bytes + rows * sizeof(float));
-    for (size_t i = begin; scratch && i < ew_min(begin + work->features_a_job, work->list.count);
-         i++)
-        fit_feature(work, work->list.features ? work->list.features[i] : i,
-                    (float *)(scratch + bytes), scratch);
+    unsigned char *scratch =
+        ew_workspace_scratch(workspace, bytes + (in_tiles ? EW_TILE : 1) * rows * sizeof(float));
+    size_t waiting[EW_TILE], count = 0;
+    for (size_t i = begin; scratch && i < end; i++) {
+        size_t feature = work->list.features ? work->list.features[i] : i;
+        ew_prefetch_feature(work->scaler->table, feature);
+        if (in_tiles && !ew_levels(work->scaler->table, feature))
+            waiting[count++] = feature;
+        else
+            fit_feature(work, feature, (float *)(scratch + bytes), scratch);
+        if (count == EW_TILE || (count && i + 1 == end)) {
+            fit_tile(work, ew_kernels_for(workspace->isa), waiting, count, (float *)scratch);
+            count = 0;
+        }
+    }
     return scratch != NULL;
 }
 
@@ -123,6 +149,7 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
     const ew_table *confounders = problem->table->confounders;
     if (!ew_scaler_init(scaler, problem->table, confounders))
         return EW_FAIL_MEMORY(error);
+    scaler->kernels = ew_kernels_for(ew_runtime_isa(runtime));
     for (size_t i = 0; confounders && i < confounders->features; i++) {
         float *scratch = ew_allocate(ew_scale_scratch_floats(training.count), sizeof *scratch);
         if (!scratch)
@@ -131,8 +158,9 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
             ew_column(confounders, i), ew_levels(confounders, i), training, true, scratch);
         free(scratch);
     }
-    fitter work = {scaler, training, list, ew_divide_up(CELLS_A_JOB, training.count),
-                   ew_tames(problem)};
+    fitter work = {scaler, training, list,
+                   ew_round_up(ew_divide_up(CELLS_A_JOB, training.count), EW_TILE),
+                   !problem->fitness_type->plain_scores};
     return ew_runtime_run(runtime, &fit_job, &work, ew_divide_up(list.count, work.features_a_job),
                           error);
 }

@@ -7,6 +7,7 @@
 
 typedef struct ew_scaler {
     const ew_table *table;
+    const ew_kernels *kernels;
     ew_scale *scales; /* one a feature */
     /* The rest is zero without confounders. */
     ew_adjustment adjustment;
@@ -31,6 +32,15 @@ static inline float *ew_effects_of(const ew_scaler *scaler, size_t feature, uint
  * even after a failure. */
 ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
                         ew_feature_list list, ew_scaler *scaler, ew_error *error);
+
+/* Rows are read in an order that the processor cannot foresee, so a loop over features asks for the
+ * next one's column. */
+static inline void ew_prefetch_feature(const ew_table *table, size_t feature) {
+    enum { MOST_ROWS = 4096, ROWS_A_LINE = 16 };
+    for (size_t row = 0; feature < table->features && table->rows <= MOST_ROWS && row < table->rows;
+         row += ROWS_A_LINE)
+        __builtin_prefetch(ew_column(table, feature) + row);
+}
 
 void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,
                         ew_row_list rows, float *scaled);

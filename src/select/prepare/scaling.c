@@ -2,14 +2,13 @@
 
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
-#include "kernels/maths.h"
+#include "select/targets/target.h"
 
 /* Fences stand this many widths of the middle 80% beyond it: 5.1 deviations of a normal column. */
 static const double FENCE_WIDTHS = 1.5;
-/* Scaled values stay between these, or at 0, so no distance is infinite or denormal. */
-static const float TINY = 0x1p-30F, HUGE_VALUE = 0x1p30F;
 enum { SUM_CHAINS = 4 };
 
 /* Quickselect without unpredictable branches. `spare` has room for twice `count`. */
@@ -34,16 +33,18 @@ static float nth_least(const float *values, size_t count, size_t nth, float *spa
     }
 }
 
-static void find_middle(const float *values, size_t count, float *spare, float *low, float *high) {
-    size_t tail = count < 5 ? 0 : ew_max(1, count / 10);
-    *low = nth_least(values, count, tail, spare);
-    *high = nth_least(values, count, count - 1 - tail, spare);
+static size_t count_tail(size_t count) {
+    return count < 5 ? 0 : ew_max(1, count / 10);
 }
 
-/* Reorders `values`. */
-static void set_fences(float *values, size_t count, float *spare, ew_scale *scale) {
-    float low, high;
-    find_middle(values, count, spare, &low, &high);
+static void find_middle(const float *values, size_t count, float *spare, float *low, float *high) {
+    *low = nth_least(values, count, count_tail(count), spare);
+    *high = nth_least(values, count, count - 1 - count_tail(count), spare);
+}
+
+/* `low` and `high` bound the middle 80%. Reorders `values`. */
+static void set_fences(float *values, size_t count, float low, float high, float *spare,
+                       ew_scale *scale) {
     if (low == high) {
         /* Mostly one value, as in sparse data: the others say what is ordinary. */
         float usual = low;
@@ -80,10 +81,11 @@ static inline double mean_offset(const float *values, size_t count, double origi
     return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / (double)count;
 }
 
-static ew_scale fit_numbers(float *values, size_t count, bool tame, float *spare) {
+/* `middle` is NULL for no fences, or else bounds the middle 80%. */
+static ew_scale fit_within(float *values, size_t count, const float *middle, float *spare) {
     ew_scale scale = {.low = -FLT_MAX, .high = FLT_MAX};
-    if (tame) {
-        set_fences(values, count, spare, &scale);
+    if (middle) {
+        set_fences(values, count, middle[0], middle[1], spare, &scale);
         for (size_t i = 0; i < count; i++)
             values[i] = ew_clamp(values[i], scale.low, scale.high);
     }
@@ -92,6 +94,13 @@ static ew_scale fit_numbers(float *values, size_t count, bool tame, float *spare
     scale.centre = (float)mean;
     scale.factor = deviation > FLT_MIN ? (float)(1 / deviation) : 0;
     return scale;
+}
+
+static ew_scale fit_numbers(float *values, size_t count, bool tame, float *spare) {
+    float middle[2];
+    if (tame)
+        find_middle(values, count, spare, &middle[0], &middle[1]);
+    return fit_within(values, count, tame ? middle : NULL, spare);
 }
 
 static ew_scale fit_categories(const float *values, size_t count, uint32_t levels) {
@@ -108,22 +117,48 @@ static ew_scale fit_categories(const float *values, size_t count, uint32_t level
                       .factor = differing > 0 ? (float)(1 / sqrt(differing)) : 0};
 }
 
-ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool tame,
-                      float *scratch) {
+/* Returns how many there are. */
+static size_t gather_known(const float *column, ew_row_list list, float *known) {
     size_t count = 0;
     for (uint32_t i = 0; i < list.count; i++) {
-        scratch[count] = column[list.rows ? list.rows[i] : i];
-        count += !isnan(scratch[count]);
+        float value = known[count] = column[list.rows ? list.rows[i] : i];
+        count += !isnan(value);
     }
+    return count;
+}
+
+void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_t count,
+                   ew_row_list list, float *scratch, ew_scale *scales) {
+    float *tile = scratch, *values = tile + (size_t)EW_TILE * list.count;
+    for (size_t i = 0; i < list.count; i++)
+        for (size_t lane = 0; lane < EW_TILE; lane++)
+            tile[i * EW_TILE + lane] = columns[lane < count ? lane : 0][list.rows[i]];
+    for (size_t i = 0; i < (size_t)EW_TILE * list.count; i++)
+        tile[i] = tile[i] < INFINITY ? tile[i] : INFINITY; /* gaps go last */
+    kernels->sort_tile(tile, list.count);
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t known = gather_known(columns[lane], list, values), tail = count_tail(known);
+        scales[lane] = (ew_scale){0};
+        if (known == 0)
+            continue;
+        float middle[] = {tile[tail * EW_TILE + lane], tile[(known - 1 - tail) * EW_TILE + lane]};
+        scales[lane] = fit_within(values, known, middle, values + known);
+    }
+}
+
+ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool tame,
+                      float *scratch) {
+    size_t count = gather_known(column, list, scratch);
     if (count == 0)
         return (ew_scale){0};
     return levels ? fit_categories(scratch, count, levels)
                   : fit_numbers(scratch, count, tame, scratch + count);
 }
 
-void ew_apply_scale(const ew_scale *scale, const float *column, uint32_t levels, uint32_t dimension,
-                    ew_row_list list, float *scaled) {
+void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, const float *column,
+                    uint32_t levels, uint32_t dimension, ew_row_list list, float *scaled) {
     const ew_scale own = *scale;
+#pragma GCC unroll 4
     for (size_t i = 0; i < list.count; i++)
         scaled[i] = column[list.rows ? list.rows[i] : i];
     if (levels) {
@@ -132,34 +167,28 @@ void ew_apply_scale(const ew_scale *scale, const float *column, uint32_t levels,
                 (isnan(scaled[i]) ? own.centre : scaled[i]) == (float)dimension ? own.factor : 0;
         return;
     }
-    for (size_t i = 0; i < list.count; i++) {
-        float score = (ew_clamp(scaled[i], own.low, own.high) - own.centre) * own.factor;
-        score = ew_clamp(score, -HUGE_VALUE, HUGE_VALUE);
-        scaled[i] = fabsf(score) > TINY ? score : 0; /* a gap is NaN, and fails the test too */
-    }
+    kernels->standardise(own.low, own.high, own.centre, own.factor, scaled, list.count);
 }
 
 bool ew_scale_target(const ew_problem *problem, ew_row_list list, float *scaled) {
-    if (!ew_has_number(problem)) {
-        for (uint32_t i = 0; i < list.count; i++)
-            scaled[i] = (float)problem->strata[list.rows[i]];
-        return true;
-    }
-    const double *target = problem->table->target;
+    if (!problem->target)
+        memset(scaled, 0, list.count * sizeof *scaled);
+    return !problem->target || problem->target->scale(problem, list, scaled);
+}
+
+bool ew_scale_doubles(const double *values, ew_row_list list, float *scaled) {
     float *scratch = ew_allocate(ew_scale_scratch_floats(list.count), sizeof *scratch);
     if (!scratch)
         return false;
     /* The median comes off in double precision, so a large offset costs no digits. */
     for (uint32_t i = 0; i < list.count; i++)
-        scratch[i] = (float)target[list.rows[i]];
+        scratch[i] = (float)values[list.rows[i]];
     double median = nth_least(scratch, list.count, list.count / 2, scratch + list.count);
     for (uint32_t i = 0; i < list.count; i++)
-        scaled[i] = scratch[i] = (float)(target[list.rows[i]] - median);
+        scaled[i] = scratch[i] = (float)(values[list.rows[i]] - median);
     ew_scale scale = fit_numbers(scratch, list.count, true, scratch + list.count);
-    for (uint32_t i = 0; i < list.count; i++) {
-        float score = (ew_clamp(scaled[i], scale.low, scale.high) - scale.centre) * scale.factor;
-        scaled[i] = fabsf(score) > TINY ? score : 0;
-    }
+    ew_plain_kernels.standardise(scale.low, scale.high, scale.centre, scale.factor, scaled,
+                                 list.count);
     free(scratch);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef EW_SELECT_PREPARE_SCALING_H
 #define EW_SELECT_PREPARE_SCALING_H
 
+#include "select/fitness/cpu/kernels.h"
 #include "select/problem.h"
 
 /* A number is held within [low, high] and z-scored; a gap becomes the mean. A category becomes
@@ -22,15 +23,17 @@ ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bo
                       float *scratch);
 
 /* Writes one dimension of the listed rows. A number has only dimension 0. */
-void ew_apply_scale(const ew_scale *scale, const float *column, uint32_t levels, uint32_t dimension,
-                    ew_row_list list, float *scaled);
+void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, const float *column,
+                    uint32_t levels, uint32_t dimension, ew_row_list list, float *scaled);
 
-/* The textbook error rate is defined on plain z-scores. */
-static inline bool ew_tames(const ew_problem *problem) {
-    return problem->fitness.kind != EW_FITNESS_ERROR;
-}
+/* As ew_fit_scale with `tame`, for up to EW_TILE columns of numbers at once, which is faster.
+ * `scratch` has room for EW_TILE more floats a row. */
+void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_t count,
+                   ew_row_list list, float *scratch, ew_scale *scales);
 
-/* Writes the listed rows' class numbers, or their z-scored targets. False without memory. */
+/* These two write a float for each listed row, and return false without memory. The first gives
+ * fenced z-scores, and the second those or class numbers. */
+bool ew_scale_doubles(const double *values, ew_row_list list, float *scaled);
 bool ew_scale_target(const ew_problem *problem, ew_row_list list, float *scaled);
 
 #endif

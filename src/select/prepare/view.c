@@ -7,12 +7,12 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/sort.h"
+#include "select/fitness/fitness.h"
 #include "select/prepare/folds.h"
+#include "select/targets/target.h"
 
 enum {
     CELLS_A_JOB = 1 << 14,
-    /* Smaller classes weigh in proportion, or one mislabelled row could steer the search. */
-    FULL_CLASS_ROWS = 5,
     /* Blocks and classes are compared as floats. */
     MOST_ROWS = 1 << 24
 };
@@ -40,9 +40,8 @@ static bool fill_some(void *context, size_t job, ew_workspace *workspace) {
     return true;
 }
 
-/* Whether rows are sorted by class, and each class weighs the same. */
 static bool balances_classes(const ew_view *view) {
-    return view->classes && view->fitness.kind != EW_FITNESS_ERROR;
+    return view->classes && view->type->balances_classes;
 }
 
 /* The margin's kernel needs rows sorted by class. The others get a shuffle, which also chooses
@@ -70,7 +69,8 @@ static bool order_rows(builder *work) {
 }
 
 static bool set_blocks(const builder *work, float *blocks) {
-    uint32_t count = work->ordered.count, *codes = ew_allocate(count, sizeof *codes);
+    uint32_t count = work->ordered.count,
+             *codes = work->view->blocks = ew_allocate(count, sizeof *codes);
     if (!codes)
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -80,7 +80,6 @@ static bool set_blocks(const builder *work, float *blocks) {
     work->view->rows.shared_blocks = distinct < count;
     for (uint32_t i = 0; i < count; i++)
         blocks[i] = (float)codes[i];
-    free(codes);
     return distinct > 0;
 }
 
@@ -92,7 +91,8 @@ static void set_weights(ew_view *view) {
     for (uint32_t begin = 0, end = 0; begin < rows->count; begin = end) {
         while (end < rows->count && rows->target[end] == rows->target[begin])
             end++;
-        float weight = balances_classes(view) ? 1 / (float)ew_max(end - begin, FULL_CLASS_ROWS) : 1;
+        float weight =
+            balances_classes(view) ? 1 / (float)ew_max(end - begin, EW_FULL_CLASS_ROWS) : 1;
         for (uint32_t row = begin; row < end; row++)
             total += weights[row] = weight;
     }
@@ -100,10 +100,21 @@ static void set_weights(ew_view *view) {
         weights[row] = (float)(weights[row] * (rows->count / total) * EW_LOSS_UNIT);
 }
 
-bool ew_view_allocate(ew_view *view, size_t dimensions) {
-    view->bytes = (EW_FIRST_VALUE_ROW + dimensions) * view->rows.stride * sizeof(float);
+static bool allocate_storage(ew_view *view, size_t first_dimension, size_t width) {
+    view->stride = (uint32_t)ew_round_up(width, EW_TILE);
+    view->bytes = (first_dimension + view->dimensions) * view->stride * sizeof(float);
     view->storage = ew_allocate(view->bytes, 1);
-    if (!view->storage)
+    return view->storage != NULL;
+}
+
+bool ew_view_allocate_products(ew_view *view, uint32_t outputs) {
+    view->outputs = outputs;
+    view->rows.target = view->rows.block = view->rows.values = NULL;
+    return allocate_storage(view, outputs, view->dimensions);
+}
+
+bool ew_view_allocate(ew_view *view) {
+    if (!allocate_storage(view, EW_FIRST_VALUE_ROW, view->rows.count))
         return false;
     view->rows.target = ew_view_row(view, EW_TARGET_ROW);
     view->rows.block = ew_view_row(view, EW_BLOCK_ROW);
@@ -143,31 +154,42 @@ static ew_status allocate_view(builder *work, ew_error *error) {
         for (uint32_t i = 0; i < plan->item_count; i++)
             view->columns[i] = (uint32_t)ew_item_features(work->problem, &plan->items[i]).count;
     }
-    return ew_view_allocate(view, dimensions) ? EW_OK : EW_FAIL_MEMORY(error);
+    view->dimensions = (uint32_t)dimensions;
+    return ew_view_allocate(view) ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+static bool finish(void *context, size_t job, ew_workspace *workspace) {
+    (void)job;
+    const builder *work = context;
+    return work->view->type->finish_view(work->view, work->problem, work->plan->penalty,
+                                         ew_kernels_for(workspace->isa));
 }
 
 static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) {
-    static const ew_job_kind fill_job = {.run = fill_some};
+    static const ew_job_kind fill_job = {.run = fill_some}, finish_job = {.run = finish};
     ew_view *view = work->view;
     EW_TRY(allocate_view(work, error));
     if (!order_rows(work) || !set_blocks(work, ew_view_row(view, EW_BLOCK_ROW)) ||
         !ew_scale_target(work->problem, work->ordered, ew_view_row(view, EW_TARGET_ROW)))
         return EW_FAIL_MEMORY(error);
     set_weights(view);
-    return ew_runtime_run(runtime, &fill_job, work,
-                          ew_divide_up(work->plan->item_count, work->items_a_job), error);
+    EW_TRY(ew_runtime_run(runtime, &fill_job, work,
+                          ew_divide_up(work->plan->item_count, work->items_a_job), error));
+    return view->type->finish_view ? ew_runtime_run(runtime, &finish_job, work, 1, error) : EW_OK;
 }
 
 ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,
                         ew_view *view, ew_error *error) {
     uint32_t count = plan->rows.count;
-    *view = (ew_view){.fitness = problem->fitness,
-                      .classes = ew_has_classes(problem) ? problem->stratum_count : 0,
-                      .table_rows = ew_allocate(count, sizeof(uint32_t)),
-                      .items = plan->items,
-                      .rows = {.count = count,
-                               .stride = (uint32_t)ew_round_up(count, EW_TILE),
-                               .neighbours = problem->fitness.neighbours}};
+    *view = (ew_view){
+        .fitness = {plan->fitness, problem->fitness.neighbours, problem->fitness.clusters},
+        .type = ew_fitness_type_of(plan->fitness),
+        .classes = ew_has_classes(problem) ? problem->stratum_count : 0,
+        .table_rows = ew_allocate(count, sizeof(uint32_t)),
+        .items = plan->items,
+        .rows = {.count = count,
+                 .stride = (uint32_t)ew_round_up(count, EW_TILE),
+                 .neighbours = problem->fitness.neighbours}};
     builder work = {.problem = problem,
                     .plan = plan,
                     .view = view,
@@ -183,6 +205,7 @@ ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew
 void ew_view_free(ew_view *view) {
     free(view->storage);
     free(view->table_rows);
+    free(view->blocks);
     free(view->first_dimension);
     free(view->columns);
     *view = (ew_view){0};

@@ -13,13 +13,20 @@ typedef struct ew_view_plan {
     const uint32_t *items;  /* the view's features, which it numbers from 0 in this order */
     uint32_t item_count;
     const ew_scaler *scaler;
+    ew_fitness fitness;
+    float penalty; /* of the ridge fitness */
 } ew_view_plan;
 
 typedef struct ew_view {
     ew_fitness_options fitness;
-    ew_rows rows;
+    const ew_fitness_type *type;
+    ew_rows rows; /* a view of products keeps only their count and stride */
+    uint32_t dimensions;
+    uint32_t stride;           /* of the storage */
+    uint32_t outputs;          /* of the coded target, in a view of products; else 0 */
     uint32_t classes;          /* 0 for a numeric target */
     uint32_t *table_rows;      /* for each of its own */
+    uint32_t *blocks;          /* likewise */
     const uint32_t *items;     /* the plan's */
     uint32_t *first_dimension; /* one an item, and the end; NULL when each has one */
     uint32_t *columns;         /* how many each item has; NULL without feature groups */
@@ -27,11 +34,13 @@ typedef struct ew_view {
     size_t bytes, resident_offset;
 } ew_view;
 
-/* Makes the storage of a view whose rows are counted. Returns false without memory. */
-bool ew_view_allocate(ew_view *view, size_t dimensions);
+/* Make the storage of a view whose rows and dimensions are counted: for rows, or for products.
+ * Earlier storage becomes the caller's. They return false without memory. */
+bool ew_view_allocate(ew_view *view);
+bool ew_view_allocate_products(ew_view *view, uint32_t outputs);
 
 static inline float *ew_view_row(const ew_view *view, size_t row) {
-    return view->storage + row * view->rows.stride;
+    return view->storage + row * view->stride;
 }
 
 /* Call ew_view_free even after a failure. */

@@ -3,8 +3,9 @@
 #include "select/screen/contrast.h"
 
 #include "select/prepare/scaling.h"
+#include "select/targets/target.h"
 
-enum { COLUMNS_A_PASS = 16, FULL_CLASS_ROWS = 5 };
+enum { COLUMNS_A_PASS = 16 };
 /* In roots of the dimensions, as the noise in a squared distance is. */
 static const float SOFTNESS = 2;
 static const float FAR = 1e30F, LEAST_EXPONENT = -30;
@@ -33,7 +34,7 @@ bool ew_contrast_init(ew_contrast *contrast, const ew_kernels *kernels, const ew
     }
     for (uint32_t i = 0; i < rows.count; i++)
         contrast->row_weights[i] =
-            1 / (float)ew_max(FULL_CLASS_ROWS, sizes[problem->strata[rows.rows[i]]]);
+            1 / (float)ew_max(EW_FULL_CLASS_ROWS, sizes[problem->strata[rows.rows[i]]]);
     return ew_scale_target(problem, rows, contrast->targets);
 }
 

@@ -1,5 +1,6 @@
 /* Ranks a split's candidates by what they give together, so that its searches start well and agree.
- * Two backward eliminations serve: by ridge regression, and by nearest neighbours. */
+ * The ridge fitness takes the order from its tuning. The others take it from two backward
+ * eliminations: by ridge regression, and by nearest neighbours. */
 #ifndef EW_SELECT_SCREEN_SHORTLIST_H
 #define EW_SELECT_SCREEN_SHORTLIST_H
 

@@ -16,12 +16,15 @@ static const double SPREAD_HANDICAP = 8;
 /* Stand-ins for a share of variance, which put these features at the ends of the ranking. */
 static const float KEPT = 2, CONSTANT = -1, TOO_COSTLY = -2;
 
+/* Each stratum's rows stand together, and are padded to a multiple of this for the kernel. */
+enum { RUN = 8 };
+
 typedef struct screener {
     const ew_problem *problem;
     ew_row_list training;
-    uint32_t *strata;      /* of the training rows */
-    double *stratum_sizes; /* 0 for one that they lack */
-    float *target;
+    uint32_t *stratum_sizes; /* 0 for one that the training rows lack */
+    ew_row_list padded;      /* the training rows by stratum */
+    float *target;           /* one a padded row */
     size_t features_a_job;
     const ew_scaler *scaler;
     float *explained, *promise; /* shares of variance */
@@ -31,56 +34,85 @@ typedef struct squares {
     double total, explained;
 } squares;
 
-static void add_squares(const screener *work, const float *values, double *by_stratum,
+/* Adds to the sums of squares of the values, and at [1] of their sizes. */
+static void add_squares(const screener *work, const ew_kernels *kernels, float *values,
                         squares *sums) {
-    uint32_t count = work->training.count, strata = work->problem->stratum_count;
-    double sum = 0, raw = 0, with_target = 0, between = 0;
-    memset(by_stratum, 0, strata * sizeof *by_stratum);
-    for (uint32_t i = 0; i < count; i++) {
-        by_stratum[work->strata[i]] += values[i];
-        raw += (double)values[i] * values[i];
-        with_target += (double)values[i] * work->target[i];
+    double count = work->training.count, between[2] = {0};
+    ew_moments all = {0}, own;
+    for (size_t stratum = 0, first = 0; stratum < work->problem->stratum_count; stratum++) {
+        size_t size = work->stratum_sizes[stratum], length = ew_round_up(size, RUN);
+        for (size_t i = size; i < length; i++)
+            values[first + i] = 0;
+        kernels->sum_moments(values + first, work->target + first, length, &own);
+        first += length;
+        all.squares += own.squares;
+        for (int k = 0; k < 2; k++) {
+            between[k] += own.sum[k] * own.sum[k] / (double)ew_max(1, size);
+            all.sum[k] += own.sum[k];
+            all.weighted[k] += own.weighted[k];
+        }
     }
-    for (uint32_t stratum = 0; stratum < strata; stratum++) {
-        between +=
-            by_stratum[stratum] * by_stratum[stratum] / fmax(1, work->stratum_sizes[stratum]);
-        sum += by_stratum[stratum];
+    for (int k = 0; k < 2; k++) {
+        double of_mean = all.sum[k] * all.sum[k] / count;
+        sums[k].total += all.squares - of_mean;
+        sums[k].explained += ew_has_number(work->problem)
+                                 ? all.weighted[k] * all.weighted[k] / count
+                                 : between[k] - of_mean;
     }
-    sums->total += raw - sum * sum / count;
-    sums->explained += ew_has_number(work->problem) ? with_target * with_target / count
-                                                    : between - sum * sum / count;
 }
 
-static void screen_feature(const screener *work, size_t feature, float *values,
-                           double *by_stratum) {
+static void screen_feature(const screener *work, const ew_kernels *kernels, size_t feature,
+                           float *values) {
     const ew_table *table = work->problem->table;
-    uint32_t levels = ew_levels(table, feature), rows = work->training.count;
-    squares level = {0}, spread = {0};
+    uint32_t rows = work->training.count;
+    squares sums[2] = {0};
+    ew_prefetch_feature(table, feature + 2);
     for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++) {
-        ew_scale_dimension(work->scaler, feature, d, work->training, values);
-        add_squares(work, values, by_stratum, &level);
+        ew_scale_dimension(work->scaler, feature, d, work->padded, values);
+        add_squares(work, kernels, values, sums);
     }
+    squares level = sums[0], spread = sums[1];
     double explained = level.total > 0 ? fmax(0, level.explained / level.total) : CONSTANT;
     work->explained[feature] = work->promise[feature] = (float)explained;
-    if (levels)
-        return;
-    for (uint32_t i = 0; i < rows; i++)
-        values[i] = fabsf(values[i]);
-    add_squares(work, values, by_stratum, &spread);
-    if (spread.total > 1e-6 * rows)
+    if (!ew_levels(table, feature) && spread.total > 1e-6 * rows)
         work->promise[feature] =
             (float)fmax(explained, spread.explained / spread.total - SPREAD_HANDICAP / rows);
 }
 
 static bool screen_some(void *context, size_t job, ew_workspace *workspace) {
     const screener *work = context;
-    size_t strata = work->problem->stratum_count, begin = job * work->features_a_job;
+    size_t begin = job * work->features_a_job;
     size_t end = ew_min(begin + work->features_a_job, work->problem->table->features);
-    double *by_stratum = ew_workspace_scratch(workspace, strata * sizeof(double) +
-                                                             work->training.count * sizeof(float));
-    for (size_t feature = begin; by_stratum && feature < end; feature++)
-        screen_feature(work, feature, (float *)(by_stratum + strata), by_stratum);
-    return by_stratum != NULL;
+    float *values = ew_workspace_scratch(workspace, work->padded.count * sizeof(float));
+    for (size_t feature = begin; values && feature < end; feature++)
+        screen_feature(work, ew_kernels_for(workspace->isa), feature, values);
+    return values != NULL;
+}
+
+static bool sort_by_stratum(screener *work, ew_arena *memory) {
+    const ew_problem *problem = work->problem;
+    ew_row_list training = work->training, *padded = &work->padded;
+    uint32_t *next = ew_arena_allocate(memory, problem->stratum_count, sizeof *next);
+    float *target = ew_arena_allocate(memory, training.count, sizeof *target);
+    work->stratum_sizes = ew_arena_allocate(memory, problem->stratum_count, sizeof(uint32_t));
+    if (!next || !target || !work->stratum_sizes || !ew_scale_target(problem, training, target))
+        return false;
+    for (uint32_t i = 0; i < training.count; i++)
+        work->stratum_sizes[problem->strata[training.rows[i]]]++;
+    for (uint32_t stratum = 0; stratum < problem->stratum_count; stratum++) {
+        next[stratum] = padded->count;
+        padded->count += (uint32_t)ew_round_up(work->stratum_sizes[stratum], RUN);
+    }
+    padded->rows = ew_arena_allocate(memory, padded->count, sizeof *padded->rows);
+    work->target = ew_arena_allocate(memory, padded->count, sizeof *work->target);
+    if (!padded->rows || !work->target)
+        return false;
+    for (uint32_t i = 0; i < training.count; i++) {
+        uint32_t place = next[problem->strata[training.rows[i]]]++;
+        padded->rows[place] = training.rows[i];
+        work->target[place] = target[i];
+    }
+    return true;
 }
 
 /* The chi-square tail. Its fourth root is near normal, and the normal tail near this logistic;
@@ -142,13 +174,26 @@ static void set_q_values(const screener *work, size_t keep_count, ew_screen *scr
     }
 }
 
+/* Only the merits that can be among the wanted are sorted, as their keys' first bits show. */
 bool ew_rank_by_merit(const float *merits, size_t count, size_t wanted, uint32_t *ranking) {
-    ew_sort_item *items = ew_allocate(2 * count, sizeof *items);
+    enum { SHIFT = 21, BINS = 1 << (32 - SHIFT) };
+    uint32_t last_bin = BINS - 1;
+    size_t listed = count;
+    if (count >= BINS / 2 && wanted < count / 2) {
+        uint32_t sizes[BINS] = {0};
+        for (size_t i = 0; i < count; i++)
+            sizes[~ew_sort_key(merits[i]) >> SHIFT]++;
+        for (last_bin = 0, listed = sizes[0]; listed < wanted;)
+            listed += sizes[++last_bin];
+    }
+    ew_sort_item *items = ew_allocate(2 * listed + 1, sizeof *items), *next = items;
     if (!items)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        items[i] = (ew_sort_item){~ew_sort_key(merits[i]), i};
-    ew_sort(items, items + count, count);
+    for (uint32_t i = 0; i < count; i++) {
+        *next = (ew_sort_item){~ew_sort_key(merits[i]), i};
+        next += next->key >> SHIFT <= last_bin;
+    }
+    ew_sort(items, items + listed, listed);
     for (size_t rank = 0; rank < wanted; rank++)
         ranking[rank] = items[rank].index;
     free(items);
@@ -180,10 +225,6 @@ static ew_status run_screen(ew_runtime *runtime, screener *work, const ew_select
                             ew_screen *screen, ew_error *error) {
     static const ew_job_kind screen_job = {.run = screen_some};
     size_t features = work->problem->table->features;
-    for (uint32_t i = 0; i < work->training.count; i++) {
-        work->strata[i] = work->problem->strata[work->training.rows[i]];
-        work->stratum_sizes[work->strata[i]]++;
-    }
     EW_TRY(ew_scaler_fit(runtime, work->problem, work->training, (ew_feature_list){NULL, features},
                          &screen->scaler, error));
     EW_TRY(ew_runtime_run(runtime, &screen_job, work, ew_divide_up(features, work->features_a_job),
@@ -198,23 +239,18 @@ ew_status ew_screen_features(ew_runtime *runtime, const ew_problem *problem, ew_
                           .q_values = ew_allocate(problem->items, sizeof *screen->q_values)};
     if (options->folds)
         screen->filter = ew_allocate(options->max_features, sizeof *screen->filter);
+    ew_arena memory = {0};
     screener work = {.problem = problem,
                      .training = training,
-                     .strata = ew_allocate(training.count, sizeof *work.strata),
-                     .stratum_sizes = ew_allocate(problem->stratum_count, sizeof(double)),
-                     .target = ew_allocate(training.count, sizeof *work.target),
                      .features_a_job = ew_divide_up(CELLS_A_JOB, training.count),
                      .scaler = &screen->scaler,
                      .explained = ew_allocate(features, sizeof *work.explained),
                      .promise = ew_allocate(features, sizeof *work.promise)};
     bool ready = screen->ranking && screen->q_values && (screen->filter || !options->folds) &&
-                 work.strata && work.stratum_sizes && work.target && work.explained &&
-                 work.promise && ew_scale_target(problem, training, work.target);
+                 work.explained && work.promise && sort_by_stratum(&work, &memory);
     ew_status status =
         ready ? run_screen(runtime, &work, options, screen, error) : EW_FAIL_MEMORY(error);
-    free(work.strata);
-    free(work.stratum_sizes);
-    free(work.target);
+    ew_arena_free(&memory);
     free(work.explained);
     free(work.promise);
     return status;

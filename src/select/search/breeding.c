@@ -62,9 +62,12 @@ void ew_subset_start(const ew_subset_space *space, ew_random *random, ew_subset 
 void ew_subset_head(const ew_subset_space *space, uint32_t number, uint32_t count,
                     ew_subset *child) {
     size_t room = space->max_size - space->kept;
-    child->size = space->kept + (uint32_t)ew_divide_up(room * (number + 1), count);
-    for (uint32_t i = 0; i < child->size; i++)
-        child->features[i] = i;
+    size_t size = space->kept + ew_divide_up(room * (number + 1), count);
+    child->size = 0;
+    for (uint32_t i = 0; space->start && i < space->start_length && child->size < size; i++)
+        add_feature(child, space->start[i]);
+    for (uint32_t feature = 0; child->size < size; feature++)
+        add_feature(child, feature);
 }
 
 double ew_subset_cost(const ew_subset_space *space, const ew_subset *subset) {

@@ -17,8 +17,11 @@ typedef struct ew_subset_space {
     uint32_t candidates;
     uint32_t kept; /* every subset holds the features below this */
     uint32_t max_size;
-    bool ranked;         /* draw promising features more often */
-    bool head_start;     /* the ranking is good enough for some subsets to start as its head */
+    bool ranked;     /* draw promising features more often */
+    bool head_start; /* the ranking is good enough for some subsets to start as its head */
+    const uint32_t
+        *start; /* NULL, or what heads take before the ranking, the kept features first */
+    uint32_t start_length;
     const double *costs; /* NULL, or one a candidate */
     double max_cost;     /* which the kept ones and any one other stay within; may be infinite */
 } ew_subset_space;
@@ -34,7 +37,7 @@ uint64_t ew_subset_hash(const ew_subset *subset);
 /* A sparse start: a search that starts half full stays large. */
 void ew_subset_start(const ew_subset_space *space, ew_random *random, ew_subset *child);
 
-/* The `number`-th of `count` heads of the ranking, whose sizes rise evenly to the most. */
+/* The `number`-th of `count` heads, whose sizes rise evenly to the most. */
 void ew_subset_head(const ew_subset_space *space, uint32_t number, uint32_t count,
                     ew_subset *child);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "select/fitness/fitness.h"
 #include "select/search/consensus.h"
 
 static ew_fitness_value kmeans_means(ew_point point) {
@@ -24,7 +25,7 @@ static bool describe(const ew_problem *problem, const ew_split *split, const ew_
     *described = (ew_front_point){list.count, list.features, subset->size, items,
                                   cost,       point.first,   NAN,          NAN};
     const ew_view *view = &split->whole;
-    if (view->fitness.kind == EW_FITNESS_KMEANS) {
+    if (view->type->unsupervised) {
         described->loss = NAN;
         ew_kmeans_sums(kmeans_means(point), view->rows.count, view->fitness.clusters,
                        &described->within, &described->between);
@@ -49,7 +50,7 @@ static size_t widest_gap(const ew_front *front) {
 static bool read_front(const ew_problem *problem, const ew_split *split, const ew_front *front,
                        ew_arena *arena, ew_choice *choice) {
     size_t count = front->count;
-    bool clustering = problem->fitness.kind == EW_FITNESS_KMEANS;
+    bool clustering = !problem->target;
     ew_front_point *points = ew_arena_allocate(arena, count, sizeof *points);
     if (!points)
         return false;

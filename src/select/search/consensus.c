@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sort.h"
+#include "select/fitness/fitness.h"
 #include "select/logarithm.h"
 #include "select/search/scorer.h"
 
@@ -12,7 +13,7 @@ enum { MOST_LEVELS = 128, FILLED_UP_TO = 20 };
 /* An item that could be luck on its own needs up to this share of the votes. */
 static const double MAJORITY = 0.5;
 /* The shortlist saw all the rows, and steadies the close votes. */
-static const double RANK_WEIGHT = 0.12;
+static const double RANK_WEIGHT = 0.12, TUNED_RANK_WEIGHT = 0.25;
 /* Each search stops at one of several features that would do, and a few more average out noise. */
 static const double EXTRA_SEATS = 0.3, LEAST_FOR_AN_EXTRA_SEAT = 0.15;
 static const float CLEARLY_WORSE = 1.2F, SLIGHT_LOSS = 0.02F;
@@ -22,6 +23,7 @@ typedef struct election {
     const ew_split *split;
     const ew_search *searches;
     size_t voters;
+    bool tuned; /* so the size is settled, and no item needs evidence of its own */
     uint32_t *votes;
     ew_sort_item *order;
     size_t count;
@@ -71,7 +73,8 @@ static size_t rank_by_votes(const election *work, size_t voted) {
             continue;
         double merit = work->votes[i] / (double)voted;
         if (i >= space->kept)
-            merit -= RANK_WEIGHT * ew_logarithm(i - space->kept + 1);
+            merit -=
+                (work->tuned ? TUNED_RANK_WEIGHT : RANK_WEIGHT) * ew_logarithm(i - space->kept + 1);
         work->order[running++] = (ew_sort_item){~ew_sort_key((float)merit), i};
     }
     ew_sort(work->order, work->order + running, running);
@@ -84,7 +87,7 @@ static void elect(const election *work, float level, bool last, ew_subset *subse
     size_t voted;
     uint32_t seats = poll(work, level, &voted), most = seats, offered = 0;
     size_t running = rank_by_votes(work, voted);
-    if (!space->costs)
+    if (!space->costs && !work->tuned)
         most = (uint32_t)fmin(seats + (seats - space->kept) * EXTRA_SEATS,
                               last ? (double)space->max_size : level);
     double cost = 0;
@@ -94,7 +97,7 @@ static void elect(const election *work, float level, bool last, ew_subset *subse
         double own = space->costs ? space->costs[item] : 0;
         if (cost + own > space->max_cost)
             continue;
-        double needed = MAJORITY * split->screen.q_values[split->shortlist[item]];
+        double needed = work->tuned ? 0 : MAJORITY * split->screen.q_values[split->shortlist[item]];
         if (offered++ >= seats)
             needed = fmax(needed, LEAST_FOR_AN_EXTRA_SEAT);
         if (subset->size > 0 && work->votes[item] < needed * (double)voted)
@@ -173,22 +176,49 @@ static size_t choose_level(const ew_point *points, size_t count) {
     return chosen;
 }
 
+/* Under a weak penalty features work as differences, which a vote tears apart. Then the best of all
+ * subsets stands in for the consensus. */
+static size_t choose_tuned(const ew_point *points, size_t levels, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (points[i].first < points[best].first)
+            best = i;
+    return points[levels - 1].first > CLEARLY_WORSE * points[best].first ? best : levels - 1;
+}
+
+/* Lists the heads of the path on all rows. */
+static size_t add_heads(const election *work, const ew_subset **subsets) {
+    const ew_subset_space *space = &work->split->task.space;
+    uint32_t count = work->tuned ? (uint32_t)ew_max(1, space->max_size - space->kept) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        ew_random random = ew_random_stream(0, 0, 0, i);
+        ew_subset *head = subset_at(work, work->count + i);
+        ew_subset_head(space, i, count, head);
+        ew_subset_afford(space, &random, head);
+        subsets[i] = head;
+    }
+    return count;
+}
+
 /* The chosen consensus ends the front. A vote on a few seats often splits between features
  * that stand in for each other, so the voters' own subsets may fill the front below it. */
 static ew_status ask_fitness(const election *work, ew_front *front, ew_arena *memory,
                              ew_error *error) {
     static const ew_job_kind score_job = {.run = score_one};
-    size_t most = work->count + work->voters * work->searches->front.capacity, count = 0;
+    size_t most = work->count + work->voters * work->searches->front.capacity +
+                  work->split->task.space.max_size,
+           count = 0;
     scoring all = {&work->split->whole, ew_arena_allocate(memory, most, sizeof(ew_subset *)),
                    ew_arena_allocate(memory, most, sizeof *all.values)};
     if (!all.subsets || !all.values)
         return EW_FAIL_MEMORY(error);
     for (; count < work->count; count++)
         all.subsets[count] = subset_at(work, count);
+    count += add_heads(work, all.subsets + count);
     for (size_t voter = 0; voter < work->voters; voter++)
         for (uint32_t i = 0; i < work->searches[voter].front.count; i++)
             if (work->searches[voter].front.points[i].second <= FILLED_UP_TO ||
-                work->split->task.space.costs)
+                work->split->task.space.costs || work->tuned)
                 all.subsets[count++] = ew_front_genome(&work->searches[voter].front, i);
     EW_TRY(ew_runtime_run(work->scope->runtime, &score_job, &all, count, error));
     ew_point *points = ew_arena_allocate(memory, count, sizeof *points);
@@ -196,7 +226,8 @@ static ew_status ask_fitness(const election *work, ew_front *front, ew_arena *me
         return EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
         points[i] = ew_subset_objectives(&work->split->task, all.subsets[i], all.values[i]);
-    size_t chosen = choose_level(points, work->count);
+    size_t chosen =
+        work->tuned ? choose_tuned(points, work->count, count) : choose_level(points, work->count);
     ew_front_offer(front, points[chosen], all.subsets[chosen]);
     for (size_t i = 0; i < count; i++)
         if (points[i].first > points[chosen].first)
@@ -209,7 +240,8 @@ static ew_status hold_election(election *work, ew_front *front, ew_arena *memory
     const float *levels = list_levels(work, memory);
     work->votes = ew_arena_allocate(memory, candidates, sizeof *work->votes);
     work->order = ew_arena_allocate(memory, 2 * candidates, sizeof *work->order);
-    work->subsets = ew_arena_allocate(memory, work->count, work->searches->plan.genome_size);
+    work->subsets = ew_arena_allocate(memory, work->count + work->split->task.space.max_size,
+                                      work->searches->plan.genome_size);
     if (!levels || !work->votes || !work->order || !work->subsets)
         return EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < work->count; i++)
@@ -224,7 +256,8 @@ ew_status ew_find_consensus(const ew_scope *scope, const ew_split *split, const 
     election work = {.scope = scope,
                      .split = split,
                      .searches = searches,
-                     .voters = ew_search_count(scope->options)};
+                     .voters = ew_search_count(scope->options),
+                     .tuned = split->whole.type->tuned};
     ew_status status = hold_election(&work, front, &memory, error);
     ew_arena_free(&memory);
     return status;

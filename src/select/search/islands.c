@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "select/fitness/evaluator.h"
+#include "select/fitness/fitness.h"
 
 enum {
     REMEMBERED = 1 << 14, /* recent subsets, so that they are not proposed again */
@@ -140,7 +141,7 @@ static uint32_t propose(void *state, ew_brood brood) {
     ew_subset_islands *all = state;
     const ew_subset_task *task = all->task;
     island *own = &all->islands[brood.island];
-    uint32_t leaders = task->view->fitness.kind == EW_FITNESS_KMEANS ? 0 : find_leaders(own);
+    uint32_t leaders = task->view->type->unsupervised ? 0 : find_leaders(own);
     uint32_t heads = task->space.head_start ? (brood.proposals + 1) / 2 : 0;
     for (uint32_t individual = 0; individual < brood.proposals; individual++) {
         ew_random random = ew_random_stream(task->seed, task->first_island + brood.island,
@@ -166,13 +167,13 @@ static uint32_t propose(void *state, ew_brood brood) {
 
 ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subset,
                               ew_fitness_value value) {
-    if (task->view->fitness.kind == EW_FITNESS_KMEANS)
+    if (task->view->type->unsupervised)
         return (ew_point){(float)(value.loss / (1 + value.loss)),
                           (float)(1 / (1 + value.separation))};
     float price = 0;
     for (uint32_t i = 0; task->prices && i < subset->size; i++)
         price += task->prices[subset->features[i]];
-    double scale = task->view->classes ? 1 : value.loss;
+    double scale = task->prices_are_shares ? value.loss : 1;
     return (ew_point){(float)(value.loss + scale * price),
                       (float)ew_subset_cost(&task->space, subset)};
 }

@@ -9,7 +9,8 @@
 /* What the islands search. While they are detached it has only the space's max_size. */
 typedef struct ew_subset_task {
     const ew_view *view;
-    const float *prices; /* NULL, or the price of each of the view's features */
+    const float *prices;    /* NULL, or the price of each of the view's features */
+    bool prices_are_shares; /* of the loss; else they are added to it */
     ew_subset_space space;
     uint64_t seed;
     uint32_t first_island; /* so that each resample has random streams of its own */

@@ -19,8 +19,7 @@ static bool fill_batch(const ew_problem *problem, const ew_subset_request *subse
     const ew_view *view = subsets->view;
     ew_feature_list *lists = ew_arena_allocate(memory, batch->count, sizeof *lists);
     size_t *starts = ew_arena_allocate(memory, batch->count + 1, sizeof *starts);
-    uint32_t *blocks = ew_arena_allocate(memory, view->rows.count, sizeof *blocks);
-    if (!lists || !starts || !blocks)
+    if (!lists || !starts)
         return false;
     for (size_t i = 0; i < batch->count; i++) {
         lists[i] = features_asked(problem, subsets[i], memory);
@@ -31,10 +30,8 @@ static bool fill_batch(const ew_problem *problem, const ew_subset_request *subse
     uint32_t *features = ew_arena_allocate(memory, starts[batch->count], sizeof *features);
     for (size_t i = 0; features && i < batch->count; i++)
         memcpy(features + starts[i], lists[i].features, lists[i].count * sizeof *features);
-    for (uint32_t row = 0; row < view->rows.count; row++)
-        blocks[row] = (uint32_t)view->rows.block[row];
     *batch = (ew_subset_batch){batch->count,          starts,           features,
-                               view->rows.count,      view->table_rows, blocks,
+                               view->rows.count,      view->table_rows, view->blocks,
                                problem->table->target};
     return features != NULL;
 }

@@ -43,6 +43,9 @@ void ew_transfer_shortlist(ew_record *record, ew_arena *arena, ew_shortlist *lis
     EW_RECORD_VALUE(record, list->used);
     EW_RECORD_VALUE(record, list->count);
     EW_RECORD_OPTIONAL(record, arena, list->items, list->count);
+    EW_RECORD_VALUE(record, list->tuning);
+    EW_RECORD_OPTIONAL(record, arena, list->tuning.paths,
+                       (size_t)list->tuning.path_count * list->tuning.size);
 }
 
 void ew_transfer_unit(ew_record *record, const ew_study *study, uint32_t task, ew_address address) {

@@ -32,6 +32,7 @@ typedef struct ew_address {
 typedef struct ew_shortlist {
     uint32_t used, count;
     uint32_t *items;
+    ew_tuning tuning;
 } ew_shortlist;
 
 extern const ew_trade ew_select_trade;

@@ -77,7 +77,7 @@ static ew_status hold(replica *own, size_t index, ew_record *in, ew_error *error
     bool built = own->used[index];
     ew_shortlist list = {0};
     ew_arena spare = {0};
-    if (own->study.options.resamples)
+    if (ew_makes_shortlists(&own->study.scope))
         ew_transfer_shortlist(in, built ? &spare : &split->memory, &list);
     ew_arena_free(&spare);
     if (in->failed)
@@ -87,7 +87,11 @@ static ew_status hold(replica *own, size_t index, ew_record *in, ew_error *error
         return EW_OK;
     }
     EW_TRY(screen(own, index, error));
-    split->shortlist = list.items ? list.items : split->shortlist;
+    if (list.items) {
+        split->shortlist = list.items;
+        split->listed = list.count;
+        split->tuning = list.tuning;
+    }
     return build(own, index, error);
 }
 
@@ -101,7 +105,8 @@ static ew_status make_shortlists(replica *own, const batch *work, ew_record *out
         const ew_split *split = &study->splits[index];
         EW_TRY(build(own, index, error));
         uint32_t used = split->task.space.candidates;
-        ew_shortlist list = {used, (uint32_t)ew_min(used + 1, split->candidates), split->shortlist};
+        ew_shortlist list = {used, (uint32_t)ew_min(used + 1, split->listed), split->shortlist,
+                             split->tuning};
         ew_transfer_shortlist(out, NULL, &list);
     }
     return EW_OK;
@@ -113,13 +118,12 @@ static void ready_evaluator(replica *own, batch *work) {
     ew_runtime *runtime = study->scope.runtime;
     size_t width = ew_search_count(&study->options);
     if (!own->evaluator.type) {
-        own->evaluator =
-            ew_subset_evaluator(&study->options.fitness, ew_runtime_new_id(runtime), own->parts);
+        own->evaluator = ew_subset_evaluator(ew_runtime_new_id(runtime), own->parts);
         for (size_t i = 0, part = 0; i < ew_study_searches(study); i++)
             if (own->used[i / width])
                 ew_evaluator_add_view(&own->evaluator, &own->parts[part++],
                                       study->splits[i / width].resamples[i % width].view,
-                                      study->options.max_features);
+                                      study->splits[i / width].tuning.size);
     }
     if (!own->evaluator.type->encode)
         return;

@@ -50,7 +50,7 @@ static void write_lot(void *context, ew_lot lot, ew_record *record) {
         EW_RECORD_VALUE(record, address);
         if (lot.task == EW_TASK_SHORTLIST || lot.task == EW_TASK_PERMUTATION)
             continue;
-        if (address.split != split && spread->study->options.resamples)
+        if (address.split != split && ew_makes_shortlists(&spread->study->scope))
             ew_transfer_shortlist(record, NULL, &spread->shortlists[address.split]);
         split = address.split;
         ew_transfer_unit(record, spread->study, lot.task, address);
@@ -120,7 +120,7 @@ static ew_status attach(ew_study *study, size_t index, const ew_shortlist *list,
     split->task = split->resamples[0].task;
     split->task.view = &split->whole;
     split->task.space.candidates = list->used;
-    split->task.space.max_size = (uint32_t)ew_min(split->task.space.max_size, list->used);
+    split->task.space.max_size = (uint32_t)ew_min(list->tuning.size, list->used);
     for (size_t i = 0; i < ew_search_count(&study->options); i++)
         split->resamples[i].task = split->task;
     return ew_study_attach(study, index, error);

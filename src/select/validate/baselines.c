@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 
-enum { LASSO_BYTES = 64 << 20 };
-
 typedef struct baselines {
     const ew_scope *scope;
     ew_open_fold *folds;
@@ -38,8 +36,9 @@ static size_t plan_lasso(const ew_validation *validation, ew_open_fold *own, ew_
             return 0;
         own->stops[i] = (ew_lasso_stop){(uint32_t)size, 0, places};
     }
-    own->lasso_items =
-        ew_count_affordable(scope, screen->ranking, screen->useful, rows, LASSO_BYTES);
+    own->lasso_items = ew_count_affordable(scope, screen->ranking, screen->useful, rows,
+                                           ew_candidate_bytes(scope->problem) * rows /
+                                               ew_min(rows, scope->options->sample));
     for (uint32_t i = 0; i < own->lasso_items; i++)
         dimensions += ew_item_dimensions(scope->problem, screen->ranking[i]);
     return dimensions * (rows + EW_TILE) * sizeof(float);

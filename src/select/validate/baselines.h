@@ -10,6 +10,7 @@ typedef struct ew_open_fold {
     const ew_split *split;
     ew_fold_outcome *outcome;
     ew_training_set training_set;
+    ew_model_settings settings[EW_MODEL_KINDS];
     uint32_t lasso_items; /* the head of the screen's ranking that the lasso draws on */
     ew_lasso_stop *stops; /* NULL, or one for each size and then the selection's; they list items */
 } ew_open_fold;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "select/targets/target.h"
 #include "select/validate/metrics.h"
 #include "select/validate/validation.h"
 
@@ -69,7 +70,7 @@ static bool start(reporter *work) {
     for (uint32_t i = 0, at = 0; i < work->outcomes; i++) {
         for (uint32_t k = 0; k < outcomes[i].tests.count; k++, at++) {
             uint32_t row = outcomes[i].tests.rows[k];
-            truth[at] = classes ? problem->strata[row] : problem->table->target[row];
+            truth[at] = problem->target->truth(problem, row);
             clusters[at] = cluster_of[row];
         }
         starts[i / work->folds + 1] = at;
@@ -258,12 +259,15 @@ ew_held_out *ew_validation_report(ew_validation *validation) {
                       .lasso_overlap = mean_overlap(&work, true)};
     if (!score_model(&work, EW_MODEL_KNN, &report->knn) ||
         !score_model(&work, EW_MODEL_LINEAR, &report->linear) ||
+        !score_model(&work, EW_MODEL_BLEND, &report->blend) ||
         !score_baseline(&work, EW_TIME_ALONE, &report->time_alone) ||
         !score_baseline(&work, EW_CONFOUNDERS_ALONE, &report->confounders_alone) ||
         !score_repeats(&work, report) || !score_sizes(&work, report) ||
         !count_choices(&work, report))
         return NULL;
-    report->headline = options->model == EW_MODEL_LINEAR ? report->linear : report->knn;
+    const ew_model_scores *by_kind[EW_MODEL_KINDS] = {NULL, report->knn, report->linear,
+                                                      report->blend};
+    report->headline = by_kind[options->model];
     report->beats_chance = ew_headline(&report->selection).low > report->chance &&
                            (!report->time_alone || report->time_alone->lead.low > 0);
     return report;

@@ -1,24 +1,10 @@
 #include "select/validate/validation.h"
 
 #include "base/error.h"
-#include "select/models/knn.h"
+#include "select/models/inner_folds.h"
 #include "select/prepare/folds.h"
 #include "select/validate/baselines.h"
-
-enum { EVERY_SIZE_UP_TO = 20 };
-
-/* Every size at first, then steps of 5, then of a half. With NULL it only counts. */
-static size_t list_sizes(const ew_select_options *options, size_t *sizes) {
-    size_t count = 0;
-    for (size_t size = ew_max(1, options->keep_count);; count++) {
-        if (sizes)
-            sizes[count] = size;
-        if (size == options->max_features)
-            return count + 1;
-        size_t step = size < EVERY_SIZE_UP_TO ? 1 : size < 50 ? 5 : size / 2;
-        size = ew_min(size + step, options->max_features);
-    }
-}
+#include "select/validate/prediction.h"
 
 bool ew_validation_init(ew_validation *validation, const ew_scope *scope, bool brief,
                         ew_arena *results) {
@@ -28,7 +14,7 @@ bool ew_validation_init(ew_validation *validation, const ew_scope *scope, bool b
         .scope = scope,
         .brief = brief,
         .fold_of = ew_arena_allocate(results, options->repeats * rows, sizeof(uint32_t)),
-        .size_count = brief ? 0 : list_sizes(options, NULL),
+        .size_count = brief ? 0 : ew_list_sizes(options, NULL),
         .results = results};
     validation->sizes =
         ew_arena_allocate(&validation->work, validation->size_count, sizeof(size_t));
@@ -36,7 +22,7 @@ bool ew_validation_init(ew_validation *validation, const ew_scope *scope, bool b
         ew_arena_allocate(&validation->work, options->repeats * folds, sizeof(ew_fold_outcome));
     bool done = validation->fold_of && validation->sizes && validation->outcomes;
     if (done && !brief)
-        list_sizes(options, validation->sizes);
+        ew_list_sizes(options, validation->sizes);
     for (uint32_t repeat = 0; done && repeat < options->repeats; repeat++)
         done = ew_cut_folds(scope->problem, (uint32_t)folds, repeat,
                             validation->fold_of + repeat * rows);
@@ -53,37 +39,42 @@ typedef struct trials {
     const ew_scope *scope;
     ew_open_fold *folds;
     size_t fold_count;
-    ew_prediction_task *tasks[2]; /* of k-NN, and of the linear model */
-    size_t task_counts[2];
+    bool wanted[EW_MODEL_KINDS];
+    ew_prediction_task *tasks;
+    size_t task_count;
     ew_arena memory;
 } trials;
 
-/* Entries with the same model and features share predictions. Returns false without memory. */
+static ew_prediction_task *find_task(trials *work, const ew_open_fold *own, const ew_scaler *scaler,
+                                     ew_feature_list list) {
+    ew_prediction_task *next = work->tasks + work->task_count;
+    for (ew_prediction_task *twin = next;
+         twin-- > work->tasks && twin->training == &own->training_set;)
+        if (twin->scaler == scaler && twin->list.count == list.count &&
+            memcmp(twin->list.features, list.features, list.count * sizeof(uint32_t)) == 0)
+            return twin;
+    work->task_count++;
+    *next = (ew_prediction_task){scaler,        list, &own->training_set, own->outcome->tests, NULL,
+                                 own->settings, {{0}}};
+    return next;
+}
+
+/* Entries with the same features share a task, and with the same model too their predictions.
+ * Returns false without memory. */
 static bool enter(trials *work, const ew_open_fold *own, size_t entry, ew_model_kind model,
                   const ew_scaler *scaler, ew_feature_list list) {
-    bool linear = model == EW_MODEL_LINEAR;
-    ew_row_predictions *predicted = &own->outcome->predicted[entry];
-    ew_prediction_task *first = work->tasks[linear], *next = first + work->task_counts[linear];
     if (!list.features)
         return false;
-    for (const ew_prediction_task *twin = next;
-         twin > first && twin[-1].training_set == &own->training_set; twin--) {
-        if (twin[-1].scaler == scaler && twin[-1].list.count == list.count &&
-            memcmp(twin[-1].list.features, list.features, list.count * sizeof(uint32_t)) == 0) {
-            *predicted = twin[-1].predicted;
-            return true;
-        }
-    }
+    ew_row_predictions *predicted = &find_task(work, own, scaler, list)->predicted[model];
     size_t rows = own->outcome->tests.count, classes = own->training_set.classes;
     bool ranked = classes && ew_has_few_classes(work->scope->problem) && entry < EW_FIRST_BY_SIZE &&
                   !work->validation->brief;
     ew_arena *kept = &work->validation->work;
-    predicted->values = ew_arena_allocate(kept, rows, sizeof(double));
-    predicted->probabilities =
-        ranked ? ew_arena_allocate(kept, rows * classes, sizeof(float)) : NULL;
-    *next = (ew_prediction_task){scaler,    list, &own->training_set, {0}, own->outcome->tests,
-                                 *predicted};
-    work->task_counts[linear]++;
+    if (!predicted->values)
+        *predicted = (ew_row_predictions){
+            ew_arena_allocate(kept, rows, sizeof(double)),
+            ranked ? ew_arena_allocate(kept, rows * classes, sizeof(float)) : NULL};
+    own->outcome->predicted[entry] = *predicted;
     return predicted->values && (predicted->probabilities || !ranked);
 }
 
@@ -150,7 +141,8 @@ static const ew_scaler *make_clock(trials *work) {
         clock->times[row] = (float)row;
     clock->table = (ew_table){.rows = rows, .features = 1, .values = clock->times};
     clock->scale = (ew_scale){.high = (float)rows, .factor = 0x1p-4F};
-    clock->scaler = (ew_scaler){.table = &clock->table, .scales = &clock->scale};
+    clock->scaler =
+        (ew_scaler){.table = &clock->table, .kernels = &ew_plain_kernels, .scales = &clock->scale};
     return &clock->scaler;
 }
 
@@ -159,10 +151,15 @@ static bool enter_confounders(trials *work, const ew_open_fold *own) {
     ew_scaler *scaler = ew_arena_allocate(&work->memory, 1, sizeof *scaler);
     if (!scaler)
         return false;
-    *scaler = (ew_scaler){.table = adjustment->confounders, .scales = adjustment->scales};
+    *scaler = (ew_scaler){.table = adjustment->confounders,
+                          .kernels = &ew_plain_kernels,
+                          .scales = adjustment->scales};
     /* Rows of one batch all tie, which suits a linear model better than five neighbours. */
     ew_model_kind model = ew_has_few_classes(work->scope->problem) ? EW_MODEL_LINEAR : EW_MODEL_KNN;
-    return enter(work, own, EW_CONFOUNDERS_ALONE, model, scaler, list_varying(work, scaler));
+    if (!enter(work, own, EW_CONFOUNDERS_ALONE, model, scaler, list_varying(work, scaler)))
+        return false;
+    work->tasks[work->task_count - 1].retunes_on = own->split;
+    return true;
 }
 
 static bool enter_all(trials *work, const ew_open_fold *own, const ew_scaler *clock) {
@@ -173,9 +170,12 @@ static bool enter_all(trials *work, const ew_open_fold *own, const ew_scaler *cl
         return enter_items(work, own, ew_entry_of(model, EW_SELECTION), model, chosen->groups,
                            chosen->group_count);
     ew_feature_list all = list_varying(work, &own->split->screen.scaler);
-    return enter_baselines(work, own, EW_MODEL_KNN, all) &&
-           (!ew_has_few_classes(problem) || enter_baselines(work, own, EW_MODEL_LINEAR, all)) &&
-           (!clock ||
+    for (ew_model_kind kind = 0; (size_t)kind < EW_MODEL_KINDS; kind++)
+        if (work->wanted[kind] && !enter_baselines(work, own, kind, all))
+            return false;
+    if (all.count > 2 * chosen->size)
+        find_task(work, own, &own->split->screen.scaler, all)->retunes_on = own->split;
+    return (!clock ||
             enter(work, own, EW_TIME_ALONE, EW_MODEL_KNN, clock, list_varying(work, clock))) &&
            (!problem->table->confounders || enter_confounders(work, own)) && enter_sizes(work, own);
 }
@@ -192,15 +192,28 @@ static bool start_fold(trials *work, ew_open_fold *own) {
         return false;
     memcpy(outcome->tests.rows, tests.rows, tests.count * sizeof(uint32_t));
     const ew_problem *problem = work->scope->problem;
-    return ew_training_set_init(&own->training_set, problem, own->split->references, problem->seed,
-                                &work->memory);
+    return ew_training_set_init(&own->training_set, problem, own->split->references, &work->memory);
+}
+
+static bool tune_fold(void *context, size_t index, ew_workspace *workspace) {
+    const trials *work = context;
+    ew_open_fold *own = &work->folds[index];
+    const ew_front_point *chosen = own->outcome->choice.selected;
+    return ew_tune_models(work->scope, own->split, ew_kernels_for(workspace->isa),
+                          (ew_feature_list){chosen->features, chosen->size}, work->wanted,
+                          own->settings);
 }
 
 static ew_status run_trials(trials *work, ew_error *error) {
+    static const ew_job_kind tune_job = {.run = tune_fold};
     const ew_problem *problem = work->scope->problem;
     for (size_t i = 0; i < work->fold_count; i++)
         if (!start_fold(work, &work->folds[i]))
             return EW_FAIL_MEMORY(error);
+    work->wanted[EW_MODEL_KNN] = !work->validation->brief;
+    work->wanted[EW_MODEL_LINEAR] = !work->validation->brief && ew_has_few_classes(problem);
+    work->wanted[work->scope->options->model] = true;
+    EW_TRY(ew_runtime_run(work->scope->runtime, &tune_job, work, work->fold_count, error));
     if (!work->validation->brief && ew_has_few_classes(problem))
         EW_TRY(
             ew_find_lassos(work->validation, work->folds, work->fold_count, &work->memory, error));
@@ -208,21 +221,18 @@ static ew_status run_trials(trials *work, ew_error *error) {
     for (const ew_open_fold *own = work->folds; own < work->folds + work->fold_count; own++)
         if ((problem->time_ordered && !clock) || !enter_all(work, own, clock))
             return EW_FAIL_MEMORY(error);
-    EW_TRY(ew_predict(work->scope->runtime, work->tasks[0], work->task_counts[0], error));
-    return ew_predict_linear(work->scope, work->tasks[1], work->task_counts[1], error);
+    return ew_predict(work->scope, work->tasks, work->task_count, error);
 }
 
 ew_status ew_validation_add(ew_validation *validation, ew_fold_outcome *outcomes,
                             const ew_split *splits, size_t count, ew_error *error) {
     trials work = {.validation = validation, .scope = validation->scope, .fold_count = count};
     work.folds = ew_arena_allocate(&work.memory, count, sizeof *work.folds);
-    for (int model = 0; model < 2; model++)
-        work.tasks[model] = ew_arena_allocate(&work.memory, count * ew_entry_count(validation),
-                                              sizeof(ew_prediction_task));
+    work.tasks =
+        ew_arena_allocate(&work.memory, count * ew_entry_count(validation), sizeof *work.tasks);
     for (size_t i = 0; work.folds && i < count; i++)
         work.folds[i] = (ew_open_fold){.split = &splits[i], .outcome = &outcomes[i]};
-    ew_status status = work.folds && work.tasks[0] && work.tasks[1] ? run_trials(&work, error)
-                                                                    : EW_FAIL_MEMORY(error);
+    ew_status status = work.folds && work.tasks ? run_trials(&work, error) : EW_FAIL_MEMORY(error);
     ew_arena_free(&work.memory);
     return status;
 }

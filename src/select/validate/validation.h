@@ -2,16 +2,20 @@
 #ifndef EW_SELECT_VALIDATE_VALIDATION_H
 #define EW_SELECT_VALIDATE_VALIDATION_H
 
-#include "select/models/training_set.h"
+#include "select/models/model.h"
 #include "select/search/choice.h"
 
-/* A fold makes predictions for each entry: the contenders under k-NN, then under the linear model,
- * then these. The three of each size follow each other. */
-enum { EW_TIME_ALONE = 2 * EW_CONTENDERS, EW_CONFOUNDERS_ALONE, EW_FIRST_BY_SIZE };
+/* A fold makes predictions for each entry: the contenders under each model, and then these. The
+ * three of each size follow each other. */
+enum {
+    EW_TIME_ALONE = (EW_MODEL_KINDS - 1) * EW_CONTENDERS,
+    EW_CONFOUNDERS_ALONE,
+    EW_FIRST_BY_SIZE
+};
 enum { EW_SEARCH_AT_SIZE, EW_FILTER_AT_SIZE, EW_LASSO_AT_SIZE, EW_ENTRIES_A_SIZE };
 
 static inline size_t ew_entry_of(ew_model_kind model, ew_contender contender) {
-    return (model == EW_MODEL_LINEAR ? EW_CONTENDERS : 0) + contender;
+    return (size_t)(model - 1) * EW_CONTENDERS + contender;
 }
 
 typedef struct ew_fold_outcome {

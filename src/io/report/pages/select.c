@@ -50,6 +50,7 @@ static void write_verdict(const ew_shown_selection *shown) {
 void ew_select_page(ew_page *page, const json_t *document) {
     const json_t *result = ew_json_at(document, "result");
     const json_t *held_out = ew_json_at(result, "held_out");
+    const char *model = ew_json_text(result, "model");
     bool regression = strcmp(ew_json_text(result, "task"), "regression") == 0;
     const ew_shown_selection shown = {
         page,
@@ -57,7 +58,7 @@ void ew_select_page(ew_page *page, const json_t *document) {
         result,
         json_is_object(held_out) ? held_out : NULL,
         regression ? &ew_r_squared : &ew_balanced_accuracy,
-        strcmp(ew_json_text(result, "model"), "linear") == 0 ? "linear" : "knn",
+        strcmp(model, "blend") == 0 || strcmp(model, "linear") == 0 ? model : "knn",
         strcmp(ew_json_text(result, "fitness"), "kmeans") == 0,
         regression};
     if (!ew_page_needs(page, "result.selected", JSON_ARRAY) ||

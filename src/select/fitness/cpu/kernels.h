@@ -29,7 +29,7 @@ typedef void ew_loss_kernel(const ew_rows *rows, ew_dimensions dimensions, void 
 /* `count` columns, `stride` floats apart, each padded with zeros to `width`, a multiple of EW_TILE.
  */
 typedef struct ew_columns {
-    const float *values;
+    float *values;
     uint32_t count, width, stride;
 } ew_columns;
 
@@ -39,6 +39,26 @@ typedef struct ew_weights {
     uint32_t outputs;
     size_t column_step, output_step;
 } ew_weights;
+
+/* Scaled values stay between these, or at 0, so no distance is infinite or denormal. */
+#define EW_LEAST_SCORE 0x1p-30F
+#define EW_GREATEST_SCORE 0x1p30F
+
+/* Sums over some values, and at [1] over their sizes. */
+typedef struct ew_moments {
+    double sum[2], weighted[2], squares;
+} ew_moments;
+
+/* A rising function from -2.5 to 2.5: a sum of straight ramps, each of which climbs by a half. */
+enum { EW_RAMPS = 10 };
+typedef struct ew_ramps {
+    float middles[EW_RAMPS], slopes[EW_RAMPS];
+} ew_ramps;
+
+/* Two terms of a product of integers. */
+typedef struct ew_pair {
+    int16_t terms[2];
+} ew_pair;
 
 typedef struct ew_kernels {
     ew_loss_kernel *margin, *error, *squared_error;
@@ -57,7 +77,30 @@ typedef struct ew_kernels {
     /* Writes the dot product of `one` with each column, `step` floats apart. */
     void (*dots)(const float *one, ew_columns columns, float *products, size_t step);
     void (*exponentiate)(float *values, size_t count);
+    /* In place: holds the values within the bounds, and makes them z-scores; NaN becomes 0. */
+    void (*standardise)(float low, float high, float centre, float factor, float *values,
+                        size_t count);
+    /* Rounds each of the values times `factor` to a term within `limit`, which is below 2^15. */
+    void (*quantise)(const float *values, float factor, float limit, int16_t *terms, size_t count);
+    /* Sorts each lane of values[row * EW_TILE + lane]. No value may be NaN. */
+    void (*sort_tile)(float *values, size_t rows);
+    /* `count` is a multiple of 8. */
+    void (*sum_moments)(const float *values, const float *weights, size_t count,
+                        ew_moments *moments);
+    /* Applies the function in place. */
+    void (*sum_ramps)(const ew_ramps *ramps, float *values, size_t count);
+    /* Both inputs are [depth * EW_TILE + lane]. Adds the product of left's lane j and right's lane
+     * i, which must fit in 32 bits, to sums[j * step + i]. */
+    void (*multiply_pairs)(const ew_pair *left, const ew_pair *right, size_t depth, float *sums,
+                           size_t step);
 } ew_kernels;
+
+/* The table of a file that defines each kernel under its own name. */
+#define EW_ALL_KERNELS                                                                             \
+    {                                                                                              \
+        margin, error, squared_error, kmeans, total, add_distances, combine, dots, exponentiate,   \
+            standardise, quantise, sort_tile, sum_moments, sum_ramps, multiply_pairs               \
+    }
 
 /* Floats of scratch for any kernel on `count` dimensions. */
 static inline size_t ew_kernel_scratch_floats(const ew_rows *rows, size_t count) {

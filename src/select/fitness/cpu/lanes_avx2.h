@@ -19,6 +19,14 @@ enum { LANES = 8, STRIP = 4, SHORT_STRIP = 4 };
 #define lanes_select(mask, chosen, otherwise) _mm256_blendv_ps(otherwise, chosen, mask)
 #define lanes_any(mask) (_mm256_movemask_ps(mask) != 0)
 
+typedef __m256i pair_sums;
+#define PAIRS_TARGET
+#define pairs_zero _mm256_setzero_si256
+#define pairs_load(pairs) _mm256_loadu_si256((const __m256i *)(pairs))
+#define pairs_splat _mm256_set1_epi32
+#define pairs_add_products(sums, a, b) _mm256_add_epi32(sums, _mm256_madd_epi16(a, b))
+#define pairs_to_floats _mm256_cvtepi32_ps
+
 EW_INLINE void lanes_transpose(lanes *rows) {
     lanes quads[LANES];
     for (int i = 0; i < LANES; i += 4) {

@@ -20,6 +20,15 @@ enum { LANES = 16, STRIP = 16, SHORT_STRIP = 4 };
 #define lanes_select(mask, chosen, otherwise) _mm512_mask_blend_ps(mask, otherwise, chosen)
 #define lanes_any(mask) ((mask) != 0)
 
+/* As an __m512i, which has wider lanes, GCC would copy each sum twice a step. */
+typedef int32_t pair_sums __attribute__((vector_size(64)));
+#define PAIRS_TARGET __attribute__((target("avx512vnni"), noinline))
+#define pairs_zero() ((pair_sums){0})
+#define pairs_load _mm512_loadu_si512
+#define pairs_splat _mm512_set1_epi32
+#define pairs_add_products(sums, a, b) ((pair_sums)_mm512_dpwssd_epi32((__m512i)(sums), a, b))
+#define pairs_to_floats(sums) _mm512_cvtepi32_ps((__m512i)(sums))
+
 EW_INLINE void lanes_transpose(lanes *rows) {
     lanes pairs[LANES];
     for (int i = 0; i < LANES; i += 2) {

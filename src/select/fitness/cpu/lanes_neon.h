@@ -19,6 +19,17 @@ enum { LANES = 4, STRIP = 4, SHORT_STRIP = 4 };
 #define lanes_select vbslq_f32
 #define lanes_any(mask) (vmaxvq_u32(mask) != 0)
 
+typedef int32x4_t pair_sums;
+#define PAIRS_TARGET
+#define pairs_zero() vdupq_n_s32(0)
+#define pairs_load(pairs) vld1q_s16((const int16_t *)(pairs))
+#define pairs_splat(both) vreinterpretq_s16_s32(vdupq_n_s32(both))
+#define pairs_to_floats vcvtq_f32_s32
+
+EW_INLINE pair_sums pairs_add_products(pair_sums sums, int16x8_t a, int16x8_t b) {
+    return sums + vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
+}
+
 EW_INLINE void lanes_transpose(lanes *rows) {
     lanes low_even = vzip1q_f32(rows[0], rows[2]);
     lanes high_even = vzip2q_f32(rows[0], rows[2]);

@@ -1,7 +1,7 @@
 /* The kernels in plain C: slow, short, and the definition of the right bits. */
 #include <string.h>
 
-#include "select/fitness/cpu/kernels.h"
+#include "select/fitness/cpu/loops.h"
 
 typedef struct subset_rows {
     const ew_rows *rows;
@@ -130,10 +130,6 @@ static void kmeans(const ew_rows *rows, ew_dimensions dimensions, uint32_t clust
             move_centroid(&subset, owners, c, centroids + (size_t)c * count);
 }
 
-static int64_t total(const float *losses, const float *weights, uint32_t count) {
-    return ew_total_loss(losses, weights, count);
-}
-
 static void add_distances(const float *queries, uint32_t query_stride, const float *references,
                           uint32_t reference_stride, uint32_t count, float *sums) {
     for (size_t reference = 0; reference < reference_stride; reference++) {
@@ -169,13 +165,20 @@ static void dots(const float *one, ew_columns columns, float *products, size_t s
     }
 }
 
-static void exponentiate(float *values, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        values[i] = ew_exp(values[i]);
+static void multiply_pairs(const ew_pair *left, const ew_pair *right, size_t depth, float *sums,
+                           size_t step) {
+    for (size_t j = 0; j < EW_TILE; j++) {
+        int32_t products[EW_TILE] = {0};
+        for (size_t at = 0; at < depth * EW_TILE; at += EW_TILE)
+            for (size_t i = 0; i < EW_TILE; i++)
+                products[i] += left[at + j].terms[0] * right[at + i].terms[0] +
+                               left[at + j].terms[1] * right[at + i].terms[1];
+        for (size_t i = 0; i < EW_TILE; i++)
+            sums[j * step + i] += (float)products[i];
+    }
 }
 
-const ew_kernels ew_plain_kernels = {margin,        error,   squared_error, kmeans,      total,
-                                     add_distances, combine, dots,          exponentiate};
+const ew_kernels ew_plain_kernels = EW_ALL_KERNELS;
 
 const ew_kernels *ew_kernels_for(ew_isa isa) {
     static const ew_kernels *const sets[EW_ISA_COUNT] = {

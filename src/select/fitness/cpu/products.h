@@ -6,6 +6,8 @@
 
 /* Few enough columns at a time that the prefetcher follows them all. */
 enum { AT_ONCE = 4, COLUMNS_A_PASS = 16 };
+/* Eight running sums hide the latency of a multiply-add. */
+enum { DOTS_AT_ONCE = VECTORS == 1 ? 8 : 4 };
 
 EW_INLINE void combine_some(ew_columns columns, ew_weights weights, const int outputs,
                             float *sums) {
@@ -50,7 +52,7 @@ static void combine(ew_columns columns, ew_weights weights, float *sums) {
 
 EW_INLINE void dot_some(const float *one, ew_columns columns, size_t first, const int count,
                         float *products, size_t step) {
-    lanes sums[AT_ONCE][VECTORS];
+    lanes sums[DOTS_AT_ONCE][VECTORS];
     for (int k = 0; k < count; k++)
         for (size_t v = 0; v < VECTORS; v++)
             sums[k][v] = lanes_splat(0);
@@ -67,15 +69,12 @@ EW_INLINE void dot_some(const float *one, ew_columns columns, size_t first, cons
 
 static void dots(const float *one, ew_columns columns, float *products, size_t step) {
     size_t column = 0;
-    for (; column + AT_ONCE <= columns.count; column += AT_ONCE)
-        dot_some(one, columns, column, AT_ONCE, products, step);
+    for (; column + DOTS_AT_ONCE <= columns.count; column += DOTS_AT_ONCE)
+        dot_some(one, columns, column, DOTS_AT_ONCE, products, step);
+    for (; column + 2 <= columns.count; column += 2)
+        dot_some(one, columns, column, 2, products, step);
     for (; column < columns.count; column++)
         dot_some(one, columns, column, 1, products, step);
-}
-
-static void exponentiate(float *values, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        values[i] = ew_exp(values[i]);
 }
 
 #endif

@@ -4,17 +4,19 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "kernels/launch.h"
 #include "kernels/random.h"
 #include "select/fitness/device/codec.h"
+#include "select/fitness/fitness.h"
 
 enum { ROWS = 133, DIMENSIONS = 35, CLASSES = 3, HEAVY = 1 << 10 };
 
 static bool make_view(ew_fitness_options fitness, uint32_t rows, ew_view *view) {
     uint32_t stride = (uint32_t)ew_round_up(rows, EW_TILE);
     *view = (ew_view){.fitness = fitness,
+                      .type = ew_fitness_type_of(fitness.kind),
+                      .dimensions = DIMENSIONS,
                       .rows = {rows, stride, fitness.neighbours, .shared_blocks = true}};
-    if (!ew_view_allocate(view, DIMENSIONS))
+    if (!ew_view_allocate(view))
         return false;
     ew_random random = ew_random_stream(rows, 0, 0, 0);
     for (uint32_t row = 0; row < rows; row++) {
@@ -31,15 +33,28 @@ static bool make_view(ew_fitness_options fitness, uint32_t rows, ew_view *view) 
     return true;
 }
 
+static bool finish_view(ew_view *view) {
+    uint32_t strata[ROWS];
+    ew_problem problem = {.target = &ew_class_target, .strata = strata, .stratum_count = CLASSES};
+    view->table_rows = ew_allocate(ROWS, sizeof *view->table_rows);
+    for (uint32_t row = 0; view->table_rows && row < ROWS; row++) {
+        view->table_rows[row] = row;
+        strata[row] = (uint32_t)view->rows.target[row];
+    }
+    return view->table_rows && view->type->finish_view(view, &problem, 0.01F, &ew_plain_kernels);
+}
+
 ew_status ew_subsets_check(ew_variant variant, ew_open_device *device, ew_error *error) {
     static const uint32_t sizes[] = {2, EW_DIRECT_DIMENSIONS, EW_DIRECT_DIMENSIONS + 1, DIMENSIONS};
     enum { QUESTIONS = sizeof sizes / sizeof *sizes };
     ew_fitness_options fitness = ew_variant_fitness(variant);
     ew_view view;
-    if (!make_view(fitness, ROWS, &view))
+    if (!make_view(fitness, ROWS, &view) || (view.type->finish_view && !finish_view(&view))) {
+        ew_view_free(&view);
         return EW_FAIL_MEMORY(error);
+    }
     ew_bytes part = {0};
-    ew_evaluator evaluator = ew_subset_evaluator(&fitness, 0, &part);
+    ew_evaluator evaluator = ew_subset_evaluator(0, &part);
     ew_evaluator_add_view(&evaluator, &part, &view, DIMENSIONS);
     uint32_t features[DIMENSIONS];
     ew_request requests[QUESTIONS];

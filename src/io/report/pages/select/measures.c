@@ -52,6 +52,8 @@ void ew_measure_facts(ew_page *page, const json_t *scores) {
 }
 
 const char *ew_shown_model_name(const ew_shown_selection *shown, const char *model) {
+    if (strcmp(model, "blend") == 0)
+        return shown->regression ? "a Gaussian process" : "the LDA blend";
     if (strcmp(model, "linear") == 0)
         return shown->regression ? "ridge regression" : "logistic regression";
     return ew_page_format(shown->page, "%s-NN",

@@ -18,6 +18,8 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
                               "the distances within and between the %s clusters of k-means",
                               count_at(shown, "options.clusters").text);
     const char *measure = strcmp(fitness, "margin") == 0 ? "a nearest-neighbour margin"
+                          : strcmp(fitness, "ridge") == 0
+                              ? "the penalised squared error of a ridge regression"
                           : strcmp(fitness, "linear") == 0
                               ? "the loss of a linear model"
                               : ew_page_format(shown->page, "the leave-one-out %s of %s",
@@ -57,7 +59,14 @@ static void describe_search(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     bool grouped = is_above(shown, "options.feature_groups", 0);
     const char *fitness = ew_json_text(shown->result, "fitness");
-    if (is_above(shown, "options.resamples", 0))
+    bool tuned = strcmp(fitness, "ridge") == 0;
+    if (tuned)
+        ew_page_more(page,
+                     " Greedy ridge regression on inner folds set the size of the panel and the "
+                     "penalty (%s), and made a shortlist of %s.",
+                     ew_show_number(ew_json_number(shown->result, "search.penalty")).text,
+                     count_at(shown, "search.shortlisted").text);
+    else if (is_above(shown, "options.resamples", 0))
         ew_page_more(page, " A univariate ranking and backward elimination made a shortlist of %s.",
                      count_at(shown, "search.shortlisted").text);
     else if (is_above(shown, grouped ? "options.feature_groups" : "features",
@@ -69,7 +78,7 @@ static void describe_search(const ew_shown_selection *shown) {
     if (is_above(shown, "options.max_cost", 0))
         ew_page_more(page, " that cost at most %.10g",
                      ew_json_number(shown->result, "options.max_cost"));
-    bool priced = !shown->clustering && strcmp(fitness, "error") != 0;
+    bool priced = !shown->clustering && !tuned && strcmp(fitness, "error") != 0;
     ew_page_more(page, ", judged by %s%s.", fitness_in_words(shown),
                  priced ? ", with a penalty for each feature" : "");
     if (is_above(shown, "options.kept", 0))
@@ -108,6 +117,14 @@ static void describe_validation(const ew_shown_selection *shown) {
                  ": each fold took all these steps on its training rows alone, and %s then "
                  "predicted its held-out rows.",
                  ew_shown_model_name(shown, shown->model));
+    if (strcmp(shown->model, "blend") == 0)
+        ew_page_more(
+            page,
+            shown->regression
+                ? " That has a linear kernel, and a radial one where inner folds showed a gain."
+                : " That is linear discriminant analysis with a shrunken covariance and equal "
+                  "priors, joined by a vote of nearest prototypes where inner folds showed a gain, "
+                  "and calibrated on those folds.");
     if (ew_json_is_true(shown->result, "options.grouped_rows"))
         ew_page_more(page, " Rows of one group, such as a subject, shared a fold.");
     if (ew_json_is_true(shown->result, "search.time_ordered"))

@@ -27,10 +27,6 @@ static const json_t *entry_of(const ew_shown_selection *shown, const struct riva
     return json_is_object(entry) ? entry : NULL;
 }
 
-static const char *other_model(const ew_shown_selection *shown) {
-    return strcmp(shown->model, "knn") == 0 ? "linear" : "knn";
-}
-
 static double selected_size(const ew_shown_selection *shown) {
     const json_t *groups = ew_json_at(shown->result, "selected_groups");
     return (double)json_array_size(json_is_array(groups) ? groups
@@ -181,8 +177,10 @@ void ew_show_selection_rivals(const ew_shown_selection *shown) {
     ew_page_section(shown->page, "Against simpler methods");
     plot_rivals(shown);
     tabulate_rivals(shown, shown->model);
-    if (entry_of(shown, rivals, other_model(shown)))
-        tabulate_rivals(shown, other_model(shown));
+    static const char *const others[] = {"knn", "linear"};
+    for (size_t i = 0; i < EW_COUNT(others); i++)
+        if (strcmp(others[i], shown->model) != 0 && entry_of(shown, rivals, others[i]))
+            tabulate_rivals(shown, others[i]);
     ew_page_note(shown->page, "A lead is the paired difference on the same rows. It counts only if "
                               "its whole interval lies above zero.");
     if (ew_json_is_true(shown->result, "options.costs"))

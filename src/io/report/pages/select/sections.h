@@ -17,7 +17,7 @@ typedef struct ew_shown_selection {
     const json_t *document, *result;
     const json_t *held_out; /* NULL without validation */
     const ew_measure *headline;
-    const char *model; /* the headline's: "knn" or "linear" */
+    const char *model; /* the headline's: "blend", "knn" or "linear" */
     bool clustering, regression;
 } ew_shown_selection;
 
