@@ -1,4 +1,4 @@
-"""What the benchmarks of a selection's quality share: the tables, evowatt and glmnet."""
+"""The tables of the benchmark `quality`, and its calls of evowatt and glmnet."""
 
 import subprocess
 import tempfile

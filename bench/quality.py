@@ -47,7 +47,7 @@ def lasso(values: Array, y: Array) -> Array:
 
 
 def search(values: Array, y: Array) -> Array:
-    return selected(values, y)
+    return selected(values, y, "--model", "knn")
 
 
 SELECTORS: dict[str, Callable[[Array, Array], Array]] = {

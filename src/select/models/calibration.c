@@ -8,7 +8,7 @@
 /* Selection makes LDA's log odds about three times too large. Few rows say little about that, so
  * the linear weight has a log-normal prior. */
 static const float USUAL_WEIGHT = 0.35F, LEAST_WEIGHT = 1.0F / 32, GREATEST_WEIGHT = 16;
-static const double PRIOR_STRENGTH = 4, WEAKEST_PENALTY = 5e-5, PENALTY_STEP = 10;
+static const double PRIOR_STRENGTH = 4, WEAKEST_PENALTY = 5e-6, PENALTY_STEP = 10;
 
 typedef struct trial {
     ew_model_settings settings;

@@ -6,7 +6,7 @@
 enum { MOST_STEPS = 400 };
 static const double TOLERANCE_A_ROW = 1e-9;
 /* Of the penalty for each row. */
-static const double WEAKEST = 2e-6, STRONGEST = 100;
+static const double WEAKEST = 1e-7, STRONGEST = 100;
 
 bool ew_linear_learn(ew_linear_model *model, const ew_kernels *kernels, ew_columns design,
                      const ew_training_set *training, double penalty, ew_arena *arena) {

@@ -20,13 +20,15 @@ bool ew_contrast_init(ew_contrast *contrast, const ew_kernels *kernels, const ew
                               .targets = ew_floats(arena, width),
                               .blocks = ew_arena_allocate(arena, width, sizeof(uint32_t)),
                               .row_weights = ew_floats(arena, width),
-                              .pairs = ew_floats(arena, rows.count * width),
+                              .pairs = ew_floats(arena, width * width),
                               .norms = ew_floats(arena, width),
-                              .nearness = ew_floats(arena, width),
+                              .distances = ew_floats(arena, width * EW_TILE),
+                              .nearness = ew_floats(arena, width * EW_TILE),
                               .products = ew_floats(arena, COLUMNS_A_PASS * width)};
     uint32_t *sizes = ew_arena_allocate(arena, problem->stratum_count, sizeof *sizes);
     if (!contrast->targets || !contrast->blocks || !contrast->row_weights || !contrast->pairs ||
-        !contrast->norms || !contrast->nearness || !contrast->products || !sizes)
+        !contrast->norms || !contrast->distances || !contrast->nearness || !contrast->products ||
+        !sizes)
         return false;
     for (uint32_t i = 0; i < rows.count; i++) {
         contrast->blocks[i] = blocks ? blocks[i] : problem->units[rows.rows[i]];
@@ -38,75 +40,173 @@ bool ew_contrast_init(ew_contrast *contrast, const ew_kernels *kernels, const ew
     return ew_scale_target(problem, rows, contrast->targets);
 }
 
-/* Rows of the own class are on side 0, as are all rows of a numeric target. */
-static int side_of(const ew_contrast *work, size_t row, size_t other) {
-    return work->classes && work->targets[other] != work->targets[row];
+/* The loops below take a tile of rows at once, with a lane for each. */
+#define FOR_EACH_LANE _Pragma("GCC unroll 1") for (size_t lane = 0; lane < EW_TILE; lane++)
+
+/* Sums and the like of each lane: over the rows of its own class, and over its rivals. All rows of
+ * a numeric target count as its own. */
+typedef struct sides {
+    float own[EW_TILE], rival[EW_TILE];
+} sides;
+
+typedef struct tile {
+    size_t first;
+    float targets[EW_TILE], classes[EW_TILE];
+} tile;
+
+static float class_of(const ew_contrast *work, size_t row) {
+    return work->classes ? work->targets[row] : 0;
 }
 
-/* Turns a row's products into distances, and finds each other row's nearness within its side. */
-static void find_nearness(const ew_contrast *work, size_t row, float reach, float *pairs) {
-    float least[2] = {FAR, FAR};
-    for (size_t other = 0; other < work->rows; other++) {
-        float distance = work->norms[row] + work->norms[other] - 2 * pairs[other];
-        pairs[other] = work->blocks[other] == work->blocks[row] ? FAR : distance;
-        int side = side_of(work, row, other);
-        if (pairs[other] < least[side])
-            least[side] = pairs[other];
+/* Turns the tile's products into distances, and returns the least on each side. */
+static sides find_distances(const ew_contrast *work, const tile *rows) {
+    sides least;
+    float norms[EW_TILE];
+    uint32_t blocks[EW_TILE];
+    memcpy(norms, work->norms + rows->first, sizeof norms);
+    memcpy(blocks, work->blocks + rows->first, sizeof blocks);
+    FOR_EACH_LANE {
+        least.own[lane] = least.rival[lane] = FAR;
     }
     for (size_t other = 0; other < work->rows; other++) {
-        float exponent = (least[side_of(work, row, other)] - pairs[other]) / reach;
-        work->nearness[other] = exponent > LEAST_EXPONENT ? exponent : LEAST_EXPONENT;
+        const float *products = work->pairs + other * work->width + rows->first;
+        float distances[EW_TILE], norm = work->norms[other], class = class_of(work, other);
+        uint32_t block = work->blocks[other];
+        FOR_EACH_LANE {
+            float distance = norms[lane] + norm - 2 * products[lane];
+            distances[lane] = distance = blocks[lane] == block ? FAR : distance;
+            float own = rows->classes[lane] == class ? distance : FAR;
+            float rival = rows->classes[lane] == class ? FAR : distance;
+            least.own[lane] = own < least.own[lane] ? own : least.own[lane];
+            least.rival[lane] = rival < least.rival[lane] ? rival : least.rival[lane];
+        }
+        memcpy(work->distances + other * EW_TILE, distances, sizeof distances);
     }
-    work->kernels->exponentiate(work->nearness, work->rows);
-    for (size_t other = 0; other < work->rows; other++)
-        work->nearness[other] = pairs[other] < FAR ? work->nearness[other] : 0;
+    return least;
+}
+
+/* Finds each other row's nearness within its side. */
+static void find_nearness(const ew_contrast *work, tile rows, float reach) {
+    const sides least = find_distances(work, &rows);
+    const float *restrict distances = work->distances;
+    float *restrict nearness = work->nearness;
+    size_t count = work->rows;
+    for (size_t other = 0; other < count; other++) {
+        float class = class_of(work, other);
+        FOR_EACH_LANE {
+            float own = least.own[lane], rival = least.rival[lane];
+            float exponent =
+                ((rows.classes[lane] == class ? own : rival) - distances[other * EW_TILE + lane]) /
+                reach;
+            nearness[other * EW_TILE + lane] =
+                exponent > LEAST_EXPONENT ? exponent : LEAST_EXPONENT;
+        }
+    }
+    work->kernels->exponentiate(nearness, count * EW_TILE);
+    for (size_t i = 0; i < count * EW_TILE; i++)
+        nearness[i] = distances[i] < FAR ? nearness[i] : 0;
+}
+
+/* Of the nearness, and of the nearness times the distances. */
+static void sum_sides(const ew_contrast *work, tile rows, sides *totals, sides *distances) {
+    sides near = {0}, far = {0};
+    for (size_t other = 0; other < work->rows; other++) {
+        float class = class_of(work, other);
+        const float *nears = work->nearness + other * EW_TILE,
+                    *fars = work->distances + other * EW_TILE;
+        FOR_EACH_LANE {
+            float nearness = nears[lane];
+            float own = nearness * (rows.classes[lane] == class ? 1.0F : 0.0F),
+                  rival = nearness - own;
+            near.own[lane] += own;
+            near.rival[lane] += rival;
+            far.own[lane] += own * fars[lane];
+            far.rival[lane] += rival * fars[lane];
+        }
+    }
+    *totals = near;
+    *distances = far;
 }
 
 /* Rows that lie among other classes count most. */
-static void weigh_for_classes(const ew_contrast *work, size_t row, float dimensions, float *pairs) {
-    float totals[2] = {0}, distances[2] = {0};
-    for (size_t other = 0; other < work->rows; other++) {
-        int side = side_of(work, row, other);
-        totals[side] += work->nearness[other];
-        distances[side] += work->nearness[other] * pairs[other];
+static void weigh_for_classes(const ew_contrast *work, tile rows, float dimensions) {
+    sides totals, distances, factors;
+    sum_sides(work, rows, &totals, &distances);
+    FOR_EACH_LANE {
+        float own = totals.own[lane] > 0 ? distances.own[lane] / totals.own[lane] : dimensions;
+        float rival =
+            totals.rival[lane] > 0 ? distances.rival[lane] / totals.rival[lane] : dimensions;
+        float weight = work->row_weights[rows.first + lane] *
+                       ew_sigmoid(0.5F * (own - rival) / sqrtf(fmaxf(own + rival, 1e-6F)));
+        factors.own[lane] = -weight / fmaxf(1, totals.own[lane]);
+        factors.rival[lane] = weight / fmaxf(1, totals.rival[lane]);
     }
-    float own = totals[0] > 0 ? distances[0] / totals[0] : dimensions;
-    float rival = totals[1] > 0 ? distances[1] / totals[1] : dimensions;
-    float weight = work->row_weights[row] *
-                   ew_sigmoid(0.5F * (own - rival) / sqrtf(fmaxf(own + rival, 1e-6F)));
-    float factors[2] = {-weight / fmaxf(1, totals[0]), weight / fmaxf(1, totals[1])};
-    for (size_t other = 0; other < work->rows; other++)
-        pairs[other] = factors[side_of(work, row, other)] * work->nearness[other];
+    for (size_t other = 0; other < work->rows; other++) {
+        float weights[EW_TILE], class = class_of(work, other);
+        FOR_EACH_LANE {
+            float own = factors.own[lane], rival = factors.rival[lane];
+            weights[lane] = (rows.classes[lane] == class ? own : rival) *
+                            work->nearness[other * EW_TILE + lane];
+        }
+        memcpy(work->pairs + other * work->width + rows.first, weights, sizeof weights);
+    }
 }
 
 /* Near rows whose targets differ more than usual should be further away. */
-static void weigh_for_number(const ew_contrast *work, size_t row, float *pairs) {
-    float total = 0, usual = 0;
+static void weigh_for_number(const ew_contrast *work, tile rows) {
     for (size_t other = 0; other < work->rows; other++) {
-        float gap = work->targets[other] - work->targets[row];
-        pairs[other] = gap * gap;
-        total += work->nearness[other];
-        usual += work->nearness[other] * pairs[other];
+        float target = work->targets[other], *gaps = work->distances + other * EW_TILE;
+        FOR_EACH_LANE {
+            gaps[lane] = (target - rows.targets[lane]) * (target - rows.targets[lane]);
+        }
     }
-    total = fmaxf(1, total);
-    for (size_t other = 0; other < work->rows; other++)
-        pairs[other] = work->nearness[other] / total * (pairs[other] - usual / total);
+    sides totals, usual;
+    sum_sides(work, rows, &totals, &usual);
+    FOR_EACH_LANE {
+        totals.own[lane] = fmaxf(1, totals.own[lane]);
+        usual.own[lane] /= totals.own[lane];
+    }
+    for (size_t other = 0; other < work->rows; other++) {
+        float weights[EW_TILE];
+        FOR_EACH_LANE {
+            weights[lane] = work->nearness[other * EW_TILE + lane] / totals.own[lane] *
+                            (work->distances[other * EW_TILE + lane] - usual.own[lane]);
+        }
+        memcpy(work->pairs + other * work->width + rows.first, weights, sizeof weights);
+    }
+}
+
+/* Gives a square and its mirror image the negated sum of both. It works on copies, since rows of
+ * the matrix may all fall into one set of the cache. */
+static void join_squares(float *lower, float *upper, size_t width) {
+    float squares[2][EW_TILE][EW_TILE];
+    for (size_t row = 0; row < EW_TILE; row++) {
+        memcpy(squares[0][row], lower + row * width, sizeof **squares);
+        memcpy(squares[1][row], upper + row * width, sizeof **squares);
+    }
+    for (size_t row = 0; row < EW_TILE; row++) {
+        FOR_EACH_LANE {
+            float both = squares[0][row][lane] + squares[1][lane][row];
+            squares[0][row][lane] = squares[1][lane][row] = fabsf(both) > 1e-20F ? -both : 0;
+        }
+    }
+    for (size_t row = 0; row < EW_TILE; row++) {
+        memcpy(lower + row * width, squares[0][row], sizeof **squares);
+        memcpy(upper + row * width, squares[1][row], sizeof **squares);
+    }
 }
 
 /* The Laplacian L of the weights, for which the sum over pairs is x L x. */
 static void make_laplacian(const ew_contrast *work) {
-    size_t width = work->width;
-    float *pairs = work->pairs, *degrees = memset(work->norms, 0, width * sizeof(float));
-    for (size_t row = 0; row < work->rows; row++) {
-        for (size_t other = 0; other < row; other++) {
-            float both = pairs[row * width + other] + pairs[other * width + row];
-            both = fabsf(both) > 1e-20F ? both : 0;
-            pairs[row * width + other] = pairs[other * width + row] = -both;
-            degrees[row] += both;
-            degrees[other] += both;
-        }
-    }
-    for (size_t row = 0; row < work->rows; row++)
+    size_t width = work->width, rows = work->rows;
+    float *pairs = work->pairs, *restrict degrees = memset(work->norms, 0, width * sizeof(float));
+    for (size_t down = 0; down < rows; down += EW_TILE)
+        for (size_t across = 0; across <= down; across += EW_TILE)
+            join_squares(pairs + down * width + across, pairs + across * width + down, width);
+    for (size_t other = 0; other < rows; other++)
+        for (size_t row = 0; row < rows; row++)
+            degrees[row] -= pairs[other * width + row];
+    for (size_t row = 0; row < rows; row++)
         pairs[row * width + row] = degrees[row];
 }
 
@@ -114,18 +214,21 @@ void ew_contrast_columns(const ew_contrast *contrast, ew_columns design, float *
     size_t width = contrast->width, stride = design.stride;
     const ew_kernels *kernels = contrast->kernels;
     float dimensions = (float)(design.count - 1);
-    memset(contrast->pairs, 0, contrast->rows * width * sizeof(float));
+    memset(contrast->pairs, 0, width * width * sizeof(float));
     kernels->combine(design, (ew_weights){design.values, contrast->rows, stride, 1},
                      contrast->pairs);
     for (size_t row = 0; row < contrast->rows; row++)
         contrast->norms[row] = contrast->pairs[row * width + row];
-    for (size_t row = 0; row < contrast->rows; row++) {
-        float *pairs = contrast->pairs + row * width;
-        find_nearness(contrast, row, SOFTNESS * sqrtf(dimensions), pairs);
+    for (tile rows = {0}; rows.first < contrast->rows; rows.first += EW_TILE) {
+        FOR_EACH_LANE {
+            rows.targets[lane] = contrast->targets[rows.first + lane];
+            rows.classes[lane] = class_of(contrast, rows.first + lane);
+        }
+        find_nearness(contrast, rows, SOFTNESS * sqrtf(dimensions));
         if (contrast->classes)
-            weigh_for_classes(contrast, row, dimensions, pairs);
+            weigh_for_classes(contrast, rows, dimensions);
         else
-            weigh_for_number(contrast, row, pairs);
+            weigh_for_number(contrast, rows);
     }
     make_laplacian(contrast);
     ew_columns laplacian = {contrast->pairs, contrast->rows, contrast->width, contrast->width};

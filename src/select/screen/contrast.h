@@ -13,7 +13,8 @@ typedef struct ew_contrast {
     uint32_t *blocks;
     float *row_weights;
     float *pairs; /* scratch, as is the rest; [row * width + row] */
-    float *norms, *nearness, *products;
+    float *norms, *products;
+    float *distances, *nearness; /* of a tile of rows: [other row * EW_TILE + lane] */
 } ew_contrast;
 
 /* `blocks` has one a listed row, or is NULL for the units. Returns false without memory. */

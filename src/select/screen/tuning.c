@@ -7,7 +7,7 @@
 #include "select/screen/evidence.h"
 #include "select/screen/greedy.h"
 
-enum { PENALTY_COUNT = 4, USUAL_SIZE = 20 };
+enum { PENALTY_COUNT = 5, USUAL_SIZE = 20 };
 /* Under the usual penalty, correlated features share a weight. It is 1 from this many places on,
  * and stronger below, where a lucky feature costs more. Spectra need the weaker ones, since their
  * features matter as differences. */
