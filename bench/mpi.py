@@ -26,7 +26,7 @@ def on_ranks(build: Path, ranks: int, arguments: str) -> Any:
 
 def speed_up(build: Path, repeats: int) -> None:
     for _ in range(repeats):
-        one, two = (on_ranks(build, ranks, f"select {MADELON}") for ranks in (1, 2))
+        one, two = (on_ranks(build, ranks, f"select {MADELON} --model knn") for ranks in (1, 2))
         assert one["result"] == two["result"]
         for name, alone, both in [
             ("run.seconds", one["run"]["seconds"], two["run"]["seconds"]),
@@ -59,7 +59,9 @@ def island_bytes(build: Path, dimension: int) -> tuple[float, float, float]:
 
 def simulate(build: Path, seeds: int) -> None:
     # A search's state is largest on the way back, since it goes out empty the first time.
-    size = unit_bytes(on_ranks(build, 2, f"select {MADELON} --folds 0 --evaluations 1200"))[1]
+    size = unit_bytes(
+        on_ranks(build, 2, f"select {MADELON} --model knn --folds 0 --evaluations 1200")
+    )[1]
     # Rounds, breadth, seconds of a unit on one thread, bytes out and back, and bytes of a move.
     jobs = {
         "select, steps of 5 s a search": (5, 16, 5, size, size, 0),

@@ -19,7 +19,13 @@ def main() -> None:
     arguments.add_argument("--seconds", type=float, default=8)
     arguments.add_argument("--device", default="opencl:0")
     options = arguments.parse_args()
-    search = ("select", options.data / f"{options.table}.mat", "--target=Y", "--folds=0")
+    search = (
+        "select",
+        options.data / f"{options.table}.mat",
+        "--target=Y",
+        "--folds=0",
+        "--model=knn",
+    )
     both = f"cpu,{options.device}"
     print_header(
         "Devices", "Threads", "W", "Plan", "Trials", "Calibration", "Replans", "Predicted", "Actual"

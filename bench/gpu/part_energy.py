@@ -99,7 +99,19 @@ def check(device: str, folder: Path, quick: bool) -> Iterator[str]:
     before = settings()
     table = made_table(folder / "energy.csv", *((60, 80) if quick else (1000, 500)))
     seconds, idle, tail = (0.2, 0.15, 0) if quick else (8, 2, 2)
-    search = ["select", *table, "--folds", 0, "--time", seconds, "--islands", 16, "--devices"]
+    search = [
+        "select",
+        *table,
+        "--model",
+        "knn",
+        "--folds",
+        0,
+        "--time",
+        seconds,
+        "--islands",
+        16,
+        "--devices",
+    ]
     runs = {
         workers: evowatt(*search, workers, "--idle", idle)["run"]
         for workers in ([device] if quick else [device, f"cpu,{device}"])

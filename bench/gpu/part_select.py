@@ -151,7 +151,7 @@ def compare_speed(device: str, folder: Path, quick: bool) -> Iterator[str]:
 
 def compare_searches(device: str, folder: Path, quick: bool) -> Iterator[str]:
     table = made_table(folder / "short.csv", 60, 80) if quick else tall_table(folder)
-    search = ["select", *table, "--evaluations", 200 if quick else 60000]
+    search = ["select", *table, "--model", "knn", "--evaluations", 200 if quick else 60000]
     yield header("Workers", "Evaluations a second")
     rates = []
     for workers in ("cpu", device, f"cpu,{device}"):
