@@ -2,8 +2,8 @@
 
 /* Odd multiples spread the columns over the cache. */
 enum {
-    QUERIES = 3 * EW_TILE,
-    REFERENCES = 65 * EW_TILE,
+    QUERIES = 11 * EW_TILE,
+    REFERENCES = 33 * EW_TILE,
     DEPTH = 64,
     CHUNKS = 2 * EW_MAX_NEIGHBOURS
 };

@@ -14,6 +14,7 @@ enum { PENALTY_COUNT = 5, USUAL_SIZE = 20 };
 static const float PLACES_AT_PENALTY_1 = 40, PENALTY_STEP = 17;
 /* The path on all rows counts as this many of the folds' paths on the shortlist. */
 static const float WHOLE_PATH_WEIGHT = 4;
+static const float LIKELY_Q_VALUE = 0.5F;
 
 /* How the paths did on a row while it was left out, summed over the inner folds. */
 typedef struct tally {
@@ -193,6 +194,21 @@ static setting trim_setting(const tuner *work, setting chosen) {
                : chosen;
 }
 
+/* Inner folds have fewer rows, and so find fewer features than all rows do. Where few items are
+ * likely to be real, the size is at least their count, unless a smaller one is clearly better. */
+static setting widen_setting(const tuner *work, setting chosen) {
+    const ew_screen *screen = &work->split->screen;
+    size_t count = 0, most = work->scope->options->keep_count + USUAL_SIZE;
+    while (count < screen->useful && count <= most &&
+           screen->q_values[screen->ranking[count]] < LIKELY_Q_VALUE)
+        count++;
+    setting wider = {0, size_from(work, count)};
+    return count <= most && chosen.penalty == 0 && chosen.size < wider.size &&
+                   gain_of(work, wider, chosen, EW_CLEAR_GAIN) <= 0
+               ? wider
+               : chosen;
+}
+
 static double find_error(const tuner *work, setting chosen) {
     bool classes = ew_has_classes(work->scope->problem);
     find_errors(work, chosen, work->errors);
@@ -284,7 +300,7 @@ static bool run(tuner *work, double *error) {
         return false;
     /* The caller's scorer is to choose among all sizes. */
     chosen = work->scope->options->scorer ? (setting){chosen.penalty, work->size_count - 1}
-                                          : trim_setting(work, chosen);
+                                          : widen_setting(work, trim_setting(work, chosen));
     *error = find_error(work, chosen);
     return publish(work, chosen);
 }
