@@ -73,7 +73,7 @@ static bool create_split(ew_study *study, size_t index, const ew_subset_space *s
                          const ew_search_plan *plan) {
     size_t width = ew_search_count(&study->options), folds = (size_t)study->options.folds;
     ew_split *split = &study->splits[index];
-    if (study->brief || index > 0) {
+    if (folds && (study->brief || index > 0)) {
         size_t outcome = index - !study->brief;
         split->fold_of = study->validation.fold_of + outcome / folds * study->problem.table->rows;
         split->fold = (uint32_t)(outcome % folds);

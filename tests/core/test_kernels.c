@@ -81,7 +81,7 @@ TEST(every_instruction_set_gives_the_same_default_selection) {
         options.folds = 2;
         options.max_features = 6;
         options.evaluations = 600;
-        uint64_t digests[EW_ISA_COUNT];
+        uint64_t digests[EW_ISA_COUNT] = {0};
         for (ew_isa isa = 0; isa < EW_ISA_COUNT; isa++) {
             if (!is_supported(isa))
                 continue;
@@ -176,14 +176,14 @@ typedef struct neighbour_case {
 static void check_by_brute_force(const void *context, size_t query, const ew_nearest *found) {
     const neighbour_case *own = context;
     ew_nearest expected;
-    ew_nearest_clear(&expected, own->neighbours);
+    ew_nearest_clear(&expected, EW_MAX_NEIGHBOURS);
     for (size_t row = 0; row < own->references.count; row++) {
         float distance = 0;
         for (size_t d = 0; d < own->queries.columns.count; d++)
             distance += powf(ew_column_at(own->queries.columns, d)[query] -
                                  ew_column_at(own->references.columns, d)[row],
                              2);
-        ew_nearest_offer(&expected, own->neighbours, distance, (float)row);
+        ew_nearest_offer(&expected, EW_MAX_NEIGHBOURS, distance, (float)row);
     }
     assert_memory_equal(found->targets, expected.targets, (size_t)own->neighbours * sizeof(float));
     ++*own->checked;

@@ -120,6 +120,27 @@ def test_features_that_matter_only_together_are_found(tmp_path, rows, features, 
     assert result["held_out"]["balanced_accuracy"] > 0.85
 
 
+@pytest.mark.parametrize("shape", ["wave", "stripes"])
+def test_a_single_feature_with_a_curved_effect_is_found_and_fitted(tmp_path, shape):
+    random = np.random.default_rng(0)
+    values = random.uniform(-1, 1, (600, 100))
+    y = np.cos(9 * values[:, 7]) if shape == "wave" else np.floor(3 * values[:, 7]) % 2
+    result = select(tmp_path, values, y + 0.05 * random.normal(size=600))
+    assert (result["selected"], result["held_out"]["r2"] > 0.9) == (["f7"], True)
+
+
+def test_a_feature_that_explains_all_stands_alone(tmp_path):
+    values, _ = planted(120, 30, informative=0)
+    assert select(tmp_path, values, 3 * values[:, 4], "--folds", 0)["selected"] == ["f4"]
+
+
+def test_over_a_hundred_classes_of_two_rows_are_told_apart(tmp_path):
+    random = np.random.default_rng(0)
+    values = np.tile(random.normal(size=(110, 8)), (2, 1)) + 0.02 * random.normal(size=(220, 8))
+    y = [f"c{row % 110}" for row in range(220)]
+    assert select(tmp_path, values, y, "--evaluations", 600)["held_out"]["accuracy"] > 0.95
+
+
 def test_weak_additive_signal_keeps_the_ridge_search(tmp_path):
     for seed in range(8):
         values, y = planted(60 + 10 * seed, 800, informative=10, shift=0.9, seed=seed)
@@ -142,11 +163,14 @@ def stored_floats(folder):
     return np.concatenate([view[np.isfinite(view)] for view in views])
 
 
-@pytest.mark.parametrize("target", ["classes", "number", "many classes"])
+@pytest.mark.parametrize("target", ["classes", "number", "many classes", "copies"])
 def test_the_default_model_holds_no_training_row(tmp_path, target):
     random = np.random.default_rng(0)
     values = random.uniform(-1, 1, (420, 2)).astype(np.float32).astype(float)
+    if target == "copies":
+        values = np.tile(values[:140], (3, 1))
     y = {
+        "copies": (values.prod(axis=1) > 0).astype(int),
         "classes": (values.prod(axis=1) > 0).astype(int),
         "number": values.prod(axis=1),
         "many classes": [f"c{int(6 * a + 6)}-{int(6 * b + 6)}" for a, b in values],

@@ -11,8 +11,8 @@ typedef struct descent {
     size_t size, free_size;
     float *coefficients, *gradient, *before, *direction;
     float *scores, *trial, *change, *residuals;
-    double curvature;  /* of the loss in the scores, as last seen */
-    ew_columns factor; /* of the preconditioner; without values if there is none */
+    double curvature; /* of the loss in the scores, as last seen */
+    ew_columns root;  /* of the preconditioner's inverse; without values if there is none */
     float *solved, *spare;
 } descent;
 
@@ -71,33 +71,40 @@ static double find_step(descent *work, double first_slope) {
 
 /* Returns the gradient, divided by the preconditioner if there is one. */
 static const float *precondition(const descent *work) {
-    size_t outputs = work->response->outputs;
-    for (size_t output = 0; work->factor.values && output < outputs; output++) {
-        for (size_t i = 0; i < work->factor.count; i++)
-            work->spare[i] = work->gradient[i * outputs + output];
-        ew_solve_lower(work->factor, work->spare);
-        ew_solve_upper(work->response->kernels, work->factor, work->spare);
-        for (size_t i = 0; i < work->factor.count; i++)
-            work->solved[i * outputs + output] = work->spare[i];
+    const ew_kernels *kernels = work->response->kernels;
+    size_t outputs = work->response->outputs, width = work->root.width;
+    float *own = work->spare, *half = own + width;
+    for (size_t output = 0; work->root.values && output < outputs; output++) {
+        for (size_t i = 0; i < work->root.count; i++)
+            own[i] = work->gradient[i * outputs + output];
+        kernels->dots(own, work->root, half, 1);
+        memset(own, 0, width * sizeof *own);
+        kernels->combine(work->root, (ew_weights){half, 1, 1, 0}, own);
+        for (size_t i = 0; i < work->root.count; i++)
+            work->solved[i * outputs + output] = own[i];
     }
-    return work->factor.values ? work->solved : work->gradient;
+    return work->root.values ? work->solved : work->gradient;
 }
 
+/* Factoring the products turns an identity matrix below them into a root of their inverse. */
 static bool start_preconditioner(descent *work, ew_arena *memory) {
-    size_t count = work->columns.count;
-    work->factor = ew_columns_new(count, count, memory);
+    uint32_t count = work->columns.count, width = (uint32_t)ew_round_up(count, EW_TILE);
+    ew_columns both = ew_columns_new(count, 2 * (size_t)width, memory);
     work->solved = ew_floats(memory, work->size);
-    work->spare = ew_floats(memory, count);
-    if (!work->factor.values || !work->solved || !work->spare)
+    work->spare = ew_floats(memory, both.width);
+    if (!both.values || !work->solved || !work->spare)
         return false;
-    ew_gram(work->response->kernels, work->columns, work->factor);
+    ew_gram(work->response->kernels, work->columns, both);
     double ridge = work->plan.penalty / (work->response->logistic ? LOGISTIC_CURVATURE : 1);
     /* The share keeps rounding errors from taking a pivot. */
     for (size_t i = 0; i < count; i++) {
-        float *diagonal = &ew_column_at(work->factor, i)[i];
+        float *diagonal = &ew_column_at(both, i)[i];
         *diagonal += (float)(i < work->plan.free_columns ? 0 : fmax(ridge, 1e-5 * *diagonal));
+        diagonal[width] = 1;
     }
-    ew_factor(work->response->kernels, work->factor, 0, work->spare);
+    ew_factor(work->response->kernels, both, 0, work->spare);
+    memset(work->spare, 0, width * sizeof *work->spare);
+    work->root = (ew_columns){both.values + width, count, width, both.stride};
     return true;
 }
 
@@ -129,7 +136,7 @@ static void descend(descent *work) {
                    work->scores);
     ew_find_residuals(response, work->scores, work->residuals);
     double squares = 0;
-    uint32_t patience = work->factor.values ? 1 : IDLE_STEPS;
+    uint32_t patience = work->root.values ? 1 : IDLE_STEPS;
     for (uint32_t taken = 0, idle = 0; taken < work->plan.steps && idle < patience; taken++) {
         double slope = turn(work, &squares);
         if (!(slope < -1e-12))

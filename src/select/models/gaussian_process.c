@@ -6,12 +6,12 @@
 #include "select/models/inner_folds.h"
 #include "select/models/linear.h"
 #include "select/models/prototypes.h"
-#include "select/screen/evidence.h"
 
 enum { MOST_PROTOTYPES = 96 };
 static const float JITTER = 1e-3F;
 /* The radial kernel's variance over that of the noise, times the rows. */
-static const float FIRST_STRENGTH = 300, STRENGTH_STEP = 10, GREATEST_STRENGTH = 1e5F;
+static const float FIRST_STRENGTH = 300, STRENGTH_STEP = 10, GREATEST_STRENGTH = 2e4F;
+static const float WIDTH_STEP = 4, LEAST_WIDTH = 1.0F / 256;
 
 typedef struct process {
     ew_linear_model linear;
@@ -87,7 +87,7 @@ static bool fit(void *state, const ew_fit *fit, ew_arena *arena) {
                             MOST_PROTOTYPES, arena))
         return false;
     model->prototypes = prototypes.points;
-    model->width = (float)fit->designs.dimensions;
+    model->width = fit->settings.local_width * (float)fit->designs.dimensions;
     model->weights = ew_floats(arena, prototypes.points.count);
     model->linear.coefficients = ew_floats(arena, design.count);
     ew_arena memory = {0};
@@ -97,26 +97,48 @@ static bool fit(void *state, const ew_fit *fit, ew_arena *arena) {
     return done;
 }
 
-/* The radial kernel is strengthened while that helps, and is kept if it helps clearly. */
-static bool tune(const ew_inner_folds *folds, ew_model_settings *settings) {
-    const ew_model_type *type = &ew_gaussian_process_model;
-    float *linear = ew_allocate(2 * folds->tests, sizeof *linear);
-    bool done = linear && ew_linear_model_type.tune(folds, settings) &&
-                ew_try_settings(type, folds, *settings, linear);
-    double most = 0, standard_errors = folds->nonlinear ? 0 : EW_CLEAR_GAIN;
-    ew_model_settings next = *settings;
-    for (next.local_weight = FIRST_STRENGTH; done && next.local_weight <= GREATEST_STRENGTH;
-         next.local_weight *= STRENGTH_STEP) {
-        float *radial = linear + folds->tests;
-        done = ew_try_settings(type, folds, next, radial);
-        double gain = ew_inner_gain(folds, linear, radial, 0);
-        if (!(gain > most))
-            break;
-        most = gain;
-        if (ew_inner_gain(folds, linear, radial, standard_errors) > 0)
-            *settings = next;
+typedef struct tuner {
+    const ew_inner_folds *folds;
+    float *linear, *radial; /* losses */
+    ew_model_settings best;
+    double gain; /* of the best over the linear kernel alone */
+    bool sure;   /* by a standard error; a radial kernel that is not needed does little harm */
+} tuner;
+
+static bool try_radial(tuner *work, ew_model_settings settings) {
+    if (!ew_try_settings(&ew_gaussian_process_model, work->folds, settings, work->radial))
+        return false;
+    double gain = ew_inner_gain(work->folds, work->linear, work->radial, 0);
+    if (gain > work->gain) {
+        work->best = settings;
+        work->gain = gain;
+        work->sure = ew_inner_gain(work->folds, work->linear, work->radial, 1) > 0;
     }
-    free(linear);
+    return true;
+}
+
+/* The radial kernel is narrowed, and then strengthened, while that helps. A fast wave gains nothing
+ * from the first steps, so after a search by neighbours they go on until one helps much. */
+static bool tune(const ew_inner_folds *folds, ew_model_settings *settings) {
+    tuner work = {.folds = folds, .linear = ew_allocate(2 * folds->tests, sizeof(float))};
+    bool done = work.linear && ew_linear_model_type.tune(folds, settings) &&
+                ew_try_settings(&ew_gaussian_process_model, folds, *settings, work.linear);
+    work.radial = done ? work.linear + folds->tests : NULL;
+    ew_model_settings next = {settings->penalty, .local_weight = FIRST_STRENGTH, .local_width = 1};
+    for (bool helps = true; done && helps && next.local_width >= LEAST_WIDTH;
+         next.local_width /= WIDTH_STEP) {
+        done = try_radial(&work, next);
+        helps = work.best.local_width == next.local_width ||
+                (folds->nonlinear && work.gain < 0.1 * ew_mean_inner_loss(folds, work.linear));
+    }
+    for (next = work.best; done && work.gain > 0 && next.local_weight == work.best.local_weight &&
+                           next.local_weight < GREATEST_STRENGTH;) {
+        next.local_weight *= STRENGTH_STEP;
+        done = try_radial(&work, next);
+    }
+    if (work.sure || (folds->nonlinear && work.gain > 0))
+        *settings = work.best;
+    free(work.linear);
     return done;
 }
 

@@ -51,15 +51,6 @@ void ew_factor(const ew_kernels *kernels, ew_columns matrix, float least_share, 
     }
 }
 
-void ew_solve_lower(ew_columns factor, float *x) {
-    for (size_t pivot = 0; pivot < factor.count; pivot++) {
-        const float *column = ew_column_at(factor, pivot);
-        float solved = x[pivot] = column[pivot] > 0 ? x[pivot] / column[pivot] : 0;
-        for (size_t row = pivot + 1; row < factor.count; row++)
-            x[row] -= solved * column[row];
-    }
-}
-
 void ew_solve_upper(const ew_kernels *kernels, ew_columns factor, float *x) {
     for (size_t pivot = factor.count; pivot-- > 0;) {
         const float *column = ew_column_at(factor, pivot);

@@ -40,8 +40,7 @@ void ew_gram(const ew_kernels *kernels, ew_columns columns, ew_columns products)
  * its diagonal becomes 0. `spare` has room for a float a column. */
 void ew_factor(const ew_kernels *kernels, ew_columns matrix, float least_share, float *spare);
 
-/* In place, x = L^-1 x and x = L^-T x, for a factor L. `x` is padded like its columns. */
-void ew_solve_lower(ew_columns factor, float *x);
+/* In place, x = L^-T x, for a factor L. `x` is padded like its columns. */
 void ew_solve_upper(const ew_kernels *kernels, ew_columns factor, float *x);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct ew_model_settings {
     bool normal_scores;  /* features are replaced by the normal scores of their ranks */
     float linear_weight; /* of the linear part's log odds */
     float local_weight;  /* of the part that rests on prototypes; 0 leaves it out */
+    float local_width;   /* of a radial kernel, as a squared distance for each dimension */
 } ew_model_settings;
 
 /* What one fit learns from. */

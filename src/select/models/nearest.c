@@ -118,7 +118,7 @@ bool ew_find_nearest(const ew_kernels *kernels, ew_points references, ew_points 
     size_t down = block_of(references, 0, REFERENCES).columns.width;
     size_t depth = ew_min(DEPTH, queries.columns.count);
     workbench bench = {.kernels = kernels,
-                       .neighbours = (int)neighbours,
+                       .neighbours = (int)ew_min(neighbours, EW_MAX_NEIGHBOURS),
                        .queries = ew_floats(&memory, depth * across),
                        .references = ew_floats(&memory, depth * down),
                        .distances = ew_floats(&memory, across * down),

@@ -7,6 +7,8 @@
 
 enum { LEAST_ROWS = 3, PART = 6 * EW_TILE, SAMPLED = 48, MOST_DEPTH = 64 };
 
+static const float BLUR = 0.5F; /* in deviations */
+
 typedef struct span {
     uint32_t first, count;
 } span;
@@ -23,14 +25,22 @@ typedef struct grouper {
     float *distances;            /* between those */
 } grouper;
 
+/* The mean of one row, or of its copies, would be that row. So it is blurred. */
 static void add_prototype(const grouper *work, const ew_sort_item *members, uint32_t count) {
     ew_points *points = &work->made->points;
+    bool alike = true;
     for (size_t d = 0; d < work->rows.count; d++) {
         const float *column = ew_column_at(work->rows, d);
         float sum = 0;
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; i < count; i++) {
             sum += column[members[i].index];
+            alike &= column[members[i].index] == column[members->index];
+        }
         ew_column_at(points->columns, d)[points->count] = sum / (float)count;
+    }
+    for (size_t d = 0; alike && d < work->rows.count; d++) {
+        float *value = &ew_column_at(points->columns, d)[points->count];
+        *value = rintf(*value / BLUR) * BLUR;
     }
     work->made->classes[points->count++] = work->class;
 }
@@ -148,8 +158,7 @@ bool ew_make_prototypes(ew_prototypes *prototypes, const ew_kernels *kernels, ew
     for (span own = {0}; ready && own.first < rows.count; own.first += own.count) {
         work.class = (uint32_t)work.order[own.first].key;
         own.count = training->classes ? training->class_sizes[work.class] : rows.count;
-        if (own.count > 1)
-            group_class(&work, own);
+        group_class(&work, own);
     }
     ew_columns *made = &prototypes->points.columns;
     made->width = (uint32_t)ew_round_up(prototypes->points.count, EW_TILE);

@@ -11,8 +11,8 @@ typedef struct ew_prototypes {
 } ew_prototypes;
 
 /* Each is the mean of three or more rows of one class, and there are at most `most` and one a
- * class. A class of two rows gets their mean, and a class of one row gets none. Returns false
- * without memory. */
+ * class. A smaller class gets its mean. One that would equal a row is rounded to half a deviation.
+ * Returns false without memory. */
 bool ew_make_prototypes(ew_prototypes *prototypes, const ew_kernels *kernels, ew_points rows,
                         const ew_training_set *training, uint32_t most, ew_arena *arena);
 

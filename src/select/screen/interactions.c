@@ -4,15 +4,17 @@
 
 #include "select/logarithm.h"
 #include "select/models/model.h"
+#include "select/screen/curves.h"
 #include "select/screen/elimination.h"
 #include "select/screen/evidence.h"
 #include "select/screen/pairs.h"
 
-/* The items that are tried come from the pair scan, from the univariate screen, which sees a
- * difference in spread, from an elimination among all candidates, and from the ridge shortlist. */
-enum { TRIED = 48, FROM_PAIRS = 24, FROM_SCREEN = 4, FROM_ELIMINATION = 20 };
+/* The items that are tried come from the scans for pairs and curves, from the univariate screen,
+ * which sees a difference in spread, from an elimination among all candidates, and from the ridge
+ * shortlist. */
+enum { TRIED = 48, FROM_SCANS = 24, FROM_SCREEN = 4, FROM_ELIMINATION = 20 };
 enum { LONGEST_HEAD = 24, LEAST_SHORTLIST = 32 };
-/* With more rows, a trial takes long, and the pair scan is sure enough to say whether one is
+/* With more rows, a trial takes long, and the scans are sure enough to say whether one is
  * needed. */
 enum { ROWS_ALWAYS_TRIED = 320 };
 /* That elimination finds features that show nothing until three are together, and those that act
@@ -27,10 +29,18 @@ typedef struct probe {
     ew_row_list rows;
     uint32_t *blocks;
     ew_coded_target target;
-    uint32_t *items, count;                    /* that are tried, the kept ones first */
-    uint32_t paired[FROM_PAIRS], paired_count; /* the items that the pair scan found */
+    uint32_t *items, count;                  /* that are tried, the kept ones first */
+    uint32_t found[FROM_SCANS], found_count; /* the items that the scans are sure of */
+    bool has_pair;
     ew_arena memory;
 } probe;
+
+/* The first items of a ranking, and how k-NN did on them. */
+typedef struct head {
+    uint32_t *ranking, size;
+    double error, lead; /* the lead over the linear error is less what luck could give */
+    double standard_error;
+} head;
 
 static void offer(probe *work, uint32_t item) {
     for (uint32_t i = 0; i < work->count; i++)
@@ -40,7 +50,7 @@ static void offer(probe *work, uint32_t item) {
         work->items[work->count++] = item;
 }
 
-static bool offer_pairs(probe *work, ew_arena *memory) {
+static bool offer_from_scans(probe *work, ew_arena *memory) {
     const ew_screen *screen = &work->split->screen;
     size_t bytes = ew_affordable_pair_columns(&work->target) * work->target.width * sizeof(float);
     uint32_t count =
@@ -50,24 +60,27 @@ static bool offer_pairs(probe *work, ew_arena *memory) {
                             work->rows, memory, &design))
         return false;
     float *scores = ew_floats(memory, design.columns.count), *merits = ew_floats(memory, count);
-    uint32_t best[FROM_PAIRS];
+    ew_columns columns = ew_columns_from(design.columns, 1, design.columns.count - 1);
+    uint32_t best[FROM_SCANS];
     /* Among few rows, a true pair may fall a little short. */
     float bound = ew_significant_pair_z(design.columns.count - 1, &work->target);
     float least = work->rows.count <= ROWS_ALWAYS_TRIED ? bound - 1 : bound;
     if (!scores || !merits ||
-        !ew_scan_pairs(work->kernels, ew_columns_from(design.columns, 1, design.columns.count - 1),
-                       &work->target, least, scores + 1))
+        !ew_scan_pairs(work->kernels, columns, &work->target, least, scores + 1))
         return false;
+    for (uint32_t d = 0; d < design.columns.count; d++)
+        work->has_pair |= scores[d] > bound;
+    ew_scan_curves(work->kernels, columns, work->rows.count, &work->target, scores + 1);
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t d = design.first[i]; d < design.first[i + 1]; d++)
             merits[i] = fmaxf(merits[i], scores[d]);
-    size_t wanted = ew_min(count, FROM_PAIRS);
+    size_t wanted = ew_min(count, FROM_SCANS);
     if (!ew_rank_by_merit(merits, count, wanted, best))
         return false;
-    for (size_t i = 0; i < wanted && merits[best[i]] > 0; i++) {
+    for (size_t i = 0; i < wanted && merits[best[i]] > least; i++) {
         offer(work, screen->ranking[best[i]]);
         if (merits[best[i]] > bound)
-            work->paired[work->paired_count++] = screen->ranking[best[i]];
+            work->found[work->found_count++] = screen->ranking[best[i]];
     }
     return true;
 }
@@ -98,13 +111,13 @@ static bool list_items(probe *work) {
     bool few = split->screen.useful <= work->kept + TRIED;
     offer_head(work, split->screen.ranking, 0);
     ew_arena memory = {0};
-    bool done = offer_pairs(work, &memory);
+    bool done = offer_from_scans(work, &memory);
     ew_arena_free(&memory);
     double affordable = AFFORDABLE_PRODUCTS / work->rows.count / work->rows.count;
-    uint32_t count = (uint32_t)fmin(
-        split->candidates, work->kept + affordable * (work->paired_count ? AFTER_A_PAIR : 1));
+    uint32_t count = (uint32_t)fmin(split->candidates,
+                                    work->kept + affordable * (work->has_pair ? AFTER_A_PAIR : 1));
     if (done && !few && count > work->kept + TRIED &&
-        (work->paired_count || count == split->candidates)) {
+        (work->has_pair || count == split->candidates)) {
         const uint32_t *ranked = rank_items(work, split->screen.ranking, count);
         if (!ranked)
             return false;
@@ -134,8 +147,8 @@ static bool lay_out_rows(probe *work, const ew_item_design *design, ew_rows *row
 }
 
 static bool has_evidence(const probe *work, uint32_t item) {
-    for (uint32_t i = 0; i < work->paired_count; i++)
-        if (work->paired[i] == item)
+    for (uint32_t i = 0; i < work->found_count; i++)
+        if (work->found[i] == item)
             return true;
     return work->split->screen.q_values[item] < EW_SUPPORTING_Q_VALUE;
 }
@@ -178,9 +191,9 @@ static bool find_linear_error(probe *work, uint32_t size, double *error) {
     return true;
 }
 
-/* Sets *best to the head of the ranking whose leave-one-out k-NN error is furthest below the linear
- * one, or to 0 if none is clearly so. The more items were picked from, the clearer it must be. */
-static bool find_best_head(probe *work, double linear, uint32_t *best) {
+/* Keeps the head whose leave-one-out k-NN error is furthest below the linear one. The more items it
+ * was picked from, the further below it must be. */
+static bool try_heads(probe *work, double linear, head *best) {
     const ew_problem *problem = work->scope->problem;
     uint32_t longest = (uint32_t)ew_min(ew_min(work->count, work->scope->options->max_features),
                                         work->kept + LONGEST_HEAD);
@@ -204,7 +217,6 @@ static bool find_best_head(probe *work, double linear, uint32_t *best) {
     double variance = ew_has_classes(problem) ? linear * (1 - linear) : 2 * linear * linear;
     double standard_error = sqrt(
         variance * ew_dot(work->kernels, work->target.weights, work->target.weights, rows.count));
-    double most = 0, least_error = 0;
     for (uint32_t free = 1, size = 0; size < longest; free += ew_max(1, free / 3)) {
         size = (uint32_t)ew_min(longest, work->kept + free);
         find_losses(&rows, (ew_dimensions){list, design.first[size] - 1, size}, scratch, losses);
@@ -212,21 +224,16 @@ static bool find_best_head(probe *work, double linear, uint32_t *best) {
         double lead =
             linear - own -
             sqrt(EW_CLEAR_GAIN * EW_CLEAR_GAIN + squared_luck(work, size)) * standard_error;
-        *best = lead > most ? size : *best;
-        least_error = lead > most ? own : least_error;
-        most = fmax(most, lead);
+        if (lead > best->lead)
+            *best = (head){work->items, size, own, lead, standard_error};
     }
-    /* Items that were picked on these rows flatter any model, so the linear one gets them too. */
-    if (*best && !find_linear_error(work, *best, &linear))
-        return false;
-    *best = linear - least_error > standard_error ? *best : 0;
     return true;
 }
 
-static bool adopt(const probe *work, uint32_t head) {
+static bool adopt(const probe *work, uint32_t size) {
     ew_split *split = work->split;
     uint32_t count =
-        (uint32_t)ew_min(work->count, ew_max(work->kept + LEAST_SHORTLIST, 2 * (size_t)head));
+        (uint32_t)ew_min(work->count, ew_max(work->kept + LEAST_SHORTLIST, 2 * (size_t)size));
     split->shortlist = ew_arena_allocate(&split->memory, count, sizeof *split->shortlist);
     if (!split->shortlist)
         return false;
@@ -238,14 +245,20 @@ static bool adopt(const probe *work, uint32_t head) {
     return true;
 }
 
-/* The elimination ranks the items. Among few rows it can lose a pair, so the order in which they
- * were found gets a second chance. */
+/* The elimination ranks the items. It can lose what a scan found, so the order in which they were
+ * listed is tried too. */
 static bool try_items(probe *work, double linear) {
-    uint32_t *orders[] = {rank_items(work, work->items, work->count), work->items}, head = 0;
-    for (size_t i = 0; i < (work->rows.count <= ROWS_ALWAYS_TRIED ? 2 : 1) && !head; i++)
-        if (!(work->items = orders[i]) || !find_best_head(work, linear, &head))
+    uint32_t *rankings[] = {rank_items(work, work->items, work->count), work->items};
+    head best = {0};
+    for (size_t i = 0; i < 2; i++)
+        if (!(work->items = rankings[i]) || !try_heads(work, linear, &best))
             return false;
-    return !head || adopt(work, head);
+    if (best.size == 0)
+        return true;
+    /* Items that were picked on these rows flatter any model, so the linear one gets them too. */
+    work->items = best.ranking;
+    return find_linear_error(work, best.size, &linear) &&
+           (linear - best.error <= best.standard_error || adopt(work, best.size));
 }
 
 bool ew_try_neighbours(const ew_scope *scope, ew_split *split, const ew_kernels *kernels,

@@ -14,6 +14,8 @@ enum { PENALTY_COUNT = 5, USUAL_SIZE = 20 };
 static const float PLACES_AT_PENALTY_1 = 40, PENALTY_STEP = 17;
 /* The path on all rows counts as this many of the folds' paths on the shortlist. */
 static const float WHOLE_PATH_WEIGHT = 4;
+/* Of an item, however sure it is. Where one item explains all, the errors are mere rounding. */
+static const double LEAST_GAIN = 1e-5;
 static const float LIKELY_Q_VALUE = 0.5F;
 
 /* How the paths did on a row while it was left out, summed over the inner folds. */
@@ -173,12 +175,15 @@ static size_t size_from(const tuner *work, size_t least) {
 
 static setting choose_setting(const tuner *work, setting usual) {
     setting best = usual;
-    double most = 0;
+    double most = -LEAST_GAIN * (double)work->sizes[usual.size];
     for (setting own = {0}; own.penalty < PENALTY_COUNT; own.penalty++) {
         for (own.size = 0; !work->dropped[own.penalty] && own.size < work->size_count; own.size++) {
             double gain = gain_of(work, usual, own, EW_CLEAR_GAIN);
-            best = gain > most ? own : best;
-            most = fmax(most, gain);
+            double merit = gain - LEAST_GAIN * (double)work->sizes[own.size];
+            if (gain > 0 && merit > most) {
+                best = own;
+                most = merit;
+            }
         }
     }
     return best;
@@ -264,7 +269,7 @@ static bool start(tuner *work, const ew_kernels *kernels) {
     if (!ew_split_tuning_rows(work->scope, work->split, &work->rows))
         return false;
     size_t rows = work->rows.count,
-           steps = PENALTY_COUNT * (work->folds + 1) * (size_t)work->length;
+           steps = (size_t)work->length * PENALTY_COUNT * (work->folds + 1);
     work->sizes = ew_arena_allocate(memory, work->size_count, sizeof *work->sizes);
     work->paths = ew_arena_allocate(memory, steps, sizeof *work->paths);
     work->tallies =
