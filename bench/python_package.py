@@ -133,9 +133,10 @@ def compare_command(folder: Path) -> None:
             io.StringIO(pandas.DataFrame(X).add_prefix("x").to_csv(index=False))
         )
         for kind, table in ("array", X), ("from `read_csv`", frame):
-            selector, theirs, own, outside = feature_selector(), [], [], []
+            selector, theirs, own, outside = feature_selector(n_jobs=1), [], [], []
             for _ in range(TIMINGS):
-                theirs.append(evowatt("select", folder / f"{name}.mat")["run"]["seconds"])
+                found = evowatt("select", folder / f"{name}.mat", "--threads", 1)
+                theirs.append(found["run"]["seconds"])
                 own.append(seconds(partial(selector.fit, table, y)))
                 outside.append(1 - selector.run_.seconds / own[-1])
             command, fit, share = min(theirs), min(own), statistics.median(outside)

@@ -26,7 +26,7 @@ def measure(label: str, *arguments: object) -> None:
     done = subprocess.run(call, capture_output=True, check=True)
     taken, kilobytes = map(float, done.stderr.split())
     result = json.loads(done.stdout)["result"]
-    allowed = 2 * 4 * result["rows"] * result["features"] / 1e6 + 100
+    allowed = 2 * 4 * result["rows"] * result["features"] / 1e6 + 40
     print_row(
         label,
         f"{taken:.1f}",
@@ -40,7 +40,7 @@ def measure(label: str, *arguments: object) -> None:
 def main() -> None:
     data = parser(__doc__).parse_args().data
     print_header(
-        "Table", "Seconds", "Peak MB", "Twice the table + 100 MB", "Selected", "Held-out accuracy"
+        "Table", "Seconds", "Peak MB", "Twice the table + 40 MB", "Selected", "Held-out accuracy"
     )
     measure("colon, 62 x 2,000", data / "colon.mat")
     measure("madelon, 2,600 x 500", data / "madelon.mat")

@@ -7,7 +7,7 @@
 #include "select/screen/evidence.h"
 #include "select/screen/greedy.h"
 
-enum { PENALTY_COUNT = 5, USUAL_SIZE = 20 };
+enum { PENALTY_COUNT = 5, USUAL_SIZE = 20, FEW_ROWS = 400 };
 /* Under the usual penalty, correlated features share a weight. It is 1 from this many places on,
  * and stronger below, where a lucky feature costs more. Spectra need the weaker ones, since their
  * features matter as differences. */
@@ -199,10 +199,12 @@ static setting trim_setting(const tuner *work, setting chosen) {
                : chosen;
 }
 
-/* Inner folds have fewer rows, and so find fewer features than all rows do. Where few items are
+/* The inner folds of a small table find fewer features than all its rows do. Where few items are
  * likely to be real, the size is at least their count, unless a smaller one is clearly better. */
 static setting widen_setting(const tuner *work, setting chosen) {
     const ew_screen *screen = &work->split->screen;
+    if (work->rows.count > FEW_ROWS)
+        return chosen;
     size_t count = 0, most = work->scope->options->keep_count + USUAL_SIZE;
     while (count < screen->useful && count <= most &&
            screen->q_values[screen->ranking[count]] < LIKELY_Q_VALUE)
