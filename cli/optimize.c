@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/mapping_report.h"
 #include "cli/optimize/job.h"
+#include "cli/optimize/watchdog.h"
 
 static const char USAGE[] =
     "Usage: evowatt optimize --problem NAME [--dim D] [OPTIONS]\n"
@@ -69,8 +70,14 @@ static const option_spec search_options[] = {
      "show the mappings, predicted and measured"},
     {0}};
 
+static void expect_progress(const optimize_job *job, bool expected) {
+    if (job->source && job->options.seconds > 0)
+        wind_watchdog(expected ? job->options.seconds : 0);
+}
+
 static bool on_progress(const ew_progress *progress, void *user) {
     optimize_job *job = user;
+    expect_progress(job, true);
     double standing = job->optimizer ? ew_optimizer_standing(job->optimizer).value : NAN;
     if (job->problem.objectives == 1 && !isnan(standing))
         snprintf(job->display.note, sizeof job->display.note, ", best %.6g", standing);
@@ -132,7 +139,9 @@ static ew_status search(optimize_job *job, ew_error *error) {
                 job->folder.path);
     start_progress(&job->display, &job->run);
     begin_work(&job->run);
+    expect_progress(job, true);
     ew_status status = ew_optimizer_run(job->optimizer, UINT64_MAX, error);
+    expect_progress(job, false);
     end_work(&job->run);
     end_progress(&job->display);
     EW_TRY(status);
@@ -156,9 +165,11 @@ static ew_status evaluate(optimize_job *job, ew_error *error) {
     ew_command_report command;
     start_progress(&job->display, &job->run);
     begin_work(&job->run);
+    expect_progress(job, true);
     ew_status status =
         ew_optimize_evaluate(job->run.runtime, &job->problem, &job->options, job->points.values,
                              job->points.count, outputs, &command, error);
+    expect_progress(job, false);
     end_work(&job->run);
     end_progress(&job->display);
     EW_TRY(status);

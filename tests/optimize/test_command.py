@@ -56,6 +56,76 @@ def test_a_point_that_always_fails_is_retried_counted_and_then_like_nan(habits, 
     assert tally[counted] >= 3 * tally["lost_points"] > 0
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "read x; case $x in -*) echo -9; exit 1;; esac; echo $x",
+        "read x; case $x in -*) printf %s -9; kill -9 $$;; esac; echo $x",
+        "read x; case $x in -*) echo -9; sleep 0.02; exit 1;; esac; echo $x",
+        "while read x; do case $x in -*) echo -9; exit 1;; esac; echo $x; done",
+    ],
+)
+@pytest.mark.parametrize("threads", [1, 3])
+def test_an_answer_before_a_crash_is_no_value(line, threads):
+    more = (*SMALL, "--dim", 1, "--evaluations", 40, "--threads", threads, "--retries", 0)
+    found = document("optimize", "--command", line, *more)
+    honest = "while read x; do case $x in -*) x=nan;; esac; echo $x; done"
+    expected = document("optimize", "--command", honest, *more)["result"]
+    assert (found["result"]["best"], found["result"]["history"]) == (
+        expected["best"],
+        expected["history"],
+    )
+    assert found["run"]["command"]["crashes"] == found["run"]["command"]["lost_points"] > 0
+
+
+def test_a_crash_at_the_end_of_the_input_spoils_only_its_own_point():
+    line = "tac | tac | awk '{ print } $1 < 0 { failed = 1 } END { exit failed }'"
+    found = document("optimize", "--command", line, "--evaluate", "-", input="2\n-1\n3\n")
+    assert found["result"]["values"] == [2, None, 3]
+
+
+def test_a_slow_starter_may_fail_at_an_end_of_input_that_it_never_asked_for():
+    line = "sleep 0.6; while read x; do echo $x; done; exit 1"
+    more = ("--evaluate", "-", "--threads", 1, "--retries", 0)
+    assert document("optimize", "--command", line, *more, input="2\n3\n")["result"]["values"] == [
+        2,
+        3,
+    ]
+
+
+def test_time_ends_a_hung_command_with_the_best_so_far(tmp_path):
+    more = ("--algorithm", "de", "--start", "2,1", "--population", 50, "--threads", 1)
+    found = document(*arguments("flush hang", *more, "--time", 0.5, mark=tmp_path / "mark"))
+    assert found["result"]["stop"] == "time"
+    assert found["result"]["best"]["f"] <= 1
+    assert found["run"]["command"]["timeouts"] == 0
+    wait_until(lambda: not is_alive((tmp_path / "mark").read_text().strip()))
+
+
+def test_time_ends_a_function_that_never_answers(tmp_path):
+    (tmp_path / "points").write_text("1 1\n")
+    (tmp_path / "loop.c").write_text(
+        "double objective(const double *x, int n) { for (;;) if (x[0] > 9) return n; }"
+    )
+    ways = [
+        ("--command", "sleep 600"),
+        ("--command", "sleep 600", "--evaluate", "points"),
+        ("--source", "loop.c", "--devices", "cpu"),
+    ]
+    processes = [
+        subprocess.Popen(
+            command("optimize", *way, *SMALL, "--time", 0.1, "--threads", 1),
+            cwd=tmp_path,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for way in ways
+    ]
+    for process in processes:
+        assert "--time" in process.communicate(timeout=120)[1]
+        assert process.returncode == 1
+
+
 def test_a_passing_crash_changes_nothing(tmp_path):
     found = document(*arguments("flush flaky", mark=tmp_path / "mark"))
     assert found["result"] == document(*arguments("flush"))["result"]
@@ -151,6 +221,7 @@ def test_unmet_constraints_are_no_success():
     [
         ("./no-such-program", "cannot find the command"),
         ("exit 3", "exited with status 3"),
+        ("read x; echo 1; exit 3", "exited with status 3 after its answer"),
         ("true", "exited with status 0 and no answer"),
         ("echo 1 2", "answered '1 2' instead of 1 number (see --objectives"),
         ("printf 'a\\033[2J\\n'", "answered 'a?[2J'"),

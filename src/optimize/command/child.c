@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,7 +90,13 @@ int ew_child_stop(ew_child *child, double seconds) {
     while (ours && waitpid(child->id, &status, 0) < 0 && errno == EINTR)
         continue;
     release(child);
-    return status;
+    return ours && !exit.si_pid ? EW_CHILD_LINGERED : status;
+}
+
+bool ew_child_has_failed(const ew_child *child) {
+    siginfo_t exit = {0};
+    waitid(P_PID, (id_t)child->id, &exit, WEXITED | WNOHANG | WNOWAIT);
+    return exit.si_pid && exit.si_status != 0;
 }
 
 void ew_child_queue(ew_child *child, const double *numbers, size_t count, locale_t locale) {
@@ -118,6 +125,12 @@ void ew_child_close_input(ew_child *child) {
     if (child->input >= 0)
         close(child->input);
     child->input = -1;
+}
+
+bool ew_child_has_read(const ew_child *child) {
+    int waiting = 0;
+    ioctl(child->unread, FIONREAD, &waiting);
+    return waiting == 0;
 }
 
 void ew_child_receive(ew_child *child) {

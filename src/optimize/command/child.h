@@ -21,8 +21,12 @@ typedef struct ew_child {
 
 /* The command finds `worker` in $EVOWATT_WORKER. */
 ew_status ew_child_start(ew_child *child, const char *command, size_t worker, ew_error *error);
-/* Waits up to `seconds` for its exit, and then kills its group. Returns the status of waitpid. */
+/* Waits up to `seconds` for its exit, and then kills its group. Returns the status of waitpid, or
+ * EW_CHILD_LINGERED if it had not exited by itself. */
+enum { EW_CHILD_LINGERED = -1 };
 int ew_child_stop(ew_child *child, double seconds);
+/* Whether it has exited with a status above 0, or by a signal. */
+bool ew_child_has_failed(const ew_child *child);
 
 /* Queues a line of numbers. Without memory, `sending` has failed. */
 void ew_child_queue(ew_child *child, const double *numbers, size_t count, locale_t locale);
@@ -31,6 +35,8 @@ static inline bool ew_child_has_queue(const ew_child *child) {
 }
 void ew_child_send(ew_child *child);
 void ew_child_close_input(ew_child *child);
+/* Whether it has read all that was sent to it. */
+bool ew_child_has_read(const ew_child *child);
 
 void ew_child_receive(ew_child *child);
 /* The next line that is not blank, valid until the next receive; NULL if none is complete. A line

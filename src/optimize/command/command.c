@@ -1,4 +1,5 @@
 /* Hands a batch out to the copies of the command. */
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +9,9 @@
 #include "base/memory.h"
 #include "optimize/command/copies.h"
 
-enum { POLL_MILLISECONDS = 20, HOPELESS_POINTS = 32 };
+enum { HOPELESS_POINTS = 32 };
 static const double FIRST_MOMENT = 0.5, FAREWELL_SECONDS = 2;
+static const double LEAST_POLL_SECONDS = 20e-6, POLL_SECONDS = 0.02;
 
 ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize_options *options,
                            size_t copies) {
@@ -77,14 +79,18 @@ static ew_status assign(ew_command *command, size_t worker, const double *points
 
 static ew_status hear_out(ew_command *command, ew_error *error) {
     struct pollfd *polls = command->polls;
+    double before = ew_clock_seconds(), wait = POLL_SECONDS;
     for (size_t i = 0; i < command->copy_count; i++) {
-        const ew_child *child = &command->copies[i].child;
+        const ew_copy *copy = &command->copies[i];
+        const ew_child *child = &copy->child;
+        /* No event tells that a copy has come to rest. */
+        if (copy->held.count && !copy->count)
+            wait = fmin(wait, fmax(LEAST_POLL_SECONDS, before - copy->since));
         polls[2 * i] = (struct pollfd){child->id ? child->output : -1, POLLIN, 0};
         polls[2 * i + 1] =
             (struct pollfd){ew_child_has_queue(child) ? child->input : -1, POLLOUT, 0};
     }
-    double before = ew_clock_seconds();
-    poll(polls, 2 * command->copy_count, POLL_MILLISECONDS);
+    ppoll(polls, 2 * command->copy_count, &(struct timespec){.tv_nsec = (long)(wait * 1e9)}, NULL);
     double now = ew_clock_seconds();
     for (size_t i = 0; i < command->copy_count; i++) {
         ew_copy *copy = &command->copies[i];
@@ -139,13 +145,8 @@ ew_status ew_command_evaluate(ew_command *command, const double *points, size_t 
         command->left = count;
         status = serve(command, points, count, watcher, context, error);
     }
-    for (ew_copy *copy = command->copies; copy < command->copies + command->copy_count; copy++) {
-        if (copy->count == 0)
-            continue;
-        ew_command_blank(command, copy->first, copy->count);
-        ew_child_stop(&copy->child, 0);
-        copy->count = 0;
-    }
+    for (size_t i = 0; i < command->copy_count; i++)
+        ew_copy_dismiss(command, &command->copies[i]);
     free(command->tries);
     free(command->errands);
     return status;

@@ -2,6 +2,7 @@
 #include "optimize/command/copies.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +10,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "optimize/command/rest.h"
 
 static const double FIRST_LIMIT = 3600, LEAST_LIMIT = 30, LONGEST_MOMENT = 60, PROMPT = 0.5;
-static const double EXIT_SECONDS = 2;
+static const double EXIT_SECONDS = 2, FIRST_REST_SECONDS = 1;
 enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127, SHOWN_BYTES = 60 };
 
 void ew_command_blank(const ew_command *command, size_t first, size_t count) {
@@ -34,7 +36,7 @@ static double patience(const ew_command *command) {
 static void learn_manner(ew_command *command, const ew_copy *copy, double waited) {
     if (command->manner != EW_MANNER_UNKNOWN)
         return;
-    bool second = command->has_answered && copy->silence >= patience(command);
+    bool second = command->has_spoken && copy->silence >= patience(command);
     if (copy->silence == 0)
         command->manner = EW_MANNER_TALKS;
     else if ((second && waited < PROMPT) || copy->silence + waited > LONGEST_MOMENT / 2)
@@ -43,21 +45,33 @@ static void learn_manner(ew_command *command, const ew_copy *copy, double waited
         command->moment = fmax(command->moment, 2 * (copy->silence + waited));
 }
 
-static void succeed(ew_command *command, ew_copy *copy) {
-    command->has_answered = copy->veteran = true;
-    command->left -= copy->count;
+static void accept_held(ew_command *command, ew_copy *copy) {
+    command->has_answered |= copy->held.count > 0;
+    command->left -= copy->held.count;
+    copy->held.count = 0;
+}
+
+static void hold(ew_command *command, ew_copy *copy) {
+    accept_held(command, copy);
+    command->stays |= copy->veteran;
+    copy->veteran = true;
+    copy->held = (ew_errand){copy->first, copy->count, true};
     copy->count = copy->answered = 0;
 }
 
 /* Among several points the culprit is unknown, so each goes again alone, at no cost to it. */
-static void fail(ew_command *command, ew_copy *copy, bool blamed) {
-    ew_command_blank(command, copy->first, copy->count);
-    if (blamed && copy->count == 1 && command->tries[copy->first]++ == command->retries) {
+static void retry(ew_command *command, ew_errand points, bool blamed) {
+    ew_command_blank(command, points.first, points.count);
+    if (blamed && points.count == 1 && command->tries[points.first]++ == command->retries) {
         command->report.lost_points++;
         command->left--;
-    } else {
-        command->errands[command->errand_count++] = (ew_errand){copy->first, copy->count, true};
+    } else if (points.count) {
+        command->errands[command->errand_count++] = points;
     }
+}
+
+static void fail(ew_command *command, ew_copy *copy, bool blamed) {
+    retry(command, (ew_errand){copy->first, copy->count, true}, blamed);
     copy->count = copy->answered = 0;
 }
 
@@ -73,6 +87,7 @@ static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) 
              shown, command->width, command->width == 1 ? "" : "s",
              end > line ? " (see --objectives and --constraints)" : "");
     command->report.bad_answers++;
+    accept_held(command, copy);
     ew_child_stop(&copy->child, 0);
     fail(command, copy, true);
 }
@@ -90,20 +105,47 @@ static ew_status take_lines(ew_command *command, ew_copy *copy, double now, ew_e
         }
         learn_manner(command, copy, now - copy->since);
         command->longest_wait = fmax(command->longest_wait, copy->silence + now - copy->since);
+        command->has_spoken = true;
         copy->answered++;
         copy->since = now;
     }
     return EW_OK;
 }
 
-static ew_status see_off(ew_command *command, ew_copy *copy, ew_error *error) {
-    int status = ew_child_stop(&copy->child, EXIT_SECONDS);
-    if (copy->answered == copy->count) {
-        if (copy->count)
-            succeed(command, copy);
+static void count_crash(ew_command *command, int status, bool answered) {
+    bool lingered = status == EW_CHILD_LINGERED, exited = !lingered && WIFEXITED(status);
+    int number = lingered ? SIGKILL : exited ? WEXITSTATUS(status) : WTERMSIG(status);
+    command->report.crashes++;
+    snprintf(command->failure, sizeof command->failure, "%s %d %s",
+             exited ? "exited with status" : "was ended by signal", number,
+             answered ? "after its answer" : "and no answer");
+}
+
+static bool has_moved_on(const ew_copy *copy) {
+    return copy->count && ew_child_has_read(&copy->child);
+}
+
+static ew_status see_off(ew_command *command, ew_copy *copy, double seconds, ew_error *error) {
+    if (copy->count && copy->answered == copy->count)
+        hold(command, copy);
+    else if (has_moved_on(copy))
+        accept_held(command, copy);
+    bool tested = copy->silence > 0 && command->manner == EW_MANNER_UNKNOWN;
+    int status = ew_child_stop(&copy->child, seconds);
+    if (copy->held.count && status != 0 && status != EW_CHILD_LINGERED) {
+        /* A program that never expected the end of its input may have failed on that test alone. */
+        if (!tested)
+            count_crash(command, status, true);
+        fail(command, copy, false);
+        retry(command, copy->held, !tested);
+        copy->held.count = 0;
         return EW_OK;
     }
-    int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    command->leaves |= copy->held.count && copy->silence == 0 && status == 0;
+    accept_held(command, copy);
+    if (copy->count == 0)
+        return EW_OK;
+    int code = status != EW_CHILD_LINGERED && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     if (!command->has_answered && (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_FIND))
         return EW_FAIL(error, EW_BAD_INPUT, "the shell cannot %s the command; check its path%s",
                        code == SHELL_CANNOT_RUN ? "run" : "find",
@@ -111,22 +153,17 @@ static ew_status see_off(ew_command *command, ew_copy *copy, ew_error *error) {
     /* A program that serves one point and leaves has done nothing wrong. */
     if (code == 0 && copy->count > 1)
         command->largest_share = 1;
-    if (code != 0 || (copy->count == 1 && !copy->veteran)) {
-        command->report.crashes++;
-        snprintf(command->failure, sizeof command->failure,
-                 code < 0 ? "was ended by signal %d" : "exited with status %d and no answer",
-                 code < 0 ? WTERMSIG(status) : code);
-    }
+    if (code != 0 || (copy->count == 1 && !copy->veteran))
+        count_crash(command, status, false);
     fail(command, copy, !copy->veteran);
     return EW_OK;
 }
 
-static void time_out(ew_command *command, ew_copy *copy) {
+static ew_status time_out(ew_command *command, ew_copy *copy, ew_error *error) {
+    if (copy->answered == copy->count || ew_child_has_failed(&copy->child))
+        return see_off(command, copy, 0, error);
+    accept_held(command, copy);
     ew_child_stop(&copy->child, 0);
-    if (copy->answered == copy->count) {
-        succeed(command, copy);
-        return;
-    }
     if (copy->count > 1) {
         command->largest_share = ew_min(command->largest_share, copy->count / 2);
     } else {
@@ -135,6 +172,40 @@ static void time_out(ew_command *command, ew_copy *copy) {
                  "gave no answer within the time-out of %.3g s", time_limit(command));
     }
     fail(command, copy, true);
+    return EW_OK;
+}
+
+/* Whether a copy that has answered, and has no further point to take, is unlikely to fail now. */
+static bool has_settled(ew_command *command, const ew_copy *copy, double silence) {
+    if (command->leaves && !command->stays)
+        return silence > time_limit(command);
+    command->restless |= command->stays && silence > EXIT_SECONDS;
+    if (command->restless || silence > EXIT_SECONDS)
+        return true;
+    return (command->stays || silence > FIRST_REST_SECONDS) && ew_process_rests(copy->child.id);
+}
+
+static ew_status await_rest(ew_command *command, ew_copy *copy, double silence, ew_error *error) {
+    if (!copy->held.count || command->errand_count)
+        return EW_OK;
+    /* What it left running may keep its output open. */
+    if (ew_child_has_failed(&copy->child))
+        return see_off(command, copy, 0, error);
+    if (has_settled(command, copy, silence))
+        accept_held(command, copy);
+    return EW_OK;
+}
+
+void ew_copy_dismiss(ew_command *command, ew_copy *copy) {
+    if (copy->held.count &&
+        (copy->count ? has_moved_on(copy) : command->stays && ew_process_rests(copy->child.id)))
+        accept_held(command, copy);
+    if (!copy->count && !copy->held.count)
+        return;
+    ew_command_blank(command, copy->held.first, copy->held.count);
+    ew_command_blank(command, copy->first, copy->count);
+    ew_child_stop(&copy->child, 0);
+    copy->count = copy->answered = copy->held.count = 0;
 }
 
 ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_error *error) {
@@ -143,14 +214,14 @@ ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_erro
         return EW_FAIL_MEMORY(error);
     EW_TRY(take_lines(command, copy, now, error));
     if (child->ended)
-        return see_off(command, copy, error);
-    if (copy->count == 0)
-        return EW_OK;
+        return see_off(command, copy, EXIT_SECONDS, error);
     double silence = now - copy->since;
+    if (copy->count && child->input >= 0 && copy->answered == copy->count)
+        hold(command, copy);
+    if (copy->count == 0)
+        return await_rest(command, copy, silence, error);
     bool may_close = child->input >= 0 && !ew_child_has_queue(child) && !copy->veteran;
-    if (child->input >= 0 && copy->answered == copy->count) {
-        succeed(command, copy);
-    } else if (may_close && command->manner == EW_MANNER_WAITS) {
+    if (may_close && command->manner == EW_MANNER_WAITS) {
         ew_child_close_input(child);
         copy->since = now;
     } else if (may_close && command->manner == EW_MANNER_UNKNOWN && silence > patience(command)) {
@@ -158,7 +229,7 @@ ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_erro
         copy->silence = silence;
         copy->since = now;
     } else if (silence > time_limit(command)) {
-        time_out(command, copy);
+        return time_out(command, copy, error);
     }
     return EW_OK;
 }

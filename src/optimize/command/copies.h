@@ -2,7 +2,10 @@
  *
  * A program that flushes each answer keeps running, and gets a point at a time. Many answer only
  * once their input ends, because they buffer it or their output; those get their share of a batch
- * and then the end of the input. Which kind it is shows in whether it answers within a moment. */
+ * and then the end of the input. Which kind it is shows in whether it answers within a moment.
+ *
+ * A solver that fails often prints a number first. So an answer is held until its copy exits with
+ * status 0, reads its next point or, if there is none, comes to rest. */
 #ifndef EW_OPTIMIZE_COMMAND_COPIES_H
 #define EW_OPTIMIZE_COMMAND_COPIES_H
 
@@ -11,20 +14,21 @@
 
 typedef enum ew_manner { EW_MANNER_UNKNOWN, EW_MANNER_TALKS, EW_MANNER_WAITS } ew_manner;
 
-typedef struct ew_copy {
-    ew_child child;
-    size_t first, count; /* its points, which follow each other in the batch */
-    size_t answered;
-    double since;   /* its last sign of life */
-    double silence; /* how long it had been silent when its input was closed to test it; else 0 */
-    bool veteran;   /* it has answered earlier points */
-} ew_copy;
-
-/* A stretch of points that waits for a copy. */
+/* A stretch of points in the batch. */
 typedef struct ew_errand {
     size_t first, count;
     bool singly;
 } ew_errand;
+
+typedef struct ew_copy {
+    ew_child child;
+    size_t first, count; /* its points, which follow each other in the batch */
+    size_t answered;
+    ew_errand held; /* the points before, whose answers do not count yet */
+    double since;   /* its last sign of life */
+    double silence; /* how long it had been silent when its input was closed to test it; else 0 */
+    bool veteran;   /* it has answered earlier points */
+} ew_copy;
 
 struct ew_command {
     const ew_optimize_problem *problem;
@@ -40,19 +44,24 @@ struct ew_command {
     ew_manner manner;
     double moment, longest_wait;
     size_t largest_share;
-    bool has_answered, warned;
+    bool has_spoken, has_answered; /* any answer, and one that counted */
+    bool stays, leaves; /* a copy has gone on to a second errand; has exited well instead */
+    bool restless;      /* copies keep busy between points, so their rest is not awaited */
+    bool warned;
     ew_command_report report;
     char failure[160];
 
     /* Of the batch: */
     double *outputs;
     uint32_t *tries;
-    ew_errand *errands; /* a stack */
+    ew_errand *errands; /* a stack of those that wait for a copy */
     size_t errand_count, left;
 };
 
 /* Takes in what a copy has said, and acts on its silence or its end. */
 ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_error *error);
+/* For a batch that is given up: blanks the points that the copy has not proved. */
+void ew_copy_dismiss(ew_command *command, ew_copy *copy);
 /* Sets the outputs of these points to NaN. */
 void ew_command_blank(const ew_command *command, size_t first, size_t count);
 

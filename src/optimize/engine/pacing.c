@@ -32,6 +32,9 @@ static double share_done(const ew_optimizer *optimizer, double evaluations) {
 bool ew_report_progress(void *context, double done, const char *warning) {
     ew_optimizer *optimizer = context;
     double now = ew_clock_seconds();
+    if (optimizer->asked && optimizer->scorer.command &&
+        ew_is_overdue(&optimizer->options, now - optimizer->started))
+        optimizer->out_of_time = optimizer->interrupted = true;
     if (!optimizer->options.progress || (!warning && now - optimizer->reported < REPORT_SECONDS))
         return !optimizer->interrupted;
     optimizer->reported = now;

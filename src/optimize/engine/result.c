@@ -14,6 +14,10 @@ typedef struct owned_optimum {
 static ew_status refuse_empty(const ew_optimizer *optimizer, ew_error *error) {
     const char *failure = ew_command_last_failure(optimizer->scorer.command);
     unsigned long long evaluations = ew_evaluations_made(optimizer);
+    if (optimizer->interrupted && optimizer->out_of_time)
+        return EW_FAIL(error, EW_INTERRUPTED,
+                       "time ran out before any point had a value; allow more --time, or check "
+                       "that the command answers");
     if (optimizer->interrupted)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted before any point had a value");
     if (evaluations == 0)

@@ -146,8 +146,23 @@ ew_status ew_score_batch(ew_scorer *scorer, const double *points, size_t count, 
     return work.given_up ? EW_FAIL(error, EW_INTERRUPTED, "interrupted") : EW_OK;
 }
 
+/* The batch under way gets a little longer, since only whole generations repeat and resume. */
+bool ew_is_overdue(const ew_optimize_options *options, double elapsed) {
+    return options->seconds > 0 && elapsed > options->seconds + fmax(1, options->seconds / 10);
+}
+
+typedef struct evaluation {
+    const ew_optimize_options *options;
+    double started;
+    bool out_of_time;
+} evaluation;
+
 static bool report_share(void *context, double done, const char *warning) {
-    const ew_optimize_options *options = context;
+    evaluation *work = context;
+    const ew_optimize_options *options = work->options;
+    work->out_of_time = ew_is_overdue(options, ew_clock_seconds() - work->started);
+    if (work->out_of_time)
+        return false;
     return !options->progress ||
            options->progress(&(ew_progress){EW_STAGE_SEARCHING, done, warning}, options->user);
 }
@@ -157,7 +172,7 @@ ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *p
                                size_t count, double *outputs, ew_command_report *report,
                                ew_error *error) {
     ew_optimize_problem settled = *problem;
-    ew_optimize_options watching = *options;
+    evaluation watching = {options, ew_clock_seconds(), false};
     EW_TRY(ew_settle_function(&settled, error));
     if (!ew_has_function(&settled))
         return EW_FAIL(error, EW_BAD_INPUT, "the problem has no function to evaluate");
@@ -171,6 +186,8 @@ ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *p
     if (status == EW_OK && count > 0)
         status = ew_score_batch(&scorer, points, count, outputs, error);
     status = ew_remote_close(&scorer, status, error);
+    if (status == EW_INTERRUPTED && watching.out_of_time)
+        ew_error_format(error, "time ran out before all points had a value; allow more --time");
     if (status == EW_OK && count > 0 && ew_command_tally(scorer.command).lost_points == count)
         status =
             EW_FAIL(error, EW_BAD_INPUT, "the command failed on every point; at the last it %s",

@@ -36,4 +36,7 @@ bool ew_scores_anywhere(const ew_scorer *scorer);
 bool ew_score_here(const ew_scorer *scorer, const double *points, size_t stride, size_t count,
                    double *outputs, ew_workspace *workspace);
 
+/* Whether a command's batch is to be given up, `elapsed` seconds into the run. */
+bool ew_is_overdue(const ew_optimize_options *options, double elapsed);
+
 #endif
