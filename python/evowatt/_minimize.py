@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from evowatt._library import Array
 from evowatt._objective import Objective
-from evowatt._optimizer import Optimizer, SearchOptions
+from evowatt._optimizer import AT_OR_BELOW_ZERO, Optimizer, SearchOptions, refuse_truth_values
 from evowatt._run import open_runtime
 
 if TYPE_CHECKING:
@@ -26,11 +26,14 @@ class _Bound:
 
     function: Function
     arguments: Sequence[Any] = ()
+    advice: str | None = None  # of a constraint: which number it should return
 
     def __call__(self, x: Array) -> Any:
         value = self.function(x, *self.arguments)
         if value is None:  # NumPy would take it for NaN
             raise TypeError(f"{self.function!r} returned None, and not a number")
+        if self.advice and not isinstance(value, float):
+            refuse_truth_values(value, f"{self.function!r} returned", self.advice)
         return np.array(value, float)  # a copy, as the function may reuse its array
 
 
@@ -66,12 +69,14 @@ def _over_rows(function: _Bound, batch: bool, spread: Map) -> Callable[[Array], 
 
 def _read_limit(given: Any, arguments: Sequence[Any], batch: bool, spread: Map) -> _Limit:
     if callable(given):
-        return _Limit(_over_rows(_Bound(given, arguments), batch, spread))
+        return _Limit(_over_rows(_Bound(given, arguments, AT_OR_BELOW_ZERO), batch, spread))
     if isinstance(given, dict):
-        values = _over_rows(_Bound(given["fun"], given.get("args", ())), False, spread)
+        advice = "that is met at 0 or above, as in SciPy, such as x[0] - 4 for x[0] >= 4"
+        values = _over_rows(_Bound(given["fun"], given.get("args", ()), advice), False, spread)
         limit = _Limit(values, 0.0, np.inf if given["type"] == "ineq" else 0.0)
     elif hasattr(given, "fun"):
-        limit = _Limit(_over_rows(_Bound(given.fun), False, spread), given.lb, given.ub)
+        advice = "that is met between lb and ub, such as x[0] with lb=4 for x[0] >= 4"
+        limit = _Limit(_over_rows(_Bound(given.fun, (), advice), False, spread), given.lb, given.ub)
     elif hasattr(given, "A"):
         limit = _Limit(lambda points: np.asarray(given.A @ points.T).T, given.lb, given.ub)
     else:
@@ -130,7 +135,7 @@ def minimize(
     batch : `fun` and plain constraints take a row for each of many points, and answer likewise.
     objectives : how many values `fun` gives.
     constraints : one or a list of: a function like `fun` whose values are met at 0 or below, or
-        SciPy's NonlinearConstraint, LinearConstraint or "ineq" dictionary.
+        SciPy's NonlinearConstraint, LinearConstraint or "ineq" dictionary. None may answer a bool.
     integrality : True for each variable that is a whole number.
     callback : gets the result so far after each generation; returning True stops the search.
     workers : a `map`, such as a pool's, that evaluates the points of a generation.

@@ -32,6 +32,7 @@ from evowatt._progress import Progress
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+AT_OR_BELOW_ZERO = "that is met at 0 or below, such as 4 - x[0] for x[0] >= 4"
 _MESSAGES = {
     "evaluations": "The budget of evaluations is spent.",
     "time": "The time limit was reached.",
@@ -203,6 +204,7 @@ class Optimizer:
         if constraints is not None or self._shape[2]:
             if constraints is None:
                 raise ValueError(f"tell needs the {self._shape[2]} constraints of each point too")
+            refuse_truth_values(constraints, "tell got")
             outputs = np.hstack(
                 [outputs, per_point("the constraints", constraints, self._shape[2])]
             )
@@ -223,6 +225,21 @@ class Optimizer:
     def _close(self) -> None:
         self._progress.__exit__()
         ffi.release(self._handle)
+
+
+def _holds_truth_value(values: Any) -> bool:
+    """It looks into lists, since NumPy would turn True beside a number into 1.0."""
+    if isinstance(values, list | tuple):
+        return any(map(_holds_truth_value, values))
+    array = np.asarray(values)
+    if array.dtype != object:
+        return bool(array.dtype == bool)
+    return any(isinstance(each, bool | np.bool_) for each in array.flat)
+
+
+def refuse_truth_values(values: Any, source: str, advice: str = AT_OR_BELOW_ZERO) -> None:
+    if _holds_truth_value(values):
+        raise TypeError(f"{source} True or False as a constraint; return a number {advice}")
 
 
 def per_point(name: str, values: ArrayLike, width: int) -> Array:

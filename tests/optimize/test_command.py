@@ -205,6 +205,12 @@ def test_python_is_made_to_flush(monkeypatch):
     assert document("optimize", "--command", line, *SMALL)["result"]["best"]["f"] == 1
 
 
+def test_true_or_false_is_no_constraint():
+    line = "while read x; do echo 1 True; done"
+    done = run("optimize", "--command", line, *SMALL, "--constraints", 1, "--retries", 0)
+    assert (done.returncode, "met at 0 or below" in done.stderr) == (2, True)
+
+
 def test_unmet_constraints_are_no_success():
     done = run(
         *arguments("flush limit", "--constraints", 1)[:3],

@@ -138,3 +138,30 @@ def test_tell_checks_its_rows():
         optimizer.tell(square(points))
     with pytest.raises(ValueError, match="waiting for outputs, not 1"):
         optimizer.tell([0], [0])
+
+
+@pytest.mark.parametrize(
+    ("constraint", "batch", "advice"),
+    [
+        (lambda x: x[0] >= 1, False, "0 or below"),
+        (lambda x: bool(x[0] >= 1), False, "0 or below"),
+        (lambda x: [x[1] - 1, x[0] >= 1], False, "0 or below"),
+        (lambda x: np.array([x[1] - 1, x[0] >= 1], object), False, "0 or below"),
+        (lambda x: x >= 1, True, "0 or below"),
+        ({"type": "ineq", "fun": lambda x: x[0] >= 1}, False, "0 or above"),
+        (NonlinearConstraint(lambda x: x[0] >= 1, -np.inf, 0), False, "lb and ub"),
+    ],
+)
+def test_true_or_false_is_no_constraint(constraint, batch, advice):
+    with pytest.raises(TypeError, match=f"True or False.*{advice}"):
+        minimize(square, BOX, constraints=constraint, batch=batch, evaluations=100)
+
+
+def test_tell_refuses_true_or_false_and_then_takes_whole_numbers():
+    optimizer = Optimizer(BOX, constraints=1, evaluations=500)
+    points = optimizer.ask()
+    with pytest.raises(TypeError, match="0 or below"):
+        optimizer.tell(square(points), points[:, 0] >= 1)
+    while len(points := optimizer.ask()):
+        optimizer.tell(square(points), np.where(points[:, 0] >= 1, 0, 1))
+    assert optimizer.result().x[0] >= 1

@@ -83,9 +83,13 @@ static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) 
             *letter = '?';
     char *end;
     strtod_l(line, &end, command->locale);
+    bool truth = strcasestr(line, "true") || strcasestr(line, "false");
+    const char *advice = truth && command->problem->constraints
+                             ? " (a constraint is a number that is met at 0 or below)"
+                         : end > line ? " (see --objectives and --constraints)"
+                                      : "";
     snprintf(command->failure, sizeof command->failure, "answered '%s' instead of %zu number%s%s",
-             shown, command->width, command->width == 1 ? "" : "s",
-             end > line ? " (see --objectives and --constraints)" : "");
+             shown, command->width, command->width == 1 ? "" : "s", advice);
     command->report.bad_answers++;
     accept_held(command, copy);
     ew_child_stop(&copy->child, 0);
