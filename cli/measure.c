@@ -144,7 +144,7 @@ static ew_status deliver(measure_job *job, ew_error *error) {
     if (job->out) {
         json_t *document = measure_json(job);
         char *text = json_dumps(document, JSON_INDENT(2));
-        status = save_text(job->out, text, "\n", error);
+        status = save_output(FIGURES_OUTPUT, job->out, text, error);
         free(text);
         json_decref(document);
     } else if (job->json) {
@@ -153,8 +153,8 @@ static ew_status deliver(measure_job *job, ew_error *error) {
     if (!job->json || status != EW_OK)
         print_summary(job);
     if (job->trace)
-        EW_TRY(save_text(job->trace_path, fflush(job->trace) == 0 ? job->trace_text : NULL, "",
-                         error));
+        EW_TRY(save_output(TRACE_OUTPUT, job->trace_path,
+                           fflush(job->trace) == 0 ? job->trace_text : NULL, error));
     return status;
 }
 
@@ -181,8 +181,8 @@ static ew_status hold_clocks(measure_job *job, ew_error *error) {
 
 static ew_status prepare(measure_job *job, ew_error *error) {
     EW_TRY(check_clocks(job, error));
-    EW_TRY(claim_output("--out", &job->out, job->rank_out, error));
-    EW_TRY(claim_output("--trace", &job->trace_path, job->rank_trace, error));
+    EW_TRY(claim_output(FIGURES_OUTPUT, &job->out, job->rank_out, error));
+    EW_TRY(claim_output(TRACE_OUTPUT, &job->trace_path, job->rank_trace, error));
     if (job->out && job->trace_path && strcmp(job->out, job->trace_path) == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--out and --trace need a file each");
     job->each_run = json_array();

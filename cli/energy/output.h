@@ -34,6 +34,7 @@ void print_sensors(const ew_meter *meter);
 
 /* The trace of the meter's last run as CSV; run 1 has the header before it. */
 void write_trace(FILE *stream, const ew_meter *meter, size_t run);
+#define TRACE_COLUMNS "run,seconds,measured_w,estimated_w" /* the sensors follow */
 
 /* Four digits and a unit, such as "12.35 kJ". */
 typedef struct figure_text {

@@ -108,7 +108,7 @@ static void write_watts(FILE *stream, double joules, double seconds) {
 void write_trace(FILE *stream, const ew_meter *meter, size_t run) {
     size_t sensors = ew_meter_sensor_count(meter);
     if (run == 1) {
-        fputs("run,seconds,measured_w,estimated_w", stream);
+        fputs(TRACE_COLUMNS, stream);
         for (size_t i = 0; i < sensors; i++) {
             fputc(',', stream);
             ew_csv_write_text(stream, ew_meter_sensor(meter, i).id);

@@ -9,7 +9,17 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "cli/energy/output.h"
 #include "evowatt/world.h"
+
+/* `start` is a scanf format that reaches its %n only in an output of that kind. */
+static const struct {
+    const char *option, *start, *end;
+} KINDS[] = {[FIGURES_OUTPUT] = {"--out",
+                                 " { \"format\" : %*[0-9] , \"evowatt\" : \"%*[^\"]\" , "
+                                 "\"command\" : \"measure\"%n",
+                                 "\n"},
+             [TRACE_OUTPUT] = {"--trace", TRACE_COLUMNS "%n", ""}};
 
 /* A link or a device, such as /dev/stderr, must be written to and not replaced. */
 static bool is_special(const char *path) {
@@ -24,7 +34,27 @@ static bool is_stream(const char *path) {
            (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode));
 }
 
-static ew_status check_output(const char *option, const char *path, ew_error *error) {
+static ew_status protect(output_kind kind, const char *path, ew_error *error) {
+    struct stat facts;
+    if (is_stream(path) || stat(path, &facts) != 0 || facts.st_size == 0)
+        return EW_OK;
+    char start[256] = "";
+    int matched = 0;
+    FILE *file = fopen(path, "re");
+    if (file && fread(start, 1, sizeof start - 1, file) > 0)
+        sscanf(start, KINDS[kind].start, &matched);
+    if (file)
+        fclose(file);
+    if (matched)
+        return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s exists and is no earlier output of 'measure %s'; choose another name, or "
+                   "remove that file",
+                   path, KINDS[kind].option);
+}
+
+static ew_status check_output(output_kind kind, const char *path, ew_error *error) {
+    const char *option = KINDS[kind].option;
     char folder[PATH_MAX];
     struct stat facts;
     snprintf(folder, sizeof folder, "%s", path);
@@ -34,14 +64,14 @@ static ew_status check_output(const char *option, const char *path, ew_error *er
     if (access(is_special(path) ? path : dirname(folder), W_OK) != 0)
         return EW_FAIL(error, EW_BAD_INPUT, "cannot write %s: %s; choose another %s", path,
                        strerror(errno), option);
-    return EW_OK;
+    return protect(kind, path, error);
 }
 
-ew_status claim_output(const char *option, const char **path, char own[PATH_MAX], ew_error *error) {
+ew_status claim_output(output_kind kind, const char **path, char own[PATH_MAX], ew_error *error) {
     const char *given = *path;
     if (!given)
         return EW_OK;
-    EW_TRY(check_output(option, given, error));
+    EW_TRY(check_output(kind, given, error));
     int rank = ew_launcher_place().rank;
     if (rank == 0 || is_stream(given))
         return EW_OK;
@@ -49,14 +79,16 @@ ew_status claim_output(const char *option, const char **path, char own[PATH_MAX]
     bool has_ending = dot && dot > given && dot[-1] != '/' && !strchr(dot, '/');
     int stem = (int)(has_ending ? (size_t)(dot - given) : strlen(given));
     if (snprintf(own, PATH_MAX, "%.*s.rank%d%s", stem, given, rank, given + stem) >= PATH_MAX)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a shorter name", option);
+        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a shorter name", KINDS[kind].option);
     *path = own;
-    return check_output(option, own, error);
+    return check_output(kind, own, error);
 }
 
-ew_status save_text(const char *path, const char *text, const char *end, ew_error *error) {
+ew_status save_output(output_kind kind, const char *path, const char *text, ew_error *error) {
+    const char *end = KINDS[kind].end;
     if (!text)
         return EW_FAIL_MEMORY(error);
+    EW_TRY(protect(kind, path, error));
     if (!is_special(path)) {
         ew_atomic_file file;
         EW_TRY(ew_atomic_file_open(&file, path, error));

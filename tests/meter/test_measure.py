@@ -134,9 +134,42 @@ def test_bad_usage_is_refused_before_the_command_runs(machine, options, status, 
     assert words in done.stderr
 
 
+@pytest.mark.parametrize("option", ["--out", "--trace"])
+@pytest.mark.parametrize("name", ["data", "link"])
+@pytest.mark.parametrize(
+    "text", ["run,seconds\n1,2\n", '{"format": 1, "evowatt": "0.1.0", "command": "select"}']
+)
+def test_another_file_is_never_replaced(machine, option, name, text):
+    (machine.folder / "data").write_text(text)
+    (machine.folder / "link").symlink_to("data")
+    done = machine.run("measure", option, name, "cat", "data")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"{name} exists" in done.stderr and "choose another name" in done.stderr
+    assert (machine.folder / "data").read_text() == text
+
+
+@pytest.mark.parametrize("option", ["--out", "--trace"])
+def test_a_file_that_the_command_makes_is_kept(machine, option):
+    done = machine.run("measure", option, "made", "sh", "-c", "echo mine > made")
+    assert (done.returncode, "Time:" in done.stderr) == (2, True)
+    assert (machine.folder / "made").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize(("option", "start"), [("--out", "{"), ("--trace", "run,")])
+def test_an_empty_file_an_earlier_output_and_a_device_are_written(machine, option, start):
+    file = machine.folder / "file"
+    file.touch()
+    for _ in range(2):
+        assert machine.run("measure", option, "file", "true").returncode == 0
+        assert file.read_text().startswith(start) and "stale" not in file.read_text()
+        file.write_text(file.read_text() + "stale")
+    assert machine.run("measure", option, "/dev/stdout", "true").stdout.startswith(start)
+    assert machine.run("measure", option, "/dev/null", "true").returncode == 0
+
+
 def test_a_link_is_written_through(machine):
     (machine.folder / "link").symlink_to("file")
-    (machine.folder / "file").write_text("old")
+    (machine.folder / "file").touch()
     machine.run("measure", "--out", "link", "true")
     assert json.loads((machine.folder / "file").read_text())["command"] == "measure"
 
