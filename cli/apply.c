@@ -141,13 +141,17 @@ static void print_outcome(const apply_job *job, FILE *stream) {
     print_class_report(stream, job->table.dataset, &prediction->report);
 }
 
-static ew_status save(const apply_job *job, const json_t *document, ew_error *error) {
+static ew_status stage(const apply_job *job, const json_t *document, ew_error *error) {
     char path[PATH_MAX];
     ew_atomic_file file;
-    EW_TRY(save_result(&job->folder, document, error));
-    EW_TRY(ew_atomic_file_open(&file, path_in_folder(&job->folder, PREDICTIONS, path), error));
+    EW_TRY(stage_result(&job->folder, document, error));
+    EW_TRY(ew_atomic_file_open(&file, staged_path(&job->folder, PREDICTIONS, path), error));
     write_predictions(job, file.stream);
-    EW_TRY(ew_atomic_file_commit(&file, error));
+    return ew_atomic_file_commit(&file, error);
+}
+
+static ew_status save(const apply_job *job, const json_t *document, ew_error *error) {
+    EW_TRY(publish_folder(&job->folder, stage(job, document, error), error));
     if (!job->table.run.quiet)
         fprintf(stderr, "Wrote %s, %s and report.html to %s.\n", PREDICTIONS, RESULT_FILE,
                 job->folder.path);

@@ -12,8 +12,9 @@
 #include "evowatt/world.h"
 #include "io/report/report.h"
 
-static const char CHECKPOINT[] = "checkpoint";
-const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html";
+#define STAGING "run.partial"
+const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html",
+           CHECKPOINT_FILE[] = "checkpoint";
 
 const option_spec search_folder_options[] = {
     {"out", "DIR", OPTION_TEXT, offsetof(output_folder, path),
@@ -22,13 +23,29 @@ const option_spec search_folder_options[] = {
     {"overwrite", NULL, OPTION_FLAG, offsetof(output_folder, overwrite), "replace the run in DIR"},
     {0}};
 
-/* What a run writes besides its checkpoint, the result first; NULL past the last. */
+/* What a run writes at its end, the result first; NULL past the last. */
 static const char *output_name(const output_folder *folder, size_t index) {
     return index == 0 ? RESULT_FILE : index == 1 ? REPORT_FILE : folder->outputs[index - 2];
 }
 
 static bool holds(const output_folder *folder, const char *name) {
     return faccessat(folder->lock, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static bool is_journal(const output_folder *folder, const char *name) {
+    return folder->journal && strcmp(name, folder->journal) == 0;
+}
+
+static const char *in_staging(const char *name, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, STAGING "/%s", name);
+    return path;
+}
+
+static void drop_staged(const output_folder *folder) {
+    char path[PATH_MAX];
+    for (size_t i = 0; output_name(folder, i); i++)
+        if (!is_journal(folder, output_name(folder, i)))
+            unlinkat(folder->lock, in_staging(output_name(folder, i), path), 0);
 }
 
 /* As mkdir -p. Opening the folder afterwards shows whether it worked. */
@@ -42,10 +59,14 @@ static bool make_folders(char *path) {
 }
 
 static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
-    folder->has_checkpoint = holds(folder, CHECKPOINT);
-    bool has_output = false;
+    char path[PATH_MAX];
+    folder->has_checkpoint =
+        holds(folder, CHECKPOINT_FILE) || holds(folder, in_staging(CHECKPOINT_FILE, path));
+    bool unfinished = folder->journal && holds(folder, in_staging(folder->journal, path));
+    bool has_output = unfinished;
     for (size_t i = 0; output_name(folder, i); i++)
         has_output |= holds(folder, output_name(folder, i));
+    folder->replaces = unfinished || (folder->overwrite && (has_output || folder->has_checkpoint));
     if (folder->overwrite || (folder->resume && folder->has_checkpoint))
         return EW_OK;
     if (folder->has_checkpoint)
@@ -85,6 +106,19 @@ static ew_status enter_rank_folder(output_folder *folder, ew_error *error) {
     return EW_OK;
 }
 
+static ew_status prepare_staging(output_folder *folder, ew_error *error) {
+    char path[PATH_MAX];
+    folder->staging = strdup(path_in_folder(folder, STAGING, path));
+    if (!folder->staging)
+        return EW_FAIL_MEMORY(error);
+    drop_staged(folder);
+    if (!folder->journal)
+        return EW_OK;
+    folder->journal_path =
+        strdup((folder->replaces ? staged_path : path_in_folder)(folder, folder->journal, path));
+    return folder->journal_path ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
 ew_status open_folder(output_folder *folder, const char *input, ew_error *error) {
     if (folder->resume && folder->overwrite)
         return EW_FAIL(error, EW_BAD_INPUT, "give --resume or --overwrite, not both");
@@ -92,7 +126,7 @@ ew_status open_folder(output_folder *folder, const char *input, ew_error *error)
         return folder->resume ? EW_FAIL(error, EW_BAD_INPUT, "--resume needs the run's --out DIR")
                               : EW_OK;
     EW_TRY(enter_rank_folder(folder, error));
-    char path[PATH_MAX - 32];
+    char path[PATH_MAX - 64];
     if (!*folder->path || snprintf(path, sizeof path, "%s", folder->path) >= (int)sizeof path)
         return EW_FAIL(error, EW_BAD_INPUT, "--out needs a folder's name, of ordinary length");
     folder->created = make_folders(path);
@@ -108,43 +142,72 @@ ew_status open_folder(output_folder *folder, const char *input, ew_error *error)
         return EW_FAIL(error, EW_BAD_INPUT, "another run is writing to %s; choose another --out",
                        path);
     }
-    if (asprintf(&folder->checkpoint, "%s/%s", path, CHECKPOINT) < 0) {
-        folder->checkpoint = NULL;
-        return EW_FAIL_MEMORY(error);
-    }
     if (would_replace(folder, input))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "the run would replace its own table %s; choose another --out", input);
-    return protect_earlier_run(folder, error);
+    EW_TRY(protect_earlier_run(folder, error));
+    return prepare_staging(folder, error);
 }
 
 void close_folder(output_folder *folder) {
+    /* These succeed only if the run left nothing there. */
+    if (folder->staging)
+        rmdir(folder->staging);
     if (folder->created)
-        rmdir(folder->path); /* succeeds only if the run left nothing */
+        rmdir(folder->path);
     if (folder->lock >= 0)
         close(folder->lock);
-    free(folder->checkpoint);
+    free(folder->staging);
+    free(folder->journal_path);
     free(folder->rank_path);
 }
 
-static void remove_outputs(const output_folder *folder) {
-    for (size_t i = 1; output_name(folder, i); i++)
-        unlinkat(folder->lock, output_name(folder, i), 0);
+const char *staged_path(const output_folder *folder, const char *name, char path[PATH_MAX]) {
+    mkdir(folder->staging, 0777); /* writing the file shows whether it worked */
+    snprintf(path, PATH_MAX, "%s/%s", folder->staging, name);
+    return path;
 }
 
-void clear_folder(const output_folder *folder) {
-    unlinkat(folder->lock, RESULT_FILE, 0);
-    remove_outputs(folder);
+ew_status stage_result(const output_folder *folder, const json_t *document, ew_error *error) {
+    char path[PATH_MAX];
+    EW_TRY(save_json(document, staged_path(folder, RESULT_FILE, path), error));
+    if (!ew_report_has_page(document))
+        return EW_OK;
+    return ew_report_save(document, RESULT_FILE, staged_path(folder, REPORT_FILE, path), error);
+}
+
+static ew_status fail_to_replace(const output_folder *folder, const char *name, ew_error *error) {
+    return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot replace %s/%s: %s; take the new files from %s",
+                   folder->path, name, strerror(errno), folder->staging);
+}
+
+static ew_status move_up(const output_folder *folder, const char *name, ew_error *error) {
+    char path[PATH_MAX];
+    if (renameat(folder->lock, in_staging(name, path), folder->lock, name) == 0 || errno == ENOENT)
+        return EW_OK;
+    return fail_to_replace(folder, name, error);
+}
+
+/* All old outputs go before any new one comes, so that a crash never mixes two runs. The result
+ * goes first and comes last, so that it marks a complete run. */
+ew_status publish_folder(const output_folder *folder, ew_status staged, ew_error *error) {
+    if (staged != EW_OK) {
+        drop_staged(folder);
+        return staged;
+    }
+    size_t count = 0;
+    for (const char *name; (name = output_name(folder, count)); count++)
+        if (!is_journal(folder, name) && unlinkat(folder->lock, name, 0) != 0 && errno != ENOENT)
+            return fail_to_replace(folder, name, error);
+    if (folder->journal)
+        EW_TRY(move_up(folder, folder->journal, error));
+    while (count-- > 0)
+        EW_TRY(move_up(folder, output_name(folder, count), error));
+    return EW_OK;
 }
 
 ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error) {
-    char path[PATH_MAX];
-    EW_TRY(save_json(document, path_in_folder(folder, RESULT_FILE, path), error));
-    /* If a later write fails, no file of another result may stay beside this one. */
-    remove_outputs(folder);
-    if (!ew_report_has_page(document))
-        return EW_OK;
-    return ew_report_save(document, RESULT_FILE, path_in_folder(folder, REPORT_FILE, path), error);
+    return publish_folder(folder, stage_result(folder, document, error), error);
 }
 
 const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]) {

@@ -1,4 +1,5 @@
-/* The folder of --out. */
+/* The folder of --out. A run's files gather in a subfolder, and take the place of the earlier run's
+ * only when all are whole. */
 #ifndef EW_CLI_FOLDER_H
 #define EW_CLI_FOLDER_H
 
@@ -12,14 +13,17 @@ typedef struct output_folder {
     const char *path; /* NULL for none */
     bool resume, overwrite;
     const char *const *outputs; /* besides the result and its report; ends with NULL */
+    const char *journal;        /* NULL, or the file that the run rewrites as it goes */
     int lock;
     bool created;
-    char *checkpoint;
+    char *staging;
+    char *journal_path; /* in `staging` as long as an earlier run has to be kept */
+    bool replaces;
     bool has_checkpoint;
     char *rank_path;
 } output_folder;
 
-extern const char RESULT_FILE[], REPORT_FILE[];
+extern const char RESULT_FILE[], REPORT_FILE[], CHECKPOINT_FILE[];
 
 /* Takes an output_folder. */
 extern const option_spec search_folder_options[];
@@ -29,9 +33,14 @@ extern const option_spec search_folder_options[];
 ew_status open_folder(output_folder *folder, const char *input, ew_error *error);
 void close_folder(output_folder *folder);
 
-/* Removes the results of the run that is being replaced. */
-void clear_folder(const output_folder *folder);
-/* Writes the result and its report, and removes the outputs that belong to an earlier one. */
+/* Where to write an output until publish_folder. Returns `path`. */
+const char *staged_path(const output_folder *folder, const char *name, char path[PATH_MAX]);
+/* Stages the result and its report. */
+ew_status stage_result(const output_folder *folder, const json_t *document, ew_error *error);
+/* `staged` tells how the writing went. After a failure, the staged outputs are dropped and that
+ * status is returned; else they replace the earlier run. */
+ew_status publish_folder(const output_folder *folder, ew_status staged, ew_error *error);
+/* Both steps, for a run without other outputs. */
 ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error);
 /* Returns `path`. */
 const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]);

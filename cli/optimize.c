@@ -91,7 +91,7 @@ static ew_status open_document(const optimize_job *job, json_t *result, json_t *
     if (job->run.json)
         write_json(*document, stdout);
     fflush(stdout);
-    return job->folder.path ? save_result(&job->folder, *document, error) : EW_OK;
+    return job->folder.path ? stage_result(&job->folder, *document, error) : EW_OK;
 }
 
 /* The result is printed before the folder is written, so a full disk loses nothing. */
@@ -107,9 +107,10 @@ static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_
         status = open_document(job, optimum_json(job, optimum),
                                optimize_run_json(job, &optimum->command), &document, error);
     json_decref(document);
-    EW_TRY(status);
     if (job->folder.path)
-        EW_TRY(write_optimum(job, optimum, error));
+        status = publish_folder(
+            &job->folder, status == EW_OK ? write_optimum(job, optimum, error) : status, error);
+    EW_TRY(status);
     if (job->folder.path && !job->run.quiet)
         fprintf(stderr, "Wrote result.json, report.html, solutions.csv and history.csv to %s.\n",
                 job->folder.path);
@@ -126,12 +127,9 @@ static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_
 
 static ew_status search(optimize_job *job, ew_error *error) {
     ew_optimize_options *options = &job->options;
-    options->checkpoint = job->folder.checkpoint;
+    options->checkpoint = job->folder.journal_path;
     options->resume = job->folder.resume && job->folder.has_checkpoint;
     EW_TRY(ew_optimizer_new(job->run.runtime, &job->problem, options, &job->optimizer, error));
-    /* The checkpoint is this run's by now, so another run's results must not stay beside it. */
-    if (job->folder.overwrite && job->folder.path)
-        clear_folder(&job->folder);
     if (job->folder.resume && !job->run.quiet)
         fprintf(stderr,
                 options->resume ? "Resuming the run in %s.\n"
@@ -180,13 +178,17 @@ static ew_status evaluate(optimize_job *job, ew_error *error) {
     status = open_document(job, values_json(job, outputs), optimize_run_json(job, &command),
                            &document, error);
     json_decref(document);
-    return status == EW_OK && job->folder.path ? write_values(job, outputs, error) : status;
+    if (!job->folder.path)
+        return status;
+    return publish_folder(&job->folder,
+                          status == EW_OK ? write_values(job, outputs, error) : status, error);
 }
 
 static ew_status optimize(optimize_job *job, ew_error *error) {
     job->options.progress = on_progress;
     job->options.user = job;
     EW_TRY(open_problem(job, error));
+    job->folder.journal = job->evaluate ? NULL : CHECKPOINT_FILE;
     EW_TRY(open_folder(&job->folder, job->evaluate ? job->evaluate : job->starts, error));
     EW_TRY(open_search_run(&job->run, error));
     return (job->evaluate ? evaluate : search)(job, error);

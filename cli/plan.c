@@ -122,12 +122,15 @@ static ew_status check_request(const plan_job *job, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status save_outputs(const plan_job *job, const json_t *document, ew_error *error) {
+static ew_status stage(const plan_job *job, const json_t *document, ew_error *error) {
     char path[PATH_MAX];
-    if (job->folder.path) {
-        EW_TRY(save_result(&job->folder, document, error));
-        EW_TRY(ew_model_save(job->model, path_in_folder(&job->folder, MODEL_FILE, path), error));
-    }
+    EW_TRY(stage_result(&job->folder, document, error));
+    return ew_model_save(job->model, staged_path(&job->folder, MODEL_FILE, path), error);
+}
+
+static ew_status save_outputs(const plan_job *job, const json_t *document, ew_error *error) {
+    if (job->folder.path)
+        EW_TRY(publish_folder(&job->folder, stage(job, document, error), error));
     return job->saved_path ? ew_model_save(job->model, job->saved_path, error) : EW_OK;
 }
 

@@ -85,7 +85,8 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, e
     json_t *document = json_document("select", selection_json(&result), table_run_json(table));
     ew_status status = document ? EW_OK : EW_FAIL_MEMORY(error);
     if (document && job->folder.path)
-        status = write_folder(&job->folder, &result, document, error);
+        status = publish_folder(&job->folder,
+                                stage_selection(&job->folder, &result, document, error), error);
     if (!table->run.json)
         print_summary(&result, &table->run);
     else if (document)
@@ -112,17 +113,13 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, e
 
 static bool on_progress(const ew_progress *progress, void *user) {
     select_job *job = user;
-    /* The checkpoint is this run's by now, so another run's results must not stay beside it. */
-    if (job->folder.overwrite && job->folder.path)
-        clear_folder(&job->folder);
-    job->folder.overwrite = false;
     return show_progress(&job->display, progress);
 }
 
 static ew_status search(select_job *job, ew_error *error) {
     ew_select_options options = job->options;
     options.fitness = job->table.fitness;
-    options.checkpoint = job->folder.checkpoint;
+    options.checkpoint = job->folder.journal_path;
     options.resume = job->folder.resume && job->folder.has_checkpoint;
     options.progress = on_progress;
     options.user = job;
@@ -168,8 +165,9 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
 }
 
 ew_status command_select(int count, char **arguments, ew_error *error) {
-    select_job job = {.options = ew_select_defaults(),
-                      .folder = {.outputs = SELECT_OUTPUTS, .lock = -1}};
+    select_job job = {
+        .options = ew_select_defaults(),
+        .folder = {.outputs = SELECT_OUTPUTS, .journal = CHECKPOINT_FILE, .lock = -1}};
     job.options.max_cost = -1; /* not given */
     const option_group groups[] = {{"The table", table_options, &job.table},
                                    {"The panel", panel_options, &job},

@@ -83,9 +83,6 @@ static ew_status deliver(tune_job *job, double seconds, ew_error *error) {
         write_json(document, stdout);
     else
         print_tuning(job);
-    /* Saving a result removes the outputs beside it, but these samples are its own. */
-    static const char *const none[] = {NULL};
-    job->folder.outputs = none;
     ew_status status = job->folder.path ? save_result(&job->folder, document, error) : EW_OK;
     json_decref(document);
     if (status == EW_OK && job->folder.path && !job->quiet)
@@ -126,7 +123,7 @@ ew_status command_tune(int count, char **arguments, ew_error *error) {
     tune_job job = {.repeat = 2,
                     .confirm = 5,
                     .request = NO_GOAL_REQUEST,
-                    .folder = {.outputs = outputs, .lock = -1},
+                    .folder = {.outputs = outputs, .journal = SAMPLES_FILE, .lock = -1},
                     .discard = -1};
     const option_group groups[] = {{"The goal", goal_options, &job.request},
                                    {"The knobs", knob_options, &job},
@@ -140,9 +137,10 @@ ew_status command_tune(int count, char **arguments, ew_error *error) {
         read_command(&job, line.operands);
         status = tune(&job, error);
     }
-    if (status != EW_OK && job.folder.path && job.samples.count)
-        fprintf(stderr, "The samples so far are in %s/%s, for 'evowatt plan'.\n", job.folder.path,
-                SAMPLES_FILE);
+    if (status != EW_OK && job.folder.path && job.samples.count &&
+        access(job.folder.journal_path, F_OK) == 0)
+        fprintf(stderr, "The samples so far are in %s, for 'evowatt plan'.\n",
+                job.folder.journal_path);
     close_job(&job);
     ew_arena_free(&line.lists);
     if (status == EW_INTERRUPTED)

@@ -42,10 +42,10 @@ static void write_solutions(const ew_optimum *optimum, FILE *stream) {
 ew_status write_optimum(const optimize_job *job, const ew_optimum *optimum, ew_error *error) {
     char path[PATH_MAX];
     ew_atomic_file file;
-    EW_TRY(ew_atomic_file_open(&file, path_in_folder(&job->folder, SOLUTIONS, path), error));
+    EW_TRY(ew_atomic_file_open(&file, staged_path(&job->folder, SOLUTIONS, path), error));
     write_solutions(optimum, file.stream);
     EW_TRY(ew_atomic_file_commit(&file, error));
-    EW_TRY(ew_atomic_file_open(&file, path_in_folder(&job->folder, HISTORY, path), error));
+    EW_TRY(ew_atomic_file_open(&file, staged_path(&job->folder, HISTORY, path), error));
     fprintf(file.stream, "evaluations,%s\n", optimum->objectives > 1 ? "hypervolume" : "best");
     for (const ew_milestone *at = optimum->history; at < optimum->history + optimum->history_count;
          at++)
@@ -65,7 +65,7 @@ void print_values(const optimize_job *job, const double *outputs, char separator
 ew_status write_values(const optimize_job *job, const double *outputs, ew_error *error) {
     char path[PATH_MAX];
     ew_atomic_file file;
-    EW_TRY(ew_atomic_file_open(&file, path_in_folder(&job->folder, VALUES, path), error));
+    EW_TRY(ew_atomic_file_open(&file, staged_path(&job->folder, VALUES, path), error));
     write_names('f', job->problem.objectives, true, file.stream);
     write_names('g', job->problem.constraints, false, file.stream);
     fputc('\n', file.stream);

@@ -67,19 +67,15 @@ static ew_status save(const schedule_job *job, const char *path, job_writer *wri
     return EW_FAIL_MEMORY(error);
 }
 
-static ew_status fill_folder(const schedule_job *job, ew_error *error) {
+static ew_status stage(const schedule_job *job, ew_error *error) {
     const output_folder *folder = &job->folder;
     char path[PATH_MAX];
-    EW_TRY(save(job, path_in_folder(folder, RESULT_FILE, path), write_result, error));
-    /* If a later write fails, no file of another result may stay beside this one. */
-    unlinkat(folder->lock, REPORT_FILE, 0);
-    for (const char *const *name = OUTPUTS; *name; name++)
-        unlinkat(folder->lock, *name, 0);
-    EW_TRY(save(job, path_in_folder(folder, PLACEMENTS_FILE, path), write_placements_csv, error));
-    EW_TRY(save(job, path_in_folder(folder, SERVERS_FILE, path), write_servers_csv, error));
+    EW_TRY(save(job, staged_path(folder, RESULT_FILE, path), write_result, error));
+    EW_TRY(save(job, staged_path(folder, PLACEMENTS_FILE, path), write_placements_csv, error));
+    EW_TRY(save(job, staged_path(folder, SERVERS_FILE, path), write_servers_csv, error));
     json_t *document = result_for_page(job);
     ew_status status = document ? ew_report_save(document, RESULT_FILE,
-                                                 path_in_folder(folder, REPORT_FILE, path), error)
+                                                 staged_path(folder, REPORT_FILE, path), error)
                                 : EW_FAIL_MEMORY(error);
     json_decref(document);
     return status;
@@ -94,7 +90,7 @@ static bool uses_power_limits(const schedule_job *job) {
 
 ew_status write_outputs(const schedule_job *job, ew_error *error) {
     if (job->folder.path)
-        EW_TRY(fill_folder(job, error));
+        EW_TRY(publish_folder(&job->folder, stage(job, error), error));
     EW_TRY(save(job, job->saved_tasks, write_tasks_csv, error));
     EW_TRY(save(job, job->slurm.path, write_slurm, error));
     if (job->audit.late_count > 0)

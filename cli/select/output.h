@@ -30,8 +30,8 @@ void print_held_out(const select_result *result);
 /* tables.c: the names of all that select writes into --out, and the writing. */
 extern const char *const SELECT_OUTPUTS[];
 extern const char MODEL_FILE[];
-ew_status write_folder(const output_folder *folder, const select_result *result,
-                       const json_t *document, ew_error *error);
+ew_status stage_selection(const output_folder *folder, const select_result *result,
+                          const json_t *document, ew_error *error);
 /* Without feature groups, the feature's. */
 const char *group_name(const select_result *result, uint32_t group);
 uint32_t folds_that_chose(const ew_held_out *held_out, uint32_t group);

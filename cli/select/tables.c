@@ -97,17 +97,17 @@ static ew_status write_table(const char *path, void (*write)(const select_result
     return ew_atomic_file_commit(&file, error);
 }
 
-ew_status write_folder(const output_folder *folder, const select_result *result,
-                       const json_t *document, ew_error *error) {
+ew_status stage_selection(const output_folder *folder, const select_result *result,
+                          const json_t *document, ew_error *error) {
     const ew_front_point *selected = result->selection->selected;
     char path[PATH_MAX];
-    EW_TRY(save_result(folder, document, error));
+    EW_TRY(stage_result(folder, document, error));
     if (result->selection->frozen.size)
-        EW_TRY(ew_panel_file_write(path_in_folder(folder, MODEL_FILE, path), result->dataset,
+        EW_TRY(ew_panel_file_write(staged_path(folder, MODEL_FILE, path), result->dataset,
                                    selected->features, selected->size, result->selection->frozen,
                                    error));
-    EW_TRY(write_table(path_in_folder(folder, PANEL, path), write_panel, result, error));
-    EW_TRY(write_table(path_in_folder(folder, FRONT, path), write_front, result, error));
+    EW_TRY(write_table(staged_path(folder, PANEL, path), write_panel, result, error));
+    EW_TRY(write_table(staged_path(folder, FRONT, path), write_front, result, error));
     return ew_dataset_write_csv(result->dataset, selected->features, selected->size,
-                                path_in_folder(folder, REDUCED, path), error);
+                                staged_path(folder, REDUCED, path), error);
 }

@@ -126,12 +126,7 @@ void show_trial(const tune_job *job, const char *stage, const char *name, const 
 
 /* After every run, so that a sweep which is cut short loses nothing. */
 static ew_status save_samples(tune_job *job, ew_error *error) {
-    char path[PATH_MAX];
-    if (!job->folder.path)
-        return EW_OK;
-    if (job->samples.count == 1)
-        clear_folder(&job->folder);
-    return write_samples(&job->samples, path_in_folder(&job->folder, SAMPLES_FILE, path), error);
+    return job->folder.path ? write_samples(&job->samples, job->folder.journal_path, error) : EW_OK;
 }
 
 ew_status take_samples(tune_job *job, ew_error *error) {

@@ -89,7 +89,7 @@ def start_and_wait(table, folder, *arguments, larger_than=20000):
         stderr=subprocess.PIPE,
         text=True,
     )
-    checkpoint = folder / "checkpoint"
+    checkpoint = folder / ("run.partial/checkpoint" if "--overwrite" in arguments else "checkpoint")
     while not (checkpoint.exists() and checkpoint.stat().st_size > larger_than):
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.005)
@@ -152,7 +152,7 @@ def test_ctrl_c_keeps_the_best_so_far(table, tmp_path, request_to_stop):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 @pytest.mark.parametrize(
@@ -271,7 +271,7 @@ def test_a_full_disk_loses_no_result(table, tmp_path):
     assert (done.returncode, "free some space" in done.stderr) == (1, True)
     expected = select(table)
     assert json.loads(done.stdout)["result"] == expected
-    assert sorted(contents(tmp_path / "out")) == ["checkpoint"]
+    assert os.listdir(tmp_path / "out") == ["checkpoint"]
     assert select(table, "--out", tmp_path / "out", "--resume") == expected
     with open("/dev/full", "w") as full:
         done = run("select", table, "--target", "y", *SHORT, stdout=full)
@@ -320,9 +320,10 @@ def test_overwriting_never_mixes_two_runs_or_replaces_the_input(table, tmp_path)
     select(table, "--out", out, "--folds", 0, "--islands", 1, "--resamples", 0)
     done = run("select", out / "reduced.csv", "--target", "y", "--out", out, "--overwrite")
     assert (done.returncode, "its own table" in done.stderr) == (2, True)
+    before = contents(out)
     process = start_and_wait(
         table, out, "--target", "y", "--time", 60, "--overwrite", larger_than=200000
     )
     process.kill()
     process.communicate()
-    assert "result.json" not in contents(out)
+    assert contents(out) == before
