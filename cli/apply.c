@@ -11,6 +11,7 @@
 #include "io/csv_cell.h"
 #include "io/notes.h"
 #include "io/number.h"
+#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt apply RUN TABLE [OPTIONS]\n\n"
@@ -50,10 +51,8 @@ static void write_predictions(const apply_job *job, FILE *stream) {
     uint32_t shares = prediction->probabilities ? prediction->classes : 0;
     fputs(target ? "row,prediction,observed" : "row,prediction", stream);
     for (uint32_t class = 0; class < shares; class ++) {
-        char title[300];
-        snprintf(title, sizeof title, "p_%s", ew_show(ew_dataset_class_name(dataset, class)).text);
         fputc(',', stream);
-        ew_csv_write_text(stream, title);
+        ew_csv_write_title(stream, "p_", ew_dataset_class_name(dataset, class));
     }
     for (size_t row = 0; row < prediction->rows; row++) {
         fputc('\n', stream);
@@ -154,7 +153,7 @@ static ew_status save(const apply_job *job, const json_t *document, ew_error *er
     EW_TRY(publish_folder(&job->folder, stage(job, document, error), error));
     if (!job->table.run.quiet)
         fprintf(stderr, "Wrote %s, %s and report.html to %s.\n", PREDICTIONS, RESULT_FILE,
-                job->folder.path);
+                ew_show_path(job->folder.path).text);
     return EW_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/mapping_report.h"
 #include "cli/optimize/job.h"
 #include "cli/optimize/watchdog.h"
+#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt optimize --problem NAME [--dim D] [OPTIONS]\n"
@@ -113,7 +114,7 @@ static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_
     EW_TRY(status);
     if (job->folder.path && !job->run.quiet)
         fprintf(stderr, "Wrote result.json, report.html, solutions.csv and history.csv to %s.\n",
-                job->folder.path);
+                ew_show_path(job->folder.path).text);
     if (optimum->stop == EW_STOP_INTERRUPTED)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
                        job->folder.path ? "Add --resume to go on."
@@ -134,7 +135,7 @@ static ew_status search(optimize_job *job, ew_error *error) {
         fprintf(stderr,
                 options->resume ? "Resuming the run in %s.\n"
                                 : "No checkpoint is in %s yet, so the run starts.\n",
-                job->folder.path);
+                ew_show_path(job->folder.path).text);
     start_progress(&job->display, &job->run);
     begin_work(&job->run);
     expect_progress(job, true);

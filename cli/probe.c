@@ -4,6 +4,7 @@
 #include "cli/energy/output.h"
 #include "cli/folder.h"
 #include "cli/probe/output.h"
+#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt probe [OPTIONS]\n\n"
@@ -52,7 +53,8 @@ static ew_status show(const probe_job *job, const json_t *document, ew_error *er
         return EW_OK;
     EW_TRY(save_result(&job->folder, document, error));
     if (!job->quiet)
-        fprintf(stderr, "Wrote %s and %s to %s.\n", RESULT_FILE, REPORT_FILE, job->folder.path);
+        fprintf(stderr, "Wrote %s and %s to %s.\n", RESULT_FILE, REPORT_FILE,
+                ew_show_path(job->folder.path).text);
     return EW_OK;
 }
 

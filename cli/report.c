@@ -6,6 +6,7 @@
 #include "cli/folder.h"
 #include "evowatt/report.h"
 #include "io/report/report.h"
+#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt report DIR [OPTIONS]\n\n"
@@ -67,7 +68,7 @@ static ew_status write_report(const report_job *job, const char *source, ew_erro
         EW_TRY(protect(job, result, page, error));
     EW_TRY(ew_report_write(result, page, error));
     if (!job->quiet)
-        fprintf(stderr, "Wrote %s.\n", page);
+        fprintf(stderr, "Wrote %s.\n", ew_show_path(page).text);
     return EW_OK;
 }
 

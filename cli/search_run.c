@@ -76,8 +76,9 @@ void report_failed_workers(search_run *run, const char *prefix) {
         ew_worker_report worker = ew_runtime_worker_report(run->runtime, i);
         if (!worker.failure || run->reported_workers >> i & 1)
             continue;
-        fprintf(stderr, "%sevowatt: warning: %s is out of use, and others do its work: %s\n",
-                prefix, worker.id, worker.failure);
+        fputs(prefix, stderr);
+        fprintf(stderr, "evowatt: warning: %s is out of use, and others do its work: %s\n",
+                worker.id, worker.failure);
         run->reported_workers |= (uint64_t)1 << i;
     }
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/select/output.h"
+#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
@@ -98,7 +99,7 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, e
     if (job->folder.path && !table->run.quiet)
         fprintf(stderr, "Wrote result.json, report.html, panel.csv, front.csv%s to %s.\n%s",
                 selection->frozen.size ? ", reduced.csv and model" : " and reduced.csv",
-                job->folder.path,
+                ew_show_path(job->folder.path).text,
                 selection->options.model == EW_MODEL_KNN
                     ? "The model holds the rows' selected features and targets; that of another "
                       "--model "
@@ -127,7 +128,7 @@ static ew_status search(select_job *job, ew_error *error) {
         fprintf(stderr,
                 options.resume ? "Resuming the run in %s.\n"
                                : "No checkpoint is in %s yet, so the run starts.\n",
-                job->folder.path);
+                ew_show_path(job->folder.path).text);
     start_progress(&job->display, &job->table.run);
     begin_work(&job->table.run);
     ew_selection *selection;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/tune/job.h"
+#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt tune [OPTIONS] -- COMMAND [ARGUMENT...]\n\n"
@@ -87,7 +88,7 @@ static ew_status deliver(tune_job *job, double seconds, ew_error *error) {
     json_decref(document);
     if (status == EW_OK && job->folder.path && !job->quiet)
         fprintf(stderr, "Wrote %s, %s and %s to %s.\n", RESULT_FILE, REPORT_FILE, SAMPLES_FILE,
-                job->folder.path);
+                ew_show_path(job->folder.path).text);
     return status;
 }
 
@@ -140,7 +141,7 @@ ew_status command_tune(int count, char **arguments, ew_error *error) {
     if (status != EW_OK && job.folder.path && job.samples.count &&
         access(job.folder.journal_path, F_OK) == 0)
         fprintf(stderr, "The samples so far are in %s, for 'evowatt plan'.\n",
-                job.folder.journal_path);
+                ew_show_path(job.folder.journal_path).text);
     close_job(&job);
     ew_arena_free(&line.lists);
     if (status == EW_INTERRUPTED)

@@ -199,5 +199,5 @@ def set_checkpoint(options: Any, loans: Loans, path: Path | None, resume: bool) 
         raise ValueError("resume needs a checkpoint")
     exists = path is not None and os.path.exists(path)
     if exists and not resume:
-        raise FileExistsError(f"{path} exists; go on from it with resume=True, or remove it")
+        raise FileExistsError(f"{str(path)!r} exists; go on from it with resume=True, or remove it")
     options.checkpoint, options.resume = loans.text(path), exists

@@ -2,6 +2,9 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+#include "base/mask.h"
 
 void ew_error_format(ew_error *error, const char *format, ...) {
     if (!error)
@@ -10,6 +13,7 @@ void ew_error_format(ew_error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    ew_mask_controls(error->message, strlen(error->message), strchr(format, '\n') != NULL);
 }
 
 const char *ew_version(void) {

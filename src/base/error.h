@@ -3,6 +3,7 @@
 
 #include "evowatt/status.h"
 
+/* The message is safe to print, and is one line unless `format` has several. */
 void ew_error_format(ew_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

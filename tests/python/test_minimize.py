@@ -165,3 +165,12 @@ def test_tell_refuses_true_or_false_and_then_takes_whole_numbers():
     while len(points := optimizer.ask()):
         optimizer.tell(square(points), np.where(points[:, 0] >= 1, 0, 1))
     assert optimizer.result().x[0] >= 1
+
+
+def test_a_file_name_in_an_error_cannot_steer_the_terminal(tmp_path):
+    path = tmp_path / "a\x1b[2J\u202e\n"
+    path.write_text("no checkpoint")
+    for resume, kind in [(True, ValueError), (False, FileExistsError)]:
+        with pytest.raises(kind, match="2J") as raised:
+            minimize(square, BOX, checkpoint=path, resume=resume)
+        assert str(raised.value).isprintable()

@@ -1,0 +1,12 @@
+/* Keeps text from steering a terminal. */
+#ifndef EW_BASE_MASK_H
+#define EW_BASE_MASK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Puts '?' for each byte of a control character, of a Unicode direction character, and of broken
+ * UTF-8. With `layout`, line feeds and tabs stay. */
+void ew_mask_controls(char *text, size_t length, bool layout);
+
+#endif
