@@ -3,6 +3,7 @@
 import argparse
 import csv
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,10 @@ REFERENCE = "Elastic net"
 TOOLS: dict[str, Callable[[Table, list[Split]], list[Fit]]] = {
     "evowatt": by_evowatt,
     "evowatt, at most 10": lambda *own: by_evowatt(*own, "--max-features", 10),
-    REFERENCE: lambda *own: by_glmnet(*own, 0.5),
-    "Lasso": lambda *own: by_glmnet(*own, 1),
+    REFERENCE: partial(by_glmnet, alpha=0.5),
+    "Lasso": partial(by_glmnet, alpha=1),
     "abess": by_abess,
-    "abess, 10": lambda *own: by_abess(*own, [10]),
+    "abess, 10": partial(by_abess, sizes=[10]),
 }
 
 
