@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,7 +28,7 @@ static const char *const OUTPUTS[] = {PREDICTIONS, NULL};
 typedef struct apply_job {
     table_job table;
     const char *model_name;
-    bool new_sites;
+    bool new_sites, rescale, same_units;
     output_folder folder;
     ew_panel_file *file;
     ew_predictions *prediction;
@@ -36,6 +37,10 @@ typedef struct apply_job {
 static const option_spec apply_options[] = {
     {"model", "NAME", OPTION_TEXT, offsetof(apply_job, model_name),
      "blend, knn or linear (default: the run's)"},
+    {"rescale", NULL, OPTION_FLAG, offsetof(apply_job, rescale),
+     "give each feature the mean and deviation that it had in training"},
+    {"same-units", NULL, OPTION_FLAG, offsetof(apply_job, same_units),
+     "take features that seem to be in other units as they are"},
     {"allow-new-sites", NULL, OPTION_FLAG, offsetof(apply_job, new_sites),
      "give a batch or site that the run lacked the mean correction"},
     {"out", "DIR", OPTION_TEXT, offsetof(apply_job, folder.path),
@@ -70,7 +75,9 @@ static void write_predictions(const apply_job *job, FILE *stream) {
         }
         for (size_t class = 0; class < shares; class ++)
             fprintf(stream, ",%s",
-                    ew_format_float(prediction->probabilities[row * shares + class]).text);
+                    isnan(prediction->values[row])
+                        ? ""
+                        : ew_format_float(prediction->probabilities[row * shares + class]).text);
     }
     fputc('\n', stream);
 }
@@ -81,7 +88,7 @@ static json_t *rows_json(const ew_dataset *dataset, const ew_predictions *predic
     json_t *shares = prediction->probabilities ? json_array() : json_null();
     for (size_t row = 0; row < prediction->rows; row++) {
         double value = prediction->values[row];
-        json_push(&values, prediction->classes
+        json_push(&values, prediction->classes && !isnan(value)
                                ? json_string(ew_dataset_class_name(dataset, (uint32_t)value))
                                : figure_json(value));
         if (ew_dataset_row_name(dataset, row))
@@ -101,8 +108,9 @@ static json_t *rows_json(const ew_dataset *dataset, const ew_predictions *predic
 static json_t *result_json(const ew_dataset *dataset, const ew_predictions *prediction) {
     static const char *const kinds[] = {"category", "site", "class"};
     json_t *selected = json_array(), *unseen = json_array(), *scores = json_null();
-    for (size_t i = 0; ew_dataset_feature_name(dataset, i); i++)
-        json_push(&selected, json_string(ew_dataset_feature_name(dataset, i)));
+    for (size_t i = 0; i < prediction->selected_count; i++)
+        json_push(&selected,
+                  json_string(ew_dataset_feature_name(dataset, prediction->selected[i])));
     ew_unseen own;
     for (size_t i = 0; ew_dataset_unseen(dataset, i, &own); i++)
         json_push(&unseen, json_pack("{ss ss ss so}", "kind", kinds[own.kind], "column", own.column,
@@ -112,18 +120,21 @@ static json_t *result_json(const ew_dataset *dataset, const ew_predictions *pred
             merged_json(merged_json(json_pack("{so}", "rows", count_json(prediction->scored_rows)),
                                     scores_json(&prediction->scores, prediction->classes, true)),
                         class_report_json(dataset, &prediction->report));
-    return merged_json(json_pack("{so ss ss ss so so so so}", "rows", count_json(prediction->rows),
-                                 "task", prediction->classes ? "classification" : "regression",
-                                 "model", ew_model_kind_name(prediction->model), "target",
-                                 ew_dataset_target_name(dataset), "classes",
-                                 class_names_json(dataset, ew_dataset_table(dataset)->classes),
-                                 "selected", selected, "unseen", unseen, "scores", scores),
-                       rows_json(dataset, prediction));
+    return merged_json(
+        json_pack("{so so so ss ss ss so so so so}", "rows", count_json(prediction->rows),
+                  "training_rows", count_json(prediction->training_rows), "empty_rows",
+                  count_json(prediction->empty_rows), "task",
+                  prediction->classes ? "classification" : "regression", "model",
+                  ew_model_kind_name(prediction->model), "target", ew_dataset_target_name(dataset),
+                  "classes", class_names_json(dataset, ew_dataset_table(dataset)->classes),
+                  "selected", selected, "unseen", unseen, "scores", scores),
+        rows_json(dataset, prediction));
 }
 
 static void print_outcome(const apply_job *job, FILE *stream) {
     const ew_predictions *prediction = job->prediction;
-    fprintf(stream, "Predicted %zu row%s with %s.\n", prediction->rows, ew_plural(prediction->rows),
+    size_t predicted = prediction->rows - prediction->empty_rows;
+    fprintf(stream, "Predicted %zu row%s with %s.\n", predicted, ew_plural(predicted),
             describe_model(prediction->model, prediction->classes, 0).text);
     if (!prediction->scored_rows)
         return;
@@ -131,9 +142,7 @@ static void print_outcome(const apply_job *job, FILE *stream) {
         fputs("There is no R2, which needs rows whose targets differ.\n", stream);
         return;
     }
-    fprintf(stream,
-            "Scores on the %zu with a target, with 95%% intervals; they hold only for rows that "
-            "the run never saw:\n",
+    fprintf(stream, "Scores on the %zu new ones with a target, with 95%% intervals:\n",
             prediction->scored_rows);
     print_score_titles(stream, prediction->classes);
     print_scores(stream, "this panel", &prediction->scores);
@@ -206,6 +215,38 @@ static ew_status name_unseen(const apply_job *job, ew_error *error) {
     return EW_OK;
 }
 
+static void name_left_out(const ew_predictions *prediction) {
+    if (prediction->training_rows)
+        fprintf(stderr,
+                "evowatt: warning: the run was trained on %zu of these rows, so they are not "
+                "scored. Its own held-out score stands for them.\n",
+                prediction->training_rows);
+    if (prediction->empty_rows)
+        fprintf(stderr,
+                "evowatt: warning: there is no prediction for %zu row%s without a value in any "
+                "feature of the panel.\n",
+                prediction->empty_rows, ew_plural(prediction->empty_rows));
+}
+
+static ew_status predict(apply_job *job, ew_model_kind model, ew_error *error) {
+    const ew_table *table = ew_dataset_table(job->table.dataset);
+    const char **names = calloc(table->features, sizeof *names);
+    if (!names)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < table->features; i++)
+        names[i] = ew_dataset_feature_name(job->table.dataset, i);
+    ew_units units = job->rescale      ? EW_UNITS_RESCALED
+                     : job->same_units ? EW_UNITS_SAME
+                                       : EW_UNITS_CHECKED;
+    begin_work(&job->table.run);
+    ew_status status =
+        ew_apply_with(job->table.run.runtime, ew_panel_file_frozen(job->file),
+                      &(ew_apply_options){model, units, names}, table, &job->prediction, error);
+    end_work(&job->table.run);
+    free((void *)names);
+    return status;
+}
+
 /* `run` is a folder, or its model. */
 static ew_status read_run(apply_job *job, const char *run, ew_error *error) {
     struct stat facts;
@@ -224,6 +265,9 @@ static ew_status apply(apply_job *job, const char *run, const char *table, ew_er
     ew_model_kind model;
     char path[PATH_MAX];
     EW_TRY(ew_model_kind_from_name(job->model_name ? job->model_name : "auto", &model, error));
+    if (job->rescale && job->same_units)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--rescale and --same-units contradict each other; give one");
     EW_TRY(read_run(job, run, error));
     if (job->folder.path && access(path_in_folder(&job->folder, MODEL_FILE, path), F_OK) == 0)
         return EW_FAIL(error, EW_BAD_INPUT,
@@ -236,11 +280,9 @@ static ew_status apply(apply_job *job, const char *run, const char *table, ew_er
     job->table.model = job->file;
     EW_TRY(open_table_job(&job->table, table, error));
     EW_TRY(name_unseen(job, error));
-    begin_work(&job->table.run);
-    ew_status status = ew_apply(job->table.run.runtime, ew_panel_file_frozen(job->file), model,
-                                ew_dataset_table(job->table.dataset), &job->prediction, error);
-    end_work(&job->table.run);
-    return status == EW_OK ? deliver(job, error) : status;
+    EW_TRY(predict(job, model, error));
+    name_left_out(job->prediction);
+    return deliver(job, error);
 }
 
 ew_status command_apply(int count, char **arguments, ew_error *error) {

@@ -18,7 +18,7 @@ static const char USAGE[] =
 typedef struct select_job {
     table_job table;
     ew_select_options options;
-    const char *keep, *order, *model;
+    const char *keep, *order, *model, *transform;
     ew_grouping_options grouping_options;
     ew_grouping *grouping;
     output_folder folder;
@@ -33,6 +33,10 @@ static const option_spec panel_options[] = {
     {"keep", "COLS", OPTION_LIST, IN_JOB(keep), "features that every subset holds"},
     {"model", "NAME", OPTION_TEXT, IN_JOB(model),
      "to aim at and report first: blend (default), knn or linear"},
+    {"transform", "NAME", OPTION_TEXT, IN_JOB(transform),
+     "auto (default), none, log, cpm, snv or derivative"},
+    {"all-pairs", NULL, OPTION_FLAG, IN_JOB(options.all_pairs),
+     "scan the pairs of all features, not of the best 20,000"},
     {"feature-groups", "FILE", OPTION_TEXT, IN_JOB(grouping_options.groups),
      "choose whole groups: columns feature and group, or .gmt"},
     {"feature-pattern", "REGEX", OPTION_TEXT, IN_JOB(grouping_options.pattern),
@@ -83,7 +87,13 @@ static ew_status read_order(const char *name, ew_row_order *order, ew_error *err
 static ew_status deliver(const select_job *job, const ew_selection *selection, ew_error *error) {
     const table_job *table = &job->table;
     select_result result = {table->dataset, job->grouping, selection};
-    json_t *document = json_document("select", selection_json(&result), table_run_json(table));
+    json_t *run = table_run_json(table);
+    for (size_t i = 0; i < selection->note_count; i++) {
+        json_array_append_new(json_object_get(run, "notes"), json_string(selection->notes[i]));
+        if (table->run.json && !table->run.quiet)
+            fprintf(stderr, "%s\n", selection->notes[i]);
+    }
+    json_t *document = json_document("select", selection_json(&result), run);
     ew_status status = document ? EW_OK : EW_FAIL_MEMORY(error);
     if (document && job->folder.path)
         status = publish_folder(&job->folder,
@@ -145,6 +155,8 @@ static ew_status search(select_job *job, ew_error *error) {
 static ew_status select_features(select_job *job, const char *path, ew_error *error) {
     EW_TRY(read_order(job->order, &job->options.order, error));
     EW_TRY(ew_model_kind_from_name(job->model ? job->model : "auto", &job->options.model, error));
+    EW_TRY(ew_transform_from_name(job->transform ? job->transform : "auto", &job->options.transform,
+                                  error));
     if (job->options.max_cost == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--max-cost must be above 0");
     job->options.max_cost = fmax(0, job->options.max_cost);

@@ -7,11 +7,26 @@ static bool has_classes(const select_result *result) {
     return ew_dataset_table(result->dataset)->classes > 0;
 }
 
-static json_t *feature_names(const select_result *result, const ew_front_point *point) {
+static json_t *names_json(const select_result *result, const uint32_t *features, size_t count) {
     json_t *list = json_array();
-    for (size_t i = 0; i < point->size; i++)
-        json_push(&list, json_string(ew_dataset_feature_name(result->dataset, point->features[i])));
+    for (size_t i = 0; i < count; i++)
+        json_push(&list, json_string(ew_dataset_feature_name(result->dataset, features[i])));
     return list;
+}
+
+static json_t *feature_names(const select_result *result, const ew_front_point *point) {
+    return names_json(result, point->features, point->size);
+}
+
+static json_t *evidence_json(const select_result *result) {
+    const ew_selection *selection = result->selection;
+    json_t *pairs = json_array();
+    for (size_t i = 0; i < selection->pair_count; i++)
+        json_push(&pairs, names_json(result, selection->pairs[i].features, 2));
+    return json_pack("{so so so}", "confirmed",
+                     names_json(result, selection->confirmed, selection->confirmed_count), "pairs",
+                     pairs, "telling_gaps",
+                     names_json(result, selection->telling_gaps, selection->telling_gap_count));
 }
 
 static json_t *group_names(const select_result *result, const ew_front_point *point) {
@@ -101,6 +116,9 @@ static json_t *held_out_json(const select_result *result) {
                   "beats_anova", standings[EW_ANOVA].lead.low > 0, "beats_lasso",
                   standings[EW_LASSO].lead.low > 0, "verdict", sentences));
     json_put(&all, "permutation", permutation_json(held_out->permutation));
+    json_put(&all, "shuffled",
+             held_out->shuffled ? scores_json(held_out->shuffled, has_classes(result), false)
+                                : json_null());
     json_put(&all, "blend", model_json(result, held_out->blend));
     json_put(&all, "knn", model_json(result, held_out->knn));
     json_put(&all, "linear", model_json(result, held_out->linear));
@@ -134,6 +152,7 @@ static json_t *panel_json(const select_result *result) {
                  selection->held_out
                      ? count_json(folds_that_chose(selection->held_out, member->group))
                      : json_null());
+        json_put(&own, "confirmed", json_boolean(member->confirmed));
         json_put(&own, "stand_ins", stand_ins);
         json_push(&panel, own);
     }
@@ -173,14 +192,16 @@ static json_t *search_json(const ew_selection *selection) {
                   json_pack("{so so}", "generation", count_json((i + 1) * selection->history_step),
                             "hypervolume", figure_json(selection->history[i])));
     return json_pack(
-        "{ss so so so so so sb so so sb so so}", "stopped_by", ew_stop_name(selection->stop),
+        "{ss so so so so so so sb so so so sb so so}", "stopped_by", ew_stop_name(selection->stop),
         "generations", count_json(selection->generations), "evaluations",
         count_json(selection->evaluations), "rows", count_json(selection->search_rows),
         "candidates", count_json(selection->candidates), "shortlisted",
-        count_json(selection->shortlisted), "time_ordered", selection->time_ordered,
-        "repeated_rows", count_json(selection->repeated_rows), "merged_groups",
-        count_json(selection->merged_groups), "repeats_separable", selection->repeats_separable,
-        "penalty", figure_json(selection->search_penalty), "history", history);
+        count_json(selection->shortlisted), "paired_columns", count_json(selection->paired_columns),
+        "time_ordered", selection->time_ordered, "repeated_rows",
+        count_json(selection->repeated_rows), "near_copies", count_json(selection->near_copies),
+        "merged_groups", count_json(selection->merged_groups), "repeats_separable",
+        selection->repeats_separable, "penalty", figure_json(selection->search_penalty), "history",
+        history);
 }
 
 static json_t *options_json(const select_result *result) {
@@ -206,6 +227,7 @@ static json_t *options_json(const select_result *result) {
         json_put(&all, counts[i].key, count_json(counts[i].value));
     for (size_t i = 0; ew_dataset_confounder_name(result->dataset, i); i++)
         json_push(&adjust, json_string(ew_dataset_confounder_name(result->dataset, i)));
+    json_put(&all, "all_pairs", json_boolean(options->all_pairs));
     json_put(&all, "costs", json_boolean(result->grouping->costs));
     json_put(&all, "max_cost", options->max_cost > 0 ? json_real(options->max_cost) : json_null());
     json_put(&all, "adjust", adjust);
@@ -226,7 +248,10 @@ json_t *selection_json(const select_result *result) {
                             ew_fitness_name(selection->options.fitness.kind), "model",
                             table->target ? ew_model_kind_name(selection->options.model) : NULL);
     json_put(&all, "linear_penalty", figure_json(selection->linear_penalty));
-    all = merged_json(all, panel_json(result));
+    json_put(&all, "transform", json_string(ew_transform_name(selection->options.transform)));
+    json_put(&all, "thinned_depth",
+             selection->thinned_depth > 0 ? json_real(selection->thinned_depth) : json_null());
+    all = merged_json(merged_json(all, evidence_json(result)), panel_json(result));
     json_put(&all, "held_out", held_out_json(result));
     json_put(&all, "front", front_json(result));
     json_put(&all, "hypervolume", figure_json(selection->hypervolume));

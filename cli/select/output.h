@@ -14,6 +14,9 @@ typedef struct select_result {
 /* json.c: the object under "result"; NULL without memory. */
 json_t *selection_json(const select_result *result);
 
+/* evidence.c */
+void print_evidence(const select_result *result);
+
 /* summary.c */
 void print_summary(const select_result *result, const search_run *run);
 

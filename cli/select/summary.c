@@ -37,12 +37,12 @@ static void print_selected(const select_result *result) {
         width = length > width && length <= MOST_NAME_WIDTH ? length : width;
         stand_ins |= selection->members[i].stand_in_count > 0;
     }
-    printf(":\n%s%s  %-*s%s\n", voted ? "  support" : "", held_out ? "    folds" : "",
-           stand_ins ? (int)width : 0, groups ? "group" : "feature",
+    printf(":\n%s%s  %-*s%s\n", selection->frozen.size ? "  confirmed" : "",
+           held_out ? "    folds" : "", stand_ins ? (int)width : 0, groups ? "group" : "feature",
            stand_ins ? "  stand-ins (correlation)" : "");
     for (size_t i = 0; i < selected->group_count; i++) {
         const ew_member *member = &selection->members[i];
-        int column = voted ? printf("%8.0f%%", 100 * member->support) : 0;
+        int column = selection->frozen.size ? printf("%11s", member->confirmed ? "yes" : "no") : 0;
         if (held_out) {
             char share[32];
             snprintf(share, sizeof share, "%u/%u", folds_that_chose(held_out, member->group),
@@ -184,6 +184,9 @@ static void print_remarks(const ew_dataset *dataset, const ew_selection *selecti
 }
 
 void print_summary(const select_result *result, const search_run *run) {
+    print_evidence(result);
+    for (size_t i = 0; i < result->selection->note_count; i++)
+        puts(result->selection->notes[i]);
     print_selected(result);
     if (result->selection->held_out)
         print_held_out(result);

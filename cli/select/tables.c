@@ -64,7 +64,7 @@ static void write_panel(const select_result *result, FILE *stream) {
     for (size_t i = 0; i < selection->selected->group_count; i++)
         if (selection->members[i].stand_in_count > widest)
             widest = selection->members[i].stand_in_count;
-    fputs("name,support,support_with_stand_ins,folds", stream);
+    fputs("name,support,support_with_stand_ins,folds,confirmed", stream);
     for (size_t k = 1; k <= widest; k++)
         fprintf(stream, ",stand_in_%zu,correlation_%zu", k, k);
     for (size_t i = 0; i < selection->selected->group_count; i++) {
@@ -77,6 +77,7 @@ static void write_panel(const select_result *result, FILE *stream) {
                          ? (double)folds_that_chose(selection->held_out, member->group)
                          : NAN,
                      stream);
+        write_number(member->confirmed, stream);
         for (size_t k = 0; k < widest; k++) {
             const ew_stand_in *stand_in = k < member->stand_in_count ? &member->stand_ins[k] : NULL;
             fputc(',', stream);
@@ -104,8 +105,8 @@ ew_status stage_selection(const output_folder *folder, const select_result *resu
     EW_TRY(stage_result(folder, document, error));
     if (result->selection->frozen.size)
         EW_TRY(ew_panel_file_write(staged_path(folder, MODEL_FILE, path), result->dataset,
-                                   selected->features, selected->size, result->selection->frozen,
-                                   error));
+                                   result->selection->inputs, result->selection->input_count,
+                                   result->selection->frozen, error));
     EW_TRY(write_table(staged_path(folder, PANEL, path), write_panel, result, error));
     EW_TRY(write_table(staged_path(folder, FRONT, path), write_front, result, error));
     return ew_dataset_write_csv(result->dataset, selected->features, selected->size,

@@ -24,17 +24,38 @@ typedef struct ew_frozen {
 typedef struct ew_predictions {
     ew_model_kind model;
     size_t rows;
-    const double *values; /* one a row: a class code of the training table, or a number */
-    uint32_t classes;     /* of the training table */
+    /* One a row: a class code of the training table, or a number. It is NaN for a row with no value
+     * in any selected feature, and so are that row's probabilities. */
+    const double *values;
+    uint32_t classes; /* of the training table */
     /* [row * classes + class], or NULL. For k-NN they are shares of the vote. */
     const float *probabilities;
 
-    size_t scored_rows; /* those with a target; without any, the rest is NaN or empty */
+    size_t scored_rows; /* new rows with a target; without any, the next two are NaN or empty */
     ew_scores scores;
     ew_class_report report;
+
+    size_t training_rows; /* that the selection had seen; they are predicted, and not scored */
+    size_t empty_rows;    /* that have no prediction */
+    size_t selected_count;
+    const uint32_t *selected; /* the panel's places among the table's features */
 } ew_predictions;
 
-/* `table` holds just the selected features, ascending, and the training table's confounders.
+typedef enum ew_units {
+    EW_UNITS_CHECKED,  /* a feature on another scale than in training is refused */
+    EW_UNITS_RESCALED, /* each feature is given the mean and the deviation that it had in training
+                        */
+    EW_UNITS_SAME      /* the values are taken as they are */
+} ew_units;
+
+/* All zero is the default. */
+typedef struct ew_apply_options {
+    ew_model_kind model;
+    ew_units units;
+    const char *const *names; /* NULL, or one a feature of the table, for messages */
+} ew_apply_options;
+
+/* `table` holds just the features of ew_selection.inputs, and the training table's confounders.
  * - Categories and classes have the training table's codes. A greater code is one that it lacked:
  *   such a category is equally far from all, such a site gets the average correction, and such a
  *   class is never predicted. `levels` is not read.
@@ -42,6 +63,9 @@ typedef struct ew_predictions {
  * EW_MODEL_AUTO is the selection's model. Free the result with ew_predictions_free. */
 EW_API ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
                           const ew_table *table, ew_predictions **prediction, ew_error *error);
+EW_API ew_status ew_apply_with(ew_runtime *runtime, ew_frozen frozen,
+                               const ew_apply_options *options, const ew_table *table,
+                               ew_predictions **prediction, ew_error *error);
 EW_API void ew_predictions_free(ew_predictions *prediction);
 
 #ifdef __cplusplus

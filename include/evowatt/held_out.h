@@ -72,6 +72,9 @@ typedef struct ew_held_out {
     const ew_group_count *chosen;  /* what any fold selected, the commonest first */
     double overlap, lasso_overlap; /* mean Jaccard index between the folds of a repeat */
     const ew_model_scores *blend;  /* NULL unless it is the headline */
+    /* NULL, or the headline under shuffled folds, where that is higher beyond noise: rows that are
+     * stored together are then alike, as in batches or a recording. */
+    const ew_scores *shuffled;
 } ew_held_out;
 
 #endif

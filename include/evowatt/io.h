@@ -99,7 +99,7 @@ EW_API void ew_grouping_free(ew_grouping *grouping);
 /* A frozen model, with the names of its columns, categories and classes. */
 typedef struct ew_panel_file ew_panel_file;
 
-/* `features` are the selected ones. The file is written atomically. */
+/* `features` are the selection's inputs. The file is written atomically. */
 EW_API ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset,
                                      const uint32_t *features, size_t count, ew_frozen frozen,
                                      ew_error *error);

@@ -38,6 +38,19 @@ typedef struct ew_fitness_options {
 /* Whether rows follow each other in time. */
 typedef enum ew_row_order { EW_ORDER_AUTO, EW_ORDER_TIME, EW_ORDER_INDEPENDENT } ew_row_order;
 
+/* What is done to each row first. docs/preprocessing.md defines each. */
+typedef enum ew_transform {
+    EW_TRANSFORM_AUTO, /* EW_TRANSFORM_CPM for sequencing counts, and else none */
+    EW_TRANSFORM_NONE,
+    EW_TRANSFORM_LOG,
+    EW_TRANSFORM_CPM,       /* the logarithm of counts per million */
+    EW_TRANSFORM_SNV,       /* each row gets the mean 0 and the deviation 1 */
+    EW_TRANSFORM_DERIVATIVE /* the smoothed second derivative along a row */
+} ew_transform;
+
+EW_API const char *ew_transform_name(ew_transform transform);
+EW_API ew_status ew_transform_from_name(const char *name, ew_transform *transform, ew_error *error);
+
 enum { EW_FOLDS_AUTO = -1, EW_RESAMPLES_AUTO = -1 };
 
 /* Subsets for the caller's own model to score. All of it is valid only during the call. */
@@ -101,6 +114,9 @@ typedef struct ew_select_options {
     ew_scorer_role scorer_role;
     ew_progress_callback *progress;
     void *user; /* for both callbacks */
+
+    ew_transform transform;
+    bool all_pairs; /* the pair scan takes every column, and not only the best 20,000 */
 } ew_select_options;
 
 EW_API ew_select_options ew_select_defaults(void);
@@ -122,13 +138,19 @@ typedef struct ew_stand_in {
     double correlation, support;
 } ew_stand_in;
 
-/* Support is the share of the resampled searches that chose a group; NaN without resamples. */
+/* Support is the share of the resampled searches that chose a group; NaN without resamples. They
+ * share one shortlist, so it is high on noise too. The evidence is ew_selection.confirmed. */
 typedef struct ew_member {
     uint32_t group;
     double support, support_with_stand_ins;
     size_t stand_in_count; /* 0 with feature groups, and for categories */
     const ew_stand_in *stand_ins;
+    bool confirmed; /* it has a confirmed feature, or one of a pair */
 } ew_member;
+
+typedef struct ew_feature_pair {
+    uint32_t features[2]; /* ascending */
+} ew_feature_pair;
 
 /* Apart from a time limit or an interruption, it depends only on the table and the options. */
 typedef struct ew_selection {
@@ -163,6 +185,28 @@ typedef struct ew_selection {
     double search_penalty; /* of the ridge fitness; else NaN */
     double
         linear_penalty; /* of the frozen linear model: scikit-learn's alpha, or 1 / C; else NaN */
+
+    /* The features that go with the target beyond what chance gives among all columns, the
+     * strongest first; and likewise the pairs that do so only together. Either list may be empty.
+     */
+    size_t confirmed_count;
+    const uint32_t *confirmed;
+    size_t pair_count;
+    const ew_feature_pair *pairs;
+    size_t paired_columns; /* those among which the scan tried every pair */
+
+    /* The features that ew_apply needs, ascending: the selected ones, and under a transform of
+     * whole rows all that it reads. */
+    size_t input_count;
+    const uint32_t *inputs;
+    size_t transformed;   /* how many features options.transform changed */
+    double thinned_depth; /* 0, or the total to which deeper rows of counts were thinned */
+    size_t telling_gap_count;
+    const uint32_t *telling_gaps; /* the selected features whose gaps go with the target */
+    size_t near_copies;           /* rows or groups that were joined to a nearly identical one */
+    /* Sentences for the user on the transform, near-copies and the order of the rows. */
+    size_t note_count;
+    const char *const *notes;
 } ew_selection;
 
 /* Free the result with ew_selection_free. Messages name options as the command spells them. */

@@ -16,7 +16,11 @@ from evowatt._target import read_groups, read_target
 
 @dataclass(frozen=True)
 class Predictions:
-    """`probabilities` has a column for each of `classes`. The scores need the true target."""
+    """`probabilities` has a column for each of `classes`. The scores need the true target.
+
+    They leave out the rows that the fit was trained on. A row without a value in any selected
+    feature has the prediction None, or NaN for a number.
+    """
 
     values: Array
     classes: list[Any]
@@ -24,6 +28,17 @@ class Predictions:
     scores: Scores | None
     by_class: dict[Any, ClassScores] = field(repr=False)
     confusion: Array = field(repr=False)
+    training_rows: int = 0
+
+
+def read_options(model: str, rescale: bool, same_units: bool) -> Any:
+    if rescale and same_units:
+        raise ValueError("rescale and same_units contradict each other; give one")
+    options = ffi.new("ew_apply_options *")
+    options.model = choice("model", model, enum_names("ew_model_kind"))
+    if rescale or same_units:
+        options.units = lib.EW_UNITS_RESCALED if rescale else lib.EW_UNITS_SAME
+    return options
 
 
 def _read_sites(adjust: Any, rows: int, fitted: Confounders, allow_new: bool) -> Columns:
@@ -40,25 +55,35 @@ def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Pred
     values, order, probabilities = to_array(found.values, found.rows), sort_classes(trained), None
     if found.probabilities:
         probabilities = to_array(found.probabilities, found.rows, found.classes)[:, order]
+    if trained:
+        classes = np.array([*trained, None] if found.empty_rows else trained)
+        values = classes[np.nan_to_num(values, nan=-1).astype(int)]
+    if found.empty_rows:
+        warn(f"{found.empty_rows} rows have no value in any selected feature, and no prediction")
     return Predictions(
-        np.array(trained)[values.astype(int)] if trained else values,
+        values,
         [trained[code] for code in order],
         probabilities,
         Scores(**read_scores(found.scores)) if found.scored_rows else None,
         **read_class_report(found.report, labels),
+        training_rows=found.training_rows,
     )
 
 
 def apply(
-    selector: Any, X: Any, y: Any, groups: Any, adjust: Any, model: str, allow_new_sites: bool
+    selector: Any, X: Any, y: Any, groups: Any, adjust: Any, options: Any, allow_new_sites: bool
 ) -> Predictions:
     frozen: Frozen = selector._frozen
     if not frozen.model:
         raise ValueError("kmeans predicts nothing, so it has no model to apply")
     if (adjust is None) != (frozen.confounders is None):
         raise ValueError("give `adjust` if the fit had it, and only then")
-    loans, rows, selected = Loans(), np.ones(X.shape[0], bool), selector.selected_
-    columns = read_columns(take(X, columns=selected.indices), selected.features, known=frozen.words)
+    loans, rows = Loans(), np.ones(X.shape[0], bool)
+    inputs = frozen.inputs or selector.selected_.indices
+    known = getattr(selector, "feature_names_in_", None)
+    names = [f"x{index}" if known is None else known[index] for index in inputs]
+    options.names = loans.hold(ffi.new("char *[]", [*map(loans.text, names)]))
+    columns = read_columns(take(X, columns=inputs), names, known=frozen.words)
     for name, values in columns.unseen.items():
         warn(f"{name!r} holds a category that the fit did not see, such as {values[0]!r}")
     table, codes = columns.lend(loans), frozen.classes
@@ -73,8 +98,9 @@ def apply(
             warn(f"y holds classes that the fit did not see, such as {unseen[0]!r}")
     table.classes = len(codes)
     stored = loans.hold(ffi.from_buffer(frozen.model)), len(frozen.model)
-    kind = choice("model", model, enum_names("ew_model_kind"))
     with open_runtime(threads_of(selector)) as runtime:
-        made = make(lib.ew_apply, runtime.handle, stored, kind, table)
+        made = make(lib.ew_apply_with, runtime.handle, stored, options, table)
         with freed(made, lib.ew_predictions_free) as found:
+            if y is not None and (seen := found.training_rows):
+                warn(f"the fit was trained on {seen} of these rows, so they are not scored")
             return _read_predictions(found, list(frozen.classes), list(codes))

@@ -18,11 +18,14 @@ from evowatt._library import (
     choice,
     enum_names,
     ffi,
+    items,
     lib,
     make,
     positive,
+    reword,
     set_checkpoint,
     set_counts,
+    to_array,
     warn,
     whole,
 )
@@ -30,7 +33,7 @@ from evowatt._panel import Catalogue, set_panel
 from evowatt._progress import Progress
 from evowatt._run import open_runtime
 from evowatt._scorer import Scorer
-from evowatt._selection import Names, read_front, read_held_out, read_search, read_stability
+from evowatt._selection import Names, read_evidence, read_front, read_held_out, read_search, read_stability
 from evowatt._table import (
     Codes,
     Columns,
@@ -54,6 +57,7 @@ class Frozen:
     classes: Codes
     words: dict[int, Codes]
     confounders: Confounders | None
+    inputs: list[int] | None = None  # the columns of X that it reads; pickles of format 1 lack them
 
 
 def threads_of(selector: Any) -> int | None:
@@ -79,6 +83,8 @@ def _read_options(selector: Any) -> Any:
     set_counts(options.fitness, neighbours=selector.neighbours, clusters=selector.clusters)
     options.fitness.kind = choice("fitness", selector.fitness, enum_names("ew_fitness"))
     options.model = choice("model", selector.model, enum_names("ew_model_kind"))
+    options.transform = choice("preprocess", selector.preprocess, enum_names("ew_transform"))
+    options.all_pairs = bool(selector.all_pairs)
     options.order = choice("order", selector.order, enum_names("ew_row_order"))
     searches = choice("stage", selector.stage, ("last", "all"))
     if selector.estimator is not None:
@@ -189,6 +195,8 @@ class Fit:
                 )
             run = runtime.finish()
         fitted = {**self._read(made), "run_": run, "energy_": run.energy}
+        for note in items(made.notes, made.note_count):
+            warn(reword(note))
         held_out = fitted["held_out_"]
         if self._scorer and self._target and held_out:
             fitted["estimator_scores_"] = self._scorer.validate(held_out, self._target.values)
@@ -201,9 +209,8 @@ class Fit:
         selected = next(subset for subset in front if subset.selected)
         support = np.zeros(len(names.features), bool)
         support[selected.indices] = True
-        words = {
-            new: self._words[old] for new, old in enumerate(selected.indices) if old in self._words
-        }
+        inputs = names.columns[to_array(selection.inputs, selection.input_count)].tolist()
+        words = {new: self._words[old] for new, old in enumerate(inputs) if old in self._words}
         model = (
             ffi.buffer(selection.frozen.bytes, selection.frozen.size)[:] if self._target else b""
         )
@@ -211,12 +218,13 @@ class Fit:
         return {
             "support_": support,
             "selected_": selected,
+            **read_evidence(selection, names),
             "front_": front,
             "held_out_": read_held_out(selection, names),
             "estimator_scores_": None,
             "stability_": read_stability(selection, names),
-            "search_": read_search(selection, task),
+            "search_": read_search(selection, names, task),
             "_frozen": Frozen(
-                model, self._target.codes if self._target else {}, words, self._confounders
+                model, self._target.codes if self._target else {}, words, self._confounders, inputs
             ),
         }

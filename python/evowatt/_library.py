@@ -24,7 +24,7 @@ ffi = _abi.ffi
 lib = ffi.dlopen(os.path.join(os.path.dirname(_abi.__file__), "libevowatt.so"))
 
 _EXCEPTIONS = {lib.EW_BAD_INPUT: ValueError, lib.EW_NO_MEMORY: MemoryError}
-_PARAMETERS = {"group": "groups", "target": "y", "dim": "variables"}
+_PARAMETERS = {"group": "groups", "target": "y", "dim": "variables", "transform": "preprocess", "rescale": "rescale=True", "same-units": "same_units=True"}
 _DTYPES = {
     "float": np.float32,
     "double": np.float64,
@@ -60,15 +60,19 @@ def _as_parameter(option: re.Match[str]) -> str:
     return f"{name}={option[2]}" if option[2] else name
 
 
+def reword(message: Any) -> str:
+    """Spells the command's options as parameters."""
+    option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none)\b)?"
+    reworded = re.sub(option, _as_parameter, text(message))
+    return reworded.replace("'evowatt devices'", "evowatt.devices()")
+
+
 def call(function: Callable[..., int], *arguments: Any) -> None:
-    """Adds the ew_error, and raises it with the command's options spelt as parameters."""
+    """Adds the ew_error, and raises it."""
     error = ffi.new("ew_error *")
     status = function(*arguments, error)
     if status != lib.EW_OK:
-        option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear)\b)?"
-        message = re.sub(option, _as_parameter, text(error.message))
-        message = message.replace("'evowatt devices'", "evowatt.devices()")
-        raise _EXCEPTIONS.get(status, RuntimeError)(message)
+        raise _EXCEPTIONS.get(status, RuntimeError)(reword(error.message))
 
 
 def make(function: Callable[..., int], *arguments: Any) -> Any:

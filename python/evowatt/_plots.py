@@ -81,25 +81,22 @@ def _front(selector: "FeatureSelector", axes: Any) -> None:
 def _stability(selector: "FeatureSelector", axes: Any) -> None:
     stability, held_out = selector.stability_, selector.held_out_
     members = stability.panel[:_MOST_BARS]
-    places, voted = np.arange(len(members)), not np.isnan(members[0].support)
-    if not voted and not held_out:
-        raise ValueError("stability needs resamples or folds")
-    if voted:
-        alike = [member.support_with_stand_ins for member in members]
-        axes.barh(places, [member.support for member in members], color=BLUE, label="resamples")
-        if any(member.stand_ins for member in members):
-            axes.barh(places, alike, color=BLUE, alpha=0.25, label="with stand-ins")
-    if held_out:
-        counts = np.array([stability.folds.get(member.name, 0) for member in members])
-        shares = counts / (held_out.folds * held_out.repeats)
-        axes.plot(shares, places, "D", color=ORANGE, markersize=4, label="folds", clip_on=False)
+    if not held_out:
+        raise ValueError("stability needs folds")
+    places = np.arange(len(members))
+    counts = np.array([stability.folds.get(member.name, 0) for member in members])
+    shares = counts / (held_out.folds * held_out.repeats)
+    confirmed = np.array([member.confirmed for member in members])
+    for rows, label, alpha in (confirmed, "confirmed", 1), (~confirmed, "not confirmed", 0.3):
+        if rows.any():
+            axes.barh(places[rows], shares[rows], color=BLUE, alpha=alpha, label=label)
     names = [member.name for member in members]
     names = [own if len(own) <= _LONGEST_NAME else own[: _LONGEST_NAME - 1] + "…" for own in names]
     axes.set_yticks(places, names, fontsize="small", parse_math=False, usetex=False)
     shown = f", first {len(members)} of {len(stability.panel)}" * (
         len(stability.panel) > _MOST_BARS
     )
-    axes.set(title="Stability" + shown, xlabel="share that chose it", xlim=(0, 1))
+    axes.set(title="Stability" + shown, xlabel="share of the folds that chose it", xlim=(0, 1))
     axes.set_ylim(len(members) - 0.4, -0.6)
     _legend_below(axes)
 
@@ -132,8 +129,6 @@ def plot(selector: "FeatureSelector", kind: str | None, axes: Any) -> Any:
     if axes is not None:
         raise ValueError("name the kind of plot to draw on these axes")
     lacks = {"scores", "stability"} if not selector.held_out_ else set()
-    if not np.isnan(selector.stability_.panel[0].support):
-        lacks.discard("stability")
     kinds = [name for name in _PLOTS if name not in lacks]
     rows = (len(kinds) + 1) // 2
     figure = pyplot.figure(figsize=(11, 4 * rows), layout="constrained")

@@ -55,12 +55,16 @@ class StandIn:
 
 @dataclass(frozen=True)
 class Member:
-    """`support` is the share of the resampled searches that chose it; NaN without resamples."""
+    """`support` is the share of the resampled searches that chose it; NaN without resamples.
+
+    It is high on noise too. The evidence is `confirmed`.
+    """
 
     name: str
     support: float
     support_with_stand_ins: float
     stand_ins: list[StandIn]
+    confirmed: bool = False  # Pickles of format 1 lack it.
 
 
 @dataclass(frozen=True)
@@ -112,8 +116,9 @@ class HeldOut(Scores):
     confusion: Array = field(repr=False)
     fold_of: Array = field(repr=False)
     selected_by_fold: list[Subset] = field(repr=False)
-    # Pickles of format 1 lack it.
+    # Pickles of format 1 lack these two.
     blend: dict[str, Standing] | None = field(default=None, repr=False)
+    shuffled: Scores | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -130,6 +135,10 @@ class Search:
     repeated_rows: int
     hypervolume: float
     history: Array = field(repr=False)
+    # Pickles of format 1 lack these.
+    preprocess: str = "none"
+    near_copies: int = 0
+    telling_gaps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -172,7 +181,16 @@ def read_front(selection: Any, names: Names) -> list[Subset]:
 def _read_member(member: Any, names: Names) -> Member:
     others = items(member.stand_ins, member.stand_in_count)
     stand_ins = [record(StandIn, other, name=names.feature(other.feature)) for other in others]
-    return record(Member, member, name=names.group(member.group), stand_ins=stand_ins)
+    name = names.group(member.group)
+    return record(Member, member, name=name, stand_ins=stand_ins, confirmed=member.confirmed)
+
+
+def read_evidence(selection: Any, names: Names) -> dict[str, Any]:
+    pairs = items(selection.pairs, selection.pair_count)
+    return {
+        "confirmed_": [*map(names.feature, items(selection.confirmed, selection.confirmed_count))],
+        "pairs_": [tuple(map(names.feature, pair.features)) for pair in pairs],
+    }
 
 
 def read_stability(selection: Any, names: Names) -> Stability:
@@ -224,6 +242,7 @@ def read_held_out(selection: Any, names: Names) -> HeldOut | None:
         model=enum_names("ew_model_kind")[selection.options.model],
         p_value=found.permutation.p_value if found.permutation else None,
         blend=_read_model(found.blend) or None,
+        shuffled=Scores(**read_scores(found.shuffled)) if found.shuffled else None,
         knn=_read_model(found.knn),
         linear=_read_model(found.linear),
         time_alone=_read_standing(time) if time else None,
@@ -235,7 +254,7 @@ def read_held_out(selection: Any, names: Names) -> HeldOut | None:
     )
 
 
-def read_search(selection: Any, task: str) -> Search:
+def read_search(selection: Any, names: Names, task: str) -> Search:
     history = to_array(selection.history, selection.history_count)
     generations = selection.history_step * np.arange(1, len(history) + 1)
     return record(
@@ -245,5 +264,10 @@ def read_search(selection: Any, task: str) -> Search:
         fitness=text(lib.ew_fitness_name(selection.options.fitness.kind)),
         seed=selection.options.seed,
         stopped_by=text(lib.ew_stop_name(selection.stop)),
+        preprocess=text(lib.ew_transform_name(selection.options.transform)),
+        near_copies=selection.near_copies,
+        telling_gaps=tuple(
+            map(names.feature, items(selection.telling_gaps, selection.telling_gap_count))
+        ),
         history=np.column_stack([generations, history]),
     )

@@ -36,6 +36,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         count of features as the second objective.
     task : "classification" or "regression"; "auto" goes by the estimator or by y.
     model : "blend", "knn" or "linear": what the search aims at, and `held_out_` reports first.
+    preprocess : "none", "log", "cpm", "snv" or "derivative", as the command's --transform; "auto"
+        normalises sequencing counts for depth.
+    all_pairs : whether the scan for interactions takes all features, and not the best 20,000.
     fitness : "ridge", "margin", "error", "regression", "linear", or "kmeans", which needs no y.
     neighbours, clusters : of k-NN and of k-means; 5 and 3 by default.
     estimator, scoring, cv : your own model, its score, and the folds that judge each subset.
@@ -56,6 +59,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     selected_, support_ : the panel, and its mask.
+    confirmed_, pairs_ : the features, and the pairs of them, that pass tests against all columns.
     front_ : the best subset at each size or cost.
     held_out_ : scores with intervals, beside those of lasso, ANOVA and all features.
     estimator_scores_ : the score of `estimator` on each held-out fold.
@@ -73,6 +77,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     selected_: Subset
     support_: Array
+    confirmed_: list[str]
+    pairs_: list[tuple[str, str]]
     front_: list[Subset]
     held_out_: HeldOut | None
     estimator_scores_: Array | None
@@ -80,6 +86,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     search_: Search
     run_: Run
     energy_: Energy
+
+    # Pickles of format 1 lack these two.
+    preprocess: str = "auto"
+    all_pairs: bool = False
 
     def __init__(
         self,
@@ -92,6 +102,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         max_cost: float | None = None,
         task: str = "auto",
         model: str = "auto",
+        preprocess: str = "auto",
+        all_pairs: bool = False,
         fitness: str = "auto",
         neighbours: int | None = None,
         clusters: int | None = None,
@@ -124,6 +136,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.max_cost = max_cost
         self.task = task
         self.model = model
+        self.preprocess = preprocess
+        self.all_pairs = all_pairs
         self.fitness = fitness
         self.neighbours = neighbours
         self.clusters = clusters
@@ -198,12 +212,19 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         adjust: Any = None,
         model: str = "auto",
         allow_new_sites: bool = False,
+        rescale: bool = False,
+        same_units: bool = False,
     ) -> _apply.Predictions:
-        """Predicts new rows as `evowatt apply` does, and scores them if `y` is given."""
+        """Predicts new rows as `evowatt apply` does, and scores them if `y` is given.
+
+        A feature that seems to be in other units is refused. `rescale` gives each feature the mean
+        and deviation that it had in the fit, and `same_units` takes the values as they are.
+        """
         check_is_fitted(self)
         table = as_table(X, "X")
         validate_data(self, X, skip_check_array=True, reset=False)
-        return _apply.apply(self, table, y, groups, adjust, model, allow_new_sites)
+        options = _apply.read_options(model, rescale, same_units)
+        return _apply.apply(self, table, y, groups, adjust, options, allow_new_sites)
 
     def plot(self, kind: str | None = None, ax: Any = None) -> Any:
         """Draws "scores", "front", "stability" or "energy" and returns the Axes.

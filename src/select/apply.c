@@ -1,9 +1,8 @@
 /* ew_apply: a frozen model's predictions for a new table, and their scores. */
-#include <float.h>
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "select/models/saved.h"
+#include "select/cohort.h"
 #include "select/validate/metrics.h"
 
 enum { ROWS_A_JOB = 1024 };
@@ -16,46 +15,13 @@ typedef struct owned_prediction {
 typedef struct applier {
     ew_saved_model frozen;
     const ew_table *table;
+    ew_cohort cohort;
     ew_model_kind model;
     ew_feature_list features;
     ew_row_list rows;
     ew_row_predictions predicted; /* by the saved model's classes */
     ew_arena memory;
 } applier;
-
-static ew_status check_values(const ew_table *table, const ew_table *frozen, const char *kind,
-                              ew_error *error) {
-    if (table->features != frozen->features)
-        return EW_FAIL(error, EW_BAD_INPUT, "the model needs %zu %s, and the table has %zu",
-                       frozen->features, kind, table->features);
-    for (size_t cell = 0; cell < table->rows * table->features; cell++)
-        if (isinf(table->values[cell]))
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "row %zu: one of the %s is infinite; use NaN for a gap",
-                           cell % table->rows, kind);
-    return EW_OK;
-}
-
-static ew_status check_table(const ew_table *table, const ew_saved_model *frozen, ew_error *error) {
-    if (table->rows < 1 || table->rows > INT32_MAX)
-        return EW_FAIL(error, EW_BAD_INPUT, "a table needs from 1 to %d rows", INT32_MAX);
-    const ew_table *confounders =
-        table->confounders ? table->confounders : &(ew_table){.rows = table->rows};
-    if (confounders->rows != table->rows)
-        return EW_FAIL(error, EW_BAD_INPUT, "the confounders need the table's rows");
-    EW_TRY(check_values(table, &frozen->table, "features", error));
-    EW_TRY(check_values(confounders, &frozen->confounders, "confounders", error));
-    double classes = fmax(table->classes, frozen->table.classes);
-    for (size_t row = 0; row < table->rows; row++) {
-        double value = table->target ? table->target[row] : NAN;
-        bool valid = frozen->table.classes ? value >= 0 && value < classes && value == floor(value)
-                                           : fabs(value) <= FLT_MAX;
-        if ((!valid && !isnan(value)) || (table->groups && table->groups[row] >= table->rows))
-            return EW_FAIL(error, EW_BAD_INPUT, "row %zu: the target or the group is out of range",
-                           row);
-    }
-    return EW_OK;
-}
 
 static bool predict_some(void *context, size_t job, ew_workspace *workspace) {
     const applier *work = context;
@@ -76,13 +42,6 @@ static bool predict_some(void *context, size_t job, ew_workspace *workspace) {
     return done;
 }
 
-static uint32_t *count_up(ew_arena *arena, size_t count) {
-    uint32_t *numbers = ew_arena_allocate(arena, count, sizeof *numbers);
-    for (uint32_t i = 0; numbers && i < count; i++)
-        numbers[i] = i;
-    return numbers;
-}
-
 static bool has_probabilities(uint32_t classes) {
     return classes > 0 && classes <= EW_MAX_REPORTED_CLASSES;
 }
@@ -90,12 +49,12 @@ static bool has_probabilities(uint32_t classes) {
 static ew_status predict(ew_runtime *runtime, applier *work, ew_error *error) {
     static const ew_job_kind predict_job = {.run = predict_some};
     ew_saved_model *frozen = &work->frozen;
-    size_t rows = work->table->rows, features = work->table->features;
+    size_t rows = work->table->rows, features = frozen->table.features;
     frozen->table.rows = frozen->confounders.rows = rows;
-    frozen->table.values = work->table->values;
+    frozen->table.values = work->cohort.values;
     frozen->confounders.values = work->table->confounders ? work->table->confounders->values : NULL;
-    work->features = (ew_feature_list){count_up(&work->memory, features), features};
-    work->rows = (ew_row_list){count_up(&work->memory, rows), (uint32_t)rows};
+    work->features = (ew_feature_list){ew_count_up(&work->memory, features), features};
+    work->rows = (ew_row_list){ew_count_up(&work->memory, rows), (uint32_t)rows};
     work->predicted.values = ew_arena_allocate(&work->memory, rows, sizeof(double));
     bool ranked = has_probabilities(frozen->table.classes);
     if (ranked)
@@ -123,6 +82,11 @@ static ew_row_predictions recode(const applier *work, ew_row_list rows, uint32_t
         for (size_t stratum = 0; ranked && stratum < strata; stratum++)
             to.probabilities[i * classes + codes[stratum]] =
                 from.probabilities[row * strata + stratum];
+        if (!work->cohort.empty[row])
+            continue;
+        to.values[i] = NAN;
+        for (size_t class = 0; ranked && class < classes; class ++)
+            to.probabilities[i * classes + class] = NAN;
     }
     return to;
 }
@@ -135,8 +99,11 @@ static bool score(applier *work, owned_prediction *result) {
     uint32_t *clusters = ew_arena_allocate(&work->memory, table->rows, sizeof *clusters);
     if (!rows.rows || !truth || !clusters)
         return false;
-    for (uint32_t row = 0; table->target && row < table->rows; row++) {
-        if (isnan(table->target[row]))
+    for (uint32_t row = 0; row < table->rows; row++) {
+        prediction->training_rows += work->cohort.seen[row];
+        prediction->empty_rows += work->cohort.empty[row];
+        if (!table->target || isnan(table->target[row]) || work->cohort.seen[row] ||
+            work->cohort.empty[row])
             continue;
         truth[rows.count] = table->target[row];
         clusters[rows.count] = table->groups ? table->groups[row] : row;
@@ -150,7 +117,7 @@ static bool score(applier *work, owned_prediction *result) {
         prediction->classes ? (uint32_t)ew_max(prediction->classes, table->classes) : 0;
     uint32_t bounds[] = {0, rows.count};
     ew_row_predictions predicted = recode(work, rows, classes, &work->memory);
-    const uint32_t *codes = count_up(&work->memory, has_probabilities(classes) ? classes : 0);
+    const uint32_t *codes = ew_count_up(&work->memory, has_probabilities(classes) ? classes : 0);
     ew_metrics metrics;
     if (!predicted.values || !codes ||
         !ew_metrics_init(
@@ -167,10 +134,11 @@ static bool score(applier *work, owned_prediction *result) {
                               &prediction->report);
 }
 
-static ew_status apply(ew_runtime *runtime, applier *work, ew_model_kind model,
+static ew_status apply(ew_runtime *runtime, applier *work, const ew_apply_options *options,
                        owned_prediction *result, ew_error *error) {
     const ew_saved_model *frozen = &work->frozen;
-    work->model = model = model == EW_MODEL_AUTO ? frozen->model : model;
+    ew_model_kind model = work->model =
+        options->model == EW_MODEL_AUTO ? frozen->model : options->model;
     if ((size_t)model >= EW_MODEL_KINDS)
         return EW_FAIL(error, EW_BAD_INPUT, "the model is none of ew_model_kind");
     if (!ew_model_type_of(model, frozen->table.classes))
@@ -184,19 +152,32 @@ static ew_status apply(ew_runtime *runtime, applier *work, ew_model_kind model,
             ew_model_kind_name(model),
             model == EW_MODEL_KNN ? ", since that holds the training rows" : "",
             ew_model_kind_name(model));
-    EW_TRY(check_table(work->table, frozen, error));
+    EW_TRY(ew_check_cohort(frozen, work->table, options, &work->memory, &work->cohort, error));
     EW_TRY(predict(runtime, work, error));
     ew_row_predictions predicted = recode(work, work->rows, frozen->table.classes, &result->arena);
-    result->prediction = (ew_predictions){.model = model,
-                                          .rows = work->table->rows,
-                                          .values = predicted.values,
-                                          .classes = frozen->table.classes,
-                                          .probabilities = predicted.probabilities};
+    size_t count = frozen->table.features;
+    uint32_t *selected = ew_arena_allocate(&result->arena, count, sizeof *selected);
+    if (!selected)
+        return EW_FAIL_MEMORY(error);
+    result->prediction =
+        (ew_predictions){.selected_count = count,
+                         .selected = memcpy(selected, frozen->places, count * sizeof *selected),
+                         .model = model,
+                         .rows = work->table->rows,
+                         .values = predicted.values,
+                         .classes = frozen->table.classes,
+                         .probabilities = predicted.probabilities};
     return predicted.values && score(work, result) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
                    const ew_table *table, ew_predictions **prediction, ew_error *error) {
+    return ew_apply_with(runtime, frozen, &(ew_apply_options){.model = model}, table, prediction,
+                         error);
+}
+
+ew_status ew_apply_with(ew_runtime *runtime, ew_frozen frozen, const ew_apply_options *options,
+                        const ew_table *table, ew_predictions **prediction, ew_error *error) {
     *prediction = NULL;
     owned_prediction *result = calloc(1, sizeof *result);
     if (!result)
@@ -204,7 +185,7 @@ ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
     applier work = {.table = table};
     ew_status status = ew_open_model(frozen, &work.frozen, error);
     if (status == EW_OK)
-        status = apply(runtime, &work, model, result, error);
+        status = apply(runtime, &work, options, result, error);
     ew_saved_model_free(&work.frozen);
     ew_arena_free(&work.memory);
     if (status == EW_OK)

@@ -47,7 +47,7 @@ static const char *transfer_settings(const ew_study *study, ew_record *record) {
         {"--model or --fitness", ew_max(options->model, EW_MODEL_KNN) - EW_MODEL_KNN},
         {"--fitness", problem->tries_neighbours ? EW_FITNESS_AUTO : options->fitness.kind},
         {"--adjust", confounders ? hash_columns(confounders) : 0},
-        {"table, target, groups or ignored columns", study->table_hash},
+        {"table, target, groups, ignored columns or --transform", study->table_hash},
         {"--neighbours", options->fitness.neighbours},
         {"--clusters", options->fitness.clusters},
         {"--seed", options->seed},
@@ -62,7 +62,7 @@ static const char *transfer_settings(const ew_study *study, ew_record *record) {
         {"--repeats", options->repeats},
         {"--permutations", options->permutations},
         {"--resamples", (uint64_t)options->resamples},
-        {"--order", options->order},
+        {"--order or --all-pairs", options->order | (uint64_t)options->all_pairs << 8},
         {"--sample", options->sample},
         {"--population", options->population},
         {"--islands", options->islands},
@@ -111,6 +111,8 @@ ew_status ew_study_recall_defaults(ew_study *study, const ew_table *table,
     ew_status status = ew_record_load(&record, options->checkpoint, KIND, VERSION, error);
     study->of_version_1 = status == EW_OK && ew_record_version(&record) == 1;
     ew_record_free(&record);
+    if (study->of_version_1 && options->transform == EW_TRANSFORM_AUTO)
+        options->transform = EW_TRANSFORM_NONE;
     if (!study->of_version_1 || options->fitness.kind != EW_FITNESS_AUTO)
         return status;
     options->fitness.kind = options->model == EW_MODEL_LINEAR

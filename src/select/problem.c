@@ -53,16 +53,19 @@ static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status check_feature(const ew_table *table, const char *kind, size_t feature,
+static ew_status check_feature(const ew_table *table, const char *kind, size_t feature, bool *gaps,
                                ew_error *error) {
     const float *values = ew_column(table, feature);
     uint32_t levels = ew_levels(table, feature);
     if (levels > EW_MAX_LEVELS)
         return EW_FAIL(error, EW_BAD_INPUT, "%s %zu has %u categories, and the limit is %d", kind,
                        feature, levels, EW_MAX_LEVELS);
-    int infinite = 0;
-    for (size_t row = 0; row < table->rows; row++)
+    int infinite = 0, missing = 0;
+    for (size_t row = 0; row < table->rows; row++) {
         infinite |= fabsf(values[row]) > FLT_MAX;
+        missing |= isnan(values[row]);
+    }
+    *gaps |= missing;
     if (infinite)
         return EW_FAIL(error, EW_BAD_INPUT, "%s %zu holds an infinity; use NaN for a gap", kind,
                        feature);
@@ -88,7 +91,7 @@ static ew_status check_target(const ew_table *table, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status check_table(const ew_problem *problem, ew_error *error) {
+static ew_status check_table(ew_problem *problem, ew_error *error) {
     const ew_table *table = problem->table;
     if (table->rows < 2 || table->features < 1)
         return EW_FAIL(error, EW_BAD_INPUT, "a table needs at least 2 rows and 1 feature");
@@ -96,17 +99,24 @@ static ew_status check_table(const ew_problem *problem, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT, "a table may have at most %d rows and features",
                        INT32_MAX);
     for (size_t feature = 0; feature < table->features; feature++)
-        EW_TRY(check_feature(table, "feature", feature, error));
+        EW_TRY(check_feature(table, "feature", feature, &problem->has_gaps, error));
     const ew_table *confounders = table->confounders;
     if (confounders && (confounders->rows != table->rows || confounders->features < 1))
         return EW_FAIL(error, EW_BAD_INPUT, "the confounders need a column, and the table's rows");
     for (size_t i = 0; confounders && i < confounders->features; i++)
-        EW_TRY(check_feature(confounders, "confounder", i, error));
+        EW_TRY(check_feature(confounders, "confounder", i, &(bool){false}, error));
     for (size_t row = 0; table->groups && row < table->rows; row++)
         if (table->groups[row] >= table->rows)
             return EW_FAIL(error, EW_BAD_INPUT, "row %zu: a group must be below the count of rows",
                            row);
     return problem->target ? check_target(table, error) : EW_OK;
+}
+
+uint32_t *ew_count_up(ew_arena *arena, size_t count) {
+    uint32_t *numbers = ew_arena_allocate(arena, count, sizeof *numbers);
+    for (uint32_t i = 0; numbers && i < count; i++)
+        numbers[i] = i;
+    return numbers;
 }
 
 uint32_t ew_renumber(uint32_t *codes, size_t count, size_t bound) {

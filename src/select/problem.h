@@ -27,7 +27,11 @@ typedef struct ew_problem {
     /* Rows that must stay together, numbered by first appearance. */
     uint32_t *units;
     uint32_t unit_count;
-    bool time_ordered; /* judged on all rows, for cutting the folds */
+    bool time_ordered;   /* judged on all rows, for cutting the folds */
+    bool shuffled_folds; /* they are not contiguous */
+    bool has_gaps;
+    bool fits_gaps;   /* those that go with the target get a value of their own */
+    bool finds_pairs; /* those of the pair scan enter the searches */
 } ew_problem;
 
 /* Rows of the table. Whoever makes a list frees `rows`. */
@@ -65,6 +69,9 @@ size_t ew_count_dimensions(const ew_table *table, ew_feature_list list);
 /* The items' features, ascending and without repeats. They are NULL without memory. */
 ew_feature_list ew_features_of(const ew_problem *problem, const uint32_t *items, size_t count,
                                ew_arena *arena);
+
+/* The numbers from 0 up to `count`; NULL without memory. */
+uint32_t *ew_count_up(ew_arena *arena, size_t count);
 
 /* Sorts, drops repeats, and returns how many are left. */
 size_t ew_sort_distinct(uint32_t *numbers, size_t count);

@@ -3,13 +3,21 @@
 #define EW_SELECT_SCOPE_H
 
 #include "runtime/job.h"
+#include "select/prepare/transform.h"
 #include "select/settings.h"
+
+/* The caller's table, and what makes the problem's table of it. */
+typedef struct ew_source {
+    const ew_table *table;
+    ew_transformation transformation;
+} ew_source;
 
 typedef struct ew_scope {
     ew_runtime *runtime;
     const ew_problem *problem;
     const ew_select_options *options; /* settled */
     size_t spare_bytes;               /* that the jobs running at one time may hold */
+    const ew_source *source;          /* NULL where no model is saved */
 } ew_scope;
 
 /* As ew_runtime_run, but only as many jobs at once as fit in the spare bytes. */

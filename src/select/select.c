@@ -4,9 +4,14 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "select/notes.h"
 #include "select/spread/spread.h"
 #include "select/validate/metrics.h"
 #include "select/validate/permutation.h"
+#include "select/validate/row_order.h"
+
+/* No other folds could score clearly above an interval that reaches this. */
+static const double CEILING = 0.99;
 
 typedef struct owned_selection {
     ew_selection selection;
@@ -20,8 +25,8 @@ static double permutation_share(const ew_study *study) {
 
 /* It must be the very procedure that gave the observed score, so it starts from the caller's
  * options. Time stops it at the generation at which it stopped the study. */
-static ew_status validate_shuffled(ew_study *study, ew_select_options options,
-                                   const ew_table *table, double *score, ew_error *error) {
+static ew_status validate_again(ew_study *study, ew_select_options options, const ew_table *table,
+                                bool shuffles_folds, ew_scores *scores, ew_error *error) {
     owned_selection result = {0};
     options.repeats = options.permutations = 0;
     options.checkpoint = NULL;
@@ -29,13 +34,15 @@ static ew_status validate_shuffled(ew_study *study, ew_select_options options,
     options.seconds = 0;
     if (study->options.seconds > 0 && !options.evaluations && !options.stall)
         options.evaluations = UINT64_MAX;
-    double share = study->share * permutation_share(study);
+    double share = shuffles_folds ? 0 : study->share * permutation_share(study);
     ew_study own = {.scope.runtime = study->scope.runtime,
                     .options = options,
                     .brief = true,
+                    .shuffles_folds = shuffles_folds,
+                    .of_version_1 = study->of_version_1,
                     .selection = &result.selection,
                     .results = &result.arena,
-                    .share_before = study->share + study->permuted * share,
+                    .share_before = shuffles_folds ? 1 : study->share + study->permuted * share,
                     .share = share,
                     .cutoff = study->cutoff};
     ew_held_out *held_out = NULL;
@@ -44,7 +51,7 @@ static ew_status validate_shuffled(ew_study *study, ew_select_options options,
         status = ew_study_run(&own, &held_out, error);
     else if (status == EW_BAD_INPUT) /* a shuffle can leave too few runs for the folds */
         status = EW_OK;
-    *score = held_out ? ew_headline(&held_out->selection).value : NAN;
+    *scores = held_out ? held_out->selection : ew_metrics_scores(NULL, (ew_row_predictions){0});
     study->interrupted = own.interrupted;
     ew_study_close(&own);
     ew_arena_free(&result.arena);
@@ -54,13 +61,18 @@ static ew_status validate_shuffled(ew_study *study, ew_select_options options,
 ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint32_t number,
                            ew_error *error) {
     ew_table table = *study->problem.table;
-    double *target = ew_allocate(table.rows, sizeof *target);
+    ew_arena memory = {0};
+    ew_row_list all = {ew_count_up(&memory, table.rows), (uint32_t)table.rows};
+    double *target = ew_arena_allocate(&memory, table.rows, sizeof *target);
     table.target = target;
+    ew_scores scores;
     ew_status status =
-        target && ew_permute_target(&study->problem, number, target)
-            ? validate_shuffled(study, *asked, &table, &study->null_scores[number], error)
+        all.rows && target && ew_permute_target(&study->problem, all, asked->seed, number, target)
+            ? validate_again(study, *asked, &table, false, &scores, error)
             : EW_FAIL_MEMORY(error);
-    free(target);
+    if (status == EW_OK)
+        study->null_scores[number] = ew_headline(&scores).value;
+    ew_arena_free(&memory);
     return status;
 }
 
@@ -98,12 +110,65 @@ static ew_status test_by_permutation(ew_study *study, const ew_select_options *a
     return EW_OK;
 }
 
+/* The headline stays that of contiguous folds, which is the cautious one. */
+static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew_held_out *held_out,
+                                    ew_error *error) {
+    const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
+    ew_estimate headline = ew_headline(&held_out->selection);
+    bool matters = false;
+    if (!ew_order_may_matter(kernels, &study->problem, held_out->fold_of, &matters))
+        return EW_FAIL_MEMORY(error);
+    if (!matters || headline.high > CEILING || study->interrupted)
+        return EW_OK;
+    ew_scores *scores = ew_arena_allocate(study->results, 1, sizeof *scores);
+    if (!scores)
+        return EW_FAIL_MEMORY(error);
+    asked.order = EW_ORDER_INDEPENDENT;
+    asked.folds = study->options.folds;
+    EW_TRY(validate_again(study, asked, study->problem.table, true, scores, error));
+    if (study->interrupted)
+        study->selection->stop = EW_STOP_INTERRUPTED;
+    else if (ew_headline(scores).value > headline.high)
+        held_out->shuffled = scores;
+    return EW_OK;
+}
+
+/* The study sees only the transformed table. It points into itself, so it must stay where it is. */
+typedef struct transformed_table {
+    ew_source source;
+    ew_table table;
+    ew_arena memory;
+} transformed_table;
+
+static ew_status transform(const ew_table *table, ew_select_options *asked, transformed_table *own,
+                           ew_selection *selection, ew_error *error) {
+    ew_transformation *transformation = &own->source.transformation;
+    own->source.table = table;
+    own->table = *table;
+    EW_TRY(ew_settle_transformation(table, asked, &own->memory, transformation, error));
+    asked->transform = transformation->kind;
+    if (transformation->kind == EW_TRANSFORM_NONE)
+        return EW_OK;
+    for (size_t feature = 0; feature < table->features; feature++)
+        selection->transformed += ew_transforms(transformation, feature);
+    selection->thinned_depth = transformation->most_depth;
+    float *values = ew_arena_allocate(&own->memory, table->rows * table->features, sizeof *values);
+    own->table.values = values;
+    return values && ew_transform_features(transformation, table,
+                                           (ew_feature_list){NULL, table->features}, values)
+               ? EW_OK
+               : EW_FAIL_MEMORY(error);
+}
+
 static ew_status run(ew_study *study, const ew_table *table, ew_select_options *asked,
-                     ew_error *error) {
+                     transformed_table *transformed, ew_error *error) {
+    ew_transform asked_transform = asked->transform;
     if (asked->resume && asked->checkpoint)
         EW_TRY(ew_study_recall_defaults(study, table, asked, error));
+    EW_TRY(transform(table, asked, transformed, study->selection, error));
     study->options = *asked;
-    EW_TRY(ew_study_open(study, table, error));
+    study->scope.source = &transformed->source;
+    EW_TRY(ew_study_open(study, &transformed->table, error));
     ew_select_options *options = &study->options;
     study->share = 1 / (1 + options->permutations * permutation_share(study));
     if (options->checkpoint) {
@@ -115,6 +180,8 @@ static ew_status run(ew_study *study, const ew_table *table, ew_select_options *
     EW_TRY(ew_study_run(study, &held_out, error));
     if (held_out && options->permutations)
         EW_TRY(test_by_permutation(study, asked, held_out, error));
+    if (held_out)
+        EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
     study->selection->held_out = held_out;
     ew_select_options *used = &study->selection->options;
     ew_fitness searched = used->fitness.kind;
@@ -127,7 +194,7 @@ static ew_status run(ew_study *study, const ew_table *table, ew_select_options *
     used->scorer = NULL;
     used->progress = NULL;
     used->user = NULL;
-    return EW_OK;
+    return ew_write_notes(study, asked_transform) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_select(ew_runtime *runtime, const ew_table *table, const ew_select_options *options,
@@ -141,9 +208,11 @@ ew_status ew_select(ew_runtime *runtime, const ew_table *table, const ew_select_
                       .results = &result->arena,
                       .started = ew_clock_seconds()};
     ew_select_options asked = *options;
-    ew_status status = run(&study, table, &asked, error);
+    transformed_table transformed = {0};
+    ew_status status = run(&study, table, &asked, &transformed, error);
     ew_spread_close(&study);
     ew_study_close(&study);
+    ew_arena_free(&transformed.memory);
     if (status == EW_OK)
         *selection = &result->selection;
     else

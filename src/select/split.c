@@ -130,6 +130,11 @@ ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *erro
                        problem->table->confounders ? " after --adjust" : "");
     if (!ew_is_time_ordered(problem, options->order, split->references, &split->time_ordered))
         return EW_FAIL_MEMORY(error);
+    if (problem->target && ew_has_few_classes(problem) && (problem->finds_pairs || !split->fold_of))
+        EW_TRY(ew_scan_pairs(scope, screen, split->references, split->time_ordered, &split->pairs,
+                             error));
+    if (problem->finds_pairs)
+        ew_promote_pairs(&split->pairs, options->keep_count, screen);
     split->candidates = ew_count_affordable(scope, screen->ranking, screen->useful,
                                             ew_min(split->references.count, options->sample),
                                             ew_candidate_bytes(problem));

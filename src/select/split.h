@@ -4,7 +4,7 @@
 #define EW_SELECT_SPLIT_H
 
 #include "select/scope.h"
-#include "select/screen/univariate.h"
+#include "select/screen/pairs.h"
 #include "select/search/islands.h"
 
 /* One search's own part. Its task and islands outlast the rest. */
@@ -37,6 +37,7 @@ typedef struct ew_split {
     bool time_ordered;
     uint32_t candidates; /* the head of the screen's ranking that is looked at further */
     ew_tuning tuning;
+    ew_pair_scan pairs;
 
     /* These are large, and exist only until ew_split_release. */
     ew_row_list references; /* the training rows, or a sample of very many */

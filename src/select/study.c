@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "select/fitness/fitness.h"
+#include "select/prepare/near_copies.h"
 #include "select/prepare/order.h"
 #include "select/prepare/repeats.h"
 
@@ -54,7 +56,9 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
     study->split_bytes = split;
     size_t budget = table_bytes / 8 * 7 + SPARE_BYTES,
            overhead = table->features * FEATURE_OVERHEAD_BYTES;
-    budget -= ew_min(budget, overhead);
+    if (options->transform != EW_TRANSFORM_NONE) /* the caller's table stands beside this one */
+        overhead += table_bytes;
+    budget -= ew_min(budget - SPARE_BYTES * (options->transform != EW_TRANSFORM_NONE), overhead);
     size_t waves = ew_divide_up(study->count, ew_max(1, budget / split));
     study->wave = ew_divide_up(study->count, waves);
     study->scope.spare_bytes = budget - ew_min(budget, study->wave * screen);
@@ -121,12 +125,23 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
     ew_repeats repeats = {0};
     if (problem->target)
         EW_TRY(ew_join_repeats(problem, &repeats, error));
+    /* A run that version 1 began must keep its folds and its shortlists. */
+    bool guards = problem->target && !study->of_version_1;
+    if (guards && !repeats.separable &&
+        !ew_join_near_copies(ew_kernels_for(ew_runtime_isa(study->scope.runtime)), problem,
+                             &study->selection->near_copies, study->copied_rows))
+        return EW_FAIL_MEMORY(error);
+    problem->shuffled_folds = study->shuffles_folds;
     if (!ew_respect_order(problem, options->order))
         return EW_FAIL_MEMORY(error);
     study->selection->merged_groups = repeats.merged_groups;
     study->selection->repeated_rows = repeats.rows;
     study->selection->repeats_separable = repeats.separable;
     EW_TRY(ew_settle_options(problem, options, &study->memory, error));
+    const ew_fitness_type *fitness = problem->fitness_type;
+    problem->fits_gaps = guards && problem->has_gaps && !fitness->plain_scores;
+    problem->finds_pairs =
+        guards && (problem->tries_neighbours || (fitness->by_neighbours && !fitness->plain_scores));
     return create_searches(study, error);
 }
 

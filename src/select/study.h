@@ -13,6 +13,8 @@ typedef struct ew_study {
     ew_problem problem;
     ew_select_options options; /* settled */
     bool brief;
+    bool shuffles_folds;     /* and so ignores the order of the rows */
+    uint32_t copied_rows[2]; /* two that are near-copies, if any are */
     ew_validation validation;
     size_t count;
     ew_split *splits;

@@ -9,6 +9,7 @@
 #include "select/screen/shortlist.h"
 #include "select/search/members.h"
 #include "select/spread/spread.h"
+#include "select/validate/confirmation.h"
 
 static ew_stop stop_of(const ew_study *study, const ew_search *search) {
     if (search->end == EW_SEARCH_RUNNING)
@@ -66,6 +67,8 @@ static ew_status describe_selection(const ew_study *study, const ew_choice *choi
     const ew_scope *scope = &study->scope;
     if (!describe_searches(study, choice))
         return EW_FAIL_MEMORY(error);
+    if (study->problem.target)
+        EW_TRY(ew_confirm(scope, study->splits, study->results, study->selection, error));
     EW_TRY(ew_describe_members(scope, study->splits, study->searches, study->results,
                                study->selection, error));
     if (!study->problem.target)

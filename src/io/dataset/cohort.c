@@ -169,18 +169,11 @@ static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
                                 : dataset->confounder_values + (i - model->features) * rows;
         EW_TRY(read_column(assembly, column, &model->columns[i],
                            feature ? EW_UNSEEN_CATEGORY : EW_UNSEEN_SITE, values, error));
-        size_t gaps = 0;
         for (size_t row = 0; row < rows; row++)
-            gaps += isnan(values[row]) ? 1 : 0;
-        if (gaps == rows && rows >= 10)
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "%s: the column '%s', which the model needs, has no values",
-                           column.sheet->name.text, ew_show(ew_column_name(column)).text);
-        missing += gaps;
+            missing += isnan(values[row]) ? 1 : 0;
     }
     if (missing)
-        ew_note(&dataset->notes, "%zu value%s missing, and filled as in training.", missing,
-                missing == 1 ? " is" : "s are");
+        ew_note(&dataset->notes, "%zu value%s missing.", missing, missing == 1 ? " is" : "s are");
     return EW_OK;
 }
 
@@ -263,7 +256,7 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_e
     if (dataset->target)
         EW_TRY(ew_make_groups(assembly, error));
     EW_TRY(ew_keep_row_names(assembly, error));
-    ew_note(&dataset->summary, "Read %zu row%s from %s (%s), and found the model's %u feature%s.",
+    ew_note(&dataset->summary, "Read %zu row%s from %s (%s), and found the model's %u column%s.",
             rows, ew_plural(rows), sheet->name.text, sheet->format, assembly->model->features,
             ew_plural(assembly->model->features));
     dataset->header = sheet->header;

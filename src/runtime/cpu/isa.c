@@ -18,7 +18,7 @@ static bool is_supported(ew_isa isa) {
         return avx2;
     if (isa == EW_ISA_AVX512)
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-               __builtin_cpu_supports("avx512vl");
+               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
 #elif defined(__aarch64__)
     if (isa == EW_ISA_NEON)
         return true;

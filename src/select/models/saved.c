@@ -6,7 +6,7 @@
 #include "select/models/linear.h"
 
 static const char KIND[] = "panel";
-/* Version 2 adds the blend. Without that, its layout is that of version 1. */
+/* Version 2 adds the blend, and ends with what transfer_inputs lists. */
 enum { VERSION = 2 };
 
 static void transfer_levels(ew_record *record, ew_arena *memory, ew_table *table) {
@@ -57,6 +57,29 @@ static void transfer_model(ew_record *record, ew_saved_model *own, ew_model_kind
         record->failed = true;
 }
 
+static void transfer_inputs(ew_record *record, ew_saved_model *own) {
+    ew_transformation *transformation = &own->transformation;
+    ew_arena *memory = &own->memory;
+    size_t count = own->table.features, transformed = 0;
+    ew_record_bounded(record, &transformation->kind, EW_TRANSFORM_DERIVATIVE);
+    EW_RECORD_VALUE(record, own->input_count);
+    own->places = ew_transfer_array(record, memory, own->places, count, sizeof(uint32_t));
+    for (size_t i = 0; !record->failed && i < count; i++)
+        record->failed = own->places[i] >= (i + 1 < count ? own->places[i + 1] : own->input_count);
+    if (transformation->kind != EW_TRANSFORM_NONE)
+        transformation->floors = ew_transfer_array(record, memory, transformation->floors,
+                                                   own->input_count, sizeof(float));
+    for (size_t i = 0; !record->failed && transformation->floors && i < own->input_count; i++)
+        transformed += ew_transforms(transformation, i);
+    record->failed |= transformation->kind == EW_TRANSFORM_AUTO ||
+                      (transformation->kind == EW_TRANSFORM_DERIVATIVE && transformed < 3);
+    EW_RECORD_VALUE(record, transformation->prior);
+    EW_RECORD_VALUE(record, transformation->most_depth);
+    own->scaler.fills = ew_transfer_array(record, memory, own->scaler.fills, count, sizeof(float));
+    own->usual = ew_transfer_array(record, memory, own->usual, count, sizeof *own->usual);
+    ew_transfer_fingerprints(record, memory, &own->fingerprints);
+}
+
 static void transfer(ew_record *record, ew_saved_model *own) {
     ew_record_bounded(record, &own->model, EW_MODEL_KINDS - 1);
     size_t columns = transfer_scaler(record, own);
@@ -71,6 +94,18 @@ static void transfer(ew_record *record, ew_saved_model *own) {
     transfer_model(record, own, EW_MODEL_LINEAR, columns);
     if (own->model != EW_MODEL_LINEAR)
         transfer_model(record, own, own->model, columns);
+    if (!record->reading || ew_record_version(record) > 1) {
+        transfer_inputs(record, own);
+        return;
+    }
+    own->transformation.kind = EW_TRANSFORM_NONE;
+    own->input_count = (uint32_t)own->table.features;
+    own->places = ew_count_up(&own->memory, own->input_count);
+    own->usual = ew_arena_allocate(&own->memory, own->input_count, sizeof *own->usual);
+    record->failed |= !own->places || !own->usual;
+    for (size_t i = 0; !record->failed && !own->confounders.features && i < own->input_count; i++)
+        if (!own->table.levels[i])
+            own->usual[i] = ew_usual_values_of(own->scaler.scales[i]);
 }
 
 static bool copy_levels(const ew_table *from, const uint32_t *features, size_t count,
@@ -88,12 +123,13 @@ static bool copy_scaler(const ew_scaler *from, ew_feature_list list, ew_saved_mo
     size_t confounder_count = confounders ? confounders->features : 0;
     if (!copy_levels(from->table, list.features, list.count, &own->memory, &own->table) ||
         !copy_levels(confounders, NULL, confounder_count, &own->memory, &own->confounders) ||
-        !start_scaler(own))
+        !start_scaler(own) || !(own->scaler.fills = ew_floats(&own->memory, list.count)))
         return false;
     for (size_t i = 0; i < confounder_count; i++)
         own->scaler.adjustment.scales[i] = from->adjustment.scales[i];
     for (size_t i = 0; i < list.count; i++) {
         own->scaler.scales[i] = from->scales[list.features[i]];
+        own->scaler.fills[i] = from->fills ? from->fills[list.features[i]] : 0;
         if (confounders)
             memcpy(ew_effects_of(&own->scaler, i, 0), ew_effects_of(from, list.features[i], 0),
                    ew_feature_dimensions(&own->table, i) * ew_effect_floats(&from->adjustment) *
@@ -154,6 +190,40 @@ static bool fit(void *context, size_t index, ew_workspace *workspace) {
     return done;
 }
 
+/* Lists the inputs in the selection, whose arena holds them. */
+static bool describe_inputs(saver *work, ew_arena *arena, ew_selection *selection) {
+    ew_saved_model *own = &work->own;
+    const ew_source *source = work->scope->source;
+    const ew_transformation *all = &source->transformation;
+    ew_feature_list panel = work->list;
+    size_t most = ew_needs_whole_rows(all) ? source->table->features : panel.count;
+    uint32_t *inputs = ew_arena_allocate(arena, most + panel.count, sizeof *inputs);
+    own->transformation = *all;
+    own->transformation.floors = ew_floats(&own->memory, most);
+    own->places = ew_arena_allocate(&own->memory, panel.count, sizeof *own->places);
+    own->usual = ew_arena_allocate(&own->memory, panel.count, sizeof *own->usual);
+    bool done = inputs && own->transformation.floors && own->places && own->usual &&
+                ew_take_fingerprints(source->table, panel, &own->memory, &own->fingerprints);
+    for (uint32_t feature = 0, next = 0; done && feature < source->table->features; feature++) {
+        bool selected = next < panel.count && panel.features[next] == feature;
+        if (!selected && !(ew_needs_whole_rows(all) && ew_transforms(all, feature)))
+            continue;
+        if (selected) {
+            done = ew_find_usual_values(work->scope->problem, feature, work->split->references,
+                                        &own->usual[next]);
+            own->places[next++] = own->input_count;
+        }
+        if (selected && ew_gaps_tell(&work->split->screen.scaler, feature))
+            inputs[most + selection->telling_gap_count++] = feature;
+        own->transformation.floors[own->input_count] = all->floors ? all->floors[feature] : 0;
+        inputs[own->input_count++] = feature;
+    }
+    selection->inputs = inputs;
+    selection->input_count = own->input_count;
+    selection->telling_gaps = done ? inputs + most : NULL;
+    return done;
+}
+
 ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *arena,
                         ew_selection *selection, ew_error *error) {
     static const ew_job_kind fit_job = {.run = fit};
@@ -163,6 +233,8 @@ ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *
                   .list = {panel->features, panel->size},
                   .linear_penalty = NAN};
     ew_status status = ew_runtime_run(scope->runtime, &fit_job, &work, 1, error);
+    if (status == EW_OK && !describe_inputs(&work, arena, selection))
+        status = EW_FAIL_MEMORY(error);
     selection->linear_penalty = work.linear_penalty;
     ew_record record;
     ew_record_start(&record, KIND, VERSION);

@@ -3,7 +3,9 @@
 #ifndef EW_SELECT_MODELS_SAVED_H
 #define EW_SELECT_MODELS_SAVED_H
 
+#include "select/models/fingerprints.h"
 #include "select/models/model.h"
+#include "select/models/units.h"
 #include "select/split.h"
 
 /* It points into itself, so it must stay where it is. */
@@ -14,11 +16,18 @@ typedef struct ew_saved_model {
     uint32_t classes;             /* that the training rows had */
     uint32_t *class_codes;        /* one for each of those */
     void *models[EW_MODEL_KINDS]; /* the selection's and the linear one; NULL for the others */
+
+    /* The features that a new table must have, and the selected ones' places among them. */
+    uint32_t input_count;
+    uint32_t *places;
+    ew_transformation transformation; /* of the inputs */
+    ew_usual_values *usual;           /* one a selected feature */
+    ew_fingerprints fingerprints;
     ew_arena memory;
 } ew_saved_model;
 
 /* Fits the models on the split's training rows. It sets the selection's frozen model, whose bytes
- * live in the arena, and its penalty. */
+ * live in the arena, and its penalty, inputs and telling gaps. */
 ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *arena,
                         ew_selection *selection, ew_error *error);
 

@@ -104,6 +104,8 @@ bool ew_cut_folds(const ew_problem *problem, uint32_t folds, uint32_t repeat, ui
     uint32_t *parts = all.rows + rows;
     for (uint32_t row = 0; row < rows; row++)
         all.rows[row] = row;
+    if (problem->shuffled_folds)
+        ew_shuffle(all.rows, rows, problem->seed);
     bool done =
         (repeat == 0 || turn_rows(problem, repeat, all)) && ew_cut_rows(problem, all, folds, parts);
     for (uint32_t i = 0; done && i < rows; i++)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
+#include "select/prepare/gaps.h"
 
 /* A sorting network takes more steps a value as columns grow, and falls out of the cache. */
 enum { CELLS_A_JOB = 1 << 13, MOST_ROWS_IN_A_TILE = 1 << 13 };
@@ -63,15 +64,19 @@ void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimens
                         ew_row_list rows, float *scaled) {
     const ew_scale *scale = &scaler->scales[feature];
     uint32_t levels = ew_levels(scaler->table, feature);
-    if (!scaler->effects) {
-        ew_apply_scale(scaler->kernels, scale, ew_column(scaler->table, feature), levels, dimension,
-                       rows, scaled);
-        return;
+    const float *column = ew_column(scaler->table, feature);
+    if (scaler->effects) {
+        gather(scaler, feature, dimension, rows, scaled);
+        ew_remove_effects(&scaler->adjustment, rows, ew_effects_of(scaler, feature, dimension),
+                          scaled);
+        ew_apply_scale(scaler->kernels, levels ? &UNCHANGED : scale, scaled, 0, 0,
+                       (ew_row_list){NULL, rows.count}, scaled);
+    } else {
+        ew_apply_scale(scaler->kernels, scale, column, levels, dimension, rows, scaled);
     }
-    gather(scaler, feature, dimension, rows, scaled);
-    ew_remove_effects(&scaler->adjustment, rows, ew_effects_of(scaler, feature, dimension), scaled);
-    ew_apply_scale(scaler->kernels, levels ? &UNCHANGED : scale, scaled, 0, 0,
-                   (ew_row_list){NULL, rows.count}, scaled);
+    if (!levels && ew_gaps_tell(scaler, feature))
+        for (uint32_t i = 0; i < rows.count; i++)
+            scaled[i] = isnan(column[rows.rows[i]]) ? scaler->fills[feature] : scaled[i];
 }
 
 float *ew_scale_columns(const ew_scaler *scaler, ew_feature_list list, ew_row_list rows,
@@ -88,6 +93,7 @@ typedef struct fitter {
     ew_row_list training;
     ew_feature_list list;
     size_t features_a_job;
+    const ew_problem *problem;
     bool tame;
 } fitter;
 
@@ -140,7 +146,8 @@ static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
             count = 0;
         }
     }
-    return scratch != NULL;
+    return scratch && (!work->scaler->fills ||
+                       ew_fit_gaps(work->problem, work->training, begin, end, work->scaler));
 }
 
 ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
@@ -148,6 +155,9 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
     static const ew_job_kind fit_job = {.run = fit_some};
     const ew_table *confounders = problem->table->confounders;
     if (!ew_scaler_init(scaler, problem->table, confounders))
+        return EW_FAIL_MEMORY(error);
+    if (problem->fits_gaps && !(scaler->fills = ew_arena_allocate(
+                                    &scaler->memory, problem->table->features, sizeof(float))))
         return EW_FAIL_MEMORY(error);
     scaler->kernels = ew_kernels_for(ew_runtime_isa(runtime));
     for (size_t i = 0; confounders && i < confounders->features; i++) {
@@ -158,9 +168,9 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
             ew_column(confounders, i), ew_levels(confounders, i), training, true, scratch);
         free(scratch);
     }
-    fitter work = {scaler, training, list,
-                   ew_round_up(ew_divide_up(CELLS_A_JOB, training.count), EW_TILE),
-                   !problem->fitness_type->plain_scores};
+    fitter work = {scaler,  training,
+                   list,    ew_round_up(ew_divide_up(CELLS_A_JOB, training.count), EW_TILE),
+                   problem, !problem->fitness_type->plain_scores};
     return ew_runtime_run(runtime, &fit_job, &work, ew_divide_up(list.count, work.features_a_job),
                           error);
 }

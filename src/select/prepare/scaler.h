@@ -9,6 +9,8 @@ typedef struct ew_scaler {
     const ew_table *table;
     const ew_kernels *kernels;
     ew_scale *scales; /* one a feature */
+    /* NULL, or one a feature: 0, or what a gap becomes if the feature's gaps go with the target. */
+    float *fills;
     /* The rest is zero without confounders. */
     ew_adjustment adjustment;
     size_t *first_dimension; /* one a feature, and the end */
@@ -26,6 +28,10 @@ void ew_scaler_free(ew_scaler *scaler);
 static inline float *ew_effects_of(const ew_scaler *scaler, size_t feature, uint32_t dimension) {
     return scaler->effects +
            (scaler->first_dimension[feature] + dimension) * ew_effect_floats(&scaler->adjustment);
+}
+
+static inline bool ew_gaps_tell(const ew_scaler *scaler, size_t feature) {
+    return scaler->fills && scaler->fills[feature] != 0;
 }
 
 /* Fits the listed features; a list without `features` means the first `count`. Call ew_scaler_free

@@ -7,7 +7,6 @@
 #include "select/screen/curves.h"
 #include "select/screen/elimination.h"
 #include "select/screen/evidence.h"
-#include "select/screen/pairs.h"
 
 /* The items that are tried come from the scans for pairs and curves, from the univariate screen,
  * which sees a difference in spread, from an elimination among all candidates, and from the ridge
@@ -20,6 +19,8 @@ enum { ROWS_ALWAYS_TRIED = 320 };
 /* That elimination finds features that show nothing until three are together, and those that act
  * with a pair. It may take this many products of two rows, or ten times as many after a pair. */
 static const double AFFORDABLE_PRODUCTS = 4e7, AFTER_A_PAIR = 10;
+/* The test for curves takes about 5,000 columns at 120 rows, and 1,700 at 1,024. */
+static const double CURVE_WORK = 3e9;
 
 typedef struct probe {
     const ew_scope *scope;
@@ -50,38 +51,55 @@ static void offer(probe *work, uint32_t item) {
         work->items[work->count++] = item;
 }
 
-static bool offer_from_scans(probe *work, ew_arena *memory) {
+static void offer_find(probe *work, uint32_t item, bool sure) {
+    uint32_t before = work->count;
+    if (work->count < work->kept + FROM_SCANS)
+        offer(work, item);
+    if (sure && work->count > before)
+        work->found[work->found_count++] = item;
+}
+
+/* Among few rows, a true find may fall a little short of the bound. */
+static float allowance(const probe *work) {
+    return work->rows.count <= ROWS_ALWAYS_TRIED ? 1 : 0;
+}
+
+static void offer_pairs(probe *work, bool sure) {
+    const ew_pair_scan *scan = &work->split->pairs;
+    for (const ew_found_pair *pair = scan->pairs; pair < scan->pairs + scan->count; pair++) {
+        if (pair->z <= scan->bound - (sure ? 0 : allowance(work)))
+            break;
+        work->has_pair |= sure;
+        for (size_t side = 0; side < 2; side++)
+            offer_find(work, pair->sides[side].item, sure);
+    }
+}
+
+static bool offer_curves(probe *work, ew_arena *memory) {
     const ew_screen *screen = &work->split->screen;
-    size_t bytes = ew_affordable_pair_columns(&work->target) * work->target.width * sizeof(float);
+    size_t columns = (size_t)sqrt(CURVE_WORK / work->target.width / work->target.outputs);
     uint32_t count =
-        ew_count_affordable(work->scope, screen->ranking, screen->useful, work->rows.count, bytes);
+        ew_count_affordable(work->scope, screen->ranking, screen->useful, work->rows.count,
+                            columns * work->target.width * sizeof(float));
     ew_item_design design;
     if (!ew_design_of_items(work->scope->problem, &screen->scaler, screen->ranking, count,
                             work->rows, memory, &design))
         return false;
     float *scores = ew_floats(memory, design.columns.count), *merits = ew_floats(memory, count);
-    ew_columns columns = ew_columns_from(design.columns, 1, design.columns.count - 1);
-    uint32_t best[FROM_SCANS];
-    /* Among few rows, a true pair may fall a little short. */
-    float bound = ew_significant_pair_z(design.columns.count - 1, &work->target);
-    float least = work->rows.count <= ROWS_ALWAYS_TRIED ? bound - 1 : bound;
-    if (!scores || !merits ||
-        !ew_scan_pairs(work->kernels, columns, &work->target, least, scores + 1))
+    if (!scores || !merits)
         return false;
-    for (uint32_t d = 0; d < design.columns.count; d++)
-        work->has_pair |= scores[d] > bound;
-    ew_scan_curves(work->kernels, columns, work->rows.count, &work->target, scores + 1);
+    ew_scan_curves(work->kernels, ew_columns_from(design.columns, 1, design.columns.count - 1),
+                   work->rows.count, &work->target, scores + 1);
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t d = design.first[i]; d < design.first[i + 1]; d++)
             merits[i] = fmaxf(merits[i], scores[d]);
+    uint32_t best[FROM_SCANS];
     size_t wanted = ew_min(count, FROM_SCANS);
     if (!ew_rank_by_merit(merits, count, wanted, best))
         return false;
-    for (size_t i = 0; i < wanted && merits[best[i]] > least; i++) {
-        offer(work, screen->ranking[best[i]]);
-        if (merits[best[i]] > bound)
-            work->found[work->found_count++] = screen->ranking[best[i]];
-    }
+    double bound = sqrt(2 * ew_logarithm(count * (count + 1.0) / 2 * work->target.outputs) + 2);
+    for (size_t i = 0; i < wanted && merits[best[i]] > bound - allowance(work); i++)
+        offer_find(work, screen->ranking[best[i]], merits[best[i]] > bound);
     return true;
 }
 
@@ -111,7 +129,9 @@ static bool list_items(probe *work) {
     bool few = split->screen.useful <= work->kept + TRIED;
     offer_head(work, split->screen.ranking, 0);
     ew_arena memory = {0};
-    bool done = offer_from_scans(work, &memory);
+    offer_pairs(work, true);
+    bool done = offer_curves(work, &memory);
+    offer_pairs(work, false);
     ew_arena_free(&memory);
     double affordable = AFFORDABLE_PRODUCTS / work->rows.count / work->rows.count;
     uint32_t count = (uint32_t)fmin(split->candidates,

@@ -1,20 +1,32 @@
-/* The pair scan: tests the product of every two columns against the target, as one product of
- * integer matrices. It finds features that matter only together. */
+/* The pair scan finds features that matter only together. A scan of signs proposes pairs, and each
+ * is then tested by the product of its two columns' ranks. */
 #ifndef EW_SELECT_SCREEN_PAIRS_H
 #define EW_SELECT_SCREEN_PAIRS_H
 
-#include "select/models/matrix.h"
-#include "select/targets/target.h"
+#include "select/scope.h"
+#include "select/screen/sign_scan.h"
+#include "select/screen/univariate.h"
 
-/* How many columns a scan can afford. */
-size_t ew_affordable_pair_columns(const ew_coded_target *target);
+enum { EW_MOST_PAIRS = 24 };
 
-/* Bonferroni's bound for a scan. */
-float ew_significant_pair_z(size_t columns, const ew_coded_target *target);
+typedef struct ew_found_pair {
+    ew_scanned_column sides[2];
+    float z;
+    bool repeats; /* its product is much like that of a stronger pair */
+} ew_found_pair;
 
-/* Gives each column the greatest size of z among its products, if that is above `least_z`. Returns
- * false without memory. */
-bool ew_scan_pairs(const ew_kernels *kernels, ew_columns columns, const ew_coded_target *target,
-                   float least_z, float *scores);
+typedef struct ew_pair_scan {
+    ew_found_pair pairs[EW_MOST_PAIRS]; /* the strongest first; their z is above `bound` less 1 */
+    uint32_t count;
+    uint32_t columns; /* that were scanned */
+    float bound;      /* Bonferroni's, for one false pair in a hundred scans */
+} ew_pair_scan;
+
+/* Scans the head of the screen's ranking, on a sample of the ascending training rows. */
+ew_status ew_scan_pairs(const ew_scope *scope, const ew_screen *screen, ew_row_list training,
+                        bool time_ordered, ew_pair_scan *found, ew_error *error);
+
+/* Moves the items of the pairs that pass the bound to the head of the ranking, after the kept. */
+void ew_promote_pairs(const ew_pair_scan *found, size_t keep_count, ew_screen *screen);
 
 #endif

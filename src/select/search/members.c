@@ -151,6 +151,18 @@ static ew_status add_stand_ins(const ew_scope *scope, const ew_split *split,
     return EW_OK;
 }
 
+static bool is_confirmed(const ew_problem *problem, const ew_selection *selection, uint32_t item) {
+    ew_feature_list own = ew_item_features(problem, &item);
+    bool confirmed = false;
+    for (const uint32_t *feature = own.features; feature < own.features + own.count; feature++) {
+        for (size_t i = 0; i < selection->confirmed_count; i++)
+            confirmed |= selection->confirmed[i] == *feature;
+        for (size_t i = 0; i < selection->pair_count; i++)
+            confirmed |= holds(selection->pairs[i].features, 2, *feature);
+    }
+    return confirmed;
+}
+
 /* Returns the members, which the runners-up follow; NULL without memory. */
 static ew_member *list_members(const ew_scope *scope, const ew_split *split,
                                const ew_search *searches, ew_arena *arena, ew_arena *memory,
@@ -172,7 +184,12 @@ static ew_member *list_members(const ew_scope *scope, const ew_split *split,
     ew_member *next = members, *runners_up = members + panel->group_count;
     for (size_t i = 0; i < candidates; i++) {
         double support = voters ? votes[order[i]] / (double)voters : NAN;
-        ew_member member = {split->shortlist[order[i]], support, support, 0, NULL};
+        ew_member member = {split->shortlist[order[i]],
+                            support,
+                            support,
+                            0,
+                            NULL,
+                            is_confirmed(scope->problem, selection, split->shortlist[order[i]])};
         if (holds(panel->groups, panel->group_count, member.group))
             *next++ = member;
         else if (support > 0 && selection->runner_up_count < MOST_RUNNERS_UP)

@@ -254,6 +254,8 @@ static ew_status open_replica(const ew_briefing *briefing, void **state, ew_erro
         return EW_FAIL_MEMORY(error);
     ew_transfer_question(briefing->record, &own->memory, &own->table, &own->confounders,
                          &own->asked);
+    bool of_version_1 = false;
+    EW_RECORD_VALUE(briefing->record, of_version_1);
     if (briefing->record->failed)
         return EW_FAIL_MEMORY(error);
     const ew_study *leader = briefing->home;
@@ -261,6 +263,8 @@ static ew_status open_replica(const ew_briefing *briefing, void **state, ew_erro
     own->hand = briefing->hand;
     own->table.values = briefing->bulk.start;
     *study = (ew_study){.scope.runtime = briefing->runtime,
+                        .scope.source = leader ? leader->scope.source : NULL,
+                        .of_version_1 = of_version_1,
                         .options = own->asked,
                         .selection = leader ? leader->selection : &own->selection,
                         .results = leader ? leader->results : &own->memory,

@@ -271,6 +271,7 @@ ew_status ew_spread_open(ew_study *study, const ew_select_options *asked, ew_err
     ew_table confounders = table.confounders ? *table.confounders : (ew_table){0};
     ew_select_options options = *asked;
     ew_transfer_question(&spread->briefing, NULL, &table, &confounders, &options);
+    EW_RECORD_VALUE(&spread->briefing, study->of_version_1);
     ew_bytes values = {table.values, table.rows * table.features * sizeof *table.values};
     return ew_world_brief(world, &ew_select_trade, &spread->briefing, values, study, error);
 }

@@ -7,7 +7,8 @@
 /* - Units with one target trade it whole, and the others shuffle theirs within themselves.
  * - A recording is turned round in time instead, which keeps its runs and its drift.
  * - Targets stay within a category of the confounders, so their link with those stays too.
- * Returns false without memory. */
-bool ew_permute_target(const ew_problem *problem, uint32_t number, double *target);
+ * It writes `target` only at the listed rows, which are ascending. Returns false without memory. */
+bool ew_permute_target(const ew_problem *problem, ew_row_list list, uint64_t seed, uint32_t number,
+                       double *target);
 
 #endif

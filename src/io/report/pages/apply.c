@@ -45,9 +45,16 @@ void ew_apply_page(ew_page *page, const json_t *document) {
     ew_measure_facts(page, scores);
     if (!isnan(score))
         ew_page_note(page,
-                     "Scores are of the %s rows with a known target, with 95%% intervals. They "
-                     "hold only if the selection never saw these rows.",
+                     "Scores are of the %s new rows with a known target, with 95%% intervals.",
                      ew_show_count(ew_json_number(scores, "rows")).text);
+    if (ew_json_number(result, "training_rows") > 0)
+        ew_page_warning(page, "The model was trained on %s of these rows, so they are not scored.",
+                        ew_show_count(ew_json_number(result, "training_rows")).text);
+    if (ew_json_number(result, "empty_rows") > 0)
+        ew_page_warning(page,
+                        "There is no prediction for %s of the rows, which have no value in any "
+                        "selected feature.",
+                        ew_show_count(ew_json_number(result, "empty_rows")).text);
     ew_show_names(page, ew_json_at(result, "selected"));
     ew_show_classes(page, ew_json_at(result, "classes"), scores, "The rows with a known target.");
     list_unseen(page, ew_json_at(result, "unseen"));

@@ -20,7 +20,8 @@ static void write_lead(const ew_shown_selection *shown, size_t selected, const c
                      selected, features, selected == 1 ? "was" : "were", target);
     else if (!ew_json_is_true(shown->held_out, "beats_chance"))
         ew_page_lead(page,
-                     "Selecting %zu of %s features predicts %s no better than chance on held-out "
+                     "The run found nothing: selecting %zu of %s features predicts %s no better "
+                     "than chance on held-out "
                      "rows.",
                      selected, features, target);
     else
@@ -28,6 +29,34 @@ static void write_lead(const ew_shown_selection *shown, size_t selected, const c
             page, "Selecting %zu of %s features predicts %s with %s of %s on held-out rows.",
             selected, features, target, headline->words,
             ew_measure_show(headline->ticks, ew_json_number(shown->held_out, headline->key)).text);
+}
+
+/* A result of format 1 may lack these lists. */
+static void write_evidence(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    const json_t *confirmed = ew_json_at(shown->result, "confirmed");
+    const json_t *pairs = ew_json_at(shown->result, "pairs");
+    const json_t *gaps = ew_json_at(shown->result, "telling_gaps");
+    if (shown->clustering || !json_is_array(confirmed))
+        return;
+    ew_page_text(page, "Permutation tests against all the features confirm %s",
+                 json_array_size(confirmed) ? "" : "none of them");
+    for (size_t i = 0; i < json_array_size(confirmed); i++)
+        ew_page_more(page, "%s%s", i ? ", " : "", ew_json_text(json_array_get(confirmed, i), ""));
+    ew_page_more(page, ".");
+    for (size_t i = 0; i < json_array_size(pairs); i++)
+        ew_page_more(page, " %s and %s matter together.",
+                     ew_json_text(json_array_get(pairs, i), "0"),
+                     ew_json_text(json_array_get(pairs, i), "1"));
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        ew_page_more(page, " It is the absence of %s that tells.",
+                     ew_json_text(json_array_get(gaps, i), ""));
+    double shuffled = ew_json_number(ew_json_at(shown->held_out, "shuffled"), shown->headline->key);
+    if (!isnan(shuffled))
+        ew_page_warning(page,
+                        "With the rows shuffled, the score would be %s, since rows that are stored "
+                        "near each other are alike. The headline holds whole stretches out.",
+                        ew_measure_show(shown->headline->ticks, shuffled).text);
 }
 
 static void write_verdict(const ew_shown_selection *shown) {
@@ -78,6 +107,7 @@ void ew_select_page(ew_page *page, const json_t *document) {
     ew_measure_facts(page, shown.held_out);
     if (strcmp(ew_json_text(result, "search.stopped_by"), "interrupted") == 0)
         ew_page_warning(page, "The run was interrupted, so this is only the best so far.");
+    write_evidence(&shown);
     write_verdict(&shown);
     ew_show_selection_sizes(&shown);
     ew_show_selection_panel(&shown);

@@ -60,6 +60,23 @@ typedef struct ew_pair {
     int16_t terms[2];
 } ew_pair;
 
+/* Signs are stored four rows to a byte, as [(strip * depth + nibble) * EW_SIGN_STRIP + column]. */
+enum { EW_SIGN_STRIP = 128, EW_SIGN_QUERIES = 4 };
+
+static inline uint8_t ew_count_nibble(uint8_t bits) {
+    bits -= bits >> 1 & 5;
+    return (bits & 3) + (bits >> 2);
+}
+
+/* Weighted sums of rows. Part i covers the places from ends[i - 1], or 0, up to ends[i]. */
+typedef struct ew_summed_rows {
+    uint32_t parts;
+    const uint32_t *ends, *rows;
+    const float *weights;
+} ew_summed_rows;
+
+enum { EW_BLOCK = 4 * EW_TILE };
+
 typedef struct ew_kernels {
     ew_loss_kernel *margin, *error, *squared_error;
     /* Runs k-means from the first `clusters` rows. Leaves the final centroids, cluster by cluster,
@@ -93,13 +110,20 @@ typedef struct ew_kernels {
      * i, which must fit in 32 bits, to sums[j * step + i]. */
     void (*multiply_pairs)(const ew_pair *left, const ew_pair *right, size_t depth, float *sums,
                            size_t step);
+    /* `queries` is [nibble * EW_SIGN_QUERIES + query]. Writes for each query the greatest size of
+     * its product with a column of the strips. `depth` is below 2^13. */
+    void (*multiply_signs)(const uint8_t *queries, const uint8_t *strips, size_t strip_count,
+                           size_t depth, uint16_t *greatest);
+    /* Adds up the squares of the parts' sums, for each lane of block[row * EW_BLOCK + lane]. */
+    void (*explain)(const float *block, const ew_summed_rows *summed, float *squares);
 } ew_kernels;
 
 /* The table of a file that defines each kernel under its own name. */
 #define EW_ALL_KERNELS                                                                             \
     {                                                                                              \
         margin, error, squared_error, kmeans, total, add_distances, combine, dots, exponentiate,   \
-            standardise, quantise, sort_tile, sum_moments, sum_ramps, multiply_pairs               \
+            standardise, quantise, sort_tile, sum_moments, sum_ramps, multiply_pairs,              \
+            multiply_signs, explain                                                                \
     }
 
 /* Floats of scratch for any kernel on `count` dimensions. */

@@ -27,6 +27,11 @@ typedef __m256i pair_sums;
 #define pairs_add_products(sums, a, b) _mm256_add_epi32(sums, _mm256_madd_epi16(a, b))
 #define pairs_to_floats _mm256_cvtepi32_ps
 
+#define bytes_look_up(table, places)                                                               \
+    _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table))),    \
+                        (__m256i)(places))
+#define words_max(a, b) _mm256_max_epu16((__m256i)(a), (__m256i)(b))
+
 EW_INLINE void lanes_transpose(lanes *rows) {
     lanes quads[LANES];
     for (int i = 0; i < LANES; i += 4) {

@@ -29,6 +29,11 @@ typedef int32_t pair_sums __attribute__((vector_size(64)));
 #define pairs_add_products(sums, a, b) ((pair_sums)_mm512_dpwssd_epi32((__m512i)(sums), a, b))
 #define pairs_to_floats(sums) _mm512_cvtepi32_ps((__m512i)(sums))
 
+#define bytes_look_up(table, places)                                                               \
+    _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(table))),         \
+                        (__m512i)(places))
+#define words_max(a, b) _mm512_max_epu16((__m512i)(a), (__m512i)(b))
+
 EW_INLINE void lanes_transpose(lanes *rows) {
     lanes pairs[LANES];
     for (int i = 0; i < LANES; i += 2) {

@@ -26,6 +26,9 @@ typedef int32x4_t pair_sums;
 #define pairs_splat(both) vreinterpretq_s16_s32(vdupq_n_s32(both))
 #define pairs_to_floats vcvtq_f32_s32
 
+#define bytes_look_up(table, places) vqtbl1q_u8(vld1q_u8(table), (uint8x16_t)(places))
+#define words_max(a, b) vmaxq_u16((uint16x8_t)(a), (uint16x8_t)(b))
+
 EW_INLINE pair_sums pairs_add_products(pair_sums sums, int16x8_t a, int16x8_t b) {
     return sums + vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
 }

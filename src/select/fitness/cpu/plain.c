@@ -1,4 +1,5 @@
 /* The kernels in plain C: slow, short, and the definition of the right bits. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "select/fitness/cpu/loops.h"
@@ -175,6 +176,38 @@ static void multiply_pairs(const ew_pair *left, const ew_pair *right, size_t dep
                                left[at + j].terms[1] * right[at + i].terms[1];
         for (size_t i = 0; i < EW_TILE; i++)
             sums[j * step + i] += (float)products[i];
+    }
+}
+
+static void multiply_signs(const uint8_t *queries, const uint8_t *strips, size_t strip_count,
+                           size_t depth, uint16_t *greatest) {
+    for (size_t j = 0; j < EW_SIGN_QUERIES; j++) {
+        int most = 0;
+        for (size_t strip = 0; strip < strip_count; strip++) {
+            uint16_t counts[EW_SIGN_STRIP] = {0};
+            for (size_t d = 0; d < depth; d++)
+                for (size_t i = 0; i < EW_SIGN_STRIP; i++)
+                    counts[i] += ew_count_nibble(strips[(strip * depth + d) * EW_SIGN_STRIP + i] ^
+                                                 queries[d * EW_SIGN_QUERIES + j]);
+            for (size_t i = 0; i < EW_SIGN_STRIP; i++) {
+                int product = abs(2 * counts[i] - 4 * (int)depth);
+                most = product > most ? product : most;
+            }
+        }
+        greatest[j] = (uint16_t)most;
+    }
+}
+
+static void explain(const float *block, const ew_summed_rows *summed, float *squares) {
+    memset(squares, 0, EW_BLOCK * sizeof *squares);
+    for (size_t part = 0, i = 0; part < summed->parts; part++) {
+        float sums[EW_BLOCK] = {0};
+        for (; i < summed->ends[part]; i++)
+            for (size_t lane = 0; lane < EW_BLOCK; lane++)
+                sums[lane] = fmaf(summed->weights[i],
+                                  block[(size_t)summed->rows[i] * EW_BLOCK + lane], sums[lane]);
+        for (size_t lane = 0; lane < EW_BLOCK; lane++)
+            squares[lane] = fmaf(sums[lane], sums[lane], squares[lane]);
     }
 }
 

@@ -2,6 +2,8 @@
 #ifndef EW_SELECT_FITNESS_CPU_PRODUCTS_H
 #define EW_SELECT_FITNESS_CPU_PRODUCTS_H
 
+#include <string.h>
+
 #include "select/fitness/cpu/tiles.h"
 
 /* Few enough columns at a time that the prefetcher follows them all. */
@@ -75,6 +77,26 @@ static void dots(const float *one, ew_columns columns, float *products, size_t s
         dot_some(one, columns, column, 2, products, step);
     for (; column < columns.count; column++)
         dot_some(one, columns, column, 1, products, step);
+}
+
+static void explain(const float *block, const ew_summed_rows *summed, float *squares) {
+    enum { COUNT = EW_BLOCK / LANES };
+    memset(squares, 0, EW_BLOCK * sizeof *squares);
+    for (size_t part = 0, i = 0; part < summed->parts; part++) {
+        lanes sums[COUNT];
+        for (size_t v = 0; v < COUNT; v++)
+            sums[v] = lanes_splat(0);
+        for (size_t end = summed->ends[part]; i < end; i++) {
+            const float *row = block + (size_t)summed->rows[i] * EW_BLOCK;
+            lanes weight = lanes_splat(summed->weights[i]);
+#pragma GCC unroll 16
+            for (size_t v = 0; v < COUNT; v++)
+                sums[v] = lanes_fma(weight, lanes_load(row + v * LANES), sums[v]);
+        }
+        for (size_t v = 0; v < COUNT; v++)
+            lanes_store(squares + v * LANES,
+                        lanes_fma(sums[v], sums[v], lanes_load(squares + v * LANES)));
+    }
 }
 
 #endif

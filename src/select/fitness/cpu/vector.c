@@ -4,5 +4,6 @@
 #include "select/fitness/cpu/loops.h"
 #include "select/fitness/cpu/neighbours.h"
 #include "select/fitness/cpu/products.h"
+#include "select/fitness/cpu/signs.h"
 
 const ew_kernels LANES_KERNELS = EW_ALL_KERNELS;

@@ -30,6 +30,22 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
                           measure);
 }
 
+static void describe_transform(const ew_shown_selection *shown) {
+    static const char *const steps[][2] = {
+        {"log", "Values were replaced by their logarithms"},
+        {"cpm", "Counts were normalised for depth, as log counts per million"},
+        {"snv", "Each row was standardised (standard normal variate)"},
+        {"derivative", "Each row was replaced by its Savitzky-Golay second derivative"}};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        if (strcmp(ew_json_text(shown->result, "transform"), steps[i][0]) == 0)
+            ew_page_more(shown->page, " %s.", steps[i][1]);
+    if (is_above(shown, "thinned_depth", 0))
+        ew_page_more(
+            shown->page,
+            " As the depth went with the target, deeper rows were first thinned to %s counts.",
+            count_at(shown, "thinned_depth").text);
+}
+
 static void describe_table(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     const json_t *seed = ew_json_at(shown->result, "options.seed");
@@ -39,6 +55,7 @@ static void describe_table(const ew_shown_selection *shown) {
                  ew_json_text(shown->document, "evowatt"),
                  (unsigned long long)json_integer_value(seed), count_at(shown, "rows").text,
                  count_at(shown, "features").text);
+    describe_transform(shown);
     const json_t *adjusted = ew_json_at(shown->result, "options.adjust");
     size_t count = json_array_size(adjusted);
     for (size_t i = 0; i < count; i++)
@@ -53,6 +70,9 @@ static void describe_table(const ew_shown_selection *shown) {
     ew_page_more(page, " Features were %sz-scored, and gaps filled with the mean or the mode.",
                  strcmp(ew_json_text(shown->result, "fitness"), "error") == 0 ? ""
                                                                               : "winsorised and ");
+    if (json_array_size(ew_json_at(shown->result, "telling_gaps")))
+        ew_page_more(
+            page, " Gaps that went with the target in the training rows got a value of their own.");
 }
 
 static void describe_search(const ew_shown_selection *shown) {
@@ -132,6 +152,8 @@ static void describe_validation(const ew_shown_selection *shown) {
     if (is_above(shown, "search.repeated_rows", 0) &&
         !ew_json_is_true(shown->result, "search.repeats_separable"))
         ew_page_more(page, " Identical rows shared a fold.");
+    if (is_above(shown, "search.near_copies", 0))
+        ew_page_more(page, " Near-copies of a row shared a fold.");
     if (json_is_object(ew_json_at(shown->held_out, "linear")))
         ew_page_more(page, " Lasso and an ANOVA filter chose as many on the same folds.");
     if (is_above(shown, "held_out.permutation.count", 0))
@@ -150,6 +172,11 @@ void ew_show_selection_methods(const ew_shown_selection *shown) {
     describe_effort(shown);
     if (shown->held_out)
         describe_validation(shown);
+    if (!shown->clustering && json_is_array(ew_json_at(shown->result, "confirmed")))
+        ew_page_more(
+            page, " Features were confirmed by forward steps against the greatest gain of "
+                  "any feature under 199 permutations of the target (p \u2264 0.015), and "
+                  "pairs by the product of their ranks under Bonferroni's bound (p \u2264 0.01).");
     const char *stop = ew_json_text(shown->result, "search.stopped_by");
     ew_page_command(page, strcmp(stop, "time") == 0
                               ? ew_json_number(shown->result, "search.evaluations")

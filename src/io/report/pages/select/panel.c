@@ -4,36 +4,7 @@
 #include "base/memory.h"
 #include "io/report/pages/select/sections.h"
 
-enum { MOST_DRAWN = 30, MOST_RUNNERS_UP = 5, MOST_STAND_INS = 3 };
-
-static size_t add_bars(ew_bar *bars, const json_t *members, size_t most, ew_colour colour) {
-    size_t count = ew_min(json_array_size(members), most);
-    for (size_t i = 0; i < count; i++) {
-        const json_t *member = json_array_get(members, i);
-        bars[i] = (ew_bar){ew_json_text(member, "name"), ew_json_number(member, "support"),
-                           .colour = colour};
-    }
-    return count;
-}
-
-static void plot_support(const ew_shown_selection *shown, const json_t *panel) {
-    ew_bar bars[MOST_DRAWN + MOST_RUNNERS_UP];
-    size_t drawn = add_bars(bars, panel, MOST_DRAWN, EW_BLUE);
-    bool whole = drawn == json_array_size(panel);
-    size_t others = add_bars(bars + drawn, ew_json_at(shown->result, "runners_up"),
-                             whole ? MOST_RUNNERS_UP : 0, EW_GREY);
-    const char *caption = ew_page_format(
-        shown->page, "The share of %s searches, each on a resample of the rows, that chose it.%s",
-        ew_show_count(ew_json_number(shown->result, "options.resamples")).text,
-        !whole   ? " Only the best supported are drawn."
-        : others ? " The grey bars at the end are runners-up, which were not selected."
-                 : "");
-    ew_page_bars(shown->page,
-                 &(ew_bars){.figure = {.title = "Support for each feature", .caption = caption},
-                            .axis = {"Searches that chose it", EW_TICKS_PERCENT, .high = 1},
-                            .bars = bars,
-                            .count = drawn + others});
-}
+enum { MOST_STAND_INS = 3 };
 
 static bool any_has(const json_t *panel, const char *path) {
     for (size_t i = 0; i < json_array_size(panel); i++)
@@ -59,21 +30,18 @@ static void write_stand_ins(ew_page *page, const json_t *stand_ins) {
 
 static void tabulate_panel(const ew_shown_selection *shown, const json_t *panel, double folds) {
     ew_page *page = shown->page;
-    bool support = any_has(panel, "support"), stand_ins = any_has(panel, "stand_ins.0.correlation");
+    bool tested = json_is_array(ew_json_at(shown->result, "confirmed")) && !shown->clustering;
+    bool stand_ins = any_has(panel, "stand_ins.0.correlation");
     bool grouped = json_is_array(ew_json_at(shown->result, "selected_groups"));
-    ew_page_table(page, ew_page_format(page, "%s%s%s%s", grouped ? "Group" : "Feature",
-                                       support ? "|>Support" : "",
-                                       support && stand_ins ? "|>With stand-ins" : "",
-                                       shown->held_out ? "|>Folds" : ""));
+    ew_page_table(page,
+                  ew_page_format(page, "%s%s%s", grouped ? "Group" : "Feature",
+                                 tested ? "|>Confirmed" : "", shown->held_out ? "|>Folds" : ""));
     for (size_t i = 0; i < json_array_size(panel); i++) {
         const json_t *member = json_array_get(panel, i);
         ew_page_cell(page, "%s", ew_json_text(member, "name"));
         write_stand_ins(page, ew_json_at(member, "stand_ins"));
-        if (support)
-            ew_page_cell(page, "%s", ew_show_percent(ew_json_number(member, "support")).text);
-        if (support && stand_ins)
-            ew_page_cell(page, "%s",
-                         ew_show_percent(ew_json_number(member, "support_with_stand_ins")).text);
+        if (tested)
+            ew_page_cell(page, "%s", ew_json_is_true(member, "confirmed") ? "yes" : "no");
         if (shown->held_out)
             ew_page_cell(page, "%s\u00A0of\u00A0%s",
                          ew_show_count(ew_json_number(member, "folds")).text,
@@ -109,10 +77,7 @@ void ew_show_selection_panel(const ew_shown_selection *shown) {
         ew_page_more(page, "; the lasso's overlap by %s", ew_show_percent(lasso_overlap).text);
     if (!isnan(overlap))
         ew_page_more(page, ".");
-    if (any_has(panel, "support"))
-        plot_support(shown, panel);
-    if (any_has(panel, "support") || any_has(panel, "folds") ||
-        any_has(panel, "stand_ins.0.correlation"))
+    if (!shown->clustering || any_has(panel, "stand_ins.0.correlation"))
         tabulate_panel(shown, panel,
                        (double)json_array_size(ew_json_at(shown->held_out, "selected_by_fold")));
 }

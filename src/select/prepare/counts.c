@@ -1,0 +1,233 @@
+#include "select/prepare/counts.h"
+
+#include "base/sort.h"
+#include "kernels/random.h"
+#include "select/logarithm.h"
+#include "select/models/matrix.h"
+#include "select/prepare/scaling.h"
+
+/* The test for counts looks at evenly spaced features and rows. */
+enum { MOST_FEATURES = 400, MOST_ROWS = 512, LEAST_FEATURES = 30, LEAST_ROWS = 6 };
+enum { NUMBER_BANDS = 3, EXACT_DRAWS = 20 };
+static const double DEPTH_Z = 2.5;
+
+typedef struct column_facts {
+    double known, mean, variance, greatest;
+    double positive, whole; /* counts of values; `whole` is of the positive ones */
+    bool negative;
+} column_facts;
+
+static column_facts survey(const float *column, size_t rows, size_t step) {
+    column_facts facts = {0};
+    for (size_t row = 0; row < rows; row += step) {
+        double value = column[row];
+        if (isnan(value))
+            continue;
+        facts.known++;
+        facts.mean += value;
+        facts.variance += value * value;
+        facts.greatest = value > facts.greatest ? value : facts.greatest;
+        facts.positive += value > 0;
+        facts.whole += value > 0 && value == floor(value);
+        facts.negative |= value < 0;
+    }
+    facts.mean /= fmax(1, facts.known);
+    facts.variance = facts.variance / fmax(1, facts.known) - facts.mean * facts.mean;
+    return facts;
+}
+
+/* Estimated counts have fractions where a read fits several genes, and are whole elsewhere. Unlike
+ * pixels, genotypes and scores, counts have no ceiling that many columns reach, and vary at least
+ * as a Poisson variable does. */
+bool ew_holds_counts(const ew_table *table) {
+    double greatest[MOST_FEATURES], top = 0, others = 0, positive = 0, whole = 0, narrow = 0;
+    if (table->rows < LEAST_ROWS || table->features < LEAST_FEATURES)
+        return false;
+    size_t count = 0, step = ew_divide_up(table->features, MOST_FEATURES);
+    for (size_t feature = 0; feature < table->features; feature += step) {
+        column_facts facts =
+            survey(ew_column(table, feature), table->rows, ew_divide_up(table->rows, MOST_ROWS));
+        bool other = ew_levels(table, feature) || facts.negative;
+        others += other;
+        if (other || facts.positive == 0)
+            continue;
+        positive += facts.positive;
+        whole += facts.whole;
+        narrow += facts.variance < 0.5 * facts.mean;
+        top = fmax(top, greatest[count++] = facts.greatest);
+    }
+    double near_top = 0;
+    for (size_t i = 0; i < count; i++)
+        near_top += greatest[i] >= 0.8 * top;
+    double columns = (double)count;
+    return count >= LEAST_FEATURES && 10 * others <= columns && 3 * whole >= positive &&
+           10 * narrow <= columns && 10 * near_top <= columns && top > 10;
+}
+
+typedef struct depths {
+    const ew_problem *problem;
+    size_t rows, band_count;
+    double *totals;
+    float *logarithms; /* less the mean of the row's band */
+    uint32_t *bands;   /* the classes, or thirds of a numeric target */
+    double *sizes, *means;
+    ew_sort_item *items;
+} depths;
+
+static bool set_bands(depths *work, ew_arena *memory) {
+    const ew_problem *problem = work->problem;
+    if (!ew_has_number(problem)) {
+        work->bands = problem->strata;
+        return true;
+    }
+    for (uint32_t row = 0; row < work->rows; row++)
+        work->items[row] = (ew_sort_item){ew_sort_key((float)problem->table->target[row]), row};
+    ew_sort(work->items, work->items + work->rows, work->rows);
+    work->bands = ew_arena_allocate(memory, work->rows, sizeof *work->bands);
+    for (size_t rank = 0; work->bands && rank < work->rows; rank++)
+        work->bands[work->items[rank].index] = (uint32_t)(rank * NUMBER_BANDS / work->rows);
+    return work->bands != NULL;
+}
+
+/* Takes each band's mean off, and returns the share of the variance that those explain. */
+static double centre_in_bands(const depths *work, float *values) {
+    double mean = 0, between = 0, within = 1e-12;
+    memset(work->means, 0, work->band_count * sizeof *work->means);
+    for (size_t row = 0; row < work->rows; row++) {
+        work->means[work->bands[row]] += values[row] / work->sizes[work->bands[row]];
+        mean += values[row] / (double)work->rows;
+    }
+    for (size_t row = 0; row < work->rows; row++) {
+        double own = work->means[work->bands[row]];
+        values[row] -= (float)own;
+        between += (own - mean) * (own - mean);
+        within += (double)values[row] * values[row];
+    }
+    return between / (between + within);
+}
+
+/* Returns whether the depth goes with the target. */
+static bool measure(const depths *work, const ew_transformation *transformation) {
+    const ew_table *table = work->problem->table;
+    memset(work->totals, 0, work->rows * sizeof *work->totals);
+    for (size_t feature = 0; feature < table->features; feature++) {
+        const float *column = ew_column(table, feature);
+        for (size_t row = 0; ew_transforms(transformation, feature) && row < work->rows; row++)
+            work->totals[row] += isnan(column[row]) ? 0 : column[row];
+    }
+    for (size_t row = 0; row < work->rows; row++)
+        work->logarithms[row] = (float)ew_logarithm(fmax(1e-30, work->totals[row]));
+    double chi_square = centre_in_bands(work, work->logarithms) * (double)work->rows;
+    return work->band_count > 1 &&
+           sqrt(chi_square) - sqrt((double)work->band_count - 1) + 1 > DEPTH_Z;
+}
+
+/* A count varies at least as a Poisson variable does, and within a class it rises with the depth.
+ */
+static bool is_count(const depths *work, const float *column, float *values) {
+    column_facts facts = survey(column, work->rows, 1);
+    if (facts.greatest == 1) /* so many ones without a two are a yes or a no */
+        return facts.positive * facts.mean < 8;
+    double shortfall = 1 - facts.variance / facts.mean;
+    if (shortfall > 0.5 && shortfall * sqrt(facts.known / 2) > 3)
+        return false;
+    if (facts.positive < (double)work->rows || facts.mean < 10)
+        return true;
+    for (size_t row = 0; row < work->rows; row++)
+        values[row] = ew_rough_logarithm(column[row]);
+    centre_in_bands(work, values);
+    double along = 0, squares = 1e-30, own = 0;
+    for (size_t row = 0; row < work->rows; row++) {
+        along += (double)values[row] * work->logarithms[row];
+        squares += (double)work->logarithms[row] * work->logarithms[row];
+        own += (double)values[row] * values[row];
+    }
+    double slope = along / squares, freedom = fmax(1, (double)(work->rows - work->band_count) - 1);
+    double variance = (own / squares - slope * slope) / freedom;
+    return slope > 0.4 || (1 - slope) * (1 - slope) < 16 * variance;
+}
+
+/* The least lower quartile of a band's depths. Bands of a row or two do not count. */
+static double find_shallow_depth(const depths *work) {
+    double least = INFINITY;
+    memset(work->means, 0, work->band_count * sizeof *work->means);
+    for (size_t rank = 0; rank < work->rows && isinf(least); rank++) {
+        size_t row = work->items[rank].index, band = work->bands[row];
+        if (4 * ++work->means[band] > work->sizes[band] && work->sizes[band] > 2 &&
+            work->totals[row] > 0)
+            least = work->totals[row];
+    }
+    return isinf(least) ? 0 : least;
+}
+
+/* Dividing by the depth leaves a trace of it, since shallow rows have more zeros and more noise.
+ * Where that would give the target away, deeper rows are thinned. */
+static void settle(const depths *work, ew_transformation *transformation, float *scratch) {
+    const ew_table *table = work->problem->table;
+    for (size_t row = 0; row < work->rows; row++)
+        work->sizes[work->bands[row]]++;
+    measure(work, transformation);
+    for (size_t feature = 0; feature < table->features; feature++)
+        if (ew_transforms(transformation, feature) &&
+            !is_count(work, ew_column(table, feature), scratch))
+            transformation->floors[feature] = 0;
+    bool tells = measure(work, transformation);
+    for (uint32_t row = 0; row < work->rows; row++)
+        work->items[row] = (ew_sort_item){ew_sort_key((float)work->totals[row]), row};
+    ew_sort(work->items, work->items + work->rows, work->rows);
+    transformation->most_depth = tells ? find_shallow_depth(work) : 0;
+    double usual = transformation->most_depth > 0 ? transformation->most_depth
+                                                  : work->totals[work->items[work->rows / 2].index];
+    /* It is one or two reads. As a power of two, it hardly depends on any one row. */
+    transformation->prior = 1e6 / ldexp(1, ilogb(fmax(1, usual)));
+}
+
+bool ew_settle_counts(const ew_problem *problem, ew_transformation *transformation) {
+    ew_arena memory = {0};
+    size_t rows = problem->table->rows;
+    size_t bands = ew_has_number(problem) ? NUMBER_BANDS : problem->stratum_count;
+    depths work = {.problem = problem,
+                   .rows = rows,
+                   .band_count = bands,
+                   .totals = ew_arena_allocate(&memory, rows, sizeof(double)),
+                   .logarithms = ew_floats(&memory, 2 * rows),
+                   .sizes = ew_arena_allocate(&memory, bands, sizeof(double)),
+                   .means = ew_arena_allocate(&memory, bands, sizeof(double)),
+                   .items = ew_arena_allocate(&memory, 2 * rows, sizeof(ew_sort_item))};
+    bool ready = work.totals && work.logarithms && work.sizes && work.means && work.items &&
+                 set_bands(&work, &memory);
+    if (ready)
+        settle(&work, transformation, work.logarithms + rows);
+    ew_arena_free(&memory);
+    return ready;
+}
+
+static double draw_share(uint64_t *state) {
+    return (double)(ew_mix(*state += 0x9E3779B97F4A7C15U) >> 11) * 0x1p-53;
+}
+
+/* Skips from one kept read to the next. */
+static double draw_binomial(double count, double share, uint64_t *state) {
+    double kept = 0, rate = ew_logarithm(1 - fmax(share, 1e-15));
+    for (double read = 0;; kept++) {
+        read += floor(ew_rough_logarithm((float)(1 - draw_share(state))) / rate) + 1;
+        if (read > count)
+            return kept;
+    }
+}
+
+double ew_thin_count(double count, double share, size_t column, double depth) {
+    if (!(count > 0))
+        return count;
+    uint64_t state =
+        ew_mix((uint64_t)column << 32 | ew_sort_key((float)depth)) + ew_sort_key((float)count);
+    double whole = floor(count), fraction = (count - whole) * share;
+    if (whole * share < EXACT_DRAWS)
+        return fraction + draw_binomial(whole, share, &state);
+    if (whole * (1 - share) < EXACT_DRAWS)
+        return fraction + whole - draw_binomial(whole, 1 - share, &state);
+    double normal = -3; /* the sum of six shares has the variance a half */
+    for (int i = 0; i < 6; i++)
+        normal += draw_share(&state);
+    return floor(count * share + normal * sqrt(2 * count * share * (1 - share)) + 0.5);
+}

@@ -1,0 +1,117 @@
+#include "select/prepare/gaps.h"
+
+#include "select/logarithm.h"
+#include "select/models/matrix.h"
+
+static const double FILL_DEVIATIONS = 3, LEAST_Z = 3;
+
+typedef struct gap_test {
+    const ew_problem *problem;
+    ew_scaler *scaler;
+    ew_row_list rows;
+    double bound;  /* of z */
+    size_t parts;  /* the classes, or 1 for a number */
+    float *target; /* by row */
+    float *gaps, *values, *effects;
+    double *sizes, *of_gaps, *of_values; /* by part */
+    void *scratch;
+} gap_test;
+
+/* Sums the centred values by class, or times the target, so that each sum has the variance 1. */
+static void associate(const gap_test *work, const float *values, double *sums) {
+    bool classes = ew_has_classes(work->problem);
+    double count = work->rows.count, mean = 0, squares = 1e-30;
+    for (uint32_t i = 0; i < work->rows.count; i++)
+        mean += values[i] / count;
+    memset(sums, 0, work->parts * sizeof *sums);
+    for (uint32_t i = 0; i < work->rows.count; i++) {
+        double offset = values[i] - mean;
+        sums[classes ? (size_t)work->target[i] : 0] += classes ? offset : offset * work->target[i];
+        squares += offset * offset;
+    }
+    for (size_t part = 0; part < work->parts; part++)
+        sums[part] /= sqrt(fmax(1, work->sizes[part]) * squares / count);
+}
+
+static bool gaps_tell(const gap_test *work) {
+    const ew_adjustment *adjustment = &work->scaler->adjustment;
+    if (adjustment->confounders) { /* gaps that a batch explains tell nothing */
+        ew_fit_effects(adjustment, work->rows, work->gaps, work->effects, work->scratch);
+        ew_remove_effects(adjustment, work->rows, work->effects, work->gaps);
+    }
+    associate(work, work->gaps, work->of_gaps);
+    double chi_square = 0;
+    for (size_t part = 0; part < work->parts; part++)
+        chi_square += work->of_gaps[part] * work->of_gaps[part];
+    return sqrt(chi_square) - sqrt(fmax(1, (double)work->parts - 1)) + 1 > work->bound;
+}
+
+/* Gaps go on the side whose known values have the same targets, and else below. */
+static float fill_number(const gap_test *work, size_t feature, double share) {
+    ew_scale *scale = &work->scaler->scales[feature];
+    ew_scale_dimension(work->scaler, feature, 0, work->rows, work->values);
+    associate(work, work->values, work->of_values);
+    double agreement = 0;
+    for (size_t part = 0; part < work->parts; part++)
+        agreement += work->of_gaps[part] * work->of_values[part];
+    double fill = agreement > work->bound ? FILL_DEVIATIONS : -FILL_DEVIATIONS;
+    double deviation = sqrt((1 - share) * (1 + share * fill * fill));
+    if (scale->factor == 0) /* every known value is the same */
+        *scale = (ew_scale){0, 0, 0, 1};
+    scale->centre += (float)(share * fill / scale->factor);
+    scale->factor /= (float)deviation;
+    return (float)((1 - share) * fill / deviation);
+}
+
+static float fill_category(ew_scale *scale, double share) {
+    double differing = scale->factor > 0 ? 1 / ((double)scale->factor * scale->factor) : 0;
+    scale->factor = (float)(1 / sqrt((1 - share) * ((1 - share) * differing + share)));
+    return scale->centre = -1; /* which is no category */
+}
+
+static void fit_feature(const gap_test *work, size_t feature) {
+    const ew_table *table = work->problem->table;
+    const float *column = ew_column(table, feature);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < work->rows.count; i++) {
+        work->gaps[i] = isnan(column[work->rows.rows[i]]) ? 1 : 0;
+        count += work->gaps[i] > 0;
+    }
+    if (count < LEAST_Z || count + LEAST_Z > work->rows.count || !gaps_tell(work))
+        return;
+    double share = count / (double)work->rows.count;
+    work->scaler->fills[feature] = ew_levels(table, feature)
+                                       ? fill_category(&work->scaler->scales[feature], share)
+                                       : fill_number(work, feature, share);
+}
+
+bool ew_fit_gaps(const ew_problem *problem, ew_row_list training, size_t begin, size_t end,
+                 ew_scaler *scaler) {
+    const ew_adjustment *adjustment = &scaler->adjustment;
+    bool classes = ew_has_classes(problem);
+    size_t parts = classes ? problem->stratum_count : 1;
+    ew_arena memory = {0};
+    gap_test work = {
+        .problem = problem,
+        .scaler = scaler,
+        .rows = training,
+        .bound = fmax(LEAST_Z, sqrt(2 * ew_logarithm((double)problem->table->features) + 4)),
+        .parts = parts,
+        .target = ew_floats(&memory, training.count),
+        .gaps = ew_floats(&memory, training.count),
+        .values = ew_floats(&memory, training.count),
+        .effects = ew_floats(&memory, ew_effect_floats(adjustment)),
+        .sizes = ew_arena_allocate(&memory, parts, sizeof(double)),
+        .of_gaps = ew_arena_allocate(&memory, parts, sizeof(double)),
+        .of_values = ew_arena_allocate(&memory, parts, sizeof(double)),
+        .scratch = ew_floats(&memory, ew_adjustment_scratch_bytes(adjustment, training.count) / 4)};
+    bool ready = work.target && work.gaps && work.values && work.effects && work.sizes &&
+                 work.of_gaps && work.of_values && work.scratch &&
+                 ew_scale_target(problem, training, work.target);
+    for (uint32_t i = 0; ready && i < training.count; i++)
+        work.sizes[classes ? (size_t)work.target[i] : 0]++;
+    for (size_t feature = begin; ready && feature < end; feature++)
+        fit_feature(&work, feature);
+    ew_arena_free(&memory);
+    return ready;
+}

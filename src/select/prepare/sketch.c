@@ -1,0 +1,37 @@
+#include "select/prepare/sketch.h"
+
+#include "select/prepare/scaling.h"
+
+ew_feature_list ew_sketched_features(const ew_table *table, size_t most, ew_arena *arena) {
+    uint32_t *features = ew_arena_allocate(arena, most, sizeof *features);
+    size_t count = 0, step = ew_divide_up(table->features, most);
+    for (size_t feature = 0; features && feature < table->features; feature += step)
+        if (!ew_levels(table, feature))
+            features[count++] = (uint32_t)feature;
+    return (ew_feature_list){features, count};
+}
+
+ew_columns ew_sketch(const ew_kernels *kernels, const ew_table *table, ew_feature_list list,
+                     ew_row_list rows, ew_arena *arena) {
+    ew_columns sketch = ew_columns_new(list.count, rows.count, arena);
+    float *scratch = ew_floats(arena, ew_scale_scratch_floats(rows.count));
+    if (!sketch.values || !scratch)
+        return (ew_columns){0};
+    sketch.count = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        const float *column = ew_column(table, list.features[i]);
+        ew_scale scale = ew_fit_scale(column, 0, rows, true, scratch);
+        if (scale.factor > 0)
+            ew_apply_scale(kernels, &scale, column, 0, 0, rows,
+                           ew_column_at(sketch, sketch.count++));
+    }
+    return sketch;
+}
+
+float *ew_sketch_distances(const ew_kernels *kernels, ew_columns sketch, ew_arena *arena) {
+    float *distances = ew_floats(arena, (size_t)sketch.stride * sketch.stride);
+    if (distances)
+        kernels->add_distances(sketch.values, sketch.stride, sketch.values, sketch.stride,
+                               sketch.count, distances);
+    return distances;
+}
