@@ -42,7 +42,7 @@ static void print_selected(const select_result *result) {
            stand_ins ? "  stand-ins (correlation)" : "");
     for (size_t i = 0; i < selected->group_count; i++) {
         const ew_member *member = &selection->members[i];
-        int column = selection->frozen.size ? printf("%11s", member->confirmed ? "yes" : "no") : 0;
+        int column = selection->frozen.size ? printf("%11s", member->confirmed ? "yes" : "-") : 0;
         if (held_out) {
             char share[32];
             snprintf(share, sizeof share, "%u/%u", folds_that_chose(held_out, member->group),

@@ -115,8 +115,8 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
                                     ew_error *error) {
     const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
     ew_estimate headline = ew_headline(&held_out->selection);
-    bool matters = false;
-    if (!ew_order_may_matter(kernels, &study->problem, held_out->fold_of, &matters))
+    bool matters = study->problem.time_ordered && !held_out->beats_chance;
+    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
     if (!matters || headline.high > CEILING || study->interrupted)
         return EW_OK;

@@ -44,6 +44,11 @@ static float quantile(const sorted *own, double share) {
     return own->values[place] / 2 + own->values[ew_min(place + 1, own->count - 1)] / 2;
 }
 
+/* The deviation of a normal variable with these quartiles. Heavy tails do not raise it. */
+static float spread_of(const sorted *own) {
+    return (quantile(own, 0.75) - quantile(own, 0.25)) / 1.35F;
+}
+
 static void find_moments(const sorted *own, uint32_t first, uint32_t count, float *mean,
                          float *deviation) {
     ew_scale scale =
@@ -62,7 +67,9 @@ static void cover_classes(const sorted *own, const uint32_t *strata, ew_usual_va
             continue;
         usual->low = fminf(usual->low, mean - REACH * deviation);
         usual->high = fmaxf(usual->high, mean + REACH * deviation);
-        usual->least_deviation = fminf(usual->least_deviation, deviation);
+        usual->least_spread =
+            fminf(usual->least_spread,
+                  spread_of(&(sorted){.values = own->values + first, .count = end - first}));
     }
 }
 
@@ -79,7 +86,7 @@ bool ew_find_usual_values(const ew_problem *problem, size_t feature, ew_row_list
                                    .first = quantile(&own, 0.1),
                                    .last = quantile(&own, 0.9)};
         find_moments(&own, 0, own.count, &usual->mean, &usual->deviation);
-        usual->least_deviation = usual->deviation;
+        usual->least_spread = spread_of(&own);
         done = sort_known(column, rows, problem->strata, &own);
     }
     if (done && own.count > 1)
@@ -98,7 +105,7 @@ ew_usual_values ew_usual_values_of(ew_scale scale) {
                              .high = mean + 2 * REACH * deviation,
                              .first = mean - deviation,
                              .last = mean + deviation,
-                             .least_deviation = deviation / RATIO};
+                             .least_spread = deviation / RATIO};
 }
 
 /* A few rows may be extreme by themselves, so they must lie further out. */
@@ -113,12 +120,13 @@ static bool lies_outside(const ew_usual_values *usual, const sorted *own) {
 
 /* A narrow cohort may be one site's, unless it is far narrower or stands at an edge. A constant one
  * has no units. */
-static bool has_other_spread(const ew_usual_values *usual, const ew_cohort_values *cohort) {
+static bool has_other_spread(const ew_usual_values *usual, const ew_cohort_values *cohort,
+                             float spread) {
     bool at_edge = cohort->median < usual->first || cohort->median > usual->last;
-    float narrowing = at_edge ? RATIO : RATIO * RATIO;
+    float narrowing = at_edge ? RATIO : 1.6F * RATIO;
     return cohort->known >= EW_LEAST_COHORT && cohort->deviation > 0 &&
-           (cohort->deviation > RATIO * fmaxf(usual->deviation, (usual->high - usual->low) / 5) ||
-            cohort->deviation * narrowing < usual->least_deviation);
+           (spread > RATIO * fmaxf(usual->deviation, (usual->high - usual->low) / 5) ||
+            cohort->deviation * narrowing < usual->least_spread);
 }
 
 bool ew_compare_values(const ew_usual_values *usual, const float *column, size_t rows,
@@ -129,7 +137,8 @@ bool ew_compare_values(const ew_usual_values *usual, const float *column, size_t
     if (done && own.count > 0 && usual->deviation > 0) {
         cohort->median = own.count % 2 ? own.values[own.count / 2] : quantile(&own, 0.5);
         find_moments(&own, 0, own.count, &cohort->mean, &cohort->deviation);
-        cohort->other_units = lies_outside(usual, &own) || has_other_spread(usual, cohort);
+        cohort->other_units =
+            lies_outside(usual, &own) || has_other_spread(usual, cohort, spread_of(&own));
     }
     ew_arena_free(&own.memory);
     return done;

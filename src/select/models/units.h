@@ -8,9 +8,9 @@
 /* All zero for a feature of categories, or a constant one. */
 typedef struct ew_usual_values {
     float median, mean, deviation;
-    float low, high;       /* these bound nearly all of every class */
-    float first, last;     /* deciles */
-    float least_deviation; /* of a class */
+    float low, high;    /* these bound nearly all of every class */
+    float first, last;  /* deciles */
+    float least_spread; /* of a class, from its quartiles */
 } ew_usual_values;
 
 /* From the scale alone, which is all that a model of version 1 has. */

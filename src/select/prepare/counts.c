@@ -1,5 +1,7 @@
 #include "select/prepare/counts.h"
 
+#include <float.h>
+
 #include "base/sort.h"
 #include "kernels/random.h"
 #include "select/logarithm.h"
@@ -8,7 +10,7 @@
 
 /* The test for counts looks at evenly spaced features and rows. */
 enum { MOST_FEATURES = 400, MOST_ROWS = 512, LEAST_FEATURES = 30, LEAST_ROWS = 6 };
-enum { NUMBER_BANDS = 3, EXACT_DRAWS = 20 };
+enum { MANY_FEATURES = 200, NUMBER_BANDS = 3, EXACT_DRAWS = 20 };
 static const double DEPTH_Z = 2.5;
 
 typedef struct column_facts {
@@ -36,9 +38,31 @@ static column_facts survey(const float *column, size_t rows, size_t step) {
     return facts;
 }
 
+/* Whether the columns rise and fall together by far more than independent ones would. */
+static bool shares_depth(const ew_table *table) {
+    size_t rows = ew_min(table->rows, MOST_ROWS);
+    double totals[MOST_ROWS] = {0}, apart = 0, together = 0;
+    for (size_t feature = 0; feature < table->features; feature++) {
+        double logarithms[MOST_ROWS], mean = 0;
+        for (size_t row = 0; row < rows; row++) {
+            float value = ew_column(table, feature)[row * table->rows / rows];
+            logarithms[row] = value > 0 && value < FLT_MAX ? ew_rough_logarithm(1 + value) : 0;
+            mean += logarithms[row] / (double)rows;
+        }
+        for (size_t row = 0; row < rows; row++) {
+            totals[row] += logarithms[row] - mean;
+            apart += (logarithms[row] - mean) * (logarithms[row] - mean);
+        }
+    }
+    for (size_t row = 0; row < rows; row++)
+        together += totals[row] * totals[row];
+    return together > 5 * apart;
+}
+
 /* Estimated counts have fractions where a read fits several genes, and are whole elsewhere. Unlike
  * pixels, genotypes and scores, counts have no ceiling that many columns reach, and vary at least
- * as a Poisson variable does. */
+ * as a Poisson variable does. A narrow table may be of laboratory values, so it must show a depth
+ * too. */
 bool ew_holds_counts(const ew_table *table) {
     double greatest[MOST_FEATURES], top = 0, others = 0, positive = 0, whole = 0, narrow = 0;
     if (table->rows < LEAST_ROWS || table->features < LEAST_FEATURES)
@@ -61,15 +85,16 @@ bool ew_holds_counts(const ew_table *table) {
         near_top += greatest[i] >= 0.8 * top;
     double columns = (double)count;
     return count >= LEAST_FEATURES && 10 * others <= columns && 3 * whole >= positive &&
-           10 * narrow <= columns && 10 * near_top <= columns && top > 10;
+           10 * narrow <= columns && 10 * near_top <= columns && top > 10 &&
+           (table->features >= MANY_FEATURES || shares_depth(table));
 }
 
 typedef struct depths {
     const ew_problem *problem;
     size_t rows, band_count;
     double *totals;
-    float *logarithms; /* less the mean of the row's band */
-    uint32_t *bands;   /* the classes, or thirds of a numeric target */
+    float *logarithms, *within; /* less their mean, and less that of the row's band */
+    uint32_t *bands;            /* the classes, or thirds of a numeric target */
     double *sizes, *means;
     ew_sort_item *items;
 } depths;
@@ -87,6 +112,14 @@ static bool set_bands(depths *work, ew_arena *memory) {
     for (size_t rank = 0; work->bands && rank < work->rows; rank++)
         work->bands[work->items[rank].index] = (uint32_t)(rank * NUMBER_BANDS / work->rows);
     return work->bands != NULL;
+}
+
+static void centre(const depths *work, float *values) {
+    double mean = 0;
+    for (size_t row = 0; row < work->rows; row++)
+        mean += values[row] / (double)work->rows;
+    for (size_t row = 0; row < work->rows; row++)
+        values[row] -= (float)mean;
 }
 
 /* Takes each band's mean off, and returns the share of the variance that those explain. */
@@ -117,13 +150,29 @@ static bool measure(const depths *work, const ew_transformation *transformation)
     }
     for (size_t row = 0; row < work->rows; row++)
         work->logarithms[row] = (float)ew_logarithm(fmax(1e-30, work->totals[row]));
-    double chi_square = centre_in_bands(work, work->logarithms) * (double)work->rows;
+    centre(work, work->logarithms);
+    memcpy(work->within, work->logarithms, work->rows * sizeof *work->within);
+    double chi_square = centre_in_bands(work, work->within) * (double)work->rows;
     return work->band_count > 1 &&
            sqrt(chi_square) - sqrt((double)work->band_count - 1) + 1 > DEPTH_Z;
 }
 
-/* A count varies at least as a Poisson variable does, and within a class it rises with the depth.
- */
+/* Whether the values clearly do not rise with the depths. Both are logarithms, less their means. */
+static bool ignores_depth(const depths *work, const float *values, const float *logarithms) {
+    double along = 0, squares = 1e-30, own = 0;
+    for (size_t row = 0; row < work->rows; row++) {
+        along += (double)values[row] * logarithms[row];
+        squares += (double)logarithms[row] * logarithms[row];
+        own += (double)values[row] * values[row];
+    }
+    double slope = along / squares,
+           freedom = fmax(1, (double)work->rows - (double)work->band_count - 1);
+    double variance = (own / squares - slope * slope) / freedom;
+    return slope < 0.4 && (1 - slope) * (1 - slope) > 25 * variance;
+}
+
+/* A count varies at least as a Poisson variable does, and rises with the depth. That must fail
+ * within the bands too, since a gene may be higher in the shallow class. */
 static bool is_count(const depths *work, const float *column, float *values) {
     column_facts facts = survey(column, work->rows, 1);
     if (facts.greatest == 1) /* so many ones without a two are a yes or a no */
@@ -135,16 +184,11 @@ static bool is_count(const depths *work, const float *column, float *values) {
         return true;
     for (size_t row = 0; row < work->rows; row++)
         values[row] = ew_rough_logarithm(column[row]);
+    centre(work, values);
+    if (!ignores_depth(work, values, work->logarithms))
+        return true;
     centre_in_bands(work, values);
-    double along = 0, squares = 1e-30, own = 0;
-    for (size_t row = 0; row < work->rows; row++) {
-        along += (double)values[row] * work->logarithms[row];
-        squares += (double)work->logarithms[row] * work->logarithms[row];
-        own += (double)values[row] * values[row];
-    }
-    double slope = along / squares, freedom = fmax(1, (double)(work->rows - work->band_count) - 1);
-    double variance = (own / squares - slope * slope) / freedom;
-    return slope > 0.4 || (1 - slope) * (1 - slope) < 16 * variance;
+    return !ignores_depth(work, values, work->within);
 }
 
 /* The least lower quartile of a band's depths. Bands of a row or two do not count. */
@@ -191,11 +235,12 @@ bool ew_settle_counts(const ew_problem *problem, ew_transformation *transformati
                    .band_count = bands,
                    .totals = ew_arena_allocate(&memory, rows, sizeof(double)),
                    .logarithms = ew_floats(&memory, 2 * rows),
+                   .within = ew_floats(&memory, rows),
                    .sizes = ew_arena_allocate(&memory, bands, sizeof(double)),
                    .means = ew_arena_allocate(&memory, bands, sizeof(double)),
                    .items = ew_arena_allocate(&memory, 2 * rows, sizeof(ew_sort_item))};
-    bool ready = work.totals && work.logarithms && work.sizes && work.means && work.items &&
-                 set_bands(&work, &memory);
+    bool ready = work.totals && work.logarithms && work.within && work.sizes && work.means &&
+                 work.items && set_bands(&work, &memory);
     if (ready)
         settle(&work, transformation, work.logarithms + rows);
     ew_arena_free(&memory);

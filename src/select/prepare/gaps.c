@@ -33,6 +33,10 @@ static void associate(const gap_test *work, const float *values, double *sums) {
         sums[part] /= sqrt(fmax(1, work->sizes[part]) * squares / count);
 }
 
+static double z_of(const gap_test *work, double chi_square) {
+    return sqrt(chi_square) - sqrt(fmax(1, (double)work->parts - 1)) + 1;
+}
+
 static bool gaps_tell(const gap_test *work) {
     const ew_adjustment *adjustment = &work->scaler->adjustment;
     if (adjustment->confounders) { /* gaps that a batch explains tell nothing */
@@ -43,19 +47,32 @@ static bool gaps_tell(const gap_test *work) {
     double chi_square = 0;
     for (size_t part = 0; part < work->parts; part++)
         chi_square += work->of_gaps[part] * work->of_gaps[part];
-    return sqrt(chi_square) - sqrt(fmax(1, (double)work->parts - 1)) + 1 > work->bound;
+    return z_of(work, chi_square) > work->bound;
 }
 
-/* Gaps go on the side whose known values have the same targets, and else below. */
-static float fill_number(const gap_test *work, size_t feature, double share) {
-    ew_scale *scale = &work->scaler->scales[feature];
+/* In deviations. Gaps go where known values have the same targets, or far below if those tell
+ * nothing. */
+static double find_fill(const gap_test *work, size_t feature, double share) {
     ew_scale_dimension(work->scaler, feature, 0, work->rows, work->values);
     associate(work, work->values, work->of_values);
-    double agreement = 0;
-    for (size_t part = 0; part < work->parts; part++)
+    double agreement = 0, of_gaps = 0, of_values = 0;
+    for (size_t part = 0; part < work->parts; part++) {
         agreement += work->of_gaps[part] * work->of_values[part];
-    double fill = agreement > work->bound ? FILL_DEVIATIONS : -FILL_DEVIATIONS;
+        of_gaps += work->of_gaps[part] * work->of_gaps[part];
+        of_values += work->of_values[part] * work->of_values[part];
+    }
+    if (z_of(work, of_values) < LEAST_Z)
+        return -FILL_DEVIATIONS;
+    return copysign(fmin(FILL_DEVIATIONS, sqrt(of_gaps / of_values / share)), agreement);
+}
+
+/* The mean does well enough for gaps that belong near it. */
+static float fill_number(const gap_test *work, size_t feature, double share) {
+    ew_scale *scale = &work->scaler->scales[feature];
+    double fill = find_fill(work, feature, share);
     double deviation = sqrt((1 - share) * (1 + share * fill * fill));
+    if (fabs(fill) < 1)
+        return 0;
     if (scale->factor == 0) /* every known value is the same */
         *scale = (ew_scale){0, 0, 0, 1};
     scale->centre += (float)(share * fill / scale->factor);

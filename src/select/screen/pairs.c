@@ -93,9 +93,13 @@ static double test_pair(const pair_search *work, const ew_scanned_column *sides,
     memcpy(residuals, ew_column_at(work->test.target, output), work->scratch.width * sizeof(float));
     double additive = 0;
     for (size_t i = 0; i < BASIS; i++) {
-        double part =
-            ew_project_out(kernels, ew_column_at(work->scratch, i), residuals, work->scratch.width);
-        additive += part * part;
+        const float *unit = ew_column_at(work->scratch, i);
+        ew_project_out(kernels, unit, residuals, work->scratch.width);
+        for (size_t k = 0; k < work->test.target.count; k++) {
+            double part =
+                ew_dot(kernels, unit, ew_column_at(work->test.target, k), work->rows.count);
+            additive += part * part;
+        }
     }
     double along = ew_dot(kernels, product, residuals, work->rows.count);
     if (ew_has_classes(work->scope->problem) && along * along < LEAST_SHARE_OF_ADDITIVE * additive)

@@ -58,13 +58,24 @@ static bool lay_out(confirmer *work, const double *target, ew_summed_rows *draw)
     return true;
 }
 
+static bool is_unchanged(const confirmer *work, const double *target) {
+    const uint32_t *row = work->rows.rows, *end = row + work->rows.count;
+    while (row < end && target[*row] == work->problem->table->target[*row])
+        row++;
+    return row == end;
+}
+
+/* A short recording has few shifts, and those that change nothing would hide any feature. */
 static bool draw_targets(confirmer *work) {
     const ew_table *table = work->problem->table;
     double *target = ew_arena_allocate(&work->memory, table->rows, sizeof *target);
     bool done = target && lay_out(work, table->target, work->draws);
-    for (uint32_t draw = 1; done && draw < DRAWS; draw++)
-        done = ew_permute_target(work->problem, work->rows, 0, draw, target) &&
-               lay_out(work, target, &work->draws[draw]);
+    for (uint32_t draw = 1, number = 0; done && draw < DRAWS; number++) {
+        done = ew_permute_target(work->problem, work->rows, 0, number, target);
+        if (done &&
+            !(work->problem->time_ordered && number < 2 * DRAWS && is_unchanged(work, target)))
+            done = lay_out(work, target, &work->draws[draw++]);
+    }
     return done;
 }
 
@@ -140,7 +151,7 @@ typedef struct stepper {
     uint32_t *features;
     float *own_shares;
     ew_columns residuals; /* of the target, scaled as the kernel's sums are */
-    float *products;
+    float *products, *contrast;
 } stepper;
 
 static bool start_steps(confirmer *all, const ew_split *split, stepper *work) {
@@ -154,9 +165,11 @@ static bool start_steps(confirmer *all, const ew_split *split, stepper *work) {
                       .features = best + count,
                       .own_shares = ew_floats(&all->memory, most),
                       .residuals = ew_columns_new(truth->parts, all->rows.count, &all->memory),
-                      .products = ew_floats(&all->memory, truth->parts)};
+                      .products = ew_floats(&all->memory, truth->parts),
+                      .contrast = ew_floats(&all->memory, all->rows.count)};
     if (!best || !work->candidates.values || !work->own_shares || !work->residuals.values ||
-        !work->products || !ew_rank_by_merit(all->shares, table->features, count, best) ||
+        !work->products || !work->contrast ||
+        !ew_rank_by_merit(all->shares, table->features, count, best) ||
         !ew_robust_test_init(&work->test, all->problem, all->scaler, all->rows, split->time_ordered,
                              &all->memory))
         return false;
@@ -190,16 +203,18 @@ static double gain_of(const stepper *work, size_t place, double left) {
     return work->residuals.count <= 2 ? gain / left : gain;
 }
 
-/* Shuffles miss a few wild residuals, and drift that does not come round again. */
+/* Shuffles miss a few wild residuals, and drift that does not come round again. Several classes are
+ * tested along the contrast that suits the column, which is worth a higher bound. */
 static bool is_robust(const stepper *work, size_t place) {
-    double least = sqrt(ew_logarithm((double)work->all->problem->table->features) *
-                            (work->test.time_ordered ? 2 : 1) +
-                        4);
-    for (size_t output = 0; output < work->test.target.count; output++)
-        if (ew_robust_z(&work->test, ew_column_at(work->candidates, place),
-                        ew_column_at(work->test.target, output)) > least)
-            return true;
-    return false;
+    const ew_robust_test *test = &work->test;
+    const float *column = ew_column_at(work->candidates, place);
+    double tail = ew_logarithm((double)work->all->problem->table->features);
+    test->kernels->dots(column, test->target, work->products, 1);
+    memset(work->contrast, 0, test->target.width * sizeof *work->contrast);
+    test->kernels->combine(test->target, (ew_weights){work->products, 1, 1, 0}, work->contrast);
+    ew_normalise(test->kernels, work->contrast, test->rows.count);
+    double z = ew_robust_z(test, column, work->contrast);
+    return z * z > tail * (test->time_ordered ? 2 : 1) + 3 + fmax(1, test->target.count - 1);
 }
 
 static void take(const stepper *work, size_t place) {

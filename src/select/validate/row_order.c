@@ -58,9 +58,6 @@ static bool compare(const ew_kernels *kernels, trial *work, const uint32_t *fold
 
 bool ew_order_may_matter(const ew_kernels *kernels, const ew_problem *problem,
                          const uint32_t *fold_of, bool *matters) {
-    *matters = problem->time_ordered;
-    if (*matters)
-        return true;
     ew_arena memory = {0};
     uint32_t rows = (uint32_t)problem->table->rows;
     ew_row_list all = {ew_count_up(&memory, rows), rows};

@@ -41,7 +41,7 @@ static void tabulate_panel(const ew_shown_selection *shown, const json_t *panel,
         ew_page_cell(page, "%s", ew_json_text(member, "name"));
         write_stand_ins(page, ew_json_at(member, "stand_ins"));
         if (tested)
-            ew_page_cell(page, "%s", ew_json_is_true(member, "confirmed") ? "yes" : "no");
+            ew_page_cell(page, "%s", ew_json_is_true(member, "confirmed") ? "yes" : "\u2013");
         if (shown->held_out)
             ew_page_cell(page, "%s\u00A0of\u00A0%s",
                          ew_show_count(ew_json_number(member, "folds")).text,
