@@ -116,7 +116,7 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
     ew_estimate headline = ew_headline(&held_out->selection);
     bool matters = study->problem.time_ordered && !held_out->beats_chance;
-    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->fold_of, &matters))
+    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds, held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
     if (!matters || headline.high > CEILING || study->interrupted)
         return EW_OK;
@@ -180,7 +180,7 @@ static ew_status run(ew_study *study, const ew_table *table, ew_select_options *
     EW_TRY(ew_study_run(study, &held_out, error));
     if (held_out && options->permutations)
         EW_TRY(test_by_permutation(study, asked, held_out, error));
-    if (held_out)
+    if (held_out && !options->scorer) /* whose fits are too dear to repeat unasked */
         EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
     study->selection->held_out = held_out;
     ew_select_options *used = &study->selection->options;

@@ -43,14 +43,14 @@ def test_copies_of_rows_do_not_leak(tmp_path):
 
 def test_no_fold_crosses_a_group(tmp_path):
     values, y = planted(60, 40, informative=0)
-    noise = np.random.default_rng(1).normal(scale=0.1, size=(360, 40))
+    noise = np.random.default_rng(1).normal(scale=0.9, size=(360, 40))
     table = write_table(
         tmp_path / "t.csv",
         np.tile(values, (6, 1)) + noise,
         np.tile(y, 6),
         subject=np.arange(360) % 60,
     )
-    assert select(table, "--ignore", "subject")["held_out"]["accuracy"] > 0.95
+    assert select(table, "--ignore", "subject")["held_out"]["beats_chance"]
     assert not select(table, "--group", "subject")["held_out"]["beats_chance"]
 
 

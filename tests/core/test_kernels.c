@@ -215,12 +215,54 @@ TEST(nearest_neighbours_are_those_of_brute_force) {
     }
 }
 
+static int greatest_sign_product(const uint8_t *queries, size_t query, const uint8_t *strips,
+                                 size_t strip_count, size_t depth) {
+    int most = 0;
+    for (size_t column = 0; column < strip_count * EW_SIGN_STRIP; column++) {
+        const uint8_t *own = strips + (column - column % EW_SIGN_STRIP) * depth;
+        int product = 0;
+        for (size_t row = 0; row < 4 * depth; row++) {
+            int both = own[row / 4 * EW_SIGN_STRIP + column % EW_SIGN_STRIP] ^
+                       queries[row / 4 * EW_SIGN_QUERIES + query];
+            product += both >> row % 4 & 1 ? -1 : 1;
+        }
+        most = abs(product) > most ? abs(product) : most;
+    }
+    return most;
+}
+
+TEST(products_of_signs_are_those_of_brute_force) {
+    enum { MOST_DEPTH = 260, STRIPS = 3 };
+    static uint8_t queries[MOST_DEPTH * EW_SIGN_QUERIES], strips[STRIPS * MOST_DEPTH * EW_SIGN_STRIP];
+    ew_isa fastest;
+    assert_int_equal(ew_isa_choose(NULL, &fastest, NULL), EW_OK);
+    for (uint32_t depth = 1; depth < MOST_DEPTH; depth += 21) {
+        ew_random random = ew_random_stream(depth, 7, 0, 0);
+        for (size_t i = 0; i < sizeof strips; i++)
+            strips[i] = (uint8_t)ew_random_below(&random, 16);
+        /* The first query differs from a column in every row, which fills a pass. */
+        for (size_t i = 0; i < sizeof queries; i++)
+            queries[i] = i % EW_SIGN_QUERIES ? (uint8_t)ew_random_below(&random, 16)
+                                             : strips[i / EW_SIGN_QUERIES * EW_SIGN_STRIP + 77] ^ 15;
+        for (ew_isa isa = 0; isa <= fastest; isa++) {
+            uint16_t greatest[EW_SIGN_QUERIES];
+            if (!ew_kernels_for(isa))
+                continue;
+            ew_kernels_for(isa)->multiply_signs(queries, strips, STRIPS, depth, greatest);
+            assert_int_equal(greatest[0], 4 * depth);
+            for (size_t j = 0; j < EW_SIGN_QUERIES; j++)
+                assert_int_equal(greatest[j], greatest_sign_product(queries, j, strips, STRIPS, depth));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_gives_the_bits_of_plain_c),
         cmocka_unit_test(every_instruction_set_gives_the_same_default_selection),
         cmocka_unit_test(the_sorting_network_sorts_each_lane),
         cmocka_unit_test(integer_products_are_exact_at_their_limits),
+        cmocka_unit_test(products_of_signs_are_those_of_brute_force),
         cmocka_unit_test(the_rough_logarithm_is_close_to_libm),
         cmocka_unit_test(the_head_of_a_ranking_is_that_of_the_whole),
         cmocka_unit_test(nearest_neighbours_are_those_of_brute_force),

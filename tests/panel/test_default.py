@@ -178,7 +178,7 @@ def test_the_default_model_holds_no_training_row(tmp_path, target):
     found = {}
     for model in ("knn", "auto"):
         arguments = ("--keep", "f*", "--model", model, "--overwrite")
-        _, applied = fit_and_apply(tmp_path, values, y, values, *arguments)
+        _, applied = fit_and_apply(tmp_path, values, y, values + 1e-3, *arguments)
         assert applied["scores"]["r2" if target == "number" else "accuracy"] > 0.5
         close = np.isclose(zscore(values)[..., None], stored_floats(tmp_path), rtol=0, atol=1e-6)
         found[model] = close.any(axis=2).all(axis=1).sum()

@@ -172,6 +172,8 @@ TEST(too_many_classes_leave_only_nearest_neighbours) {
     ew_runtime *runtime;
     ew_predictions *predictions;
     made.table.features = selection->selected->size;
+    for (size_t row = 0; row < made.table.rows; row++)
+        made.values[row] += 0.01F; /* or no row would be new */
     assert_int_equal(ew_runtime_new(&(ew_runtime_options){0}, &runtime, NULL), EW_OK);
     assert_int_equal(
         ew_apply(runtime, selection->frozen, EW_MODEL_LINEAR, &made.table, &predictions, NULL),

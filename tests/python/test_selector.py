@@ -63,9 +63,8 @@ def test_apply_finds_confounders_by_name_and_refuses_new_sites(study):
     adjust["weight"] = 100 * X.f0.fillna(0)
     selector = short(keep="f0", folds=0, model="linear").fit(X, study.y, adjust=adjust)
     expected = selector.apply(X, adjust=adjust.to_numpy()).probabilities
-    assert (
-        selector.apply(X, adjust=adjust[["site", "weight", "age"]]).probabilities == expected
-    ).all()
+    found = selector.apply(X, adjust=adjust[["site", "weight", "age"]]).probabilities
+    np.testing.assert_array_equal(found, expected)
     with pytest.raises(ValueError, match="lacks the column 'age'"):
         selector.apply(X, adjust=adjust.drop(columns="age"))
     with pytest.raises(ValueError, match="'site' holds 'west'"):

@@ -30,7 +30,6 @@ def test_a_stored_result_leads_with_its_answer(tmp_path):
     assert all(name in text_of(page) for name in result["selected"])
     assert list(saved_figures(page)) == [
         "Held-out score against subset size",
-        "Support for each feature",
         "The selection beside simpler methods",
         "The permutation test",
         "Confusion matrix",

@@ -14,12 +14,12 @@ typedef struct trial {
     const float *distances;
     size_t stride;
     float *target;
+    uint32_t *shuffled; /* a fold for each row of the table */
 } trial;
 
-/* Each row's loss from its nearest row in another fold. Without `fold_of`, only its own unit is
- * held out, which is what shuffled folds come near. */
-static void find_losses(const trial *work, const uint32_t *fold_of, float *losses) {
-    const uint32_t *parts = fold_of ? fold_of : work->problem->units, *rows = work->rows.rows;
+/* Each row's loss from its nearest row in another fold. */
+static void find_losses(const trial *work, const uint32_t *parts, float *losses) {
+    const uint32_t *rows = work->rows.rows;
     for (uint32_t i = 0; i < work->rows.count; i++) {
         const float *own = work->distances + i * work->stride;
         float least = INFINITY, miss = 0;
@@ -50,20 +50,23 @@ static bool compare(const ew_kernels *kernels, trial *work, const uint32_t *fold
     for (uint32_t i = 0; i < count; i++)
         weights[i] = 1 / (float)count;
     find_losses(work, fold_of, stored);
-    find_losses(work, NULL, shuffled);
+    find_losses(work, work->shuffled, shuffled);
     ew_mean gain = ew_mean_of(stored, shuffled, weights, count);
     *matters = gain.value > EW_CLEAR_GAIN * sqrt(gain.variance);
     return true;
 }
 
-bool ew_order_may_matter(const ew_kernels *kernels, const ew_problem *problem,
+bool ew_order_may_matter(const ew_kernels *kernels, const ew_problem *problem, uint32_t folds,
                          const uint32_t *fold_of, bool *matters) {
     ew_arena memory = {0};
     uint32_t rows = (uint32_t)problem->table->rows;
     ew_row_list all = {ew_count_up(&memory, rows), rows};
-    trial work = {.problem = problem};
+    trial work = {.problem = problem,
+                  .shuffled = ew_arena_allocate(&memory, rows, sizeof(uint32_t))};
+    ew_problem mixed = *problem;
+    mixed.shuffled_folds = true;
     bool done =
-        all.rows &&
+        all.rows && work.shuffled && ew_cut_folds(&mixed, folds, 0, work.shuffled) &&
         ew_sample_rows(problem, all, EW_MOST_SKETCHED_ROWS, 0, EW_FOR_SEARCH_ROWS, &work.rows) &&
         compare(kernels, &work, fold_of, &memory, matters);
     free(work.rows.rows);

@@ -7,7 +7,7 @@
 
 /* A quick test: whether a row's nearest row in another fold has its target clearly more often when
  * the folds are shuffled. Returns false without memory. */
-bool ew_order_may_matter(const ew_kernels *kernels, const ew_problem *problem,
+bool ew_order_may_matter(const ew_kernels *kernels, const ew_problem *problem, uint32_t folds,
                          const uint32_t *fold_of, bool *matters);
 
 #endif
