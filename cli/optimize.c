@@ -5,7 +5,6 @@
 #include "cli/commands.h"
 #include "cli/mapping_report.h"
 #include "cli/optimize/job.h"
-#include "cli/optimize/watchdog.h"
 #include "io/text.h"
 
 static const char USAGE[] =
@@ -71,9 +70,9 @@ static const option_spec search_options[] = {
      "show the mappings, predicted and measured"},
     {0}};
 
-static void expect_progress(const optimize_job *job, bool expected) {
+static void expect_progress(optimize_job *job, bool expected) {
     if (job->source && job->options.seconds > 0)
-        wind_watchdog(expected ? job->options.seconds : 0);
+        wind_watchdog(&job->watch, expected ? job->options.seconds : 0);
 }
 
 static bool on_progress(const ew_progress *progress, void *user) {

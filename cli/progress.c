@@ -2,9 +2,11 @@
 
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 
 enum { BAR_WIDTH = 30 };
 static const double TERMINAL_SECONDS = 0.1, LOG_SECONDS = 10;
@@ -77,10 +79,12 @@ static void draw(progress_display *display, const ew_progress *progress, double 
 
 bool show_progress(progress_display *display, const ew_progress *progress) {
     double now = ew_clock_seconds();
-    if (progress->warning && !display->warned) {
+    const char *text = progress->warning;
+    uint64_t warning = text ? ew_hash(1, text, strlen(text)) : display->warning;
+    if (warning != display->warning) {
         end_progress(display);
-        fprintf(stderr, "evowatt: warning: %s. The search goes on.\n", progress->warning);
-        display->warned = true;
+        fprintf(stderr, "evowatt: warning: %s. The search goes on.\n", text);
+        display->warning = warning;
     }
     report_failed_workers(display->run, display->drawn ? "\r\033[K" : "");
     if (isnan(display->first_done)) {

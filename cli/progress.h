@@ -7,8 +7,9 @@
 
 typedef struct progress_display {
     search_run *run;
-    bool terminal, drawn, warned;
-    char note[48]; /* shown after the bar */
+    bool terminal, drawn;
+    uint64_t warning; /* a hash of the last one, which is not repeated */
+    char note[48];    /* shown after the bar */
     double drawn_at;
     double first_time, first_done; /* the first report of the search, for the time left */
 } progress_display;

@@ -3,6 +3,7 @@
 #define EW_CLI_OPTIMIZE_JOB_H
 
 #include "cli/folder.h"
+#include "cli/optimize/watchdog.h"
 #include "cli/progress.h"
 #include "evowatt/optimize.h"
 #include "io/points.h"
@@ -23,6 +24,7 @@ typedef struct optimize_job {
     progress_display display;
     ew_optimizer *optimizer;
     ew_mapping_report *mapping; /* NULL unless it was asked for */
+    watchdog watch;
 } optimize_job;
 
 /* Makes `problem` and the rest of `options` from what was given. */

@@ -1,5 +1,6 @@
 """An external command as the function, however it reads, writes and fails."""
 
+import json
 import os
 import shlex
 import signal
@@ -63,19 +64,85 @@ def test_a_point_that_always_fails_is_retried_counted_and_then_like_nan(habits, 
         "read x; case $x in -*) printf %s -9; kill -9 $$;; esac; echo $x",
         "read x; case $x in -*) echo -9; sleep 0.02; exit 1;; esac; echo $x",
         "while read x; do case $x in -*) echo -9; exit 1;; esac; echo $x; done",
+        "while read x; do case $x in -*) echo -9; sleep 0.02; exit 1;; esac; echo $x; done",
+        "{ read x; case $x in -*) echo -9; exit 1;; esac; echo $x; } | tail -n 1",
+        "while read x; do case $x in -*) echo -9; exit 1;; esac; echo $x; done | cat",
+        "tee log | { read x; case $x in -*) echo -9; exit 1;; esac; echo $x; }",
+        "tee log | while read x; do case $x in -*) echo -9; exit 1;; esac; echo $x; done",
     ],
 )
 @pytest.mark.parametrize("threads", [1, 3])
-def test_an_answer_before_a_crash_is_no_value(line, threads):
+def test_an_answer_before_a_crash_is_no_value(tmp_path, line, threads):
     more = (*SMALL, "--dim", 1, "--evaluations", 40, "--threads", threads, "--retries", 0)
-    found = document("optimize", "--command", line, *more)
+    found = document("optimize", "--command", line, *more, cwd=tmp_path)
     honest = "while read x; do case $x in -*) x=nan;; esac; echo $x; done"
     expected = document("optimize", "--command", honest, *more)["result"]
     assert (found["result"]["best"], found["result"]["history"]) == (
         expected["best"],
         expected["history"],
     )
-    assert found["run"]["command"]["crashes"] == found["run"]["command"]["lost_points"] > 0
+    assert found["run"]["command"]["crashes"] >= found["run"]["command"]["lost_points"] > 0
+
+
+def test_a_failure_long_after_the_last_answer_is_awaited():
+    line = "while read x; do echo $x; case $x in -*) sleep 2.5; exit 1;; esac; done"
+    more = ("--evaluate", "-", "--threads", 1, "--retries", 0)
+    found = document("optimize", "--command", line, *more, input="2\n3\n-1\n")
+    assert found["result"]["values"] == [2, 3, None]
+
+
+def test_a_complaint_after_an_answer_is_not_taken_for_the_next_answer():
+    line = "while read x; do echo $x; case $x in -*) sleep 0.1; echo diverged; exit 1;; esac; done"
+    more = ("--evaluate", "-", "--threads", 1)
+    done = run("optimize", "--command", line, *more, input="-1\n2\n")
+    assert (done.returncode, "more lines" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "read x; yes $x | head -n 1",
+        "while sleep 0.1; do :; done & while read x; do echo $x; done",
+        'while read x; do echo "$x\\c" | cat; echo; done',
+    ],
+)
+def test_a_sound_pipeline_or_background_job_is_no_failure(line):
+    more = ("--evaluate", "-", "--threads", 1, "--retries", 0)
+    found = document("optimize", "--command", line, *more, input="2\n3\n")
+    assert (found["result"]["values"], found["run"]["command"]["crashes"]) == ([2, 3], 0)
+
+
+def with_scratch_file(folder, name, answer, threads):
+    """The first two points are both written before either is read, if two copies run."""
+    meet = "touch at$EVOWATT_WORKER; until [ -e at0 -a -e at1 ]; do sleep 0.01; done"
+    write = f"echo $x >> log; echo $x > new$$; mv new$$ {name}"
+    line = f"while read x; do {write}; {meet}; {answer}; done"
+    (folder / "work").mkdir(parents=True)
+    if threads == 1:
+        (folder / "at1").touch()
+    more = ("--dim", 1, "--algorithm", "de", "--threads", threads, "--json", "--quiet")
+    done = run("optimize", "--command", line, *SMALL[2:], *more, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["result"], done.stderr
+
+
+@pytest.mark.parametrize("name", ["input", "work/input"])
+def test_copies_that_share_a_scratch_file_give_the_result_of_one(tmp_path, name):
+    found, warning = with_scratch_file(tmp_path / "two", name, f"cat {name}", 2)
+    assert (found, "") == with_scratch_file(tmp_path / "one", name, f"cat {name}", 1)
+    assert "$EVOWATT_WORKER" in warning
+
+
+@pytest.mark.parametrize(
+    "answer", ["cut -c 1,2 < in$EVOWATT_WORKER", "read y < in$EVOWATT_WORKER; wc -l < log"]
+)
+def test_steps_and_noise_are_not_taken_for_a_shared_file(tmp_path, answer):
+    assert with_scratch_file(tmp_path, "in$EVOWATT_WORKER", answer, 2)[1] == ""
+
+
+def test_equal_answers_cost_nothing_more_without_a_scratch_file(tmp_path):
+    with_scratch_file(tmp_path, "input", "echo 1", 2)
+    assert len((tmp_path / "log").read_text().splitlines()) == 60
 
 
 def test_a_crash_at_the_end_of_the_input_spoils_only_its_own_point():

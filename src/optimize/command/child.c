@@ -16,6 +16,19 @@
 
 enum { READ_BYTES = 1 << 16, LONGEST_LINE = 1 << 20, NUMBER_BYTES = 32 };
 static const char BLANKS[] = " \t\r", SEPARATORS[] = " \t\r,";
+static const char BASH[] = "/bin/bash";
+
+static bool has_pipeline(const char *command) {
+    for (const char *bar = command; (bar = strchr(bar, '|')); bar += 2)
+        if (bar[1] != '|')
+            return true;
+    return false;
+}
+
+/* A program that is stopped because the next, such as head, has read enough has not failed. */
+static bool is_cut_short(const ew_child *child, const siginfo_t *exit) {
+    return child->piped && exit->si_code == CLD_EXITED && exit->si_status == 128 + SIGPIPE;
+}
 
 static int spawn(ew_child *child, char *script, int answers) {
     posix_spawn_file_actions_t files;
@@ -33,8 +46,11 @@ static int spawn(ew_child *child, char *script, int answers) {
     posix_spawnattr_setsigdefault(&settings, &ignored);
     posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
                                             POSIX_SPAWN_SETSIGDEF);
-    char *arguments[] = {"sh", "-c", script, NULL};
-    int failure = posix_spawn(&child->id, "/bin/sh", &files, &settings, arguments, environ);
+    /* In sh, a solver may crash unseen before the last program of a pipeline. */
+    char *plain[] = {"sh", "-c", script, NULL};
+    char *strict[] = {"sh", "--posix", "-O", "xpg_echo", "-o", "pipefail", "-c", script, NULL};
+    int failure = posix_spawn(&child->id, child->piped ? BASH : "/bin/sh", &files, &settings,
+                              child->piped ? strict : plain, environ);
     posix_spawnattr_destroy(&settings);
     posix_spawn_file_actions_destroy(&files);
     return failure;
@@ -57,6 +73,7 @@ ew_status ew_child_start(ew_child *child, const char *command, size_t worker, ew
     int points[2] = {-1, -1}, answers[2] = {-1, -1};
     int failure = pipe2(points, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 ? 0 : errno;
     *child = (ew_child){.input = points[1], .unread = points[0], .output = answers[0]};
+    child->piped = has_pipeline(command) && access(BASH, X_OK) == 0;
     if (!failure)
         failure = spawn(child, script, answers[1]);
     close(answers[1]);
@@ -89,6 +106,7 @@ int ew_child_stop(ew_child *child, double seconds) {
         kill(-child->id, SIGKILL);
     while (ours && waitpid(child->id, &status, 0) < 0 && errno == EINTR)
         continue;
+    status = is_cut_short(child, &exit) ? 0 : status;
     release(child);
     return ours && !exit.si_pid ? EW_CHILD_LINGERED : status;
 }
@@ -96,7 +114,7 @@ int ew_child_stop(ew_child *child, double seconds) {
 bool ew_child_has_failed(const ew_child *child) {
     siginfo_t exit = {0};
     waitid(P_PID, (id_t)child->id, &exit, WEXITED | WNOHANG | WNOWAIT);
-    return exit.si_pid && exit.si_status != 0;
+    return exit.si_pid && exit.si_status != 0 && !is_cut_short(child, &exit);
 }
 
 void ew_child_queue(ew_child *child, const double *numbers, size_t count, locale_t locale) {

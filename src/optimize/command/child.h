@@ -17,6 +17,7 @@ typedef struct ew_child {
     bool ended;         /* its output has */
     ew_record sending;  /* `position` is how much has gone */
     ew_record received; /* `position` is how much was taken as lines */
+    bool piped;         /* a pipeline, which fails if any of its programs does */
 } ew_child;
 
 /* The command finds `worker` in $EVOWATT_WORKER. */

@@ -31,7 +31,8 @@ ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize
         ew_command_free(command);
         return NULL;
     }
-    command->copy_count = copies;
+    command->copy_count = command->copies_used = copies;
+    command->scratch = copies > 1 ? ew_scratch_watch_new() : NULL;
     return command;
 }
 
@@ -47,6 +48,7 @@ void ew_command_free(ew_command *command) {
         ew_child_stop(&command->copies[i].child, deadline - ew_clock_seconds());
     if (command->locale)
         freelocale(command->locale);
+    ew_scratch_watch_free(command->scratch);
     free(command->copies);
     free(command->polls);
     free(command);
@@ -62,7 +64,7 @@ static ew_status assign(ew_command *command, size_t worker, const double *points
         command->report.processes++;
     }
     ew_errand *errand = &command->errands[command->errand_count - 1];
-    size_t share = ew_min(command->largest_share, ew_divide_up(batch, command->copy_count));
+    size_t share = ew_min(command->largest_share, ew_divide_up(batch, command->copies_used));
     bool single = errand->singly || copy->veteran || command->manner != EW_MANNER_WAITS;
     copy->first = errand->first;
     copy->count = single ? 1 : ew_min(share, errand->count);
@@ -109,8 +111,8 @@ static ew_status hear_out(ew_command *command, ew_error *error) {
 static ew_status serve(ew_command *command, const double *points, size_t count,
                        ew_command_watcher *watcher, void *context, ew_error *error) {
     while (command->left > 0) {
-        for (size_t i = 0; i < command->copy_count && command->errand_count; i++)
-            if (command->copies[i].count == 0)
+        for (size_t i = 0; i < command->copies_used && command->errand_count; i++)
+            if (!command->copies[i].count && !(command->wary && command->copies[i].held.count))
                 EW_TRY(assign(command, i, points, count, error));
         EW_TRY(hear_out(command, error));
         char warning[sizeof command->failure + 80];
@@ -131,9 +133,9 @@ static ew_status serve(ew_command *command, const double *points, size_t count,
     return EW_OK;
 }
 
-ew_status ew_command_evaluate(ew_command *command, const double *points, size_t count,
-                              double *outputs, ew_command_watcher *watcher, void *context,
-                              ew_error *error) {
+ew_status ew_command_run_batch(ew_command *command, const double *points, size_t count,
+                               double *outputs, ew_command_watcher *watcher, void *context,
+                               ew_error *error) {
     command->outputs = outputs;
     command->tries = calloc(count + 1, sizeof *command->tries);
     command->errands = calloc(count + 1, sizeof *command->errands);

@@ -13,7 +13,7 @@
 #include "optimize/command/rest.h"
 
 static const double FIRST_LIMIT = 3600, LEAST_LIMIT = 30, LONGEST_MOMENT = 60, PROMPT = 0.5;
-static const double EXIT_SECONDS = 2, FIRST_REST_SECONDS = 1;
+static const double EXIT_SECONDS = 2, FIRST_REST_SECONDS = 1, UNHEARD_SECONDS = 0.01;
 enum { SHELL_CANNOT_RUN = 126, SHELL_CANNOT_FIND = 127, SHOWN_BYTES = 60 };
 
 void ew_command_blank(const ew_command *command, size_t first, size_t count) {
@@ -75,6 +75,13 @@ static void fail(ew_command *command, ew_copy *copy, bool blamed) {
     copy->count = copy->answered = 0;
 }
 
+/* For a failure that may belong to the held answers as well as to the next point. */
+static void doubt_held(ew_command *command, ew_copy *copy) {
+    command->wary |= copy->held.count > 0;
+    retry(command, copy->held, false);
+    copy->held.count = 0;
+}
+
 static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) {
     char shown[SHOWN_BYTES + 1];
     snprintf(shown, sizeof shown, "%s", line);
@@ -91,9 +98,10 @@ static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) 
     snprintf(command->failure, sizeof command->failure, "answered '%s' instead of %zu number%s%s",
              shown, command->width, command->width == 1 ? "" : "s", advice);
     command->report.bad_answers++;
-    accept_held(command, copy);
+    bool blamed = !copy->held.count;
+    doubt_held(command, copy);
     ew_child_stop(&copy->child, 0);
-    fail(command, copy, true);
+    fail(command, copy, blamed);
 }
 
 static ew_status take_lines(ew_command *command, ew_copy *copy, double now, ew_error *error) {
@@ -132,11 +140,13 @@ static bool has_moved_on(const ew_copy *copy) {
 static ew_status see_off(ew_command *command, ew_copy *copy, double seconds, ew_error *error) {
     if (copy->count && copy->answered == copy->count)
         hold(command, copy);
-    else if (has_moved_on(copy))
-        accept_held(command, copy);
+    bool moved_on = has_moved_on(copy);
     bool tested = copy->silence > 0 && command->manner == EW_MANNER_UNKNOWN;
     int status = ew_child_stop(&copy->child, seconds);
-    if (copy->held.count && status != 0 && status != EW_CHILD_LINGERED) {
+    bool failed = status != 0 && status != EW_CHILD_LINGERED;
+    if (moved_on)
+        (failed ? doubt_held : accept_held)(command, copy);
+    if (copy->held.count && failed) {
         /* A program that never expected the end of its input may have failed on that test alone. */
         if (!tested)
             count_crash(command, status, true);
@@ -180,29 +190,39 @@ static ew_status time_out(ew_command *command, ew_copy *copy, ew_error *error) {
 }
 
 /* Whether a copy that has answered, and has no further point to take, is unlikely to fail now. */
-static bool has_settled(ew_command *command, const ew_copy *copy, double silence) {
+static bool has_settled(ew_command *command, ew_rest rest, double silence) {
     if (command->leaves && !command->stays)
         return silence > time_limit(command);
-    command->restless |= command->stays && silence > EXIT_SECONDS;
-    if (command->restless || silence > EXIT_SECONDS)
+    command->rests |= rest != EW_REST_NONE;
+    switch (rest) {
+    case EW_REST_WHOLLY:
         return true;
-    return (command->stays || silence > FIRST_REST_SECONDS) && ew_process_rests(copy->child.id);
+    case EW_REST_UNKNOWN:
+        return command->stays || silence > FIRST_REST_SECONDS;
+    case EW_REST_PARTLY:
+        command->restless |= command->stays && silence > EXIT_SECONDS;
+        return command->restless || silence > EXIT_SECONDS;
+    default:
+        command->unseen |= !command->rests && silence > fmin(LEAST_LIMIT, time_limit(command));
+        return command->unseen || silence > time_limit(command);
+    }
 }
 
 static ew_status await_rest(ew_command *command, ew_copy *copy, double silence, ew_error *error) {
-    if (!copy->held.count || command->errand_count)
+    if (!copy->held.count || (command->errand_count && !command->wary))
         return EW_OK;
+    ew_rest rest = ew_child_rest(&copy->child);
     /* What it left running may keep its output open. */
-    if (ew_child_has_failed(&copy->child))
-        return see_off(command, copy, 0, error);
-    if (has_settled(command, copy, silence))
+    if (rest == EW_REST_UNHEARD || ew_child_has_failed(&copy->child))
+        return see_off(command, copy, EXIT_SECONDS, error);
+    if (has_settled(command, rest, silence))
         accept_held(command, copy);
     return EW_OK;
 }
 
 void ew_copy_dismiss(ew_command *command, ew_copy *copy) {
     if (copy->held.count &&
-        (copy->count ? has_moved_on(copy) : command->stays && ew_process_rests(copy->child.id)))
+        (copy->count ? has_moved_on(copy) : has_settled(command, ew_child_rest(&copy->child), 0)))
         accept_held(command, copy);
     if (!copy->count && !copy->held.count)
         return;
@@ -224,6 +244,10 @@ ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_erro
         hold(command, copy);
     if (copy->count == 0)
         return await_rest(command, copy, silence, error);
+    /* A program such as tee, before a solver that has ended, would wait for ever. */
+    if (child->piped && child->input >= 0 && silence > UNHEARD_SECONDS &&
+        ew_child_rest(child) == EW_REST_UNHEARD)
+        ew_child_close_input(child);
     bool may_close = child->input >= 0 && !ew_child_has_queue(child) && !copy->veteran;
     if (may_close && command->manner == EW_MANNER_WAITS) {
         ew_child_close_input(child);

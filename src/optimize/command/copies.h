@@ -5,12 +5,15 @@
  * and then the end of the input. Which kind it is shows in whether it answers within a moment.
  *
  * A solver that fails often prints a number first. So an answer is held until its copy exits with
- * status 0, reads its next point or, if there is none, comes to rest. */
+ * status 0, answers its next point or, if there is none, waits for input. If the copy fails with a
+ * held answer and a next point, either may be the cause. Both go again, and from then on no copy
+ * gets a point before its last answer counts. */
 #ifndef EW_OPTIMIZE_COMMAND_COPIES_H
 #define EW_OPTIMIZE_COMMAND_COPIES_H
 
 #include "optimize/command/child.h"
 #include "optimize/command/command.h"
+#include "optimize/command/scratch.h"
 
 typedef enum ew_manner { EW_MANNER_UNKNOWN, EW_MANNER_TALKS, EW_MANNER_WAITS } ew_manner;
 
@@ -39,6 +42,7 @@ struct ew_command {
     ew_copy *copies;
     struct pollfd *polls;
     size_t copy_count;
+    size_t copies_used;  /* the first so many get points */
     size_t first_worker; /* the first copy's EVOWATT_WORKER; other ranks have those below */
 
     ew_manner manner;
@@ -46,7 +50,12 @@ struct ew_command {
     size_t largest_share;
     bool has_spoken, has_answered; /* any answer, and one that counted */
     bool stays, leaves; /* a copy has gone on to a second errand; has exited well instead */
-    bool restless;      /* copies keep busy between points, so their rest is not awaited */
+    bool rests;         /* a copy has been seen to wait for input */
+    bool restless;      /* part of a copy keeps busy between points, so its rest is not awaited */
+    bool unseen;        /* copies wait for input in a way that does not show */
+    bool wary;          /* a copy gets no point while it has a held answer */
+    ew_scratch_watch *scratch;
+    uint64_t ties; /* batches that hinted at a shared scratch file */
     bool warned;
     ew_command_report report;
     char failure[160];
@@ -58,6 +67,10 @@ struct ew_command {
     size_t errand_count, left;
 };
 
+/* ew_command_evaluate, without the check that copies leave each other alone. */
+ew_status ew_command_run_batch(ew_command *command, const double *points, size_t count,
+                               double *outputs, ew_command_watcher *watcher, void *context,
+                               ew_error *error);
 /* Takes in what a copy has said, and acts on its silence or its end. */
 ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_error *error);
 /* For a batch that is given up: blanks the points that the copy has not proved. */

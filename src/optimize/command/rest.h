@@ -2,10 +2,17 @@
 #ifndef EW_OPTIMIZE_COMMAND_REST_H
 #define EW_OPTIMIZE_COMMAND_REST_H
 
-#include <stdbool.h>
-#include <sys/types.h>
+#include "optimize/command/child.h"
 
-/* Whether the process and its descendants are all asleep. True where /proc does not tell. */
-bool ew_process_rests(pid_t id);
+typedef enum ew_rest {
+    EW_REST_NONE,    /* no process waits for the input */
+    EW_REST_PARTLY,  /* one does, while another works or sleeps for a set time */
+    EW_REST_WHOLLY,  /* one does, and the others wait too */
+    EW_REST_UNKNOWN, /* all are asleep, and /proc does not tell why */
+    EW_REST_UNHEARD, /* one waits for the input, but the program that it feeds has ended */
+} ew_rest;
+
+/* Of the child and its descendants. */
+ew_rest ew_child_rest(const ew_child *child);
 
 #endif
