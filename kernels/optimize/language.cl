@@ -47,9 +47,9 @@ EW_INLINE int ew_abs(int x) {
 #undef cbrt
 #define cbrt(x) ew_cbrt64(x)
 #undef sin
-#define sin(x) ew_sin64(x)
+#define sin(x) ew_checked_sin64(x)
 #undef cos
-#define cos(x) ew_cos64(x)
+#define cos(x) ew_checked_cos64(x)
 #undef tan
 #define tan(x) ew_tan64(x)
 #undef asin

@@ -4,8 +4,22 @@
 
 #include "kernels/optimize/maths.h"
 
+/* An angle too large to reduce has no sine, which fails the point instead of giving it a false
+ * value. The factor is 1 or NaN. */
+EW_INLINE double ew_angle_check(double x) {
+    return fabs(x) <= 1e15 ? 1.0 : ew_from_bits64(ew_bits64(EW_INFINITY64) | ew_bits64(1.5));
+}
+
+EW_INLINE double ew_checked_sin64(double x) {
+    return ew_sin64(x) * ew_angle_check(x);
+}
+
+EW_INLINE double ew_checked_cos64(double x) {
+    return ew_cos64(x) * ew_angle_check(x);
+}
+
 EW_INLINE double ew_tan64(double x) {
-    return ew_sin64(x) / ew_cos64(x);
+    return ew_checked_sin64(x) / ew_cos64(x);
 }
 
 EW_INLINE double ew_expm1_64(double x) {

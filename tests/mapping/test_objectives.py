@@ -237,3 +237,13 @@ def test_an_error_points_at_the_users_line(tmp_path, text, words):
 def test_a_missing_compiler_is_named(tmp_path):
     call = source(tmp_path, HEAD + "return 0; }")
     assert "install gcc" in refusal(*call, status=1, env={**os.environ, "CC": str(tmp_path / "cc")})
+
+
+@pytest.mark.parametrize("name", ["sin", "cos", "tan"])
+def test_an_angle_too_large_to_reduce_fails_its_point(tmp_path, name):
+    source = tmp_path / "f.c"
+    source.write_text(f"double objective(const double *x, int n) {{ return {name}(x[0]); }}")
+    angles = np.append(np.geomspace(1e13, 1e15, 500), [1.1e15, -1e18, 1e300])
+    found = values(tmp_path, angles, "--source", source, "--dim", 1)
+    assert found[:-3] == pytest.approx(getattr(np, name)(angles[:-3]), rel=1e-12)
+    assert np.isnan(found[-3:]).all()
