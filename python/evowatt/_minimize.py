@@ -9,7 +9,13 @@ from numpy.typing import ArrayLike
 
 from evowatt._library import Array
 from evowatt._objective import Objective
-from evowatt._optimizer import AT_OR_BELOW_ZERO, Optimizer, SearchOptions, refuse_truth_values
+from evowatt._optimizer import (
+    AN_OBJECTIVE,
+    AT_OR_BELOW_ZERO,
+    Optimizer,
+    SearchOptions,
+    read_numbers,
+)
 from evowatt._run import open_runtime
 
 if TYPE_CHECKING:
@@ -26,15 +32,13 @@ class _Bound:
 
     function: Function
     arguments: Sequence[Any] = ()
-    advice: str | None = None  # of a constraint: which number it should return
+    advice: str = AN_OBJECTIVE  # which number it should return
 
     def __call__(self, x: Array) -> Any:
         value = self.function(x, *self.arguments)
         if value is None:  # NumPy would take it for NaN
             raise TypeError(f"{self.function!r} returned None, and not a number")
-        if self.advice and not isinstance(value, float):
-            refuse_truth_values(value, f"{self.function!r} returned", self.advice)
-        return np.array(value, float)  # a copy, as the function may reuse its array
+        return read_numbers(value, self.function, self.advice)
 
 
 @dataclass(frozen=True)

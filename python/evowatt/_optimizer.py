@@ -32,6 +32,7 @@ from evowatt._progress import Progress
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+AN_OBJECTIVE = "to minimise, or NaN for a point that failed"
 AT_OR_BELOW_ZERO = "that is met at 0 or below, such as 4 - x[0] for x[0] >= 4"
 _MESSAGES = {
     "evaluations": "The budget of evaluations is spent.",
@@ -200,11 +201,12 @@ class Optimizer:
 
         A point with a NaN has failed, and is worse than any other.
         """
+        values = read_numbers(values, None, AN_OBJECTIVE)
         outputs = per_point("the objectives", values, self._shape[1])
         if constraints is not None or self._shape[2]:
             if constraints is None:
                 raise ValueError(f"tell needs the {self._shape[2]} constraints of each point too")
-            refuse_truth_values(constraints, "tell got")
+            constraints = read_numbers(constraints, None, AT_OR_BELOW_ZERO)
             outputs = np.hstack(
                 [outputs, per_point("the constraints", constraints, self._shape[2])]
             )
@@ -227,19 +229,26 @@ class Optimizer:
         ffi.release(self._handle)
 
 
-def _holds_truth_value(values: Any) -> bool:
-    """It looks into lists, since NumPy would turn True beside a number into 1.0."""
+def _plain(values: Any, function: Callable[..., Any] | None, advice: str) -> Any:
+    """It looks into lists, since NumPy would turn True or a masked value there into a number."""
+    if isinstance(values, float):
+        return values
     if isinstance(values, list | tuple):
-        return any(map(_holds_truth_value, values))
+        return [_plain(each, function, advice) for each in values]
     array = np.asarray(values)
-    if array.dtype != object:
-        return bool(array.dtype == bool)
-    return any(isinstance(each, bool | np.bool_) for each in array.flat)
+    if array.dtype == bool or (
+        array.dtype == object and any(isinstance(each, bool | np.bool_) for each in array.flat)
+    ):
+        source = "tell got" if function is None else f"{function!r} returned"
+        raise TypeError(f"{source} True or False; return a number {advice}")
+    if array.dtype.kind == "c":
+        array = np.where(array.imag == 0, array.real, np.nan)
+    return np.where(values.mask, np.nan, array) if isinstance(values, np.ma.MaskedArray) else array
 
 
-def refuse_truth_values(values: Any, source: str, advice: str = AT_OR_BELOW_ZERO) -> None:
-    if _holds_truth_value(values):
-        raise TypeError(f"{source} True or False as a constraint; return a number {advice}")
+def read_numbers(values: Any, function: Callable[..., Any] | None, advice: str) -> Array:
+    """A copy, as a function may reuse its array. A value that is masked or not real is NaN."""
+    return np.array(_plain(values, function, advice), float)
 
 
 def per_point(name: str, values: ArrayLike, width: int) -> Array:

@@ -174,3 +174,28 @@ def test_a_file_name_in_an_error_cannot_steer_the_terminal(tmp_path):
         with pytest.raises(kind, match="2J") as raised:
             minimize(square, BOX, checkpoint=path, resume=resume)
         assert str(raised.value).isprintable()
+
+
+def test_false_is_no_value_of_an_objective():
+    with pytest.raises(TypeError, match=r"True or False.*NaN for a point that failed"):
+        minimize(lambda x: x[0] > 0 and 1 + x[0], BOX, evaluations=100)
+    optimizer = Optimizer(BOX)
+    with pytest.raises(TypeError, match="NaN for a point that failed"):
+        optimizer.tell(optimizer.ask()[:, 0] > 0)
+
+
+@pytest.mark.parametrize(
+    ("function", "batch"),
+    [
+        (lambda x: 1 + np.ma.sqrt(x[0]), False),
+        (lambda x: [1 + np.ma.sqrt(x[0])], False),
+        (lambda x: 1 + np.ma.sqrt(x[:, 0]), True),
+        (lambda x: 1 + np.emath.sqrt(x[0]), False),
+    ],
+)
+def test_a_masked_or_complex_value_fails_its_point(function, batch):
+    found = minimize(function, [(-5, 5)], batch=batch, evaluations=200)
+    expected = minimize(
+        lambda x: 1 + np.sqrt(x[0]) if x[0] >= 0 else np.nan, [(-5, 5)], evaluations=200
+    )
+    assert (found.x, found.fun) == (expected.x, expected.fun)
