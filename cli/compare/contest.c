@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "cli/compare/job.h"
@@ -57,13 +58,14 @@ static ew_status run_and_check(compare_job *job, contest *match, version *one, c
 }
 
 /* The watched run is not timed, so it also fills caches. */
-static ew_status watch(compare_job *job, contest *match, version *one, ew_error *error) {
+static ew_status watch(compare_job *job, contest *match, version *one, ew_string_set *files,
+                       ew_error *error) {
     witness summoned;
     program_outcome outcome;
     EW_TRY(summon_witness(job->scratch, &summoned, error));
     EW_TRY(
         run_and_check(job, match, one, (char *[]){summoned.audit, summoned.log}, &outcome, error));
-    one->where = hear_witness(&summoned);
+    one->where = hear_witness(&summoned, files);
     if (one->state == RAN || outcome.timed_out)
         return EW_OK;
     /* The witness must never be what fails a version. */
@@ -71,6 +73,19 @@ static ew_status watch(compare_job *job, contest *match, version *one, ew_error 
     *one->reason = '\0';
     one->where = (place){.evidence = "it ran only when it was not watched"};
     return run_and_check(job, match, one, NULL, &outcome, error);
+}
+
+static ew_status run_first(compare_job *job, contest *match, version *one, ew_error *error) {
+    struct timespec started;
+    clock_gettime(CLOCK_REALTIME, &started);
+    /* File times come from a coarser clock, which must pass that moment. */
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    ew_string_set files = {0};
+    ew_status status = watch(job, match, one, &files, error);
+    if (status == EW_OK && one + 1 < match->versions + match->count)
+        status = note_used_files(job, one, &files, started, error);
+    ew_string_set_free(&files);
+    return status;
 }
 
 static void keep_run(version *one, const program_outcome *outcome) {
@@ -106,8 +121,9 @@ ew_status hold_contest(compare_job *job, contest *match, ew_error *error) {
     for (version *one = match->versions; one < match->versions + match->count; one++) {
         announce(job, match, one, one->recipe->build ? "building and checking" : "checking");
         EW_TRY(build_version(job, one, error));
+        EW_TRY(check_build_apart(match, one, error));
         if (one->state == RAN)
-            EW_TRY(watch(job, match, one, error));
+            EW_TRY(run_first(job, match, one, error));
     }
     for (int64_t round = -(int64_t)job->warmup; round < job->repeat; round++)
         EW_TRY(run_round(job, match, round, error));

@@ -11,6 +11,12 @@
 typedef enum version_state { RAN, BUILD_FAILED, RUN_FAILED } version_state;
 typedef enum output_state { UNCHECKED, REFERENCE, AGREES, DIFFERS } output_state;
 
+typedef struct used_file {
+    const char *path;
+    struct timespec changed;
+    uint64_t hash;
+} used_file;
+
 typedef struct version {
     const ew_recipe *recipe;
     const char *folder, *build_folder; /* absolute */
@@ -22,6 +28,8 @@ typedef struct version {
     output_state output;
     double deviation;
     place where;
+    const used_file *used; /* what a later build must leave as it is */
+    size_t used_count;
     repeats runs;
     uint64_t peak_bytes;
     json_t *each_run;
@@ -71,6 +79,14 @@ ew_status build_version(compare_job *job, version *one, ew_error *error);
  */
 ew_status run_version(compare_job *job, version *one, char *const *more, program_outcome *outcome,
                       FILE **output, ew_error *error);
+
+/* All versions are built before any is timed, so one that is built over another would be timed in
+ * its place. The first takes the programs and libraries that the version loaded, and adds to them.
+ */
+ew_status note_used_files(compare_job *job, version *one, ew_string_set *files,
+                          struct timespec run_start, ew_error *error);
+ew_status check_build_apart(const contest *match, const version *built, ew_error *error);
+
 ew_status hold_contest(compare_job *job, contest *match, ew_error *error);
 
 /* The reference's time over the version's, and half its 95% interval. NAN if either has no time,

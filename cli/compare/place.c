@@ -96,11 +96,14 @@ static void take_line(testimony *heard, const char *line) {
     }
 }
 
-place hear_witness(const witness *summoned) {
+place hear_witness(const witness *summoned, ew_string_set *files) {
     testimony heard = {0};
     FILE *log = fopen(log_path(summoned), "re");
     for (char line[1024]; log && fgets(line, sizeof line, log);) {
         line[strcspn(line, "\n")] = '\0';
+        const char *file = after_word(line, "file");
+        if (file)
+            ew_string_set_add(files, ew_text_of(file));
         take_line(&heard, ew_make_printable(line));
     }
     if (log)

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "evowatt/status.h"
+#include "io/string_set.h"
 
 /* Where kernels ran on several, the latest of these wins. */
 typedef enum place_kind { PLACE_UNKNOWN, PLACE_CPU, PLACE_ACCELERATOR, PLACE_GPU } place_kind;
@@ -21,7 +22,8 @@ typedef struct witness {
 
 /* Writes the library and an empty log into the folder. */
 ew_status summon_witness(const char *folder, witness *made, ew_error *error);
-place hear_witness(const witness *summoned);
+/* Adds the programs and libraries that were loaded to `files`. */
+place hear_witness(const witness *summoned, ew_string_set *files);
 
 /* "unknown", "cpu", "accelerator" or "gpu". */
 const char *place_name(place_kind kind);

@@ -2,10 +2,12 @@
  * (rtld-audit(7)) into each process of one untimed run. It appends lines to $EVOWATT_WITNESS:
  *
  *     start PROGRAM FIRST_ARGUMENT
+ *     file PATH                   of the program, and of each library
  *     driver LIBRARY              that could reach a GPU
  *     gpu|cpu|accelerator NAME    of a device that accepted a kernel, as its driver gives it */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -44,8 +46,8 @@ static _Atomic uintptr_t seen_devices[MOST_DEVICES];
 static char log_path[4096];
 
 static void note(const char *kind, const char *first, const char *second) {
-    char line[2 * NAME_SIZE];
-    snprintf(line, sizeof line, "%s %.200s%s%.200s", kind, first, *second ? " " : "", second);
+    char line[4 * NAME_SIZE];
+    snprintf(line, sizeof line, "%s %.700s%s%.200s", kind, first, *second ? " " : "", second);
     size_t length = strcspn(line, "\n");
     line[length] = '\n';
     int file = open(log_path, O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -181,6 +183,9 @@ EW_API unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie
     enum { WATCHED_DRIVERS = 2 };
     (void)space, (void)cookie;
     const char *name = basename(map->l_name);
+    char path[PATH_MAX];
+    if (realpath(*name ? map->l_name : "/proc/self/exe", path))
+        note("file", path, "");
     for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
         if (starts(name, drivers[i])) {
             note("driver", name, "");

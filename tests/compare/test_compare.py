@@ -168,3 +168,35 @@ def test_a_bad_manifest_is_refused_before_anything_runs(tmp_path, version, more,
     done = run("compare", write_manifest(tmp_path, {"a": ": > ran", "b": version}, **more))
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert not (tmp_path / "ran").exists()
+
+
+def built(build, line):
+    return {"build": build, "run": line}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        (built("echo : > p", "sh p 1"), built("echo true > p", "sh p 2"), "/p, which 'a' needs"),
+        (built("echo : > p", "sh p"), built("rm p; echo : > q", "sh q"), "/p, which 'a' needs"),
+        (built("cp /bin/echo p", "./? 1"), built("cp /bin/true p", "./? 2"), "/p, which 'a' needs"),
+        (built("echo : > p", "sh p"), built("[ -e p ] || echo true > p", "sh p"), "same files"),
+    ],
+)
+def test_versions_that_are_built_over_each_other_are_refused(tmp_path, first, second, words):
+    done = run("compare", write_manifest(tmp_path, {"a": first, "b": second}))
+    assert (done.returncode, words in done.stderr, done.stdout) == (2, True, "")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (built("echo : $$ > p", "sh p 1"), built("echo : $$ > p", "sh p 2")),
+        (built("echo 1 > in; echo a > a.o", "cat in"), built("echo 1 > in; rm a.o", "tac in")),
+        (built("true", "echo 1 > out; cat out"), built("rm out", "echo 1")),
+        tuple(built(f"echo {n} > $EVOWATT_BUILD/p", "sh $EVOWATT_BUILD/p") for n in (":", "true")),
+    ],
+)
+def test_builds_may_share_what_no_run_depends_on(tmp_path, first, second):
+    found = compare(tmp_path, {"a": first, "b": second})
+    assert [each["status"] for each in found.values()] == ["ran", "ran"]
