@@ -5,6 +5,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "cli/plan/other_columns.h"
 #include "io/array.h"
 #include "io/csv_cell.h"
 #include "io/number.h"
@@ -20,6 +21,8 @@ typedef struct reader {
     bool with_figures;
     int power; /* which column gives it */
     sample_file *file;
+    other_column *others;
+    size_t other_count;
 } reader;
 
 static const char *column_name(int column) {
@@ -28,14 +31,19 @@ static const char *column_name(int column) {
     return column < EW_KNOBS ? ew_knob_name(column) : others[column - EW_KNOBS];
 }
 
-static void note_ignored(reader *own) {
+static ew_status note_ignored(reader *own, ew_error *error) {
+    if (!(own->others = calloc(own->records.width + 1, sizeof *own->others)))
+        return EW_FAIL_MEMORY(error);
     for (uint32_t i = 0; i < own->records.width; i++) {
         bool known = ew_fields_is_blank(&own->records.header, i);
         for (int column = 0; column < COLUMNS; column++)
             known |= own->columns[column] == i;
         if (!known)
             ew_tally_add(&own->file->ignored, ew_fields_at(&own->records.header, i));
+        if (!known && own->with_figures)
+            own->others[own->other_count++].index = i;
     }
+    return EW_OK;
 }
 
 static ew_status find_columns(reader *own, ew_error *error) {
@@ -48,7 +56,7 @@ static ew_status find_columns(reader *own, ew_error *error) {
     if (!has_knob)
         return EW_FAIL_RECORD(records, error, "no column is a knob; name at least one of %s",
                               "core_mhz, mem_mhz, power_limit_w, cpu_mhz, threads and gpu_share");
-    note_ignored(own);
+    EW_TRY(note_ignored(own, error));
     if (!own->with_figures)
         return EW_OK;
     own->power = POWER;
@@ -93,10 +101,25 @@ static ew_status read_row(reader *own, ew_sample *row, ew_error *error) {
         EW_TRY(ew_records_number(records, own->columns[own->power], &row->watts, error));
         row->watts /= own->power == ENERGY ? row->seconds : 1;
     }
+    for (other_column *other = own->others; other < own->others + own->other_count; other++)
+        if (!add_cell(other, own->file->samples.count, ew_records_cell(records, other->index)))
+            return EW_FAIL_MEMORY(error);
     ew_error cause;
     if (ew_sample_check(uses, row, &cause) != EW_OK)
         return EW_FAIL_RECORD(records, error, "%s", cause.message);
     return EW_OK;
+}
+
+static ew_status check_others(const reader *own, ew_error *error) {
+    const other_column *found;
+    EW_TRY(find_hidden_knob(&own->file->samples, own->others, own->other_count, &found, error));
+    if (!found)
+        return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "in %s, time or power depends on the column '%s', which is no knob; make its "
+                   "values part of the column task, or remove it to average over them",
+                   own->records.input.name.text,
+                   ew_show(ew_fields_at(&own->records.header, found->index)).text);
 }
 
 static ew_status read_rows(reader *own, const char *path, ew_error *error) {
@@ -124,13 +147,16 @@ static ew_status read_rows(reader *own, const char *path, ew_error *error) {
         return EW_FAIL_MEMORY(error);
     for (size_t task = 0; task < samples->task_count; task++)
         file->tasks[task] = ew_string_set_at(&file->names, task);
-    return EW_OK;
+    return check_others(own, error);
 }
 
 static ew_status read_file(const char *path, bool with_figures, sample_file *file,
                            ew_error *error) {
     reader own = {.with_figures = with_figures, .file = file};
     ew_status status = read_rows(&own, path, error);
+    for (size_t i = 0; i < own.other_count; i++)
+        free_other_column(&own.others[i]);
+    free(own.others);
     ew_records_close(&own.records);
     return status;
 }

@@ -1,4 +1,5 @@
-set(samples_reader ${PROJECT_SOURCE_DIR}/cli/plan/samples.c)
+set(samples_reader ${PROJECT_SOURCE_DIR}/cli/plan/samples.c
+                   ${PROJECT_SOURCE_DIR}/cli/plan/other_columns.c)
 add_library(plan_test_support STATIC simulation.c ${samples_reader})
 target_link_libraries(plan_test_support PUBLIC evowatt_static evowatt_io_static)
 target_compile_definitions(plan_test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/format-1")

@@ -248,3 +248,26 @@ def test_recorded_gpus_and_cpus_are_predicted_well():
     ).splitlines()
     time, power, regret = map(float, lines[-1].split("|")[2].split(","))
     assert (time <= 2.2, power <= 2.4, regret <= 1.2) == (True, True, True)
+
+
+def with_column(folder, slower, hungrier, noise, settings=FIVE):
+    """Each setting twice, told apart by a column that is no knob."""
+    random = np.random.default_rng(1)
+    rows = [
+        (*setting, name, *(mei(*setting) * np.array(factors) * random.lognormal(0, noise, 2)))
+        for setting in settings
+        for name, factors in [("a", (1, 1)), ("b", (slower, hungrier))]
+    ]
+    return write(folder / "samples.csv", [*CLOCKS, "batch", "time_s", "power_w"], rows)
+
+
+@pytest.mark.parametrize(("slower", "hungrier"), [(3, 1), (1, 1.2)])
+def test_a_column_that_sets_time_or_power_is_not_averaged_over(tmp_path, slower, hungrier):
+    done = run("plan", with_column(tmp_path, slower, hungrier, 0.02))
+    assert (done.returncode, "depends on the column 'batch'" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("slower", "noise", "settings"), [(1.03, 0, FIVE), (1, 0.3, GRID)])
+def test_a_column_that_only_counts_repeats_is_ignored(tmp_path, slower, noise, settings):
+    done = run("plan", with_column(tmp_path, slower, 1, noise, settings))
+    assert (done.returncode, "ignored: " in done.stderr) == (0, True)
