@@ -20,23 +20,49 @@
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128, PIPE_WAIT_MILLISECONDS = 100 };
 static const double LONGEST_WAIT_SECONDS = 3600;
 
-static bool input_is_piped(void) {
+static bool is_pipe(int file) {
     struct stat facts;
-    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    int waiting = 0;
-    return fstat(STDIN_FILENO, &facts) == 0 && S_ISFIFO(facts.st_mode) &&
-           poll(&input, 1, PIPE_WAIT_MILLISECONDS) > 0 &&
-           ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
+    return fstat(file, &facts) == 0 && S_ISFIFO(facts.st_mode);
+}
+
+/* Whether standard input holds data or has been closed. */
+static bool input_is_ready(int milliseconds) {
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, milliseconds) > 0;
+}
+
+static ew_status refuse_piped_input(ew_error *error) {
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "only the first run could read piped input; save it to a file, and give it "
+                   "with < FILE, or else give < /dev/null");
+}
+
+/* A shell makes such a name for <(...). */
+static ew_status check_arguments(const program *wanted, ew_error *error) {
+    static const char OPEN_FILES[] = "/dev/fd/";
+    for (char *const *word = wanted->arguments; *word; word++) {
+        const char *name = strstr(*word, OPEN_FILES);
+        char *end = NULL;
+        int file = name ? (int)strtol(name + strlen(OPEN_FILES), &end, 10) : 0;
+        if (file > STDERR_FILENO && !*end && is_pipe(file) &&
+            (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY)
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "only the first run could read the piped input %s; save it to a file",
+                           name);
+    }
+    return EW_OK;
 }
 
 ew_status open_runner(runner *made, ew_meter *meter, bool repeating, ew_error *error) {
     static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-    if (repeating && input_is_piped())
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "only the first run could read piped input; save it to a file, and give it "
-                       "with < FILE, or else give < /dev/null");
-    *made =
-        (runner){.meter = meter, .input_start = repeating ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1};
+    bool piped = repeating && is_pipe(STDIN_FILENO);
+    bool ready = piped && input_is_ready(PIPE_WAIT_MILLISECONDS);
+    int waiting = 0;
+    if (ready && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+        return refuse_piped_input(error);
+    *made = (runner){.meter = meter,
+                     .input_start = repeating ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1,
+                     .repeating = repeating,
+                     .input_open = piped && !ready};
     sigemptyset(&made->held);
     for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++) {
         struct sigaction action;
@@ -133,10 +159,16 @@ static int launch(runner *open, const program *wanted, program_outcome *outcome)
 
 ew_status run_program(runner *open, const program *wanted, program_outcome *outcome,
                       ew_error *error) {
-    *outcome = (program_outcome){.exit_status = CANNOT_RUN};
+    *outcome = (program_outcome){0};
     take_pending_signals(open);
     if (open->stop_signal)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted");
+    if (open->repeating)
+        EW_TRY(check_arguments(wanted, error));
+    if (open->input_open && open->has_run && input_is_ready(0))
+        return refuse_piped_input(error);
+    outcome->exit_status = CANNOT_RUN;
+    open->has_run = true;
     if (open->input_start >= 0)
         lseek(STDIN_FILENO, open->input_start, SEEK_SET);
     fflush(NULL);

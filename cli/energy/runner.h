@@ -13,7 +13,9 @@ typedef struct runner {
     ew_meter *meter;
     sigset_t held, before;
     off_t input_start; /* where standard input is rewound to for each run; -1 if it cannot be */
-    int stop_signal;   /* the last that asked this program to end; else 0 */
+    bool repeating, has_run;
+    bool input_open; /* standard input is a pipe that was empty at the start, and not closed */
+    int stop_signal; /* the last that asked this program to end; else 0 */
 } runner;
 
 /* Zero, but for the arguments, runs the program as a shell would. */
@@ -37,6 +39,7 @@ typedef struct program_outcome {
 } program_outcome;
 
 /* Takes a stopped meter. With `repeating`, it refuses piped input, which only one run could read.
+ * Where that input comes late, or through an argument, run_program does.
  */
 ew_status open_runner(runner *made, ew_meter *meter, bool repeating, ew_error *error);
 /* Lets signals through again. One that arrived after the last run takes effect here. */

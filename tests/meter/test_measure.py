@@ -205,3 +205,23 @@ def test_the_gpu_check_compares_energy_with_power(machine):
         [100] * 2, rel=0.05
     )
     assert machine.settings() == before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '(until [ -e begun ]; do sleep 0.01; done; echo a) | "$@" sh -c "touch begun; cat"',
+        '"$@" cat <(echo a)',
+    ],
+)
+def test_piped_input_that_is_late_or_an_argument_is_not_repeated(tmp_path, line):
+    measure = [EVOWATT, "measure", "--repeat", "3", "--"]
+    done = subprocess.run(
+        ["bash", "-c", line, "bash", *measure],
+        cwd=tmp_path,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "only the first run" in done.stderr) == (2, True)
+    assert "Mean" not in done.stderr
