@@ -2,6 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "base/mask.h"
 #include "io/report/report.h"
 
 json_t *json_document(const char *command, json_t *result, json_t *run) {
@@ -9,8 +10,28 @@ json_t *json_document(const char *command, json_t *result, json_t *run) {
                      "command", command, "result", result, "run", run);
 }
 
+/* Jansson gives whole characters, and has escaped those below the space. */
+static int write_escaped(const char *text, size_t size, void *stream) {
+    size_t written = 0;
+    for (size_t at = 0; at < size; at++) {
+        uint32_t code;
+        size_t length =
+            (unsigned char)text[at] > '~' ? ew_control_at(text + at, size - at, &code) : 0;
+        if (length) {
+            fwrite(text + written, 1, at - written, stream);
+            fprintf(stream, "\\u%04X", (unsigned)code);
+            written = at + length;
+        }
+    }
+    return fwrite(text + written, 1, size - written, stream) == size - written ? 0 : -1;
+}
+
+void dump_json(const json_t *value, FILE *stream, size_t flags) {
+    json_dump_callback(value, write_escaped, stream, flags);
+}
+
 void write_json(const json_t *document, FILE *stream) {
-    json_dumpf(document, stream, JSON_INDENT(2));
+    dump_json(document, stream, JSON_INDENT(2));
     fputc('\n', stream);
 }
 

@@ -9,6 +9,9 @@
 
 /* {"format", "evowatt", "command", "result", "run"}. Takes both over; NULL without memory. */
 json_t *json_document(const char *command, json_t *result, json_t *run);
+/* These two escape control and direction characters, which could steer a terminal. `flags` are
+ * Jansson's. */
+void dump_json(const json_t *value, FILE *stream, size_t flags);
 void write_json(const json_t *document, FILE *stream);
 /* Prints the document and frees it. NULL counts as a lack of memory. */
 ew_status print_document(json_t *document, ew_error *error);

@@ -66,7 +66,8 @@ static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
     bool has_output = unfinished;
     for (size_t i = 0; output_name(folder, i); i++)
         has_output |= holds(folder, output_name(folder, i));
-    folder->replaces = unfinished || (folder->overwrite && (has_output || folder->has_checkpoint));
+    folder->has_earlier_run = has_output || folder->has_checkpoint;
+    folder->replaces = unfinished || (folder->overwrite && folder->has_earlier_run);
     if (folder->overwrite || (folder->resume && folder->has_checkpoint))
         return EW_OK;
     if (folder->has_checkpoint)
@@ -188,6 +189,19 @@ static ew_status move_up(const output_folder *folder, const char *name, ew_error
     return fail_to_replace(folder, name, error);
 }
 
+/* The folder had none of these names at the start, so the user's command has made them. */
+static ew_status protect_newcomers(const output_folder *folder, ew_error *error) {
+    bool allowed = folder->overwrite || folder->has_earlier_run;
+    const char *name;
+    for (size_t i = 0; !allowed && (name = output_name(folder, i)); i++)
+        if (!is_journal(folder, name) && holds(folder, name))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "another program wrote %s/%s during the run, and it is kept; take this "
+                           "run's files from %s",
+                           folder->path, name, folder->staging);
+    return EW_OK;
+}
+
 /* All old outputs go before any new one comes, so that a crash never mixes two runs. The result
  * goes first and comes last, so that it marks a complete run. */
 ew_status publish_folder(const output_folder *folder, ew_status staged, ew_error *error) {
@@ -195,6 +209,7 @@ ew_status publish_folder(const output_folder *folder, ew_status staged, ew_error
         drop_staged(folder);
         return staged;
     }
+    EW_TRY(protect_newcomers(folder, error));
     size_t count = 0;
     for (const char *name; (name = output_name(folder, count)); count++)
         if (!is_journal(folder, name) && unlinkat(folder->lock, name, 0) != 0 && errno != ENOENT)

@@ -19,7 +19,7 @@ typedef struct output_folder {
     char *staging;
     char *journal_path; /* in `staging` as long as an earlier run has to be kept */
     bool replaces;
-    bool has_checkpoint;
+    bool has_earlier_run, has_checkpoint;
     char *rank_path;
 } output_folder;
 

@@ -139,11 +139,26 @@ static json_t *measure_json(const measure_job *job) {
     return document;
 }
 
+/* NULL without memory. */
+static char *json_as_text(const json_t *document) {
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return NULL;
+    dump_json(document, stream, JSON_INDENT(2));
+    bool failed = ferror(stream);
+    if (fclose(stream) == 0 && !failed)
+        return text;
+    free(text);
+    return NULL;
+}
+
 static ew_status deliver(measure_job *job, ew_error *error) {
     ew_status status = EW_OK;
     if (job->out) {
         json_t *document = measure_json(job);
-        char *text = json_dumps(document, JSON_INDENT(2));
+        char *text = document ? json_as_text(document) : NULL;
         status = save_output(FIGURES_OUTPUT, job->out, text, error);
         free(text);
         json_decref(document);

@@ -57,7 +57,7 @@ static const option_spec output_options[] = {
 static void note_ignored(const plan_job *job, const char *path, const sample_file *file) {
     if (file->ignored.count && !job->quiet)
         fprintf(stderr, "evowatt: note: these columns of %s are no knobs, and are ignored: %s\n",
-                path, ew_tally_list(&file->ignored).text);
+                ew_show_path(path).text, ew_tally_list(&file->ignored).text);
 }
 
 static ew_status read_form(const char *name, ew_form *form, ew_error *error) {

@@ -57,7 +57,7 @@ static json_t *summary_json(const schedule_job *job) {
 static bool write_text(FILE *out, const char *before, const char *text) {
     json_t *string = json_string(text);
     fputs(before, out);
-    json_dumpf(string, out, JSON_ENCODE_ANY);
+    dump_json(string, out, JSON_ENCODE_ANY);
     json_decref(string);
     return string != NULL;
 }
@@ -122,7 +122,7 @@ static bool write_members(json_t *object, FILE *out) {
     json_t *value;
     json_object_foreach(object, key, value) {
         fprintf(out, "  \"%s\": ", key);
-        json_dumpf(value, out, JSON_ENCODE_ANY);
+        dump_json(value, out, JSON_ENCODE_ANY);
         fputs(",\n", out);
     }
     json_decref(object);

@@ -1,6 +1,5 @@
 #include "base/mask.h"
 
-#include <stdint.h>
 #include <string.h>
 
 static bool steers(uint32_t code) {
@@ -25,6 +24,11 @@ static size_t decode(const unsigned char *bytes, size_t left, uint32_t *code) {
         *code = *code << 6 | (bytes[i] & 0x3FU);
     }
     return *code < least[size] ? 0 : size;
+}
+
+size_t ew_control_at(const char *text, size_t length, uint32_t *code) {
+    size_t size = decode((const unsigned char *)text, length, code);
+    return steers(*code) ? size : 0;
 }
 
 void ew_mask_controls(char *text, size_t length, bool layout) {

@@ -70,3 +70,18 @@ def test_resume_finishes_a_replacement_that_broke_off(tmp_path, line):
         assert document(*new, "--resume")["result"] == expected
         assert json.loads((out / "result.json").read_text())["result"] == expected
         assert sorted(os.listdir(out)) == sorted(before)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ("optimize", "--bounds", "0:1", "--dim", 1, "--evaluations", 8, "--command", "{}; cat"),
+        ("tune", "--threads", "1,2", "--confirm", 0, "--", "sh", "-c", "{}", "{{threads}}"),
+    ],
+)
+def test_a_file_that_the_command_makes_is_kept(tmp_path, line):
+    first, *rest = (str(word).format("echo mine > out/result.json") for word in line)
+    done = run(first, "--out", "out", *rest)
+    assert (done.returncode, "it is kept" in done.stderr) == (2, True)
+    assert (tmp_path / "out/result.json").read_text() == "mine\n"
+    assert json.loads((tmp_path / "out/run.partial/result.json").read_text())["command"] == first

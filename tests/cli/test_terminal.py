@@ -63,5 +63,24 @@ def test_an_error_is_one_harmless_line(arguments):
     assert text.count("\n") == 1 and "[2J" in text
 
 
+def test_json_escapes_them_and_keeps_the_name(tmp_path):
+    name = f"größe{TURNING}\x7fx"
+    (tmp_path / "tasks.csv").write_text(
+        f"id,arrival_s,deadline_s,p0_w,gamma_w,c_w,d_s,delta,t0_s\nt{TURNING},0,99,6,3,9,9,0.5,1\n",
+        encoding="utf-8",
+    )
+    placed = json.loads(shown("schedule", "tasks.csv", "--json"))["result"]["placements"]
+    assert placed[0]["id"] == f"t{TURNING}"
+    for out in ((), ("--out", "/dev/stdout")):
+        measured = json.loads(shown("measure", "--json", *out, "true", name))
+        assert measured["run"]["command"] == ["true", name]
+
+
+def test_a_note_names_a_file_on_one_line(tmp_path):
+    rows = "".join(f"{threads},{8 / threads},{10 * threads},x\n" for threads in (1, 2, 4, 8))
+    (tmp_path / STEERING).write_text("threads,time_s,power_w,remark\n" + rows)
+    assert "remark" in shown("plan", STEERING)
+
+
 def test_a_name_that_is_not_utf8_is_masked():
     assert "a?2J" in shown("plan", "--model", "a\udc9b2J", status=2)
