@@ -33,12 +33,16 @@ static void judge_chance(const ew_held_out *held_out, verdict *said) {
     if (time && time->lead.low <= 0 && headline_of(&time->scores) > held_out->chance)
         say(said, "The selection is no better than chance, as time alone predicts as well: do not "
                   "rely on it.");
+    else if (!held_out->beats_chance && confounders &&
+             headline_of(&confounders->scores) > held_out->chance)
+        say(said, "The selection is no better than chance among rows that are alike in the "
+                  "confounders: do not rely on it.");
     else if (!held_out->beats_chance)
         say(said, "The selection is no better than chance on held-out rows: do not rely on it.");
     else if (confounders && confounders->lead.low <= 0)
         say(said,
-            "The confounders alone predict as well, within the uncertainty; adjusting may have "
-            "left a trace of them.");
+            "The confounders alone predict as well, within the uncertainty, but the selection "
+            "adds to them.");
     const ew_permutation_test *test = held_out->permutation;
     if (test && test->count)
         say(said, "Against %u whole reruns on shuffled targets, p = %.3g%s.", test->count,

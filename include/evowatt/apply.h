@@ -68,6 +68,11 @@ EW_API ew_status ew_apply_with(ew_runtime *runtime, ew_frozen frozen,
                                ew_predictions **prediction, ew_error *error);
 EW_API void ew_predictions_free(ew_predictions *prediction);
 
+/* For a model of your own: writes the selected features of such a table after the selection's
+ * transform, as values[feature * rows + row]. It needs no confounders, and does not adjust. */
+EW_API ew_status ew_frozen_transform(ew_frozen frozen, const ew_table *table, float *values,
+                                     ew_error *error);
+
 #ifdef __cplusplus
 }
 #endif

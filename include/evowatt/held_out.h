@@ -64,7 +64,7 @@ typedef struct ew_held_out {
     const ew_standing *confounders_alone;   /* NULL without confounders */
     const ew_permutation_test *permutation; /* NULL unless asked for */
     double chance;
-    bool beats_chance; /* and time alone */
+    bool beats_chance; /* and time alone, and among rows that are alike in the confounders */
 
     size_t size_count;
     const ew_size_scores *by_size;

@@ -63,6 +63,7 @@ typedef struct ew_subset_batch {
     const uint32_t *rows;
     const uint32_t *blocks; /* one a listed row: rows of one block must be held out together */
     const double *target;   /* one a row of the table; a permutation test shuffles it */
+    const float *values;    /* NULL without a transform; else the table's values after it */
 } ew_subset_batch;
 
 /* Writes a loss for each subset: lower is better, and NaN is worst. It runs on the caller's thread,

@@ -158,6 +158,23 @@ static ew_status check_options(const checker *work, ew_error *error) {
     return EW_OK;
 }
 
+ew_status ew_frozen_transform(ew_frozen frozen, const ew_table *table, float *values,
+                              ew_error *error) {
+    ew_saved_model saved;
+    checker work = {&saved, table, &(ew_apply_options){0}};
+    ew_status status = ew_open_model(frozen, &saved, error);
+    if (status == EW_OK)
+        status = check_values(table, saved.input_count, "features", error);
+    if (status == EW_OK)
+        status = check_inputs(&work, error);
+    if (status == EW_OK &&
+        !ew_transform_features(&saved.transformation, table,
+                               (ew_feature_list){saved.places, saved.table.features}, values))
+        status = EW_FAIL_MEMORY(error);
+    ew_saved_model_free(&saved);
+    return status;
+}
+
 ew_status ew_check_cohort(const ew_saved_model *saved, const ew_table *table,
                           const ew_apply_options *options, ew_arena *arena, ew_cohort *cohort,
                           ew_error *error) {

@@ -8,6 +8,7 @@
 #include "select/prepare/folds.h"
 #include "select/prepare/order.h"
 #include "select/search/prices.h"
+#include "select/validate/confounding.h"
 
 enum {
     /* These keep validation's time linear in the rows, and its memory small with many classes. */
@@ -129,6 +130,9 @@ ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *erro
                        options->max_cost > 0 ? "affordable " : "",
                        problem->table->confounders ? " after --adjust" : "");
     if (!ew_is_time_ordered(problem, options->order, split->references, &split->time_ordered))
+        return EW_FAIL_MEMORY(error);
+    if (problem->target && problem->table->confounders && ew_has_few_classes(problem) &&
+        !ew_is_confounded(problem, &screen->scaler, split->references, &split->confounded))
         return EW_FAIL_MEMORY(error);
     if (problem->target && ew_has_few_classes(problem) && (problem->finds_pairs || !split->fold_of))
         EW_TRY(ew_scan_pairs(scope, screen, split->references, split->time_ordered, &split->pairs,

@@ -35,6 +35,7 @@ typedef struct ew_split {
     uint32_t fold;
     ew_resample *resamples;
     bool time_ordered;
+    bool confounded;     /* so only a linear model is safe from what adjusting leaves */
     uint32_t candidates; /* the head of the screen's ranking that is looked at further */
     ew_tuning tuning;
     ew_pair_scan pairs;

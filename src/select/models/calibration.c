@@ -136,7 +136,7 @@ static bool choose(calibrator *work, ew_model_settings *settings) {
     if (!run_trial(work, *settings, &best) || !try_weaker(work, &best))
         return false;
     *settings = best.settings;
-    if (folds->nonlinear)
+    if (folds->nonlinear || folds->only_linear)
         return true;
     best.settings.local_weight = 0.5F;
     if (!run_trial(work, best.settings, &with_vote))
@@ -148,7 +148,7 @@ static bool choose(calibrator *work, ew_model_settings *settings) {
 
 bool ew_discriminant_tune(const ew_inner_folds *folds, ew_model_settings *settings) {
     *settings = (ew_model_settings){.penalty = 1,
-                                    .normal_scores = folds->count > 0,
+                                    .normal_scores = folds->count > 0 && !folds->only_linear,
                                     .linear_weight = 1,
                                     .local_weight = folds->nonlinear ? 1 : 0};
     calibrator work = {.folds = folds};

@@ -125,7 +125,7 @@ static bool tune(const ew_inner_folds *folds, ew_model_settings *settings) {
                 ew_try_settings(&ew_gaussian_process_model, folds, *settings, work.linear);
     work.radial = done ? work.linear + folds->tests : NULL;
     ew_model_settings next = {settings->penalty, .local_weight = FIRST_STRENGTH, .local_width = 1};
-    for (bool helps = true; done && helps && next.local_width >= LEAST_WIDTH;
+    for (bool helps = !folds->only_linear; done && helps && next.local_width >= LEAST_WIDTH;
          next.local_width /= WIDTH_STEP) {
         done = try_radial(&work, next);
         helps = work.best.local_width == next.local_width ||

@@ -191,6 +191,7 @@ static bool build_folds(builder *work, const ew_kernels *kernels, size_t count) 
                          .spread = 1e-300,
                          .penalty = split->tuning.paths ? split->tuning.penalty : USUAL_PENALTY,
                          .nonlinear = ew_split_fitness(split)->by_neighbours};
+    work->all.only_linear = split->confounded && !work->all.nonlinear;
     bool done = ew_split_tuning_rows(work->scope, split, &work->rows);
     for (uint32_t number = 0; done && number < ew_min(count, ew_inner_fold_count(split)); number++)
         done = add_fold(work, number);

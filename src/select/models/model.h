@@ -40,6 +40,7 @@ typedef struct ew_inner_folds {
     double spread;        /* the unit of an error in a number */
     double penalty;       /* that suited the search: where to start */
     bool nonlinear;       /* the search went by nearest neighbours */
+    bool only_linear;     /* anything else could read a trace of the confounders */
 } ew_inner_folds;
 
 /* The counts that a stored model must agree with. */

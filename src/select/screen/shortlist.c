@@ -19,9 +19,11 @@ typedef struct ranker {
 static bool tune_one(void *context, size_t job, ew_workspace *workspace) {
     const ranker *all = context;
     const ew_kernels *kernels = ew_kernels_for(workspace->isa);
+    const ew_split *split = &all->splits[job];
+    bool has_pair = split->pairs.count && split->pairs.pairs->z > split->pairs.bound;
     double error;
     return ew_tune_search(all->scope, &all->splits[job], kernels, &error) &&
-           (!all->scope->problem->tries_neighbours ||
+           (!all->scope->problem->tries_neighbours || (split->confounded && !has_pair) ||
             ew_try_neighbours(all->scope, &all->splits[job], kernels, error));
 }
 

@@ -14,8 +14,8 @@ static ew_feature_list features_asked(const ew_problem *problem, ew_subset_reque
     return ew_features_of(problem, items, subset.count, memory);
 }
 
-static bool fill_batch(const ew_problem *problem, const ew_subset_request *subsets,
-                       ew_subset_batch *batch, ew_arena *memory) {
+static bool fill_batch(const ew_problem *problem, bool transformed,
+                       const ew_subset_request *subsets, ew_subset_batch *batch, ew_arena *memory) {
     const ew_view *view = subsets->view;
     ew_feature_list *lists = ew_arena_allocate(memory, batch->count, sizeof *lists);
     size_t *starts = ew_arena_allocate(memory, batch->count + 1, sizeof *starts);
@@ -30,9 +30,14 @@ static bool fill_batch(const ew_problem *problem, const ew_subset_request *subse
     uint32_t *features = ew_arena_allocate(memory, starts[batch->count], sizeof *features);
     for (size_t i = 0; features && i < batch->count; i++)
         memcpy(features + starts[i], lists[i].features, lists[i].count * sizeof *features);
-    *batch = (ew_subset_batch){batch->count,          starts,           features,
-                               view->rows.count,      view->table_rows, view->blocks,
-                               problem->table->target};
+    *batch = (ew_subset_batch){batch->count,
+                               starts,
+                               features,
+                               view->rows.count,
+                               view->table_rows,
+                               view->blocks,
+                               problem->table->target,
+                               transformed ? problem->table->values : NULL};
     return features != NULL;
 }
 
@@ -41,7 +46,8 @@ ew_status ew_scorer_ask(const ew_scope *scope, const ew_subset_request *subsets,
     ew_arena memory = {0};
     ew_subset_batch batch = {.count = count};
     ew_status status = EW_OK;
-    if (!fill_batch(scope->problem, subsets, &batch, &memory))
+    if (!fill_batch(scope->problem, scope->options->transform != EW_TRANSFORM_NONE, subsets, &batch,
+                    &memory))
         status = EW_FAIL_MEMORY(error);
     else if (!scope->options->scorer(&batch, losses, scope->options->user))
         status = EW_FAIL(error, EW_INTERRUPTED, "the scorer ended the selection");

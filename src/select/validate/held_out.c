@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "select/targets/target.h"
+#include "select/validate/confounding.h"
 #include "select/validate/metrics.h"
 #include "select/validate/validation.h"
 
@@ -236,6 +237,21 @@ static double mean_overlap(const reporter *work, bool lasso) {
     return pairs > 0 ? sum / pairs : NAN;
 }
 
+static bool check_confounders(const reporter *work, bool *beats) {
+    const ew_scope *scope = work->validation->scope;
+    size_t rows = work->problem->table->rows,
+           entry = ew_entry_of(scope->options->model, EW_SELECTION);
+    double *predictions = ew_arena_allocate(work->work, rows, sizeof *predictions);
+    for (size_t row = 0; predictions && row < rows; row++)
+        predictions[row] = NAN;
+    for (size_t fold = 0; predictions && fold < work->folds; fold++) {
+        const ew_fold_outcome *own = &work->validation->outcomes[fold];
+        for (uint32_t i = 0; i < own->tests.count; i++)
+            predictions[own->tests.rows[i]] = own->predicted[entry].values[i];
+    }
+    return predictions && ew_beats_confounders(scope, predictions, beats);
+}
+
 ew_held_out *ew_validation_report(ew_validation *validation) {
     const ew_select_options *options = validation->scope->options;
     reporter work = {.validation = validation,
@@ -270,5 +286,8 @@ ew_held_out *ew_validation_report(ew_validation *validation) {
     report->headline = by_kind[options->model];
     report->beats_chance = ew_headline(&report->selection).low > report->chance &&
                            (!report->time_alone || report->time_alone->lead.low > 0);
-    return report;
+    const ew_problem *problem = work.problem;
+    bool doubtful =
+        report->beats_chance && problem->table->confounders && ew_has_few_classes(problem);
+    return !doubtful || check_confounders(&work, &report->beats_chance) ? report : NULL;
 }
