@@ -64,3 +64,30 @@ def planted(rows=80, features=100, informative=3, classes=2, shift=2.0, seed=0):
 
 def indices(names):
     return [int(name[1:]) for name in names]
+
+
+def counts(rows=60, genes=400, ratio=3, level=2.0, seed=0):
+    """Reads of genes that do not differ between the classes; class 1 is `ratio` times shallower."""
+    random = np.random.default_rng(seed)
+    y = random.permutation(rows) % 2
+    depths = random.lognormal(0, 0.2, rows) / np.where(y, ratio, 1)
+    means = (
+        random.lognormal(level, 1.8, genes) * depths[:, None] * random.gamma(10, 0.1, (rows, genes))
+    )
+    return random.poisson(means), y
+
+
+def replicates(samples=50, features=30, copies=3, jitter=0.02, seed=0):
+    """Rows in random order, whose classes are noise. The third result is each row's sample."""
+    random = np.random.default_rng(seed)
+    sample = random.permutation(np.repeat(np.arange(samples), copies))
+    values = random.normal(size=(samples, features))[sample]
+    return values + jitter * random.normal(size=values.shape), sample % 2, sample
+
+
+def glucose(rows=100, seed=0):
+    """The first feature is in mmol/L, and tells the classes apart."""
+    random = np.random.default_rng(seed)
+    y, values = random.permutation(rows) % 2, random.normal(size=(rows, 8))
+    values[:, 0] = 5.2 + 2.4 * y + 0.7 * values[:, 0]
+    return values.round(3), y

@@ -78,6 +78,8 @@ uint64_t selection_digest(const ew_selection *selection) {
         hash = point_digest(hash, &selection->front[i]);
     hash = ew_hash(hash, selection->history, selection->history_count * sizeof(double));
     hash = ew_hash(hash, selection->frozen.bytes, selection->frozen.size);
+    hash = ew_hash(hash, selection->confirmed, selection->confirmed_count * sizeof(uint32_t));
+    hash = ew_hash(hash, selection->pairs, selection->pair_count * sizeof *selection->pairs);
     for (size_t i = 0; i < selection->selected->group_count; i++) {
         const ew_member *member = &selection->members[i];
         hash = ew_hash(hash + member->group, &member->support_with_stand_ins, sizeof(double));

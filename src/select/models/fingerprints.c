@@ -8,7 +8,8 @@
 #include "select/models/model.h"
 
 enum { LONGEST_RUN = 64 };
-static const double MOST_CHANCE = 0.1;
+/* Single rows are known in any order, which is worth a greater chance of a false match. */
+static const double MOST_CHANCE = 0.1, MOST_CHANCE_OF_A_RUN = 1e-3;
 /* Matches count if chance would give as many less often than once in e to this power. */
 static const double LEAST_SURPRISE = 8;
 
@@ -82,7 +83,7 @@ bool ew_take_fingerprints(const ew_table *table, ew_feature_list panel, ew_arena
         double by_features = (double)count * pair;
         prints->chance = fmax(by_features, by_features > 1e-6 ? twins / (double)count : 0) +
                          (double)count * 0x1p-32;
-        if (prints->chance > MOST_CHANCE)
+        if (prints->chance > (run == 1 ? MOST_CHANCE : MOST_CHANCE_OF_A_RUN))
             continue;
         prints->run = run;
         for (; prints->count < count; prints->count++)

@@ -119,7 +119,7 @@ static double count_isolated(const block *work, cluster *all, uint32_t count, fl
  * dimensions. */
 static bool exceeds_chance(double isolated, double rows, float isolation) {
     double share = 1.2 / isolation / isolation;
-    return isolated > rows * share + 2 * sqrt(2 * rows * share * (1 - share));
+    return isolated > rows * share + 3 * sqrt(2 * rows * share * (1 - share)) + 2;
 }
 
 /* Coarse columns make clusters by themselves, and do so still when each is shuffled. */
