@@ -33,7 +33,14 @@ from evowatt._panel import Catalogue, set_panel
 from evowatt._progress import Progress
 from evowatt._run import open_runtime
 from evowatt._scorer import Scorer
-from evowatt._selection import Names, read_evidence, read_front, read_held_out, read_search, read_stability
+from evowatt._selection import (
+    Names,
+    read_evidence,
+    read_front,
+    read_held_out,
+    read_search,
+    read_stability,
+)
 from evowatt._table import (
     Codes,
     Columns,

@@ -24,7 +24,14 @@ ffi = _abi.ffi
 lib = ffi.dlopen(os.path.join(os.path.dirname(_abi.__file__), "libevowatt.so"))
 
 _EXCEPTIONS = {lib.EW_BAD_INPUT: ValueError, lib.EW_NO_MEMORY: MemoryError}
-_PARAMETERS = {"group": "groups", "target": "y", "dim": "variables", "transform": "preprocess", "rescale": "rescale=True", "same-units": "same_units=True"}
+_PARAMETERS = {
+    "group": "groups",
+    "target": "y",
+    "dim": "variables",
+    "transform": "preprocess",
+    "rescale": "rescale=True",
+    "same-units": "same_units=True",
+}
 _DTYPES = {
     "float": np.float32,
     "double": np.float64,

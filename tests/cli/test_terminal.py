@@ -41,7 +41,9 @@ def test_columns_classes_and_files_are_masked_on_the_terminal_alone(tmp_path):
     assert "Resuming" in shown("select", table, "--target", "y", *QUICK, "--out", out, "--resume")
     assert "Wrote" in shown("report", out)
     cohort = tmp_path / "cohort.csv"
-    cohort.write_text(table.read_text(encoding="utf-8").replace("1", "2").replace("[2m", "[1m"), "utf-8")
+    cohort.write_text(
+        table.read_text(encoding="utf-8").replace("1", "2").replace("[2m", "[1m"), "utf-8"
+    )
     assert "ill???" in shown("apply", out, cohort, "--out", f"new{STEERING}")
     header = run("apply", out, table).stdout.splitlines()[0]
     assert sorted(header.split(",")[3:]) == [f"p_{name}" for name in classes]

@@ -25,7 +25,13 @@ def apply(model, values, y, *arguments):
 
 @pytest.mark.parametrize(
     "convert",
-    [lambda x: 18 * x, lambda x: x / 18, np.log10, lambda x: x + 273, lambda x: 10 * (x - x.mean())],
+    [
+        lambda x: 18 * x,
+        lambda x: x / 18,
+        np.log10,
+        lambda x: x + 273,
+        lambda x: 10 * (x - x.mean()),
+    ],
 )
 def test_other_units_are_refused_or_rescaled(model, tmp_path, convert):
     values, y = glucose(seed=1)

@@ -1,0 +1,2 @@
+evowatt_pytests(pinned)
+evowatt_label(slow pinned_test_results)
