@@ -92,7 +92,9 @@ def folder(tmp_path_factory):
         ["job", core, memory, 1 + 3000 / core + 2000 / memory, 40 + core * core / 2e4 + memory / 99]
         for core, memory in clocks
     ]
-    write_rows(folder / "samples.csv", ["task", "core_mhz", "mem_mhz", "time_s", "power_w"], samples)
+    write_rows(
+        folder / "samples.csv", ["task", "core_mhz", "mem_mhz", "time_s", "power_w"], samples
+    )
     document(*f"{MADE} --target class --out run".split(), cwd=folder)
     return folder
 
