@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-#include "runtime/mpi/plugin.h"
+#include "runtime/backends/mpi/plugin.h"
 
 #define DECLARE(result, name, ...) EW_API result name(__VA_ARGS__);
 EW_MPI_CALLS(DECLARE)

@@ -36,7 +36,7 @@ foreach(program ${programs})
 endforeach()
 
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_source_files_properties(runtime/mpi/plugin.c PROPERTIES
+set_source_files_properties(runtime/backends/mpi/plugin.c PROPERTIES
                             COMPILE_DEFINITIONS EW_PLUGIN_FOLDER="${to_libraries}")
 
 add_library(evowatt_core OBJECT ${core_sources} ${kernel_texts})

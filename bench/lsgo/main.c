@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "bench/lsgo/plain_lsgo.h"
 #include "kernels/random.h"
-#include "optimize/problems/objective.h"
+#include "optimize/objectives/objective.h"
 
 enum { POINTS = 32, ROUNDS = 21 };
 typedef enum contender { AS_DEFINED, TABULATED, OURS, CONTENDERS } contender;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "optimize/problems/catalogue.h"
+#include "optimize/objectives/catalogue.h"
 
 typedef enum base { ELLIPTIC, RASTRIGIN, ACKLEY, SCHWEFEL } base;
 

@@ -3,7 +3,7 @@
 #ifndef EW_KERNELS_OPTIMIZE_BREED_H
 #define EW_KERNELS_OPTIMIZE_BREED_H
 
-#include "kernels/optimize/flock.h"
+#include "kernels/optimize/population.h"
 #include "kernels/optimize/noise.h"
 
 enum { EW_RING_REACH = 2, EW_TOURNAMENT = 12 };

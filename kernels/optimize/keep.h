@@ -7,7 +7,7 @@
 
 enum { EW_CENTRE_PAIRS = 32 };
 
-/* `outputs` has the value and then the constraints. The rule is that of optimize/method.h. */
+/* `outputs` has the value and then the constraints. The rule is that of evolve/method.h. */
 EW_INLINE void ew_record_outcome(EW_STATE ew_flock *flock, int trial, const EW_WORK double *outputs,
                                  int constraints) {
     double violation = 0;

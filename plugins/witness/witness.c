@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "evowatt/status.h"
-#include "runtime/opencl/api.h"
+#include "runtime/backends/opencl/api.h"
 
 enum { QUEUE_DEVICE = 0x1091, TYPE_GPU = 4 }; /* CL_QUEUE_DEVICE, CL_DEVICE_TYPE_GPU */
 enum { MOST_DEVICES = 64, NAME_SIZE = 256 };

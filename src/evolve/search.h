@@ -3,7 +3,7 @@
 #ifndef EW_EVOLVE_SEARCH_H
 #define EW_EVOLVE_SEARCH_H
 
-#include "evolve/front.h"
+#include "evolve/pareto/front.h"
 #include "runtime/flow.h"
 
 /* Which generation an island is to breed. Random streams are keyed by nothing else. */

@@ -6,7 +6,7 @@
 
 #include "base/record.h"
 #include "evowatt/runtime.h"
-#include "runtime/cpu/isa.h"
+#include "runtime/backends/cpu/isa.h"
 
 /* What a CPU thread lends to the job that it runs. */
 typedef struct ew_workspace {

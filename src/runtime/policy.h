@@ -4,7 +4,7 @@
 #define EW_RUNTIME_POLICY_H
 
 #include "runtime/device.h"
-#include "runtime/pace.h"
+#include "runtime/throughput.h"
 
 enum { EW_CPU = 0, EW_MOST_WORKERS = 1 + EW_MOST_DEVICES };
 

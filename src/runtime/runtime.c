@@ -3,11 +3,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "runtime/cpu/pool.h"
+#include "runtime/backends/cpu/pool.h"
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
-#include "runtime/mpi/world.h"
-#include "runtime/pilot/pilot.h"
+#include "runtime/backends/mpi/world.h"
+#include "runtime/governor/governor.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
 static const double WORTH_A_DEVICE_SECONDS = 2;

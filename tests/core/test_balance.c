@@ -2,7 +2,7 @@
  */
 #include <math.h>
 
-#include "runtime/pace.h"
+#include "runtime/throughput.h"
 #include "simulator.h"
 #include "testing.h"
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "evolve/front.h"
+#include "evolve/pareto/front.h"
 #include "kernels/random.h"
 #include "testing.h"
 

@@ -3,7 +3,7 @@
 
 #include "kernels/random.h"
 #include "made_table.h"
-#include "runtime/cpu/isa.h"
+#include "runtime/backends/cpu/isa.h"
 #include "select/logarithm.h"
 #include "select/models/nearest.h"
 #include "select/screen/univariate.h"

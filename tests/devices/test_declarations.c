@@ -3,10 +3,10 @@
  * later version, and reports a skip if the headers were absent. */
 #include <string.h>
 
-#include "runtime/cuda/api.h"
-#include "runtime/cuda/compiler.h"
+#include "runtime/backends/cuda/api.h"
+#include "runtime/backends/cuda/compiler.h"
 #include "runtime/device.h"
-#include "runtime/opencl/api.h"
+#include "runtime/backends/opencl/api.h"
 #include "tests/devices/support.h"
 
 #define SAME_VALUE(name, value) _Static_assert((long long)(name) == (value), #name);

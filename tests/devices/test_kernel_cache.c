@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/kernel_cache.h"
+#include "runtime/backends/kernel_cache.h"
 #include "tests/devices/support.h"
 
 static const ew_kernel_key KEY = {"source", "options", "driver", "device"};

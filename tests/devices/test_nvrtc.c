@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/cuda/compiler.h"
+#include "runtime/backends/cuda/compiler.h"
 #include "select/fitness/fitness.h"
 #include "tests/devices/support.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "optimize/method.h"
-#include "optimize/problems/objective.h"
+#include "evolve/method.h"
+#include "optimize/objectives/objective.h"
 
 static uint64_t search(const ew_objective *objective, const ew_method *method,
                        ew_workspace *workspace) {

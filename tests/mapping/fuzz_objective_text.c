@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "optimize/problems/catalogue.h"
-#include "optimize/source/scan.h"
+#include "optimize/objectives/catalogue.h"
+#include "optimize/objectives/source/scan.h"
 #include "tests/fuzz/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -1,7 +1,7 @@
 #ifndef EW_TESTS_MAPPING_SUPPORT_H
 #define EW_TESTS_MAPPING_SUPPORT_H
 
-#include "optimize/mapping/mission.h"
+#include "optimize/mapping/device_context.h"
 #include "tests/core/testing.h"
 
 #define MUST(call, error)                                                                          \

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "optimize/mapping/check.h"
-#include "runtime/cuda/compiler.h"
+#include "runtime/backends/cuda/compiler.h"
 #include "tests/mapping/support.h"
 
 enum { FUTURE_DRIVER = 20000, TURING = 75, HOPPER = 90 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "kernels/random.h"
-#include "optimize/mapping/arrangement.h"
+#include "optimize/mapping/strategy.h"
 #include "tests/mapping/support.h"
 
 static ew_tuner *new_tuner(void) {

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "kernels/random.h"
-#include "runtime/mpi/residence.h"
-#include "runtime/mpi/world.h"
+#include "runtime/backends/mpi/residence.h"
+#include "runtime/backends/mpi/world.h"
 
 /* Rank 0's own time for a message: to build, hash and copy it. */
 static const double MESSAGE_SECONDS = 5e-6, BYTE_SECONDS = 1e-9;

@@ -3,7 +3,7 @@
 #ifndef EW_TESTS_MPI_SIMULATOR_H
 #define EW_TESTS_MPI_SIMULATOR_H
 
-#include "runtime/mpi/round.h"
+#include "runtime/backends/mpi/round.h"
 
 /* Nodes have 16, 32 or 64 threads, each of speed 0.6 to 1.4, and one in eight a GPU that makes it
  * three times as fast. Every lot's time has 3% of noise, and a unit costs 0.8 to 1.2 of the mean.

@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "kernels/random.h"
-#include "runtime/mpi/division.h"
+#include "runtime/backends/mpi/division.h"
 #include "tests/mpi/simulator.h"
 
 static const simulated_job SEARCHES = {.units_a_thread = 4,

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "optimize/command/child.h"
+#include "optimize/objectives/command/child.h"
 #include "tests/fuzz/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

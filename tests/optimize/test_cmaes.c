@@ -1,5 +1,5 @@
 /* The parts of CMA-ES, against plain formulas. */
-#include "optimize/cmaes/cmaes.h"
+#include "optimize/algorithms/cmaes/cmaes.h"
 #include "support.h"
 
 enum { N = 21 };

@@ -1,6 +1,6 @@
 /* Ranking, thinning and hypervolume, against their definitions. */
-#include "optimize/pareto/hypervolume.h"
-#include "optimize/pareto/ranker.h"
+#include "evolve/pareto/hypervolume.h"
+#include "evolve/pareto/ranker.h"
 #include "support.h"
 
 enum { MOST = 700, AXES = 6 };

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "optimize/engine/migration.h"
-#include "optimize/engine/optimizer.h"
+#include "optimize/migration.h"
+#include "optimize/optimizer.h"
 #include "support.h"
 
 enum { VARIABLES = 7, MOST_OUTPUTS = 4 };

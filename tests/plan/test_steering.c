@@ -4,7 +4,7 @@
 
 #include "../core/testing.h"
 #include "evowatt/planning.h"
-#include "runtime/cpu/pool.h"
+#include "runtime/backends/cpu/pool.h"
 #include "runtime/dispatcher.h"
 
 enum { THREADS = 4, JOBS = 200, STREAMS = 5, ITEMS = 16 };

@@ -2,14 +2,14 @@
 #ifndef EW_OPTIMIZE_MAPPING_GRAPH_H
 #define EW_OPTIMIZE_MAPPING_GRAPH_H
 
-#include "optimize/problems/objective.h"
+#include "optimize/objectives/objective.h"
 #include "runtime/device.h"
 
 enum { EW_ONLY_POINTS = -1 };
 
 /* What one launch holds. Points count as the individuals of one island. */
 typedef struct ew_workload {
-    int rule; /* of kernels/optimize/flock.h, or EW_ONLY_POINTS */
+    int rule; /* of kernels/optimize/population.h, or EW_ONLY_POINTS */
     uint32_t islands, population;
     size_t item_doubles; /* of an island, or of a point */
 } ew_workload;

@@ -2,7 +2,7 @@
 #ifndef EW_OPTIMIZE_MAPPING_LAUNCH_H
 #define EW_OPTIMIZE_MAPPING_LAUNCH_H
 
-#include "optimize/mapping/mission.h"
+#include "optimize/mapping/device_context.h"
 
 /* A launch while its passes are being listed. Its errands are all points, or all islands of one
  * size. */

@@ -5,7 +5,7 @@
 
 #include "evowatt/mapping.h"
 #include "evowatt/objective.h"
-#include "optimize/method.h"
+#include "evolve/method.h"
 
 typedef struct ew_mapper ew_mapper;
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "optimize/mapping/arrangement.h"
+#include "optimize/mapping/strategy.h"
 #include "optimize/mapping/mapper.h"
 #include "optimize/mapping/threads.h"
 

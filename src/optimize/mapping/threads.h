@@ -2,8 +2,8 @@
 #ifndef EW_OPTIMIZE_MAPPING_THREADS_H
 #define EW_OPTIMIZE_MAPPING_THREADS_H
 
-#include "optimize/problems/objective.h"
-#include "optimize/swarm/swarm.h"
+#include "optimize/objectives/objective.h"
+#include "optimize/algorithms/swarm/swarm.h"
 
 /* An island that is to run so many generations, or until it meets its target. */
 typedef struct ew_stint {

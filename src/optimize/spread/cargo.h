@@ -3,7 +3,7 @@
 #define EW_OPTIMIZE_SPREAD_CARGO_H
 
 #include "optimize/spread/remote.h"
-#include "runtime/mpi/residence.h"
+#include "runtime/backends/mpi/residence.h"
 
 typedef enum ew_remote_task { EW_TASK_POINTS, EW_TASK_ADVANCE, EW_TASK_FETCH } ew_remote_task;
 

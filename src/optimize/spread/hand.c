@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "optimize/command/copies.h"
-#include "optimize/problems/transfer.h"
+#include "optimize/objectives/command/copies.h"
+#include "optimize/objectives/transfer.h"
 #include "optimize/spread/cargo.h"
 #include "runtime/flow.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "optimize/command/copies.h"
-#include "optimize/problems/transfer.h"
+#include "optimize/objectives/command/copies.h"
+#include "optimize/objectives/transfer.h"
 #include "optimize/spread/cargo.h"
 
 /* A first round is slow for other reasons, so it takes several to give up. */

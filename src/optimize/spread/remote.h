@@ -6,7 +6,7 @@
 #ifndef EW_OPTIMIZE_SPREAD_REMOTE_H
 #define EW_OPTIMIZE_SPREAD_REMOTE_H
 
-#include "optimize/engine/optimizer.h"
+#include "optimize/optimizer.h"
 
 /* Sets scorer->remote, if the runtime leads other ranks. `optimizer` is NULL if points are only
  * evaluated. Close it even after a failure. */

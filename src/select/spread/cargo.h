@@ -2,7 +2,7 @@
 #ifndef EW_SELECT_SPREAD_CARGO_H
 #define EW_SELECT_SPREAD_CARGO_H
 
-#include "runtime/mpi/round.h"
+#include "runtime/backends/mpi/round.h"
 #include "select/study.h"
 
 typedef enum ew_study_task {

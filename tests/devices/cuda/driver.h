@@ -25,7 +25,7 @@
 #ifndef EW_TESTS_CUDA_DRIVER_H
 #define EW_TESTS_CUDA_DRIVER_H
 
-#include "runtime/cuda/api.h"
+#include "runtime/backends/cuda/api.h"
 #include "tests/devices/double.h"
 
 EW_CUDA_FUNCTIONS(DOUBLE_EXPORT)

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "runtime/cuda/compiler.h"
+#include "runtime/backends/cuda/compiler.h"
 #include "tests/devices/double.h"
 
 EW_NVRTC_FUNCTIONS(DOUBLE_EXPORT)

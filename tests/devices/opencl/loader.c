@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/opencl/api.h"
+#include "runtime/backends/opencl/api.h"
 #include "tests/devices/double.h"
 
 enum { MOST = 8, GPU_TYPE = 4 };

@@ -3,7 +3,7 @@
 #define EW_SELECT_FITNESS_CPU_KERNELS_H
 
 #include "kernels/fitness.h"
-#include "runtime/cpu/isa.h"
+#include "runtime/backends/cpu/isa.h"
 
 /* Scaled rows to score. Every array is padded with zeros to `stride`, a multiple of EW_TILE. */
 typedef struct ew_rows {

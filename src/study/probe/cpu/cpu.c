@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "runtime/cpu/name.h"
+#include "runtime/backends/cpu/name.h"
 #include "study/probe/infer/infer.h"
 #include "study/probe/probe.h"
 

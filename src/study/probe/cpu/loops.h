@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "optimize/problems/per_isa.h"
+#include "runtime/backends/cpu/per_isa.h"
 
 enum { EW_READ_BLOCK = 512 };
 

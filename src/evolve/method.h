@@ -1,0 +1,81 @@
+/* A method of continuous search, as the engine sees it: one island at a time. */
+#ifndef EW_EVOLVE_METHOD_H
+#define EW_EVOLVE_METHOD_H
+
+#include <math.h>
+
+#include "runtime/job.h"
+
+/* What all islands share. A member is a row of `variables` coordinates, `objectives` values and
+ * one violation: the sum of the constraints' positive parts. A point that failed (any output is
+ * NaN, or a value is infinite) has +infinity in all of those, so no method ever sees a NaN. */
+typedef struct ew_space {
+    uint32_t variables, objectives, constraints;
+    const double *lower, *upper; /* finite; they may be equal; whole for an integer variable */
+    const bool *integer;         /* NULL if no variable is */
+} ew_space;
+
+static inline size_t ew_member_size(const ew_space *space) {
+    return (size_t)space->variables + space->objectives + 1;
+}
+
+typedef struct ew_outcome {
+    double value, violation;
+} ew_outcome;
+
+/* The order for one objective: the lesser violation, then the lesser value. */
+static inline bool ew_is_better(ew_outcome a, ew_outcome b) {
+    return a.violation < b.violation || (a.violation == b.violation && a.value < b.value);
+}
+
+/* Pointers outlive the island. */
+typedef struct ew_island_plan {
+    const ew_space *space;
+    uint64_t seed;
+    uint32_t island; /* random streams are keyed by seed, island, generation and individual */
+    uint32_t population;
+    uint64_t budget;      /* this island's evaluations; 0 if only time, target or stall ends it */
+    const double *starts; /* points, in the box, that the first generation must begin with */
+    uint32_t start_count; /* at most the population */
+} ew_island_plan;
+
+/* A generation's points, in the island's own memory. The engine fills in the rest. */
+typedef struct ew_trials {
+    uint32_t count;     /* at least 1 */
+    size_t stride;      /* doubles from one point to the next */
+    double *points;     /* finite, inside the box, and whole where the variable is an integer */
+    double *values;     /* count x objectives */
+    double *violations; /* count */
+} ew_trials;
+
+/* Calls for different islands may run at once. No result depends on `isa`. */
+typedef struct ew_method {
+    const char *name;
+    uint32_t least_population;
+    uint32_t (*default_population)(const ew_space *space, uint64_t budget);
+    /* About what create allocates, so that a search too large for memory is refused. */
+    double (*bytes)(const ew_island_plan *plan);
+    void *(*create)(const ew_island_plan *plan, ew_isa isa); /* NULL without memory */
+    void (*destroy)(void *island);
+
+    /* Breeds the next generation; an island counts its own. Trials past the end of the budget
+     * are not evaluated, and come back as failed. */
+    ew_trials (*propose)(void *island);
+    void (*accept)(void *island);
+
+    /* The next three are called only between an accept and the next propose. This one copies out
+     * up to `most` members, best first, and returns how many. With one objective the first is the
+     * best that the island has ever held. It changes nothing, and gives a head of one list. */
+    uint32_t (*emigrate)(void *island, uint32_t most, double *members);
+    void (*immigrate)(void *island, uint32_t count, const double *members);
+    /* All that the island needs to go on, given its plan. Also called before the first propose.
+     * Reading must check whatever is used as a count or an index. */
+    void (*transfer)(void *island, ew_record *record);
+    /* Optional: the evaluations without a gain that are too few to count as a stall. */
+    uint64_t (*patience)(const ew_space *space);
+} ew_method;
+
+extern const ew_method ew_pso_method, ew_cso_method, ew_de_method; /* in swarm/ */
+extern const ew_method ew_cmaes_method, ew_nsga2_method, ew_portfolio_method;
+
+#endif

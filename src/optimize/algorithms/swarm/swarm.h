@@ -1,0 +1,48 @@
+/* The islands of PSO, CSO and DE on the host. kernels/optimize defines their generations. */
+#ifndef EW_OPTIMIZE_ALGORITHMS_SWARM_SWARM_H
+#define EW_OPTIMIZE_ALGORITHMS_SWARM_SWARM_H
+
+#include "kernels/optimize/population.h"
+#include "evolve/method.h"
+#include "runtime/backends/cpu/per_isa.h"
+
+/* The steps of a generation, for trials `begin` up to `end`. Ranges may run at once, but all must
+ * be judged before any is kept. */
+typedef struct ew_swarm_steps {
+    void (*breed)(ew_flock *flock, const double *box, int begin, int end);
+    /* `outputs` has a row for each of those trials; NULL if their outcomes are in the flock. */
+    void (*judge)(ew_flock *flock, int begin, int end, const double *outputs, int constraints);
+    void (*keep)(ew_flock *flock, int begin, int end);
+    /* Ends the generation. Returns whether a trial has met the target. */
+    bool (*settle)(ew_flock *flock);
+} ew_swarm_steps;
+
+extern const ew_swarm_steps EW_FOR_EVERY_ISA(ew_swarm_steps);
+
+/* What the three methods' `create` returns. */
+typedef struct ew_swarm {
+    ew_flock *flock;
+    size_t bytes;    /* of the flock */
+    double *box;     /* as kernels/optimize/breed.h wants it */
+    uint32_t *order; /* room to sort the members */
+    uint64_t budget;
+    const ew_swarm_steps *steps;
+} ew_swarm;
+
+enum { EW_BOX_ROWS = 3 };
+
+/* Of the flock's next generations. */
+static inline uint64_t ew_flock_evaluations(const ew_flock *flock, uint64_t generations) {
+    if (generations == 0)
+        return 0;
+    return (uint64_t)ew_trial_count(flock, flock->generation) +
+           (generations - 1) * (uint64_t)ew_trial_count(flock, 1);
+}
+
+/* The padded length of a row. */
+size_t ew_swarm_stride(uint32_t variables);
+/* From 0 to 1 for a space without bounds, in which points are only scored. The caller frees it.
+ * NULL without memory. */
+double *ew_swarm_make_box(const ew_space *space);
+
+#endif

@@ -1,0 +1,1 @@
+#include "optimize/algorithms/swarm/steps.h"

@@ -1,2 +1,0 @@
-#define EW_PLAIN
-#include "optimize/numeric/bodies.h"

@@ -1,1 +1,0 @@
-#include "optimize/numeric/bodies.h"

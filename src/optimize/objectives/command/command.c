@@ -1,0 +1,163 @@
+/* Hands a batch out to the copies of the command. */
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "optimize/objectives/command/copies.h"
+
+enum { HOPELESS_POINTS = 32 };
+static const double FIRST_MOMENT = 0.5, FAREWELL_SECONDS = 2;
+static const double LEAST_POLL_SECONDS = 20e-6, POLL_SECONDS = 0.02;
+
+ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize_options *options,
+                           size_t copies) {
+    ew_command *command = malloc(sizeof *command);
+    if (!command)
+        return NULL;
+    *command = (ew_command){.problem = problem,
+                            .width = problem->objectives + problem->constraints,
+                            .timeout = options->timeout,
+                            .retries = options->retries,
+                            .locale = newlocale(LC_ALL_MASK, "C", 0),
+                            .copies = calloc(copies, sizeof(ew_copy)),
+                            .polls = calloc(2 * copies, sizeof(struct pollfd)),
+                            .moment = FIRST_MOMENT,
+                            .largest_share = SIZE_MAX};
+    if (!command->locale || !command->copies || !command->polls) {
+        ew_command_free(command);
+        return NULL;
+    }
+    command->copy_count = command->copies_used = copies;
+    command->scratch = copies > 1 ? ew_scratch_watch_new() : NULL;
+    return command;
+}
+
+/* Idle copies get the end of their input, and time to write their own files. */
+void ew_command_free(ew_command *command) {
+    if (!command)
+        return;
+    for (size_t i = 0; i < command->copy_count; i++)
+        if (command->copies[i].child.id)
+            ew_child_close_input(&command->copies[i].child);
+    double deadline = ew_clock_seconds() + FAREWELL_SECONDS;
+    for (size_t i = 0; i < command->copy_count; i++)
+        ew_child_stop(&command->copies[i].child, deadline - ew_clock_seconds());
+    if (command->locale)
+        freelocale(command->locale);
+    ew_scratch_watch_free(command->scratch);
+    free(command->copies);
+    free(command->polls);
+    free(command);
+}
+
+static ew_status assign(ew_command *command, size_t worker, const double *points, size_t batch,
+                        ew_error *error) {
+    ew_copy *copy = &command->copies[worker];
+    if (!copy->child.id) {
+        *copy = (ew_copy){0};
+        EW_TRY(ew_child_start(&copy->child, command->problem->command,
+                              command->first_worker + worker, error));
+        command->report.processes++;
+    }
+    ew_errand *errand = &command->errands[command->errand_count - 1];
+    size_t share = ew_min(command->largest_share, ew_divide_up(batch, command->copies_used));
+    bool single = errand->singly || copy->veteran || command->manner != EW_MANNER_WAITS;
+    copy->first = errand->first;
+    copy->count = single ? 1 : ew_min(share, errand->count);
+    copy->since = ew_clock_seconds();
+    errand->first += copy->count;
+    errand->count -= copy->count;
+    command->errand_count -= errand->count == 0;
+    size_t variables = command->problem->variables;
+    for (size_t i = copy->first; i < copy->first + copy->count; i++)
+        ew_child_queue(&copy->child, points + i * variables, variables, command->locale);
+    ew_child_send(&copy->child);
+    return ew_copy_attend(command, copy, copy->since, error);
+}
+
+static ew_status hear_out(ew_command *command, ew_error *error) {
+    struct pollfd *polls = command->polls;
+    double before = ew_clock_seconds(), wait = POLL_SECONDS;
+    for (size_t i = 0; i < command->copy_count; i++) {
+        const ew_copy *copy = &command->copies[i];
+        const ew_child *child = &copy->child;
+        /* No event tells that a copy has come to rest. */
+        if (copy->held.count && !copy->count)
+            wait = fmin(wait, fmax(LEAST_POLL_SECONDS, before - copy->since));
+        polls[2 * i] = (struct pollfd){child->id ? child->output : -1, POLLIN, 0};
+        polls[2 * i + 1] =
+            (struct pollfd){ew_child_has_queue(child) ? child->input : -1, POLLOUT, 0};
+    }
+    ppoll(polls, 2 * command->copy_count, &(struct timespec){.tv_nsec = (long)(wait * 1e9)}, NULL);
+    double now = ew_clock_seconds();
+    for (size_t i = 0; i < command->copy_count; i++) {
+        ew_copy *copy = &command->copies[i];
+        /* Time in which this process was suspended is not the command's. */
+        copy->since += now - before > 1 ? now - before : 0;
+        if (polls[2 * i + 1].revents)
+            ew_child_send(&copy->child);
+        if (polls[2 * i].revents)
+            ew_child_receive(&copy->child);
+        if (copy->child.id)
+            EW_TRY(ew_copy_attend(command, copy, now, error));
+    }
+    return EW_OK;
+}
+
+static ew_status serve(ew_command *command, const double *points, size_t count,
+                       ew_command_watcher *watcher, void *context, ew_error *error) {
+    while (command->left > 0) {
+        for (size_t i = 0; i < command->copies_used && command->errand_count; i++)
+            if (!command->copies[i].count && !(command->wary && command->copies[i].held.count))
+                EW_TRY(assign(command, i, points, count, error));
+        EW_TRY(hear_out(command, error));
+        char warning[sizeof command->failure + 80];
+        bool warn = *command->failure && !command->warned;
+        if (warn)
+            snprintf(warning, sizeof warning, "the command %s; such points are %s",
+                     command->failure,
+                     command->retries ? "tried again, and then count as failed" : "failed");
+        command->warned |= warn;
+        if (!watcher(context, 1 - (double)command->left / (double)count, warn ? warning : NULL) &&
+            command->left > 0)
+            return EW_FAIL(error, EW_INTERRUPTED, "interrupted");
+    }
+    if (!command->has_answered && command->report.lost_points >= HOPELESS_POINTS)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the command failed on each of the first %llu points; at the last it %s",
+                       (unsigned long long)command->report.lost_points, command->failure);
+    return EW_OK;
+}
+
+ew_status ew_command_run_batch(ew_command *command, const double *points, size_t count,
+                               double *outputs, ew_command_watcher *watcher, void *context,
+                               ew_error *error) {
+    command->outputs = outputs;
+    command->tries = calloc(count + 1, sizeof *command->tries);
+    command->errands = calloc(count + 1, sizeof *command->errands);
+    ew_status status = command->tries && command->errands ? EW_OK : EW_FAIL_MEMORY(error);
+    ew_command_blank(command, 0, count);
+    if (status == EW_OK) {
+        command->errands[0] = (ew_errand){0, count, false};
+        command->errand_count = 1;
+        command->left = count;
+        status = serve(command, points, count, watcher, context, error);
+    }
+    for (size_t i = 0; i < command->copy_count; i++)
+        ew_copy_dismiss(command, &command->copies[i]);
+    free(command->tries);
+    free(command->errands);
+    return status;
+}
+
+ew_command_report ew_command_tally(const ew_command *command) {
+    return command ? command->report : (ew_command_report){0};
+}
+
+const char *ew_command_last_failure(const ew_command *command) {
+    return command ? command->failure : "";
+}

@@ -1,0 +1,2 @@
+#define EW_PLAIN
+#include "optimize/objectives/solvers.h"

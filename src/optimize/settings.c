@@ -1,0 +1,215 @@
+/* Checks a problem and its options, and chooses what was left open. No choice depends on the
+ * machine. */
+#include <strings.h>
+
+#include "base/error.h"
+#include "optimize/algorithms/cmaes/cmaes.h"
+#include "optimize/optimizer.h"
+#include "evolve/pareto/ranker.h"
+
+enum { DEFAULT_INTERVAL = 50, MOST_MEMBERS = EW_MOST_RANKED / 4 };
+/* Squares of steps must not overflow, and whole numbers must be exact. */
+static const double LARGEST_BOUND = 1e100, LARGEST_INTEGER = 1e15;
+
+static const ew_method *const methods[] = {&ew_portfolio_method,
+                                           &ew_pso_method,
+                                           &ew_cso_method,
+                                           &ew_de_method,
+                                           &ew_cmaes_method,
+                                           &ew_full_cmaes_method,
+                                           &ew_separable_cmaes_method,
+                                           &ew_nsga2_method};
+
+const char *ew_algorithm_name(size_t index) {
+    return index < sizeof methods / sizeof(ew_method *) ? methods[index]->name : NULL;
+}
+
+const char *ew_topology_name(ew_topology topology) {
+    static const char *const names[] = {"ring", "torus", "full"};
+    return (unsigned)topology <= EW_TOPOLOGY_FULL ? names[topology] : NULL;
+}
+
+ew_optimize_options ew_optimize_defaults(void) {
+    return (ew_optimize_options){.seed = 1, .target = NAN, .retries = 2, .checkpoint_seconds = 2};
+}
+
+static void *copy_of(ew_store *store, const void *from, size_t count, size_t size) {
+    void *copy = from ? ew_store_take(store, count, size) : NULL;
+    return copy ? memcpy(copy, from, count * size) : NULL;
+}
+
+static const char *copy_text(ew_store *store, const char *text) {
+    return text ? copy_of(store, text, strlen(text) + 1, 1) : NULL;
+}
+
+static ew_status settle_bounds(double *lower, double *upper, bool integer, size_t number,
+                               ew_error *error) {
+    double largest = integer ? LARGEST_INTEGER : LARGEST_BOUND;
+    if (!(fabs(*lower) <= largest && fabs(*upper) <= largest))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "variable %zu has the bounds %g:%g; they must lie within %g of 0", number,
+                       *lower, *upper, largest);
+    if (*lower > *upper)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "variable %zu has the lower bound %g above the upper one, %g; swap them",
+                       number, *lower, *upper);
+    if (integer && ceil(*lower) > floor(*upper))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "variable %zu is an integer, and none lies from %g to %g; widen its bounds",
+                       number, *lower, *upper);
+    *lower = (integer ? ceil(*lower) : *lower) + 0.0;
+    *upper = (integer ? floor(*upper) : *upper) + 0.0;
+    return EW_OK;
+}
+
+static ew_status settle_space(ew_optimizer *optimizer, ew_error *error) {
+    ew_optimize_problem *problem = &optimizer->problem;
+    ew_store *store = &optimizer->store;
+    EW_TRY(ew_settle_function(problem, error));
+    if (!problem->lower || !problem->upper)
+        return EW_FAIL(error, EW_BAD_INPUT, "the variables need lower and upper bounds");
+    double *lower = copy_of(store, problem->lower, problem->variables, sizeof *lower);
+    double *upper = copy_of(store, problem->upper, problem->variables, sizeof *upper);
+    const bool *integer = copy_of(store, problem->integer, problem->variables, sizeof *integer);
+    problem->command = copy_text(store, problem->command);
+    problem->name = copy_text(store, problem->name);
+    if (store->failed || !lower || !upper)
+        return EW_FAIL_MEMORY(error);
+    bool any_integer = false;
+    for (size_t i = 0; i < problem->variables; i++) {
+        EW_TRY(settle_bounds(&lower[i], &upper[i], integer && integer[i], i + 1, error));
+        any_integer |= integer && integer[i];
+    }
+    optimizer->space = (ew_space){
+        problem->variables,          problem->objectives, problem->constraints, lower, upper,
+        any_integer ? integer : NULL};
+    return EW_OK;
+}
+
+static ew_status choose_method(ew_optimizer *optimizer, ew_error *error) {
+    const char *name = optimizer->options.algorithm;
+    uint32_t objectives = optimizer->space.objectives;
+    if (!name || strcasecmp(name, "auto") == 0)
+        name = (objectives > 1 ? ew_nsga2_method : ew_portfolio_method).name;
+    size_t index = 0;
+    while (ew_algorithm_name(index) && strcasecmp(name, ew_algorithm_name(index)) != 0)
+        index++;
+    if (!ew_algorithm_name(index))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "there is no algorithm '%.40s'; use auto, portfolio, pso, cso, de, cmaes, "
+                       "cmaes-full, cmaes-sep or nsga2",
+                       name);
+    optimizer->method = methods[index];
+    optimizer->options.algorithm = name = methods[index]->name;
+    if ((optimizer->method == &ew_nsga2_method) != (objectives > 1))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s is for %s, and this problem has %u; leave the algorithm to the default",
+                       name, objectives > 1 ? "one objective" : "two or more objectives",
+                       objectives);
+    return EW_OK;
+}
+
+static ew_status check_starts(const ew_optimizer *optimizer, ew_error *error) {
+    const ew_space *space = &optimizer->space;
+    const ew_optimize_options *options = &optimizer->options;
+    if (options->start_count > (options->starts ? MOST_MEMBERS : 0))
+        return EW_FAIL(error, EW_BAD_INPUT, "give the starting points, %d at most", MOST_MEMBERS);
+    for (size_t i = 0; i < options->start_count * space->variables; i++) {
+        size_t point = i / space->variables + 1, axis = i % space->variables;
+        double value = options->starts[i];
+        if (!(value >= space->lower[axis] && value <= space->upper[axis]))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "starting point %zu is outside the bounds: variable %zu is %.15g, not "
+                           "within %.15g:%.15g; move the point or widen them",
+                           point, axis + 1, value, space->lower[axis], space->upper[axis]);
+        if (ew_is_integer(space, axis) && value != floor(value))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "starting point %zu has %.15g for variable %zu, an integer; round it",
+                           point, value, axis + 1);
+    }
+    return EW_OK;
+}
+
+static ew_status check_limits(const ew_optimizer *optimizer, ew_error *error) {
+    const ew_optimize_options *options = &optimizer->options;
+    uint32_t objectives = optimizer->space.objectives;
+    if (!(options->seconds >= 0))
+        return EW_FAIL(error, EW_BAD_INPUT, "the time limit must be 0 or more seconds");
+    if (objectives > 1 && !isnan(options->target))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "a target is for one objective; stop by evaluations, time or stall");
+    if (options->reference && objectives == 1)
+        return EW_FAIL(error, EW_BAD_INPUT, "a reference point is for two or more objectives");
+    for (size_t i = 0; options->reference && i < objectives; i++)
+        if (!isfinite(options->reference[i]))
+            return EW_FAIL(error, EW_BAD_INPUT, "the reference point must be finite");
+    if (!ew_topology_name(options->topology))
+        return EW_FAIL(error, EW_BAD_INPUT, "the topology must be ring, torus or full");
+    if (options->islands > EW_MOST_ISLANDS)
+        return EW_FAIL(error, EW_BAD_INPUT, "use at most %d islands", EW_MOST_ISLANDS);
+    if (options->evaluations &&
+        options->evaluations < ew_max(options->islands, options->start_count))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "each island and each starting point needs an evaluation; allow more");
+    if (options->resume && !options->checkpoint)
+        return EW_FAIL(error, EW_BAD_INPUT, "resuming needs a checkpoint");
+    return EW_OK;
+}
+
+/* A command is likely to be slow, so it gets a tenth. */
+static uint64_t default_budget(const ew_optimizer *optimizer) {
+    const ew_optimize_options *options = &optimizer->options;
+    uint64_t variables = optimizer->space.variables;
+    uint64_t budget =
+        optimizer->space.objectives > 1 ? ew_max(25000, 800 * variables) : 10000 * variables;
+    budget = ew_min(budget, 1000000) / (optimizer->problem.command ? 10 : 1);
+    uint64_t members = (uint64_t)ew_max(options->population, 10) * options->islands;
+    return ew_max(budget, ew_max(100 * members, 10 * options->start_count));
+}
+
+static ew_status settle_sizes(ew_optimizer *optimizer, ew_error *error) {
+    ew_optimize_options *options = &optimizer->options;
+    const ew_method *method = optimizer->method;
+    options->islands += options->islands == 0;
+    if (!options->evaluations && !options->generations && options->seconds == 0 && !options->stall)
+        options->evaluations = default_budget(optimizer);
+    size_t starts = ew_divide_up(options->start_count, options->islands);
+    if (!options->population)
+        options->population = (uint32_t)ew_max(
+            ew_max(starts, method->least_population),
+            method->default_population(&optimizer->space, options->evaluations / options->islands));
+    if (options->population < ew_max(method->least_population, starts))
+        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a population of at least %zu%s", method->name,
+                       ew_max(method->least_population, starts),
+                       starts > method->least_population ? " for these starting points" : "");
+    if ((uint64_t)options->population * options->islands > MOST_MEMBERS)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "all islands together may hold %d members; lower the population or islands",
+                       MOST_MEMBERS);
+    if (!options->migration_interval)
+        options->migration_interval = DEFAULT_INTERVAL;
+    if (!options->migrants)
+        options->migrants =
+            optimizer->space.objectives > 1 ? (uint32_t)ew_divide_up(options->population, 10) : 1;
+    if (options->migrants > options->population)
+        return EW_FAIL(error, EW_BAD_INPUT, "a population of %u cannot take in %u migrants",
+                       options->population, options->migrants);
+    return EW_OK;
+}
+
+ew_status ew_settle(ew_optimizer *optimizer, ew_error *error) {
+    ew_optimize_options *options = &optimizer->options;
+    ew_store *store = &optimizer->store;
+    EW_TRY(settle_space(optimizer, error));
+    EW_TRY(choose_method(optimizer, error));
+    EW_TRY(check_starts(optimizer, error));
+    EW_TRY(check_limits(optimizer, error));
+    EW_TRY(settle_sizes(optimizer, error));
+    const ew_space *space = &optimizer->space;
+    options->starts =
+        copy_of(store, options->starts, options->start_count * space->variables, sizeof(double));
+    options->reference = copy_of(store, options->reference, space->objectives, sizeof(double));
+    options->checkpoint = copy_text(store, options->checkpoint);
+    options->mapping = copy_text(store, options->mapping);
+    return store->failed ? EW_FAIL_MEMORY(error) : EW_OK;
+}

@@ -1,1 +1,0 @@
-#include "optimize/swarm/steps.h"

@@ -1,0 +1,169 @@
+#include "runtime/backends/mpi/link.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "runtime/backends/mpi/plugin.h"
+
+/* A pause is a fixed part of the silence so far, so a long wait costs few wake-ups, and a message
+ * is late by little of the time that it took. Rank 0 keeps more ranks waiting than any other does.
+ */
+static const double PAUSE_SHARE = 1.0 / 32, SHORTEST_PAUSE = 20e-6;
+static const double LONGEST_PAUSE = 10e-3, LEADER_PAUSE = 1e-3, TRANSFER_PAUSE = 100e-6;
+/* A transfer that lasts longer than this waits for a rank that is busy or stopped. */
+static const double BRISK_SECONDS = 1;
+
+/* An ask and a halt, which may be stale, are the most that wait at once. */
+enum { MAILBOX_SIZE = 4 };
+
+typedef struct mailbox {
+    pthread_cond_t filled;
+    ew_parcel parcels[MAILBOX_SIZE];
+    size_t first, count;
+} mailbox;
+
+struct ew_link {
+    ew_mpi_plugin plugin;
+    ew_mpi *mpi;
+    double longest_pause, quiet_since;
+    bool leads;
+    pthread_mutex_t lock; /* guards the mailboxes */
+    mailbox for_leader, for_hand;
+};
+
+static bool post(ew_link *link, mailbox *box, ew_parcel parcel) {
+    pthread_mutex_lock(&link->lock);
+    bool fits = box->count < MAILBOX_SIZE;
+    if (fits)
+        box->parcels[(box->first + box->count++) % MAILBOX_SIZE] = parcel;
+    pthread_mutex_unlock(&link->lock);
+    pthread_cond_signal(&box->filled);
+    if (!fits)
+        free(parcel.bytes);
+    return fits;
+}
+
+static bool fetch(ew_link *link, mailbox *box, double seconds, ew_parcel *parcel) {
+    struct timespec deadline = ew_clock_instant(ew_clock_seconds() + seconds);
+    pthread_mutex_lock(&link->lock);
+    if (box->count == 0 && seconds > 0)
+        pthread_cond_timedwait(&box->filled, &link->lock, &deadline);
+    bool found = box->count > 0;
+    if (found) {
+        *parcel = box->parcels[box->first];
+        box->first = (box->first + 1) % MAILBOX_SIZE;
+        box->count--;
+    }
+    pthread_mutex_unlock(&link->lock);
+    return found;
+}
+
+static double pause_for(const ew_link *link, bool transferring) {
+    double silence = ew_clock_seconds() - link->quiet_since;
+    double longest = transferring && silence < BRISK_SECONDS ? TRANSFER_PAUSE : link->longest_pause;
+    return fmax(SHORTEST_PAUSE, fmin(longest, PAUSE_SHARE * silence));
+}
+
+static bool send_parcel(void *self, ew_parcel parcel) {
+    ew_link *link = self;
+    link->quiet_since = ew_clock_seconds();
+    return link->leads && parcel.rank == 0 ? post(link, &link->for_hand, parcel)
+                                           : link->plugin.ew_mpi_send(link->mpi, parcel);
+}
+
+static ew_arrival receive_parcel(void *self, double seconds, ew_parcel *parcel) {
+    ew_link *link = self;
+    double deadline = ew_clock_seconds() + seconds;
+    for (double pause = 0;;) {
+        ew_arrival arrival = fetch(link, &link->for_leader, pause, parcel)
+                                 ? EW_ARRIVAL_MESSAGE
+                                 : link->plugin.ew_mpi_receive(link->mpi, parcel);
+        if (arrival == EW_ARRIVAL_MESSAGE)
+            link->quiet_since = ew_clock_seconds();
+        if (arrival >= EW_ARRIVAL_MESSAGE)
+            return arrival;
+        bool sending = link->plugin.ew_mpi_is_sending(link->mpi);
+        pause = fmin(pause_for(link, sending || arrival == EW_ARRIVAL_UNDER_WAY),
+                     deadline - ew_clock_seconds());
+        if (pause <= 0)
+            return arrival;
+    }
+}
+
+static void finish_sending(ew_link *link) {
+    link->quiet_since = ew_clock_seconds();
+    while (link->plugin.ew_mpi_is_sending(link->mpi)) {
+        struct timespec pause = ew_clock_instant(pause_for(link, true));
+        nanosleep(&pause, NULL);
+    }
+}
+
+/* In pieces that MPI can count, and that end soon enough for the pauses to stay short. */
+static void broadcast(void *self, void *bytes, size_t size) {
+    enum { PIECE = 32 << 20 };
+    ew_link *link = self;
+    for (size_t done = 0; done < size; done += PIECE) {
+        link->plugin.ew_mpi_broadcast(link->mpi, (char *)bytes + done, ew_min(PIECE, size - done));
+        finish_sending(link);
+    }
+}
+
+static double now(void *self) {
+    (void)self;
+    return ew_clock_seconds();
+}
+
+ew_transport ew_link_transport(ew_link *link) {
+    return (ew_transport){link, send_parcel, receive_parcel, broadcast, now};
+}
+
+static bool send_from_home(void *self, ew_parcel parcel) {
+    ew_link *link = self;
+    return post(link, &link->for_leader, parcel);
+}
+
+static ew_arrival receive_at_home(void *self, double seconds, ew_parcel *parcel) {
+    ew_link *link = self;
+    return fetch(link, &link->for_hand, seconds, parcel) ? EW_ARRIVAL_MESSAGE : EW_ARRIVAL_NONE;
+}
+
+ew_transport ew_link_home_transport(ew_link *link) {
+    return (ew_transport){link, send_from_home, receive_at_home, NULL, now};
+}
+
+ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error) {
+    ew_mpi_plugin plugin;
+    EW_TRY(ew_mpi_plugin_load(&plugin, error));
+    ew_link *made = calloc(1, sizeof *made);
+    if (!made || !(made->mpi = plugin.ew_mpi_open(&place->rank, &place->ranks))) {
+        free(made);
+        return EW_FAIL_MEMORY(error);
+    }
+    made->plugin = plugin;
+    made->leads = place->rank == 0;
+    made->longest_pause = made->leads ? LEADER_PAUSE : LONGEST_PAUSE;
+    made->quiet_since = ew_clock_seconds();
+    pthread_mutex_init(&made->lock, NULL);
+    ew_condition_init(&made->for_leader.filled);
+    ew_condition_init(&made->for_hand.filled);
+    *link = made;
+    return EW_OK;
+}
+
+void ew_link_close(ew_link *link, bool orderly) {
+    if (orderly) {
+        finish_sending(link);
+        link->plugin.ew_mpi_close(link->mpi);
+    }
+    for (ew_parcel left;
+         fetch(link, &link->for_hand, 0, &left) || fetch(link, &link->for_leader, 0, &left);)
+        free(left.bytes);
+    pthread_cond_destroy(&link->for_leader.filled);
+    pthread_cond_destroy(&link->for_hand.filled);
+    pthread_mutex_destroy(&link->lock);
+    free(link);
+}

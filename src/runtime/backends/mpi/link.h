@@ -1,0 +1,19 @@
+/* The transport of real runs: the plug-in, with sleep between its polls, and on rank 0 a pair of
+ * mailboxes between the leading thread and that of its own hand. */
+#ifndef EW_RUNTIME_BACKENDS_MPI_LINK_H
+#define EW_RUNTIME_BACKENDS_MPI_LINK_H
+
+#include "evowatt/world.h"
+#include "runtime/backends/mpi/transport.h"
+
+typedef struct ew_link ew_link;
+
+ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error);
+/* Unless it is `orderly`, MPI is left as it is, since ending it would wait for the other ranks. */
+void ew_link_close(ew_link *link, bool orderly);
+
+ew_transport ew_link_transport(ew_link *link);
+/* For rank 0's hand. It has no broadcast. */
+ew_transport ew_link_home_transport(ew_link *link);
+
+#endif

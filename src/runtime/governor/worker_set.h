@@ -1,0 +1,49 @@
+/* The workers that one planner plans for, each with its sensor and its clocks. */
+#ifndef EW_RUNTIME_GOVERNOR_WORKER_SET_H
+#define EW_RUNTIME_GOVERNOR_WORKER_SET_H
+
+#include "energy/planner/planner.h"
+#include "evowatt/planning.h"
+#include "runtime/backends/cpu/pool.h"
+#include "runtime/dispatcher.h"
+
+_Static_assert((int)EW_MOST_WORKERS <= (int)EW_MOST_PLANNED, "the planner must fit all workers");
+
+enum { EW_ABSENT = -1, EW_MACHINE_NAME = 8192 };
+
+typedef struct ew_member {
+    size_t worker;
+    int sensor;           /* of its own; the CPU gets what the others leave of the total */
+    double guessed_watts; /* of a busy device that no sensor sees */
+    int clocks[EW_KNOBS];
+    double set[EW_KNOBS]; /* what each clock is at */
+} ew_member;
+
+typedef struct ew_crew {
+    ew_planning planning;
+    ew_pool *pool;
+    ew_dispatcher *dispatcher;
+    bool blind; /* the sensors have failed, so only the estimate is left */
+    bool clocks_moved;
+    ew_error note;
+
+    uint64_t roster;
+    size_t count;
+    ew_member members[EW_MOST_WORKERS];
+    bool cpu_measured;
+    double tick_seconds; /* of the slowest sensor in use */
+    char machine[EW_MACHINE_NAME];
+} ew_crew;
+
+/* A bit for the CPU, and for each device that has delivered and not failed. */
+uint64_t ew_crew_roster(const ew_crew *crew);
+
+/* Takes up the present roster, and makes a planner for it; NULL without memory. */
+ew_planner *ew_crew_gather(ew_crew *crew, ew_plan_account *account);
+
+/* Returns false if a clock refused, after which the crew must be gathered anew. */
+bool ew_crew_apply(ew_crew *crew, const ew_duty *duties);
+/* Undoes all that was applied. */
+void ew_crew_dismiss(ew_crew *crew);
+
+#endif
