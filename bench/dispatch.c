@@ -18,11 +18,11 @@ static uint32_t advance(void *context, uint32_t stream) {
     return ((counter *)context)[stream].rounds++ < ROUNDS;
 }
 
-static void describe(void *context, uint32_t stream, uint32_t item, ew_request *request) {
+static void describe(void *context, uint32_t stream, uint32_t item, ew_flow_request *request) {
     (void)context, (void)stream, (void)item, (void)request;
 }
 
-static bool solve(const ew_request *request, ew_workspace *workspace, ew_answer *answer) {
+static bool solve(const ew_flow_request *request, ew_workspace *workspace, ew_answer *answer) {
     (void)request, (void)workspace, (void)answer;
     return true;
 }

@@ -29,16 +29,17 @@ EW_INLINE void ew_call(const double *ew_x, EW_WORK double *ew_outputs) {
 #if defined(__OPENCL_VERSION__) && EW_VARIABLES > 2048
 #error "OpenCL runs a source file on at most 2048 variables"
 #endif
-EW_INLINE void ew_objective_stage(int ew_stage, ew_team ew_own, const EW_GLOBAL ew_form *ew_head,
+EW_INLINE void ew_objective_stage(int ew_stage, ew_team ew_own,
+                                  const EW_GLOBAL ew_objective_form *ew_head,
                                   const EW_STATE double *ew_x, EW_WORK double *ew_work) {
     if (ew_own.lane > 0)
         return;
 #if defined(__OPENCL_VERSION__)
     /* In OpenCL 1.2 a plain pointer can only point to a thread's own memory. */
-    double ew_copy[EW_VARIABLES];
+    double ew_command_copy[EW_VARIABLES];
     for (int ew_j = 0; ew_j < EW_VARIABLES; ew_j++)
-        ew_copy[ew_j] = ew_x[ew_j];
-    ew_call(ew_copy, ew_work);
+        ew_command_copy[ew_j] = ew_x[ew_j];
+    ew_call(ew_command_copy, ew_work);
 #else
     ew_call(ew_x, ew_work);
 #endif
@@ -46,11 +47,11 @@ EW_INLINE void ew_objective_stage(int ew_stage, ew_team ew_own, const EW_GLOBAL 
 #else
 __attribute__((visibility("default"))) const int ew_counts[2] = {OBJECTIVES, CONSTRAINTS};
 
-__attribute__((visibility("default"))) void ew_solve(const ew_form *ew_head,
-                                                     const double *ew_points, size_t ew_stride,
+__attribute__((visibility("default"))) void ew_solve(const ew_objective_form *ew_head,
+                                                     const double *ew_point_batch, size_t ew_stride,
                                                      size_t ew_count, double *ew_outputs,
                                                      double *ew_work) {
     for (size_t ew_i = 0; ew_i < ew_count; ew_i++)
-        ew_call(ew_points + ew_i * ew_stride, ew_outputs + ew_i * EW_OUTPUTS);
+        ew_call(ew_point_batch + ew_i * ew_stride, ew_outputs + ew_i * EW_OUTPUTS);
 }
 #endif

@@ -117,7 +117,7 @@ EW_INLINE double ew_classic_value(int function, int n, const EW_STATE double *x,
     return sum;
 }
 
-EW_INLINE void ew_classic_stage(int stage, ew_team team, const EW_GLOBAL ew_form *form,
+EW_INLINE void ew_classic_stage(int stage, ew_team team, const EW_GLOBAL ew_objective_form *form,
                                 const EW_STATE double *x, EW_WORK double *work) {
     const EW_GLOBAL double *shift = (const EW_GLOBAL double *)(form + 1);
     if (stage == 0)

@@ -65,7 +65,7 @@ EW_INLINE void ew_dtlz(int function, int places, const EW_STATE double *x, doubl
     f[0] = product;
 }
 
-EW_INLINE void ew_fronts_stage(int stage, ew_team team, const EW_GLOBAL ew_form *form,
+EW_INLINE void ew_fronts_stage(int stage, ew_team team, const EW_GLOBAL ew_objective_form *form,
                                const EW_STATE double *x, EW_WORK double *work) {
     int function = form->function, places = form->objectives - 1, rest = form->variables - places;
     if (stage == 0) {

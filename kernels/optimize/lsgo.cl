@@ -1,7 +1,7 @@
 /* An objective for the kernel in search.cl. */
 #include "kernels/optimize/lsgo.h"
 
-EW_INLINE void ew_objective_stage(int stage, ew_team team, const EW_GLOBAL ew_form *form,
+EW_INLINE void ew_objective_stage(int stage, ew_team team, const EW_GLOBAL ew_objective_form *form,
                                   const EW_STATE double *x, EW_WORK double *work) {
     ew_lsgo_stage(stage, team, form, x, work);
 }

@@ -30,7 +30,7 @@ typedef struct ew_bundle {
 } ew_bundle;
 
 typedef struct ew_lsgo {
-    ew_form form;
+    ew_objective_form form;
     double shift[EW_PLACES];
     double slope[EW_PLACES];            /* of the asymmetry's exponent */
     double scale[EW_PLACES];            /* the ellipse's weight, or the conditioning's factor */
@@ -211,7 +211,7 @@ EW_INLINE double ew_lsgo_segment(const EW_GLOBAL ew_lsgo *f, int segment,
     return base == EW_LSGO_SCHWEFEL ? squares : plain;
 }
 
-EW_INLINE void ew_lsgo_stage(int stage, ew_team team, const EW_GLOBAL ew_form *form,
+EW_INLINE void ew_lsgo_stage(int stage, ew_team team, const EW_GLOBAL ew_objective_form *form,
                              const EW_STATE double *x, EW_WORK double *work) {
     const EW_GLOBAL ew_lsgo *f = (const EW_GLOBAL ew_lsgo *)form;
     EW_WORK double *other = work + EW_PLACES, *sums = other + EW_PLACES;

@@ -14,8 +14,8 @@ enum { EW_ALL_GLOBAL, EW_WORK_SHARED, EW_ALL_SHARED, EW_PLACEMENTS };
 enum { EW_CLOSING_BEATS = 2 };
 
 typedef struct ew_pass_plan {
-    int of_points; /* they are seated like the trials of one island */
-    int team, groups_an_island, seats;
+    int of_points; /* they are laid out like the trials of one island */
+    int team, groups_an_island, slots;
     int first_step, steps; /* generations, counted from the launch's first */
     int first_beat, beats; /* of each */
     int first_item;

@@ -27,10 +27,10 @@ enum { EW_MEMBERS, EW_HISTORY, EW_TRIALS, EW_ROW_KINDS };
 enum { EW_MEMORY = 12, EW_PADDING = 8 };
 enum { EW_HITS, EW_GAINS, EW_GAINED_RATES, EW_GAINED_SCALES, EW_GAINED_SQUARES, EW_TALLIES };
 
-typedef struct ew_flock {
+typedef struct ew_population {
     ew_u64 seed, generation;
     double target;
-    int rule, island, population, variables;
+    int rule, island, size, variables;
     int stride, column_stride;   /* in doubles */
     short has_integers, has_hit; /* the latter if the last generation met the target */
     int next_memory;
@@ -38,37 +38,39 @@ typedef struct ew_flock {
     int until[2];
     double scale_memory[EW_MEMORY], rate_memory[EW_MEMORY];
     double tallies[EW_TALLIES][EW_FOLD_LANES];
-} ew_flock;
+} ew_population;
 
 /* The member that a trial may replace, and the one that led it. */
 typedef struct ew_places {
     int own, leader;
 } ew_places;
 
-EW_INLINE EW_STATE double *ew_column(EW_STATE ew_flock *flock, int column) {
-    return (EW_STATE double *)(flock + 1) + (size_t)column * flock->column_stride;
+EW_INLINE EW_STATE double *ew_column(EW_STATE ew_population *population, int column) {
+    return (EW_STATE double *)(population + 1) + (size_t)column * population->column_stride;
 }
 
-EW_INLINE EW_STATE ew_places *ew_places_of(EW_STATE ew_flock *flock) {
-    return (EW_STATE ew_places *)ew_column(flock, EW_PLACES_COLUMN);
+EW_INLINE EW_STATE ew_places *ew_places_of(EW_STATE ew_population *population) {
+    return (EW_STATE ew_places *)ew_column(population, EW_PLACES_COLUMN);
 }
 
-EW_INLINE EW_STATE double *ew_centre(EW_STATE ew_flock *flock) {
-    return ew_column(flock, EW_COLUMNS);
+EW_INLINE EW_STATE double *ew_centre(EW_STATE ew_population *population) {
+    return ew_column(population, EW_COLUMNS);
 }
 
-EW_INLINE EW_STATE double *ew_row(EW_STATE ew_flock *flock, int kind, int individual) {
-    return ew_centre(flock) + (1 + (size_t)kind * flock->population + individual) * flock->stride;
+EW_INLINE EW_STATE double *ew_row(EW_STATE ew_population *population, int kind, int individual) {
+    return ew_centre(population) +
+           (1 + (size_t)kind * population->size + individual) * population->stride;
 }
 
-EW_INLINE int ew_trial_count(const EW_STATE ew_flock *flock, ew_u64 generation) {
-    return flock->rule == EW_RULE_CSO && generation > 0 ? flock->population / 2 : flock->population;
+EW_INLINE int ew_trial_count(const EW_STATE ew_population *population, ew_u64 generation) {
+    return population->rule == EW_RULE_CSO && generation > 0 ? population->size / 2
+                                                             : population->size;
 }
 
 /* The better of two members, the first on a tie. */
-EW_INLINE int ew_better_member(EW_STATE ew_flock *flock, int first, int second) {
-    const EW_STATE double *values = ew_column(flock, EW_VALUES);
-    const EW_STATE double *violations = ew_column(flock, EW_VIOLATIONS);
+EW_INLINE int ew_better_member(EW_STATE ew_population *population, int first, int second) {
+    const EW_STATE double *values = ew_column(population, EW_VALUES);
+    const EW_STATE double *violations = ew_column(population, EW_VIOLATIONS);
     int wins = (violations[second] < violations[first]) |
                ((violations[second] == violations[first]) & (values[second] < values[first]));
     return first + ((second - first) & -wins);

@@ -77,11 +77,11 @@ EW_INLINE double ew_total(const EW_WORK double *lanes) {
 
 /* Starts an objective's data. Its stages leave the objectives, then the constraints, at the start
  * of the work area. */
-typedef struct ew_form {
+typedef struct ew_objective_form {
     int function, variables, objectives, constraints;
     int stages;
     int work; /* doubles, for each point */
     int padding[10];
-} ew_form;
+} ew_objective_form;
 
 #endif

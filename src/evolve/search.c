@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-bool ew_search_init(ew_search *search, const ew_algorithm *algorithm, void *state,
+bool ew_search_init(ew_search *search, const ew_old_algorithm *algorithm, void *state,
                     const ew_search_plan *plan) {
     *search = (ew_search){.algorithm = algorithm,
                           .state = state,

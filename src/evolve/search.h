@@ -14,10 +14,11 @@ typedef struct ew_brood {
 
 /* `state` holds all islands. Calls for different islands, and for different candidates,
  * may run at once. */
-typedef struct ew_algorithm {
+typedef struct ew_old_algorithm {
     /* Returns how many of the proposals are new, and so wait for a score. */
     uint32_t (*propose)(void *state, ew_brood brood);
-    void (*describe)(const void *state, uint32_t island, uint32_t candidate, ew_request *request);
+    void (*describe)(const void *state, uint32_t island, uint32_t candidate,
+                     ew_flow_request *request);
     void (*deliver)(void *state, uint32_t island, uint32_t candidate, const ew_answer *answer);
     /* Lets the scored candidates compete for a place. */
     void (*accept)(void *state, uint32_t island);
@@ -26,7 +27,7 @@ typedef struct ew_algorithm {
     void (*offer_members)(const void *state, uint32_t island, ew_front *front);
     void (*transfer_island)(void *state, uint32_t island, ew_record *record);
     void (*transfer_genome)(const void *state, void *genome, ew_record *record);
-} ew_algorithm;
+} ew_old_algorithm;
 
 typedef enum ew_search_end {
     EW_SEARCH_RUNNING,
@@ -48,7 +49,7 @@ typedef struct ew_search_plan {
 enum { EW_MIGRATION_INTERVAL = 10, EW_HISTORY_SIZE = 64 };
 
 typedef struct ew_search {
-    const ew_algorithm *algorithm;
+    const ew_old_algorithm *algorithm;
     void *state;
     ew_search_plan plan;
     uint32_t generation; /* how many are complete */
@@ -63,7 +64,7 @@ typedef struct ew_search {
 } ew_search;
 
 /* Returns false without memory. */
-bool ew_search_init(ew_search *search, const ew_algorithm *algorithm, void *state,
+bool ew_search_init(ew_search *search, const ew_old_algorithm *algorithm, void *state,
                     const ew_search_plan *plan);
 void ew_search_free(ew_search *search);
 
@@ -96,7 +97,8 @@ ew_status ew_islands_step(ew_runtime *runtime, const ew_evaluator *evaluator,
                           uint32_t last, ew_error *error);
 
 /* Evaluates and delivers a span's items, which come from one island. */
-typedef ew_status ew_span_solver(void *context, const ew_flow *flow, ew_span span, ew_error *error);
+typedef ew_status ew_span_solver(void *context, const ew_flow *flow, ew_flow_span span,
+                                 ew_error *error);
 
 /* The same on this thread alone, with `solver` in place of the workers. After a failure the
  * searches are fit only to be freed. */

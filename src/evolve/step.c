@@ -45,7 +45,7 @@ static uint32_t advance(void *context, uint32_t stream) {
     }
 }
 
-static void describe(void *context, uint32_t stream, uint32_t item, ew_request *request) {
+static void describe(void *context, uint32_t stream, uint32_t item, ew_flow_request *request) {
     const running_island *island = &((const step *)context)->islands[stream];
     island->search->algorithm->describe(island->search->state, island->index, item, request);
 }
@@ -57,7 +57,8 @@ static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answ
 
 static bool advance_island(void *context, size_t index, ew_workspace *workspace) {
     const step *work = context;
-    for (ew_span span = {.stream = (uint32_t)index}; (span.end = advance(context, span.stream));)
+    for (ew_flow_span span = {.stream = (uint32_t)index};
+         (span.end = advance(context, span.stream));)
         if (!ew_flow_solve(&work->flow, span, workspace))
             return false;
     return true;
@@ -134,7 +135,7 @@ ew_status ew_searches_step_by(ew_span_solver *solver, void *context, ew_search *
     if (!begin_step(&work, NULL, searches, count, generations))
         return EW_FAIL_MEMORY(error);
     ew_status status = EW_OK;
-    for (ew_span span = {0}; span.stream < work.flow.streams; span.stream++)
+    for (ew_flow_span span = {0}; span.stream < work.flow.streams; span.stream++)
         while (status == EW_OK && (span.end = advance(&work, span.stream)))
             status = solver(context, &work.flow, span, error);
     return end_step(&work, searches, count, status);

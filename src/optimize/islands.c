@@ -39,7 +39,7 @@ bool ew_all_have_reached(const ew_optimizer *optimizer, uint64_t generation) {
 static bool propose(const step *work, ew_island *island) {
     if (island->evaluations >= goal_of(island, work->generation))
         return false;
-    island->trials = work->optimizer->method->propose(island->state);
+    island->trials = work->optimizer->algorithm->propose(island->state);
     uint64_t left = island->plan.budget ? island->plan.budget - island->evaluations : UINT64_MAX;
     island->wanted = (uint32_t)ew_min(island->trials.count, left);
     return true;
@@ -70,7 +70,7 @@ static void accept(const ew_optimizer *optimizer, ew_island *island, const doubl
             judge(space, i < island->wanted ? outputs + i * width : NULL, values);
         island->on_target |= trials->violations[i] == 0 && *values <= optimizer->options.target;
     }
-    optimizer->method->accept(island->state);
+    optimizer->algorithm->accept(island->state);
     island->evaluations += island->wanted;
     island->trials.count = island->wanted = 0;
 }
@@ -97,7 +97,7 @@ static bool advance_island(void *context, size_t index, ew_workspace *workspace)
 void ew_island_transfer(const ew_optimizer *optimizer, ew_island *island, ew_record *record) {
     EW_RECORD_VALUE(record, island->evaluations);
     ew_record_bounded(record, &island->on_target, 1);
-    optimizer->method->transfer(island->state, record);
+    optimizer->algorithm->transfer(island->state, record);
 }
 
 static bool propose_job(void *context, size_t index, ew_workspace *workspace) {
@@ -192,7 +192,7 @@ static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew
         bool advanced = optimizer->counts[i] > island->evaluations;
         island->evaluations = optimizer->counts[i];
         if (isnan(options->target) || !advanced ||
-            !optimizer->method->emigrate(island->state, 1, optimizer->arrivals))
+            !optimizer->algorithm->emigrate(island->state, 1, optimizer->arrivals))
             continue;
         ew_outcome best = ew_member_outcome(&optimizer->space, optimizer->arrivals);
         island->on_target = best.violation == 0 && best.value <= options->target;
@@ -218,7 +218,7 @@ ew_status ew_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *err
         return ew_remote_advance(optimizer->scorer.remote, generation, error);
     if (ew_remote_takes_points(optimizer->scorer.remote))
         return advance_in_rounds(optimizer, generation, error);
-    if (optimizer->scorer.mapper && ew_mapper_takes(optimizer->method))
+    if (optimizer->scorer.mapper && ew_mapper_takes(optimizer->algorithm))
         return advance_swarms(optimizer, generation, error);
     if (!whole_islands_suit(optimizer))
         return advance_in_rounds(optimizer, generation, error);

@@ -7,7 +7,7 @@
 uint32_t ew_island_emigrate(const ew_optimizer *optimizer, const ew_island *island, uint32_t most,
                             double *members) {
     if (!island->mirror)
-        return optimizer->method->emigrate(island->state, most, members);
+        return optimizer->algorithm->emigrate(island->state, most, members);
     size_t count = ew_min(most, island->mirror->member_count);
     memcpy(members, island->mirror->members,
            count * ew_member_size(&optimizer->space) * sizeof *members);
@@ -17,7 +17,7 @@ uint32_t ew_island_emigrate(const ew_optimizer *optimizer, const ew_island *isla
 void ew_island_immigrate(const ew_optimizer *optimizer, ew_island *island, uint32_t count,
                          const double *members) {
     if (!island->mirror) {
-        optimizer->method->immigrate(island->state, count, members);
+        optimizer->algorithm->immigrate(island->state, count, members);
         return;
     }
     island->mirror->migrant_count = count;

@@ -36,7 +36,7 @@ static ew_status check_memory(const ew_optimizer *optimizer, ew_error *error) {
     ew_island_plan plan = plan_island(optimizer, 0);
     double row = sizeof(double) * (double)ew_member_size(&optimizer->space);
     double copies = options->checkpoint || options->islands > 1 ? 2 : 1;
-    double needed = options->islands * (copies * optimizer->method->bytes(&plan) +
+    double needed = options->islands * (copies * optimizer->algorithm->bytes(&plan) +
                                         2 * row * ew_members_given(optimizer));
     if (needed > SURELY_AVAILABLE_BYTES && needed > (double)ew_allowed_memory())
         return EW_FAIL(
@@ -52,9 +52,9 @@ bool ew_island_renew(const ew_optimizer *optimizer, uint32_t index, ew_island *i
     ew_isa isa = EW_ISA_PLAIN;
     ew_isa_choose(runtime ? ew_runtime_worker_report(runtime, 0).isa : NULL, &isa, NULL);
     if (island->state)
-        optimizer->method->destroy(island->state);
+        optimizer->algorithm->destroy(island->state);
     island->plan = plan_island(optimizer, index);
-    island->state = optimizer->method->create(&island->plan, isa);
+    island->state = optimizer->algorithm->create(&island->plan, isa);
     return island->state != NULL;
 }
 
@@ -84,7 +84,7 @@ static ew_status open_optimizer(ew_optimizer *optimizer, ew_error *error) {
     EW_TRY(ew_settle(optimizer, error));
     EW_TRY(check_memory(optimizer, error));
     EW_TRY(create_islands(optimizer, error));
-    EW_TRY(ew_scorer_open(&optimizer->scorer, &optimizer->space, options, error));
+    EW_TRY(ew_point_scorer_open(&optimizer->scorer, &optimizer->space, options, error));
     watch->record = EW_FAILED;
     watch->history_step = optimizer->space.objectives > 1 ? FIRST_STEP_FOR_FRONTS : 1;
     optimizer->standing.value = NAN;
@@ -103,10 +103,10 @@ ew_status ew_optimizer_new(ew_runtime *runtime, const ew_optimize_problem *probl
         return EW_FAIL_MEMORY(error);
     made->problem = *problem;
     made->options = *options;
-    made->scorer = (ew_scorer){.problem = &made->problem,
-                               .runtime = runtime,
-                               .watcher = ew_report_progress,
-                               .context = made};
+    made->scorer = (ew_point_scorer){.problem = &made->problem,
+                                     .runtime = runtime,
+                                     .watcher = ew_report_progress,
+                                     .context = made};
     ew_status status = open_optimizer(made, error);
     if (status != EW_OK) {
         ew_optimizer_free(made);
@@ -118,10 +118,10 @@ ew_status ew_optimizer_new(ew_runtime *runtime, const ew_optimize_problem *probl
 void ew_optimizer_free(ew_optimizer *optimizer) {
     if (!optimizer)
         return;
-    ew_scorer_close(&optimizer->scorer);
+    ew_point_scorer_close(&optimizer->scorer);
     for (size_t i = 0; optimizer->islands && i < optimizer->options.islands; i++)
         if (optimizer->islands[i].state)
-            optimizer->method->destroy(optimizer->islands[i].state);
+            optimizer->algorithm->destroy(optimizer->islands[i].state);
     ew_record_free(&optimizer->points);
     ew_record_free(&optimizer->outputs);
     ew_arena_free(&optimizer->store.arena);

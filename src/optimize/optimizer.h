@@ -4,8 +4,8 @@
 #define EW_OPTIMIZE_OPTIMIZER_H
 
 #include "base/memory.h"
-#include "optimize/scorer.h"
 #include "evolve/numeric/points.h"
+#include "optimize/scorer.h"
 
 enum { EW_MILESTONES = 128 };
 
@@ -45,8 +45,8 @@ struct ew_optimizer {
     ew_optimize_problem problem;
     ew_optimize_options options;
     ew_space space;
-    const ew_method *method;
-    ew_scorer scorer;
+    const ew_algorithm *algorithm;
+    ew_point_scorer scorer;
     ew_island *islands;
     ew_watch_state watch;
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "optimize/optimizer.h"
 #include "evolve/pareto/hypervolume.h"
 #include "evolve/pareto/ranker.h"
+#include "optimize/optimizer.h"
 
 typedef struct owned_optimum {
     ew_optimum optimum;

@@ -10,7 +10,7 @@
 static const double LEAST_SHARE_SECONDS = 10e-6;
 
 typedef struct batch {
-    const ew_scorer *scorer;
+    const ew_point_scorer *scorer;
     const double *points;
     size_t count, shares;
     double *outputs;
@@ -47,8 +47,8 @@ ew_status ew_settle_function(ew_optimize_problem *problem, ew_error *error) {
     return EW_OK;
 }
 
-ew_status ew_scorer_open(ew_scorer *scorer, const ew_space *space,
-                         const ew_optimize_options *options, ew_error *error) {
+ew_status ew_point_scorer_open(ew_point_scorer *scorer, const ew_space *space,
+                               const ew_optimize_options *options, ew_error *error) {
     const ew_optimize_problem *problem = scorer->problem;
     scorer->seconds_per_point = 1;
     if (ew_has_function(problem) && !scorer->runtime)
@@ -64,13 +64,13 @@ ew_status ew_scorer_open(ew_scorer *scorer, const ew_space *space,
     return EW_OK;
 }
 
-void ew_scorer_close(ew_scorer *scorer) {
+void ew_point_scorer_close(ew_point_scorer *scorer) {
     if (scorer->mapper)
         ew_mapper_free(scorer->mapper);
     ew_command_free(scorer->command);
 }
 
-static size_t width_of(const ew_scorer *scorer) {
+static size_t width_of(const ew_point_scorer *scorer) {
     return (size_t)scorer->problem->objectives + scorer->problem->constraints;
 }
 
@@ -79,12 +79,12 @@ static void blank(double *outputs, size_t count) {
         outputs[i] = NAN;
 }
 
-bool ew_scores_anywhere(const ew_scorer *scorer) {
+bool ew_scores_anywhere(const ew_point_scorer *scorer) {
     const ew_optimize_problem *problem = scorer->problem;
     return problem->objective || (problem->function && problem->thread_safe);
 }
 
-bool ew_score_here(const ew_scorer *scorer, const double *points, size_t stride, size_t count,
+bool ew_score_here(const ew_point_scorer *scorer, const double *points, size_t stride, size_t count,
                    double *outputs, ew_workspace *workspace) {
     const ew_optimize_problem *problem = scorer->problem;
     workspace->evaluations += count;
@@ -122,8 +122,8 @@ static bool call_for_all(void *context, size_t index, ew_workspace *workspace) {
 }
 
 /* The runtime does a lone job on the caller's thread. */
-ew_status ew_score_batch(ew_scorer *scorer, const double *points, size_t count, double *outputs,
-                         ew_error *error) {
+ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t count,
+                         double *outputs, ew_error *error) {
     static const ew_job_kind share_job = {.run = call_for_share}, all_job = {.run = call_for_all};
     const ew_optimize_problem *problem = scorer->problem;
     if (ew_remote_takes_points(scorer->remote))
@@ -178,9 +178,9 @@ ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *p
         return EW_FAIL(error, EW_BAD_INPUT, "the problem has no function to evaluate");
     ew_space space = {settled.variables, settled.objectives, settled.constraints,
                       settled.lower,     settled.upper,      NULL};
-    ew_scorer scorer = {
+    ew_point_scorer scorer = {
         .problem = &settled, .runtime = runtime, .watcher = report_share, .context = &watching};
-    ew_status status = ew_scorer_open(&scorer, &space, options, error);
+    ew_status status = ew_point_scorer_open(&scorer, &space, options, error);
     if (status == EW_OK)
         status = ew_remote_open(&scorer, options, NULL, error);
     if (status == EW_OK && count > 0)
@@ -194,6 +194,6 @@ ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *p
                     ew_command_last_failure(scorer.command));
     if (report)
         *report = ew_command_tally(scorer.command);
-    ew_scorer_close(&scorer);
+    ew_point_scorer_close(&scorer);
     return status;
 }

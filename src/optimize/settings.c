@@ -3,25 +3,25 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "evolve/pareto/ranker.h"
 #include "optimize/algorithms/cmaes/cmaes.h"
 #include "optimize/optimizer.h"
-#include "evolve/pareto/ranker.h"
 
 enum { DEFAULT_INTERVAL = 50, MOST_MEMBERS = EW_MOST_RANKED / 4 };
 /* Squares of steps must not overflow, and whole numbers must be exact. */
 static const double LARGEST_BOUND = 1e100, LARGEST_INTEGER = 1e15;
 
-static const ew_method *const methods[] = {&ew_portfolio_method,
-                                           &ew_pso_method,
-                                           &ew_cso_method,
-                                           &ew_de_method,
-                                           &ew_cmaes_method,
-                                           &ew_full_cmaes_method,
-                                           &ew_separable_cmaes_method,
-                                           &ew_nsga2_method};
+static const ew_algorithm *const methods[] = {&ew_portfolio_algorithm,
+                                              &ew_pso_algorithm,
+                                              &ew_cso_algorithm,
+                                              &ew_de_algorithm,
+                                              &ew_cmaes_algorithm,
+                                              &ew_full_cmaes_algorithm,
+                                              &ew_separable_cmaes_algorithm,
+                                              &ew_nsga2_algorithm};
 
 const char *ew_algorithm_name(size_t index) {
-    return index < sizeof methods / sizeof(ew_method *) ? methods[index]->name : NULL;
+    return index < sizeof methods / sizeof(ew_algorithm *) ? methods[index]->name : NULL;
 }
 
 const char *ew_topology_name(ew_topology topology) {
@@ -90,7 +90,7 @@ static ew_status choose_method(ew_optimizer *optimizer, ew_error *error) {
     const char *name = optimizer->options.algorithm;
     uint32_t objectives = optimizer->space.objectives;
     if (!name || strcasecmp(name, "auto") == 0)
-        name = (objectives > 1 ? ew_nsga2_method : ew_portfolio_method).name;
+        name = (objectives > 1 ? ew_nsga2_algorithm : ew_portfolio_algorithm).name;
     size_t index = 0;
     while (ew_algorithm_name(index) && strcasecmp(name, ew_algorithm_name(index)) != 0)
         index++;
@@ -99,9 +99,9 @@ static ew_status choose_method(ew_optimizer *optimizer, ew_error *error) {
                        "there is no algorithm '%.40s'; use auto, portfolio, pso, cso, de, cmaes, "
                        "cmaes-full, cmaes-sep or nsga2",
                        name);
-    optimizer->method = methods[index];
+    optimizer->algorithm = methods[index];
     optimizer->options.algorithm = name = methods[index]->name;
-    if ((optimizer->method == &ew_nsga2_method) != (objectives > 1))
+    if ((optimizer->algorithm == &ew_nsga2_algorithm) != (objectives > 1))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s is for %s, and this problem has %u; leave the algorithm to the default",
                        name, objectives > 1 ? "one objective" : "two or more objectives",
@@ -169,7 +169,7 @@ static uint64_t default_budget(const ew_optimizer *optimizer) {
 
 static ew_status settle_sizes(ew_optimizer *optimizer, ew_error *error) {
     ew_optimize_options *options = &optimizer->options;
-    const ew_method *method = optimizer->method;
+    const ew_algorithm *method = optimizer->algorithm;
     options->islands += options->islands == 0;
     if (!options->evaluations && !options->generations && options->seconds == 0 && !options->stall)
         options->evaluations = default_budget(optimizer);

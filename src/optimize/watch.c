@@ -1,9 +1,9 @@
 /* What happens where the islands meet: the history, the stop rules and migration. Meetings are at
  * fixed generations, so how a run is cut into steps changes nothing. */
 #include "base/error.h"
+#include "evolve/pareto/hypervolume.h"
 #include "optimize/migration.h"
 #include "optimize/optimizer.h"
-#include "evolve/pareto/hypervolume.h"
 
 enum { RULE_INTERVAL = 10 };
 
@@ -116,7 +116,7 @@ static ew_status take_stock(ew_optimizer *optimizer, ew_error *error) {
     optimizer->standing = ew_milestone_of(optimizer, appraisal);
     if (is_due(optimizer, watch->history_step))
         extend_history(watch, optimizer->standing);
-    const ew_method *method = optimizer->method;
+    const ew_algorithm *method = optimizer->algorithm;
     uint64_t idle = watch->generation - watch->improved;
     if (is_due(optimizer, stall_interval(optimizer)) && idle >= optimizer->options.stall &&
         (!method->patience ||

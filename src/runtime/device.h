@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct ew_device_type ew_device_type;
-typedef struct ew_census ew_census;
+typedef struct ew_device_catalogue ew_device_catalogue;
 
 typedef struct ew_device_info {
     const ew_device_type *type;
@@ -81,7 +81,7 @@ static inline ew_pass *ew_launch_passes(const ew_launch *launch, size_t *count) 
 struct ew_device_type {
     const char *name; /* what its ids start with */
     /* Adds every device, usable or not, and every reason why there may be fewer than expected. */
-    void (*list)(ew_census *census);
+    void (*list)(ew_device_catalogue *catalogue);
     ew_status (*open)(const ew_device_info *info, void **device, ew_error *error);
     void (*close)(void *device);
     /* Replaces a program. `source` is self-contained, in the dialect of kernels/portable.h. */

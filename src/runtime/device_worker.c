@@ -19,8 +19,8 @@ enum { PIECE_BYTES = 4 << 20 };
 typedef struct feeder {
     ew_dispatcher *dispatcher;
     size_t worker;
-    ew_seat *seat;
-    ew_standing *standing;
+    ew_worker_slot *worker_slot;
+    ew_worker_state *state;
     ew_open_device device;
     int oldest, flying; /* slots, in the order of their launches */
     uint64_t uploading; /* the evaluator of which `uploaded` bytes are on the device */
@@ -39,12 +39,12 @@ static const ew_flow *pin_and_unlock(feeder *own) {
 static void lock_and_unpin(feeder *own) {
     pthread_mutex_lock(&own->dispatcher->lock);
     if (--own->dispatcher->pins == 0 && !own->dispatcher->flow)
-        pthread_cond_broadcast(&own->dispatcher->seats[EW_CPU].wake);
+        pthread_cond_broadcast(&own->dispatcher->worker_slots[EW_CPU].wake);
 }
 
-static void set_watch(feeder *own, ew_watch watch) {
-    own->seat->watch = watch;
-    own->seat->watched_seconds = 0;
+static void set_watch(feeder *own, ew_watchdog_call watch) {
+    own->worker_slot->watch = watch;
+    own->worker_slot->watched_seconds = 0;
 }
 
 /* Sends the next piece through a copy, so that a driver that hangs holds nothing of the flow's. */
@@ -68,9 +68,9 @@ static ew_status upload_piece(feeder *own, const ew_evaluator *evaluator) {
     pthread_mutex_lock(&own->dispatcher->lock);
     own->uploaded += piece.size;
     if (status == EW_OK && own->uploaded == evaluator->bytes) {
-        own->seat->holds = evaluator->id;
-        own->standing->pace = (ew_pace){0};
-        pthread_cond_broadcast(&own->dispatcher->seats[EW_CPU].wake);
+        own->worker_slot->holds = evaluator->id;
+        own->state->throughput = (ew_throughput){0};
+        pthread_cond_broadcast(&own->dispatcher->worker_slots[EW_CPU].wake);
     }
     return status;
 }
@@ -81,12 +81,12 @@ static ew_status prepare(feeder *own) {
     ew_open_device *device = &own->device;
     double started = ew_clock_seconds();
     ew_status status;
-    own->seat->holds = 0;
+    own->worker_slot->holds = 0;
     if (ew_device_runs(device, &evaluator)) {
-        set_watch(own, EW_WATCH_TRANSFER);
+        set_watch(own, EW_WATCHDOG_TRANSFER);
         status = upload_piece(own, &evaluator);
     } else {
-        set_watch(own, EW_WATCH_START_UP);
+        set_watch(own, EW_WATCHDOG_START_UP);
         own->uploading = 0;
         ew_device_hold(device, &evaluator);
         pthread_mutex_unlock(&own->dispatcher->lock);
@@ -95,16 +95,16 @@ static ew_status prepare(feeder *own) {
                      : device->info.type->open(&device->info, &device->handle, &own->error);
         pthread_mutex_lock(&own->dispatcher->lock);
     }
-    own->seat->startup_seconds += ew_clock_seconds() - started;
-    set_watch(own, EW_WATCH_NONE);
+    own->worker_slot->startup_seconds += ew_clock_seconds() - started;
+    set_watch(own, EW_WATCHDOG_NONE);
     return status;
 }
 
 static ew_status pack(feeder *own, const ew_flow *flow, const ew_chunk *chunk, int slot) {
     EW_TRY(ew_device_reserve(&own->device, slot, chunk->items, &own->error));
-    ew_request *request = own->device.slots[slot].requests;
-    for (const ew_span *span = chunk->spans.spans; span < chunk->spans.spans + chunk->spans.count;
-         span++)
+    ew_flow_request *request = own->device.slots[slot].requests;
+    for (const ew_flow_span *span = chunk->spans.spans;
+         span < chunk->spans.spans + chunk->spans.count; span++)
         for (uint32_t item = span->begin; item < span->end; item++)
             flow->describe(flow->context, span->stream, item, request++);
     return ew_device_encode(&own->device, slot, &own->error);
@@ -114,8 +114,8 @@ static ew_status pack(feeder *own, const ew_flow *flow, const ew_chunk *chunk, i
 static uint64_t unpack(const feeder *own, const ew_flow *flow, const ew_chunk *chunk, int slot) {
     const ew_answer *answer = own->device.slots[slot].answers;
     uint64_t evaluations = 0;
-    for (const ew_span *span = chunk->spans.spans; span < chunk->spans.spans + chunk->spans.count;
-         span++) {
+    for (const ew_flow_span *span = chunk->spans.spans;
+         span < chunk->spans.spans + chunk->spans.count; span++) {
         for (uint32_t item = span->begin; item < span->end; item++, answer++) {
             evaluations += ew_answer_evaluations(flow->evaluator, answer);
             flow->deliver(flow->context, span->stream, item, answer);
@@ -130,12 +130,12 @@ static ew_status launch(feeder *own, int slot) {
     ew_status status = pack(own, pin_and_unlock(own), chunk, slot);
     lock_and_unpin(own);
     chunk->state = EW_CHUNK_FLYING;
-    if (!own->standing->able) /* its other chunk was taken back meanwhile */
+    if (!own->state->able) /* its other chunk was taken back meanwhile */
         ew_schedule_revoke(&dispatcher->schedule, own->worker);
     if (own->flying++ == 0)
-        set_watch(own, EW_WATCH_TRANSFER);
-    dispatcher->seats[EW_CPU].asleep = false;
-    ew_dispatcher_stir(dispatcher, ew_clock_seconds());
+        set_watch(own, EW_WATCHDOG_TRANSFER);
+    dispatcher->worker_slots[EW_CPU].asleep = false;
+    ew_dispatcher_notify(dispatcher, ew_clock_seconds());
     pthread_mutex_unlock(&dispatcher->lock);
     if (status == EW_OK)
         status = ew_device_submit(&own->device, slot, &own->error);
@@ -153,15 +153,15 @@ static ew_status land(feeder *own) {
     if (status != EW_OK)
         return status;
     own->oldest = (slot + 1) % EW_DEVICE_SLOTS;
-    set_watch(own, --own->flying ? EW_WATCH_TRANSFER : EW_WATCH_NONE);
+    set_watch(own, --own->flying ? EW_WATCHDOG_TRANSFER : EW_WATCHDOG_NONE);
     const ew_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
-    if (ew_schedule_land_chunk(&dispatcher->schedule, own->worker, slot, now)) {
+    if (ew_schedule_receive_chunk(&dispatcher->schedule, own->worker, slot, now)) {
         uint64_t evaluations = chunk->items;
         if (dispatcher->flow) {
             evaluations = unpack(own, pin_and_unlock(own), chunk, slot);
             lock_and_unpin(own);
         }
-        own->seat->evaluations += evaluations;
+        own->worker_slot->evaluations += evaluations;
         ew_schedule_end_chunk(&dispatcher->schedule, own->worker, slot);
     }
     return EW_OK;
@@ -169,32 +169,33 @@ static ew_status land(feeder *own) {
 
 /* Sleeps with a slot free. With a launch in flight, only while that has much longer to run. */
 static bool doze(feeder *own, double now) {
-    const ew_standing *standing = own->standing;
-    double until =
-        own->flying ? standing->due - standing->pace.latency - 0.25 * standing->pace.recent_seconds
-                    : INFINITY;
+    const ew_worker_state *state = own->state;
+    double until = own->flying ? state->due - state->throughput.latency -
+                                     0.25 * state->throughput.recent_seconds
+                               : INFINITY;
     if (own->flying == EW_DEVICE_SLOTS ||
-        (own->flying && (!standing->able || isinf(until) || until <= now)))
+        (own->flying && (!state->able || isinf(until) || until <= now)))
         return false;
-    own->seat->asleep = true;
+    own->worker_slot->asleep = true;
     ew_dispatcher_sleep(own->dispatcher, own->worker, until);
-    own->seat->asleep = false;
+    own->worker_slot->asleep = false;
     return true;
 }
 
 static ew_status act(feeder *own) {
     ew_dispatcher *dispatcher = own->dispatcher;
     const ew_flow *flow = dispatcher->flow;
-    if (flow && !own->flying && own->seat->holds != flow->evaluator->id)
+    if (flow && !own->flying && own->worker_slot->holds != flow->evaluator->id)
         return prepare(own);
     if (!own->flying)
-        own->standing->able = own->seat->holds == dispatcher->paced_id && own->seat->holds;
+        own->state->able =
+            own->worker_slot->holds == dispatcher->timed_id && own->worker_slot->holds;
     double now = ew_clock_seconds();
     int slot = (own->oldest + own->flying) % EW_DEVICE_SLOTS;
     if (flow && own->flying < EW_DEVICE_SLOTS &&
         ew_schedule_take_chunk(&dispatcher->schedule, own->worker, slot, now))
         return launch(own, slot);
-    ew_dispatcher_stir(dispatcher, now);
+    ew_dispatcher_notify(dispatcher, now);
     return doze(own, now) ? EW_OK : land(own);
 }
 
@@ -203,7 +204,7 @@ static void *feed(void *argument) {
     ew_dispatcher *dispatcher = own->dispatcher;
     pthread_setname_np(pthread_self(), own->device.info.id); /* for top and taskset */
     pthread_mutex_lock(&dispatcher->lock);
-    while (!dispatcher->closing && !own->seat->failed)
+    while (!dispatcher->closing && !own->worker_slot->failed)
         if (act(own) != EW_OK)
             ew_dispatcher_fail(dispatcher, own->worker, &own->error);
     pthread_mutex_unlock(&dispatcher->lock);
@@ -223,12 +224,12 @@ ew_status ew_device_worker_start(ew_dispatcher *dispatcher, const ew_device_info
         return EW_FAIL_MEMORY(error);
     *own = (feeder){.dispatcher = dispatcher,
                     .worker = worker,
-                    .seat = &dispatcher->seats[worker],
-                    .standing = &dispatcher->schedule.policy.workers[worker],
+                    .worker_slot = &dispatcher->worker_slots[worker],
+                    .state = &dispatcher->schedule.policy.workers[worker],
                     .device.info = *info};
-    own->seat->info = *info;
-    *own->standing = (ew_standing){.threads = 1, .owed = named};
-    int failure = ew_thread_start(&own->seat->thread, feed, own);
+    own->worker_slot->info = *info;
+    *own->state = (ew_worker_state){.threads = 1, .owed = named};
+    int failure = ew_thread_start(&own->worker_slot->thread, feed, own);
     if (failure) {
         free(own);
         return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot start a thread for %s: %s", info->id,
@@ -239,15 +240,15 @@ ew_status ew_device_worker_start(ew_dispatcher *dispatcher, const ew_device_info
     return EW_OK;
 }
 
-bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *scout) {
+bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *discoverer) {
     pthread_mutex_lock(&dispatcher->lock);
     dispatcher->closing = true;
     size_t count = dispatcher->schedule.policy.count;
     for (size_t worker = EW_CPU + 1; worker < count; worker++)
-        pthread_cond_signal(&dispatcher->seats[worker].wake);
+        pthread_cond_signal(&dispatcher->worker_slots[worker].wake);
     pthread_mutex_unlock(&dispatcher->lock);
-    bool all_ended = !scout || ew_thread_join(*scout, GRACE_SECONDS);
+    bool all_ended = !discoverer || ew_thread_join(*discoverer, GRACE_SECONDS);
     for (size_t worker = EW_CPU + 1; worker < count; worker++)
-        all_ended &= ew_thread_join(dispatcher->seats[worker].thread, GRACE_SECONDS);
+        all_ended &= ew_thread_join(dispatcher->worker_slots[worker].thread, GRACE_SECONDS);
     return all_ended;
 }

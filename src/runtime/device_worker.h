@@ -4,12 +4,12 @@
 
 #include "runtime/dispatcher.h"
 
-/* Seats the device and starts its thread, which opens it. Needs the dispatcher's lock. */
+/* Gives the device a slot and starts its thread, which opens it. Needs the dispatcher's lock. */
 ew_status ew_device_worker_start(ew_dispatcher *dispatcher, const ew_device_info *info, bool named,
                                  ew_error *error);
 
 /* Ends all devices' threads and the one that looks for devices, if any. Returns false if one was
  * left behind inside a driver. Call it without the lock. */
-bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *scout);
+bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *discoverer);
 
 #endif

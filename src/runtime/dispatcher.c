@@ -27,7 +27,7 @@ ew_dispatcher *ew_dispatcher_new(int threads, bool spin) {
     pthread_mutex_init(&dispatcher->lock, &kind);
     pthread_mutexattr_destroy(&kind);
     for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
-        ew_condition_init(&dispatcher->seats[worker].wake);
+        ew_condition_init(&dispatcher->worker_slots[worker].wake);
     dispatcher->schedule.policy.workers[EW_CPU].threads = threads;
     dispatcher->schedule.policy.count = 1;
     dispatcher->hung_launch_seconds = HUNG_LAUNCH_SECONDS;
@@ -55,7 +55,7 @@ void ew_dispatcher_leave(ew_dispatcher *dispatcher) {
     if (!last)
         return;
     for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
-        pthread_cond_destroy(&dispatcher->seats[worker].wake);
+        pthread_cond_destroy(&dispatcher->worker_slots[worker].wake);
     pthread_mutex_destroy(&dispatcher->lock);
     ew_schedule_free(&dispatcher->schedule);
     free(dispatcher);
@@ -67,46 +67,46 @@ static bool is_over(const ew_dispatcher *dispatcher) {
 
 static void wake_threads(ew_dispatcher *dispatcher) {
     atomic_fetch_add_explicit(&dispatcher->news, 1, memory_order_relaxed);
-    pthread_cond_broadcast(&dispatcher->seats[EW_CPU].wake);
+    pthread_cond_broadcast(&dispatcher->worker_slots[EW_CPU].wake);
 }
 
-void ew_dispatcher_stir(ew_dispatcher *dispatcher, double now) {
+void ew_dispatcher_notify(ew_dispatcher *dispatcher, double now) {
     const ew_schedule *schedule = &dispatcher->schedule;
     if (dispatcher->sleeping_threads &&
         (!dispatcher->flow || is_over(dispatcher) || dispatcher->schedule.to_advance.count ||
-         !dispatcher->seats[EW_CPU].asleep ||
+         !dispatcher->worker_slots[EW_CPU].asleep ||
          ew_policy_offer(&schedule->policy, EW_CPU, schedule->ready_items, now)))
         wake_threads(dispatcher);
     for (size_t worker = EW_CPU + 1; worker < schedule->policy.count; worker++) {
-        ew_seat *seat = &dispatcher->seats[worker];
-        if (seat->asleep &&
+        ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
+        if (worker_slot->asleep &&
             ew_policy_offer(&schedule->policy, worker, schedule->ready_items, now)) {
-            seat->asleep = false;
-            pthread_cond_signal(&seat->wake);
+            worker_slot->asleep = false;
+            pthread_cond_signal(&worker_slot->wake);
         }
     }
 }
 
 void ew_dispatcher_arrange(ew_dispatcher *dispatcher, int threads, uint64_t resting) {
     ew_policy *policy = &dispatcher->schedule.policy;
-    dispatcher->reseating |= policy->workers[EW_CPU].threads != threads;
+    dispatcher->resizing |= policy->workers[EW_CPU].threads != threads;
     policy->workers[EW_CPU].threads = threads;
     for (size_t worker = 0; worker < policy->count; worker++)
         policy->workers[worker].resting = resting >> worker & 1;
     wake_threads(dispatcher);
-    ew_dispatcher_stir(dispatcher, ew_clock_seconds());
+    ew_dispatcher_notify(dispatcher, ew_clock_seconds());
 }
 
-bool ew_dispatcher_reseat(ew_dispatcher *dispatcher) {
+bool ew_dispatcher_resume(ew_dispatcher *dispatcher) {
     pthread_mutex_lock(&dispatcher->lock);
-    dispatcher->reseating = false;
+    dispatcher->resizing = false;
     bool goes_on = !is_over(dispatcher);
     pthread_mutex_unlock(&dispatcher->lock);
     return goes_on;
 }
 
 void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until) {
-    pthread_cond_t *wake = &dispatcher->seats[worker].wake;
+    pthread_cond_t *wake = &dispatcher->worker_slots[worker].wake;
     if (isinf(until)) {
         pthread_cond_wait(wake, &dispatcher->lock);
         return;
@@ -117,22 +117,22 @@ void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until)
 
 bool ew_dispatcher_has_devices(const ew_dispatcher *dispatcher) {
     for (size_t worker = EW_CPU + 1; worker < dispatcher->schedule.policy.count; worker++)
-        if (!dispatcher->seats[worker].failed)
+        if (!dispatcher->worker_slots[worker].failed)
             return true;
     return false;
 }
 
 void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error *cause) {
     ew_policy *policy = &dispatcher->schedule.policy;
-    ew_seat *seat = &dispatcher->seats[worker];
-    if (!seat->failed)
-        seat->failure = *cause;
-    seat->failed = true;
+    ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
+    if (!worker_slot->failed)
+        worker_slot->failure = *cause;
+    worker_slot->failed = true;
     ew_schedule_revoke(&dispatcher->schedule, worker);
     policy->fixed = false;
     policy->workers[EW_CPU].able |= !ew_dispatcher_has_devices(dispatcher);
     wake_threads(dispatcher);
-    ew_dispatcher_stir(dispatcher, ew_clock_seconds());
+    ew_dispatcher_notify(dispatcher, ew_clock_seconds());
 }
 
 static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
@@ -140,21 +140,21 @@ static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
     double watched = fmax(0, fmin(now - dispatcher->last_watch, 4 * WATCH_SECONDS));
     dispatcher->last_watch = fmax(now, dispatcher->last_watch);
     for (size_t worker = EW_CPU + 1; worker < policy->count; worker++) {
-        ew_seat *seat = &dispatcher->seats[worker];
-        const ew_standing *device = &policy->workers[worker];
-        if (seat->failed || seat->watch == EW_WATCH_NONE)
+        ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
+        const ew_worker_state *device = &policy->workers[worker];
+        if (worker_slot->failed || worker_slot->watch == EW_WATCHDOG_NONE)
             continue;
         double items = (double)device->items;
-        double slowest = ew_pace_is_known(&device->pace)
-                             ? 10 * ew_pace_seconds(&device->pace, items)
+        double slowest = ew_throughput_is_known(&device->throughput)
+                             ? 10 * ew_throughput_seconds(&device->throughput, items)
                              : items * dispatcher->flow->evaluator->cost / SLOWEST_MULTIPLY_ADDS;
-        seat->watched_seconds += watched;
-        if (seat->watched_seconds < (seat->watch == EW_WATCH_START_UP
-                                         ? HUNG_PREPARATION_SECONDS
-                                         : dispatcher->hung_launch_seconds + slowest))
+        worker_slot->watched_seconds += watched;
+        if (worker_slot->watched_seconds < (worker_slot->watch == EW_WATCHDOG_START_UP
+                                                ? HUNG_PREPARATION_SECONDS
+                                                : dispatcher->hung_launch_seconds + slowest))
             continue;
         ew_error cause;
-        ew_error_format(&cause, "it has not answered for %.0f s", seat->watched_seconds);
+        ew_error_format(&cause, "it has not answered for %.0f s", worker_slot->watched_seconds);
         ew_dispatcher_fail(dispatcher, worker, &cause);
     }
 }
@@ -166,12 +166,12 @@ static void idle(ew_dispatcher *dispatcher, double now) {
         retire_hung_devices(dispatcher, now);
         until = fmin(ew_schedule_rescue(&dispatcher->schedule, now), now + WATCH_SECONDS);
         if (until <= now)
-            ew_dispatcher_stir(dispatcher, now);
+            ew_dispatcher_notify(dispatcher, now);
         if (until <= now || dispatcher->news != before)
             return;
     }
     /* A device that launches clears this, so that somebody wakes to set a watch on it. */
-    dispatcher->seats[EW_CPU].asleep = true;
+    dispatcher->worker_slots[EW_CPU].asleep = true;
     dispatcher->sleeping_threads++;
     unsigned news = dispatcher->news;
     if (dispatcher->spin) {
@@ -185,10 +185,10 @@ static void idle(ew_dispatcher *dispatcher, double now) {
     dispatcher->sleeping_threads--;
 }
 
-bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace) {
+bool ew_flow_solve(const ew_flow *flow, ew_flow_span span, ew_workspace *workspace) {
     uint64_t evaluations = 0;
     for (uint32_t item = span.begin; item < span.end; item++) {
-        ew_request request;
+        ew_flow_request request;
         ew_answer answer;
         flow->describe(flow->context, span.stream, item, &request);
         if (!flow->evaluator->type->solve(&request, workspace, &answer))
@@ -202,14 +202,14 @@ bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace) {
 
 void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace) {
     ew_schedule *schedule = &dispatcher->schedule;
-    const ew_standing *cpu = &schedule->policy.workers[EW_CPU];
+    const ew_worker_state *cpu = &schedule->policy.workers[EW_CPU];
     double now = ew_clock_seconds();
     pthread_mutex_lock(&dispatcher->lock);
     const ew_flow *flow = dispatcher->flow;
-    while (!is_over(dispatcher) && !dispatcher->reseating) {
-        ew_span span;
+    while (!is_over(dispatcher) && !dispatcher->resizing) {
+        ew_flow_span span;
         if (ew_schedule_next_stream(schedule, &span.stream)) {
-            ew_dispatcher_stir(dispatcher, now);
+            ew_dispatcher_notify(dispatcher, now);
             pthread_mutex_unlock(&dispatcher->lock);
             uint32_t items = flow->advance(flow->context, span.stream);
             now = ew_clock_seconds();
@@ -217,8 +217,8 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
             ew_schedule_open_round(schedule, span.stream, items);
         } else if (ew_schedule_take_span(schedule, now, &span)) {
             double started = now,
-                   left = (double)schedule->ready_items * cpu->pace.per_item / cpu->threads;
-            ew_dispatcher_stir(dispatcher, now);
+                   left = (double)schedule->ready_items * cpu->throughput.per_item / cpu->threads;
+            ew_dispatcher_notify(dispatcher, now);
             pthread_mutex_unlock(&dispatcher->lock);
             ew_runtime_expect_flow(runtime, left);
             bool solved = ew_flow_solve(flow, span, workspace);
@@ -227,8 +227,8 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
             ew_schedule_end_span(schedule, span, now - started);
             schedule->out_of_memory |= !solved;
         } else {
-            dispatcher->seats[EW_CPU].asleep = true;
-            ew_dispatcher_stir(dispatcher, now);
+            dispatcher->worker_slots[EW_CPU].asleep = true;
+            ew_dispatcher_notify(dispatcher, now);
             idle(dispatcher, now);
             now = ew_clock_seconds();
         }
@@ -239,11 +239,11 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
 
 static bool named_devices_are_ready(const ew_dispatcher *dispatcher) {
     for (size_t worker = EW_CPU + 1; worker < dispatcher->schedule.policy.count; worker++) {
-        const ew_seat *seat = &dispatcher->seats[worker];
+        const ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
         const ew_policy *policy = &dispatcher->schedule.policy;
         bool needed =
             policy->workers[worker].owed || policy->fixed || !policy->workers[EW_CPU].able;
-        if (needed && !seat->failed && seat->holds != dispatcher->flow->evaluator->id)
+        if (needed && !worker_slot->failed && worker_slot->holds != dispatcher->flow->evaluator->id)
             return false;
     }
     return true;
@@ -257,14 +257,14 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool sp
     policy->long_items = flow->evaluator->type->bulky;
     ew_schedule_start(&dispatcher->schedule, flow->streams);
     for (size_t worker = 0; worker < policy->count; worker++) {
-        if (dispatcher->paced_id != flow->evaluator->id)
-            policy->workers[worker].pace = (ew_pace){0};
-        if (worker != EW_CPU && dispatcher->seats[worker].holds != flow->evaluator->id) {
+        if (dispatcher->timed_id != flow->evaluator->id)
+            policy->workers[worker].throughput = (ew_throughput){0};
+        if (worker != EW_CPU && dispatcher->worker_slots[worker].holds != flow->evaluator->id) {
             policy->workers[worker].able = false;
-            pthread_cond_signal(&dispatcher->seats[worker].wake);
+            pthread_cond_signal(&dispatcher->worker_slots[worker].wake);
         }
     }
-    dispatcher->paced_id = flow->evaluator->id;
+    dispatcher->timed_id = flow->evaluator->id;
     pthread_mutex_unlock(&dispatcher->lock);
 }
 

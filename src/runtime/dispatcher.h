@@ -7,36 +7,40 @@
 #include "runtime/schedule.h"
 
 /* The kind of driver call that a device's thread must come back from. */
-typedef enum ew_watch { EW_WATCH_NONE, EW_WATCH_START_UP, EW_WATCH_TRANSFER } ew_watch;
+typedef enum ew_watchdog_call {
+    EW_WATCHDOG_NONE,
+    EW_WATCHDOG_START_UP,
+    EW_WATCHDOG_TRANSFER
+} ew_watchdog_call;
 
 /* A worker as the others see it. */
-typedef struct ew_seat {
+typedef struct ew_worker_slot {
     ew_device_info info;
     pthread_t thread;
     pthread_cond_t wake;
     bool asleep;    /* and it has a free slot */
     uint64_t holds; /* the id of the evaluator that the device is ready for */
-    ew_watch watch;
+    ew_watchdog_call watch;
     double watched_seconds; /* in that call, not counting time that the process was suspended */
     uint64_t evaluations;
     double startup_seconds;
     bool failed;
     ew_error failure; /* never changes once `failed` is set */
-} ew_seat;
+} ew_worker_slot;
 
 /* Every member is guarded by `lock`. */
 typedef struct ew_dispatcher {
     pthread_mutex_t lock;
     ew_schedule schedule;
-    ew_seat seats[EW_MOST_WORKERS];
+    ew_worker_slot worker_slots[EW_MOST_WORKERS];
     const ew_flow *flow; /* NULL between flows */
-    uint64_t paced_id;   /* the evaluator that the paces were learnt on */
+    uint64_t timed_id;   /* the evaluator that the throughputs were learnt on */
     int pins;            /* threads that are using the flow's data without the lock */
     int sleeping_threads;
     double last_watch, hung_launch_seconds;
     bool spin;
     atomic_uint news; /* counts wake-ups, for CPU threads that spin before they sleep */
-    bool reseating;   /* the CPU's threads are to leave, and come back in another number */
+    bool resizing;    /* the CPU's threads are to leave, and come back in another number */
     bool closing;
     uint32_t skipped_devices; /* as in ew_runtime_options */
     int users; /* a hung device's thread may outlive the runtime; the last user frees this */
@@ -54,12 +58,12 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool sp
 /* Waits a moment for the devices that must get work; returns whether they are ready. */
 bool ew_dispatcher_await(ew_dispatcher *dispatcher);
 /* Whether the flow needs serving, as it does again after its threads left for a new number. */
-bool ew_dispatcher_reseat(ew_dispatcher *dispatcher);
+bool ew_dispatcher_resume(ew_dispatcher *dispatcher);
 void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace);
 ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error);
 
 /* The rest need the lock. This wakes each sleeper that now has something to do. */
-void ew_dispatcher_stir(ew_dispatcher *dispatcher, double now);
+void ew_dispatcher_notify(ew_dispatcher *dispatcher, double now);
 /* Follows a plan: `resting` has a bit for each worker. */
 void ew_dispatcher_arrange(ew_dispatcher *dispatcher, int threads, uint64_t resting);
 /* Sleeps on the worker's condition until a time on the clock, which may be infinite. */

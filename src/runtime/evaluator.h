@@ -6,10 +6,10 @@
 #include "runtime/device.h"
 #include "runtime/job.h"
 
-typedef union ew_request {
+typedef union ew_flow_request {
     const void *pointers[4];
     unsigned char bytes[32];
-} ew_request;
+} ew_flow_request;
 
 typedef union ew_answer {
     double values[2];
@@ -31,13 +31,13 @@ typedef struct ew_open_device ew_open_device;
 
 typedef struct ew_evaluator_type {
     /* On the CPU. Returns false without memory. */
-    bool (*solve)(const ew_request *request, ew_workspace *workspace, ew_answer *answer);
+    bool (*solve)(const ew_flow_request *request, ew_workspace *workspace, ew_answer *answer);
     /* The kernel text, which the caller frees; NULL without memory. A type that has several
      * programs leaves this out, and builds them in `check`. */
     char *(*source)(ew_variant variant);
     /* Appends a launch's input to the empty record, and sets the rest of the launch. */
-    void (*encode)(ew_variant variant, const ew_request *requests, size_t count, ew_record *input,
-                   ew_launch *launch);
+    void (*encode)(ew_variant variant, const ew_flow_request *requests, size_t count,
+                   ew_record *input, ew_launch *launch);
     void (*decode)(ew_variant variant, const ew_launch *launch, const void *output, size_t count,
                    ew_answer *answers);
     /* Puts known questions to a device, through ew_device_verify. */
@@ -70,6 +70,6 @@ uint64_t ew_runtime_new_id(ew_runtime *runtime);
 
 /* Fails unless the device answers just as the CPU does. The evaluator has one part. */
 ew_status ew_device_verify(ew_open_device *device, const ew_evaluator *evaluator,
-                           const ew_request *requests, size_t count, ew_error *error);
+                           const ew_flow_request *requests, size_t count, ew_error *error);
 
 #endif

@@ -7,9 +7,9 @@
 #include "runtime/evaluator.h"
 
 /* Items `begin` up to `end` of a stream's present round. */
-typedef struct ew_span {
+typedef struct ew_flow_span {
     uint32_t stream, begin, end;
-} ew_span;
+} ew_flow_span;
 
 /* Calls for different streams, and for different items, may run at once. */
 typedef struct ew_flow {
@@ -18,7 +18,7 @@ typedef struct ew_flow {
     uint32_t streams;
     /* Ends a stream's round, if one is open, and opens the next. Returns its items; 0 ends it. */
     uint32_t (*advance)(void *context, uint32_t stream);
-    void (*describe)(void *context, uint32_t stream, uint32_t item, ew_request *request);
+    void (*describe)(void *context, uint32_t stream, uint32_t item, ew_flow_request *request);
     /* Called once an item, even if several workers evaluated it. */
     void (*deliver)(void *context, uint32_t stream, uint32_t item, const ew_answer *answer);
 } ew_flow;
@@ -34,7 +34,7 @@ ew_status ew_runtime_flow_on_devices(ew_runtime *runtime, const ew_flow *flow, e
 bool ew_runtime_may_choose(ew_runtime *runtime);
 
 /* Evaluates and delivers a span on this thread. Returns false without memory. */
-bool ew_flow_solve(const ew_flow *flow, ew_span span, ew_workspace *workspace);
+bool ew_flow_solve(const ew_flow *flow, ew_flow_span span, ew_workspace *workspace);
 
 /* A flow first waits for the devices that the user named. This waits a moment only, and returns
  * whether they are ready, for a caller that has more to do meanwhile. */

@@ -95,7 +95,7 @@ static ew_status compare_with_cpu(const ew_open_device *device, ew_workspace *wo
 }
 
 ew_status ew_device_verify(ew_open_device *device, const ew_evaluator *evaluator,
-                           const ew_request *requests, size_t count, ew_error *error) {
+                           const ew_flow_request *requests, size_t count, ew_error *error) {
     EW_TRY(
         device->info.type->upload(device->handle, evaluator->bytes, 0, evaluator->parts[0], error));
     EW_TRY(ew_device_reserve(device, 0, count, error));

@@ -5,7 +5,7 @@
 #include "runtime/evaluator.h"
 
 typedef struct ew_device_slot {
-    ew_request *requests;
+    ew_flow_request *requests;
     ew_answer *answers;
     size_t count, capacity;
     ew_record input;

@@ -34,18 +34,18 @@ static bool rests(const ew_policy *policy, size_t index) {
 }
 
 static bool counts(const ew_policy *policy, size_t index) {
-    const ew_standing *worker = &policy->workers[index];
-    return worker->able && ew_pace_is_known(&worker->pace) && !rests(policy, index);
+    const ew_worker_state *worker = &policy->workers[index];
+    return worker->able && ew_throughput_is_known(&worker->throughput) && !rests(policy, index);
 }
 
 /* Seconds until further items would start. A late device is taken to need as long again. */
 static double delay(const ew_policy *policy, size_t index, double now) {
-    const ew_standing *worker = &policy->workers[index];
+    const ew_worker_state *worker = &policy->workers[index];
     if (index == EW_CPU)
         return worker->chunks < worker->threads
                    ? 0
-                   : 0.5 * (double)worker->items * worker->pace.per_item / worker->threads;
-    return worker->pace.latency + (worker->chunks ? fabs(worker->due - now) : 0);
+                   : 0.5 * (double)worker->items * worker->throughput.per_item / worker->threads;
+    return worker->throughput.latency + (worker->chunks ? fabs(worker->due - now) : 0);
 }
 
 /* When the workers, but for `absent`, would end `items` if all ended together. */
@@ -54,12 +54,12 @@ static double common_end(const ew_policy *policy, size_t absent, double items, d
     size_t count = 0;
     double first_item = INFINITY;
     for (size_t i = 0; i < policy->count; i++) {
-        const ew_standing *worker = &policy->workers[i];
+        const ew_worker_state *worker = &policy->workers[i];
         if (i == absent || !counts(policy, i))
             continue;
         double start = delay(policy, i, now);
-        first_item = least(first_item, start + worker->pace.per_item);
-        lines[count++] = (ew_line){start, worker->pace.per_item / worker->threads};
+        first_item = least(first_item, start + worker->throughput.per_item);
+        lines[count++] = (ew_line){start, worker->throughput.per_item / worker->threads};
     }
     return count ? greatest(ew_lines_level(lines, count, items), first_item) : INFINITY;
 }
@@ -71,14 +71,14 @@ double ew_policy_seconds_without(const ew_policy *policy, size_t worker, uint64_
 
 /* The items that the worker would end together with the rest; 0 if even one would hold them up. */
 static double fair_share(const ew_policy *policy, size_t index, double ready, double now) {
-    const ew_standing *worker = &policy->workers[index];
+    const ew_worker_state *worker = &policy->workers[index];
     if (policy->count == 1)
         return ready;
     double start = delay(policy, index, now);
-    if (start + worker->pace.per_item > common_end(policy, index, ready, now))
+    if (start + worker->throughput.per_item > common_end(policy, index, ready, now))
         return 0;
     double end = common_end(policy, SIZE_MAX, ready, now);
-    return greatest(1, (end - start) * worker->threads / worker->pace.per_item + 0.5);
+    return greatest(1, (end - start) * worker->threads / worker->throughput.per_item + 0.5);
 }
 
 static double fixed_share(const ew_policy *policy, size_t index, double ready) {
@@ -88,38 +88,41 @@ static double fixed_share(const ew_policy *policy, size_t index, double ready) {
     return ceil(policy->workers[index].share * all) - (double)policy->workers[index].taken;
 }
 
-static double cpu_chunk(const ew_standing *cpu, double share) {
-    if (!ew_pace_is_known(&cpu->pace))
+static double cpu_chunk(const ew_worker_state *cpu, double share) {
+    if (!ew_throughput_is_known(&cpu->throughput))
         return 1;
-    double guided = share / (2 * cpu->threads) * cpu->pace.per_item;
+    double guided = share / (2 * cpu->threads) * cpu->throughput.per_item;
     return greatest(1, least(greatest(guided, SHORTEST_CPU_CHUNK), LONGEST_CPU_CHUNK) /
-                           cpu->pace.per_item);
+                           cpu->throughput.per_item);
 }
 
 /* Half of a large share is left for the other slot, so that transfers and breeding overlap. */
-static double device_chunk(const ew_standing *device, double share, bool whole) {
-    const ew_pace *pace = &device->pace;
-    if (!ew_pace_is_known(pace))
+static double device_chunk(const ew_worker_state *device, double share, bool whole) {
+    const ew_throughput *throughput = &device->throughput;
+    if (!ew_throughput_is_known(throughput))
         return device->chunks == 0;
-    double seconds = share * pace->per_item, worth = LATENCIES_WORTH_A_LAUNCH * pace->latency;
-    if (device->chunks > 0 && seconds < pace->latency)
+    double seconds = share * throughput->per_item,
+           worth = LATENCIES_WORTH_A_LAUNCH * throughput->latency;
+    if (device->chunks > 0 && seconds < throughput->latency)
         return 0;
     if (whole)
         return least(share, MOST_ITEMS_A_LAUNCH);
     seconds = least(device->chunks == 0 && seconds > 2 * worth ? seconds / 2 : seconds,
                     greatest(LONGEST_DEVICE_CHUNK, 4 * worth));
-    return greatest(1, least(least(seconds / pace->per_item + 0.5, MOST_GROWTH * pace->most_items),
-                             MOST_ITEMS_A_LAUNCH));
+    return greatest(
+        1, least(least(seconds / throughput->per_item + 0.5, MOST_GROWTH * throughput->most_items),
+                 MOST_ITEMS_A_LAUNCH));
 }
 
 /* A trial is taken back as soon as it would hold anything up, so it may be larger than is fair. It
  * must be: one item shows a device's latency, and not its rate. */
-static double trial_size(const ew_standing *device, double ready, double now) {
-    double patience = greatest(LEAST_PATIENCE_SECONDS, PATIENCE * device->pace.recent_seconds);
+static double trial_size(const ew_worker_state *device, double ready, double now) {
+    double patience =
+        greatest(LEAST_PATIENCE_SECONDS, PATIENCE * device->throughput.recent_seconds);
     if (device->chunks > 0 || now - device->due < patience)
         return 0;
-    return greatest(1, least(least(ready / 8, MOST_GROWTH * device->pace.most_items),
-                             LONGEST_DEVICE_CHUNK / device->pace.per_item));
+    return greatest(1, least(least(ready / 8, MOST_GROWTH * device->throughput.most_items),
+                             LONGEST_DEVICE_CHUNK / device->throughput.per_item));
 }
 
 static double reserved_for_others(const ew_policy *policy, size_t index) {
@@ -131,7 +134,7 @@ static double reserved_for_others(const ew_policy *policy, size_t index) {
 }
 
 uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, double now) {
-    const ew_standing *worker = &policy->workers[index];
+    const ew_worker_state *worker = &policy->workers[index];
     if (!worker->able || ready == 0)
         return 0;
     if (worker->owed && worker->chunks == 0)
@@ -142,7 +145,9 @@ uint64_t ew_policy_offer(const ew_policy *policy, size_t index, uint64_t ready, 
     if (policy->fixed) {
         share = fixed_share(policy, index, (double)ready);
     } else {
-        share = ew_pace_is_known(&worker->pace) ? fair_share(policy, index, (double)ready, now) : 1;
+        share = ew_throughput_is_known(&worker->throughput)
+                    ? fair_share(policy, index, (double)ready, now)
+                    : 1;
         if (share < 1 && index != EW_CPU)
             return (uint64_t)greatest(0, least(most, trial_size(worker, most, now)));
     }

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "runtime/backends/cpu/pool.h"
+#include "runtime/backends/mpi/world.h"
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
-#include "runtime/backends/mpi/world.h"
 #include "runtime/governor/governor.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
@@ -15,16 +15,16 @@ static const double WORTH_A_DEVICE_SECONDS = 2;
 struct ew_runtime {
     ew_pool *pool;
     ew_dispatcher *dispatcher;
-    ew_pilot *pilot; /* NULL without a plan */
-    ew_world *world; /* NULL unless it leads other ranks */
+    ew_governor *governor; /* NULL without a plan */
+    ew_world *world;       /* NULL unless it leads other ranks */
     uint64_t last_id;
-    atomic_bool may_scout; /* under `auto`, until the search for devices has begun */
-    bool scouting;
-    pthread_t scout;
+    atomic_bool may_discover; /* under `auto`, until the search for devices has begun */
+    bool discovering;
+    pthread_t discoverer;
 };
 
-static ew_status seat_workers(ew_dispatcher *dispatcher, const ew_device_list *list,
-                              ew_error *error) {
+static ew_status start_workers(ew_dispatcher *dispatcher, const ew_device_list *list,
+                               ew_error *error) {
     ew_policy *policy = &dispatcher->schedule.policy;
     policy->workers[EW_CPU].able = list->automatic || list->cpu;
     policy->workers[EW_CPU].owed = list->cpu;
@@ -44,7 +44,7 @@ static ew_status open_runtime(ew_runtime *runtime, const ew_runtime_options *opt
     ew_device_list list;
     EW_TRY(ew_device_list_read(options, &list, error));
     EW_TRY(ew_pool_new(options, &runtime->pool, error));
-    runtime->may_scout = list.automatic;
+    runtime->may_discover = list.automatic;
     runtime->dispatcher =
         ew_dispatcher_new((int)ew_runtime_width(runtime), ew_pool_may_spin(runtime->pool));
     if (!runtime->dispatcher)
@@ -52,7 +52,7 @@ static ew_status open_runtime(ew_runtime *runtime, const ew_runtime_options *opt
     EW_TRY(ew_dispatcher_set_watchdog(runtime->dispatcher, error));
     pthread_mutex_lock(&runtime->dispatcher->lock);
     runtime->dispatcher->skipped_devices = options->skipped_devices;
-    ew_status status = seat_workers(runtime->dispatcher, &list, error);
+    ew_status status = start_workers(runtime->dispatcher, &list, error);
     pthread_mutex_unlock(&runtime->dispatcher->lock);
     return status;
 }
@@ -69,15 +69,16 @@ ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime
 
 ew_status ew_runtime_plan(ew_runtime *runtime, const ew_planning *planning, ew_error *error) {
     ew_runtime_end_plan(runtime, NULL);
-    return ew_pilot_start(planning, runtime->pool, runtime->dispatcher, &runtime->pilot, error);
+    return ew_governor_start(planning, runtime->pool, runtime->dispatcher, &runtime->governor,
+                             error);
 }
 
 void ew_runtime_end_plan(ew_runtime *runtime, ew_plan_report *report) {
-    if (runtime->pilot)
-        ew_pilot_stop(runtime->pilot, report);
+    if (runtime->governor)
+        ew_governor_stop(runtime->governor, report);
     else if (report)
         *report = (ew_plan_report){0};
-    runtime->pilot = NULL;
+    runtime->governor = NULL;
 }
 
 bool ew_runtime_free(ew_runtime *runtime) {
@@ -85,8 +86,8 @@ bool ew_runtime_free(ew_runtime *runtime) {
     if (runtime)
         ew_runtime_end_plan(runtime, NULL);
     if (runtime && runtime->dispatcher) {
-        all_ended =
-            ew_device_workers_stop(runtime->dispatcher, runtime->scouting ? &runtime->scout : NULL);
+        all_ended = ew_device_workers_stop(runtime->dispatcher,
+                                           runtime->discovering ? &runtime->discoverer : NULL);
         pthread_mutex_lock(&runtime->dispatcher->lock);
         ew_dispatcher_leave(runtime->dispatcher);
     }
@@ -97,7 +98,7 @@ bool ew_runtime_free(ew_runtime *runtime) {
 }
 
 /* Loading drivers is slow, so the CPU works on meanwhile. */
-static void *scout(void *argument) {
+static void *discover(void *argument) {
     ew_dispatcher *dispatcher = argument;
     ew_device_info found[EW_MOST_DEVICES];
     size_t count = ew_devices_for_auto(found);
@@ -110,13 +111,14 @@ static void *scout(void *argument) {
 }
 
 static void expect(ew_runtime *runtime, double seconds, bool whole_search) {
-    ew_pilot_expect(runtime->pilot, seconds, whole_search);
-    if (seconds < WORTH_A_DEVICE_SECONDS || !runtime->may_scout ||
-        !atomic_exchange(&runtime->may_scout, false))
+    ew_governor_expect(runtime->governor, seconds, whole_search);
+    if (seconds < WORTH_A_DEVICE_SECONDS || !runtime->may_discover ||
+        !atomic_exchange(&runtime->may_discover, false))
         return;
     pthread_mutex_lock(&runtime->dispatcher->lock);
-    runtime->scouting = ew_thread_start(&runtime->scout, scout, runtime->dispatcher) == 0;
-    runtime->dispatcher->users += runtime->scouting;
+    runtime->discovering =
+        ew_thread_start(&runtime->discoverer, discover, runtime->dispatcher) == 0;
+    runtime->dispatcher->users += runtime->discovering;
     pthread_mutex_unlock(&runtime->dispatcher->lock);
 }
 
@@ -133,7 +135,7 @@ bool ew_runtime_may_choose(ew_runtime *runtime) {
     pthread_mutex_lock(&runtime->dispatcher->lock);
     bool unbound = policy->workers[EW_CPU].able && !policy->fixed;
     pthread_mutex_unlock(&runtime->dispatcher->lock);
-    return unbound && !runtime->pilot;
+    return unbound && !runtime->governor;
 }
 
 bool ew_runtime_await(ew_runtime *runtime, const ew_evaluator *evaluator) {
@@ -173,13 +175,14 @@ size_t ew_runtime_worker_count(const ew_runtime *runtime) {
 ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t worker) {
     if (worker == EW_CPU)
         return ew_pool_report(runtime->pool);
-    const ew_seat *seat = &runtime->dispatcher->seats[worker];
+    const ew_worker_slot *worker_slot = &runtime->dispatcher->worker_slots[worker];
     pthread_mutex_lock(&runtime->dispatcher->lock);
-    ew_worker_report report = {.id = seat->info.id,
-                               .name = seat->info.name,
-                               .evaluations = seat->evaluations,
-                               .startup_seconds = seat->startup_seconds,
-                               .failure = seat->failed ? seat->failure.message : NULL};
+    ew_worker_report report = {.id = worker_slot->info.id,
+                               .name = worker_slot->info.name,
+                               .evaluations = worker_slot->evaluations,
+                               .startup_seconds = worker_slot->startup_seconds,
+                               .failure =
+                                   worker_slot->failed ? worker_slot->failure.message : NULL};
     pthread_mutex_unlock(&runtime->dispatcher->lock);
     return report;
 }
@@ -193,9 +196,9 @@ size_t ew_runtime_width(const ew_runtime *runtime) {
 }
 
 static ew_status run_batch(ew_runtime *runtime, ew_batch batch, bool for_flow, ew_error *error) {
-    ew_pilot_enter(runtime->pilot);
+    ew_governor_enter(runtime->governor);
     ew_status status = ew_pool_run(runtime->pool, &batch, error);
-    ew_pilot_leave(runtime->pilot, for_flow);
+    ew_governor_leave(runtime->governor, for_flow);
     return status;
 }
 
@@ -217,7 +220,7 @@ static ew_status run_flow(ew_runtime *runtime, const ew_flow *flow, bool spare_c
     ew_dispatcher_begin(runtime->dispatcher, flow, spare_cpu);
     while (!ew_dispatcher_await(runtime->dispatcher))
         continue;
-    while (ew_dispatcher_reseat(runtime->dispatcher))
+    while (ew_dispatcher_resume(runtime->dispatcher))
         run_batch(runtime, (ew_batch){&serve_job, runtime, ew_runtime_width(runtime), 0}, true,
                   NULL);
     return ew_dispatcher_end(runtime->dispatcher, error);

@@ -8,7 +8,7 @@
 /* Taking work back wastes it, so it must be clearly worth it. */
 static const double RESCUE_FACTOR = 1.25, RESCUE_SECONDS = 50e-6;
 
-static ew_span *span_at(const ew_span_queue *queue, size_t place) {
+static ew_flow_span *span_at(const ew_span_queue *queue, size_t place) {
     return &queue->spans[(queue->first + place) & (queue->capacity - 1)];
 }
 
@@ -16,7 +16,7 @@ static bool make_room(ew_schedule *schedule, ew_span_queue *queue) {
     if (queue->count < queue->capacity)
         return true;
     size_t capacity = ew_max(16, 2 * queue->capacity);
-    ew_span *spans = ew_allocate(capacity, sizeof *spans);
+    ew_flow_span *spans = ew_allocate(capacity, sizeof *spans);
     schedule->out_of_memory |= !spans;
     if (!spans)
         return false;
@@ -27,12 +27,12 @@ static bool make_room(ew_schedule *schedule, ew_span_queue *queue) {
     return true;
 }
 
-static void push_last(ew_schedule *schedule, ew_span_queue *queue, ew_span span) {
+static void push_last(ew_schedule *schedule, ew_span_queue *queue, ew_flow_span span) {
     if (make_room(schedule, queue))
         *span_at(queue, queue->count++) = span;
 }
 
-static void push_first(ew_schedule *schedule, ew_span_queue *queue, ew_span span) {
+static void push_first(ew_schedule *schedule, ew_span_queue *queue, ew_flow_span span) {
     if (!make_room(schedule, queue))
         return;
     queue->first--;
@@ -41,8 +41,8 @@ static void push_first(ew_schedule *schedule, ew_span_queue *queue, ew_span span
 }
 
 /* Up to `most` items of the first span. */
-static ew_span pop(ew_span_queue *queue, uint64_t most) {
-    ew_span *first = span_at(queue, 0), taken = *first;
+static ew_flow_span pop(ew_span_queue *queue, uint64_t most) {
+    ew_flow_span *first = span_at(queue, 0), taken = *first;
     first->begin = taken.end = (uint32_t)ew_min(taken.end, taken.begin + most);
     if (first->begin == first->end) {
         queue->first++;
@@ -59,7 +59,7 @@ void ew_schedule_start(ew_schedule *schedule, uint32_t streams) {
     schedule->ready_items = 0;
     schedule->running = streams;
     for (uint32_t stream = 0; stream < streams; stream++)
-        push_last(schedule, &schedule->to_advance, (ew_span){.stream = stream});
+        push_last(schedule, &schedule->to_advance, (ew_flow_span){.stream = stream});
 }
 
 void ew_schedule_free(ew_schedule *schedule) {
@@ -82,48 +82,48 @@ void ew_schedule_open_round(ew_schedule *schedule, uint32_t stream, uint32_t ite
     schedule->outstanding[stream] = items;
     schedule->ready_items += items;
     if (items)
-        push_last(schedule, &schedule->ready, (ew_span){stream, 0, items});
+        push_last(schedule, &schedule->ready, (ew_flow_span){stream, 0, items});
     else
         schedule->running--;
 }
 
-static void hand_out(ew_schedule *schedule, ew_standing *worker, uint64_t items) {
+static void assign(ew_schedule *schedule, ew_worker_state *worker, uint64_t items) {
     schedule->ready_items -= items;
     worker->chunks++;
     worker->items += items;
     worker->taken += items;
 }
 
-static void hand_in(ew_standing *worker, uint64_t items) {
+static void unassign(ew_worker_state *worker, uint64_t items) {
     worker->chunks--;
     worker->items -= items;
 }
 
-static void complete(ew_schedule *schedule, ew_span span) {
+static void complete(ew_schedule *schedule, ew_flow_span span) {
     schedule->outstanding[span.stream] -= span.end - span.begin;
     if (schedule->outstanding[span.stream] == 0)
-        push_last(schedule, &schedule->to_advance, (ew_span){.stream = span.stream});
+        push_last(schedule, &schedule->to_advance, (ew_flow_span){.stream = span.stream});
 }
 
-bool ew_schedule_take_span(ew_schedule *schedule, double now, ew_span *span) {
+bool ew_schedule_take_span(ew_schedule *schedule, double now, ew_flow_span *span) {
     uint64_t items = ew_policy_offer(&schedule->policy, EW_CPU, schedule->ready_items, now);
     if (items == 0 || schedule->out_of_memory)
         return false;
     *span = pop(&schedule->ready, items);
-    hand_out(schedule, &schedule->policy.workers[EW_CPU], span->end - span->begin);
+    assign(schedule, &schedule->policy.workers[EW_CPU], span->end - span->begin);
     return true;
 }
 
-void ew_schedule_end_span(ew_schedule *schedule, ew_span span, double seconds) {
-    ew_standing *cpu = &schedule->policy.workers[EW_CPU];
-    hand_in(cpu, span.end - span.begin);
+void ew_schedule_end_span(ew_schedule *schedule, ew_flow_span span, double seconds) {
+    ew_worker_state *cpu = &schedule->policy.workers[EW_CPU];
+    unassign(cpu, span.end - span.begin);
     cpu->owed = false;
-    ew_pace_learn_rate(&cpu->pace, span.end - span.begin, seconds);
+    ew_throughput_learn_rate(&cpu->throughput, span.end - span.begin, seconds);
     complete(schedule, span);
 }
 
 bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, double now) {
-    ew_standing *device = &schedule->policy.workers[worker];
+    ew_worker_state *device = &schedule->policy.workers[worker];
     ew_chunk *chunk = &schedule->chunks[worker][slot];
     uint64_t wanted = ew_policy_offer(&schedule->policy, worker, schedule->ready_items, now);
     if (wanted == 0 || schedule->out_of_memory)
@@ -131,32 +131,33 @@ bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, doub
     chunk->spans.count = chunk->items = 0;
     while (chunk->items < wanted) {
         /* A stream that one worker has whole waits for no other. */
-        const ew_span *next = span_at(&schedule->ready, 0);
+        const ew_flow_span *next = span_at(&schedule->ready, 0);
         if (chunk->spans.count >= 2 && chunk->items + (next->end - next->begin) > wanted)
             break;
-        ew_span span = pop(&schedule->ready, wanted - chunk->items);
+        ew_flow_span span = pop(&schedule->ready, wanted - chunk->items);
         push_last(schedule, &chunk->spans, span);
         chunk->items += span.end - span.begin;
     }
     chunk->state = EW_CHUNK_HELD;
     device->busy_since = device->chunks ? device->busy_since : now;
-    chunk->expected = ew_pace_is_known(&device->pace)
-                          ? ew_pace_seconds(&device->pace, (double)chunk->items)
+    chunk->expected = ew_throughput_is_known(&device->throughput)
+                          ? ew_throughput_seconds(&device->throughput, (double)chunk->items)
                           : INFINITY;
     device->due = fmax(now, device->chunks ? device->due : 0) + chunk->expected;
-    hand_out(schedule, device, chunk->items);
+    assign(schedule, device, chunk->items);
     return true;
 }
 
-bool ew_schedule_land_chunk(ew_schedule *schedule, size_t worker, int slot, double now) {
-    ew_standing *device = &schedule->policy.workers[worker];
+bool ew_schedule_receive_chunk(ew_schedule *schedule, size_t worker, int slot, double now) {
+    ew_worker_state *device = &schedule->policy.workers[worker];
     ew_chunk *chunk = &schedule->chunks[worker][slot];
-    ew_pace_learn(&device->pace, (double)chunk->items, now - device->busy_since);
+    ew_throughput_learn(&device->throughput, (double)chunk->items, now - device->busy_since);
     device->busy_seconds += now - device->busy_since;
     device->busy_since = now;
-    hand_in(device, chunk->items);
+    unassign(device, chunk->items);
     device->due =
-        now + (device->chunks ? ew_pace_seconds(&device->pace, (double)device->items) : 0);
+        now +
+        (device->chunks ? ew_throughput_seconds(&device->throughput, (double)device->items) : 0);
     bool wanted = chunk->state != EW_CHUNK_REVOKED;
     chunk->state = wanted ? EW_CHUNK_HELD : EW_CHUNK_FREE;
     return wanted;
@@ -186,7 +187,7 @@ void ew_schedule_revoke(ew_schedule *schedule, size_t worker) {
 double ew_schedule_rescue(ew_schedule *schedule, double now) {
     double next_look = INFINITY;
     for (size_t worker = EW_CPU + 1; worker < schedule->policy.count; worker++) {
-        const ew_standing *device = &schedule->policy.workers[worker];
+        const ew_worker_state *device = &schedule->policy.workers[worker];
         if (!device->able || device->chunks == 0 || device->owed || schedule->policy.fixed)
             continue;
         double redo =

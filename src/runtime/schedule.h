@@ -8,7 +8,7 @@
 
 /* A ring that grows. */
 typedef struct ew_span_queue {
-    ew_span *spans;
+    ew_flow_span *spans;
     size_t capacity, first, count;
 } ew_span_queue;
 
@@ -38,20 +38,20 @@ typedef struct ew_schedule {
     bool out_of_memory;
 } ew_schedule;
 
-/* Begins a flow. Paces carry over, as do chunks that were revoked and have not returned. */
+/* Begins a flow. Throughputs carry over, as do chunks that were revoked and have not returned. */
 void ew_schedule_start(ew_schedule *schedule, uint32_t streams);
 void ew_schedule_free(ew_schedule *schedule);
 
 /* For CPU threads. */
 bool ew_schedule_next_stream(ew_schedule *schedule, uint32_t *stream);
 void ew_schedule_open_round(ew_schedule *schedule, uint32_t stream, uint32_t items);
-bool ew_schedule_take_span(ew_schedule *schedule, double now, ew_span *span);
-void ew_schedule_end_span(ew_schedule *schedule, ew_span span, double seconds);
+bool ew_schedule_take_span(ew_schedule *schedule, double now, ew_flow_span *span);
+void ew_schedule_end_span(ew_schedule *schedule, ew_flow_span span, double seconds);
 
 /* For a device. A chunk that was taken is HELD, and its worker sets it FLYING. */
 bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, double now);
 /* The device has answered. Returns false if that was too late; else the chunk is HELD again. */
-bool ew_schedule_land_chunk(ew_schedule *schedule, size_t worker, int slot, double now);
+bool ew_schedule_receive_chunk(ew_schedule *schedule, size_t worker, int slot, double now);
 void ew_schedule_end_chunk(ew_schedule *schedule, size_t worker, int slot);
 /* Gives all the worker's items to the others; it is not able until its chunks are back. */
 void ew_schedule_revoke(ew_schedule *schedule, size_t worker);

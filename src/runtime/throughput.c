@@ -4,7 +4,7 @@ static const double USUAL_WEIGHT = 0.2;
 /* A time off by more than this factor is more likely a change than noise, and weighs more. */
 static const double SURPRISE = 2, SURPRISE_WEIGHT = 0.6;
 /* Two sizes closer than this factor say nothing about the latency. */
-static const double LEAST_SPREAD = 3;
+static const double LEAST_SIZE_RATIO = 3;
 /* However flat the times look, items are never taken to be free. */
 static const double MOST_LATENCY_SHARE = 15.0 / 16;
 static const double SHORTEST_SECONDS = 1e-9;
@@ -13,34 +13,37 @@ static void blend(double *mean, double value, double weight) {
     *mean += weight * (value - *mean);
 }
 
-static void learn_recent(ew_pace *pace, double items, double seconds) {
-    double expected = ew_pace_seconds(pace, items), weight = USUAL_WEIGHT;
-    if (!ew_pace_is_known(pace))
+static void learn_recent(ew_throughput *throughput, double items, double seconds) {
+    double expected = ew_throughput_seconds(throughput, items), weight = USUAL_WEIGHT;
+    if (!ew_throughput_is_known(throughput))
         weight = 1;
     else if (seconds > SURPRISE * expected || expected > SURPRISE * seconds)
         weight = SURPRISE_WEIGHT;
-    blend(&pace->recent_items, items, weight);
-    blend(&pace->recent_seconds, seconds + SHORTEST_SECONDS, weight);
-    pace->most_items = items > pace->most_items ? items : pace->most_items;
+    blend(&throughput->recent_items, items, weight);
+    blend(&throughput->recent_seconds, seconds + SHORTEST_SECONDS, weight);
+    throughput->most_items = items > throughput->most_items ? items : throughput->most_items;
 }
 
-void ew_pace_learn_rate(ew_pace *pace, double items, double seconds) {
-    learn_recent(pace, items, seconds);
-    pace->per_item = pace->recent_seconds / pace->recent_items;
+void ew_throughput_learn_rate(ew_throughput *throughput, double items, double seconds) {
+    learn_recent(throughput, items, seconds);
+    throughput->per_item = throughput->recent_seconds / throughput->recent_items;
 }
 
-void ew_pace_learn(ew_pace *pace, double items, double seconds) {
-    if (!ew_pace_is_known(pace) || items <= 2 * pace->small_items) {
-        double weight = ew_pace_is_known(pace) ? SURPRISE_WEIGHT : 1;
-        blend(&pace->small_items, items, weight);
-        blend(&pace->small_seconds, seconds, weight);
+void ew_throughput_learn(ew_throughput *throughput, double items, double seconds) {
+    if (!ew_throughput_is_known(throughput) || items <= 2 * throughput->small_items) {
+        double weight = ew_throughput_is_known(throughput) ? SURPRISE_WEIGHT : 1;
+        blend(&throughput->small_items, items, weight);
+        blend(&throughput->small_seconds, seconds, weight);
     }
-    learn_recent(pace, items, seconds);
-    if (pace->recent_items >= LEAST_SPREAD * pace->small_items)
-        pace->latency =
-            (pace->small_seconds * pace->recent_items - pace->recent_seconds * pace->small_items) /
-            (pace->recent_items - pace->small_items);
-    double most = MOST_LATENCY_SHARE * pace->recent_seconds;
-    pace->latency = pace->latency < 0 ? 0 : pace->latency > most ? most : pace->latency;
-    pace->per_item = (pace->recent_seconds - pace->latency) / pace->recent_items;
+    learn_recent(throughput, items, seconds);
+    if (throughput->recent_items >= LEAST_SIZE_RATIO * throughput->small_items)
+        throughput->latency = (throughput->small_seconds * throughput->recent_items -
+                               throughput->recent_seconds * throughput->small_items) /
+                              (throughput->recent_items - throughput->small_items);
+    double most = MOST_LATENCY_SHARE * throughput->recent_seconds;
+    throughput->latency = throughput->latency < 0      ? 0
+                          : throughput->latency > most ? most
+                                                       : throughput->latency;
+    throughput->per_item =
+        (throughput->recent_seconds - throughput->latency) / throughput->recent_items;
 }

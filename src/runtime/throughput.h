@@ -5,25 +5,25 @@
 #include <stdbool.h>
 
 /* Zero is a worker that was never timed. */
-typedef struct ew_pace {
+typedef struct ew_throughput {
     double latency, per_item;
     /* The line goes through two running means: of the smallest chunks, and of the latest. */
     double small_items, small_seconds;
     double recent_items, recent_seconds;
     double most_items; /* of any chunk so far */
-} ew_pace;
+} ew_throughput;
 
-void ew_pace_learn(ew_pace *pace, double items, double seconds);
+void ew_throughput_learn(ew_throughput *throughput, double items, double seconds);
 
 /* For a worker known to have no latency. */
-void ew_pace_learn_rate(ew_pace *pace, double items, double seconds);
+void ew_throughput_learn_rate(ew_throughput *throughput, double items, double seconds);
 
-static inline bool ew_pace_is_known(const ew_pace *pace) {
-    return pace->most_items > 0;
+static inline bool ew_throughput_is_known(const ew_throughput *throughput) {
+    return throughput->most_items > 0;
 }
 
-static inline double ew_pace_seconds(const ew_pace *pace, double items) {
-    return pace->latency + items * pace->per_item;
+static inline double ew_throughput_seconds(const ew_throughput *throughput, double items) {
+    return throughput->latency + items * throughput->per_item;
 }
 
 #endif

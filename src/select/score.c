@@ -24,7 +24,7 @@ static uint32_t advance(void *context, uint32_t stream) {
     return work->opened ? (uint32_t)work->count : 0;
 }
 
-static void describe(void *context, uint32_t stream, uint32_t item, ew_request *request) {
+static void describe(void *context, uint32_t stream, uint32_t item, ew_flow_request *request) {
     (void)stream;
     const scorer *work = context;
     const size_t *start = &work->starts[item];
@@ -44,7 +44,8 @@ static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answ
 }
 
 static bool solve_one(void *context, size_t index, ew_workspace *workspace) {
-    return ew_flow_solve(context, (ew_span){0, (uint32_t)index, (uint32_t)index + 1}, workspace);
+    return ew_flow_solve(context, (ew_flow_span){0, (uint32_t)index, (uint32_t)index + 1},
+                         workspace);
 }
 
 static ew_status run_flow(ew_runtime *runtime, scorer *work, ew_error *error) {

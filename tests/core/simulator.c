@@ -13,7 +13,7 @@ static const double BREEDING_SECONDS = 16e-6;
 
 typedef struct thread {
     double started, done; /* 0 while idle */
-    ew_span span;         /* empty while breeding */
+    ew_flow_span span;    /* empty while breeding */
 } thread;
 
 typedef struct device {
@@ -70,7 +70,7 @@ static bool move_device(world *all, size_t worker) {
     ew_schedule *schedule = &all->schedule;
     device *own = &all->devices[worker];
     if (own->flying && own->done[own->oldest] <= all->now) {
-        if (ew_schedule_land_chunk(schedule, worker, own->oldest, all->now)) {
+        if (ew_schedule_receive_chunk(schedule, worker, own->oldest, all->now)) {
             all->delivered += schedule->chunks[worker][own->oldest].items;
             ew_schedule_end_chunk(schedule, worker, own->oldest);
         }
@@ -129,7 +129,7 @@ simulated_rates simulate(const scenario *plan) {
     ew_policy *policy = &all->schedule.policy;
     for (size_t worker = 0; worker < MOST_SIMULATED; worker++) {
         bool scores = plan->workers[worker].per_item > 0;
-        policy->workers[worker] = (ew_standing){
+        policy->workers[worker] = (ew_worker_state){
             .threads = worker == EW_CPU ? plan->threads : 1, .able = scores, .owed = scores};
         policy->count = scores ? worker + 1 : policy->count;
     }

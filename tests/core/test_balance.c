@@ -61,19 +61,19 @@ TEST(a_worker_with_a_long_latency_holds_nothing_up) {
         0.7);
 }
 
-TEST(a_pace_learns_latency_and_rate) {
-    ew_pace pace = {0};
+TEST(a_throughput_learns_latency_and_rate) {
+    ew_throughput throughput = {0};
     for (int items = 1; items < 5000; items *= 2)
-        ew_pace_learn(&pace, items, 1e-3 + items * 1e-5);
-    assert_float_equal(pace.latency, 1e-3, 1e-6);
-    assert_float_equal(pace.per_item, 1e-5, 1e-8);
+        ew_throughput_learn(&throughput, items, 1e-3 + items * 1e-5);
+    assert_float_equal(throughput.latency, 1e-3, 1e-6);
+    assert_float_equal(throughput.per_item, 1e-5, 1e-8);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workers_together_reach_the_sum_of_their_speeds),
         cmocka_unit_test(a_worker_with_a_long_latency_holds_nothing_up),
-        cmocka_unit_test(a_pace_learns_latency_and_rate),
+        cmocka_unit_test(a_throughput_learns_latency_and_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,8 +5,8 @@
 
 #include "runtime/backends/cuda/api.h"
 #include "runtime/backends/cuda/compiler.h"
-#include "runtime/device.h"
 #include "runtime/backends/opencl/api.h"
+#include "runtime/device.h"
 #include "tests/devices/support.h"
 
 #define SAME_VALUE(name, value) _Static_assert((long long)(name) == (value), #name);

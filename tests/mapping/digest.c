@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "evolve/method.h"
+#include "evolve/algorithm.h"
 #include "optimize/objectives/objective.h"
 
-static uint64_t search(const ew_objective *objective, const ew_method *method,
+static uint64_t search(const ew_objective *objective, const ew_algorithm *method,
                        ew_workspace *workspace) {
     const ew_objective_facts *facts = &objective->facts;
     ew_space space = {facts->variables, facts->objectives, 0, facts->lower, facts->upper, NULL};
@@ -32,7 +32,7 @@ static uint64_t search(const ew_objective *objective, const ew_method *method,
 
 /* LSGO takes part if a second argument names its data. */
 int main(int count, char **arguments) {
-    const ew_method *const methods[] = {&ew_pso_method, &ew_cso_method, &ew_de_method};
+    const ew_algorithm *const methods[] = {&ew_pso_algorithm, &ew_cso_algorithm, &ew_de_algorithm};
     ew_workspace workspace = {0};
     if (count < 2 || ew_isa_choose(arguments[1], &workspace.isa, NULL) != EW_OK)
         return 2;

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     size_t length = strlen(text);
     ew_drop_includes("fuzz", text, &error);
     const char *cursor = text;
-    for (ew_word word; ew_next_word(&cursor, &word);)
+    for (ew_source_word word; ew_next_word(&cursor, &word);)
         if (!*word.text)
             abort();
     if (cursor != text + length || ew_unclosed_line(text) > length)

@@ -101,7 +101,7 @@ void make_space(made_space *made, const ew_objective *objective, bool awkward) {
 
 uint64_t state_hash(const ew_swarm *swarm) {
     ew_record record = {0};
-    ew_de_method.transfer((void *)swarm, &record);
+    ew_de_algorithm.transfer((void *)swarm, &record);
     assert_false(record.failed);
     uint64_t hash = ew_hash(0, record.bytes, record.size);
     ew_record_free(&record);

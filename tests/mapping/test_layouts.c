@@ -26,14 +26,14 @@ static ew_device_info info;
 static int every;
 
 typedef struct bench {
-    ew_mission *mission;
+    ew_device_context *context;
     ew_evaluator evaluator;
     ew_open_device device;
     ew_workspace workspace;
     ew_error error;
 } bench;
 
-static int list_layouts(const ew_algorithm_graph *algorithm, int first, ew_layout *layouts) {
+static int list_layouts(const ew_algorithm_graph *algorithm, int first, ew_launch_layout *layouts) {
     ew_device_graph device = ew_graph_of_device(&info);
     int feasible = 0, count = 0;
     for (int index = 0; index < EW_LAYOUTS; index++)
@@ -43,7 +43,7 @@ static int list_layouts(const ew_algorithm_graph *algorithm, int first, ew_layou
     return count;
 }
 
-static ew_launch_draft draft_of(bench *own, const ew_request *requests, size_t count) {
+static ew_launch_draft draft_of(bench *own, const ew_flow_request *requests, size_t count) {
     MUST(ew_device_reserve(&own->device, 0, count, &own->error), own->error);
     ew_device_slot *slot = ew_device_clear_slot(&own->device, 0);
     return ew_draft_launch(requests, count, &slot->input, &slot->launch);
@@ -61,53 +61,56 @@ static const ew_answer *launch(bench *own) {
 static void compare_islands(bench *own, int rule, uint32_t population) {
     ew_swarm *swarms[2][ISLANDS];
     for (int i = 0; i < 2 * ISLANDS; i++) {
-        ew_swarm *swarm = ew_mission_sample(own->mission, rule, population, own->workspace.isa);
-        swarm->flock->island = i % ISLANDS;
-        swarm->flock->target = i % ISLANDS == 2 ? INFINITY : NAN;
+        ew_swarm *swarm =
+            ew_device_context_sample(own->context, rule, population, own->workspace.isa);
+        swarm->population->island = i % ISLANDS;
+        swarm->population->target = i % ISLANDS == 2 ? INFINITY : NAN;
         swarms[i / ISLANDS][i % ISLANDS] = swarm;
     }
-    ew_workload workload = {rule, ISLANDS, population, swarms[0][0]->bytes / sizeof(double)};
-    ew_algorithm_graph algorithm = ew_graph_of_algorithm(own->mission->objective, workload);
-    ew_layout layouts[EW_LAYOUTS];
+    ew_mapping_workload workload = {rule, ISLANDS, population,
+                                    swarms[0][0]->bytes / sizeof(double)};
+    ew_algorithm_graph algorithm = ew_graph_of_algorithm(own->context->objective, workload);
+    ew_launch_layout layouts[EW_LAYOUTS];
     uint32_t steps = 2 * (uint32_t)list_layouts(&algorithm, rule, layouts);
     assert_true(steps > 0);
-    ew_request requests[2][ISLANDS];
+    ew_flow_request requests[2][ISLANDS];
     for (int i = 0; i < 2 * ISLANDS; i++)
-        ew_errand_ask(&requests[i / ISLANDS][i % ISLANDS],
-                      (ew_errand){own->mission, swarms[i / ISLANDS][i % ISLANDS], NULL,
-                                  steps - (i % ISLANDS == 1)});
+        ew_work_item_ask(&requests[i / ISLANDS][i % ISLANDS],
+                         (ew_work_item){own->context, swarms[i / ISLANDS][i % ISLANDS], NULL,
+                                        steps - (i % ISLANDS == 1)});
     ew_launch_draft draft = draft_of(own, requests[0], ISLANDS);
     for (uint32_t step = 0; step < steps; step += 2)
-        ew_draft_add(&draft, layouts[step / 2], (ew_stretch){0, ISLANDS, step, 2}, 1e-3);
+        ew_draft_add(&draft, layouts[step / 2], (ew_launch_range){0, ISLANDS, step, 2}, 1e-3);
     const ew_answer *answers = launch(own);
     for (int i = 0; i < ISLANDS; i++) {
         ew_answer known;
-        ew_errand_deliver(ew_errand_in(&requests[0][i]), &answers[i]);
+        ew_work_item_deliver(ew_work_item_in(&requests[0][i]), &answers[i]);
         assert_true(own->evaluator.type->solve(&requests[1][i], &own->workspace, &known));
         assert_int_equal(answers[i].bulk.evaluations, known.bulk.evaluations);
         assert_int_equal(state_hash(swarms[0][i]), state_hash(swarms[1][i]));
-        ew_de_method.destroy(swarms[0][i]);
-        ew_de_method.destroy(swarms[1][i]);
+        ew_de_algorithm.destroy(swarms[0][i]);
+        ew_de_algorithm.destroy(swarms[1][i]);
     }
 }
 
 static void compare_points(bench *own) {
     enum { EACH = 5, MOST = EACH * EW_LAYOUTS };
-    const ew_space *space = &own->mission->space;
+    const ew_space *space = &own->context->space;
     ew_algorithm_graph algorithm = ew_graph_of_algorithm(
-        own->mission->objective, (ew_workload){EW_ONLY_POINTS, 1, EACH, space->variables});
-    ew_layout layouts[EW_LAYOUTS];
+        own->context->objective, (ew_mapping_workload){EW_ONLY_POINTS, 1, EACH, space->variables});
+    ew_launch_layout layouts[EW_LAYOUTS];
     uint32_t count = EACH * (uint32_t)list_layouts(&algorithm, 1, layouts);
     assert_true(count > 0);
-    ew_swarm *swarm = ew_mission_sample(own->mission, EW_RULE_DE, count, own->workspace.isa);
-    ew_request requests[MOST];
+    ew_swarm *swarm = ew_device_context_sample(own->context, EW_RULE_DE, count, own->workspace.isa);
+    ew_flow_request requests[MOST];
     double known[3];
     for (uint32_t i = 0; i < count; i++)
-        ew_errand_ask(&requests[i],
-                      (ew_errand){own->mission, ew_row(swarm->flock, EW_TRIALS, (int)i), known, 0});
+        ew_work_item_ask(
+            &requests[i],
+            (ew_work_item){own->context, ew_row(swarm->population, EW_TRIALS, (int)i), known, 0});
     ew_launch_draft draft = draft_of(own, requests, count);
     for (uint32_t first = 0; first < count; first += EACH)
-        ew_draft_add(&draft, layouts[first / EACH], (ew_stretch){first, EACH, 0, 1}, 1);
+        ew_draft_add(&draft, layouts[first / EACH], (ew_launch_range){first, EACH, 0, 1}, 1);
     const ew_answer *answers = launch(own);
     for (uint32_t i = 0; i < count; i++) {
         assert_true(own->evaluator.type->solve(&requests[i], &own->workspace, &(ew_answer){{0}}));
@@ -116,7 +119,7 @@ static void compare_points(bench *own) {
             assert_true(found == known[k] || (isnan(found) && isnan(known[k])));
         }
     }
-    ew_de_method.destroy(swarm);
+    ew_de_algorithm.destroy(swarm);
 }
 
 static void every_mapping_gives_the_same_bits(void **state) {
@@ -128,10 +131,10 @@ static void every_mapping_gives_the_same_bits(void **state) {
                                   : problem_named(name, every > 1 ? 5 : 35);
     made_space made;
     make_space(&made, objective, true);
-    bench own = {.mission = ew_mission_new(objective, &made.space, EW_TUNE_FREELY),
+    bench own = {.context = ew_device_context_new(objective, &made.space, EW_TUNE_FREELY),
                  .device.info = info};
     ew_objective_free(objective);
-    own.evaluator = ew_mission_evaluator(own.mission, 1, 0);
+    own.evaluator = ew_device_context_evaluator(own.context, 1, 0);
     ew_isa_choose(NULL, &own.workspace.isa, NULL);
     MUST(info.type->open(&info, &own.device.handle, &own.error), own.error);
     MUST(ew_device_load(&own.device, own.evaluator.type, own.evaluator.variant, &own.error),
@@ -143,7 +146,7 @@ static void every_mapping_gives_the_same_bits(void **state) {
     if (!large && made.space.objectives == 1 && every == 1)
         compare_islands(&own, EW_RULE_CSO, 131); /* large enough to use the centre */
     ew_device_close(&own.device);
-    ew_mission_release(own.mission);
+    ew_device_context_release(own.context);
     free(own.workspace.scratch);
 }
 

@@ -5,7 +5,8 @@
 #include "optimize/mapping/mapper.h"
 #include "tests/mapping/support.h"
 
-static const ew_method *const methods[] = {&ew_pso_method, &ew_cso_method, &ew_de_method};
+static const ew_algorithm *const methods[] = {&ew_pso_algorithm, &ew_cso_algorithm,
+                                              &ew_de_algorithm};
 enum { METHODS = 3, POINTS = 4 };
 
 static bool is_usable(ew_isa isa) {
@@ -18,8 +19,8 @@ static ew_swarm *sample_points(const ew_objective *objective, double *outputs) {
     made_space made;
     make_space(&made, objective, false);
     ew_island_plan plan = {.space = &made.space, .population = POINTS};
-    ew_swarm *swarm = ew_de_method.create(&plan, EW_ISA_PLAIN);
-    ew_trials trials = ew_de_method.propose(swarm);
+    ew_swarm *swarm = ew_de_algorithm.create(&plan, EW_ISA_PLAIN);
+    ew_trials trials = ew_de_algorithm.propose(swarm);
     for (ew_isa isa = 0; isa < EW_ISA_COUNT; isa++) {
         double found[3 * POINTS];
         ew_workspace workspace = {.isa = is_usable(isa) ? isa : EW_ISA_PLAIN};
@@ -37,7 +38,7 @@ TEST(every_instruction_set_gives_a_problem_the_same_bits) {
         for (uint32_t variables = 3; variables < 80; variables += 15) {
             ew_objective *objective = problem_named(ew_problem_name(i), variables);
             double outputs[3 * POINTS];
-            ew_de_method.destroy(sample_points(objective, outputs));
+            ew_de_algorithm.destroy(sample_points(objective, outputs));
             ew_objective_free(objective);
         }
     }
@@ -52,15 +53,15 @@ TEST(lsgo_on_made_data_agrees_with_its_definition) {
         ew_swarm *swarm = sample_points(objective, values);
         for (int i = 0; i < POINTS; i++)
             assert_true(
-                fabs(values[i] / plain_lsgo_value(&plain, ew_row(swarm->flock, EW_TRIALS, i)) - 1) <
-                1e-9);
-        ew_de_method.destroy(swarm);
+                fabs(values[i] / plain_lsgo_value(&plain, ew_row(swarm->population, EW_TRIALS, i)) -
+                     1) < 1e-9);
+        ew_de_algorithm.destroy(swarm);
         ew_objective_free(objective);
     }
 }
 
 /* As the engine does for any function, with its own statement of the rule for outcomes. */
-static uint32_t step(const ew_method *method, void *island, const ew_objective *objective,
+static uint32_t step(const ew_algorithm *method, void *island, const ew_objective *objective,
                      const ew_space *space) {
     ew_trials trials = method->propose(island);
     for (uint32_t i = 0; i < trials.count; i++) {
@@ -96,7 +97,7 @@ static void advance(const ew_objective *objective, const ew_space *space, const 
     ew_runtime_free(runtime);
 }
 
-static void compare_routes(const ew_method *method, const ew_objective *objective,
+static void compare_routes(const ew_algorithm *method, const ew_objective *objective,
                            uint32_t population, const char *mapping) {
     made_space made;
     make_space(&made, objective, true);

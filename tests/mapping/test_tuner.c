@@ -23,8 +23,8 @@ static ew_tuning_table *table_for(ew_tuner *tuner, uint32_t variables, uint32_t 
                                   uint32_t population) {
     ew_objective *objective = problem_named("rastrigin", variables);
     size_t doubles = 200 + population * (8 + 3 * ew_swarm_stride(variables));
-    int index =
-        ew_tuner_table(tuner, objective, (ew_workload){EW_RULE_PSO, islands, population, doubles});
+    int index = ew_tuner_table(tuner, objective,
+                               (ew_mapping_workload){EW_RULE_PSO, islands, population, doubles});
     ew_objective_free(objective);
     return tuner->tables[index];
 }
@@ -44,7 +44,7 @@ TEST(the_model_knows_the_classic_trade_offs) {
 
     const ew_tuning_table *crowd = table_for(tuner, 2, 1, 1000000);
     assert_int_equal(ew_layout_at(crowd->best).team, 1);
-    ew_layout of_many = ew_layout_at(table_for(tuner, 10, 256, 32)->best);
+    ew_launch_layout of_many = ew_layout_at(table_for(tuner, 10, 256, 32)->best);
     assert_true(of_many.group_an_island && of_many.placement == EW_ALL_SHARED);
     ew_tuner_free(tuner);
 }
@@ -74,14 +74,15 @@ TEST(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise) {
             least = table->candidates[i].feasible ? fmin(least, truth[i]) : least;
         }
         while (now < 60) {
-            ew_trial trial;
+            ew_tuner_trial trial;
             if (ew_tuner_suggest(tuner, table, now, &trial)) {
                 double noise = uniform(&random) < 0.1 ? 3 : 1 + 0.1 * uniform(&random);
                 noise *= 1.5 + 0.5 * sin(7 * now);
                 ew_tuner_begin(tuner, table, trial);
                 ew_tuner_end(tuner, table, trial, trial.generations * truth[trial.layout] * noise);
             } else {
-                trial = (ew_trial){table->best, (uint32_t)ceil(0.4 / truth[table->best]), false};
+                trial =
+                    (ew_tuner_trial){table->best, (uint32_t)ceil(0.4 / truth[table->best]), false};
             }
             now += trial.generations * truth[trial.layout];
             generations += trial.generations;
@@ -98,16 +99,16 @@ TEST(the_faster_way_to_use_threads_gets_nearly_all_the_time) {
     ew_error error;
     MUST(ew_runtime_new(&(ew_runtime_options){.threads = 2, .devices = "cpu"}, &runtime, &error),
          error);
-    for (ew_way fast = EW_WHOLE; fast <= EW_SLICED; fast++) {
-        ew_arrangement arrangement = {.forced = EW_WAYS};
+    for (ew_strategy fast = EW_WHOLE; fast <= EW_SLICED; fast++) {
+        ew_strategy_tuner strategy_tuner = {.forced = EW_STRATEGIES};
         double now = 1, generations = 0;
         while (now < 61) {
-            ew_way way = ew_arrangement_choose(&arrangement, runtime, 1, now);
-            double stint = arrangement.ways[way].stint,
-                   seconds = stint * (way == fast ? 1e-3 : 8e-3);
+            ew_strategy way = ew_strategy_tuner_choose(&strategy_tuner, runtime, 1, now);
+            double epoch = strategy_tuner.strategies[way].epoch,
+                   seconds = epoch * (way == fast ? 1e-3 : 8e-3);
             now += seconds;
-            generations += stint;
-            ew_arrangement_learn(&arrangement, way, stint, 100 * stint, seconds, now);
+            generations += epoch;
+            ew_strategy_tuner_learn(&strategy_tuner, way, epoch, 100 * epoch, seconds, now);
             assert_true(generations * 1e-3 > 0.95 * (now - 1) - 0.2);
         }
     }

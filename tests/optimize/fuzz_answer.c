@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     memory_file file = memory_file_make(bytes, size);
     lseek(file.descriptor, 0, SEEK_SET);
     locale_t locale = newlocale(LC_ALL_MASK, "C", 0);
-    ew_child child = {.output = file.descriptor};
+    ew_command_child child = {.output = file.descriptor};
     while (!child.ended) {
         ew_child_receive(&child);
         double numbers[2];

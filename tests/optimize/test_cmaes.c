@@ -31,7 +31,7 @@ TEST(the_factor_follows_the_covariance_update) {
     enum { ROWS = 5 };
     ew_optimize_problem box = problem_of(NULL, N);
     ew_space space = {N, 1, 0, box.lower, box.upper, NULL};
-    ew_cma *cma = ew_full_cmaes_method.create(
+    ew_cma *cma = ew_full_cmaes_algorithm.create(
         &(ew_island_plan){.space = &space, .population = ROWS}, EW_ISA_PLAIN);
     ew_random random = ew_random_stream(1, 0, 0, 0);
     for (int round = 0; round < 20; round++) {
@@ -57,7 +57,7 @@ TEST(the_factor_follows_the_covariance_update) {
             assert_true(fabs(covariance(cma, cell / N, cell % N) - expected[cell / N][cell % N]) <
                         1e-9);
     }
-    ew_full_cmaes_method.destroy(cma);
+    ew_full_cmaes_algorithm.destroy(cma);
 }
 
 int main(void) {

@@ -4,8 +4,8 @@
 
 #include "base/arena.h"
 #include "base/sort.h"
+#include "evolve/algorithm.h"
 #include "kernels/random.h"
-#include "evolve/method.h"
 
 static const ew_outcome EW_FAILED = {INFINITY, INFINITY};
 

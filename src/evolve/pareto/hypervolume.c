@@ -2,9 +2,9 @@
 #include "evolve/pareto/hypervolume.h"
 
 #include "base/memory.h"
-#include "evowatt/optimize.h"
 #include "evolve/numeric/points.h"
 #include "evolve/numeric/routines.h"
+#include "evowatt/optimize.h"
 
 enum { MOST_STEPS = 100000000, ROUGH_RAYS = 256, MOST_RAYS = 1 << 16 };
 

@@ -1,5 +1,5 @@
-#include "base/memory.h"
 #include "evolve/pareto/ranker.h"
+#include "base/memory.h"
 
 void ew_ranker_take(ew_ranker *ranker, ew_store *store, size_t capacity, size_t objectives,
                     ew_isa isa) {

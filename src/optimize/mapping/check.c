@@ -15,7 +15,7 @@ extern const char ew_search_text[];
 enum { ISLANDS = EW_RULE_DE + 1, POPULATION = 4, LEAST_GENERATIONS = 4 };
 
 typedef struct examination {
-    ew_mission *mission;
+    ew_device_context *context;
     ew_open_device *device;
     const ew_device_graph *graph;
     ew_evaluator evaluator;
@@ -23,7 +23,7 @@ typedef struct examination {
     ew_swarm *swarms[ISLANDS];
     double *outputs;
     int layout_count;
-    ew_layout layouts[EW_LAYOUTS];
+    ew_launch_layout layouts[EW_LAYOUTS];
     ew_error *error;
 } examination;
 
@@ -36,13 +36,13 @@ char *ew_search_source(const char *objective_text, int placement) {
 
 /* The last feasible layout of each placement and group size has the largest team. */
 static void pick_layouts(examination *own) {
-    ew_workload workload = {EW_RULE_DE, ISLANDS, POPULATION,
-                            own->swarms[0]->bytes / sizeof(double)};
-    if (own->mission->space.objectives > 1)
+    ew_mapping_workload workload = {EW_RULE_DE, ISLANDS, POPULATION,
+                                    own->swarms[0]->bytes / sizeof(double)};
+    if (own->context->space.objectives > 1)
         workload.rule = EW_ONLY_POINTS;
-    ew_algorithm_graph algorithm = ew_graph_of_algorithm(own->mission->objective, workload);
+    ew_algorithm_graph algorithm = ew_graph_of_algorithm(own->context->objective, workload);
     for (int index = EW_LAYOUTS; index-- > 0;) {
-        ew_layout layout = ew_layout_at(index);
+        ew_launch_layout layout = ew_layout_at(index);
         bool wanted = ew_layout_is_feasible(layout, &algorithm, own->graph, NULL) &&
                       layout.group_an_island == (layout.placement == EW_ALL_SHARED);
         for (int i = 0; i < own->layout_count; i++)
@@ -60,20 +60,20 @@ static ew_status build(examination *own, bool *built) {
         if (built[placement])
             continue;
         char *source =
-            ew_search_source(ew_objective_device_text(own->mission->objective), placement);
+            ew_search_source(ew_objective_device_text(own->context->objective), placement);
         ew_status status = source ? type->build(own->device->handle, placement, source, own->error)
                                   : EW_FAIL_MEMORY(own->error);
         free(source);
         EW_TRY(status);
         built[placement] = true;
     }
-    const ew_bytes *parts = own->mission->resident;
+    const ew_bytes *parts = own->context->resident;
     EW_TRY(type->upload(own->device->handle, own->evaluator.bytes, 0, parts[0], own->error));
     return type->upload(own->device->handle, own->evaluator.bytes, parts[0].size, parts[1],
                         own->error);
 }
 
-static ew_launch_draft begin(examination *own, const ew_request *requests, size_t count) {
+static ew_launch_draft begin(examination *own, const ew_flow_request *requests, size_t count) {
     ew_device_slot *slot = ew_device_clear_slot(own->device, 0);
     slot->count = count;
     return ew_draft_launch(requests, count, &slot->input, &slot->launch);
@@ -88,19 +88,21 @@ static ew_status compare(const double *found, const double *known, size_t count,
     return EW_OK;
 }
 
-static ew_status finish(examination *own, const ew_request *requests) {
+static ew_status finish(examination *own, const ew_flow_request *requests) {
     ew_device_slot *slot = &own->device->slots[0];
     EW_TRY(ew_device_seal_slot(slot, own->error));
     EW_TRY(ew_device_submit(own->device, 0, own->error));
     EW_TRY(ew_device_collect(own->device, 0, own->error));
     for (size_t i = 0; i < slot->count; i++) {
-        ew_errand errand = ew_errand_in(&requests[i]);
+        ew_work_item work_item = ew_work_item_in(&requests[i]);
         ew_answer known;
         if (!own->evaluator.type->solve(&requests[i], &own->workspace, &known))
             return EW_FAIL_MEMORY(own->error);
-        const void *block = errand.generations ? (void *)((ew_swarm *)errand.subject)->flock
-                                               : (void *)errand.outputs;
-        size_t first = errand.generations ? offsetof(ew_flock, scale_memory) / sizeof(double) : 0;
+        const void *block = work_item.generations
+                                ? (void *)((ew_swarm *)work_item.subject)->population
+                                : (void *)work_item.outputs;
+        size_t first =
+            work_item.generations ? offsetof(ew_population, scale_memory) / sizeof(double) : 0;
         EW_TRY(compare(
             (const double *)slot->answers[i].bulk.output + first, (const double *)block + first,
             slot->launch.output_size / slot->count / sizeof(double) - first, own->error));
@@ -109,41 +111,42 @@ static ew_status finish(examination *own, const ew_request *requests) {
 }
 
 static ew_status check_points(examination *own) {
-    ew_request requests[EW_LAYOUTS];
-    ew_layout layouts[EW_LAYOUTS];
+    ew_flow_request requests[EW_LAYOUTS];
+    ew_launch_layout layouts[EW_LAYOUTS];
     uint32_t count = 0;
     for (int i = 0; i < own->layout_count; i++) {
         if (own->layouts[i].group_an_island)
             continue;
-        double *x = ew_row(own->swarms[i % ISLANDS]->flock, EW_TRIALS, i % POPULATION);
-        ew_errand_ask(&requests[count], (ew_errand){own->mission, x, own->outputs, 0});
+        double *x = ew_row(own->swarms[i % ISLANDS]->population, EW_TRIALS, i % POPULATION);
+        ew_work_item_ask(&requests[count], (ew_work_item){own->context, x, own->outputs, 0});
         layouts[count++] = own->layouts[i];
     }
     ew_launch_draft draft = begin(own, requests, count);
     for (uint32_t i = 0; i < count; i++)
-        ew_draft_add(&draft, layouts[i], (ew_stretch){i, 1, 0, 1}, 1);
+        ew_draft_add(&draft, layouts[i], (ew_launch_range){i, 1, 0, 1}, 1);
     return finish(own, requests);
 }
 
 static ew_status check_islands(examination *own) {
     uint32_t generations = (uint32_t)ew_max(LEAST_GENERATIONS, (size_t)own->layout_count);
-    ew_request requests[ISLANDS];
+    ew_flow_request requests[ISLANDS];
     for (int i = 0; i < ISLANDS; i++)
-        ew_errand_ask(&requests[i], (ew_errand){own->mission, own->swarms[i], NULL, generations});
+        ew_work_item_ask(&requests[i],
+                         (ew_work_item){own->context, own->swarms[i], NULL, generations});
     ew_launch_draft draft = begin(own, requests, ISLANDS);
     for (uint32_t step = 0; step < generations; step++)
         ew_draft_add(&draft, own->layouts[step % (uint32_t)own->layout_count],
-                     (ew_stretch){0, ISLANDS, step, 1}, 1);
+                     (ew_launch_range){0, ISLANDS, step, 1}, 1);
     return finish(own, requests);
 }
 
 static ew_status examine(examination *own, bool *built) {
-    const ew_space *space = &own->mission->space;
-    EW_TRY(ew_mission_admit(own->mission, &own->device->info.traits, own->error));
+    const ew_space *space = &own->context->space;
+    EW_TRY(ew_device_context_admit(own->context, &own->device->info.traits, own->error));
     EW_TRY(ew_isa_choose(NULL, &own->workspace.isa, own->error));
     for (int rule = 0; rule < ISLANDS; rule++)
         if (!(own->swarms[rule] =
-                  ew_mission_sample(own->mission, rule, POPULATION, own->workspace.isa)))
+                  ew_device_context_sample(own->context, rule, POPULATION, own->workspace.isa)))
             return EW_FAIL_MEMORY(own->error);
     own->outputs = ew_allocate((size_t)space->objectives + space->constraints, sizeof(double));
     pick_layouts(own);
@@ -155,25 +158,25 @@ static ew_status examine(examination *own, bool *built) {
     return space->objectives > 1 ? EW_OK : check_islands(own);
 }
 
-ew_status ew_mission_check(ew_variant variant, ew_open_device *device, ew_error *error) {
-    ew_mission *mission = variant.pointers[0];
-    examination own = {.mission = mission,
+ew_status ew_device_context_check(ew_variant variant, ew_open_device *device, ew_error *error) {
+    ew_device_context *context = variant.pointers[0];
+    examination own = {.context = context,
                        .device = device,
-                       .evaluator = ew_mission_evaluator(mission, 0, 0),
+                       .evaluator = ew_device_context_evaluator(context, 0, 0),
                        .error = error};
-    pthread_mutex_lock(&mission->lock);
-    ew_tuner *tuner = ew_mission_tuner(mission, &device->info);
-    pthread_mutex_unlock(&mission->lock);
+    pthread_mutex_lock(&context->lock);
+    ew_tuner *tuner = ew_device_context_tuner(context, &device->info);
+    pthread_mutex_unlock(&context->lock);
     bool built[EW_PLACEMENTS] = {0};
     own.graph = tuner ? &tuner->device : NULL;
     ew_status status = tuner ? examine(&own, built) : EW_FAIL_MEMORY(error);
     if (status == EW_OK) {
-        pthread_mutex_lock(&mission->lock);
+        pthread_mutex_lock(&context->lock);
         memcpy(tuner->built, built, sizeof built);
-        pthread_mutex_unlock(&mission->lock);
+        pthread_mutex_unlock(&context->lock);
     }
     for (int rule = 0; rule < ISLANDS; rule++)
-        ew_de_method.destroy(own.swarms[rule]);
+        ew_de_algorithm.destroy(own.swarms[rule]);
     free(own.outputs);
     free(own.workspace.scratch);
     return status;

@@ -10,126 +10,128 @@
 #include "optimize/mapping/launch.h"
 #include "optimize/mapping/threads.h"
 
-ew_mission *ew_mission_new(ew_objective *objective, const ew_space *space, int forced) {
-    ew_mission *mission = ew_allocate(1, sizeof *mission);
-    if (!mission)
+ew_device_context *ew_device_context_new(ew_objective *objective, const ew_space *space,
+                                         int forced) {
+    ew_device_context *context = ew_allocate(1, sizeof *context);
+    if (!context)
         return NULL;
-    mission->users = 1;
-    mission->objective = objective;
+    context->users = 1;
+    context->objective = objective;
     ew_objective_hold(objective);
-    mission->forced = forced;
-    pthread_mutex_init(&mission->lock, NULL);
-    mission->box = ew_swarm_make_box(space);
-    mission->integer = ew_allocate(space->variables, sizeof *mission->integer);
-    if (!mission->box || !mission->integer) {
-        ew_mission_release(mission);
+    context->forced = forced;
+    pthread_mutex_init(&context->lock, NULL);
+    context->box = ew_swarm_make_box(space);
+    context->integer = ew_allocate(space->variables, sizeof *context->integer);
+    if (!context->box || !context->integer) {
+        ew_device_context_release(context);
         return NULL;
     }
     size_t stride = ew_swarm_stride(space->variables);
-    mission->space = *space;
-    mission->space.lower = mission->box;
-    mission->space.upper = mission->box + stride;
+    context->space = *space;
+    context->space.lower = context->box;
+    context->space.upper = context->box + stride;
     if (space->integer)
-        mission->space.integer =
-            memcpy(mission->integer, space->integer, space->variables * sizeof *space->integer);
-    mission->resident[0] = (ew_bytes){objective->form, objective->form_bytes};
-    mission->resident[1] = (ew_bytes){mission->box, EW_BOX_ROWS * stride * sizeof(double)};
-    return mission;
+        context->space.integer =
+            memcpy(context->integer, space->integer, space->variables * sizeof *space->integer);
+    context->resident[0] = (ew_bytes){objective->form, objective->form_bytes};
+    context->resident[1] = (ew_bytes){context->box, EW_BOX_ROWS * stride * sizeof(double)};
+    return context;
 }
 
-void ew_mission_release(ew_mission *mission) {
-    if (!mission || --mission->users > 0)
+void ew_device_context_release(ew_device_context *context) {
+    if (!context || --context->users > 0)
         return;
-    for (int i = 0; i < mission->tuner_count; i++)
-        ew_tuner_free(mission->tuners[i]);
-    pthread_mutex_destroy(&mission->lock);
-    ew_objective_free(mission->objective);
-    free(mission->box);
-    free(mission->integer);
-    free(mission);
+    for (int i = 0; i < context->tuner_count; i++)
+        ew_tuner_free(context->tuners[i]);
+    pthread_mutex_destroy(&context->lock);
+    ew_objective_free(context->objective);
+    free(context->box);
+    free(context->integer);
+    free(context);
 }
 
-ew_tuner *ew_mission_tuner(ew_mission *mission, const ew_device_info *device) {
-    for (int i = 0; i < mission->tuner_count; i++)
-        if (strcmp(mission->tuners[i]->id, device->id) == 0)
-            return mission->tuners[i];
-    ew_tuner *tuner = mission->tuner_count < EW_MOST_DEVICES ? ew_allocate(1, sizeof *tuner) : NULL;
+ew_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device) {
+    for (int i = 0; i < context->tuner_count; i++)
+        if (strcmp(context->tuners[i]->id, device->id) == 0)
+            return context->tuners[i];
+    ew_tuner *tuner = context->tuner_count < EW_MOST_DEVICES ? ew_allocate(1, sizeof *tuner) : NULL;
     if (!tuner)
         return NULL;
     snprintf(tuner->id, sizeof tuner->id, "%s", device->id);
     tuner->device = ew_graph_of_device(device);
-    tuner->device.small_groups_only &= mission->forced == EW_TUNE_FREELY;
-    tuner->forced = mission->forced;
+    tuner->device.small_groups_only &= context->forced == EW_TUNE_FREELY;
+    tuner->forced = context->forced;
     tuner->started = ew_clock_seconds();
-    return mission->tuners[mission->tuner_count++] = tuner;
+    return context->tuners[context->tuner_count++] = tuner;
 }
 
-ew_status ew_mission_admit(const ew_mission *mission, const ew_device_traits *traits,
-                           ew_error *error) {
+ew_status ew_device_context_admit(const ew_device_context *context, const ew_device_traits *traits,
+                                  ew_error *error) {
     if (!traits->doubles)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "it lacks double precision (fp64), which continuous search needs");
-    if (*mission->objective->vendors)
+    if (*context->objective->vendors)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "the objective uses %s, which would not give the CPU's bits there",
-                       mission->objective->vendors);
+                       context->objective->vendors);
     return EW_OK;
 }
 
-ew_swarm *ew_mission_sample(const ew_mission *mission, int rule, uint32_t population, ew_isa isa) {
-    static const ew_method *const methods[] = {[EW_RULE_PSO] = &ew_pso_method,
-                                               [EW_RULE_CSO] = &ew_cso_method,
-                                               [EW_RULE_DE] = &ew_de_method};
+ew_swarm *ew_device_context_sample(const ew_device_context *context, int rule, uint32_t population,
+                                   ew_isa isa) {
+    static const ew_algorithm *const methods[] = {[EW_RULE_PSO] = &ew_pso_algorithm,
+                                                  [EW_RULE_CSO] = &ew_cso_algorithm,
+                                                  [EW_RULE_DE] = &ew_de_algorithm};
     ew_island_plan plan = {
-        .space = &mission->space, .island = (uint32_t)rule, .population = population};
+        .space = &context->space, .island = (uint32_t)rule, .population = population};
     return methods[rule]->create(&plan, isa);
 }
 
-static bool solve(const ew_request *request, ew_workspace *workspace, ew_answer *answer) {
-    ew_errand errand = ew_errand_in(request);
-    const ew_objective *objective = errand.mission->objective;
-    *answer = (ew_answer){.bulk = {NULL, errand.generations == 0}};
-    if (errand.generations == 0)
-        return ew_objective_solve(objective, errand.subject, 0, 1, errand.outputs, workspace);
-    return ew_run_island(objective, errand.subject, errand.generations, workspace,
+static bool solve(const ew_flow_request *request, ew_workspace *workspace, ew_answer *answer) {
+    ew_work_item work_item = ew_work_item_in(request);
+    const ew_objective *objective = work_item.context->objective;
+    *answer = (ew_answer){.bulk = {NULL, work_item.generations == 0}};
+    if (work_item.generations == 0)
+        return ew_objective_solve(objective, work_item.subject, 0, 1, work_item.outputs, workspace);
+    return ew_run_island(objective, work_item.subject, work_item.generations, workspace,
                          &answer->bulk.evaluations);
 }
 
-void ew_errand_deliver(ew_errand errand, const ew_answer *answer) {
-    const ew_form *form = errand.mission->objective->form;
+void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer) {
+    const ew_objective_form *form = work_item.context->objective->form;
     if (!answer->bulk.output)
         return;
-    if (errand.generations == 0) {
-        memcpy(errand.outputs, answer->bulk.output,
+    if (work_item.generations == 0) {
+        memcpy(work_item.outputs, answer->bulk.output,
                sizeof(double) * (size_t)(form->objectives + form->constraints));
         return;
     }
-    ew_swarm *swarm = errand.subject;
-    memcpy(swarm->flock, answer->bulk.output, swarm->bytes);
-    swarm->flock->generation += ew_steps_taken(swarm->flock);
+    ew_swarm *swarm = work_item.subject;
+    memcpy(swarm->population, answer->bulk.output, swarm->bytes);
+    swarm->population->generation += ew_steps_taken(swarm->population);
 }
 
 static void hold(ew_variant variant) {
-    ((ew_mission *)variant.pointers[0])->users++;
+    ((ew_device_context *)variant.pointers[0])->users++;
 }
 
 static void release(ew_variant variant) {
-    ew_mission_release(variant.pointers[0]);
+    ew_device_context_release(variant.pointers[0]);
 }
 
-ew_evaluator ew_mission_evaluator(ew_mission *mission, uint64_t id, double cost) {
+ew_evaluator ew_device_context_evaluator(ew_device_context *context, uint64_t id, double cost) {
     static const ew_evaluator_type type = {.solve = solve,
-                                           .encode = ew_errands_encode,
-                                           .decode = ew_errands_decode,
-                                           .check = ew_mission_check,
+                                           .encode = ew_work_items_encode,
+                                           .decode = ew_work_items_decode,
+                                           .check = ew_device_context_check,
                                            .hold = hold,
                                            .release = release,
                                            .bulky = true};
     return (ew_evaluator){.type = &type,
-                          .variant = {.pointers = {mission, NULL}},
+                          .variant = {.pointers = {context, NULL}},
                           .id = id,
-                          .parts = mission->resident,
+                          .parts = context->resident,
                           .part_count = 2,
-                          .bytes = mission->resident[0].size + mission->resident[1].size,
+                          .bytes = context->resident[0].size + context->resident[1].size,
                           .cost = cost};
 }

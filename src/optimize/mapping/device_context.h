@@ -6,11 +6,11 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "optimize/mapping/tuner.h"
 #include "optimize/algorithms/swarm/swarm.h"
+#include "optimize/mapping/tuner.h"
 #include "runtime/open_device.h"
 
-typedef struct ew_mission {
+typedef struct ew_device_context {
     atomic_int users;
     ew_objective *objective;
     ew_space space; /* points into `box` and `integer` */
@@ -23,44 +23,47 @@ typedef struct ew_mission {
     int tuner_count;
     ew_tuner *tuners[EW_MOST_DEVICES];
     ew_error refusal; /* why the forced layout could not be used; else empty */
-} ew_mission;
+} ew_device_context;
 
 /* An item of a flow: so many generations of an island, or else a point. */
-typedef struct ew_errand {
-    ew_mission *mission;
+typedef struct ew_work_item {
+    ew_device_context *context;
     void *subject; /* an ew_swarm, or the coordinates */
     double *outputs;
     uint32_t generations; /* 0 for a point */
-} ew_errand;
+} ew_work_item;
 
 /* NULL without memory. */
-ew_mission *ew_mission_new(ew_objective *objective, const ew_space *space, int forced);
-void ew_mission_release(ew_mission *mission);
+ew_device_context *ew_device_context_new(ew_objective *objective, const ew_space *space,
+                                         int forced);
+void ew_device_context_release(ew_device_context *context);
 
 /* Adds the device's tuner if it has none; NULL without memory. It needs the lock. */
-ew_tuner *ew_mission_tuner(ew_mission *mission, const ew_device_info *device);
+ew_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device);
 
 /* Why no mapping runs on the device. */
-ew_status ew_mission_admit(const ew_mission *mission, const ew_device_traits *traits,
-                           ew_error *error);
+ew_status ew_device_context_admit(const ew_device_context *context, const ew_device_traits *traits,
+                                  ew_error *error);
 
-/* A new island in the mission's box, which ew_de_method.destroy frees. NULL without memory. */
-ew_swarm *ew_mission_sample(const ew_mission *mission, int rule, uint32_t population, ew_isa isa);
+/* A new island in the device context's box, which ew_de_algorithm.destroy frees. NULL without
+ * memory. */
+ew_swarm *ew_device_context_sample(const ew_device_context *context, int rule, uint32_t population,
+                                   ew_isa isa);
 
-ew_evaluator ew_mission_evaluator(ew_mission *mission, uint64_t id, double cost);
+ew_evaluator ew_device_context_evaluator(ew_device_context *context, uint64_t id, double cost);
 
-static inline ew_errand ew_errand_in(const ew_request *request) {
-    ew_errand errand;
-    memcpy(&errand, request, sizeof errand);
-    return errand;
+static inline ew_work_item ew_work_item_in(const ew_flow_request *request) {
+    ew_work_item work_item;
+    memcpy(&work_item, request, sizeof work_item);
+    return work_item;
 }
 
-static inline void ew_errand_ask(ew_request *request, ew_errand errand) {
-    _Static_assert(sizeof errand <= sizeof *request, "an errand must fit a request");
-    memcpy(request, &errand, sizeof errand);
+static inline void ew_work_item_ask(ew_flow_request *request, ew_work_item work_item) {
+    _Static_assert(sizeof work_item <= sizeof *request, "a work item must fit a request");
+    memcpy(request, &work_item, sizeof work_item);
 }
 
 /* Takes a device's answer into the island or the outputs. */
-void ew_errand_deliver(ew_errand errand, const ew_answer *answer);
+void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer);
 
 #endif

@@ -17,14 +17,14 @@ static const struct {
 enum { SIZES = sizeof sizes / sizeof *sizes, GRID_PLACEMENTS = EW_ALL_SHARED };
 _Static_assert(EW_LAYOUTS == SIZES * (GRID_PLACEMENTS + EW_PLACEMENTS), "each size, in each way");
 
-ew_layout ew_layout_at(int index) {
+ew_launch_layout ew_layout_at(int index) {
     int way = index / SIZES;
     bool island = way >= GRID_PLACEMENTS;
-    return (ew_layout){sizes[index % SIZES].team, sizes[index % SIZES].group,
-                       island ? way - GRID_PLACEMENTS : way, island};
+    return (ew_launch_layout){sizes[index % SIZES].team, sizes[index % SIZES].group,
+                              island ? way - GRID_PLACEMENTS : way, island};
 }
 
-void ew_layout_describe(ew_layout layout, ew_mapping *mapping) {
+void ew_layout_describe(ew_launch_layout layout, ew_mapping *mapping) {
     static const char *const names[EW_PLACEMENTS] = {"global", "work", "shared"};
     static const char *const meanings[EW_PLACEMENTS] = {"", ", work in shared memory",
                                                         ", all in shared memory"};
@@ -49,36 +49,36 @@ int ew_layout_named(const char *name) {
     return -1;
 }
 
-static size_t teams_of(ew_layout layout) {
+static size_t teams_of(ew_launch_layout layout) {
     return (size_t)(layout.group / layout.team);
 }
 
-size_t ew_layout_groups(ew_layout layout, size_t trials) {
+size_t ew_layout_groups(ew_launch_layout layout, size_t trials) {
     return layout.group_an_island ? 1 : ew_divide_up(trials, teams_of(layout));
 }
 
 /* An odd length puts the teams of a warp in different banks; a round one aligns to lines. */
-size_t ew_layout_work_doubles(ew_layout layout, const ew_algorithm_graph *algorithm) {
+size_t ew_layout_work_doubles(ew_launch_layout layout, const ew_algorithm_graph *algorithm) {
     size_t doubles = (size_t)algorithm->work_doubles;
     return layout.placement == EW_ALL_GLOBAL ? ew_round_up(doubles, 8) : doubles | 1;
 }
 
-size_t ew_layout_shared_bytes(ew_layout layout, const ew_algorithm_graph *algorithm) {
+size_t ew_layout_shared_bytes(ew_launch_layout layout, const ew_algorithm_graph *algorithm) {
     if (layout.placement == EW_ALL_GLOBAL)
         return 0;
     size_t island = layout.placement == EW_ALL_SHARED ? algorithm->workload.item_doubles : 0;
     return sizeof(double) * (teams_of(layout) * ew_layout_work_doubles(layout, algorithm) + island);
 }
 
-size_t ew_layout_scratch_bytes(ew_layout layout, const ew_algorithm_graph *algorithm,
+size_t ew_layout_scratch_bytes(ew_launch_layout layout, const ew_algorithm_graph *algorithm,
                                size_t groups) {
     size_t doubles = groups * teams_of(layout) * ew_layout_work_doubles(layout, algorithm);
     return layout.placement == EW_ALL_GLOBAL ? sizeof(double) * doubles : 0;
 }
 
-static ew_status check(ew_layout layout, const ew_algorithm_graph *algorithm,
+static ew_status check(ew_launch_layout layout, const ew_algorithm_graph *algorithm,
                        const ew_device_graph *device, ew_error *why_not) {
-    const ew_workload *workload = &algorithm->workload;
+    const ew_mapping_workload *workload = &algorithm->workload;
     double shared = (double)ew_layout_shared_bytes(layout, algorithm);
     double scratch = (double)ew_layout_scratch_bytes(
         layout, algorithm, workload->islands * ew_layout_groups(layout, workload->population));
@@ -101,11 +101,11 @@ static ew_status check(ew_layout layout, const ew_algorithm_graph *algorithm,
     return EW_OK;
 }
 
-bool ew_layout_is_feasible(ew_layout layout, const ew_algorithm_graph *algorithm,
+bool ew_layout_is_feasible(ew_launch_layout layout, const ew_algorithm_graph *algorithm,
                            const ew_device_graph *device, ew_error *why_not) {
     return check(layout, algorithm, device, why_not) == EW_OK;
 }
 
-double ew_layout_generations_a_launch(ew_layout layout, double seconds) {
+double ew_layout_generations_a_launch(ew_launch_layout layout, double seconds) {
     return layout.group_an_island ? fmax(1, floor(LONGEST_LAUNCH_SECONDS / seconds)) : 0.5;
 }

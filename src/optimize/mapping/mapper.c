@@ -14,30 +14,30 @@
 static const double FLOPS_WORTH_A_LAUNCH = 4e5;
 enum { FIRST_BATCHES = 2 * EW_MOST_DEVICES };
 
-/* A flow of one round: the points, or else the stints. */
+/* A flow of one round: the points, or else the epochs. */
 typedef struct batch {
-    ew_mission *mission;
-    ew_points points;
-    const ew_stint *stints;
+    ew_device_context *context;
+    ew_point_batch points;
+    const ew_mapping_epoch *epochs;
     uint32_t unopened;
     atomic_bool used_a_device;
 } batch;
 
-static ew_status read_forced(ew_runtime *runtime, const char *name, int *layout, ew_way *way,
-                             ew_error *error) {
+static ew_status read_forced(ew_runtime *runtime, const char *name, int *layout,
+                             ew_strategy *strategy, ew_error *error) {
     *layout = EW_TUNE_FREELY;
-    *way = name ? ew_way_named(name) : EW_WAYS;
+    *strategy = name ? ew_strategy_named(name) : EW_STRATEGIES;
     if (!name || strcasecmp(name, "auto") == 0)
         return EW_OK;
-    if (*way == EW_WAYS) {
-        *way = EW_ON_ALL;
+    if (*strategy == EW_STRATEGIES) {
+        *strategy = EW_ON_ALL;
         *layout = strcasecmp(name, "all") == 0 ? EW_TUNE_EXHAUSTIVELY : ew_layout_named(name);
         if (*layout == EW_TUNE_FREELY)
             return EW_FAIL(error, EW_BAD_INPUT,
                            "there is no mapping '%.80s'; --explain-mapping lists their names",
                            name);
     }
-    if (*way < EW_WHOLE && !ew_runtime_has_devices(runtime))
+    if (*strategy < EW_WHOLE && !ew_runtime_has_devices(runtime))
         return EW_FAIL(error, EW_BAD_INPUT, "the mapping %s needs a device; name one in --devices",
                        name);
     return EW_OK;
@@ -46,19 +46,19 @@ static ew_status read_forced(ew_runtime *runtime, const char *name, int *layout,
 ew_status ew_mapper_new(ew_runtime *runtime, ew_objective *objective, const ew_space *space,
                         const char *forced, ew_mapper **mapper, ew_error *error) {
     int layout;
-    ew_way way;
+    ew_strategy strategy;
     *mapper = NULL;
-    EW_TRY(read_forced(runtime, forced, &layout, &way, error));
+    EW_TRY(read_forced(runtime, forced, &layout, &strategy, error));
     ew_mapper *made = malloc(sizeof *made);
-    ew_mission *mission = made ? ew_mission_new(objective, space, layout) : NULL;
-    if (!mission) {
+    ew_device_context *context = made ? ew_device_context_new(objective, space, layout) : NULL;
+    if (!context) {
         free(made);
         return EW_FAIL_MEMORY(error);
     }
     *made = (ew_mapper){.runtime = runtime,
-                        .mission = mission,
+                        .context = context,
                         .workload = {EW_ONLY_POINTS, 1, 0, space->variables},
-                        .arrangement.forced = way};
+                        .strategy_tuner.forced = strategy};
     made->points_id = ew_runtime_new_id(runtime);
     made->islands_id = ew_runtime_new_id(runtime);
     *mapper = made;
@@ -67,12 +67,12 @@ ew_status ew_mapper_new(ew_runtime *runtime, ew_objective *objective, const ew_s
 
 void ew_mapper_free(ew_mapper *mapper) {
     if (mapper)
-        ew_mission_release(mapper->mission);
+        ew_device_context_release(mapper->context);
     free(mapper);
 }
 
 bool ew_mapper_await(ew_mapper *mapper) {
-    ew_evaluator evaluator = ew_mission_evaluator(mapper->mission, mapper->points_id, 0);
+    ew_evaluator evaluator = ew_device_context_evaluator(mapper->context, mapper->points_id, 0);
     return ew_runtime_await(mapper->runtime, &evaluator);
 }
 
@@ -84,19 +84,19 @@ static uint32_t open_round(void *context, uint32_t stream) {
     return items;
 }
 
-static ew_errand errand_of(const batch *own, uint32_t item) {
-    if (own->stints)
-        return (ew_errand){own->mission, own->stints[item].swarm, NULL,
-                           own->stints[item].generations};
-    const ew_space *space = &own->mission->space;
-    return (ew_errand){
-        own->mission, (double *)own->points.coordinates + item * own->points.stride,
+static ew_work_item work_item_of(const batch *own, uint32_t item) {
+    if (own->epochs)
+        return (ew_work_item){own->context, own->epochs[item].swarm, NULL,
+                              own->epochs[item].generations};
+    const ew_space *space = &own->context->space;
+    return (ew_work_item){
+        own->context, (double *)own->points.coordinates + item * own->points.stride,
         own->points.outputs + (size_t)item * (space->objectives + space->constraints), 0};
 }
 
-static void describe(void *context, uint32_t stream, uint32_t item, ew_request *request) {
+static void describe(void *context, uint32_t stream, uint32_t item, ew_flow_request *request) {
     (void)stream;
-    ew_errand_ask(request, errand_of(context, item));
+    ew_work_item_ask(request, work_item_of(context, item));
 }
 
 static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answer *answer) {
@@ -104,16 +104,16 @@ static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answ
     batch *own = context;
     if (answer->bulk.output)
         atomic_store_explicit(&own->used_a_device, true, memory_order_relaxed);
-    ew_errand_deliver(errand_of(own, item), answer);
+    ew_work_item_deliver(work_item_of(own, item), answer);
 }
 
 /* `evaluations` are those of one item. */
 static ew_status run_flow(const ew_mapper *mapper, batch *own, double evaluations, bool spare_cpu,
                           ew_error *error) {
-    ew_mission *mission = own->mission = mapper->mission;
+    ew_device_context *context = own->context = mapper->context;
     ew_evaluator evaluator =
-        ew_mission_evaluator(mission, own->stints ? mapper->islands_id : mapper->points_id,
-                             evaluations * mission->objective->facts.operations);
+        ew_device_context_evaluator(context, own->epochs ? mapper->islands_id : mapper->points_id,
+                                    evaluations * context->objective->facts.operations);
     ew_flow flow = {.evaluator = &evaluator,
                     .context = own,
                     .streams = 1,
@@ -122,21 +122,21 @@ static ew_status run_flow(const ew_mapper *mapper, batch *own, double evaluation
                     .deliver = deliver};
     ew_status status = spare_cpu ? ew_runtime_flow_on_devices(mapper->runtime, &flow, error)
                                  : ew_runtime_flow(mapper->runtime, &flow, error);
-    pthread_mutex_lock(&mission->lock);
-    if (status == EW_OK && *mission->refusal.message)
-        status = EW_FAIL(error, EW_BAD_INPUT, "%s", mission->refusal.message);
-    pthread_mutex_unlock(&mission->lock);
+    pthread_mutex_lock(&context->lock);
+    if (status == EW_OK && *context->refusal.message)
+        status = EW_FAIL(error, EW_BAD_INPUT, "%s", context->refusal.message);
+    pthread_mutex_unlock(&context->lock);
     return status;
 }
 
 /* The first batches all go through flows, so that each worker that was named gets some work. */
 static bool suits_the_cpu_alone(ew_mapper *mapper, size_t points) {
-    ew_way forced = mapper->arrangement.forced;
+    ew_strategy forced = mapper->strategy_tuner.forced;
     if (forced == EW_WHOLE || forced == EW_SLICED || points > UINT32_MAX ||
         !ew_runtime_has_devices(mapper->runtime))
         return true;
-    double flops = (double)points * mapper->mission->objective->facts.operations;
-    return forced == EW_WAYS && flops < FLOPS_WORTH_A_LAUNCH &&
+    double flops = (double)points * mapper->context->objective->facts.operations;
+    return forced == EW_STRATEGIES && flops < FLOPS_WORTH_A_LAUNCH &&
            mapper->batches++ >= FIRST_BATCHES && ew_runtime_may_choose(mapper->runtime);
 }
 
@@ -147,17 +147,17 @@ ew_status ew_mapper_evaluate(ew_mapper *mapper, const double *points, size_t str
     if (mapper->workload.rule == EW_ONLY_POINTS)
         mapper->workload.population = (uint32_t)ew_max(mapper->workload.population, count);
     if (suits_the_cpu_alone(mapper, count))
-        return ew_run_points(mapper->runtime, mapper->mission->objective, own.points, error);
-    return run_flow(mapper, &own, 1, mapper->arrangement.forced == EW_ON_DEVICES, error);
+        return ew_run_points(mapper->runtime, mapper->context->objective, own.points, error);
+    return run_flow(mapper, &own, 1, mapper->strategy_tuner.forced == EW_ON_DEVICES, error);
 }
 
-bool ew_mapper_takes(const ew_method *method) {
-    return method == &ew_pso_method || method == &ew_cso_method || method == &ew_de_method;
+bool ew_mapper_takes(const ew_algorithm *method) {
+    return method == &ew_pso_algorithm || method == &ew_cso_algorithm || method == &ew_de_algorithm;
 }
 
 static uint64_t generations_left(const ew_swarm *swarm, uint64_t evaluations, uint64_t goal) {
-    uint64_t first = ew_flock_evaluations(swarm->flock, 1);
-    uint64_t later = (uint64_t)ew_trial_count(swarm->flock, 1);
+    uint64_t first = ew_population_evaluations(swarm->population, 1);
+    uint64_t later = (uint64_t)ew_trial_count(swarm->population, 1);
     uint64_t budget = swarm->budget ? swarm->budget : UINT64_MAX, after = evaluations + first;
     if (evaluations >= goal || after > budget)
         return 0;
@@ -166,41 +166,43 @@ static uint64_t generations_left(const ew_swarm *swarm, uint64_t evaluations, ui
 }
 
 static uint64_t evaluations_of(const ew_swarm *swarm) {
-    ew_flock fresh = {.rule = swarm->flock->rule, .population = swarm->flock->population};
-    return ew_flock_evaluations(&fresh, swarm->flock->generation);
+    ew_population fresh = {.rule = swarm->population->rule, .size = swarm->population->size};
+    return ew_population_evaluations(&fresh, swarm->population->generation);
 }
 
-static double evaluations_of_all(const ew_stint *stints, size_t count) {
+static double evaluations_of_all(const ew_mapping_epoch *epochs, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += (double)evaluations_of(stints[i].swarm);
+        sum += (double)evaluations_of(epochs[i].swarm);
     return sum;
 }
 
-/* Runs the islands for as long as the chosen way is trusted with. */
-static ew_status run_stints(ew_mapper *mapper, ew_stint *stints, uint32_t count, ew_error *error) {
-    const ew_objective *objective = mapper->mission->objective;
-    double started = ew_clock_seconds(), before = evaluations_of_all(stints, count), longest = 0;
-    ew_way way = ew_arrangement_choose(&mapper->arrangement, mapper->runtime, count, started);
+/* Runs the islands for as long as the chosen strategy is trusted with. */
+static ew_status run_epochs(ew_mapper *mapper, ew_mapping_epoch *epochs, uint32_t count,
+                            ew_error *error) {
+    const ew_objective *objective = mapper->context->objective;
+    double started = ew_clock_seconds(), before = evaluations_of_all(epochs, count), longest = 0;
+    ew_strategy strategy =
+        ew_strategy_tuner_choose(&mapper->strategy_tuner, mapper->runtime, count, started);
     for (uint32_t i = 0; i < count; i++) {
-        stints[i].generations =
-            (uint32_t)fmin(stints[i].generations, mapper->arrangement.ways[way].stint);
-        longest = stints[i].generations > longest ? stints[i].generations : longest;
+        epochs[i].generations = (uint32_t)fmin(epochs[i].generations,
+                                               mapper->strategy_tuner.strategies[strategy].epoch);
+        longest = epochs[i].generations > longest ? epochs[i].generations : longest;
     }
-    batch own = {.stints = stints, .unopened = count};
-    if (way == EW_WHOLE)
-        EW_TRY(ew_run_islands_whole(mapper->runtime, objective, stints, count, error));
-    else if (way == EW_SLICED)
-        EW_TRY(ew_run_islands_sliced(mapper->runtime, objective, stints, count, error));
+    batch own = {.epochs = epochs, .unopened = count};
+    if (strategy == EW_WHOLE)
+        EW_TRY(ew_run_islands_whole(mapper->runtime, objective, epochs, count, error));
+    else if (strategy == EW_SLICED)
+        EW_TRY(ew_run_islands_sliced(mapper->runtime, objective, epochs, count, error));
     else
-        EW_TRY(run_flow(mapper, &own, longest * mapper->workload.population, way == EW_ON_DEVICES,
-                        error));
+        EW_TRY(run_flow(mapper, &own, longest * mapper->workload.population,
+                        strategy == EW_ON_DEVICES, error));
     double now = ew_clock_seconds();
-    ew_arrangement_learn(&mapper->arrangement, way, longest,
-                         evaluations_of_all(stints, count) - before, now - started, now);
-    /* A flow is also what lets a device get ready, so this way stays due until one is. */
-    if (way == EW_ON_DEVICES && !own.used_a_device)
-        mapper->arrangement.ways[way].due = 0;
+    ew_strategy_tuner_learn(&mapper->strategy_tuner, strategy, longest,
+                            evaluations_of_all(epochs, count) - before, now - started, now);
+    /* A flow is also what lets a device get ready, so this strategy stays due until one is. */
+    if (strategy == EW_ON_DEVICES && !own.used_a_device)
+        mapper->strategy_tuner.strategies[strategy].due = 0;
     return EW_OK;
 }
 
@@ -208,15 +210,16 @@ ew_status ew_mapper_advance(ew_mapper *mapper, void *const *islands, uint32_t co
                             uint64_t *evaluations, const uint64_t *goals, double target,
                             ew_error *error) {
     const ew_swarm *first = islands[0];
-    mapper->workload = (ew_workload){first->flock->rule, count, (uint32_t)first->flock->population,
-                                     first->bytes / sizeof(double)};
-    mapper->mission->has_islands = true;
-    ew_stint *stints = malloc(count * sizeof *stints);
-    ew_status status = stints ? EW_OK : EW_FAIL_MEMORY(error);
+    mapper->workload =
+        (ew_mapping_workload){first->population->rule, count, (uint32_t)first->population->size,
+                              first->bytes / sizeof(double)};
+    mapper->context->has_islands = true;
+    ew_mapping_epoch *epochs = malloc(count * sizeof *epochs);
+    ew_status status = epochs ? EW_OK : EW_FAIL_MEMORY(error);
     for (uint32_t i = 0; i < count; i++) {
         ew_swarm *swarm = islands[i];
-        swarm->flock->target = target;
-        swarm->flock->has_hit = false;
+        swarm->population->target = target;
+        swarm->population->has_hit = false;
         evaluations[i] -= evaluations_of(swarm);
     }
     for (uint32_t running = count; running > 0 && status == EW_OK;) {
@@ -225,15 +228,15 @@ ew_status ew_mapper_advance(ew_mapper *mapper, void *const *islands, uint32_t co
             ew_swarm *swarm = islands[i];
             uint64_t left =
                 generations_left(swarm, evaluations[i] + evaluations_of(swarm), goals[i]);
-            if (left && !swarm->flock->has_hit)
-                stints[running++] =
-                    (ew_stint){swarm, left < INT32_MAX ? (uint32_t)left : INT32_MAX};
+            if (left && !swarm->population->has_hit)
+                epochs[running++] =
+                    (ew_mapping_epoch){swarm, left < INT32_MAX ? (uint32_t)left : INT32_MAX};
         }
         if (running)
-            status = run_stints(mapper, stints, running, error);
+            status = run_epochs(mapper, epochs, running, error);
     }
     for (uint32_t i = 0; i < count; i++)
         evaluations[i] += evaluations_of(islands[i]);
-    free(stints);
+    free(epochs);
     return status;
 }

@@ -3,9 +3,9 @@
 #ifndef EW_OPTIMIZE_MAPPING_MAPPER_H
 #define EW_OPTIMIZE_MAPPING_MAPPER_H
 
+#include "evolve/algorithm.h"
 #include "evowatt/mapping.h"
 #include "evowatt/objective.h"
-#include "evolve/method.h"
 
 typedef struct ew_mapper ew_mapper;
 
@@ -23,7 +23,7 @@ ew_status ew_mapper_evaluate(ew_mapper *mapper, const double *points, size_t str
                              double *outputs, ew_error *error);
 
 /* Whether ew_mapper_advance can run this method's islands. */
-bool ew_mapper_takes(const ew_method *method);
+bool ew_mapper_takes(const ew_algorithm *method);
 
 /* Runs whole generations of each island, and adds them to its evaluations, until those reach its
  * goal or a feasible trial is at or below the target, which may be NaN. It leaves out a generation

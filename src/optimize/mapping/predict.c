@@ -10,10 +10,10 @@ static const double BEAT = 40, DEPENDENT_CYCLES = 4, LOADS_IN_FLIGHT = 4, SECTOR
 static const double THREADS_BY_REGISTERS = 768;
 
 typedef struct setting {
-    ew_layout layout;
+    ew_launch_layout layout;
     const ew_device_graph *device;
     double rounds, busy_teams; /* of a group, in a generation and in a round */
-    const ew_memory *state, *work;
+    const ew_graph_memory *state, *work;
 } setting;
 
 /* Seconds of one group. */
@@ -21,21 +21,21 @@ typedef struct cost {
     double busy, chain;
 } cost;
 
-static const ew_memory *memory_for(const ew_device_graph *device, bool shared, double bytes) {
+static const ew_graph_memory *memory_for(const ew_device_graph *device, bool shared, double bytes) {
     return shared ? &device->shared : bytes <= device->cache.bytes ? &device->cache : &device->main;
 }
 
 /* Small teams in one warp ask for scattered pieces, and use only part of each. */
-static double seconds_a_double(const setting *own, const ew_memory *memory, double threads) {
+static double seconds_a_double(const setting *own, const ew_graph_memory *memory, double threads) {
     bool scattered = memory != &own->device->shared && own->device->traits.warp > 1;
     return sizeof(double) * (scattered ? fmax(1, SECTOR / threads) : 1) / memory->rate;
 }
 
-static double stall(const ew_memory *memory, double accesses) {
+static double stall(const ew_graph_memory *memory, double accesses) {
     return memory->latency * fmin(accesses, ceil(accesses / LOADS_IN_FLIGHT));
 }
 
-static cost cost_of(const setting *own, const ew_node *node) {
+static cost cost_of(const setting *own, const ew_graph_node *node) {
     const ew_device_traits *traits = &own->device->traits;
     const ew_operation *operation = &node->operation;
     bool individual = node->each == EW_INDIVIDUAL;
@@ -46,7 +46,8 @@ static cost cost_of(const setting *own, const ew_node *node) {
     double arithmetic = warp_turns * operation->flops * warp * traits->units / traits->fma_rate;
     double bookkeeping =
         (warps * node->setup + own->layout.group / warp * BEAT) / (2 * traits->hertz);
-    const ew_memory *tables = own->device->is_cpu ? &own->device->cache : &own->device->shared;
+    const ew_graph_memory *tables =
+        own->device->is_cpu ? &own->device->cache : &own->device->shared;
     double traffic = copies * operation->width *
                      (operation->state * seconds_a_double(own, own->state, threads) +
                       operation->work * seconds_a_double(own, own->work, threads) +
@@ -59,10 +60,10 @@ static cost cost_of(const setting *own, const ew_node *node) {
                   repeats * (chain + turns * stalls + own->device->barrier_seconds)};
 }
 
-double ew_layout_predict(ew_layout layout, const ew_algorithm_graph *algorithm,
+double ew_layout_predict(ew_launch_layout layout, const ew_algorithm_graph *algorithm,
                          const ew_device_graph *device) {
     const ew_device_traits *traits = &device->traits;
-    const ew_workload *workload = &algorithm->workload;
+    const ew_mapping_workload *workload = &algorithm->workload;
     double teams = (double)layout.group / layout.team;
     double parts = (double)ew_layout_groups(layout, (size_t)algorithm->trials);
     double groups = parts * workload->islands, queue = ceil(groups / traits->units);

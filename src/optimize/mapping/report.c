@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "optimize/mapping/strategy.h"
 #include "optimize/mapping/mapper.h"
+#include "optimize/mapping/strategy.h"
 #include "optimize/mapping/threads.h"
 
 static const double SEQUENTIAL_SECONDS = 0.02;
@@ -16,33 +16,33 @@ enum { SEQUENTIAL_ROUNDS = 5, MOST_SAMPLE_DOUBLES = 4 << 20 };
 
 typedef struct stopwatch {
     const ew_mapper *mapper;
-    double pace;
+    double evaluation_seconds;
 } stopwatch;
 
 /* One generation, or one batch of points; 0 without memory. */
 static uint64_t run_sample(const ew_mapper *mapper, ew_swarm *swarm, double *outputs,
                            ew_workspace *workspace) {
-    const ew_objective *objective = mapper->mission->objective;
-    ew_flock *flock = swarm->flock;
-    uint64_t evaluations = (uint64_t)flock->population;
+    const ew_objective *objective = mapper->context->objective;
+    ew_population *population = swarm->population;
+    uint64_t evaluations = (uint64_t)population->size;
     bool ran = mapper->workload.rule == EW_ONLY_POINTS
-                   ? ew_objective_solve(objective, ew_row(flock, EW_TRIALS, 0),
-                                        (size_t)flock->stride, evaluations, outputs, workspace)
+                   ? ew_objective_solve(objective, ew_row(population, EW_TRIALS, 0),
+                                        (size_t)population->stride, evaluations, outputs, workspace)
                    : ew_run_island(objective, swarm, 1, workspace, &evaluations);
     return ran ? evaluations : 0;
 }
 
-static bool time_sequential_run(void *context, size_t index, ew_workspace *workspace) {
+static bool time_sequential_run(void *argument, size_t index, ew_workspace *workspace) {
     (void)index;
-    stopwatch *own = context;
-    const ew_mission *mission = own->mapper->mission;
-    const ew_workload *workload = &own->mapper->workload;
-    const ew_space *space = &mission->space;
+    stopwatch *own = argument;
+    const ew_device_context *context = own->mapper->context;
+    const ew_mapping_workload *workload = &own->mapper->workload;
+    const ew_space *space = &context->space;
     size_t population =
         ew_max(4, ew_min(workload->population, MOST_SAMPLE_DOUBLES / space->variables));
-    ew_swarm *swarm =
-        ew_mission_sample(mission, workload->rule == EW_ONLY_POINTS ? EW_RULE_DE : workload->rule,
-                          (uint32_t)population, workspace->isa);
+    ew_swarm *swarm = ew_device_context_sample(
+        context, workload->rule == EW_ONLY_POINTS ? EW_RULE_DE : workload->rule,
+        (uint32_t)population, workspace->isa);
     double *outputs =
         ew_allocate(population, sizeof(double) * (space->objectives + space->constraints));
     bool ran = swarm && outputs && run_sample(own->mapper, swarm, outputs, workspace);
@@ -53,9 +53,10 @@ static bool time_sequential_run(void *context, size_t index, ew_workspace *works
             evaluations += (double)more;
             ran = more > 0;
         } while (ran && ew_clock_seconds() < started + SEQUENTIAL_SECONDS);
-        own->pace = fmin(own->pace, (ew_clock_seconds() - started) / evaluations);
+        own->evaluation_seconds =
+            fmin(own->evaluation_seconds, (ew_clock_seconds() - started) / evaluations);
     }
-    ew_de_method.destroy(swarm);
+    ew_de_algorithm.destroy(swarm);
     free(outputs);
     return ran;
 }
@@ -67,7 +68,7 @@ static void describe_algorithm(const ew_algorithm_graph *graph, ew_mapping_repor
     report->algorithm = graph->workload.rule == EW_ONLY_POINTS ? NULL : rules[graph->workload.rule];
     report->islands = graph->workload.islands;
     report->individuals = graph->workload.population;
-    for (const ew_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+    for (const ew_graph_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
         report->operations[report->operation_count++] = (ew_mapped_operation){
             node->operation.name, scopes[node->each], scopes[node->exchange], node->operation.width,
             node->operation.width * node->operation.flops};
@@ -80,36 +81,37 @@ static ew_mapping *next_mapping(ew_worker_mappings *worker) {
     return mapping;
 }
 
-static double predict_cpu(ew_way way, const ew_algorithm_graph *graph, double threads,
-                          double pace) {
+static double predict_cpu(ew_strategy strategy, const ew_algorithm_graph *graph, double threads,
+                          double evaluation_seconds) {
     double islands = graph->workload.islands, trials = islands * graph->trials;
-    if (way == EW_WHOLE)
+    if (strategy == EW_WHOLE)
         return islands / ceil(islands / threads);
-    return trials * pace / (ceil(trials / threads) * pace + 2 * MEETING_SECONDS);
+    return trials * evaluation_seconds /
+           (ceil(trials / threads) * evaluation_seconds + 2 * MEETING_SECONDS);
 }
 
-static void describe_host(const ew_mapper *mapper, const ew_algorithm_graph *graph, double pace,
-                          ew_worker_mappings *host) {
-    const ew_arrangement *arrangement = &mapper->arrangement;
+static void describe_host(const ew_mapper *mapper, const ew_algorithm_graph *graph,
+                          double evaluation_seconds, ew_worker_mappings *host) {
+    const ew_strategy_tuner *strategy_tuner = &mapper->strategy_tuner;
     double threads = (double)ew_runtime_width(mapper->runtime);
     bool points = graph->workload.rule == EW_ONLY_POINTS;
     snprintf(host->id, sizeof host->id, "host");
     snprintf(host->hardware, sizeof host->hardware, "%.0f CPU thread%s, with %s", threads,
              threads == 1 ? "" : "s", ew_runtime_worker_report(mapper->runtime, 0).isa);
     host->items = points ? graph->workload.population : graph->workload.islands;
-    host->finding_seconds = arrangement->seconds_lost;
-    for (ew_way way = 0; way < EW_WAYS && !points; way++) {
-        const ew_way_record *record = &arrangement->ways[way];
+    host->finding_seconds = strategy_tuner->seconds_lost;
+    for (ew_strategy strategy = 0; strategy < EW_STRATEGIES && !points; strategy++) {
+        const ew_strategy_record *record = &strategy_tuner->strategies[strategy];
         ew_mapping *mapping = next_mapping(host);
-        ew_way_describe(way, mapping);
+        ew_strategy_describe(strategy, mapping);
         mapping->trials = record->trials;
-        mapping->chosen = way == arrangement->best;
+        mapping->chosen = strategy == strategy_tuner->best;
         if (record->trials)
-            mapping->measured_speed_up = pace / record->pace;
+            mapping->measured_speed_up = evaluation_seconds / record->evaluation_seconds;
         if (record->obstacle && !mapping->chosen) {
             snprintf(mapping->obstacle, sizeof mapping->obstacle, "%s", record->obstacle);
-        } else if (way >= EW_WHOLE) {
-            mapping->predicted_speed_up = predict_cpu(way, graph, threads, pace);
+        } else if (strategy >= EW_WHOLE) {
+            mapping->predicted_speed_up = predict_cpu(strategy, graph, threads, evaluation_seconds);
             mapping->predicted_efficiency = mapping->predicted_speed_up / threads;
             mapping->measured_efficiency = mapping->measured_speed_up / threads;
         }
@@ -133,7 +135,7 @@ static const ew_tuning_table *busiest_table(const ew_tuner *tuner) {
 }
 
 static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
-                            double pace, ew_mapping *mapping) {
+                            double evaluation_seconds, ew_mapping *mapping) {
     const ew_candidate_layout *own = &table->candidates[layout];
     const ew_algorithm_graph *graph = &table->algorithm;
     ew_layout_describe(ew_layout_at(layout), mapping);
@@ -142,7 +144,7 @@ static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table,
         snprintf(mapping->obstacle, sizeof mapping->obstacle, "%.95s", why_not.message);
         return;
     }
-    double sequential = pace * graph->trials * graph->workload.islands;
+    double sequential = evaluation_seconds * graph->trials * graph->workload.islands;
     double at_peak = ew_graph_flops(graph) / tuner->device.traits.fma_rate;
     double measured = ew_tuner_trials(table, layout) ? ew_tuner_estimate(table, layout) : NAN;
     if (graph->workload.rule != EW_ONLY_POINTS)
@@ -156,8 +158,8 @@ static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table,
     mapping->chosen = layout == table->best;
 }
 
-static void describe_device(const ew_mission *mission, const ew_tuner *tuner, double pace,
-                            ew_worker_mappings *worker) {
+static void describe_device(const ew_device_context *context, const ew_tuner *tuner,
+                            double evaluation_seconds, ew_worker_mappings *worker) {
     const ew_device_traits *traits = &tuner->device.traits;
     const ew_tuning_table *table = busiest_table(tuner);
     snprintf(worker->id, sizeof worker->id, "%s", tuner->id);
@@ -169,31 +171,31 @@ static void describe_device(const ew_mission *mission, const ew_tuner *tuner, do
              traits->memory_rate / 1e9, traits->fma_rate / 1e9,
              traits->probed ? ", from probe" : "");
     ew_error why_not = {"it was given no work"};
-    if (ew_mission_admit(mission, traits, &why_not) != EW_OK || !table) {
+    if (ew_device_context_admit(context, traits, &why_not) != EW_OK || !table) {
         snprintf(worker->obstacle, sizeof worker->obstacle, "%.191s", why_not.message);
         return;
     }
     worker->items = ew_workload_items(table->algorithm.workload);
     worker->finding_seconds = ew_tuner_seconds_lost(tuner);
     for (int layout = 0; layout < EW_LAYOUTS; layout++)
-        describe_layout(tuner, table, layout, pace, next_mapping(worker));
+        describe_layout(tuner, table, layout, evaluation_seconds, next_mapping(worker));
 }
 
 static bool fill(const ew_mapper *mapper, ew_mapping_report *report) {
-    const ew_mission *mission = mapper->mission;
-    report->workers = ew_allocate(1 + (size_t)mission->tuner_count, sizeof *report->workers);
+    const ew_device_context *context = mapper->context;
+    report->workers = ew_allocate(1 + (size_t)context->tuner_count, sizeof *report->workers);
     if (!report->workers)
         return false;
-    for (int i = 0; i <= mission->tuner_count; i++)
+    for (int i = 0; i <= context->tuner_count; i++)
         if (!(report->workers[report->worker_count++].mappings =
                   ew_allocate(EW_LAYOUTS, sizeof(ew_mapping))))
             return false;
-    ew_algorithm_graph graph = ew_graph_of_algorithm(mission->objective, mapper->workload);
-    report->coordinates = mission->space.variables;
+    ew_algorithm_graph graph = ew_graph_of_algorithm(context->objective, mapper->workload);
+    report->coordinates = context->space.variables;
     describe_algorithm(&graph, report);
     describe_host(mapper, &graph, report->sequential_seconds, &report->workers[0]);
-    for (int i = 0; i < mission->tuner_count; i++)
-        describe_device(mission, mission->tuners[i], report->sequential_seconds,
+    for (int i = 0; i < context->tuner_count; i++)
+        describe_device(context, context->tuners[i], report->sequential_seconds,
                         &report->workers[1 + i]);
     return true;
 }
@@ -206,10 +208,10 @@ ew_status ew_mapper_explain(ew_mapper *mapper, ew_mapping_report **report, ew_er
     ew_mapping_report *made = ew_allocate(1, sizeof *made);
     if (!made)
         return EW_FAIL_MEMORY(error);
-    made->sequential_seconds = own.pace;
-    pthread_mutex_lock(&mapper->mission->lock);
+    made->sequential_seconds = own.evaluation_seconds;
+    pthread_mutex_lock(&mapper->context->lock);
     bool filled = fill(mapper, made);
-    pthread_mutex_unlock(&mapper->mission->lock);
+    pthread_mutex_unlock(&mapper->context->lock);
     if (!filled) {
         ew_mapping_report_free(made);
         return EW_FAIL_MEMORY(error);

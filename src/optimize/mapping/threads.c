@@ -11,17 +11,17 @@ enum { JOBS_A_THREAD = 4 };
 
 typedef struct share {
     const ew_objective *objective;
-    const ew_stint *stints;
-    ew_points points;
+    const ew_mapping_epoch *epochs;
+    ew_point_batch points;
     size_t slices; /* of an island's trials, or of the points */
     uint32_t step;
 } share;
 
 static bool make_trials(const ew_objective *objective, const ew_swarm *swarm, int begin, int end,
                         ew_workspace *workspace) {
-    const ew_form *form = objective->form;
-    ew_flock *flock = swarm->flock;
-    int block = flock->stride < BLOCK_DOUBLES ? BLOCK_DOUBLES / flock->stride : 1;
+    const ew_objective_form *form = objective->form;
+    ew_population *population = swarm->population;
+    int block = population->stride < BLOCK_DOUBLES ? BLOCK_DOUBLES / population->stride : 1;
     double *work = ew_workspace_scratch(
         workspace, sizeof *work * ((size_t)form->work + (size_t)block * (1 + form->constraints)));
     if (!work)
@@ -29,10 +29,10 @@ static bool make_trials(const ew_objective *objective, const ew_swarm *swarm, in
     ew_solver *solve = ew_objective_solver(objective, workspace->isa);
     for (int first = begin; first < end; first += block) {
         int last = end - first < block ? end : first + block;
-        swarm->steps->breed(flock, swarm->box, first, last);
-        solve(form, ew_row(flock, EW_TRIALS, first), (size_t)flock->stride, (size_t)(last - first),
-              work + form->work, work);
-        swarm->steps->judge(flock, first, last, work + form->work, form->constraints);
+        swarm->steps->breed(population, swarm->box, first, last);
+        solve(form, ew_row(population, EW_TRIALS, first), (size_t)population->stride,
+              (size_t)(last - first), work + form->work, work);
+        swarm->steps->compare(population, first, last, work + form->work, form->constraints);
     }
     return true;
 }
@@ -41,11 +41,11 @@ bool ew_run_island(const ew_objective *objective, ew_swarm *swarm, uint32_t gene
                    ew_workspace *workspace, uint64_t *evaluations) {
     *evaluations = 0;
     for (bool hit = false; generations > 0 && !hit; generations--) {
-        int count = ew_trial_count(swarm->flock, swarm->flock->generation);
+        int count = ew_trial_count(swarm->population, swarm->population->generation);
         if (!make_trials(objective, swarm, 0, count, workspace))
             return false;
-        swarm->steps->keep(swarm->flock, 0, count);
-        hit = swarm->steps->settle(swarm->flock);
+        swarm->steps->keep(swarm->population, 0, count);
+        hit = swarm->steps->settle(swarm->population);
         *evaluations += (uint64_t)count;
     }
     return true;
@@ -54,31 +54,32 @@ bool ew_run_island(const ew_objective *objective, ew_swarm *swarm, uint32_t gene
 static bool run_whole(void *context, size_t index, ew_workspace *workspace) {
     const share *own = context;
     uint64_t evaluations;
-    bool ran = ew_run_island(own->objective, own->stints[index].swarm,
-                             own->stints[index].generations, workspace, &evaluations);
+    bool ran = ew_run_island(own->objective, own->epochs[index].swarm,
+                             own->epochs[index].generations, workspace, &evaluations);
     workspace->evaluations += evaluations;
     return ran;
 }
 
 ew_status ew_run_islands_whole(ew_runtime *runtime, const ew_objective *objective,
-                               const ew_stint *stints, size_t count, ew_error *error) {
+                               const ew_mapping_epoch *epochs, size_t count, ew_error *error) {
     static const ew_job_kind job = {.run = run_whole};
-    share own = {.objective = objective, .stints = stints};
+    share own = {.objective = objective, .epochs = epochs};
     return ew_runtime_run(runtime, &job, &own, count, error);
 }
 
-static bool is_running(const share *own, const ew_stint *stint) {
-    return own->step < stint->generations && !stint->swarm->flock->has_hit;
+static bool is_running(const share *own, const ew_mapping_epoch *epoch) {
+    return own->step < epoch->generations && !epoch->swarm->population->has_hit;
 }
 
 /* NULL if the slice's island has stopped. */
 static const ew_swarm *find_slice(const share *own, size_t index, int *begin, int *end) {
-    const ew_stint *stint = &own->stints[index / own->slices];
-    const ew_flock *flock = stint->swarm->flock;
-    size_t count = (size_t)ew_trial_count(flock, flock->generation), slice = index % own->slices;
+    const ew_mapping_epoch *epoch = &own->epochs[index / own->slices];
+    const ew_population *population = epoch->swarm->population;
+    size_t count = (size_t)ew_trial_count(population, population->generation),
+           slice = index % own->slices;
     *begin = (int)(count * slice / own->slices);
     *end = (int)(count * (slice + 1) / own->slices);
-    return is_running(own, stint) ? stint->swarm : NULL;
+    return is_running(own, epoch) ? epoch->swarm : NULL;
 }
 
 static bool make_slice(void *context, size_t index, ew_workspace *workspace) {
@@ -94,7 +95,7 @@ static bool keep_slice(void *context, size_t index, ew_workspace *workspace) {
     int begin, end;
     const ew_swarm *swarm = find_slice(context, index, &begin, &end);
     if (swarm)
-        swarm->steps->keep(swarm->flock, begin, end);
+        swarm->steps->keep(swarm->population, begin, end);
     return true;
 }
 
@@ -105,20 +106,20 @@ static size_t count_jobs(const ew_runtime *runtime, const ew_objective *objectiv
 }
 
 ew_status ew_run_islands_sliced(ew_runtime *runtime, const ew_objective *objective,
-                                const ew_stint *stints, size_t count, ew_error *error) {
+                                const ew_mapping_epoch *epochs, size_t count, ew_error *error) {
     static const ew_job_kind making = {.run = make_slice}, keeping = {.run = keep_slice};
-    size_t jobs = count_jobs(runtime, objective, count * (size_t)stints->swarm->flock->population);
+    size_t jobs = count_jobs(runtime, objective, count * (size_t)epochs->swarm->population->size);
     share own = {.objective = objective,
-                 .stints = stints,
+                 .epochs = epochs,
                  .slices = ew_divide_up(ew_round_up(jobs, ew_runtime_width(runtime)), count)};
     for (bool any = true; any; own.step++) {
         EW_TRY(ew_runtime_run(runtime, &making, &own, count * own.slices, error));
         EW_TRY(ew_runtime_run(runtime, &keeping, &own, count * own.slices, error));
         any = false;
-        for (const ew_stint *stint = stints; stint < stints + count; stint++)
-            if (is_running(&own, stint))
-                any |= !stint->swarm->steps->settle(stint->swarm->flock) &&
-                       own.step + 1 < stint->generations;
+        for (const ew_mapping_epoch *epoch = epochs; epoch < epochs + count; epoch++)
+            if (is_running(&own, epoch))
+                any |= !epoch->swarm->steps->settle(epoch->swarm->population) &&
+                       own.step + 1 < epoch->generations;
     }
     return EW_OK;
 }
@@ -126,7 +127,7 @@ ew_status ew_run_islands_sliced(ew_runtime *runtime, const ew_objective *objecti
 static bool run_point_slice(void *context, size_t index, ew_workspace *workspace) {
     const share *own = context;
     const ew_objective_facts *facts = &own->objective->facts;
-    const ew_points *points = &own->points;
+    const ew_point_batch *points = &own->points;
     size_t begin = points->count * index / own->slices;
     size_t count = points->count * (index + 1) / own->slices - begin;
     workspace->evaluations += count;
@@ -135,7 +136,7 @@ static bool run_point_slice(void *context, size_t index, ew_workspace *workspace
         points->outputs + begin * (facts->objectives + facts->constraints), workspace);
 }
 
-ew_status ew_run_points(ew_runtime *runtime, const ew_objective *objective, ew_points points,
+ew_status ew_run_points(ew_runtime *runtime, const ew_objective *objective, ew_point_batch points,
                         ew_error *error) {
     static const ew_job_kind job = {.run = run_point_slice};
     share own = {.objective = objective,

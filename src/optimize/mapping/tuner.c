@@ -25,7 +25,7 @@ static uint32_t rung_below(uint32_t count) {
 
 bool ew_tuner_allows(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
                      ew_error *why_not) {
-    ew_layout own = ew_layout_at(layout);
+    ew_launch_layout own = ew_layout_at(layout);
     if (!ew_layout_is_feasible(own, &table->algorithm, &tuner->device, why_not))
         return false;
     if (!tuner->built[own.placement])
@@ -49,11 +49,11 @@ static void fill_table(const ew_tuner *tuner, ew_tuning_table *table) {
         table->best = tuner->forced;
 }
 
-int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_workload workload) {
+int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_mapping_workload workload) {
     uint32_t *items = workload.rule == EW_ONLY_POINTS ? &workload.population : &workload.islands;
     *items = rung_below(*items);
     for (int index = 0; index < tuner->table_count; index++) {
-        const ew_workload *known = &tuner->tables[index]->algorithm.workload;
+        const ew_mapping_workload *known = &tuner->tables[index]->algorithm.workload;
         if (known->rule == workload.rule && known->islands == workload.islands &&
             known->population == workload.population)
             return index;
@@ -69,7 +69,7 @@ int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_workload w
 }
 
 /* Of an even number the lower, since noise mostly adds. */
-static void add_timing(ew_timings *timings, double value) {
+static void add_timing(ew_tuner_timings *timings, double value) {
     timings->values[timings->count++ % EW_KEPT_TIMINGS] = value;
     size_t kept = ew_min(timings->count, EW_KEPT_TIMINGS);
     double sorted[EW_KEPT_TIMINGS];
@@ -82,7 +82,7 @@ static void add_timing(ew_timings *timings, double value) {
     timings->median = kept ? sorted[(kept - 1) / 2] : value;
 }
 
-static void scale_timings(ew_timings *timings, double factor) {
+static void scale_timings(ew_tuner_timings *timings, double factor) {
     for (size_t i = 0; i < EW_KEPT_TIMINGS; i++)
         timings->values[i] *= factor;
     timings->median *= factor;
@@ -160,20 +160,20 @@ static int next_rival(const ew_tuner *tuner, const ew_tuning_table *table, doubl
     return next;
 }
 
-static ew_trial trial_of(const ew_tuning_table *table, int layout) {
+static ew_tuner_trial trial_of(const ew_tuning_table *table, int layout) {
     double generations = ceil(TRIAL_SECONDS / ew_tuner_estimate(table, layout));
-    return (ew_trial){layout, (uint32_t)fmin(generations, MOST_TRIAL_GENERATIONS),
-                      layout != table->best};
+    return (ew_tuner_trial){layout, (uint32_t)fmin(generations, MOST_TRIAL_GENERATIONS),
+                            layout != table->best};
 }
 
 bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, double now,
-                      ew_trial *trial) {
+                      ew_tuner_trial *trial) {
     double elapsed = now - tuner->started;
     int next = table->seconds.count ? next_rival(tuner, table, elapsed) : -1;
     *trial = trial_of(table, table->best);
     if (next < 0)
         return table->seconds.count < CLOSE_TRIALS && !table->candidates[table->best].under_way;
-    ew_trial rival = trial_of(table, next);
+    ew_tuner_trial rival = trial_of(table, next);
     if (table->rival_is_next)
         *trial = rival;
     return tuner->forced == EW_TUNE_EXHAUSTIVELY ||
@@ -181,7 +181,7 @@ bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, doubl
                ALLOWANCE_SECONDS + ALLOWANCE_SHARE * elapsed;
 }
 
-void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial) {
+void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial) {
     ew_candidate_layout *own = &table->candidates[trial.layout];
     own->under_way = true;
     own->generations += trial.generations;
@@ -193,15 +193,15 @@ void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial) {
 /* The loser keeps their duels, seen from its side. After only a few, which luck may have decided,
  * every other record shrinks to one timing, and is earned again. */
 static void crown(ew_tuning_table *table, int winner) {
-    ew_timings duels = table->candidates[winner].ratios;
-    ew_timings *loser = &table->candidates[table->best].ratios;
+    ew_tuner_timings duels = table->candidates[winner].ratios;
+    ew_tuner_timings *loser = &table->candidates[table->best].ratios;
     for (int layout = 0; layout < EW_LAYOUTS; layout++) {
-        ew_timings *ratios = &table->candidates[layout].ratios;
+        ew_tuner_timings *ratios = &table->candidates[layout].ratios;
         scale_timings(ratios, 1 / duels.median);
         if (duels.count < CLOSE_TRIALS && ratios->count)
-            *ratios = (ew_timings){{ratios->median}, ratios->median, 1};
+            *ratios = (ew_tuner_timings){{ratios->median}, ratios->median, 1};
     }
-    *loser = (ew_timings){0};
+    *loser = (ew_tuner_timings){0};
     for (size_t i = 0; i < ew_min(duels.count, EW_KEPT_TIMINGS); i++)
         add_timing(loser, 1 / duels.values[i]);
     scale_timings(&table->seconds, duels.median);
@@ -209,7 +209,7 @@ static void crown(ew_tuning_table *table, int winner) {
     table->best = winner;
 }
 
-void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial, double seconds) {
+void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial, double seconds) {
     ew_candidate_layout *own = &table->candidates[trial.layout];
     double each = seconds / trial.generations;
     own->under_way = false;

@@ -12,24 +12,24 @@ enum { EW_TUNE_FREELY = -1, EW_TUNE_EXHAUSTIVELY = -2 };
 enum { EW_MOST_TABLES = 64, EW_KEPT_TIMINGS = 21 };
 
 /* The latest timings, and their median. */
-typedef struct ew_timings {
+typedef struct ew_tuner_timings {
     double values[EW_KEPT_TIMINGS], median;
     uint32_t count; /* ever taken */
-} ew_timings;
+} ew_tuner_timings;
 
 typedef struct ew_candidate_layout {
     bool feasible, under_way;
-    double predicted;  /* seconds for a generation of the table's workload */
-    ew_timings ratios; /* to the best's time just before; unused for the best itself */
+    double predicted;        /* seconds for a generation of the table's workload */
+    ew_tuner_timings ratios; /* to the best's time just before; unused for the best itself */
     double generations, outside_trials; /* that it has run: all, and those not as a rival */
 } ew_candidate_layout;
 
 /* The best mapping depends on how much a launch holds, so each size has a table. */
 typedef struct ew_tuning_table {
     ew_algorithm_graph algorithm;
-    int best;           /* -1 if none is feasible */
-    ew_timings seconds; /* of the best, for a generation */
-    double yardstick;   /* the last of those */
+    int best;                 /* -1 if none is feasible */
+    ew_tuner_timings seconds; /* of the best, for a generation */
+    double yardstick;         /* the last of those */
     bool rival_is_next;
     ew_candidate_layout candidates[EW_LAYOUTS];
 } ew_tuning_table;
@@ -45,15 +45,15 @@ typedef struct ew_tuner {
     ew_tuning_table *tables[EW_MOST_TABLES];
 } ew_tuner;
 
-typedef struct ew_trial {
+typedef struct ew_tuner_trial {
     int layout;
     uint32_t generations;
     bool is_rival; /* else it times the best, for the next rival */
-} ew_trial;
+} ew_tuner_trial;
 
 /* The index of the table for the greatest of 1, 2, 3, 4, 6, 8, 12... islands or points that the
  * workload has; -1 without memory. */
-int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_workload workload);
+int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_mapping_workload workload);
 
 /* As ew_layout_is_feasible, for the programs that the device has. */
 bool ew_tuner_allows(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
@@ -67,10 +67,10 @@ uint32_t ew_tuner_trials(const ew_tuning_table *table, int layout);
 /* Whether a trial is worth its cost now. It may ask for more generations than the launch has left;
  * the caller then cuts it or drops it. */
 bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, double now,
-                      ew_trial *trial);
-void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial);
+                      ew_tuner_trial *trial);
+void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial);
 /* `seconds` is NaN if the trial turned out to be unsound. */
-void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_trial trial, double seconds);
+void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial, double seconds);
 
 /* Against having used each table's best from the start. */
 double ew_tuner_seconds_lost(const ew_tuner *tuner);

@@ -72,11 +72,11 @@ static double weight_of(int function, uint32_t variable, uint32_t variables) {
 }
 
 ew_objective *ew_classic_new(int function, uint32_t variables, double flops) {
-    ew_form head = {.function = function,
-                    .variables = (int)variables,
-                    .objectives = 1,
-                    .stages = EW_CLASSIC_STAGES,
-                    .work = EW_FOLD_LANES * ew_classic_folds(function)};
+    ew_objective_form head = {.function = function,
+                              .variables = (int)variables,
+                              .objectives = 1,
+                              .stages = EW_CLASSIC_STAGES,
+                              .work = EW_FOLD_LANES * ew_classic_folds(function)};
     ew_objective *objective =
         ew_objective_new(EW_CLASSIC, head, sizeof head + 2 * sizeof(double) * variables);
     if (!objective)
@@ -108,11 +108,11 @@ static ew_objective *make_classic(const ew_test_problem *problem, uint32_t varia
 
 static ew_objective *make_front(const ew_test_problem *problem, uint32_t variables,
                                 uint32_t objectives) {
-    ew_form head = {.function = problem->function,
-                    .variables = (int)variables,
-                    .objectives = (int)objectives,
-                    .stages = EW_FRONTS_STAGES,
-                    .work = (int)ew_max(EW_FOLD_LANES, objectives)};
+    ew_objective_form head = {.function = problem->function,
+                              .variables = (int)variables,
+                              .objectives = (int)objectives,
+                              .stages = EW_FRONTS_STAGES,
+                              .work = (int)ew_max(EW_FOLD_LANES, objectives)};
     ew_objective *objective = ew_objective_new(EW_FRONTS, head, sizeof head);
     if (!objective)
         return NULL;

@@ -196,13 +196,13 @@ static ew_objective *new_objective(const ew_test_problem *problem) {
     if (number == ROSENBROCK)
         return ew_classic_new(EW_ROSENBROCK, problem->variables, 8);
     /* Functions 1 to 3, 4 to 7 and 8 to 11 go through the bases in order. */
-    ew_form head = {.function = number < 4            ? number - 1
-                                : number < ROSENBROCK ? number % 4
-                                                      : EW_LSGO_SCHWEFEL,
-                    .variables = (int)problem->variables,
-                    .objectives = 1,
-                    .stages = EW_LSGO_STAGES,
-                    .work = EW_LSGO_WORK};
+    ew_objective_form head = {.function = number < 4            ? number - 1
+                                          : number < ROSENBROCK ? number % 4
+                                                                : EW_LSGO_SCHWEFEL,
+                              .variables = (int)problem->variables,
+                              .objectives = 1,
+                              .stages = EW_LSGO_STAGES,
+                              .work = EW_LSGO_WORK};
     return ew_objective_new(EW_LSGO, head, sizeof(ew_lsgo));
 }
 

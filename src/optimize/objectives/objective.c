@@ -11,7 +11,7 @@
 /* The build makes these from the files in kernels/optimize. */
 extern const char ew_classic_text[], ew_fronts_text[], ew_lsgo_text[];
 
-ew_objective *ew_objective_new(ew_family family, ew_form head, size_t form_bytes) {
+ew_objective *ew_objective_new(ew_family family, ew_objective_form head, size_t form_bytes) {
     ew_objective *objective = ew_allocate(1, sizeof *objective);
     if (!objective)
         return NULL;
@@ -41,7 +41,7 @@ double *ew_objective_set_box(ew_objective *objective, double lower, double upper
 }
 
 void ew_objective_finish(ew_objective *objective, const char *name) {
-    const ew_form *form = objective->form;
+    const ew_objective_form *form = objective->form;
     ew_objective_facts *facts = &objective->facts;
     facts->name = name;
     facts->variables = (uint32_t)form->variables;

@@ -10,8 +10,8 @@
 typedef enum ew_family { EW_CLASSIC, EW_FRONTS, EW_LSGO, EW_SOURCE } ew_family;
 
 /* `stride` counts doubles from one point to the next, and `work` has room for one point's. */
-typedef void ew_solver(const ew_form *form, const double *points, size_t stride, size_t count,
-                       double *outputs, double *work);
+typedef void ew_solver(const ew_objective_form *form, const double *points, size_t stride,
+                       size_t count, double *outputs, double *work);
 
 typedef struct ew_solvers {
     ew_solver *of_family[EW_SOURCE];
@@ -33,7 +33,7 @@ struct ew_objective {
     atomic_int users;
     ew_objective_facts facts;
     ew_family family;
-    ew_form *form; /* with the family's data after it */
+    ew_objective_form *form; /* with the family's data after it */
     size_t form_bytes;
     ew_operation operations[EW_MOST_STAGES];
     double *box; /* the lower bounds, the upper ones and the optimum */
@@ -46,7 +46,7 @@ struct ew_objective {
 };
 
 /* With one user, and the form's head filled in. NULL without memory. */
-ew_objective *ew_objective_new(ew_family family, ew_form head, size_t form_bytes);
+ew_objective *ew_objective_new(ew_family family, ew_objective_form head, size_t form_bytes);
 /* Gives it a box with these bounds for every variable; returns its optimum, which is all zero. */
 double *ew_objective_set_box(ew_objective *objective, double lower, double upper);
 /* Derives the remaining facts, once the form and the operations are complete. */

@@ -3,8 +3,8 @@
 #include "kernels/optimize/lsgo.h"
 #include "optimize/objectives/objective.h"
 
-static void solve_classic(const ew_form *form, const double *points, size_t stride, size_t count,
-                          double *outputs, double *work) {
+static void solve_classic(const ew_objective_form *form, const double *points, size_t stride,
+                          size_t count, double *outputs, double *work) {
     for (size_t i = 0; i < count; i++) {
         for (int stage = 0; stage < EW_CLASSIC_STAGES; stage++)
             ew_classic_stage(stage, EW_ALONE, form, points + i * stride, work);
@@ -12,8 +12,8 @@ static void solve_classic(const ew_form *form, const double *points, size_t stri
     }
 }
 
-static void solve_fronts(const ew_form *form, const double *points, size_t stride, size_t count,
-                         double *outputs, double *work) {
+static void solve_fronts(const ew_objective_form *form, const double *points, size_t stride,
+                         size_t count, double *outputs, double *work) {
     for (size_t i = 0; i < count; i++) {
         for (int stage = 0; stage < EW_FRONTS_STAGES; stage++)
             ew_fronts_stage(stage, EW_ALONE, form, points + i * stride, work);
@@ -22,8 +22,8 @@ static void solve_fronts(const ew_form *form, const double *points, size_t strid
     }
 }
 
-static void solve_lsgo(const ew_form *form, const double *points, size_t stride, size_t count,
-                       double *outputs, double *work) {
+static void solve_lsgo(const ew_objective_form *form, const double *points, size_t stride,
+                       size_t count, double *outputs, double *work) {
     for (size_t i = 0; i < count; i++) {
         for (int stage = 0; stage < EW_LSGO_STAGES; stage++)
             ew_lsgo_stage(stage, EW_ALONE, form, points + i * stride, work);

@@ -48,7 +48,7 @@ static void adopt(ew_objective *objective, const ew_objective *sent) {
 
 ew_status ew_objective_read(ew_record *record, ew_objective **objective, ew_error *error) {
     ew_objective sent = {0};
-    ew_form head = {0};
+    ew_objective_form head = {0};
     EW_RECORD_VALUE(record, sent);
     EW_RECORD_VALUE(record, head);
     ew_objective *made = *objective =

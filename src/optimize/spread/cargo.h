@@ -27,7 +27,7 @@ typedef enum ew_coming { EW_ALREADY_THERE, EW_NEWBORN, EW_WITH_STATE } ew_coming
 
 struct ew_remote {
     ew_world *world;
-    ew_scorer *scorer;
+    ew_point_scorer *scorer;
     ew_optimizer *optimizer;
     ew_record briefing;
     ew_remote_terms terms;

@@ -76,7 +76,7 @@ static bool welcome(replica *own, uint32_t index, ew_record *in) {
 static void drop_unlisted(replica *own) {
     for (size_t i = 0; own->kept && own->listed && i < own->optimizer.options.islands; i++) {
         if (own->kept[i].state && own->listed[i] != own->step) {
-            own->optimizer.method->destroy(own->kept[i].state);
+            own->optimizer.algorithm->destroy(own->kept[i].state);
             own->kept[i] = (ew_island){0};
         }
     }
@@ -142,18 +142,18 @@ static ew_status make_room(replica *own, ew_error *error) {
 
 static ew_status open_scorer(replica *own, const ew_briefing *briefing, ew_error *error) {
     ew_optimizer *optimizer = &own->optimizer;
-    ew_scorer *scorer = &optimizer->scorer;
-    const ew_scorer *leader = briefing->home;
-    *scorer = (ew_scorer){.problem = &optimizer->problem,
-                          .runtime = briefing->runtime,
-                          .watcher = watch_command,
-                          .context = own};
+    ew_point_scorer *scorer = &optimizer->scorer;
+    const ew_point_scorer *leader = briefing->home;
+    *scorer = (ew_point_scorer){.problem = &optimizer->problem,
+                                .runtime = briefing->runtime,
+                                .watcher = watch_command,
+                                .context = own};
     if (leader) {
         scorer->mapper = leader->mapper;
         scorer->command = leader->command;
         return EW_OK;
     }
-    EW_TRY(ew_scorer_open(scorer, &optimizer->space, &optimizer->options, error));
+    EW_TRY(ew_point_scorer_open(scorer, &optimizer->space, &optimizer->options, error));
     if (scorer->command)
         scorer->command->first_worker = briefing->first_thread;
     while (scorer->mapper && !ew_mapper_await(scorer->mapper) && ew_hand_goes_on(own->hand))
@@ -165,7 +165,7 @@ static ew_status open_replica(const ew_briefing *briefing, void **state, ew_erro
     replica *own = *state = calloc(1, sizeof *own);
     if (!own)
         return EW_FAIL_MEMORY(error);
-    const ew_scorer *leader = briefing->home;
+    const ew_point_scorer *leader = briefing->home;
     ew_optimizer *optimizer = &own->optimizer;
     ew_optimize_problem *problem = &optimizer->problem;
     own->hand = briefing->hand;
@@ -190,7 +190,7 @@ static void close_replica(void *state) {
     replica *own = state;
     ew_optimizer *optimizer = &own->optimizer;
     if (!own->at_home)
-        ew_scorer_close(&optimizer->scorer);
+        ew_point_scorer_close(&optimizer->scorer);
     own->step++;
     drop_unlisted(own);
     if (!own->at_home)

@@ -53,7 +53,7 @@ static void read_outputs(void *context, ew_lot lot, ew_record *record) {
 /* As in one process, only a command's round is given up; an objective's is short. */
 static bool watch_points(void *context) {
     ew_remote *remote = context;
-    const ew_scorer *scorer = remote->scorer;
+    const ew_point_scorer *scorer = remote->scorer;
     bool warn = *remote->notes.warning && !remote->warned;
     remote->warned |= warn;
     bool goes_on = scorer->watcher(scorer->context, (double)remote->scored / (double)remote->count,
@@ -63,7 +63,7 @@ static bool watch_points(void *context) {
 
 /* The command may be missing on that node, which must not change the result. */
 static ew_status redo_doubtful(ew_remote *remote, ew_error *error) {
-    const ew_scorer *scorer = remote->scorer;
+    const ew_point_scorer *scorer = remote->scorer;
     const uint32_t *numbers = (const uint32_t *)remote->doubtful.bytes;
     if (remote->doubtful.failed)
         return EW_FAIL_MEMORY(error);
@@ -121,7 +121,7 @@ void ew_remote_expect(ew_remote *remote, double seconds) {
         remote->terms.seconds_left = seconds;
 }
 
-ew_status ew_remote_open(ew_scorer *scorer, const ew_optimize_options *options,
+ew_status ew_remote_open(ew_point_scorer *scorer, const ew_optimize_options *options,
                          ew_optimizer *optimizer, ew_error *error) {
     ew_world *world = ew_runtime_world(scorer->runtime);
     ew_optimize_problem problem = *scorer->problem;
@@ -146,7 +146,7 @@ ew_status ew_remote_open(ew_scorer *scorer, const ew_optimize_options *options,
                           error);
 }
 
-ew_status ew_remote_close(ew_scorer *scorer, ew_status status, ew_error *error) {
+ew_status ew_remote_close(ew_point_scorer *scorer, ew_status status, ew_error *error) {
     ew_remote *remote = scorer->remote;
     if (!remote)
         return status;

@@ -10,10 +10,10 @@
 
 /* Sets scorer->remote, if the runtime leads other ranks. `optimizer` is NULL if points are only
  * evaluated. Close it even after a failure. */
-ew_status ew_remote_open(ew_scorer *scorer, const ew_optimize_options *options,
+ew_status ew_remote_open(ew_point_scorer *scorer, const ew_optimize_options *options,
                          ew_optimizer *optimizer, ew_error *error);
 /* Brings the islands home if `status` is EW_OK, and returns the first failure. */
-ew_status ew_remote_close(ew_scorer *scorer, ew_status status, ew_error *error);
+ew_status ew_remote_close(ew_point_scorer *scorer, ew_status status, ew_error *error);
 
 bool ew_remote_takes_points(const ew_remote *remote);
 ew_status ew_remote_score(ew_remote *remote, const double *points, size_t count, double *outputs,

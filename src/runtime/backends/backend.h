@@ -10,21 +10,23 @@
 extern const ew_device_type ew_cuda_type, ew_opencl_type;
 
 /* An entry whose id is only its back end's name is no device, but a problem of that back end. */
-struct ew_census {
+struct ew_device_catalogue {
     size_t count;
     ew_device_info entries[2 * EW_MOST_DEVICES];
 };
 
-/* Both drop the entry if the census is full. */
-void ew_census_add_device(ew_census *census, const ew_device_info *info, int number);
-void ew_census_add_problem(ew_census *census, const ew_device_type *type, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* Both drop the entry if the device catalogue is full. */
+void ew_device_catalogue_add_device(ew_device_catalogue *catalogue, const ew_device_info *info,
+                                    int number);
+void ew_device_catalogue_add_problem(ew_device_catalogue *catalogue, const ew_device_type *type,
+                                     const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* Loads every driver. The preferred back end's entries come first. */
-void ew_census_take(ew_census *census);
+void ew_device_catalogue_fill(ew_device_catalogue *catalogue);
 
 /* Whether `--devices auto` may use this entry. If not, `why_not` says why. */
-bool ew_census_suits_auto(const ew_census *census, size_t entry, ew_error *why_not);
+bool ew_device_catalogue_suits_auto(const ew_device_catalogue *catalogue, size_t entry,
+                                    ew_error *why_not);
 
 /* Marks a device as unavailable. */
 void ew_device_refuse(ew_device_info *info, const char *format, ...)

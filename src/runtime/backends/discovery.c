@@ -11,10 +11,10 @@
 static const ew_device_type *const types[] = {&ew_cuda_type, &ew_opencl_type};
 enum { TYPES = sizeof types / sizeof(const ew_device_type *) };
 
-static ew_device_info *add_entry(ew_census *census, const ew_device_info *info) {
-    if (census->count == sizeof census->entries / sizeof *census->entries)
+static ew_device_info *add_entry(ew_device_catalogue *catalogue, const ew_device_info *info) {
+    if (catalogue->count == sizeof catalogue->entries / sizeof *catalogue->entries)
         return NULL;
-    ew_device_info *entry = &census->entries[census->count++];
+    ew_device_info *entry = &catalogue->entries[catalogue->count++];
     *entry = *info;
     ew_make_printable(entry->name);
     ew_make_printable(entry->driver);
@@ -22,20 +22,22 @@ static ew_device_info *add_entry(ew_census *census, const ew_device_info *info) 
     return entry;
 }
 
-void ew_census_add_device(ew_census *census, const ew_device_info *info, int number) {
-    ew_device_info *entry = add_entry(census, info);
+void ew_device_catalogue_add_device(ew_device_catalogue *catalogue, const ew_device_info *info,
+                                    int number) {
+    ew_device_info *entry = add_entry(catalogue, info);
     if (entry)
         snprintf(entry->id, sizeof entry->id, "%s:%d", info->type->name, number);
 }
 
-void ew_census_add_problem(ew_census *census, const ew_device_type *type, const char *format, ...) {
+void ew_device_catalogue_add_problem(ew_device_catalogue *catalogue, const ew_device_type *type,
+                                     const char *format, ...) {
     ew_device_info info = {.type = type};
     snprintf(info.id, sizeof info.id, "%s", type->name);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(info.problem, sizeof info.problem, format, arguments);
     va_end(arguments);
-    add_entry(census, &info);
+    add_entry(catalogue, &info);
 }
 
 void ew_device_refuse(ew_device_info *info, const char *format, ...) {
@@ -51,10 +53,10 @@ void ew_device_set_pci_address(ew_device_info *info, unsigned domain, unsigned b
         snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x", domain, bus, slot);
 }
 
-void ew_census_take(ew_census *census) {
-    census->count = 0;
+void ew_device_catalogue_fill(ew_device_catalogue *catalogue) {
+    catalogue->count = 0;
     for (size_t i = 0; i < TYPES; i++)
-        types[i]->list(census);
+        types[i]->list(catalogue);
 }
 
 bool ew_device_same(const ew_device_info *a, const ew_device_info *b) {
@@ -68,25 +70,26 @@ bool ew_device_same(const ew_device_info *a, const ew_device_info *b) {
            memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0;
 }
 
-bool ew_census_suits_auto(const ew_census *census, size_t entry, ew_error *why_not) {
-    const ew_device_info *info = &census->entries[entry];
+bool ew_device_catalogue_suits_auto(const ew_device_catalogue *catalogue, size_t entry,
+                                    ew_error *why_not) {
+    const ew_device_info *info = &catalogue->entries[entry];
     if (*info->problem)
         return EW_FAIL(why_not, false, "%s", info->problem);
     if (info->is_cpu)
         return EW_FAIL(why_not, false, "it is the CPU again");
-    for (const ew_device_info *earlier = census->entries; earlier < info; earlier++)
+    for (const ew_device_info *earlier = catalogue->entries; earlier < info; earlier++)
         if (!*earlier->problem && ew_device_same(earlier, info))
             return EW_FAIL(why_not, false, "it is the same device as %s", earlier->id);
     return true;
 }
 
 size_t ew_devices_for_auto(ew_device_info *infos) {
-    ew_census census;
-    ew_census_take(&census);
+    ew_device_catalogue catalogue;
+    ew_device_catalogue_fill(&catalogue);
     size_t count = 0;
-    for (size_t i = 0; i < census.count && count < EW_MOST_DEVICES; i++)
-        if (ew_census_suits_auto(&census, i, NULL))
-            infos[count++] = census.entries[i];
+    for (size_t i = 0; i < catalogue.count && count < EW_MOST_DEVICES; i++)
+        if (ew_device_catalogue_suits_auto(&catalogue, i, NULL))
+            infos[count++] = catalogue.entries[i];
     return count;
 }
 
@@ -100,9 +103,11 @@ static const ew_device_type *type_of_id(const char *id) {
     return NULL;
 }
 
-static ew_status refuse_missing(const char *id, const ew_census *census, ew_error *error) {
+static ew_status refuse_missing(const char *id, const ew_device_catalogue *catalogue,
+                                ew_error *error) {
     const char *problem = "", *last = NULL;
-    for (const ew_device_info *at = census->entries; at < census->entries + census->count; at++) {
+    for (const ew_device_info *at = catalogue->entries; at < catalogue->entries + catalogue->count;
+         at++) {
         if (strchr(at->id, ':'))
             last = at->id;
         else if (!*problem)
@@ -123,16 +128,16 @@ ew_status ew_device_find(const char *id, ew_device_info *info, ew_error *error) 
             "there is no device '%s'; use auto, or ids such as cpu, cuda:0 and opencl:0, "
             "which 'evowatt devices' lists",
             id);
-    ew_census census = {0};
-    type->list(&census);
-    for (size_t i = 0; i < census.count; i++) {
-        if (strcmp(census.entries[i].id, id) != 0)
+    ew_device_catalogue catalogue = {0};
+    type->list(&catalogue);
+    for (size_t i = 0; i < catalogue.count; i++) {
+        if (strcmp(catalogue.entries[i].id, id) != 0)
             continue;
-        *info = census.entries[i];
+        *info = catalogue.entries[i];
         if (*info->problem)
             return EW_FAIL(error, EW_BAD_INPUT, "%s (%s) is unavailable: %s", id, info->name,
                            info->problem);
         return EW_OK;
     }
-    return refuse_missing(id, &census, error);
+    return refuse_missing(id, &catalogue, error);
 }

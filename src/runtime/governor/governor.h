@@ -7,18 +7,19 @@
 #include "runtime/backends/cpu/pool.h"
 #include "runtime/dispatcher.h"
 
-typedef struct ew_pilot ew_pilot;
+typedef struct ew_governor ew_governor;
 
-ew_status ew_pilot_start(const ew_planning *planning, ew_pool *pool, ew_dispatcher *dispatcher,
-                         ew_pilot **pilot, ew_error *error);
-/* Puts all workers back to work, remembers the model, and frees the pilot. `report` may be NULL. */
-void ew_pilot_stop(ew_pilot *pilot, ew_plan_report *report);
+ew_status ew_governor_start(const ew_planning *planning, ew_pool *pool, ew_dispatcher *dispatcher,
+                            ew_governor **governor, ew_error *error);
+/* Puts all workers back to work, remembers the model, and frees the governor. `report` may be NULL.
+ */
+void ew_governor_stop(ew_governor *governor, ew_plan_report *report);
 
-/* These do nothing for a NULL pilot. Between entering and leaving, the workers have work; the rest
- * of the time is the master's alone. */
-void ew_pilot_enter(ew_pilot *pilot);
-void ew_pilot_leave(ew_pilot *pilot, bool from_flow);
+/* These do nothing for a NULL governor. Between entering and leaving, the workers have work; the
+ * rest of the time is the master's alone. */
+void ew_governor_enter(ew_governor *governor);
+void ew_governor_leave(ew_governor *governor, bool from_flow);
 /* How long the search, or else only its present flow, is expected to go on. Any thread may call. */
-void ew_pilot_expect(ew_pilot *pilot, double seconds, bool whole_search);
+void ew_governor_expect(ew_governor *governor, double seconds, bool whole_search);
 
 #endif

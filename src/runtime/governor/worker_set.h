@@ -11,15 +11,15 @@ _Static_assert((int)EW_MOST_WORKERS <= (int)EW_MOST_PLANNED, "the planner must f
 
 enum { EW_ABSENT = -1, EW_MACHINE_NAME = 8192 };
 
-typedef struct ew_member {
+typedef struct ew_governed_worker {
     size_t worker;
     int sensor;           /* of its own; the CPU gets what the others leave of the total */
     double guessed_watts; /* of a busy device that no sensor sees */
     int clocks[EW_KNOBS];
     double set[EW_KNOBS]; /* what each clock is at */
-} ew_member;
+} ew_governed_worker;
 
-typedef struct ew_crew {
+typedef struct ew_worker_set {
     ew_planning planning;
     ew_pool *pool;
     ew_dispatcher *dispatcher;
@@ -27,23 +27,23 @@ typedef struct ew_crew {
     bool clocks_moved;
     ew_error note;
 
-    uint64_t roster;
+    uint64_t available;
     size_t count;
-    ew_member members[EW_MOST_WORKERS];
+    ew_governed_worker members[EW_MOST_WORKERS];
     bool cpu_measured;
     double tick_seconds; /* of the slowest sensor in use */
     char machine[EW_MACHINE_NAME];
-} ew_crew;
+} ew_worker_set;
 
 /* A bit for the CPU, and for each device that has delivered and not failed. */
-uint64_t ew_crew_roster(const ew_crew *crew);
+uint64_t ew_worker_set_available(const ew_worker_set *worker_set);
 
-/* Takes up the present roster, and makes a planner for it; NULL without memory. */
-ew_planner *ew_crew_gather(ew_crew *crew, ew_plan_account *account);
+/* Takes up the workers that are available now, and makes a planner for it; NULL without memory. */
+ew_planner *ew_worker_set_refresh(ew_worker_set *worker_set, ew_plan_account *account);
 
-/* Returns false if a clock refused, after which the crew must be gathered anew. */
-bool ew_crew_apply(ew_crew *crew, const ew_duty *duties);
+/* Returns false if a clock refused, after which the worker set must be refreshed. */
+bool ew_worker_set_apply(ew_worker_set *worker_set, const ew_duty *duties);
 /* Undoes all that was applied. */
-void ew_crew_dismiss(ew_crew *crew);
+void ew_worker_set_restore(ew_worker_set *worker_set);
 
 #endif

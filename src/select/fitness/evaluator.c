@@ -5,7 +5,7 @@
 
 enum { MOST_ROWS_FOR_A_WARP = 192 };
 
-static bool solve(const ew_request *request, ew_workspace *workspace, ew_answer *answer) {
+static bool solve(const ew_flow_request *request, ew_workspace *workspace, ew_answer *answer) {
     ew_subset_request subset = ew_subset_asked(request);
     ew_fitness_value value;
     if (!ew_view_score(subset.view, subset.features, subset.count, workspace, &value))

@@ -13,13 +13,14 @@ typedef struct ew_subset_request {
     uint32_t count;
 } ew_subset_request;
 
-_Static_assert(sizeof(ew_subset_request) <= sizeof(ew_request), "a request must fit its envelope");
+_Static_assert(sizeof(ew_subset_request) <= sizeof(ew_flow_request),
+               "a request must fit its envelope");
 
-static inline void ew_ask_for_subset(ew_request *request, ew_subset_request subset) {
+static inline void ew_ask_for_subset(ew_flow_request *request, ew_subset_request subset) {
     memcpy(request, &subset, sizeof subset);
 }
 
-static inline ew_subset_request ew_subset_asked(const ew_request *request) {
+static inline ew_subset_request ew_subset_asked(const ew_flow_request *request) {
     ew_subset_request subset;
     memcpy(&subset, request, sizeof subset);
     return subset;

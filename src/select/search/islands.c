@@ -178,7 +178,8 @@ ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subse
                       (float)ew_subset_cost(&task->space, subset)};
 }
 
-static void describe(const void *state, uint32_t index, uint32_t candidate, ew_request *request) {
+static void describe(const void *state, uint32_t index, uint32_t candidate,
+                     ew_flow_request *request) {
     const ew_subset_islands *all = state;
     const island *own = &all->islands[index];
     const ew_subset *subset = own->subsets[own->members + candidate];
@@ -303,11 +304,11 @@ void ew_subset_islands_record_as_attached(ew_subset_islands *islands, bool on) {
     islands->attached = !on;
 }
 
-const ew_algorithm ew_subset_algorithm = {.propose = propose,
-                                          .describe = describe,
-                                          .deliver = deliver,
-                                          .accept = accept,
-                                          .migrate = migrate,
-                                          .offer_members = offer_members,
-                                          .transfer_island = transfer_island,
-                                          .transfer_genome = transfer_genome};
+const ew_old_algorithm ew_subset_algorithm = {.propose = propose,
+                                              .describe = describe,
+                                              .deliver = deliver,
+                                              .accept = accept,
+                                              .migrate = migrate,
+                                              .offer_members = offer_members,
+                                              .transfer_island = transfer_island,
+                                              .transfer_genome = transfer_genome};

@@ -1,4 +1,4 @@
-/* NSGA-II over subsets, as an ew_algorithm. */
+/* NSGA-II over subsets, as an ew_old_algorithm. */
 #ifndef EW_SELECT_SEARCH_ISLANDS_H
 #define EW_SELECT_SEARCH_ISLANDS_H
 
@@ -41,6 +41,6 @@ ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subse
 
 /* Points are (loss with prices, size or cost). For kmeans they are w / (1 + w) and 1 / (1 + b),
  * from the mean distances within and between clusters: a fixed scale from 0 to 1. */
-extern const ew_algorithm ew_subset_algorithm;
+extern const ew_old_algorithm ew_subset_algorithm;
 
 #endif

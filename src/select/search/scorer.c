@@ -57,13 +57,13 @@ ew_status ew_scorer_ask(const ew_scope *scope, const ew_subset_request *subsets,
     return status;
 }
 
-ew_status ew_scorer_solve(void *scope, const ew_flow *flow, ew_span span, ew_error *error) {
+ew_status ew_scorer_solve(void *scope, const ew_flow *flow, ew_flow_span span, ew_error *error) {
     ew_arena memory = {0};
     uint32_t count = span.end - span.begin;
     ew_subset_request *subsets = ew_arena_allocate(&memory, count, sizeof *subsets);
     double *losses = ew_arena_allocate(&memory, count, sizeof *losses);
     for (uint32_t i = 0; subsets && i < count; i++) {
-        ew_request request;
+        ew_flow_request request;
         flow->describe(flow->context, span.stream, span.begin + i, &request);
         subsets[i] = ew_subset_asked(&request);
     }

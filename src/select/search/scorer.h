@@ -11,6 +11,6 @@ ew_status ew_scorer_ask(const ew_scope *scope, const ew_subset_request *subsets,
                         double *losses, ew_error *error);
 
 /* An ew_span_solver, whose context is the scope. */
-ew_status ew_scorer_solve(void *scope, const ew_flow *flow, ew_span span, ew_error *error);
+ew_status ew_scorer_solve(void *scope, const ew_flow *flow, ew_flow_span span, ew_error *error);
 
 #endif

@@ -280,6 +280,7 @@ static void transfer(void *state, ew_record *record) {
         .accept = accept, .emigrate = emigrate, .immigrate = immigrate, .transfer = transfer       \
     }
 
-const ew_method ew_cmaes_method = CMAES("cmaes", bytes, create);
-const ew_method ew_full_cmaes_method = CMAES("cmaes-full", full_bytes, create_full);
-const ew_method ew_separable_cmaes_method = CMAES("cmaes-sep", separable_bytes, create_separable);
+const ew_algorithm ew_cmaes_algorithm = CMAES("cmaes", bytes, create);
+const ew_algorithm ew_full_cmaes_algorithm = CMAES("cmaes-full", full_bytes, create_full);
+const ew_algorithm ew_separable_cmaes_algorithm =
+    CMAES("cmaes-sep", separable_bytes, create_separable);

@@ -67,6 +67,6 @@ void ew_cma_gather(ew_cma *cma, size_t rows, double shrink);
 /* Multiplies what was gathered into A. */
 void ew_cma_factor(ew_cma *cma);
 
-extern const ew_method ew_full_cmaes_method, ew_separable_cmaes_method;
+extern const ew_algorithm ew_full_cmaes_algorithm, ew_separable_cmaes_algorithm;
 
 #endif

@@ -47,10 +47,10 @@ static void take_block(axes *search, const ew_space *space, ew_random *random, u
 }
 
 /* Each variable of the block has a pair of probes, and perhaps one more after all the pairs. */
-static void find_best_probes(const axes *search, const ew_local *local, ew_probe *best) {
-    const ew_probe *extra = local->probes + 2 * (size_t)search->block;
+static void find_best_probes(const axes *search, const ew_local *local, ew_local_probe *best) {
+    const ew_local_probe *extra = local->probes + 2 * (size_t)search->block;
     for (size_t i = 0; i < search->block; i++) {
-        const ew_probe *pair = local->probes + 2 * i;
+        const ew_local_probe *pair = local->probes + 2 * i;
         best[i] = pair[ew_is_better(pair[1].outcome, pair[0].outcome)];
         if (extra < local->probes + local->probe_count && extra->axis == pair->axis) {
             best[i] = ew_is_better(extra->outcome, best[i].outcome) ? *extra : best[i];
@@ -59,7 +59,7 @@ static void find_best_probes(const axes *search, const ew_local *local, ew_probe
     }
 }
 
-static void join_winners(const axes *search, ew_local *local, ew_probe *best) {
+static void join_winners(const axes *search, ew_local *local, ew_local_probe *best) {
     size_t count = 0;
     for (size_t i = 0; i < search->block; i++)
         if (ew_is_better(best[i].outcome, ew_base_outcome(local)))
@@ -85,7 +85,7 @@ static void straddle_block(axes *search, ew_local *local) {
 
 static void try_vertices(const axes *search, ew_local *local) {
     for (size_t i = 0; i < search->block; i++) {
-        const ew_probe *pair = local->probes + 2 * i;
+        const ew_local_probe *pair = local->probes + 2 * i;
         ew_parabola fit = ew_fit_parabola(local, pair);
         size_t axis = pair->axis;
         double reach = 4 * search->steps[axis], base = local->base[axis];
@@ -99,11 +99,11 @@ static void try_vertices(const axes *search, ew_local *local) {
 }
 
 /* A step that changes nothing is on a plateau or lost in rounding, so it grows. */
-static void adapt_steps(axes *search, const ew_local *local, const ew_probe *best) {
+static void adapt_steps(axes *search, const ew_local *local, const ew_local_probe *best) {
     ew_outcome base = ew_base_outcome(local);
     for (size_t i = 0; i < search->block; i++) {
         size_t axis = best[i].axis;
-        const ew_probe *pair = local->probes + 2 * i;
+        const ew_local_probe *pair = local->probes + 2 * i;
         double *step = &search->steps[axis];
         bool improved = ew_is_better(best[i].outcome, base);
         search->positions[axis] = improved ? best[i].position : local->base[axis];
@@ -117,7 +117,7 @@ static void adapt_steps(axes *search, const ew_local *local, const ew_probe *bes
 }
 
 static bool next_coordinates(void *state, ew_local *local) {
-    ew_probe best[EW_BLOCK];
+    ew_local_probe best[EW_BLOCK];
     if (local->stage == 0)
         straddle_block(state, local);
     if (local->stage == 1)
@@ -160,9 +160,9 @@ static bool next_jumps(void *state, ew_local *local) {
         jump_block(search, local);
     if (local->stage != 1)
         return local->stage == 0;
-    ew_probe best[EW_BLOCK];
+    ew_local_probe best[EW_BLOCK];
     find_best_probes(search, local, best);
-    for (const ew_probe *probe = best; probe < best + search->block; probe++) {
+    for (const ew_local_probe *probe = best; probe < best + search->block; probe++) {
         if (!ew_is_better(probe->outcome, ew_base_outcome(local)))
             continue;
         search->jumps[search->oldest_jump] = fabs(probe->position - local->base[probe->axis]) /

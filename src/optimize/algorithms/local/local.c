@@ -39,7 +39,7 @@ bool ew_local_continue(ew_local *local, const ew_local_search *search, void *sta
     return true;
 }
 
-static void make_move(const ew_local *local, const ew_move *move, double *point) {
+static void make_move(const ew_local *local, const ew_local_move *move, double *point) {
     const ew_space *space = local->plan->space;
     for (size_t i = 0; i < space->variables; i++)
         if (local->places[i] < move->places)
@@ -55,7 +55,7 @@ ew_trials ew_local_propose(ew_local *local) {
         double *point = trials->points + i * trials->stride;
         memcpy(point, local->base, trials->stride * sizeof *point);
         if (probes) {
-            const ew_probe *probe = &local->probes[local->probes_done + i];
+            const ew_local_probe *probe = &local->probes[local->probes_done + i];
             point[probe->axis] = probe->position;
         } else {
             make_move(local, &local->moves[local->moves_done + i], point);
@@ -97,7 +97,7 @@ ew_random ew_local_random(const ew_local *local) {
 void ew_add_probe(ew_local *local, size_t axis, double offset) {
     double position = ew_admissible(local->plan->space, axis, local->base[axis] + offset);
     if (local->probe_count < most_probes(local->plan->space))
-        local->probes[local->probe_count++] = (ew_probe){axis, position, EW_FAILED};
+        local->probes[local->probe_count++] = (ew_local_probe){axis, position, EW_FAILED};
 }
 
 void ew_add_probe_pair(ew_local *local, size_t axis, double step) {
@@ -109,10 +109,10 @@ void ew_add_probe_pair(ew_local *local, size_t axis, double step) {
 
 void ew_add_move(ew_local *local, double length, size_t places) {
     if (local->move_count < EW_MOST_MOVES)
-        local->moves[local->move_count++] = (ew_move){length, places, EW_FAILED};
+        local->moves[local->move_count++] = (ew_local_move){length, places, EW_FAILED};
 }
 
-ew_parabola ew_fit_parabola(const ew_local *local, const ew_probe pair[2]) {
+ew_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2]) {
     ew_outcome base = ew_base_outcome(local);
     double offsets[2], slopes[2];
     for (size_t i = 0; i < 2; i++) {
@@ -124,9 +124,9 @@ ew_parabola ew_fit_parabola(const ew_local *local, const ew_probe pair[2]) {
     return isfinite(fit.slope) && isfinite(fit.curvature) ? fit : (ew_parabola){NAN, NAN};
 }
 
-void ew_join_probes(ew_local *local, ew_probe *winners, size_t count) {
+void ew_join_probes(ew_local *local, ew_local_probe *winners, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        ew_probe moved = winners[i];
+        ew_local_probe moved = winners[i];
         size_t place = i;
         for (; place > 0 && ew_is_better(moved.outcome, winners[place - 1].outcome); place--)
             winners[place] = winners[place - 1];

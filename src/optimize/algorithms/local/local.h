@@ -9,18 +9,18 @@
 enum { EW_MOST_MOVES = 12, EW_BLOCK = 32 /* variables that are probed and then moved together */ };
 
 /* The base, with one variable changed. */
-typedef struct ew_probe {
+typedef struct ew_local_probe {
     uint64_t axis;
     double position;
     ew_outcome outcome;
-} ew_probe;
+} ew_local_probe;
 
 /* The base plus `length` times the direction, in the variables whose place is below `places`. */
-typedef struct ew_move {
+typedef struct ew_local_move {
     double length;
     uint64_t places;
     ew_outcome outcome;
-} ew_move;
+} ew_local_move;
 
 /* The iteration in progress. Its request is the probes, or else the moves, not yet done. */
 typedef struct ew_local {
@@ -29,8 +29,8 @@ typedef struct ew_local {
     uint32_t iteration, stage;
     uint32_t probe_count, probes_done, move_count, moves_done;
     double *base; /* a member */
-    ew_probe *probes;
-    ew_move moves[EW_MOST_MOVES];
+    ew_local_probe *probes;
+    ew_local_move moves[EW_MOST_MOVES];
     double *direction;
     uint32_t *places;
     ew_trials trials;
@@ -72,10 +72,10 @@ void ew_add_move(ew_local *local, double length, size_t places);
 typedef struct ew_parabola {
     double slope, curvature;
 } ew_parabola;
-ew_parabola ew_fit_parabola(const ew_local *local, const ew_probe pair[2]);
+ew_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2]);
 
 /* Adds moves that join the winners, at most EW_BLOCK of different variables, in several ways: they
  * add up only if the variables do not interact. */
-void ew_join_probes(ew_local *local, ew_probe *winners, size_t count);
+void ew_join_probes(ew_local *local, ew_local_probe *winners, size_t count);
 
 #endif

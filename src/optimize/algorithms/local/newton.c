@@ -1,4 +1,4 @@
-/* L-BFGS on finite differences. Now and then a survey with wide steps measures each variable's
+/* L-BFGS on finite differences. Now and then a scan with wide steps measures each variable's
  * curvature, which scales the search, and its promise. Only the promising variables are then
  * differenced, so where a few of many matter most, an iteration costs only those few. */
 #include "base/memory.h"
@@ -6,7 +6,7 @@
 #include "optimize/algorithms/local/local.h"
 
 enum { MEMORY = 32, ALWAYS_ACTIVE = 64, LEADERS = 8, MOST_LINES = 3 };
-enum { BEGIN, SURVEY, GRADIENT, LINE };
+enum { BEGIN, SCAN, GRADIENT, LINE };
 static const double FIRST_SPAN = 0.02, WIDEST_SPAN = 0.1; /* of a range */
 static const double LEAST_PROMISE = 1e-3;                 /* of the leaders' mean */
 static const double LEAST_NOISE = 1e-14, MOST_NOISE = 1e-4;
@@ -15,7 +15,7 @@ static const double LEAST_NOISE = 1e-14, MOST_NOISE = 1e-4;
 typedef struct tally {
     uint32_t waiting; /* which request is open */
     uint32_t active, pairs, lines;
-    uint64_t until_survey; /* evaluations */
+    uint64_t until_scan; /* evaluations */
     uint64_t has_gradient;
     double noise; /* of a value, relatively */
     double damping;
@@ -25,9 +25,9 @@ typedef struct tally {
 
 typedef struct newton {
     tally now;
-    double *spans, *surveyed, *curvatures, *promises; /* a curvature of 0 marks an idle variable */
-    double *point, *gradient;                         /* of the last iteration */
-    double *steps, *changes;                          /* of the gradient; the newest is last */
+    double *spans, *scanned, *curvatures, *promises; /* a curvature of 0 marks an idle variable */
+    double *point, *gradient;                        /* of the last iteration */
+    double *steps, *changes;                         /* of the gradient; the newest is last */
     double *fresh;
     ew_sort_item *items, *spare;
 } newton;
@@ -37,7 +37,7 @@ static void *take(ew_store *store, const ew_island_plan *plan) {
     newton *search;
     if (!EW_TAKE(store, search, 1))
         return NULL;
-    double **vectors[] = {&search->spans, &search->surveyed, &search->curvatures, &search->promises,
+    double **vectors[] = {&search->spans, &search->scanned,  &search->curvatures, &search->promises,
                           &search->point, &search->gradient, &search->fresh};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         EW_TAKE(store, *vectors[i], variables);
@@ -53,18 +53,18 @@ static double least_difference(const ew_local *local, size_t axis) {
     return 1e-11 * (fabs(local->base[axis]) + 1e-4 * ew_range(local->plan->space, axis));
 }
 
-static void ask_survey(newton *search, ew_local *local) {
+static void ask_scan(newton *search, ew_local *local) {
     const ew_space *space = local->plan->space;
     for (size_t i = 0; i < space->variables; i++) {
         double range = ew_range(space, i), *span = &search->spans[i];
-        double moved = fabs(local->base[i] - search->surveyed[i]);
+        double moved = fabs(local->base[i] - search->scanned[i]);
         *span = *span > 0 ? fmax(*span / 4, moved / 2) : FIRST_SPAN * range;
         *span = fmin(fmax(*span, 1e4 * least_difference(local, i)), WIDEST_SPAN * range);
-        search->surveyed[i] = local->base[i];
+        search->scanned[i] = local->base[i];
         if (range > 0 && !ew_is_integer(space, i))
             ew_add_probe_pair(local, i, *span);
     }
-    search->now.waiting = SURVEY;
+    search->now.waiting = SCAN;
 }
 
 static void choose_active(newton *search, size_t variables) {
@@ -103,7 +103,7 @@ static double stiffness(const newton *search, const ew_space *space, size_t axis
 
 /* A promise is twice what a step to the vertex would gain, plus a share of the rise over a span,
  * which speaks for a variable that happens to lie at its own minimum. */
-static void read_survey(newton *search, const ew_local *local) {
+static void read_scan(newton *search, const ew_local *local) {
     size_t variables = local->plan->space->variables;
     for (size_t i = 0; i < variables; i++)
         search->fresh[i] = search->curvatures[i] = search->promises[i] = 0;
@@ -123,7 +123,7 @@ static void read_survey(newton *search, const ew_local *local) {
         if (search->curvatures[i] > 0)
             search->promises[i] *= search->curvatures[i] / stiffness(search, local->plan->space, i);
     choose_active(search, variables);
-    search->now.until_survey = ew_max(8 * variables, 24 * (size_t)search->now.active);
+    search->now.until_scan = ew_max(8 * variables, 24 * (size_t)search->now.active);
 }
 
 /* This difference balances the error from noise against that from curvature. */
@@ -143,7 +143,7 @@ static void ask_gradient(newton *search, ew_local *local) {
 
 static void read_gradient(newton *search, const ew_local *local) {
     memset(search->fresh, 0, local->plan->space->variables * sizeof *search->fresh);
-    for (const ew_probe *probe = local->probes; probe < local->probes + local->probe_count;
+    for (const ew_local_probe *probe = local->probes; probe < local->probes + local->probe_count;
          probe++) {
         double offset = probe->position - local->base[probe->axis];
         double slope = (probe->outcome.value - ew_base_outcome(local).value) / offset -
@@ -235,7 +235,8 @@ static void begin_line(newton *search, ew_local *local) {
 static bool read_line(newton *search, ew_local *local) {
     tally *now = &search->now;
     double shortest = INFINITY, longest = 0;
-    for (const ew_move *move = local->moves; move < local->moves + local->move_count; move++) {
+    for (const ew_local_move *move = local->moves; move < local->moves + local->move_count;
+         move++) {
         shortest = fmin(shortest, move->length);
         longest = fmax(longest, move->length);
         if (ew_is_better(move->outcome, now->best)) {
@@ -254,13 +255,13 @@ static bool read_line(newton *search, ew_local *local) {
 /* A line that finds nothing may rest on stale pairs, or on values coarser than was assumed, such
  * as those of a program that prints six digits. */
 static void conclude(tally *now) {
-    now->until_survey -= ew_min(now->until_survey, now->active + 1);
+    now->until_scan -= ew_min(now->until_scan, now->active + 1);
     if (now->best_length > 0)
         return;
     if (now->pairs == 0 && now->has_gradient)
         now->noise = now->noise < MOST_NOISE ? now->noise * 1e4 : LEAST_NOISE;
     if (now->pairs == 0 && now->has_gradient)
-        now->until_survey = 0;
+        now->until_scan = 0;
     now->pairs = 0;
 }
 
@@ -269,10 +270,10 @@ static bool next(void *state, ew_local *local) {
     tally *now = &search->now;
     switch (local->stage == 0 ? BEGIN : now->waiting) {
     case BEGIN:
-        (now->until_survey && now->active ? ask_gradient : ask_survey)(search, local);
+        (now->until_scan && now->active ? ask_gradient : ask_scan)(search, local);
         return true;
-    case SURVEY:
-        read_survey(search, local);
+    case SCAN:
+        read_scan(search, local);
         now->has_gradient = false; /* its slopes are too smooth to pair with others */
         break;
     case GRADIENT:
@@ -296,7 +297,7 @@ static void transfer(void *state, const ew_space *space, ew_record *record) {
     size_t n = space->variables;
     EW_RECORD_VALUE(record, search->now);
     record->failed |= search->now.pairs > MEMORY;
-    double *vectors[] = {search->spans, search->surveyed, search->curvatures, search->point,
+    double *vectors[] = {search->spans, search->scanned, search->curvatures, search->point,
                          search->gradient};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         EW_RECORD_ARRAY(record, vectors[i], n);

@@ -210,14 +210,14 @@ static void transfer(void *state, ew_record *record) {
     EW_RECORD_ARRAY(record, island->pool.violations, members);
 }
 
-const ew_method ew_nsga2_method = {.name = "nsga2",
-                                   .least_population = 2,
-                                   .default_population = default_population,
-                                   .bytes = bytes,
-                                   .create = create,
-                                   .destroy = destroy,
-                                   .propose = propose,
-                                   .accept = accept,
-                                   .emigrate = emigrate,
-                                   .immigrate = immigrate,
-                                   .transfer = transfer};
+const ew_algorithm ew_nsga2_algorithm = {.name = "nsga2",
+                                         .least_population = 2,
+                                         .default_population = default_population,
+                                         .bytes = bytes,
+                                         .create = create,
+                                         .destroy = destroy,
+                                         .propose = propose,
+                                         .accept = accept,
+                                         .emigrate = emigrate,
+                                         .immigrate = immigrate,
+                                         .transfer = transfer};

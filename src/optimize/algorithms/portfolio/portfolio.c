@@ -10,7 +10,7 @@
 
 enum { STRATEGY, EVOLUTION, EXPLORERS, NEWTON = EXPLORERS, COORDINATES, JUMPS, SEARCHES };
 enum { LOCALS = SEARCHES - EXPLORERS };
-static const ew_method *const explorers[EXPLORERS] = {&ew_cmaes_method, &ew_de_method};
+static const ew_algorithm *const explorers[EXPLORERS] = {&ew_cmaes_algorithm, &ew_de_algorithm};
 static const ew_local_search *const locals[LOCALS] = {&ew_newton_search, &ew_coordinate_search,
                                                       &ew_jump_search};
 
@@ -23,7 +23,7 @@ typedef struct portfolio {
     ew_trials trials;
 
     double *best;
-    ew_account accounts[SEARCHES];
+    ew_portfolio_account accounts[SEARCHES];
     ew_outcome levels[EXPLORERS]; /* the best trial of each one's last turn */
     uint32_t rebirths;            /* of differential evolution */
     uint32_t turn;                /* whose it is */
@@ -35,7 +35,7 @@ typedef struct portfolio {
 /* With many variables a larger population costs little speed, and sees past small basins. */
 static uint32_t default_population(const ew_space *space, uint64_t budget) {
     size_t large = ew_min(space->variables / 16, 64);
-    return (uint32_t)ew_max(ew_cmaes_method.default_population(space, budget),
+    return (uint32_t)ew_max(ew_cmaes_algorithm.default_population(space, budget),
                             budget ? ew_min(large, budget / 1000) : large);
 }
 
@@ -50,15 +50,15 @@ static ew_island_plan plan_of(const ew_island_plan *plan, size_t explorer) {
     own.seed = ew_mix(plan->seed) + explorer + 1;
     own.budget = ew_divide_up(plan->budget, explorer == EVOLUTION ? 4 : 2);
     if (explorer == EVOLUTION)
-        own.population = (uint32_t)ew_max(plan->population,
-                                          ew_de_method.default_population(plan->space, own.budget));
+        own.population = (uint32_t)ew_max(
+            plan->population, ew_de_algorithm.default_population(plan->space, own.budget));
     return own;
 }
 
 static double bytes(const ew_island_plan *plan) {
     ew_island_plan strategy = plan_of(plan, STRATEGY), evolution = plan_of(plan, EVOLUTION);
-    return ew_cmaes_method.bytes(&strategy) +
-           (affords_evolution(plan) ? ew_de_method.bytes(&evolution) : 0) +
+    return ew_cmaes_algorithm.bytes(&strategy) +
+           (affords_evolution(plan) ? ew_de_algorithm.bytes(&evolution) : 0) +
            8.0 * plan->space->variables * (ew_local_capacity(plan->space) + 96);
 }
 
@@ -127,12 +127,13 @@ static void pass_turn(portfolio *island) {
         island->levels[island->turn] = island->reached;
     island->evaluations += island->spent;
     double made = (double)island->evaluations;
-    ew_turn turn = {.search = island->turn,
-                    .evaluations = (double)(island->spent ? island->spent : turn_length(island)),
-                    .before = island->before,
-                    .after = island->turn < EXPLORERS ? island->reached : best,
-                    .best = best,
-                    .left = island->plan.budget ? (double)island->plan.budget - made : made};
+    ew_portfolio_turn turn = {
+        .search = island->turn,
+        .evaluations = (double)(island->spent ? island->spent : turn_length(island)),
+        .before = island->before,
+        .after = island->turn < EXPLORERS ? island->reached : best,
+        .best = best,
+        .left = island->plan.budget ? (double)island->plan.budget - made : made};
     ew_book_turn(island->accounts, SEARCHES, &turn);
     /* A local search needs a point to start from. */
     island->turn =
@@ -174,10 +175,10 @@ static bool renew_evolution(portfolio *island, uint32_t rebirths) {
     *plan = plan_of(&island->plan, EVOLUTION);
     plan->seed += rebirths;
     plan->start_count = 0;
-    void *fresh = ew_de_method.create(plan, island->isa);
+    void *fresh = ew_de_algorithm.create(plan, island->isa);
     if (!fresh)
         return false;
-    ew_de_method.destroy(island->states[EVOLUTION]);
+    ew_de_algorithm.destroy(island->states[EVOLUTION]);
     island->states[EVOLUTION] = fresh;
     island->rebirths = rebirths;
     return true;
@@ -223,7 +224,8 @@ static void transfer(void *state, ew_record *record) {
     portfolio *island = state;
     const ew_space *space = island->plan.space;
     EW_RECORD_ARRAY(record, island->best, ew_member_size(space));
-    for (ew_account *account = island->accounts; account < island->accounts + SEARCHES; account++) {
+    for (ew_portfolio_account *account = island->accounts; account < island->accounts + SEARCHES;
+         account++) {
         EW_RECORD_VALUE(record, account->rate);
         EW_RECORD_VALUE(record, account->lag);
         EW_RECORD_VALUE(record, account->credit);
@@ -247,15 +249,15 @@ static void transfer(void *state, ew_record *record) {
         locals[i]->transfer(island->states[EXPLORERS + i], space, record);
 }
 
-const ew_method ew_portfolio_method = {.name = "portfolio",
-                                       .least_population = 4,
-                                       .default_population = default_population,
-                                       .bytes = bytes,
-                                       .create = create,
-                                       .destroy = destroy,
-                                       .propose = propose,
-                                       .accept = accept,
-                                       .emigrate = emigrate,
-                                       .immigrate = immigrate,
-                                       .transfer = transfer,
-                                       .patience = patience};
+const ew_algorithm ew_portfolio_algorithm = {.name = "portfolio",
+                                             .least_population = 4,
+                                             .default_population = default_population,
+                                             .bytes = bytes,
+                                             .create = create,
+                                             .destroy = destroy,
+                                             .propose = propose,
+                                             .accept = accept,
+                                             .emigrate = emigrate,
+                                             .immigrate = immigrate,
+                                             .transfer = transfer,
+                                             .patience = patience};

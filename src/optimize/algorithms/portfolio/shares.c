@@ -16,14 +16,14 @@ static double relative_fall(ew_outcome from, ew_outcome to) {
     return after < before ? size : -size;
 }
 
-static double weight_of(const ew_account *account) {
+static double weight_of(const ew_portfolio_account *account) {
     double lead = fmax(0, account->rate - account->lag);
     return lead * lead * lead;
 }
 
 /* A first turn starts from so poor a point that its gain says little, and is forgotten. */
-void ew_book_turn(ew_account *accounts, size_t count, const ew_turn *turn) {
-    ew_account *account = &accounts[turn->search];
+void ew_book_turn(ew_portfolio_account *accounts, size_t count, const ew_portfolio_turn *turn) {
+    ew_portfolio_account *account = &accounts[turn->search];
     double spent = turn->evaluations, gain = relative_fall(turn->before, turn->after);
     double rate = fmax(-MOST_GAIN, fmin(MOST_GAIN, gain)) / spent;
     account->rate = account->turns++ > 1 ? (account->rate + rate) / 2 : rate;
@@ -35,13 +35,13 @@ void ew_book_turn(ew_account *accounts, size_t count, const ew_turn *turn) {
         weights += weight_of(&accounts[i]);
         least += accounts[i].least_share;
     }
-    for (ew_account *each = accounts; each < accounts + count; each++) {
+    for (ew_portfolio_account *each = accounts; each < accounts + count; each++) {
         double earned = weights > 0 ? weight_of(each) / weights : each->least_share / least;
         each->credit += spent * (each->least_share + (1 - least) * earned);
     }
 }
 
-size_t ew_next_turn(const ew_account *accounts, size_t count) {
+size_t ew_next_turn(const ew_portfolio_account *accounts, size_t count) {
     size_t chosen = 0;
     for (size_t i = 0; i < count; i++) {
         if (accounts[i].least_share > 0 && accounts[i].turns == 0)

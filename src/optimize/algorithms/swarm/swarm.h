@@ -2,27 +2,29 @@
 #ifndef EW_OPTIMIZE_ALGORITHMS_SWARM_SWARM_H
 #define EW_OPTIMIZE_ALGORITHMS_SWARM_SWARM_H
 
+#include "evolve/algorithm.h"
 #include "kernels/optimize/population.h"
-#include "evolve/method.h"
 #include "runtime/backends/cpu/per_isa.h"
 
 /* The steps of a generation, for trials `begin` up to `end`. Ranges may run at once, but all must
- * be judged before any is kept. */
+ * be compared before any is kept. */
 typedef struct ew_swarm_steps {
-    void (*breed)(ew_flock *flock, const double *box, int begin, int end);
-    /* `outputs` has a row for each of those trials; NULL if their outcomes are in the flock. */
-    void (*judge)(ew_flock *flock, int begin, int end, const double *outputs, int constraints);
-    void (*keep)(ew_flock *flock, int begin, int end);
+    void (*breed)(ew_population *population, const double *box, int begin, int end);
+    /* `outputs` has a row for each of those trials; NULL if their outcomes are in the population.
+     */
+    void (*compare)(ew_population *population, int begin, int end, const double *outputs,
+                    int constraints);
+    void (*keep)(ew_population *population, int begin, int end);
     /* Ends the generation. Returns whether a trial has met the target. */
-    bool (*settle)(ew_flock *flock);
+    bool (*settle)(ew_population *population);
 } ew_swarm_steps;
 
 extern const ew_swarm_steps EW_FOR_EVERY_ISA(ew_swarm_steps);
 
 /* What the three methods' `create` returns. */
 typedef struct ew_swarm {
-    ew_flock *flock;
-    size_t bytes;    /* of the flock */
+    ew_population *population;
+    size_t bytes;    /* of the population */
     double *box;     /* as kernels/optimize/breed.h wants it */
     uint32_t *order; /* room to sort the members */
     uint64_t budget;
@@ -31,12 +33,13 @@ typedef struct ew_swarm {
 
 enum { EW_BOX_ROWS = 3 };
 
-/* Of the flock's next generations. */
-static inline uint64_t ew_flock_evaluations(const ew_flock *flock, uint64_t generations) {
+/* Of the population's next generations. */
+static inline uint64_t ew_population_evaluations(const ew_population *population,
+                                                 uint64_t generations) {
     if (generations == 0)
         return 0;
-    return (uint64_t)ew_trial_count(flock, flock->generation) +
-           (generations - 1) * (uint64_t)ew_trial_count(flock, 1);
+    return (uint64_t)ew_trial_count(population, population->generation) +
+           (generations - 1) * (uint64_t)ew_trial_count(population, 1);
 }
 
 /* The padded length of a row. */

@@ -26,11 +26,11 @@ static bool has_pipeline(const char *command) {
 }
 
 /* A program that is stopped because the next, such as head, has read enough has not failed. */
-static bool is_cut_short(const ew_child *child, const siginfo_t *exit) {
+static bool is_cut_short(const ew_command_child *child, const siginfo_t *exit) {
     return child->piped && exit->si_code == CLD_EXITED && exit->si_status == 128 + SIGPIPE;
 }
 
-static int spawn(ew_child *child, char *script, int answers) {
+static int spawn(ew_command_child *child, char *script, int answers) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t settings;
     sigset_t none, ignored;
@@ -56,23 +56,24 @@ static int spawn(ew_child *child, char *script, int answers) {
     return failure;
 }
 
-static void release(ew_child *child) {
+static void release(ew_command_child *child) {
     ew_child_close_input(child);
     close(child->unread);
     close(child->output);
     ew_record_free(&child->sending);
     ew_record_free(&child->received);
-    *child = (ew_child){0};
+    *child = (ew_command_child){0};
 }
 
-ew_status ew_child_start(ew_child *child, const char *command, size_t worker, ew_error *error) {
+ew_status ew_child_start(ew_command_child *child, const char *command, size_t worker,
+                         ew_error *error) {
     char *script;
     /* A Python program that forgets to flush would be started anew for each batch. */
     if (asprintf(&script, "export EVOWATT_WORKER=%zu PYTHONUNBUFFERED=1; %s", worker, command) < 0)
         return EW_FAIL_MEMORY(error);
     int points[2] = {-1, -1}, answers[2] = {-1, -1};
     int failure = pipe2(points, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 ? 0 : errno;
-    *child = (ew_child){.input = points[1], .unread = points[0], .output = answers[0]};
+    *child = (ew_command_child){.input = points[1], .unread = points[0], .output = answers[0]};
     child->piped = has_pipeline(command) && access(BASH, X_OK) == 0;
     if (!failure)
         failure = spawn(child, script, answers[1]);
@@ -89,7 +90,7 @@ ew_status ew_child_start(ew_child *child, const char *command, size_t worker, ew
 }
 
 /* The leader is collected only after the kill, so that the group's id cannot be another's. */
-int ew_child_stop(ew_child *child, double seconds) {
+int ew_child_stop(ew_command_child *child, double seconds) {
     if (!child->id)
         return 0;
     ew_child_close_input(child);
@@ -111,13 +112,13 @@ int ew_child_stop(ew_child *child, double seconds) {
     return ours && !exit.si_pid ? EW_CHILD_LINGERED : status;
 }
 
-bool ew_child_has_failed(const ew_child *child) {
+bool ew_child_has_failed(const ew_command_child *child) {
     siginfo_t exit = {0};
     waitid(P_PID, (id_t)child->id, &exit, WEXITED | WNOHANG | WNOWAIT);
     return exit.si_pid && exit.si_status != 0 && !is_cut_short(child, &exit);
 }
 
-void ew_child_queue(ew_child *child, const double *numbers, size_t count, locale_t locale) {
+void ew_child_queue(ew_command_child *child, const double *numbers, size_t count, locale_t locale) {
     ew_record *text = &child->sending;
     if (text->position == text->size)
         text->position = text->size = 0;
@@ -131,7 +132,7 @@ void ew_child_queue(ew_child *child, const double *numbers, size_t count, locale
     uselocale(before);
 }
 
-void ew_child_send(ew_child *child) {
+void ew_child_send(ew_command_child *child) {
     ew_record *text = &child->sending;
     if (!ew_child_has_queue(child))
         return;
@@ -139,19 +140,19 @@ void ew_child_send(ew_child *child) {
     text->position += sent > 0 ? (size_t)sent : 0;
 }
 
-void ew_child_close_input(ew_child *child) {
+void ew_child_close_input(ew_command_child *child) {
     if (child->input >= 0)
         close(child->input);
     child->input = -1;
 }
 
-bool ew_child_has_read(const ew_child *child) {
+bool ew_child_has_read(const ew_command_child *child) {
     int waiting = 0;
     ioctl(child->unread, FIONREAD, &waiting);
     return waiting == 0;
 }
 
-void ew_child_receive(ew_child *child) {
+void ew_child_receive(ew_command_child *child) {
     ew_record *text = &child->received;
     if (text->position > 0)
         memmove(text->bytes, text->bytes + text->position, text->size - text->position);
@@ -167,7 +168,7 @@ void ew_child_receive(ew_child *child) {
         text->bytes[text->size++] = '\n';
 }
 
-const char *ew_child_line(ew_child *child) {
+const char *ew_child_line(ew_command_child *child) {
     ew_record *text = &child->received;
     while (text->position < text->size) {
         char *line = (char *)text->bytes + text->position;

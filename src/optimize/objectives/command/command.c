@@ -23,7 +23,7 @@ ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize
                             .timeout = options->timeout,
                             .retries = options->retries,
                             .locale = newlocale(LC_ALL_MASK, "C", 0),
-                            .copies = calloc(copies, sizeof(ew_copy)),
+                            .copies = calloc(copies, sizeof(ew_command_copy)),
                             .polls = calloc(2 * copies, sizeof(struct pollfd)),
                             .moment = FIRST_MOMENT,
                             .largest_share = SIZE_MAX};
@@ -56,22 +56,22 @@ void ew_command_free(ew_command *command) {
 
 static ew_status assign(ew_command *command, size_t worker, const double *points, size_t batch,
                         ew_error *error) {
-    ew_copy *copy = &command->copies[worker];
+    ew_command_copy *copy = &command->copies[worker];
     if (!copy->child.id) {
-        *copy = (ew_copy){0};
+        *copy = (ew_command_copy){0};
         EW_TRY(ew_child_start(&copy->child, command->problem->command,
                               command->first_worker + worker, error));
         command->report.processes++;
     }
-    ew_errand *errand = &command->errands[command->errand_count - 1];
+    ew_command_request *request = &command->requests[command->request_count - 1];
     size_t share = ew_min(command->largest_share, ew_divide_up(batch, command->copies_used));
-    bool single = errand->singly || copy->veteran || command->manner != EW_MANNER_WAITS;
-    copy->first = errand->first;
-    copy->count = single ? 1 : ew_min(share, errand->count);
+    bool single = request->singly || copy->veteran || command->manner != EW_MANNER_WAITS;
+    copy->first = request->first;
+    copy->count = single ? 1 : ew_min(share, request->count);
     copy->since = ew_clock_seconds();
-    errand->first += copy->count;
-    errand->count -= copy->count;
-    command->errand_count -= errand->count == 0;
+    request->first += copy->count;
+    request->count -= copy->count;
+    command->request_count -= request->count == 0;
     size_t variables = command->problem->variables;
     for (size_t i = copy->first; i < copy->first + copy->count; i++)
         ew_child_queue(&copy->child, points + i * variables, variables, command->locale);
@@ -83,8 +83,8 @@ static ew_status hear_out(ew_command *command, ew_error *error) {
     struct pollfd *polls = command->polls;
     double before = ew_clock_seconds(), wait = POLL_SECONDS;
     for (size_t i = 0; i < command->copy_count; i++) {
-        const ew_copy *copy = &command->copies[i];
-        const ew_child *child = &copy->child;
+        const ew_command_copy *copy = &command->copies[i];
+        const ew_command_child *child = &copy->child;
         /* No event tells that a copy has come to rest. */
         if (copy->held.count && !copy->count)
             wait = fmin(wait, fmax(LEAST_POLL_SECONDS, before - copy->since));
@@ -95,7 +95,7 @@ static ew_status hear_out(ew_command *command, ew_error *error) {
     ppoll(polls, 2 * command->copy_count, &(struct timespec){.tv_nsec = (long)(wait * 1e9)}, NULL);
     double now = ew_clock_seconds();
     for (size_t i = 0; i < command->copy_count; i++) {
-        ew_copy *copy = &command->copies[i];
+        ew_command_copy *copy = &command->copies[i];
         /* Time in which this process was suspended is not the command's. */
         copy->since += now - before > 1 ? now - before : 0;
         if (polls[2 * i + 1].revents)
@@ -111,7 +111,7 @@ static ew_status hear_out(ew_command *command, ew_error *error) {
 static ew_status serve(ew_command *command, const double *points, size_t count,
                        ew_command_watcher *watcher, void *context, ew_error *error) {
     while (command->left > 0) {
-        for (size_t i = 0; i < command->copies_used && command->errand_count; i++)
+        for (size_t i = 0; i < command->copies_used && command->request_count; i++)
             if (!command->copies[i].count && !(command->wary && command->copies[i].held.count))
                 EW_TRY(assign(command, i, points, count, error));
         EW_TRY(hear_out(command, error));
@@ -138,19 +138,19 @@ ew_status ew_command_run_batch(ew_command *command, const double *points, size_t
                                ew_error *error) {
     command->outputs = outputs;
     command->tries = calloc(count + 1, sizeof *command->tries);
-    command->errands = calloc(count + 1, sizeof *command->errands);
-    ew_status status = command->tries && command->errands ? EW_OK : EW_FAIL_MEMORY(error);
+    command->requests = calloc(count + 1, sizeof *command->requests);
+    ew_status status = command->tries && command->requests ? EW_OK : EW_FAIL_MEMORY(error);
     ew_command_blank(command, 0, count);
     if (status == EW_OK) {
-        command->errands[0] = (ew_errand){0, count, false};
-        command->errand_count = 1;
+        command->requests[0] = (ew_command_request){0, count, false};
+        command->request_count = 1;
         command->left = count;
         status = serve(command, points, count, watcher, context, error);
     }
     for (size_t i = 0; i < command->copy_count; i++)
         ew_copy_dismiss(command, &command->copies[i]);
     free(command->tries);
-    free(command->errands);
+    free(command->requests);
     return status;
 }
 

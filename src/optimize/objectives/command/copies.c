@@ -1,4 +1,4 @@
-/* Judges what a copy of the command does. */
+/* Checks what a copy of the command does. */
 #include "optimize/objectives/command/copies.h"
 
 #include <math.h>
@@ -33,7 +33,7 @@ static double patience(const ew_command *command) {
 
 /* A late answer after the input's end may only be slow. A prompt one was waiting for that end, or
  * was about to come anyway, so it takes a second and longer silence to be sure. */
-static void learn_manner(ew_command *command, const ew_copy *copy, double waited) {
+static void learn_manner(ew_command *command, const ew_command_copy *copy, double waited) {
     if (command->manner != EW_MANNER_UNKNOWN)
         return;
     bool second = command->has_spoken && copy->silence >= patience(command);
@@ -45,44 +45,44 @@ static void learn_manner(ew_command *command, const ew_copy *copy, double waited
         command->moment = fmax(command->moment, 2 * (copy->silence + waited));
 }
 
-static void accept_held(ew_command *command, ew_copy *copy) {
+static void accept_held(ew_command *command, ew_command_copy *copy) {
     command->has_answered |= copy->held.count > 0;
     command->left -= copy->held.count;
     copy->held.count = 0;
 }
 
-static void hold(ew_command *command, ew_copy *copy) {
+static void hold(ew_command *command, ew_command_copy *copy) {
     accept_held(command, copy);
     command->stays |= copy->veteran;
     copy->veteran = true;
-    copy->held = (ew_errand){copy->first, copy->count, true};
+    copy->held = (ew_command_request){copy->first, copy->count, true};
     copy->count = copy->answered = 0;
 }
 
 /* Among several points the culprit is unknown, so each goes again alone, at no cost to it. */
-static void retry(ew_command *command, ew_errand points, bool blamed) {
+static void retry(ew_command *command, ew_command_request points, bool blamed) {
     ew_command_blank(command, points.first, points.count);
     if (blamed && points.count == 1 && command->tries[points.first]++ == command->retries) {
         command->report.lost_points++;
         command->left--;
     } else if (points.count) {
-        command->errands[command->errand_count++] = points;
+        command->requests[command->request_count++] = points;
     }
 }
 
-static void fail(ew_command *command, ew_copy *copy, bool blamed) {
-    retry(command, (ew_errand){copy->first, copy->count, true}, blamed);
+static void fail(ew_command *command, ew_command_copy *copy, bool blamed) {
+    retry(command, (ew_command_request){copy->first, copy->count, true}, blamed);
     copy->count = copy->answered = 0;
 }
 
 /* For a failure that may belong to the held answers as well as to the next point. */
-static void doubt_held(ew_command *command, ew_copy *copy) {
+static void doubt_held(ew_command *command, ew_command_copy *copy) {
     command->wary |= copy->held.count > 0;
     retry(command, copy->held, false);
     copy->held.count = 0;
 }
 
-static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) {
+static void refuse_answer(ew_command *command, ew_command_copy *copy, const char *line) {
     char shown[SHOWN_BYTES + 1];
     snprintf(shown, sizeof shown, "%s", line);
     for (char *letter = shown; *letter; letter++)
@@ -104,7 +104,8 @@ static void refuse_answer(ew_command *command, ew_copy *copy, const char *line) 
     fail(command, copy, blamed);
 }
 
-static ew_status take_lines(ew_command *command, ew_copy *copy, double now, ew_error *error) {
+static ew_status take_lines(ew_command *command, ew_command_copy *copy, double now,
+                            ew_error *error) {
     for (const char *line; (line = ew_child_line(&copy->child));) {
         if (copy->answered == copy->count)
             return EW_FAIL(error, EW_BAD_INPUT,
@@ -133,11 +134,12 @@ static void count_crash(ew_command *command, int status, bool answered) {
              answered ? "after its answer" : "and no answer");
 }
 
-static bool has_moved_on(const ew_copy *copy) {
+static bool has_moved_on(const ew_command_copy *copy) {
     return copy->count && ew_child_has_read(&copy->child);
 }
 
-static ew_status see_off(ew_command *command, ew_copy *copy, double seconds, ew_error *error) {
+static ew_status see_off(ew_command *command, ew_command_copy *copy, double seconds,
+                         ew_error *error) {
     if (copy->count && copy->answered == copy->count)
         hold(command, copy);
     bool moved_on = has_moved_on(copy);
@@ -173,7 +175,7 @@ static ew_status see_off(ew_command *command, ew_copy *copy, double seconds, ew_
     return EW_OK;
 }
 
-static ew_status time_out(ew_command *command, ew_copy *copy, ew_error *error) {
+static ew_status time_out(ew_command *command, ew_command_copy *copy, ew_error *error) {
     if (copy->answered == copy->count || ew_child_has_failed(&copy->child))
         return see_off(command, copy, 0, error);
     accept_held(command, copy);
@@ -190,7 +192,7 @@ static ew_status time_out(ew_command *command, ew_copy *copy, ew_error *error) {
 }
 
 /* Whether a copy that has answered, and has no further point to take, is unlikely to fail now. */
-static bool has_settled(ew_command *command, ew_rest rest, double silence) {
+static bool has_settled(ew_command *command, ew_command_rest rest, double silence) {
     if (command->leaves && !command->stays)
         return silence > time_limit(command);
     command->rests |= rest != EW_REST_NONE;
@@ -208,10 +210,11 @@ static bool has_settled(ew_command *command, ew_rest rest, double silence) {
     }
 }
 
-static ew_status await_rest(ew_command *command, ew_copy *copy, double silence, ew_error *error) {
-    if (!copy->held.count || (command->errand_count && !command->wary))
+static ew_status await_rest(ew_command *command, ew_command_copy *copy, double silence,
+                            ew_error *error) {
+    if (!copy->held.count || (command->request_count && !command->wary))
         return EW_OK;
-    ew_rest rest = ew_child_rest(&copy->child);
+    ew_command_rest rest = ew_child_rest(&copy->child);
     /* What it left running may keep its output open. */
     if (rest == EW_REST_UNHEARD || ew_child_has_failed(&copy->child))
         return see_off(command, copy, EXIT_SECONDS, error);
@@ -220,7 +223,7 @@ static ew_status await_rest(ew_command *command, ew_copy *copy, double silence, 
     return EW_OK;
 }
 
-void ew_copy_dismiss(ew_command *command, ew_copy *copy) {
+void ew_copy_dismiss(ew_command *command, ew_command_copy *copy) {
     if (copy->held.count &&
         (copy->count ? has_moved_on(copy) : has_settled(command, ew_child_rest(&copy->child), 0)))
         accept_held(command, copy);
@@ -232,8 +235,8 @@ void ew_copy_dismiss(ew_command *command, ew_copy *copy) {
     copy->count = copy->answered = copy->held.count = 0;
 }
 
-ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_error *error) {
-    ew_child *child = &copy->child;
+ew_status ew_copy_attend(ew_command *command, ew_command_copy *copy, double now, ew_error *error) {
+    ew_command_child *child = &copy->child;
     if (child->sending.failed || child->received.failed)
         return EW_FAIL_MEMORY(error);
     EW_TRY(take_lines(command, copy, now, error));

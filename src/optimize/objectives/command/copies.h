@@ -18,20 +18,20 @@
 typedef enum ew_manner { EW_MANNER_UNKNOWN, EW_MANNER_TALKS, EW_MANNER_WAITS } ew_manner;
 
 /* A stretch of points in the batch. */
-typedef struct ew_errand {
+typedef struct ew_command_request {
     size_t first, count;
     bool singly;
-} ew_errand;
+} ew_command_request;
 
-typedef struct ew_copy {
-    ew_child child;
+typedef struct ew_command_copy {
+    ew_command_child child;
     size_t first, count; /* its points, which follow each other in the batch */
     size_t answered;
-    ew_errand held; /* the points before, whose answers do not count yet */
-    double since;   /* its last sign of life */
+    ew_command_request held; /* the points before, whose answers do not count yet */
+    double since;            /* its last sign of life */
     double silence; /* how long it had been silent when its input was closed to test it; else 0 */
     bool veteran;   /* it has answered earlier points */
-} ew_copy;
+} ew_command_copy;
 
 struct ew_command {
     const ew_optimize_problem *problem;
@@ -39,7 +39,7 @@ struct ew_command {
     double timeout;
     uint32_t retries;
     locale_t locale;
-    ew_copy *copies;
+    ew_command_copy *copies;
     struct pollfd *polls;
     size_t copy_count;
     size_t copies_used;  /* the first so many get points */
@@ -49,7 +49,7 @@ struct ew_command {
     double moment, longest_wait;
     size_t largest_share;
     bool has_spoken, has_answered; /* any answer, and one that counted */
-    bool stays, leaves; /* a copy has gone on to a second errand; has exited well instead */
+    bool stays, leaves; /* a copy has gone on to a second request; has exited well instead */
     bool rests;         /* a copy has been seen to wait for input */
     bool restless;      /* part of a copy keeps busy between points, so its rest is not awaited */
     bool unseen;        /* copies wait for input in a way that does not show */
@@ -63,8 +63,8 @@ struct ew_command {
     /* Of the batch: */
     double *outputs;
     uint32_t *tries;
-    ew_errand *errands; /* a stack of those that wait for a copy */
-    size_t errand_count, left;
+    ew_command_request *requests; /* a stack of those that wait for a copy */
+    size_t request_count, left;
 };
 
 /* ew_command_evaluate, without the check that copies leave each other alone. */
@@ -72,9 +72,9 @@ ew_status ew_command_run_batch(ew_command *command, const double *points, size_t
                                double *outputs, ew_command_watcher *watcher, void *context,
                                ew_error *error);
 /* Takes in what a copy has said, and acts on its silence or its end. */
-ew_status ew_copy_attend(ew_command *command, ew_copy *copy, double now, ew_error *error);
+ew_status ew_copy_attend(ew_command *command, ew_command_copy *copy, double now, ew_error *error);
 /* For a batch that is given up: blanks the points that the copy has not proved. */
-void ew_copy_dismiss(ew_command *command, ew_copy *copy);
+void ew_copy_dismiss(ew_command *command, ew_command_copy *copy);
 /* Sets the outputs of these points to NaN. */
 void ew_command_blank(const ew_command *command, size_t first, size_t count);
 

@@ -101,7 +101,7 @@ static bool has_lost_its_reader(long id) {
     return lost;
 }
 
-ew_rest ew_child_rest(const ew_child *child) {
+ew_command_rest ew_child_rest(const ew_command_child *child) {
     char text[TEXT_BYTES];
     long family[MOST_PROCESSES] = {child->id};
     size_t count = 1;

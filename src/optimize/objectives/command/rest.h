@@ -4,15 +4,15 @@
 
 #include "optimize/objectives/command/child.h"
 
-typedef enum ew_rest {
+typedef enum ew_command_rest {
     EW_REST_NONE,    /* no process waits for the input */
     EW_REST_PARTLY,  /* one does, while another works or sleeps for a set time */
     EW_REST_WHOLLY,  /* one does, and the others wait too */
     EW_REST_UNKNOWN, /* all are asleep, and /proc does not tell why */
     EW_REST_UNHEARD, /* one waits for the input, but the program that it feeds has ended */
-} ew_rest;
+} ew_command_rest;
 
 /* Of the child and its descendants. */
-ew_rest ew_child_rest(const ew_child *child);
+ew_command_rest ew_child_rest(const ew_command_child *child);
 
 #endif

@@ -26,7 +26,7 @@ static const char *skip(const char *at) {
     return *end ? end + 1 : end;
 }
 
-bool ew_next_word(const char **cursor, ew_word *word) {
+bool ew_next_word(const char **cursor, ew_source_word *word) {
     while (**cursor) {
         const char *start = *cursor;
         *cursor = skip(start);

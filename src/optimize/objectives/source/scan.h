@@ -7,13 +7,13 @@
 
 #include "evowatt/status.h"
 
-typedef struct ew_word {
+typedef struct ew_source_word {
     char text[32]; /* cut short if need be */
     bool called;   /* a parenthesis follows */
-} ew_word;
+} ew_source_word;
 
 /* Finds the next identifier outside comments and quotes, and moves past it. False at the end. */
-bool ew_next_word(const char **cursor, ew_word *word);
+bool ew_next_word(const char **cursor, ew_source_word *word);
 
 /* The line of an outermost brace that is never closed, or 0. */
 size_t ew_unclosed_line(const char *text);

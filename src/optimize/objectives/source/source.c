@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "optimize/objectives/objective.h"
-#include "optimize/objectives/text_file.h"
 #include "optimize/objectives/source/compiler.h"
 #include "optimize/objectives/source/scan.h"
+#include "optimize/objectives/text_file.h"
 
 /* The build makes these from the files in kernels/optimize. */
 extern const char ew_language_text[], ew_adapter_text[];
@@ -39,7 +39,7 @@ static char *wrap(const char *path, const char *text, uint32_t variables) {
 }
 
 static bool names_the_objective(const char *text) {
-    for (ew_word word; ew_next_word(&text, &word);)
+    for (ew_source_word word; ew_next_word(&text, &word);)
         if (word.called && strcmp(word.text, "objective") == 0)
             return true;
     return false;
@@ -48,7 +48,8 @@ static bool names_the_objective(const char *text) {
 /* A function of the C library that the language does not replace, or another floating type. */
 static void find_vendors(ew_objective *objective, const char *text) {
     bool after_long = false;
-    for (ew_word word; ew_next_word(&text, &word); after_long = strcmp(word.text, "long") == 0) {
+    for (ew_source_word word; ew_next_word(&text, &word);
+         after_long = strcmp(word.text, "long") == 0) {
         char definition[sizeof word.text + 16];
         snprintf(definition, sizeof definition, "#define %s(", word.text);
         bool too_long = after_long && strcmp(word.text, "double") == 0;
@@ -64,7 +65,7 @@ static void find_vendors(ew_objective *objective, const char *text) {
 
 static ew_status adopt(ew_objective *objective, const char *path, const char *text,
                        ew_error *error) {
-    ew_form *form = objective->form;
+    ew_objective_form *form = objective->form;
     objective->name = strdup(path);
     objective->text = wrap(path, text, (uint32_t)form->variables);
     if (!objective->name || !objective->text)
@@ -104,7 +105,7 @@ static ew_status make(const char *path, char *text, uint32_t variables, ew_objec
     if (!names_the_objective(text))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s must define: double objective(const double *x, int n)", path);
-    ew_form head = {.variables = (int)variables, .stages = 1};
+    ew_objective_form head = {.variables = (int)variables, .stages = 1};
     *objective = ew_objective_new(EW_SOURCE, head, sizeof head);
     return *objective ? adopt(*objective, path, text, error) : EW_FAIL_MEMORY(error);
 }

@@ -18,19 +18,19 @@ typedef struct cpu_thread {
     alignas(EW_CACHE_LINE) ew_workspace workspace;
     ew_pool *pool;
     pthread_t handle;
-    bool recalled; /* from the bench, to wait for batch `next` */
+    bool recalled; /* from being parked, to wait for batch `next` */
     unsigned next;
 } cpu_thread;
 
 struct ew_pool {
     cpu_thread *threads; /* the first is the caller's */
     int thread_count;
-    /* The first `active` threads work, and the others sleep on the bench. That follows `wanted`
+    /* The first `active` threads work, and the others are parked. That follows `wanted`
      * between jobs. */
     atomic_int active, wanted;
     double spin_seconds;
     pthread_mutex_t lock;
-    pthread_cond_t changed, bench;
+    pthread_cond_t changed, parking;
     ew_batch *batch;     /* NULL tells the helpers to end */
     atomic_uint started; /* batches that the helpers were told of */
     atomic_uint ended;   /* batches that every helper has left */
@@ -65,11 +65,11 @@ static void run_jobs(cpu_thread *thread) {
 }
 
 /* Returns the batch to wait for. */
-static unsigned sit_out(cpu_thread *thread) {
+static unsigned park(cpu_thread *thread) {
     ew_pool *pool = thread->pool;
     pthread_mutex_lock(&pool->lock);
     while (!thread->recalled)
-        pthread_cond_wait(&pool->bench, &pool->lock);
+        pthread_cond_wait(&pool->parking, &pool->lock);
     thread->recalled = false;
     unsigned next = thread->next;
     pthread_mutex_unlock(&pool->lock);
@@ -83,7 +83,7 @@ static void recall(ew_pool *pool, int first, int end) {
         pool->threads[i].next = atomic_load(&pool->started) + 1;
     }
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->bench);
+    pthread_cond_broadcast(&pool->parking);
 }
 
 static void *help(void *argument) {
@@ -93,12 +93,12 @@ static void *help(void *argument) {
         wait_for(pool, &pool->started, next);
         if (!pool->batch)
             return NULL;
-        bool benched = thread - pool->threads >= pool->active;
-        if (!benched)
+        bool parked = thread - pool->threads >= pool->active;
+        if (!parked)
             run_jobs(thread);
         if (atomic_fetch_sub(&pool->working, 1) == 1)
             announce(pool, &pool->ended);
-        next = benched ? sit_out(thread) : next + 1;
+        next = parked ? park(thread) : next + 1;
     }
 }
 
@@ -142,7 +142,7 @@ void ew_pool_free(ew_pool *pool) {
         free(pool->threads[i].workspace.scratch);
     }
     pthread_cond_destroy(&pool->changed);
-    pthread_cond_destroy(&pool->bench);
+    pthread_cond_destroy(&pool->parking);
     pthread_mutex_destroy(&pool->lock);
     free(pool->threads);
     free(pool);
@@ -179,7 +179,7 @@ ew_status ew_pool_new(const ew_runtime_options *options, ew_pool **made, ew_erro
                       .spin_seconds = threads <= allowed ? SPIN_SECONDS : 0,
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .changed = PTHREAD_COND_INITIALIZER,
-                      .bench = PTHREAD_COND_INITIALIZER};
+                      .parking = PTHREAD_COND_INITIALIZER};
     for (int i = 0; i < threads; i++)
         all[i] = (cpu_thread){.workspace.isa = isa, .pool = pool};
     int failure = start_helpers(pool, threads);

@@ -6,7 +6,7 @@
 #include "runtime/backends/cuda/api.h"
 #include "runtime/backends/cuda/compiler.h"
 
-void ew_cuda_list(ew_census *census);
+void ew_cuda_list(ew_device_catalogue *catalogue);
 
 /* Compiles the source, or takes it from the cache, and loads it into the current context. */
 ew_status ew_cuda_build(const ew_cuda *api, const ew_cuda_compiler *compiler,

@@ -83,19 +83,20 @@ static ew_status describe(const ew_cuda *api, int version, int number, ew_device
     return EW_OK;
 }
 
-void ew_cuda_list(ew_census *census) {
+void ew_cuda_list(ew_device_catalogue *catalogue) {
     ew_cuda api;
     ew_error cause;
     int version = 0, count = 0;
     if (ew_cuda_load(&api, &version, &cause) != EW_OK ||
         ew_cuda_check(&api, api.cuDeviceGetCount(&count), "count the devices", &cause) != EW_OK)
-        ew_census_add_problem(census, &ew_cuda_type, "%s", cause.message);
+        ew_device_catalogue_add_problem(catalogue, &ew_cuda_type, "%s", cause.message);
     else if (count == 0)
-        ew_census_add_problem(census, &ew_cuda_type, "the NVIDIA driver finds no device");
+        ew_device_catalogue_add_problem(catalogue, &ew_cuda_type,
+                                        "the NVIDIA driver finds no device");
     for (int number = 0; number < count && number < EW_MOST_DEVICES; number++) {
         ew_device_info info = {.type = &ew_cuda_type, .name = "unnamed"};
         if (describe(&api, version, number, &info, &cause) != EW_OK)
             ew_device_refuse(&info, "%s", cause.message);
-        ew_census_add_device(census, &info, number);
+        ew_device_catalogue_add_device(catalogue, &info, number);
     }
 }

@@ -2,8 +2,8 @@
 #ifndef EW_RUNTIME_BACKENDS_MPI_DIVISION_H
 #define EW_RUNTIME_BACKENDS_MPI_DIVISION_H
 
-#include "runtime/device.h"
 #include "runtime/backends/mpi/launcher.h"
+#include "runtime/device.h"
 
 /* What a rank may use. */
 typedef struct ew_claim {

@@ -10,9 +10,9 @@
 #include "base/library.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "runtime/device_list.h"
 #include "runtime/backends/mpi/division.h"
 #include "runtime/backends/mpi/world.h"
+#include "runtime/device_list.h"
 
 typedef struct introduction {
     char version[16];

@@ -5,8 +5,8 @@
 #define EW_RUNTIME_BACKENDS_MPI_ROUND_H
 
 #include "evowatt/world.h"
-#include "runtime/device.h"
 #include "runtime/backends/mpi/message.h"
+#include "runtime/device.h"
 
 /* NULL unless the runtime leads other ranks. */
 ew_world *ew_runtime_world(const ew_runtime *runtime);

@@ -115,7 +115,7 @@ static void read_traits(const ew_opencl *api, ew_device_info *info) {
 }
 
 static void list_platform(const ew_opencl *api, ew_cl_platform platform, int *next_number,
-                          ew_census *census) {
+                          ew_device_catalogue *catalogue) {
     char name[256] = "";
     if (api->clGetPlatformInfo(platform, EW_CL_PLATFORM_NAME, sizeof name - 1, name, NULL))
         snprintf(name, sizeof name, "unnamed");
@@ -125,12 +125,13 @@ static void list_platform(const ew_opencl *api, ew_cl_platform platform, int *ne
     int32_t result =
         api->clGetDeviceIDs(platform, EW_CL_DEVICE_TYPE_ALL, EW_MOST_DEVICES, devices, &count);
     if (result == EW_CL_DEVICE_NOT_FOUND || (result == EW_CL_SUCCESS && count == 0)) {
-        ew_census_add_problem(census, &ew_opencl_type, "the platform '%s' has no device", name);
+        ew_device_catalogue_add_problem(catalogue, &ew_opencl_type,
+                                        "the platform '%s' has no device", name);
         return;
     }
     if (ew_opencl_check(result, "list its devices", &cause) != EW_OK) {
-        ew_census_add_problem(census, &ew_opencl_type, "the platform '%s' is broken: %s", name,
-                              cause.message);
+        ew_device_catalogue_add_problem(catalogue, &ew_opencl_type,
+                                        "the platform '%s' is broken: %s", name, cause.message);
         return;
     }
     for (size_t i = 0; i < ew_min(count, EW_MOST_DEVICES); i++) {
@@ -139,31 +140,32 @@ static void list_platform(const ew_opencl *api, ew_cl_platform platform, int *ne
         read_identity(api, &info);
         read_abilities(api, &info);
         read_traits(api, &info);
-        ew_census_add_device(census, &info, (*next_number)++);
+        ew_device_catalogue_add_device(catalogue, &info, (*next_number)++);
     }
 }
 
-void ew_opencl_list(ew_census *census) {
+void ew_opencl_list(ew_device_catalogue *catalogue) {
     ew_opencl api;
     ew_error cause;
     if (ew_opencl_load(&api, &cause) != EW_OK) {
-        ew_census_add_problem(census, &ew_opencl_type, "no usable OpenCL loader is installed (%s)",
-                              cause.message);
+        ew_device_catalogue_add_problem(catalogue, &ew_opencl_type,
+                                        "no usable OpenCL loader is installed (%s)", cause.message);
         return;
     }
     ew_cl_platform platforms[MOST_PLATFORMS];
     uint32_t count = 0;
     int32_t result = api.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     if (result == EW_CL_PLATFORM_NOT_FOUND_KHR || (result == EW_CL_SUCCESS && count == 0)) {
-        ew_census_add_problem(census, &ew_opencl_type,
-                              "no OpenCL driver is installed (the loader finds no platform)");
+        ew_device_catalogue_add_problem(
+            catalogue, &ew_opencl_type,
+            "no OpenCL driver is installed (the loader finds no platform)");
         return;
     }
     if (ew_opencl_check(result, "list the OpenCL platforms", &cause) != EW_OK) {
-        ew_census_add_problem(census, &ew_opencl_type, "%s", cause.message);
+        ew_device_catalogue_add_problem(catalogue, &ew_opencl_type, "%s", cause.message);
         return;
     }
     int next_number = 0;
     for (size_t i = 0; i < ew_min(count, MOST_PLATFORMS); i++)
-        list_platform(&api, platforms[i], &next_number, census);
+        list_platform(&api, platforms[i], &next_number, catalogue);
 }

@@ -5,7 +5,7 @@
 #include "runtime/backends/backend.h"
 #include "runtime/backends/opencl/api.h"
 
-void ew_opencl_list(ew_census *census);
+void ew_opencl_list(ew_device_catalogue *catalogue);
 
 /* Builds the source, or takes it from the cache. The kernel keeps its program alive. */
 ew_status ew_opencl_build(const ew_opencl *api, ew_cl_context context, const ew_device_info *info,

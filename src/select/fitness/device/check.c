@@ -57,7 +57,7 @@ ew_status ew_subsets_check(ew_variant variant, ew_open_device *device, ew_error 
     ew_evaluator evaluator = ew_subset_evaluator(0, &part);
     ew_evaluator_add_view(&evaluator, &part, &view, DIMENSIONS);
     uint32_t features[DIMENSIONS];
-    ew_request requests[QUESTIONS];
+    ew_flow_request requests[QUESTIONS];
     for (uint32_t i = 0; i < DIMENSIONS; i++)
         features[i] = i;
     for (size_t i = 0; i < QUESTIONS; i++)

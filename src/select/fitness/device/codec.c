@@ -8,7 +8,7 @@ _Static_assert((int)EW_FULL_GROUP <= (int)EW_MOST_GROUP_SIZE,
 
 enum { WORD = sizeof(uint32_t) };
 
-static ew_launch_header shape_launch(ew_fitness_options fitness, const ew_request *requests,
+static ew_launch_header shape_launch(ew_fitness_options fitness, const ew_flow_request *requests,
                                      size_t count, ew_launch *launch) {
     size_t rows = 0;
     for (size_t i = 0; i < count; i++)
@@ -21,7 +21,7 @@ static ew_launch_header shape_launch(ew_fitness_options fitness, const ew_reques
     return (ew_launch_header){.groups_a_candidate = (uint32_t)groups};
 }
 
-void ew_subsets_encode(ew_variant variant, const ew_request *requests, size_t count,
+void ew_subsets_encode(ew_variant variant, const ew_flow_request *requests, size_t count,
                        ew_record *input, ew_launch *launch) {
     ew_fitness_options fitness = ew_variant_fitness(variant);
     const ew_fitness_type *type = ew_fitness_type_of(fitness.kind);

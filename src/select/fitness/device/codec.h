@@ -4,7 +4,7 @@
 
 #include "select/fitness/evaluator.h"
 
-void ew_subsets_encode(ew_variant variant, const ew_request *requests, size_t count,
+void ew_subsets_encode(ew_variant variant, const ew_flow_request *requests, size_t count,
                        ew_record *input, ew_launch *launch);
 void ew_subsets_decode(ew_variant variant, const ew_launch *launch, const void *output,
                        size_t count, ew_answer *answers);

@@ -1,6 +1,6 @@
 /* A method of continuous search, as the engine sees it: one island at a time. */
-#ifndef EW_EVOLVE_METHOD_H
-#define EW_EVOLVE_METHOD_H
+#ifndef EW_EVOLVE_ALGORITHM_H
+#define EW_EVOLVE_ALGORITHM_H
 
 #include <math.h>
 
@@ -49,7 +49,7 @@ typedef struct ew_trials {
 } ew_trials;
 
 /* Calls for different islands may run at once. No result depends on `isa`. */
-typedef struct ew_method {
+typedef struct ew_algorithm {
     const char *name;
     uint32_t least_population;
     uint32_t (*default_population)(const ew_space *space, uint64_t budget);
@@ -73,9 +73,9 @@ typedef struct ew_method {
     void (*transfer)(void *island, ew_record *record);
     /* Optional: the evaluations without a gain that are too few to count as a stall. */
     uint64_t (*patience)(const ew_space *space);
-} ew_method;
+} ew_algorithm;
 
-extern const ew_method ew_pso_method, ew_cso_method, ew_de_method; /* in swarm/ */
-extern const ew_method ew_cmaes_method, ew_nsga2_method, ew_portfolio_method;
+extern const ew_algorithm ew_pso_algorithm, ew_cso_algorithm, ew_de_algorithm; /* in swarm/ */
+extern const ew_algorithm ew_cmaes_algorithm, ew_nsga2_algorithm, ew_portfolio_algorithm;
 
 #endif
