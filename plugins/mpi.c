@@ -13,7 +13,7 @@ enum { BLOCK_BYTES = 1 << 30 };
 typedef struct transfer {
     struct transfer *next;
     MPI_Request request;
-    ew_parcel parcel;
+    ew_packet packet;
 } transfer;
 
 struct ew_mpi {
@@ -69,15 +69,15 @@ void ew_mpi_close(ew_mpi *mpi) {
 }
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows no request that is only tested. */
-bool ew_mpi_send(ew_mpi *mpi, ew_parcel parcel) {
+bool ew_mpi_send(ew_mpi *mpi, ew_packet packet) {
     transfer *made = malloc(sizeof *made);
     if (!made) {
-        free(parcel.bytes);
+        free(packet.bytes);
         return false;
     }
-    *made = (transfer){.next = mpi->outgoing, .parcel = parcel};
-    MPI_Datatype type = type_of_size(parcel.size);
-    MPI_Isend(parcel.bytes, 1, type, parcel.rank, 0, mpi->ranks, &made->request);
+    *made = (transfer){.next = mpi->outgoing, .packet = packet};
+    MPI_Datatype type = type_of_size(packet.size);
+    MPI_Isend(packet.bytes, 1, type, packet.rank, 0, mpi->ranks, &made->request);
     MPI_Type_free(&type);
     mpi->outgoing = made;
     has_ended(&made->request); /* moves earlier messages along too */
@@ -96,7 +96,7 @@ bool ew_mpi_is_sending(ew_mpi *mpi) {
             continue;
         }
         *place = own->next;
-        free(own->parcel.bytes);
+        free(own->packet.bytes);
         free(own);
     }
     return !has_ended(&mpi->broadcast) || mpi->outgoing;
@@ -121,7 +121,7 @@ static bool begin_receiving(ew_mpi *mpi) {
             free(bytes);
             return false;
         }
-        **end = (transfer){.parcel = {status.MPI_SOURCE, bytes, (size_t)size}};
+        **end = (transfer){.packet = {status.MPI_SOURCE, bytes, (size_t)size}};
         MPI_Datatype type = type_of_size((size_t)size);
         MPI_Imrecv(bytes, 1, type, &message, &(*end)->request);
         MPI_Type_free(&type);
@@ -130,18 +130,18 @@ static bool begin_receiving(ew_mpi *mpi) {
 
 static bool follows_another(const ew_mpi *mpi, const transfer *own) {
     const transfer *first = mpi->incoming;
-    while (first->parcel.rank != own->parcel.rank)
+    while (first->packet.rank != own->packet.rank)
         first = first->next;
     return first != own;
 }
 
-ew_arrival ew_mpi_receive(ew_mpi *mpi, ew_parcel *parcel) {
+ew_arrival ew_mpi_receive(ew_mpi *mpi, ew_packet *packet) {
     if (!begin_receiving(mpi))
         return EW_ARRIVAL_BROKEN;
     for (transfer **place = &mpi->incoming; *place; place = &(*place)->next) {
         transfer *own = *place;
         if (has_ended(&own->request) && !follows_another(mpi, own)) {
-            *parcel = own->parcel;
+            *packet = own->packet;
             *place = own->next;
             free(own);
             return EW_ARRIVAL_MESSAGE;

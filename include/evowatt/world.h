@@ -1,8 +1,8 @@
-/* Searches over the ranks of an MPI job. Rank 0 leads: it calls ew_select or the optimizer as it
- * would alone, and needs no change for the others, which serve. No result depends on the ranks.
+/* Searches over the ranks of an MPI job. Rank 0 coordinates: it calls ew_select or the optimizer as
+ * it would alone, and needs no change for the others, which serve. No result depends on the ranks.
  *
- * Every rank joins, divides, makes its runtime and enlists it; at the end, or after any failure, it
- * leaves. One thread makes all these calls, and on rank 0 the searches too. */
+ * Every rank calls ew_world_start, and at the end, or after any later failure, ew_world_leave.
+ * One thread makes all these calls, and on rank 0 the searches too. */
 #ifndef EVOWATT_WORLD_H
 #define EVOWATT_WORLD_H
 
@@ -28,7 +28,14 @@ EW_API void ew_launcher_unbind(void);
 
 typedef struct ew_world ew_world;
 
-/* Loads the plug-in, and starts MPI unless the program has. */
+/* Joins the job, and makes a runtime of this rank's part of `machine`. Free the runtime after
+ * leaving. After a failure the rank has left already, and both are NULL. */
+EW_API ew_status ew_world_start(const ew_runtime_options *machine, ew_world **world,
+                                ew_runtime **runtime, ew_error *error);
+
+/* The first of that call's steps, for a program that wants a meter, a progress callback or a check
+ * of its options: ew_world_divide, ew_runtime_new and ew_world_enlist follow. It loads the plug-in,
+ * and starts MPI unless the program has. */
 EW_API ew_status ew_world_join(ew_world **world, ew_error *error);
 
 /* Rank 0 dismisses the others. Another rank waits for that, and meanwhile answers all with `status`
@@ -63,7 +70,8 @@ EW_API ew_status ew_optimize_serve(ew_world *world, ew_error *error);
 EW_API ew_status ew_world_call_roll(ew_world *world, ew_error *error);
 EW_API void ew_world_answer_roll(ew_world *world, const char *text);
 
-/* Between rank 0 and a rank, for the steps of searches. A unit is a search, an island or a point.
+/* Between rank 0 and a rank, for the steps of searches. A unit is an island or a point, and a lot
+ * is the units of one message.
  */
 typedef struct ew_traffic {
     uint64_t lots, units, bytes_out, bytes_back;

@@ -61,6 +61,29 @@ void ew_record_bounded(ew_record *record, uint32_t *value, uint32_t most) {
     }
 }
 
+void *ew_record_optional(ew_record *record, ew_arena *arena, const void *array, size_t count,
+                         size_t size) {
+    uint32_t present = array != NULL;
+    ew_record_bounded(record, &present, 1);
+    void *own = (void *)array;
+    if (record->reading) {
+        record->failed |= present && count > (record->size - record->position) / size;
+        own = present && !record->failed ? ew_arena_allocate(arena, count, size) : NULL;
+        record->failed |= present && !own;
+    }
+    if (own)
+        ew_record_bytes(record, own, count * size);
+    return own;
+}
+
+const char *ew_record_text(ew_record *record, ew_arena *arena, const char *text) {
+    uint64_t size = text && !record->reading ? strlen(text) + 1 : 0;
+    EW_RECORD_VALUE(record, size);
+    char *own = ew_record_optional(record, arena, text, size, 1);
+    record->failed |= own && (size == 0 || own[size - 1] != '\0');
+    return record->failed && record->reading ? NULL : own;
+}
+
 void ew_record_start(ew_record *record, const char *kind, uint32_t version) {
     *record = (ew_record){0};
     record_header header = make_header(kind, version);

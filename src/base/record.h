@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "evowatt/status.h"
 
 /* One description of a state serves both directions: ew_record_bytes appends when writing and
@@ -26,6 +27,13 @@ void *ew_record_extend(ew_record *record, size_t size);
 
 /* A number that may not exceed `most`. Reading a greater one fails and gives 0. */
 void ew_record_bounded(ew_record *record, uint32_t *value, uint32_t most);
+
+/* Writes an array, or NULL, and returns it. When reading it returns a copy in the arena. */
+void *ew_record_optional(ew_record *record, ew_arena *arena, const void *array, size_t count,
+                         size_t size);
+const char *ew_record_text(ew_record *record, ew_arena *arena, const char *text);
+#define EW_RECORD_OPTIONAL(record, arena, array, count)                                            \
+    ((array) = ew_record_optional((record), (arena), (array), (count), sizeof *(array)))
 
 /* Starts a record for writing. `kind` has at most 15 characters. */
 void ew_record_start(ew_record *record, const char *kind, uint32_t version);

@@ -1,4 +1,4 @@
-/* A method of continuous search, as the engine sees it: one island at a time. */
+/* An evolutionary algorithm, as a search sees it: one island at a time. */
 #ifndef EW_EVOLVE_ALGORITHM_H
 #define EW_EVOLVE_ALGORITHM_H
 
@@ -8,7 +8,8 @@
 
 /* What all islands share. A member is a row of `variables` coordinates, `objectives` values and
  * one violation: the sum of the constraints' positive parts. A point that failed (any output is
- * NaN, or a value is infinite) has +infinity in all of those, so no method ever sees a NaN. */
+ * NaN, or a value is infinite) has +infinity in all of those, so no algorithm ever sees a NaN.
+ * Migration never looks into the coordinates, so they may hold any genome, such as a subset. */
 typedef struct ew_space {
     uint32_t variables, objectives, constraints;
     const double *lower, *upper; /* finite; they may be equal; whole for an integer variable */
@@ -37,11 +38,13 @@ typedef struct ew_island_plan {
     uint64_t budget;      /* this island's evaluations; 0 if only time, target or stall ends it */
     const double *starts; /* points, in the box, that the first generation must begin with */
     uint32_t start_count; /* at most the population */
+    const void *problem;  /* what else the algorithm needs to know */
 } ew_island_plan;
 
-/* A generation's points, in the island's own memory. The engine fills in the rest. */
+/* A generation's points, in the island's own memory. The caller fills in the rest.
+ * Subsets are no points, and give only their count. */
 typedef struct ew_trials {
-    uint32_t count;     /* at least 1 */
+    uint32_t count;     /* of points, at least 1 */
     size_t stride;      /* doubles from one point to the next */
     double *points;     /* finite, inside the box, and whole where the variable is an integer */
     double *values;     /* count x objectives */
@@ -51,6 +54,8 @@ typedef struct ew_trials {
 /* Calls for different islands may run at once. No result depends on `isa`. */
 typedef struct ew_algorithm {
     const char *name;
+    bool multi_objective; /* it takes two or more objectives, and else only one */
+                          /* These three are for `optimize`, which chooses sizes by them. */
     uint32_t least_population;
     uint32_t (*default_population)(const ew_space *space, uint64_t budget);
     /* About what create allocates, so that a search too large for memory is refused. */
@@ -74,8 +79,5 @@ typedef struct ew_algorithm {
     /* Optional: the evaluations without a gain that are too few to count as a stall. */
     uint64_t (*patience)(const ew_space *space);
 } ew_algorithm;
-
-extern const ew_algorithm ew_pso_algorithm, ew_cso_algorithm, ew_de_algorithm; /* in swarm/ */
-extern const ew_algorithm ew_cmaes_algorithm, ew_nsga2_algorithm, ew_portfolio_algorithm;
 
 #endif

@@ -2,49 +2,73 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
+const char *ew_stop_name(ew_stop stop) {
+    static const char *const names[] = {"evaluations", "time",   "stall",      "exhausted",
+                                        "interrupted", "target", "generations"};
+    return stop <= EW_STOP_GENERATIONS ? names[stop] : "unknown";
+}
 
-bool ew_search_init(ew_search *search, const ew_old_algorithm *algorithm, void *state,
-                    const ew_search_plan *plan) {
-    *search = (ew_search){.algorithm = algorithm,
-                          .state = state,
-                          .plan = *plan,
-                          .history_step = EW_MIGRATION_INTERVAL};
-    search->bred = ew_allocate(plan->islands, sizeof *search->bred);
-    return ew_front_init(&search->front, plan->front_size, plan->genome_size, plan->reference) &&
-           search->bred;
+ew_search_scratch ew_search_scratch_take(ew_store *store, const ew_search_plan *plan) {
+    size_t islands = plan->islands, migrants = plan->migrants, size = ew_member_size(plan->space);
+    ew_search_scratch scratch;
+    EW_TAKE(store, scratch.members, islands * ew_members_given(plan) * size);
+    EW_TAKE(store, scratch.arrivals, migrants * size);
+    EW_TAKE(store, scratch.items, (islands + EW_MOST_NEIGHBOURS) * migrants);
+    EW_TAKE(store, scratch.spare, (islands + EW_MOST_NEIGHBOURS) * migrants);
+    EW_TAKE(store, scratch.places, islands * migrants);
+    EW_TAKE(store, scratch.sent, islands);
+    return scratch;
+}
+
+bool ew_search_init(ew_search *search, const ew_search_plan *plan, ew_search_scratch scratch) {
+    *search = (ew_search){.plan = *plan,
+                          .scratch = scratch,
+                          .islands = ew_allocate(plan->islands, sizeof(ew_island)),
+                          .history = ew_allocate(plan->history_size, sizeof(ew_milestone)),
+                          .history_step = plan->history_step};
+    for (uint32_t i = 0; search->islands && i < plan->islands; i++)
+        search->islands[i].plan = (ew_island_plan){
+            .space = plan->space, .seed = plan->seed, .island = i, .population = plan->population};
+    return ew_front_init(&search->front, plan->front_size, plan->space->variables * sizeof(double),
+                         plan->reference) &&
+           search->islands && search->history;
 }
 
 void ew_search_free(ew_search *search) {
+    for (uint32_t i = 0; search->islands && i < search->plan.islands; i++)
+        ew_island_release(search, &search->islands[i]);
     ew_front_free(&search->front);
-    free(search->bred);
+    free(search->islands);
+    free(search->history);
 }
 
-uint64_t ew_search_proposals(const ew_search *search) {
+bool ew_island_renew(const ew_search *search, ew_island *island) {
+    ew_island_release(search, island);
+    island->state = search->plan.algorithm->create(&island->plan, search->plan.isa);
+    return island->state != NULL;
+}
+
+void ew_island_release(const ew_search *search, ew_island *island) {
+    if (island->state)
+        search->plan.algorithm->destroy(island->state);
+    island->state = NULL;
+}
+
+uint64_t ew_search_next_meeting(const ew_search *search) {
     const ew_search_plan *plan = &search->plan;
-    return ew_min(plan->budget, (uint64_t)search->generation * plan->islands * plan->population);
+    const uint64_t intervals[] = {search->history_step, plan->stall_interval, plan->target_interval,
+                                  plan->migration_interval};
+    uint64_t next = UINT64_MAX;
+    for (size_t i = 0; i < sizeof intervals / sizeof *intervals; i++)
+        if (intervals[i])
+            next = ew_min(next, ew_round_up(search->generation + 1, intervals[i]));
+    return next;
 }
 
-uint32_t ew_search_brood_size(const ew_search *search, uint32_t island, uint32_t generation) {
-    const ew_search_plan *plan = &search->plan;
-    uint64_t before = ((uint64_t)generation * plan->islands + island) * plan->population;
-    return before < plan->budget ? (uint32_t)ew_min(plan->population, plan->budget - before) : 0;
-}
-
-void ew_search_collect(ew_search *search) {
-    for (uint32_t island = 0; island < search->plan.islands; island++)
-        search->algorithm->offer_members(search->state, island, &search->front);
-    double hypervolume = ew_front_hypervolume(&search->front);
-    if (hypervolume > search->hypervolume)
-        search->improved = search->generation;
-    search->hypervolume = hypervolume;
-}
-
-static void extend_history(ew_search *search) {
-    if (search->generation % search->history_step != 0)
-        return;
-    search->history[search->history_count++] = search->hypervolume;
-    if (search->history_count < EW_HISTORY_SIZE)
+/* When the list is full, every other entry goes and the step doubles. */
+static void extend_history(ew_search *search, ew_milestone milestone) {
+    search->history[search->history_count++] = milestone;
+    if (search->history_count < search->plan.history_size)
         return;
     search->history_count /= 2;
     search->history_step *= 2;
@@ -52,48 +76,17 @@ static void extend_history(ew_search *search) {
         search->history[i] = search->history[2 * i + 1];
 }
 
-static bool is_exhausted(const ew_search *search) {
-    for (uint32_t island = 0; island < search->plan.islands; island++)
-        if (search->bred[island] + EW_MIGRATION_INTERVAL > search->generation)
-            return false;
-    return true;
-}
-
-void ew_search_reach(ew_search *search, uint32_t generation) {
-    search->generation = generation;
-    if (generation % EW_MIGRATION_INTERVAL == 0) {
-        ew_search_collect(search);
-        extend_history(search);
-        search->algorithm->migrate(search->state);
-        if (search->plan.stall && generation - search->improved >= search->plan.stall)
-            search->end = EW_SEARCH_STALLED;
-        if (is_exhausted(search))
-            search->end = EW_SEARCH_EXHAUSTED;
+void ew_search_assess(ew_search *search, ew_outcome quality, ew_milestone milestone) {
+    const ew_search_plan *plan = &search->plan;
+    if (ew_is_better(quality, search->record)) {
+        search->record = quality;
+        search->improved = search->generation;
     }
-    if (ew_search_proposals(search) == search->plan.budget)
-        search->end = EW_SEARCH_SPENT;
-}
-
-void ew_search_transfer_island(ew_search *search, uint32_t island, ew_record *record) {
-    EW_RECORD_VALUE(record, search->bred[island]);
-    search->algorithm->transfer_island(search->state, island, record);
-}
-
-void ew_search_transfer(ew_search *search, ew_record *record) {
-    EW_RECORD_VALUE(record, search->generation);
-    ew_record_bounded(record, &search->end, EW_SEARCH_ENDS - 1);
-    EW_RECORD_VALUE(record, search->improved);
-    EW_RECORD_VALUE(record, search->hypervolume);
-    EW_RECORD_VALUE(record, search->history_step);
-    record->failed |= search->history_step == 0;
-    ew_record_bounded(record, &search->history_count, EW_HISTORY_SIZE - 1);
-    ew_record_bytes(record, search->history, search->history_count * sizeof *search->history);
-    ew_record_bounded(record, &search->front.count, search->front.capacity);
-    for (uint32_t i = 0; i < search->front.count; i++) {
-        EW_RECORD_VALUE(record, search->front.points[i]);
-        search->algorithm->transfer_genome(search->state, ew_front_genome(&search->front, i),
-                                           record);
-    }
-    for (uint32_t island = 0; island < search->plan.islands; island++)
-        ew_search_transfer_island(search, island, record);
+    if (ew_search_is_due(search, search->history_step))
+        extend_history(search, milestone);
+    uint64_t idle = search->generation - search->improved;
+    if (ew_search_is_due(search, plan->stall_interval) && idle >= plan->stall &&
+        (!plan->algorithm->patience ||
+         idle * plan->population >= plan->algorithm->patience(plan->space)))
+        search->ended = EW_STOP_STALL + 1;
 }

@@ -1,108 +1,123 @@
-/* A search: islands of one algorithm, their migration, their front and the rules that stop them.
- * Several searches advance together, so that all their islands fill one batch. */
+/* A search: islands of one algorithm, their migration, their history and the rule that stops them
+ * when they stall. Islands meet at fixed generations, so how a run is cut into steps, and where the
+ * islands live, changes no result. */
 #ifndef EW_EVOLVE_SEARCH_H
 #define EW_EVOLVE_SEARCH_H
 
+#include "base/memory.h"
+#include "evolve/numeric/points.h"
 #include "evolve/pareto/front.h"
-#include "runtime/flow.h"
+#include "evowatt/optimize.h"
 
-/* Which generation an island is to breed. Random streams are keyed by nothing else. */
-typedef struct ew_brood {
-    uint32_t island, generation;
-    uint32_t proposals; /* the population, or fewer as the budget ends */
-} ew_brood;
+/* What rank 0 knows of an island that lives on a rank: its best members as of the last step, and
+ * the migrants that await it. */
+typedef struct ew_island_mirror {
+    int rank;
+    uint32_t member_count, migrant_count;
+    double *migrants;
+    double members[];
+} ew_island_mirror;
 
-/* `state` holds all islands. Calls for different islands, and for different candidates,
- * may run at once. */
-typedef struct ew_old_algorithm {
-    /* Returns how many of the proposals are new, and so wait for a score. */
-    uint32_t (*propose)(void *state, ew_brood brood);
-    void (*describe)(const void *state, uint32_t island, uint32_t candidate,
-                     ew_flow_request *request);
-    void (*deliver)(void *state, uint32_t island, uint32_t candidate, const ew_answer *answer);
-    /* Lets the scored candidates compete for a place. */
-    void (*accept)(void *state, uint32_t island);
-    /* Sends migrants; they compete with the next generation. */
-    void (*migrate)(void *state);
-    void (*offer_members)(const void *state, uint32_t island, ew_front *front);
-    void (*transfer_island)(void *state, uint32_t island, ew_record *record);
-    void (*transfer_genome)(const void *state, void *genome, ew_record *record);
-} ew_old_algorithm;
-
-typedef enum ew_search_end {
-    EW_SEARCH_RUNNING,
-    EW_SEARCH_SPENT,     /* the budget is used up */
-    EW_SEARCH_STALLED,   /* the hypervolume has not grown for `stall` generations */
-    EW_SEARCH_EXHAUSTED, /* no island bred anything new between two migrations */
-    EW_SEARCH_ENDS
-} ew_search_end;
+typedef struct ew_island {
+    ew_island_plan plan;
+    void *state;
+    ew_island_mirror *mirror; /* NULL unless `state` may be out of date */
+    uint64_t evaluations;     /* of points */
+    uint32_t on_target;
+    uint32_t last_new; /* the last generation that had a new subset */
+    ew_trials trials;  /* between a propose and its accept; else their count is 0 */
+    uint32_t wanted;   /* of those, within the budget */
+    char apart[EW_CACHE_LINE];
+} ew_island;
 
 typedef struct ew_search_plan {
+    const ew_algorithm *algorithm;
+    const ew_space *space;
+    ew_isa isa;
+    uint64_t seed;
     uint32_t islands, population;
-    uint64_t budget;     /* proposals of all islands together */
-    uint32_t stall;      /* 0 for no such rule */
-    ew_point reference;  /* of the hypervolume */
-    uint32_t front_size; /* the most points kept */
-    size_t genome_size;
+    uint64_t budget; /* of all islands together */
+    ew_topology topology;
+    uint32_t migrants; /* that each island offers, and takes in at most */
+    uint32_t stall;    /* generations without a gain that end it; 0 for no such rule */
+    /* Generations between meetings; 0 for none. The history's is only the first. */
+    uint64_t migration_interval, stall_interval, target_interval, history_step;
+    uint32_t history_size;
+    /* Of the archive, which a search of subsets keeps. */
+    ew_point reference;
+    uint32_t front_size;
+    size_t genome_size; /* with room to breed */
 } ew_search_plan;
 
-enum { EW_MIGRATION_INTERVAL = 10, EW_HISTORY_SIZE = 64 };
+/* Working memory, which searches of one plan may share. */
+typedef struct ew_search_scratch {
+    double *members, *arrivals; /* of all islands, and for one */
+    ew_sort_item *items, *spare;
+    uint32_t *places, *sent;
+} ew_search_scratch;
 
 typedef struct ew_search {
-    const ew_old_algorithm *algorithm;
-    void *state;
     ew_search_plan plan;
-    uint32_t generation; /* how many are complete */
-    uint32_t end;        /* an ew_search_end */
-    ew_front front;      /* as of the last migration, until ew_search_collect */
-    uint32_t *bred;      /* each island's last generation that had a new candidate */
-    uint32_t improved;   /* the generation at which the hypervolume last grew */
-    double hypervolume;
-    /* Hypervolumes at every history_step-th generation. The step doubles as the list fills. */
-    double history[EW_HISTORY_SIZE];
-    uint32_t history_count, history_step;
+    ew_search_scratch scratch;
+    ew_island *islands;
+    uint64_t generation; /* how many are complete */
+    uint32_t ended;      /* 0, or one more than an ew_stop */
+    ew_outcome record;   /* its value is the best one, or minus a hypervolume */
+    uint64_t improved;   /* the generation at which that last fell */
+    /* An entry for every history_step-th generation. The step doubles as the list fills. */
+    ew_milestone *history;
+    uint32_t history_count;
+    uint64_t history_step;
+    ew_front front; /* the archive */
 } ew_search;
 
-/* Returns false without memory. */
-bool ew_search_init(ew_search *search, const ew_old_algorithm *algorithm, void *state,
-                    const ew_search_plan *plan);
+/* The most members that an island gives at once. */
+static inline uint32_t ew_members_given(const ew_search_plan *plan) {
+    return plan->space->objectives > 1 ? plan->population : plan->migrants;
+}
+
+ew_search_scratch ew_search_scratch_take(ew_store *store, const ew_search_plan *plan);
+
+/* The islands get their plans, but no states. Returns false without memory; free it either way. */
+bool ew_search_init(ew_search *search, const ew_search_plan *plan, ew_search_scratch scratch);
 void ew_search_free(ew_search *search);
 
-uint64_t ew_search_proposals(const ew_search *search);
-uint32_t ew_search_brood_size(const ew_search *search, uint32_t island, uint32_t generation);
+/* The first gives the island a new state, and returns false without memory. */
+bool ew_island_renew(const ew_search *search, ew_island *island);
+void ew_island_release(const ew_search *search, ew_island *island);
 
-/* Records that the islands have completed `generation`; migrates and applies the stop rules. */
-void ew_search_reach(ew_search *search, uint32_t generation);
+/* As the algorithm's own call, wherever the island lives. */
+uint32_t ew_island_emigrate(const ew_search *search, const ew_island *island, uint32_t most,
+                            double *members);
 
-/* Adds the islands' present members to the front. Between migrations that changes what a
- * search goes on to find, so it must be the last thing done. */
-void ew_search_collect(ew_search *search);
+static inline bool ew_search_is_due(const ew_search *search, uint64_t interval) {
+    return interval && search->generation % interval == 0;
+}
 
-void ew_search_transfer(ew_search *search, ew_record *record);
-void ew_search_transfer_island(ew_search *search, uint32_t island, ew_record *record);
+/* The next generation at which the islands meet; a step may not pass it. */
+uint64_t ew_search_next_meeting(const ew_search *search);
 
-/* Advances running searches by up to `generations`, stopping at a migration. They have
- * equal plans and stand at the same generation. How a run is cut into steps changes no result.
- * An evaluator without `encode` keeps to the CPU. */
-ew_status ew_searches_step(ew_runtime *runtime, const ew_evaluator *evaluator,
-                           ew_search *const *searches, size_t count, uint32_t generations,
-                           ew_error *error);
+/* At a meeting: notes how good the islands are, extends the history, and ends a stalled search. */
+void ew_search_assess(ew_search *search, ew_outcome quality, ew_milestone milestone);
 
-/* The generation at which that step would end. */
-uint32_t ew_search_step_end(const ew_search *search, uint32_t generations);
-/* Part of such a step: takes islands[i] of searches[i] up to `last`. Once all its islands have come
- * so far, a search needs ew_search_reach. */
-ew_status ew_islands_step(ew_runtime *runtime, const ew_evaluator *evaluator,
-                          ew_search *const *searches, const uint32_t *islands, uint32_t count,
-                          uint32_t last, ew_error *error);
+/* Every island offers its best members, and takes in the best of those that its neighbours offer.
+ */
+void ew_search_migrate(ew_search *search);
 
-/* Evaluates and delivers a span's items, which come from one island. */
-typedef ew_status ew_span_solver(void *context, const ew_flow *flow, ew_flow_span span,
-                                 ew_error *error);
+enum { EW_MOST_NEIGHBOURS = 4 };
 
-/* The same on this thread alone, with `solver` in place of the workers. After a failure the
- * searches are fit only to be freed. */
-ew_status ew_searches_step_by(ew_span_solver *solver, void *context, ew_search *const *searches,
-                              size_t count, uint32_t generations, ew_error *error);
+/* Whom an island hears from: on a ring the one before it, and on a torus the four around it in
+ * the squarest grid that the islands fill. Returns how many they are. */
+size_t ew_list_neighbours(ew_topology topology, uint32_t islands, uint32_t island,
+                          uint32_t neighbours[EW_MOST_NEIGHBOURS]);
+
+/* The islands of several searches of one plan are numbered through, search by search. */
+static inline ew_search *ew_search_of_island(ew_search *searches, uint32_t number) {
+    return &searches[number / searches->plan.islands];
+}
+
+static inline ew_island *ew_numbered_island(ew_search *searches, uint32_t number) {
+    return &ew_search_of_island(searches, number)->islands[number % searches->plan.islands];
+}
 
 #endif

@@ -1,13 +1,9 @@
-/* A checkpoint holds a hash of each setting that decides the result, the seconds so far, the watch
- * and the islands. Limits on time and generations are none, so a resumed run may have others. */
-#include "evolve/checkpoint.h"
-#include "base/clock.h"
-#include "base/error.h"
+/* A checkpoint holds a hash of each setting that decides the result, the seconds so far, the
+ * history and the islands. Limits on time and generations are none, so a resumed run may have
+ * others. */
+
 #include "base/hash.h"
 #include "optimize/optimizer.h"
-
-static const char KIND[] = "optimize";
-enum { VERSION = 1 };
 
 static uint64_t hash_text(const char *text) {
     return text ? ew_hash(1, text, strlen(text)) : 0;
@@ -17,7 +13,8 @@ static uint64_t hash_numbers(const double *numbers, size_t count) {
     return numbers && count ? ew_hash(1, numbers, count * sizeof *numbers) : 0;
 }
 
-static const char *transfer_settings(const ew_optimizer *optimizer, ew_record *record) {
+static const char *transfer_settings(const void *context, ew_record *record) {
+    const ew_optimizer *optimizer = context;
     const ew_optimize_options *options = &optimizer->options;
     const ew_optimize_problem *problem = &optimizer->problem;
     const ew_space *space = &optimizer->space;
@@ -46,53 +43,25 @@ static const char *transfer_settings(const ew_optimizer *optimizer, ew_record *r
     return ew_checkpoint_transfer_settings(record, settings, sizeof settings / sizeof *settings);
 }
 
-/* Returns the run's seconds so far. */
-static double transfer_state(ew_optimizer *optimizer, ew_record *record) {
-    ew_watch_state *watch = &optimizer->watch;
-    double elapsed = ew_clock_seconds() - optimizer->started;
-    EW_RECORD_VALUE(record, elapsed);
-    EW_RECORD_VALUE(record, *watch);
-    record->failed |= watch->history_step == 0 || watch->history_count >= EW_MILESTONES ||
-                      watch->ended > EW_STOP_TARGET + 1;
-    for (size_t i = 0; i < optimizer->options.islands; i++)
-        ew_island_transfer(optimizer, &optimizer->islands[i], record);
-    return elapsed;
+static void transfer_state(void *context, ew_record *record) {
+    ew_optimizer *optimizer = context;
+    ew_search *search = &optimizer->search;
+    EW_RECORD_VALUE(record, search->generation);
+    EW_RECORD_VALUE(record, search->improved);
+    EW_RECORD_VALUE(record, search->record);
+    EW_RECORD_VALUE(record, search->history_step);
+    record->failed |= search->history_step == 0;
+    ew_record_bounded(record, &search->history_count, EW_MILESTONES - 1);
+    ew_record_bounded(record, &search->ended, EW_STOP_TARGET + 1);
+    EW_RECORD_VALUE(record, optimizer->corner);
+    EW_RECORD_ARRAY(record, search->history, EW_MILESTONES);
+    for (ew_island *island = search->islands; island < search->islands + search->plan.islands;
+         island++) {
+        EW_RECORD_VALUE(record, island->evaluations);
+        ew_record_bounded(record, &island->on_target, 1);
+        search->plan.algorithm->transfer(island->state, record);
+    }
 }
 
-ew_status ew_optimizer_save(ew_optimizer *optimizer, const char *path, ew_error *error) {
-    if (optimizer->spoilt)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "the search broke off within a generation; resume an earlier checkpoint");
-    if (optimizer->asked)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "points are waiting for their outputs; tell them first");
-    ew_record record;
-    ew_record_start(&record, KIND, VERSION);
-    transfer_settings(optimizer, &record);
-    transfer_state(optimizer, &record);
-    ew_status status = ew_record_save(&record, path, error);
-    ew_record_free(&record);
-    return status;
-}
-
-static ew_status restore(ew_optimizer *optimizer, ew_record *record, ew_error *error) {
-    const ew_optimize_options *options = &optimizer->options;
-    const char *changed = transfer_settings(optimizer, record);
-    if (changed)
-        return ew_checkpoint_refuse(options->checkpoint, changed, error);
-    double elapsed = transfer_state(optimizer, record);
-    EW_TRY(ew_checkpoint_check_end(record, options->checkpoint, error));
-    optimizer->started -= elapsed;
-    optimizer->out_of_time =
-        options->seconds > 0 && elapsed >= options->seconds && optimizer->watch.generation > 0;
-    return EW_OK;
-}
-
-ew_status ew_optimizer_load(ew_optimizer *optimizer, ew_error *error) {
-    ew_record record;
-    ew_status status = ew_record_load(&record, optimizer->options.checkpoint, KIND, VERSION, error);
-    if (status == EW_OK)
-        status = restore(optimizer, &record, error);
-    ew_record_free(&record);
-    return status;
-}
+const ew_checkpoint_format ew_optimize_checkpoint = {"optimize", 1, transfer_settings,
+                                                     transfer_state};

@@ -1,14 +1,11 @@
-/* Makes and frees a search. */
+/* Plans the islands of an optimisation. */
 #include "optimize/optimizer.h"
 
-#include <stdlib.h>
-
-#include "base/clock.h"
 #include "base/error.h"
 #include "base/limits.h"
 
 /* A hypervolume costs about as much as a generation. */
-enum { FIRST_STEP_FOR_FRONTS = 10 };
+enum { FIRST_STEP_FOR_FRONTS = 10, RULE_INTERVAL = 10 };
 static const double SURELY_AVAILABLE_BYTES = 16 << 20;
 
 /* Where they do not divide evenly, the first islands get one more. */
@@ -30,14 +27,14 @@ static ew_island_plan plan_island(const ew_optimizer *optimizer, uint32_t island
         .start_count = (uint32_t)(part_before(options->start_count, island + 1, islands) - first)};
 }
 
-/* A checkpoint, or a round of all islands' points, is a second copy of much of the state. */
+/* A checkpoint, or a batch of all islands' points, is a second copy of much of the state. */
 static ew_status check_memory(const ew_optimizer *optimizer, ew_error *error) {
     const ew_optimize_options *options = &optimizer->options;
     ew_island_plan plan = plan_island(optimizer, 0);
     double row = sizeof(double) * (double)ew_member_size(&optimizer->space);
     double copies = options->checkpoint || options->islands > 1 ? 2 : 1;
-    double needed = options->islands * (copies * optimizer->algorithm->bytes(&plan) +
-                                        2 * row * ew_members_given(optimizer));
+    double needed = options->islands * (copies * optimizer->search.plan.algorithm->bytes(&plan) +
+                                        2 * row * ew_members_given(&optimizer->search.plan));
     if (needed > SURELY_AVAILABLE_BYTES && needed > (double)ew_allowed_memory())
         return EW_FAIL(
             error, EW_NO_MEMORY,
@@ -47,95 +44,52 @@ static ew_status check_memory(const ew_optimizer *optimizer, ew_error *error) {
     return EW_OK;
 }
 
-bool ew_island_renew(const ew_optimizer *optimizer, uint32_t index, ew_island *island) {
-    ew_runtime *runtime = optimizer->scorer.runtime;
-    ew_isa isa = EW_ISA_PLAIN;
-    ew_isa_choose(runtime ? ew_runtime_worker_report(runtime, 0).isa : NULL, &isa, NULL);
-    if (island->state)
-        optimizer->algorithm->destroy(island->state);
-    island->plan = plan_island(optimizer, index);
-    island->state = optimizer->algorithm->create(&island->plan, isa);
-    return island->state != NULL;
-}
-
-static ew_status create_islands(ew_optimizer *optimizer, ew_error *error) {
-    ew_store *store = &optimizer->store;
-    size_t islands = optimizer->options.islands, migrants = optimizer->options.migrants;
-    size_t member = ew_member_size(&optimizer->space);
-    EW_TAKE(store, optimizer->islands, islands);
-    EW_TAKE(store, optimizer->members, islands * ew_members_given(optimizer) * member);
-    EW_TAKE(store, optimizer->arrivals, migrants * member);
-    EW_TAKE(store, optimizer->items, (islands + 4) * migrants);
-    EW_TAKE(store, optimizer->spare, (islands + 4) * migrants);
-    EW_TAKE(store, optimizer->places, islands * migrants);
-    EW_TAKE(store, optimizer->sent, islands);
-    EW_TAKE(store, optimizer->states, islands);
-    EW_TAKE(store, optimizer->counts, islands);
-    EW_TAKE(store, optimizer->goals, islands);
-    for (uint32_t i = 0; i < islands && !store->failed; i++) {
-        store->failed = !ew_island_renew(optimizer, i, &optimizer->islands[i]);
-    }
-    return store->failed ? EW_FAIL_MEMORY(error) : EW_OK;
-}
-
-static ew_status open_optimizer(ew_optimizer *optimizer, ew_error *error) {
+static void plan_search(const ew_optimizer *optimizer, ew_search_plan *plan) {
     const ew_optimize_options *options = &optimizer->options;
-    ew_watch_state *watch = &optimizer->watch;
-    EW_TRY(ew_settle(optimizer, error));
+    ew_runtime *runtime = optimizer->scorer.runtime;
+    bool several = options->islands > 1;
+    *plan = (ew_search_plan){
+        .algorithm = plan->algorithm,
+        .space = &optimizer->space,
+        .islands = options->islands,
+        .population = options->population,
+        .topology = options->topology,
+        .migrants = options->migrants,
+        .stall = options->stall,
+        .migration_interval = several ? options->migration_interval : 0,
+        .stall_interval = options->stall < RULE_INTERVAL
+                              ? options->stall
+                              : ew_max(RULE_INTERVAL, options->stall / 10),
+        .target_interval = several && !isnan(options->target) ? RULE_INTERVAL : 0,
+        .history_step = optimizer->space.objectives > 1 ? FIRST_STEP_FOR_FRONTS : 1,
+        .history_size = EW_MILESTONES};
+    ew_isa_choose(runtime ? ew_runtime_worker_report(runtime, 0).isa : NULL, &plan->isa, NULL);
+}
+
+ew_status ew_optimizer_plan(ew_optimizer *optimizer, ew_error *error) {
+    ew_search *search = &optimizer->search;
+    ew_store *store = &optimizer->store;
+    EW_TRY(ew_optimizer_settle(optimizer, error));
+    plan_search(optimizer, &search->plan);
     EW_TRY(check_memory(optimizer, error));
-    EW_TRY(create_islands(optimizer, error));
-    EW_TRY(ew_point_scorer_open(&optimizer->scorer, &optimizer->space, options, error));
-    watch->record = EW_FAILED;
-    watch->history_step = optimizer->space.objectives > 1 ? FIRST_STEP_FOR_FRONTS : 1;
-    optimizer->standing.value = NAN;
-    optimizer->started = optimizer->saved = ew_clock_seconds();
-    if (!options->checkpoint)
-        return EW_OK;
-    return options->resume ? ew_optimizer_load(optimizer, error)
-                           : ew_optimizer_save(optimizer, options->checkpoint, error);
-}
-
-ew_status ew_optimizer_new(ew_runtime *runtime, const ew_optimize_problem *problem,
-                           const ew_optimize_options *options, ew_optimizer **optimizer,
-                           ew_error *error) {
-    ew_optimizer *made = *optimizer = calloc(1, sizeof *made);
-    if (!made)
+    const ew_search_plan plan = search->plan;
+    EW_TAKE(store, optimizer->states, plan.islands);
+    EW_TAKE(store, optimizer->counts, plan.islands);
+    EW_TAKE(store, optimizer->goals, plan.islands);
+    optimizer->active = ew_store_take(store, plan.islands, sizeof(ew_island *));
+    if (!ew_search_init(search, &plan, ew_search_scratch_take(store, &plan)) || store->failed)
         return EW_FAIL_MEMORY(error);
-    made->problem = *problem;
-    made->options = *options;
-    made->scorer = (ew_point_scorer){.problem = &made->problem,
-                                     .runtime = runtime,
-                                     .watcher = ew_report_progress,
-                                     .context = made};
-    ew_status status = open_optimizer(made, error);
-    if (status != EW_OK) {
-        ew_optimizer_free(made);
-        *optimizer = NULL;
+    search->record = EW_FAILED;
+    for (uint32_t i = 0; i < plan.islands; i++) {
+        search->islands[i].plan = plan_island(optimizer, i);
+        optimizer->active[optimizer->active_count++] = &search->islands[i];
     }
-    return status;
+    return EW_OK;
 }
 
-void ew_optimizer_free(ew_optimizer *optimizer) {
-    if (!optimizer)
-        return;
-    ew_point_scorer_close(&optimizer->scorer);
-    for (size_t i = 0; optimizer->islands && i < optimizer->options.islands; i++)
-        if (optimizer->islands[i].state)
-            optimizer->algorithm->destroy(optimizer->islands[i].state);
+void ew_optimizer_clear(ew_optimizer *optimizer) {
+    ew_search_free(&optimizer->search);
     ew_record_free(&optimizer->points);
     ew_record_free(&optimizer->outputs);
     ew_arena_free(&optimizer->store.arena);
-    free(optimizer);
-}
-
-ew_status ew_optimize(ew_runtime *runtime, const ew_optimize_problem *problem,
-                      const ew_optimize_options *options, ew_optimum **optimum, ew_error *error) {
-    ew_optimizer *optimizer;
-    *optimum = NULL;
-    EW_TRY(ew_optimizer_new(runtime, problem, options, &optimizer, error));
-    ew_status status = ew_optimizer_run(optimizer, UINT64_MAX, error);
-    if (status == EW_OK)
-        status = ew_optimizer_result(optimizer, optimum, error);
-    ew_optimizer_free(optimizer);
-    return status;
 }

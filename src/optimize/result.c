@@ -14,11 +14,11 @@ typedef struct owned_optimum {
 static ew_status refuse_empty(const ew_optimizer *optimizer, ew_error *error) {
     const char *failure = ew_command_last_failure(optimizer->scorer.command);
     unsigned long long evaluations = ew_evaluations_made(optimizer);
-    if (optimizer->interrupted && optimizer->out_of_time)
+    if (optimizer->evolution.interrupted && optimizer->out_of_time)
         return EW_FAIL(error, EW_INTERRUPTED,
                        "time ran out before any point had a value; allow more --time, or check "
                        "that the command answers");
-    if (optimizer->interrupted)
+    if (optimizer->evolution.interrupted)
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted before any point had a value");
     if (evaluations == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "no point has been evaluated yet");
@@ -43,7 +43,7 @@ static const double *keep(const ew_optimizer *optimizer, const ew_sort_item *cho
     EW_TAKE(&result->store, solutions, count);
     for (size_t i = 0; i < count && !result->store.failed; i++) {
         double *row = rows + i * size;
-        memcpy(row, optimizer->members + chosen[i].index * size, size * sizeof *row);
+        memcpy(row, optimizer->search.scratch.members + chosen[i].index * size, size * sizeof *row);
         solutions[i] = (ew_solution){row, row + optimizer->space.variables, row[size - 1]};
     }
     result->optimum.solutions = solutions;
@@ -54,7 +54,7 @@ static const double *keep(const ew_optimizer *optimizer, const ew_sort_item *cho
 static void keep_best(const ew_optimizer *optimizer, ew_outcome best, owned_optimum *result) {
     const ew_space *space = &optimizer->space;
     ew_sort_item chosen = {0};
-    for (const double *values = optimizer->members + space->variables;
+    for (const double *values = optimizer->search.scratch.members + space->variables;
          ew_is_better(best, (ew_outcome){*values, values[space->objectives]});
          values += ew_member_size(space))
         chosen.index++;
@@ -90,10 +90,11 @@ static void keep_front(const ew_optimizer *optimizer, size_t gathered, owned_opt
     EW_TAKE(&scratch, values, gathered * space->objectives);
     result->store.failed |= scratch.failed;
     if (!scratch.failed) {
-        for (; feasible < gathered && optimizer->members[(feasible + 1) * size - 1] == 0;
+        for (; feasible < gathered &&
+               optimizer->search.scratch.members[(feasible + 1) * size - 1] == 0;
              feasible++) {
             memcpy(values + feasible * space->objectives,
-                   optimizer->members + feasible * size + space->variables,
+                   optimizer->search.scratch.members + feasible * size + space->variables,
                    space->objectives * sizeof *values);
             ranker.items[feasible].index = (uint32_t)feasible;
         }
@@ -107,15 +108,15 @@ static void keep_front(const ew_optimizer *optimizer, size_t gathered, owned_opt
 }
 
 static void describe_run(const ew_optimizer *optimizer, ew_milestone last, owned_optimum *result) {
-    const ew_watch_state *watch = &optimizer->watch;
+    const ew_search *search = &optimizer->search;
     ew_optimum *optimum = &result->optimum;
-    optimum->finished = watch->ended;
-    optimum->stop = watch->ended                          ? (ew_stop)(watch->ended - 1)
+    optimum->finished = search->ended;
+    optimum->stop = search->ended                         ? (ew_stop)(search->ended - 1)
                     : optimizer->out_of_time              ? EW_STOP_TIME
                     : ew_generations_left(optimizer) == 0 ? EW_STOP_GENERATIONS
                                                           : EW_STOP_INTERRUPTED;
     optimum->evaluations = last.evaluations;
-    optimum->generations = watch->generation;
+    optimum->generations = search->generation;
     optimum->command = ew_command_tally(optimizer->scorer.command);
     ew_optimize_options *options = &optimum->options;
     *options = optimizer->options;
@@ -125,10 +126,10 @@ static void describe_run(const ew_optimizer *optimizer, ew_milestone last, owned
     options->user = NULL;
 
     ew_milestone *history;
-    if (!(optimum->history = EW_TAKE(&result->store, history, watch->history_count + 1)))
+    if (!(optimum->history = EW_TAKE(&result->store, history, search->history_count + 1)))
         return;
-    for (size_t i = 0; i <= watch->history_count; i++) {
-        ew_milestone next = i < watch->history_count ? watch->history[i] : last;
+    for (size_t i = 0; i <= search->history_count; i++) {
+        ew_milestone next = i < search->history_count ? search->history[i] : last;
         size_t count = optimum->history_count;
         count -= count > 0 && history[count - 1].evaluations == next.evaluations;
         history[count] = next;
@@ -142,9 +143,9 @@ ew_status ew_optimizer_result(ew_optimizer *optimizer, ew_optimum **optimum, ew_
     if (optimizer->asked)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "points are waiting for their outputs; tell them first");
-    ew_watch_state watch = optimizer->watch;
+    ew_history_corner corner = optimizer->corner;
     size_t gathered = ew_gather_members(optimizer);
-    ew_outcome best = ew_appraise(optimizer, gathered, &watch);
+    ew_outcome best = ew_assess_members(optimizer, gathered, &corner);
     if (best.value == INFINITY)
         return refuse_empty(optimizer, error);
     owned_optimum *result = calloc(1, sizeof *result);

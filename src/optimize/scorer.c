@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "optimize/objectives/objective.h"
-#include "optimize/spread/remote.h"
 
 /* A share of a batch that takes less is not worth another thread. */
 static const double LEAST_SHARE_SECONDS = 10e-6;
@@ -126,8 +125,8 @@ ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t c
                          double *outputs, ew_error *error) {
     static const ew_job_kind share_job = {.run = call_for_share}, all_job = {.run = call_for_all};
     const ew_optimize_problem *problem = scorer->problem;
-    if (ew_remote_takes_points(scorer->remote))
-        return ew_remote_score(scorer->remote, points, count, outputs, error);
+    if (scorer->delegate)
+        return scorer->delegate(scorer->delegate_context, points, count, outputs, error);
     if (problem->objective)
         return ew_mapper_evaluate(scorer->mapper, points, problem->variables, count, outputs,
                                   error);
@@ -144,56 +143,4 @@ ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t c
                           work.shares, error));
     scorer->seconds_per_point = work.seconds_per_point;
     return work.given_up ? EW_FAIL(error, EW_INTERRUPTED, "interrupted") : EW_OK;
-}
-
-/* The batch under way gets a little longer, since only whole generations repeat and resume. */
-bool ew_is_overdue(const ew_optimize_options *options, double elapsed) {
-    return options->seconds > 0 && elapsed > options->seconds + fmax(1, options->seconds / 10);
-}
-
-typedef struct evaluation {
-    const ew_optimize_options *options;
-    double started;
-    bool out_of_time;
-} evaluation;
-
-static bool report_share(void *context, double done, const char *warning) {
-    evaluation *work = context;
-    const ew_optimize_options *options = work->options;
-    work->out_of_time = ew_is_overdue(options, ew_clock_seconds() - work->started);
-    if (work->out_of_time)
-        return false;
-    return !options->progress ||
-           options->progress(&(ew_progress){EW_STAGE_SEARCHING, done, warning}, options->user);
-}
-
-ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *problem,
-                               const ew_optimize_options *options, const double *points,
-                               size_t count, double *outputs, ew_command_report *report,
-                               ew_error *error) {
-    ew_optimize_problem settled = *problem;
-    evaluation watching = {options, ew_clock_seconds(), false};
-    EW_TRY(ew_settle_function(&settled, error));
-    if (!ew_has_function(&settled))
-        return EW_FAIL(error, EW_BAD_INPUT, "the problem has no function to evaluate");
-    ew_space space = {settled.variables, settled.objectives, settled.constraints,
-                      settled.lower,     settled.upper,      NULL};
-    ew_point_scorer scorer = {
-        .problem = &settled, .runtime = runtime, .watcher = report_share, .context = &watching};
-    ew_status status = ew_point_scorer_open(&scorer, &space, options, error);
-    if (status == EW_OK)
-        status = ew_remote_open(&scorer, options, NULL, error);
-    if (status == EW_OK && count > 0)
-        status = ew_score_batch(&scorer, points, count, outputs, error);
-    status = ew_remote_close(&scorer, status, error);
-    if (status == EW_INTERRUPTED && watching.out_of_time)
-        ew_error_format(error, "time ran out before all points had a value; allow more --time");
-    if (status == EW_OK && count > 0 && ew_command_tally(scorer.command).lost_points == count)
-        status =
-            EW_FAIL(error, EW_BAD_INPUT, "the command failed on every point; at the last it %s",
-                    ew_command_last_failure(scorer.command));
-    if (report)
-        *report = ew_command_tally(scorer.command);
-    ew_point_scorer_close(&scorer);
-    return status;
 }

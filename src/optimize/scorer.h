@@ -5,14 +5,17 @@
 #include "optimize/mapping/mapper.h"
 #include "optimize/objectives/command/command.h"
 
-typedef struct ew_remote ew_remote;
+/* Scores a batch in the scorer's place, as other ranks do. */
+typedef ew_status ew_score_delegate(void *context, const double *points, size_t count,
+                                    double *outputs, ew_error *error);
 
 typedef struct ew_point_scorer {
     const ew_optimize_problem *problem;
     ew_runtime *runtime;
-    ew_mapper *mapper;   /* for an ew_objective */
-    ew_command *command; /* for a command */
-    ew_remote *remote;   /* while other ranks take part */
+    ew_mapper *mapper;           /* for an ew_objective */
+    ew_command *command;         /* for a command */
+    ew_score_delegate *delegate; /* or NULL */
+    void *delegate_context;
     ew_command_watcher *watcher;
     void *context;
     double seconds_per_point; /* of a thread-safe function, as last measured */
@@ -35,8 +38,5 @@ ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t c
 bool ew_scores_anywhere(const ew_point_scorer *scorer);
 bool ew_score_here(const ew_point_scorer *scorer, const double *points, size_t stride, size_t count,
                    double *outputs, ew_workspace *workspace);
-
-/* Whether a command's batch is to be given up, `elapsed` seconds into the run. */
-bool ew_is_overdue(const ew_optimize_options *options, double elapsed);
 
 #endif

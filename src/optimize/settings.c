@@ -1,27 +1,28 @@
 /* Checks a problem and its options, and chooses what was left open. No choice depends on the
  * machine. */
+#include <stdio.h>
 #include <strings.h>
 
 #include "base/error.h"
 #include "evolve/pareto/ranker.h"
-#include "optimize/algorithms/cmaes/cmaes.h"
+#include "optimize/algorithms/algorithms.h"
 #include "optimize/optimizer.h"
 
 enum { DEFAULT_INTERVAL = 50, MOST_MEMBERS = EW_MOST_RANKED / 4 };
 /* Squares of steps must not overflow, and whole numbers must be exact. */
 static const double LARGEST_BOUND = 1e100, LARGEST_INTEGER = 1e15;
 
-static const ew_algorithm *const methods[] = {&ew_portfolio_algorithm,
-                                              &ew_pso_algorithm,
-                                              &ew_cso_algorithm,
-                                              &ew_de_algorithm,
-                                              &ew_cmaes_algorithm,
-                                              &ew_full_cmaes_algorithm,
-                                              &ew_separable_cmaes_algorithm,
-                                              &ew_nsga2_algorithm};
+static const ew_algorithm *const algorithms[] = {&ew_portfolio_algorithm,
+                                                 &ew_pso_algorithm,
+                                                 &ew_cso_algorithm,
+                                                 &ew_de_algorithm,
+                                                 &ew_cmaes_algorithm,
+                                                 &ew_full_cmaes_algorithm,
+                                                 &ew_separable_cmaes_algorithm,
+                                                 &ew_nsga2_algorithm};
 
 const char *ew_algorithm_name(size_t index) {
-    return index < sizeof methods / sizeof(ew_algorithm *) ? methods[index]->name : NULL;
+    return index < sizeof algorithms / sizeof(ew_algorithm *) ? algorithms[index]->name : NULL;
 }
 
 const char *ew_topology_name(ew_topology topology) {
@@ -86,7 +87,17 @@ static ew_status settle_space(ew_optimizer *optimizer, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status choose_method(ew_optimizer *optimizer, ew_error *error) {
+static ew_status refuse_algorithm(const char *name, ew_error *error) {
+    char known[sizeof error->message] = "auto";
+    for (size_t i = 0, length; ew_algorithm_name(i); i++) {
+        length = strlen(known);
+        snprintf(known + length, sizeof known - length, "%s%s",
+                 ew_algorithm_name(i + 1) ? ", " : " or ", ew_algorithm_name(i));
+    }
+    return EW_FAIL(error, EW_BAD_INPUT, "there is no algorithm '%.40s'; use %s", name, known);
+}
+
+static ew_status choose_algorithm(ew_optimizer *optimizer, ew_error *error) {
     const char *name = optimizer->options.algorithm;
     uint32_t objectives = optimizer->space.objectives;
     if (!name || strcasecmp(name, "auto") == 0)
@@ -95,13 +106,10 @@ static ew_status choose_method(ew_optimizer *optimizer, ew_error *error) {
     while (ew_algorithm_name(index) && strcasecmp(name, ew_algorithm_name(index)) != 0)
         index++;
     if (!ew_algorithm_name(index))
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "there is no algorithm '%.40s'; use auto, portfolio, pso, cso, de, cmaes, "
-                       "cmaes-full, cmaes-sep or nsga2",
-                       name);
-    optimizer->algorithm = methods[index];
-    optimizer->options.algorithm = name = methods[index]->name;
-    if ((optimizer->algorithm == &ew_nsga2_algorithm) != (objectives > 1))
+        return refuse_algorithm(name, error);
+    optimizer->search.plan.algorithm = algorithms[index];
+    optimizer->options.algorithm = name = algorithms[index]->name;
+    if (algorithms[index]->multi_objective != (objectives > 1))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s is for %s, and this problem has %u; leave the algorithm to the default",
                        name, objectives > 1 ? "one objective" : "two or more objectives",
@@ -169,19 +177,20 @@ static uint64_t default_budget(const ew_optimizer *optimizer) {
 
 static ew_status settle_sizes(ew_optimizer *optimizer, ew_error *error) {
     ew_optimize_options *options = &optimizer->options;
-    const ew_algorithm *method = optimizer->algorithm;
+    const ew_algorithm *algorithm = optimizer->search.plan.algorithm;
     options->islands += options->islands == 0;
     if (!options->evaluations && !options->generations && options->seconds == 0 && !options->stall)
         options->evaluations = default_budget(optimizer);
     size_t starts = ew_divide_up(options->start_count, options->islands);
     if (!options->population)
-        options->population = (uint32_t)ew_max(
-            ew_max(starts, method->least_population),
-            method->default_population(&optimizer->space, options->evaluations / options->islands));
-    if (options->population < ew_max(method->least_population, starts))
-        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a population of at least %zu%s", method->name,
-                       ew_max(method->least_population, starts),
-                       starts > method->least_population ? " for these starting points" : "");
+        options->population =
+            (uint32_t)ew_max(ew_max(starts, algorithm->least_population),
+                             algorithm->default_population(
+                                 &optimizer->space, options->evaluations / options->islands));
+    if (options->population < ew_max(algorithm->least_population, starts))
+        return EW_FAIL(error, EW_BAD_INPUT, "%s needs a population of at least %zu%s",
+                       algorithm->name, ew_max(algorithm->least_population, starts),
+                       starts > algorithm->least_population ? " for these starting points" : "");
     if ((uint64_t)options->population * options->islands > MOST_MEMBERS)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "all islands together may hold %d members; lower the population or islands",
@@ -197,11 +206,11 @@ static ew_status settle_sizes(ew_optimizer *optimizer, ew_error *error) {
     return EW_OK;
 }
 
-ew_status ew_settle(ew_optimizer *optimizer, ew_error *error) {
+ew_status ew_optimizer_settle(ew_optimizer *optimizer, ew_error *error) {
     ew_optimize_options *options = &optimizer->options;
     ew_store *store = &optimizer->store;
     EW_TRY(settle_space(optimizer, error));
-    EW_TRY(choose_method(optimizer, error));
+    EW_TRY(choose_algorithm(optimizer, error));
     EW_TRY(check_starts(optimizer, error));
     EW_TRY(check_limits(optimizer, error));
     EW_TRY(settle_sizes(optimizer, error));

@@ -3,6 +3,7 @@
 #ifndef EW_RUNTIME_POLICY_H
 #define EW_RUNTIME_POLICY_H
 
+#include "balance/line.h"
 #include "runtime/device.h"
 #include "runtime/throughput.h"
 
@@ -22,6 +23,20 @@ typedef struct ew_worker_state {
     /* A device's time with work, up to the start of its oldest chunk in flight; and that start. */
     double busy_seconds, busy_since;
 } ew_worker_state;
+
+/* A worker that was left out as slow is tried again after this many times the cost of a try. */
+enum { EW_RETRY_PATIENCE = 50 };
+
+/* Workers that share some items: a process's CPU and devices, or the ranks. The first is local. */
+typedef struct ew_worker_group {
+    const ew_worker_state *workers;
+    size_t count;
+    bool spare_cpu;
+    ew_line *lines; /* scratch, one a worker */
+} ew_worker_group;
+
+/* The items that the worker would end together with the rest; 0 if even one would hold them up. */
+double ew_fair_share(const ew_worker_group *group, size_t index, double ready, double now);
 
 typedef struct ew_policy {
     ew_worker_state workers[EW_MOST_WORKERS];

@@ -4,10 +4,10 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "runtime/backends/cpu/pool.h"
-#include "runtime/backends/mpi/world.h"
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
 #include "runtime/governor/governor.h"
+#include "runtime/task.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
 static const double WORTH_A_DEVICE_SECONDS = 2;
@@ -16,7 +16,7 @@ struct ew_runtime {
     ew_pool *pool;
     ew_dispatcher *dispatcher;
     ew_governor *governor; /* NULL without a plan */
-    ew_world *world;       /* NULL unless it leads other ranks */
+    ew_world *world;       /* NULL unless it coordinates other ranks */
     uint64_t last_id;
     atomic_bool may_discover; /* under `auto`, until the search for devices has begun */
     bool discovering;
@@ -153,7 +153,7 @@ bool ew_runtime_has_devices(ew_runtime *runtime) {
     return found;
 }
 
-void ew_runtime_lead(ew_runtime *runtime, ew_world *world) {
+void ew_runtime_set_world(ew_runtime *runtime, ew_world *world) {
     runtime->world = world;
 }
 

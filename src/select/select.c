@@ -5,9 +5,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/notes.h"
-#include "select/spread/spread.h"
+#include "select/study/checkpoint.h"
+#include "select/study/distributed.h"
+#include "select/study/revalidation.h"
 #include "select/validate/metrics.h"
-#include "select/validate/permutation.h"
+
 #include "select/validate/row_order.h"
 
 /* No other folds could score clearly above an interval that reaches this. */
@@ -18,84 +20,21 @@ typedef struct owned_selection {
     ew_arena arena;
 } owned_selection;
 
-/* The work of a permutation, in units of the study's own. */
-static double permutation_share(const ew_study *study) {
-    return study->options.folds / (double)study->count;
-}
-
-/* It must be the very procedure that gave the observed score, so it starts from the caller's
- * options. Time stops it at the generation at which it stopped the study. */
-static ew_status validate_again(ew_study *study, ew_select_options options, const ew_table *table,
-                                bool shuffles_folds, ew_scores *scores, ew_error *error) {
-    owned_selection result = {0};
-    options.repeats = options.permutations = 0;
-    options.checkpoint = NULL;
-    options.resume = false;
-    options.seconds = 0;
-    if (study->options.seconds > 0 && !options.evaluations && !options.stall)
-        options.evaluations = UINT64_MAX;
-    double share = shuffles_folds ? 0 : study->share * permutation_share(study);
-    ew_study own = {.scope.runtime = study->scope.runtime,
-                    .options = options,
-                    .brief = true,
-                    .shuffles_folds = shuffles_folds,
-                    .of_version_1 = study->of_version_1,
-                    .selection = &result.selection,
-                    .results = &result.arena,
-                    .share_before = shuffles_folds ? 1 : study->share + study->permuted * share,
-                    .share = share,
-                    .cutoff = study->cutoff};
-    ew_held_out *held_out = NULL;
-    ew_status status = ew_study_open(&own, table, error);
-    if (status == EW_OK)
-        status = ew_study_run(&own, &held_out, error);
-    else if (status == EW_BAD_INPUT) /* a shuffle can leave too few runs for the folds */
-        status = EW_OK;
-    *scores = held_out ? held_out->selection : ew_metrics_scores(NULL, (ew_row_predictions){0});
-    study->interrupted = own.interrupted;
-    ew_study_close(&own);
-    ew_arena_free(&result.arena);
-    return status == EW_INTERRUPTED && study->interrupted ? EW_OK : status;
-}
-
-ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint32_t number,
-                           ew_error *error) {
-    ew_table table = *study->problem.table;
-    ew_arena memory = {0};
-    ew_row_list all = {ew_count_up(&memory, table.rows), (uint32_t)table.rows};
-    double *target = ew_arena_allocate(&memory, table.rows, sizeof *target);
-    table.target = target;
-    ew_scores scores;
-    ew_status status =
-        all.rows && target && ew_permute_target(&study->problem, all, asked->seed, number, target)
-            ? validate_again(study, *asked, &table, false, &scores, error)
-            : EW_FAIL_MEMORY(error);
-    if (status == EW_OK)
-        study->null_scores[number] = ew_headline(&scores).value;
-    ew_arena_free(&memory);
-    return status;
-}
-
-void ew_study_count_permuted(ew_study *study, uint32_t count) {
-    study->permuted += count;
-    bool last = study->interrupted || study->permuted == study->options.permutations;
-    ew_study_save_and_report(study, last, 1 + study->permuted * permutation_share(study));
-}
-
-static ew_status run_permutations(ew_study *study, const ew_select_options *asked,
-                                  ew_error *error) {
-    if (study->spread)
-        return ew_spread_permutations(study->spread, error);
-    while (study->permuted < study->options.permutations && !study->interrupted) {
+static ew_status run_permutations(ew_study *study, ew_select_ranks *ranks,
+                                  const ew_select_options *asked, ew_error *error) {
+    if (ranks->world)
+        return ew_select_ranks_permute(ranks, error);
+    while (study->permuted < study->options.permutations && !study->evolution.interrupted) {
         EW_TRY(ew_study_permute(study, asked, study->permuted, error));
-        ew_study_count_permuted(study, !study->interrupted);
+        ew_study_count_permuted(study, !study->evolution.interrupted);
     }
     return EW_OK;
 }
 
-static ew_status test_by_permutation(ew_study *study, const ew_select_options *asked,
-                                     ew_held_out *held_out, ew_error *error) {
-    EW_TRY(run_permutations(study, asked, error));
+static ew_status test_by_permutation(ew_study *study, ew_select_ranks *ranks,
+                                     const ew_select_options *asked, ew_held_out *held_out,
+                                     ew_error *error) {
+    EW_TRY(run_permutations(study, ranks, asked, error));
     if (study->permuted < study->options.permutations)
         study->selection->stop = EW_STOP_INTERRUPTED;
     ew_permutation_test *test = ew_arena_allocate(study->results, 1, sizeof *test);
@@ -116,17 +55,18 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
     ew_estimate headline = ew_headline(&held_out->selection);
     bool matters = study->problem.time_ordered && !held_out->beats_chance;
-    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds, held_out->fold_of, &matters))
+    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds,
+                                         held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
-    if (!matters || headline.high > CEILING || study->interrupted)
+    if (!matters || headline.high > CEILING || study->evolution.interrupted)
         return EW_OK;
     ew_scores *scores = ew_arena_allocate(study->results, 1, sizeof *scores);
     if (!scores)
         return EW_FAIL_MEMORY(error);
     asked.order = EW_ORDER_INDEPENDENT;
     asked.folds = study->options.folds;
-    EW_TRY(validate_again(study, asked, study->problem.table, true, scores, error));
-    if (study->interrupted)
+    EW_TRY(ew_study_validate_again(study, asked, study->problem.table, true, scores, error));
+    if (study->evolution.interrupted)
         study->selection->stop = EW_STOP_INTERRUPTED;
     else if (ew_headline(scores).value > headline.high)
         held_out->shuffled = scores;
@@ -160,8 +100,8 @@ static ew_status transform(const ew_table *table, ew_select_options *asked, tran
                : EW_FAIL_MEMORY(error);
 }
 
-static ew_status run(ew_study *study, const ew_table *table, ew_select_options *asked,
-                     transformed_table *transformed, ew_error *error) {
+static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *table,
+                     ew_select_options *asked, transformed_table *transformed, ew_error *error) {
     ew_transform asked_transform = asked->transform;
     if (asked->resume && asked->checkpoint)
         EW_TRY(ew_study_recall_defaults(study, table, asked, error));
@@ -170,16 +110,14 @@ static ew_status run(ew_study *study, const ew_table *table, ew_select_options *
     study->scope.source = &transformed->source;
     EW_TRY(ew_study_open(study, &transformed->table, error));
     ew_select_options *options = &study->options;
-    study->share = 1 / (1 + options->permutations * permutation_share(study));
-    if (options->checkpoint) {
-        study->table_hash = ew_table_hash(&study->problem);
-        EW_TRY(options->resume ? ew_study_load(study, error) : ew_study_save(study, error));
-    }
-    EW_TRY(ew_spread_open(study, asked, error));
+    study->share = 1 / (1 + options->permutations * ew_permutation_share(study));
+    if (options->checkpoint)
+        EW_TRY(ew_study_open_checkpoint(study, error));
+    EW_TRY(ew_select_ranks_open(ranks, study, asked, error));
     ew_held_out *held_out;
-    EW_TRY(ew_study_run(study, &held_out, error));
+    EW_TRY(ew_study_run(study, ranks->world ? &ranks->stages : NULL, &held_out, error));
     if (held_out && options->permutations)
-        EW_TRY(test_by_permutation(study, asked, held_out, error));
+        EW_TRY(test_by_permutation(study, ranks, asked, held_out, error));
     if (held_out && !options->scorer) /* whose fits are too dear to repeat unasked */
         EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
     study->selection->held_out = held_out;
@@ -206,11 +144,12 @@ ew_status ew_select(ew_runtime *runtime, const ew_table *table, const ew_select_
     ew_study study = {.scope.runtime = runtime,
                       .selection = &result->selection,
                       .results = &result->arena,
-                      .started = ew_clock_seconds()};
+                      .evolution.started = ew_clock_seconds()};
     ew_select_options asked = *options;
     transformed_table transformed = {0};
-    ew_status status = run(&study, table, &asked, &transformed, error);
-    ew_spread_close(&study);
+    ew_select_ranks ranks = {0};
+    ew_status status = run(&study, &ranks, table, &asked, &transformed, error);
+    ew_select_ranks_close(&ranks);
     ew_study_close(&study);
     ew_arena_free(&transformed.memory);
     if (status == EW_OK)

@@ -7,12 +7,12 @@
 #include "select/screen/pairs.h"
 #include "select/search/islands.h"
 
-/* One search's own part. Its task and islands outlast the rest. */
+/* One search's own part. Its task outlasts the rest. */
 typedef struct ew_resample {
     ew_view *view; /* `resampled`, or without resamples the split's `whole` */
     ew_view resampled;
     ew_subset_task task;
-    ew_subset_islands *islands;
+
 } ew_resample;
 
 /* What a split's training rows decide about its searches. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "evolve/algorithm.h"
+#include "optimize/algorithms/algorithms.h"
 #include "optimize/objectives/objective.h"
 
 static uint64_t search(const ew_objective *objective, const ew_algorithm *method,

@@ -4,39 +4,94 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "evolve/remote.h"
 #include "kernels/random.h"
-#include "runtime/backends/mpi/residence.h"
-#include "runtime/backends/mpi/world.h"
+#include "runtime/backends/mpi/communicator.h"
 
 /* Rank 0's own time for a message: to build, hash and copy it. */
 static const double MESSAGE_SECONDS = 5e-6, BYTE_SECONDS = 1e-9;
 /* As in link.c, with the kernel's timer slack. */
-static const double PAUSE_SHARE = 1.0 / 32, SHORTEST_PAUSE = 70e-6, LEADER_PAUSE = 1e-3,
+static const double PAUSE_SHARE = 1.0 / 32, SHORTEST_PAUSE = 70e-6, COORDINATOR_PAUSE = 1e-3,
                     LONGEST_PAUSE = 10e-3;
 
-enum { ADVANCE, FETCH };
+enum { POINTS, PERMUTATIONS, ADVANCE, FETCH };
 
 typedef struct node {
     double thread_speed, idle_since;
-    double due, bytes; /* of its answer; `due` is infinite while there is none */
-    ew_parcel answer;
+    double due, bytes; /* of its reply; `due` is infinite while there is none */
+    ew_packet reply;
 } node;
 
+/* The nodes share one host, in which the real tasks of evolve/remote.c keep the islands. */
 typedef struct simulation {
+    ew_island_host host;
     const simulated_cluster *cluster;
     const simulated_job *job;
     ew_world world;
-    ew_residence residence;
     node *nodes;
     double now, quiet_since, out_free, back_free, handling, real_mark;
-    double payload; /* of the lot being written */
+    double work, capacity;
     uint64_t draws;
-    uint32_t round;
-    int *holders;      /* the node with each unit's state */
-    uint32_t *done;    /* each unit's rounds */
-    uint32_t *fetched; /* and those of rank 0's copy */
+    uint32_t step;
+    int rank;        /* that is running a chunk */
+    int *holders;    /* the node that last advanced each island */
+    uint32_t *done;  /* each task's batches */
+    uint32_t states; /* that have travelled since this was cleared */
     simulated_outcome outcome;
 } simulation;
+
+/* An island counts its generations. Its payloads are counted, and not carried. */
+typedef struct island {
+    simulation *sim;
+    uint32_t number;
+    uint64_t generation;
+} island;
+
+static void *create(const ew_island_plan *plan, ew_isa isa) {
+    (void)isa;
+    island *own = malloc(sizeof *own);
+    *own = (island){(simulation *)plan->problem, plan->island, 0};
+    return own;
+}
+
+static uint32_t emigrate(void *state, uint32_t most, double *members) {
+    members[0] = members[1] = (double)((island *)state)->generation;
+    return most;
+}
+
+static void transfer(void *state, ew_record *record) {
+    island *own = state;
+    EW_RECORD_VALUE(record, own->generation);
+    own->sim->states += !record->reading;
+    own->sim->holders[own->number] =
+        record->reading ? own->sim->rank : own->sim->holders[own->number];
+}
+
+static const ew_algorithm counting = {
+    .create = create, .destroy = free, .emigrate = emigrate, .transfer = transfer};
+
+static ew_status advance(ew_island_host *host, ew_task_chunk chunk, uint64_t from, uint64_t to,
+                         double seconds_left, ew_error *error) {
+    (void)seconds_left, (void)error;
+    simulation *sim = (simulation *)host;
+    for (uint32_t i = 0; i < chunk.count; i++) {
+        island *own = host->searches->islands[chunk.tasks[i]].state;
+        sim->outcome.faults +=
+            own->generation != from || (from && sim->holders[own->number] != sim->rank);
+        sim->holders[own->number] = sim->rank;
+        own->generation = to;
+    }
+    return EW_OK;
+}
+
+static void carry_nothing(void *context, ew_task_chunk chunk, ew_record *record) {
+    (void)context, (void)chunk, (void)record;
+}
+
+static const ew_task_kind points_kind = {carry_nothing, NULL, carry_nothing},
+                          permutations_kind = {carry_nothing, NULL, carry_nothing};
+static const ew_service service = {
+    .kinds = {&points_kind, &permutations_kind, &ew_advance_islands_kind, &ew_fetch_islands_kind}};
 
 static double share_of(uint64_t key) {
     return ((double)(ew_mix(key) >> 11) + 0.5) * 0x1p-53;
@@ -44,10 +99,6 @@ static double share_of(uint64_t key) {
 
 static double draw(simulation *sim) {
     return share_of(ew_mix(sim->cluster->seed) + ++sim->draws);
-}
-
-static double cost_of(const simulation *sim, uint32_t unit) {
-    return sim->job->unit_seconds * (0.8 + 0.4 * share_of(ew_mix(sim->cluster->seed + 1) + unit));
 }
 
 static void charge(simulation *sim, double seconds) {
@@ -72,56 +123,51 @@ static void leave(simulation *sim) {
 }
 
 static double speed_of(const simulation *sim, int rank) {
-    bool slowed = rank && rank == sim->cluster->slowing_node && 3 * sim->round >= sim->job->rounds;
+    bool slowed = rank && rank == sim->cluster->slowing_node && 3 * sim->step >= sim->job->steps;
     return sim->nodes[rank].thread_speed / (slowed ? 4 : 1);
 }
 
-/* As in a real rank: whole units where they fill the threads evenly, else shared ones, at a loss.
+/* As in a real rank: whole tasks where they fill the threads evenly, else shared ones, at a loss.
  */
-static double seconds_for(simulation *sim, int rank, uint32_t count, double work) {
-    double threads = sim->world.roster.peers[rank].threads, waves = ceil(count / threads);
-    double breadth = sim->job->breadth ? sim->job->breadth : threads;
+static double seconds_for(simulation *sim, uint32_t kind, ew_task_chunk chunk) {
+    const simulated_job *job = sim->job;
+    double work = 0, count = chunk.count;
+    for (uint32_t i = 0; i < chunk.count; i++) {
+        sim->done[chunk.tasks[i]]++;
+        work += 0.8 + 0.4 * share_of(ew_mix(sim->cluster->seed + 1) + chunk.tasks[i]);
+    }
+    sim->work += work *=
+        job->task_seconds * (kind == PERMUTATIONS ? job->permutation_islands * job->steps : 1);
+    count *= kind == PERMUTATIONS ? job->permutation_islands : 1;
+    double threads = sim->world.scheduler.peers[sim->rank].threads, waves = ceil(count / threads);
+    double breadth = job->breadth ? job->breadth : threads;
     double busy = fmax(count / waves, 0.9 * fmin(threads, count * breadth));
     double noise = sqrt(-2 * log(draw(sim))) * cos(2 * M_PI * draw(sim));
-    return work / busy / speed_of(sim, rank) * exp(0.03 * noise);
+    bool stalls = sim->rank && sim->rank == sim->cluster->stalling_node;
+    sim->outcome.stalled_tasks += stalls ? chunk.count : 0;
+    return work / busy / speed_of(sim, sim->rank) * exp(0.03 * noise) *
+           (stalls && sim->step == 0 ? 100 : 1);
 }
 
-static double work_on(simulation *sim, ew_message *lot, double *bytes_back) {
-    uint32_t task = 0, count = 0, unit = 0;
-    EW_RECORD_VALUE(&lot->body, task);
-    EW_RECORD_VALUE(&lot->body, count);
-    double work = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        EW_RECORD_VALUE(&lot->body, unit);
-        sim->outcome.faults += sim->job->dealing == EW_DEAL_TO_PLACES &&
-                               !sim->residence.arriving[unit] && sim->holders[unit] != lot->rank;
-        sim->outcome.faults += sim->job->first_at_home && unit == 0 && lot->rank != 0;
-        sim->holders[unit] = lot->rank;
-        work += cost_of(sim, unit);
-    }
-    *bytes_back = count * (task == FETCH ? sim->job->state_bytes : sim->job->bytes_back);
-    return task == ADVANCE && count ? seconds_for(sim, lot->rank, count, work)
-                                    : *bytes_back * BYTE_SECONDS;
-}
-
-static bool keep_answer(void *self, ew_parcel parcel) {
-    ((node *)self)->answer = parcel;
+static bool keep_reply(void *self, ew_packet packet) {
+    ((node *)self)->reply = packet;
     return true;
 }
 
-static void answer(simulation *sim, int rank, double seconds) {
+static void send_reply(simulation *sim, ew_message *reply) {
     const simulated_cluster *cluster = sim->cluster;
-    ew_message message = ew_message_start(rank, EW_SUBJECT_ANSWER);
-    double watts = sim->nodes[rank].thread_speed * sim->world.roster.peers[rank].threads;
-    message.heading.seconds = seconds;
-    message.heading.resting_watts = watts;
-    message.heading.working_watts = watts * (rank && rank == cluster->wasteful_node ? 80 : 4);
+    int rank = reply->rank;
+    double watts = sim->nodes[rank].thread_speed * sim->world.scheduler.peers[rank].threads;
+    reply->header.resting_watts = watts;
+    reply->header.working_watts = watts * (rank && rank == cluster->wasteful_node ? 80 : 4);
     if (rank && rank == cluster->failing_node) {
         ew_error error;
-        message.heading.status = EW_FAIL(&error, EW_SYSTEM_ERROR, "it broke");
-        EW_RECORD_VALUE(&message.body, error);
+        ew_record_free(&reply->body);
+        *reply = ew_message_start(rank, EW_MESSAGE_REPLY);
+        reply->header.status = EW_FAIL(&error, EW_SYSTEM_ERROR, "it broke");
+        EW_RECORD_VALUE(&reply->body, error);
     }
-    ew_message_send(&(ew_transport){.self = &sim->nodes[rank], .send = keep_answer}, &message);
+    ew_message_send(&(ew_transport){.self = &sim->nodes[rank], .send = keep_reply}, reply);
 }
 
 static double cross(const simulation *sim, double *link_free, double start, double bytes) {
@@ -133,31 +179,50 @@ static double lateness(simulation *sim, double silence, double longest) {
     return draw(sim) * fmax(SHORTEST_PAUSE, fmin(longest, PAUSE_SHARE * silence));
 }
 
-static bool send_parcel(void *self, ew_parcel parcel) {
+static void run_chunk(simulation *sim, ew_message *request) {
+    const simulated_job *job = sim->job;
+    node *own = &sim->nodes[sim->rank = request->rank];
+    ew_message reply = ew_message_start(request->rank, EW_MESSAGE_REPLY);
+    ew_arena memory = {0};
+    ew_task_chunk chunk = {0};
+    uint32_t kind = 0;
+    EW_RECORD_VALUE(&request->body, kind);
+    ew_record_chunk(&request->body, &memory, &chunk);
+    double bytes =
+        (kind == FETCH ? 0 : chunk.count * job->bytes_out) + sim->states * job->state_bytes;
+    sim->outcome.moves += sim->states;
+    if (chunk.count && kind >= ADVANCE)
+        service.kinds[kind]->run(sim, chunk, &request->body, &reply.body, NULL);
+    sim->states = 0;
+    sim->outcome.faults += request->body.failed || !isinf(own->due);
+    own->bytes = chunk.count * (kind == FETCH          ? job->state_bytes
+                                : kind == PERMUTATIONS ? 8
+                                                       : job->bytes_back);
+    charge(sim, bytes * BYTE_SECONDS);
+    double start = sim->rank ? cross(sim, &sim->out_free, sim->now, bytes) : sim->now;
+    start += lateness(sim, sim->rank ? start - own->idle_since : 0, LONGEST_PAUSE);
+    reply.header.seconds = (bytes + own->bytes) * BYTE_SECONDS +
+                           (chunk.count && kind != FETCH ? seconds_for(sim, kind, chunk) : 0);
+    own->due = own->idle_since = start + reply.header.seconds;
+    send_reply(sim, &reply);
+    ew_arena_free(&memory);
+}
+
+static bool send_packet(void *self, ew_packet packet) {
     simulation *sim = self;
     enter(sim);
-    node *own = &sim->nodes[parcel.rank];
-    double bytes = (double)parcel.size + sim->payload;
-    sim->payload = 0;
-    charge(sim, MESSAGE_SECONDS + bytes * BYTE_SECONDS);
-    sim->quiet_since = sim->now;
+    charge(sim, MESSAGE_SECONDS);
     ew_message message;
-    sim->outcome.faults += ew_message_open(parcel, &message, NULL) != EW_OK;
-    if (message.heading.subject == EW_SUBJECT_LOT) {
-        sim->outcome.faults += !isinf(own->due);
-        double start = parcel.rank ? cross(sim, &sim->out_free, sim->now, bytes) : sim->now;
-        start += lateness(sim, parcel.rank ? start - own->idle_since : 0, LONGEST_PAUSE);
-        double seconds = work_on(sim, &message, &own->bytes);
-        seconds += (bytes + own->bytes) * BYTE_SECONDS;
-        own->due = own->idle_since = start + seconds;
-        answer(sim, parcel.rank, seconds);
-    }
+    sim->outcome.faults += ew_message_open(packet, &message, NULL) != EW_OK;
+    if (message.header.type == EW_MESSAGE_TASKS)
+        run_chunk(sim, &message);
+    sim->quiet_since = sim->now;
     ew_record_free(&message.body);
     leave(sim);
     return true;
 }
 
-static ew_arrival receive_parcel(void *self, double seconds, ew_parcel *parcel) {
+static ew_arrival receive_packet(void *self, double seconds, ew_packet *packet) {
     simulation *sim = self;
     enter(sim);
     node *first = sim->nodes;
@@ -168,10 +233,10 @@ static ew_arrival receive_parcel(void *self, double seconds, ew_parcel *parcel) 
         double arrival =
             first > sim->nodes ? cross(sim, &sim->back_free, first->due, first->bytes) : first->due;
         if (arrival > sim->now)
-            sim->now = arrival + lateness(sim, arrival - sim->quiet_since, LEADER_PAUSE);
+            sim->now = arrival + lateness(sim, arrival - sim->quiet_since, COORDINATOR_PAUSE);
         charge(sim, MESSAGE_SECONDS + first->bytes * BYTE_SECONDS);
         sim->quiet_since = sim->now;
-        *parcel = first->answer;
+        *packet = first->reply;
         first->due = INFINITY;
     } else {
         sim->now += seconds;
@@ -184,101 +249,101 @@ static double now(void *self) {
     return ((simulation *)self)->now;
 }
 
-/* Payloads are counted, and not carried. */
-static void write_lot(void *context, ew_lot lot, ew_record *record) {
-    (void)record;
-    simulation *sim = context;
-    for (uint32_t i = 0; lot.task == ADVANCE && i < lot.count; i++) {
-        uint32_t unit = lot.units[i];
-        bool moves = sim->round > 0 && sim->residence.arriving && sim->residence.arriving[unit];
-        sim->outcome.faults += moves && sim->fetched[unit] != sim->done[unit];
-        sim->payload += sim->job->bytes_out + (moves ? sim->job->state_bytes : 0);
-    }
-}
-
-static void read_lot(void *context, ew_lot lot, ew_record *record) {
-    (void)record;
-    simulation *sim = context;
-    for (uint32_t i = 0; i < lot.count; i++) {
-        if (lot.task == ADVANCE)
-            sim->done[lot.units[i]]++;
-        else
-            sim->fetched[lot.units[i]] = sim->done[lot.units[i]];
-    }
-}
-
 static void build_nodes(simulation *sim, ew_arena *memory) {
     int count = sim->cluster->nodes;
-    ew_peer *peers = ew_arena_allocate(memory, (size_t)count, sizeof *peers);
     sim->nodes = ew_arena_allocate(memory, (size_t)count, sizeof *sim->nodes);
+    if (!ew_rank_scheduler_init(&sim->world.scheduler, count))
+        abort();
     for (int rank = 0; rank < count; rank++) {
         uint32_t threads = 16U << (int)(3 * draw(sim));
         double speed = 0.6 + 0.8 * draw(sim);
-        peers[rank] = (ew_peer){
-            .first_on_node = rank, .ranks_on_node = 1, .threads = threads, .speed = threads};
+        sim->world.scheduler.peers[rank] =
+            (ew_rank_info){.first_on_node = rank, .ranks_on_node = 1, .threads = threads};
         sim->nodes[rank] = (node){.thread_speed = speed * (rank % 8 == 5 ? 3 : 1), .due = INFINITY};
         sim->outcome.threads += threads;
     }
-    sim->world.transport = (ew_transport){sim, send_parcel, receive_parcel, NULL, now};
-    sim->world.roster =
-        (ew_roster){peers, count, EW_USUAL_LATENCY, .energy_weight = sim->cluster->energy_weight};
+    sim->world.transport = (ew_transport){sim, send_packet, receive_packet, NULL, now};
+    sim->world.scheduler.energy_weight = sim->cluster->energy_weight;
+    sim->world.worker.service = &service;
 }
 
-/* Between rounds rank 0 goes over what came back once more, as a migration does. */
-static void run_rounds(simulation *sim, ew_round *round) {
+/* Accounts for a batch of that many tasks, which began at `before`. */
+static void check_batch(simulation *sim, uint32_t tasks, double before) {
+    enter(sim);
+    for (uint32_t task = 0; task < tasks; task++) {
+        sim->outcome.faults += sim->outcome.status == EW_OK && sim->done[task] != 1;
+        sim->done[task] = 0;
+    }
+    for (int rank = 0; rank < sim->cluster->nodes; rank++) {
+        sim->capacity +=
+            (sim->now - before) * speed_of(sim, rank) * sim->world.scheduler.peers[rank].threads;
+        sim->outcome.faults += !isinf(sim->nodes[rank].due);
+    }
+    leave(sim);
+}
+
+static void report_nothing(void *context) {
+    (void)context;
+}
+
+/* Between steps of islands rank 0 goes over what came back once more, as a migration does. */
+static void run_job(simulation *sim, ew_search *search) {
     const simulated_job *job = sim->job;
     simulated_outcome *outcome = &sim->outcome;
-    bool resident = job->dealing == EW_DEAL_TO_PLACES;
-    double work = 0, capacity = 0;
+    ew_remote_islands remote = {&sim->world, search, 1, .report = report_nothing};
     leave(sim);
-    for (; sim->round < job->rounds && outcome->status == EW_OK; sim->round++) {
+    for (; sim->step < job->steps && outcome->status == EW_OK; search->generation = ++sim->step) {
         double before = sim->now;
-        outcome->status = resident
-                              ? ew_residence_advance(&sim->residence, &sim->world, &outcome->error)
-                              : ew_world_run(&sim->world, round, &outcome->error);
-        enter(sim);
-        charge(sim, resident ? outcome->units * job->bytes_back * BYTE_SECONDS : 0);
-        for (uint32_t unit = 0; outcome->status == EW_OK && unit < outcome->units; unit++) {
-            outcome->faults += sim->done[unit] != sim->round + 1;
-            work += cost_of(sim, unit);
-        }
-        for (int rank = 0; rank < sim->cluster->nodes; rank++) {
-            capacity +=
-                (sim->now - before) * speed_of(sim, rank) * sim->world.roster.peers[rank].threads;
-            outcome->faults += !isinf(sim->nodes[rank].due);
-        }
-        leave(sim);
+        ew_task_batch points = {&points_kind, sim, outcome->tasks, .breadth = job->breadth,
+                                .generations = 1};
+        outcome->status =
+            job->of_points
+                ? ew_tasks_run(&sim->world, &points, &outcome->error)
+                : ew_remote_islands_advance(&remote, (ew_task_chunk){outcome->tasks, NULL},
+                                            sim->step + 1, &outcome->error);
+        charge(sim, job->of_points ? 0 : outcome->tasks * job->bytes_back * BYTE_SECONDS);
+        check_batch(sim, outcome->tasks, before);
     }
-    outcome->efficiency = work / capacity;
-    outcome->leader_share = sim->handling / sim->now;
+    /* A search alone ends with its last step, but permutations wait for its islands to come back.
+     */
+    double before = sim->now;
+    outcome->status = ew_remote_islands_recall(&remote, outcome->status, &outcome->error);
+    for (uint32_t i = 0; outcome->status == EW_OK && !job->of_points && i < outcome->tasks; i++)
+        outcome->faults += ((island *)search->islands[i].state)->generation != job->steps;
+    if (outcome->status != EW_OK || !job->permutations)
+        return;
+    ew_task_batch permutations = {&permutations_kind, sim, job->permutations, .singly = true};
+    outcome->status = ew_tasks_run(&sim->world, &permutations, &outcome->error);
+    check_batch(sim, job->permutations, before);
 }
 
 simulated_outcome simulate_cluster(const simulated_cluster *cluster, const simulated_job *job) {
-    ew_arena memory = {0};
+    ew_store store = {0};
     simulation sim = {.cluster = cluster, .job = job};
-    build_nodes(&sim, &memory);
-    uint32_t units = sim.outcome.units =
-        job->units ? job->units : (uint32_t)(job->units_a_thread * sim.outcome.threads);
-    sim.holders = ew_arena_allocate(&memory, units, sizeof *sim.holders);
-    sim.done = ew_arena_allocate(&memory, units, sizeof *sim.done);
-    sim.fetched = ew_arena_allocate(&memory, units, sizeof *sim.fetched);
-    ew_round round = {
-        .task = FETCH, .count = units, .context = &sim, .write = write_lot, .read = read_lot};
-    sim.residence.fetch = round;
-    round.task = ADVANCE;
-    sim.residence.advance = round;
-    round.dealing = job->dealing;
-    round.first_at_home = job->first_at_home;
-    round.breadth = job->breadth;
-    round.typical = true;
-    if (job->dealing == EW_DEAL_TO_PLACES && !ew_residence_init(&sim.residence, &sim.world))
-        abort();
-    run_rounds(&sim, &round);
-    sim.outcome.moves = sim.residence.moves;
+    build_nodes(&sim, &store.arena);
+    uint32_t tasks = sim.outcome.tasks =
+        job->tasks ? job->tasks : (uint32_t)(job->tasks_a_thread * sim.outcome.threads);
+    EW_TAKE(&store, sim.holders, tasks);
+    EW_TAKE(&store, sim.done, ew_max(tasks, job->permutations));
+    ew_search_plan plan = {&counting, &(ew_space){.objectives = 1}, .islands = tasks,
+                           .population = job->breadth, .migrants = 1};
+    ew_search searches[2]; /* rank 0's, and the host's */
+    for (ew_search *search = searches; search < searches + 2; search++) {
+        if (!ew_search_init(search, &plan, ew_search_scratch_take(&store, &plan)) || store.failed)
+            abort();
+        for (uint32_t i = 0; i < tasks; i++)
+            search->islands[i].plan.problem = &sim;
+    }
+    sim.host = (ew_island_host){&searches[1], 1, .advance = advance};
+    run_job(&sim, searches);
+    sim.outcome.efficiency = sim.work / sim.capacity;
+    sim.outcome.coordinator_share = sim.handling / sim.now;
     for (int rank = 0; rank < cluster->nodes; rank++)
-        sim.outcome.resting += sim.world.roster.peers[rank].resting;
-    sim.outcome.wasteful_rests = sim.world.roster.peers[cluster->wasteful_node].resting;
-    ew_residence_free(&sim.residence);
-    ew_arena_free(&memory);
+        sim.outcome.resting += sim.world.scheduler.workers[rank].resting;
+    sim.outcome.wasteful_rests = sim.world.scheduler.workers[cluster->wasteful_node].resting;
+    ew_search_free(&searches[0]);
+    ew_search_free(&searches[1]);
+    ew_rank_scheduler_free(&sim.world.scheduler);
+    ew_arena_free(&store.arena);
     return sim.outcome;
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "optimize/migration.h"
 #include "optimize/optimizer.h"
 #include "support.h"
 
@@ -68,15 +67,12 @@ static uint64_t a_generation_at_a_time(ew_optimize_problem problem, ew_optimize_
     for (; !ew_optimizer_has_stopped(optimizer); optimizer = next) {
         assert_int_equal(ew_optimizer_run(optimizer, 1, NULL), EW_OK);
         assert_int_equal(ew_optimizer_new(runtime, &problem, &options, &next, NULL), EW_OK);
-        for (size_t i = 0; i < options.islands; i++) {
-            ew_record record = {0};
-            ew_island_transfer(optimizer, &optimizer->islands[i], &record);
-            record.reading = true;
-            ew_island_transfer(next, &next->islands[i], &record);
-            assert_true(!record.failed && record.position == record.size);
-            ew_record_free(&record);
-        }
-        next->watch = optimizer->watch;
+        ew_record record = {0};
+        ew_optimize_checkpoint.transfer_state(optimizer, &record);
+        record.reading = true;
+        ew_optimize_checkpoint.transfer_state(next, &record);
+        assert_true(!record.failed && record.position == record.size);
+        ew_record_free(&record);
         finish(optimizer);
     }
     uint64_t digest = finish(optimizer);
@@ -181,7 +177,7 @@ TEST(the_best_point_spreads_as_the_topology_says) {
             ew_optimizer_run(optimizer, 1, NULL);
             uint32_t holders = 0;
             for (size_t i = ew_gather_members(optimizer); i-- > 0;)
-                holders |= (uint32_t)(optimizer->members[4 * i + 2] == 0) << i;
+                holders |= (uint32_t)(optimizer->search.scratch.members[4 * i + 2] == 0) << i;
             assert_int_equal(holders, generation < 3 ? 1 : reached[topology][generation / 3 - 1]);
         }
         ew_optimizer_free(optimizer);

@@ -3,9 +3,9 @@
 #ifndef EW_OPTIMIZE_MAPPING_MAPPER_H
 #define EW_OPTIMIZE_MAPPING_MAPPER_H
 
-#include "evolve/algorithm.h"
 #include "evowatt/mapping.h"
 #include "evowatt/objective.h"
+#include "optimize/algorithms/algorithms.h"
 
 typedef struct ew_mapper ew_mapper;
 

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "optimize/objectives/objective.h"
 #include "optimize/objectives/source/compiler.h"
-#include "runtime/backends/mpi/message.h"
 
 static void transfer_arrays(ew_record *record, const ew_objective *objective) {
     ew_record_bytes(record, objective->form, objective->form_bytes);

@@ -23,24 +23,19 @@ enum {
 };
 
 typedef struct island {
+    alignas(EW_CACHE_LINE) const ew_island_plan *plan;
+    const ew_subset_task *task;
+    uint32_t generation, proposals;
     /* Twice the population of each: the members, best first, then the candidates. */
-    alignas(EW_CACHE_LINE) ew_subset **subsets;
+    ew_subset **subsets;
     ew_point *points;
     uint32_t members, waiting;
     uint16_t *remembered;
     uint32_t *order; /* scratch, as are the next two */
     ew_subset **reordered;
     void *ranking;
-    ew_arena memory;
+    ew_store store;
 } island;
-
-struct ew_subset_islands {
-    const ew_subset_task *task;
-    uint32_t count, population;
-    bool attached;
-    size_t subset_bytes;
-    island islands[];
-};
 
 size_t ew_subset_islands_bytes(const ew_subset_space *space, uint32_t islands,
                                uint32_t population) {
@@ -49,48 +44,51 @@ size_t ew_subset_islands_bytes(const ew_subset_space *space, uint32_t islands,
     return islands * (slots * slot + ew_rank_scratch_size(slots) + REMEMBERED * sizeof(uint16_t));
 }
 
-static void empty_island(island *own) {
-    ew_arena_free(&own->memory);
-    *own = (island){0};
+ew_space ew_subset_member_space(const ew_subset_space *space) {
+    size_t bytes = sizeof(ew_subset) + space->max_size * sizeof(uint32_t);
+    return (ew_space){.variables = (uint32_t)ew_divide_up(bytes, sizeof(double)), .objectives = 2};
 }
 
-static bool furnish_island(const ew_subset_islands *all, island *own) {
+static void *create(const ew_island_plan *plan, ew_isa isa) {
+    (void)isa;
+    island *own = ew_allocate(1, sizeof *own);
+    if (own)
+        *own = (island){.plan = plan, .task = plan->problem};
+    return own;
+}
+
+void ew_subset_island_empty(void *state) {
+    island *own = state;
+    ew_arena_free(&own->store.arena);
+    *own = (island){.plan = own->plan, .task = own->task};
+}
+
+static void destroy(void *state) {
+    ew_subset_island_empty(state);
+    free(state);
+}
+
+bool ew_subset_island_allocate(void *state) {
+    island *own = state;
     if (own->subsets)
         return true;
-    size_t slots = 2 * (size_t)all->population;
-    ew_arena *memory = &own->memory;
-    own->subsets = ew_arena_allocate(memory, slots, sizeof(ew_subset *));
-    own->reordered = ew_arena_allocate(memory, slots, sizeof(ew_subset *));
-    own->points = ew_arena_allocate(memory, slots, sizeof *own->points);
-    own->order = ew_arena_allocate(memory, slots, sizeof *own->order);
-    own->remembered = ew_arena_allocate(memory, REMEMBERED, sizeof *own->remembered);
-    own->ranking = ew_arena_allocate(memory, ew_rank_scratch_size(slots), 1);
-    unsigned char *storage = ew_arena_allocate(memory, slots, all->subset_bytes);
-    if (!own->subsets || !own->reordered || !own->points || !own->order || !own->remembered ||
-        !own->ranking || !storage) {
-        empty_island(own);
+    size_t slots = 2 * (size_t)own->plan->population;
+    size_t bytes = 2 * sizeof(double) * own->plan->space->variables; /* room to breed */
+    ew_store *store = &own->store;
+    own->subsets = ew_store_take(store, slots, sizeof(ew_subset *));
+    own->reordered = ew_store_take(store, slots, sizeof(ew_subset *));
+    EW_TAKE(store, own->points, slots);
+    EW_TAKE(store, own->order, slots);
+    EW_TAKE(store, own->remembered, REMEMBERED);
+    own->ranking = ew_store_take(store, ew_rank_scratch_size(slots), 1);
+    unsigned char *storage = ew_store_take(store, slots, bytes);
+    if (store->failed) {
+        ew_subset_island_empty(own);
         return false;
     }
     for (size_t slot = 0; slot < slots; slot++)
-        own->subsets[slot] = (ew_subset *)(storage + slot * all->subset_bytes);
+        own->subsets[slot] = (ew_subset *)(storage + slot * bytes);
     return true;
-}
-
-ew_subset_islands *ew_subset_islands_new(const ew_subset_task *task, uint32_t islands,
-                                         uint32_t population) {
-    ew_subset_islands *all = ew_allocate(1, sizeof *all + islands * sizeof(island));
-    if (all)
-        *all = (ew_subset_islands){.task = task,
-                                   .count = islands,
-                                   .population = population,
-                                   .subset_bytes = ew_subset_bytes(&task->space)};
-    return all;
-}
-
-void ew_subset_islands_free(ew_subset_islands *islands) {
-    for (uint32_t i = 0; islands && i < islands->count; i++)
-        empty_island(&islands->islands[i]);
-    free(islands);
 }
 
 /* Returns false if the island has met the subset lately. */
@@ -137,15 +135,21 @@ static void breed(const ew_subset_space *space, const island *own, uint32_t lead
     }
 }
 
-static uint32_t propose(void *state, ew_brood brood) {
-    ew_subset_islands *all = state;
-    const ew_subset_task *task = all->task;
-    island *own = &all->islands[brood.island];
+void ew_subset_island_seek(void *state, uint32_t generation, uint32_t proposals) {
+    island *own = state;
+    own->generation = generation;
+    own->proposals = proposals;
+}
+
+/* Only the new subsets wait for a score. */
+static ew_trials propose(void *state) {
+    island *own = state;
+    const ew_subset_task *task = own->task;
     uint32_t leaders = task->view->type->unsupervised ? 0 : find_leaders(own);
-    uint32_t heads = task->space.head_start ? (brood.proposals + 1) / 2 : 0;
-    for (uint32_t individual = 0; individual < brood.proposals; individual++) {
-        ew_random random = ew_random_stream(task->seed, task->first_island + brood.island,
-                                            brood.generation, individual);
+    uint32_t heads = task->space.head_start ? (own->proposals + 1) / 2 : 0;
+    for (uint32_t individual = 0; individual < own->proposals; individual++) {
+        ew_random random = ew_random_stream(task->seed, task->first_island + own->plan->island,
+                                            own->generation, individual);
         ew_subset *child = own->subsets[own->members + own->waiting];
         bool is_new = false;
         for (int try = 0; try < TRIES && !is_new; try++) {
@@ -162,7 +166,7 @@ static uint32_t propose(void *state, ew_brood brood) {
         }
         own->waiting += is_new;
     }
-    return own->waiting;
+    return (ew_trials){.count = own->waiting};
 }
 
 ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subset,
@@ -178,26 +182,22 @@ ew_point ew_subset_objectives(const ew_subset_task *task, const ew_subset *subse
                       (float)ew_subset_cost(&task->space, subset)};
 }
 
-static void describe(const void *state, uint32_t index, uint32_t candidate,
-                     ew_flow_request *request) {
-    const ew_subset_islands *all = state;
-    const island *own = &all->islands[index];
+void ew_subset_island_describe(const void *state, uint32_t candidate, ew_flow_request *request) {
+    const island *own = state;
     const ew_subset *subset = own->subsets[own->members + candidate];
     ew_ask_for_subset(request,
-                      (ew_subset_request){all->task->view, subset->features, subset->size});
+                      (ew_subset_request){own->task->view, subset->features, subset->size});
 }
 
-static void deliver(void *state, uint32_t index, uint32_t candidate, const ew_answer *answer) {
-    const ew_subset_islands *all = state;
-    const island *own = &all->islands[index];
+void ew_subset_island_deliver(void *state, uint32_t candidate, const ew_answer *answer) {
+    const island *own = state;
     uint32_t slot = own->members + candidate;
     own->points[slot] =
-        ew_subset_objectives(all->task, own->subsets[slot], ew_fitness_answered(answer));
+        ew_subset_objectives(own->task, own->subsets[slot], ew_fitness_answered(answer));
 }
 
-static void accept(void *state, uint32_t index) {
-    ew_subset_islands *all = state;
-    island *own = &all->islands[index];
+static void accept(void *state) {
+    island *own = state;
     uint32_t count = own->members + own->waiting;
     ew_rank(own->points, count, own->order, NULL, own->ranking);
     ew_point *points = own->ranking;
@@ -207,57 +207,62 @@ static void accept(void *state, uint32_t index) {
     }
     memcpy(own->subsets, own->reordered, count * sizeof(ew_subset *));
     memcpy(own->points, points, count * sizeof *points);
-    own->members = (uint32_t)ew_min(count, all->population);
+    own->members = (uint32_t)ew_min(count, own->plan->population);
     own->waiting = 0;
 }
 
-/* Round a ring, each island's best replace the next one's worst. The two ends never overlap. */
-static void migrate(void *state) {
-    ew_subset_islands *all = state;
-    for (uint32_t index = 0; all->count > 1 && index < all->count; index++) {
-        const island *from = &all->islands[index];
-        island *to = &all->islands[(index + 1) % all->count];
-        uint32_t fewest = (uint32_t)ew_min(from->members, to->members), worst = to->members;
-        size_t migrants = ew_min(fewest / 2, ew_max(2, fewest / MIGRANTS_ONE_IN));
-        for (size_t i = 0; i < migrants; i++) {
-            if (remember(to, from->subsets[i])) {
-                ew_subset_copy(to->subsets[--worst], from->subsets[i]);
-                to->points[worst] = from->points[i];
-            }
+static uint32_t emigrate(void *state, uint32_t most, double *members) {
+    const island *own = state;
+    size_t size = ew_member_size(own->plan->space);
+    most = (uint32_t)ew_min(most, own->members);
+    for (uint32_t i = 0; i < most; i++) {
+        double *values = members + i * size + own->plan->space->variables;
+        ew_subset_copy((ew_subset *)(members + i * size), own->subsets[i]);
+        values[0] = own->points[i].first;
+        values[1] = own->points[i].second;
+        values[2] = 0;
+    }
+    return most;
+}
+
+/* The neighbour offers all its members, and the best of them replace this island's worst. */
+static void immigrate(void *state, uint32_t count, const double *members) {
+    island *own = state;
+    uint32_t fewest = (uint32_t)ew_min(count, own->members), worst = own->members;
+    size_t migrants = ew_min(fewest / 2, ew_max(2, fewest / MIGRANTS_ONE_IN));
+    for (size_t i = 0; i < migrants; i++, members += ew_member_size(own->plan->space)) {
+        const ew_subset *subset = (const ew_subset *)members;
+        const double *values = members + own->plan->space->variables;
+        if (subset->size <= own->task->space.max_size && remember(own, subset)) {
+            ew_subset_copy(own->subsets[--worst], subset);
+            own->points[worst] = (ew_point){(float)values[0], (float)values[1]};
         }
     }
 }
 
-static void offer_members(const void *state, uint32_t index, ew_front *front) {
-    const island *own = &((const ew_subset_islands *)state)->islands[index];
-    for (uint32_t i = 0; i < own->members; i++)
-        ew_front_offer(front, own->points[i], own->subsets[i]);
+void ew_subset_transfer(const ew_subset_task *task, ew_subset *subset, const uint32_t *items,
+                        ew_record *record) {
+    ew_record_bounded(record, &subset->size, task->space.max_size);
+    if (!items)
+        EW_RECORD_ARRAY(record, subset->features, subset->size);
+    for (uint32_t i = 0; items && i < subset->size; i++)
+        ew_record_bytes(record, (void *)&items[subset->features[i]], sizeof *items);
 }
 
-static void transfer_genome(const void *state, void *genome, ew_record *record) {
-    const ew_subset_islands *all = state;
-    ew_subset *subset = genome;
-    ew_record_bounded(record, &subset->size, all->task->space.max_size);
-    for (uint32_t i = 0; i < subset->size; i++) {
-        uint32_t *feature = &subset->features[i];
-        uint32_t stored = all->attached ? all->task->view->items[*feature] : *feature;
-        EW_RECORD_VALUE(record, stored);
-        if (record->reading)
-            *feature = stored;
-    }
-}
-
-static void transfer_island(void *state, uint32_t index, ew_record *record) {
-    ew_subset_islands *all = state;
-    island *own = &all->islands[index];
-    ew_record_bounded(record, &own->members, all->population);
-    if (own->members > 0 && !furnish_island(all, own))
+void ew_subset_island_transfer(void *state, const uint32_t *items, ew_record *record) {
+    island *own = state;
+    ew_record_bounded(record, &own->members, own->plan->population);
+    if (own->members > 0 && !ew_subset_island_allocate(own))
         record->failed = true;
-    ew_record_bytes(record, own->points, own->members * sizeof *own->points);
+    EW_RECORD_ARRAY(record, own->points, own->members);
     for (uint32_t i = 0; i < own->members; i++)
-        transfer_genome(all, own->subsets[i], record);
+        ew_subset_transfer(own->task, own->subsets[i], items, record);
     if (own->members > 0)
-        ew_record_bytes(record, own->remembered, REMEMBERED * sizeof *own->remembered);
+        EW_RECORD_ARRAY(record, own->remembered, REMEMBERED);
+}
+
+static void transfer(void *state, ew_record *record) {
+    ew_subset_island_transfer(state, NULL, record);
 }
 
 /* Maps features below `bound`, and returns whether the subset is then valid in the space. */
@@ -272,43 +277,25 @@ static bool renumber(const ew_subset_space *space, ew_subset *subset, const uint
     return fits;
 }
 
-static bool renumber_all(ew_subset_islands *all, ew_front *front, const uint32_t *map,
-                         size_t bound) {
-    const ew_subset_space *space = &all->task->space;
+bool ew_subset_search_renumber(ew_search *search, const uint32_t *map, size_t bound) {
+    const ew_subset_task *task = search->islands->plan.problem;
     bool fit = true;
-    for (uint32_t index = 0; index < all->count; index++)
-        for (uint32_t i = 0; i < all->islands[index].members; i++)
-            fit &= renumber(space, all->islands[index].subsets[i], map, bound);
-    for (uint32_t i = 0; i < front->count; i++)
-        fit &= renumber(space, ew_front_genome(front, i), map, bound);
+    for (uint32_t index = 0; index < search->plan.islands; index++) {
+        const island *own = search->islands[index].state;
+        for (uint32_t i = 0; i < own->members; i++)
+            fit &= renumber(&task->space, own->subsets[i], map, bound);
+    }
+    for (uint32_t i = 0; i < search->front.count; i++)
+        fit &= renumber(&task->space, ew_front_genome(&search->front, i), map, bound);
     return fit;
 }
 
-ew_status ew_subset_islands_attach(ew_subset_islands *islands, ew_front *front,
-                                   const uint32_t *places, size_t items) {
-    for (uint32_t i = 0; i < islands->count; i++)
-        if (!furnish_island(islands, &islands->islands[i]))
-            return EW_NO_MEMORY;
-    islands->attached = renumber_all(islands, front, places, items);
-    return islands->attached ? EW_OK : EW_BAD_INPUT;
-}
-
-void ew_subset_islands_detach(ew_subset_islands *islands, ew_front *front) {
-    for (uint32_t i = 0; i < islands->count; i++)
-        empty_island(&islands->islands[i]);
-    renumber_all(islands, front, islands->task->view->items, islands->task->space.candidates);
-    islands->attached = false;
-}
-
-void ew_subset_islands_record_as_attached(ew_subset_islands *islands, bool on) {
-    islands->attached = !on;
-}
-
-const ew_old_algorithm ew_subset_algorithm = {.propose = propose,
-                                              .describe = describe,
-                                              .deliver = deliver,
-                                              .accept = accept,
-                                              .migrate = migrate,
-                                              .offer_members = offer_members,
-                                              .transfer_island = transfer_island,
-                                              .transfer_genome = transfer_genome};
+const ew_algorithm ew_subset_algorithm = {.name = "subsets",
+                                          .multi_objective = true,
+                                          .create = create,
+                                          .destroy = destroy,
+                                          .propose = propose,
+                                          .accept = accept,
+                                          .emigrate = emigrate,
+                                          .immigrate = immigrate,
+                                          .transfer = transfer};

@@ -2,7 +2,7 @@
 #ifndef EW_SELECT_SEARCH_SCORER_H
 #define EW_SELECT_SEARCH_SCORER_H
 
-#include "evolve/search.h"
+#include "runtime/flow.h"
 #include "select/fitness/evaluator.h"
 #include "select/scope.h"
 

@@ -6,6 +6,7 @@
 
 #include "evolve/numeric/points.h"
 #include "evolve/numeric/routines.h"
+#include "optimize/algorithms/algorithms.h"
 
 /* How fast a part of the covariance learns: from the path, and from the samples. */
 typedef struct ew_cma_rates {
@@ -66,7 +67,5 @@ void ew_cma_unshape(const ew_cma *cma, double *y);
 void ew_cma_gather(ew_cma *cma, size_t rows, double shrink);
 /* Multiplies what was gathered into A. */
 void ew_cma_factor(ew_cma *cma);
-
-extern const ew_algorithm ew_full_cmaes_algorithm, ew_separable_cmaes_algorithm;
 
 #endif

@@ -211,6 +211,7 @@ static void transfer(void *state, ew_record *record) {
 }
 
 const ew_algorithm ew_nsga2_algorithm = {.name = "nsga2",
+                                         .multi_objective = true,
                                          .least_population = 2,
                                          .default_population = default_population,
                                          .bytes = bytes,

@@ -3,7 +3,7 @@
 #ifndef EW_OPTIMIZE_ALGORITHMS_PORTFOLIO_SHARES_H
 #define EW_OPTIMIZE_ALGORITHMS_PORTFOLIO_SHARES_H
 
-#include "evolve/algorithm.h"
+#include "optimize/algorithms/algorithms.h"
 
 typedef struct ew_portfolio_account {
     double least_share; /* 0 for a search that takes no part */

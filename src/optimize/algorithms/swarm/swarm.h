@@ -2,8 +2,8 @@
 #ifndef EW_OPTIMIZE_ALGORITHMS_SWARM_SWARM_H
 #define EW_OPTIMIZE_ALGORITHMS_SWARM_SWARM_H
 
-#include "evolve/algorithm.h"
 #include "kernels/optimize/population.h"
+#include "optimize/algorithms/algorithms.h"
 #include "runtime/backends/cpu/per_isa.h"
 
 /* The steps of a generation, for trials `begin` up to `end`. Ranges may run at once, but all must

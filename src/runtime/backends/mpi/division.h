@@ -6,7 +6,7 @@
 #include "runtime/device.h"
 
 /* What a rank may use. */
-typedef struct ew_claim {
+typedef struct ew_rank_resources {
     char node[72];
     ew_cpu_mask mask;
     int32_t allowed; /* threads, for it and the ranks whose masks overlap its own */
@@ -16,18 +16,18 @@ typedef struct ew_claim {
     uint32_t needs_device; /* the CPU is none of its workers */
     uint32_t device_count;
     uint64_t devices[EW_MOST_DEVICES]; /* equal for the same hardware */
-} ew_claim;
+} ew_rank_resources;
 
-typedef struct ew_portion {
+typedef struct ew_rank_share {
     int32_t first_on_node, ranks_on_node;
     uint32_t threads, first_thread;
     int32_t allotted; /* the threads whose idle joules it answers for; these add up to the node's */
     uint32_t skipped_devices;
-} ew_portion;
+} ew_rank_share;
 
 /* Fills in all but `skipped_devices`. */
-void ew_divide_threads(const ew_claim *claims, int count, ew_portion *portions);
+void ew_divide_threads(const ew_rank_resources *claims, int count, ew_rank_share *shares);
 /* Each device goes to one of the ranks that see it, unless a rank would have no worker at all. */
-void ew_divide_devices(const ew_claim *claims, int count, ew_portion *portions);
+void ew_divide_devices(const ew_rank_resources *claims, int count, ew_rank_share *shares);
 
 #endif

@@ -13,16 +13,16 @@
  * is late by little of the time that it took. Rank 0 keeps more ranks waiting than any other does.
  */
 static const double PAUSE_SHARE = 1.0 / 32, SHORTEST_PAUSE = 20e-6;
-static const double LONGEST_PAUSE = 10e-3, LEADER_PAUSE = 1e-3, TRANSFER_PAUSE = 100e-6;
+static const double LONGEST_PAUSE = 10e-3, COORDINATOR_PAUSE = 1e-3, TRANSFER_PAUSE = 100e-6;
 /* A transfer that lasts longer than this waits for a rank that is busy or stopped. */
-static const double BRISK_SECONDS = 1;
+static const double SLOW_TRANSFER_SECONDS = 1;
 
-/* An ask and a halt, which may be stale, are the most that wait at once. */
+/* A request and a cancellation, which may be stale, are the most that wait at once. */
 enum { MAILBOX_SIZE = 4 };
 
 typedef struct mailbox {
     pthread_cond_t filled;
-    ew_parcel parcels[MAILBOX_SIZE];
+    ew_packet packets[MAILBOX_SIZE];
     size_t first, count;
 } mailbox;
 
@@ -30,31 +30,31 @@ struct ew_link {
     ew_mpi_plugin plugin;
     ew_mpi *mpi;
     double longest_pause, quiet_since;
-    bool leads;
+    bool coordinates;
     pthread_mutex_t lock; /* guards the mailboxes */
-    mailbox for_leader, for_hand;
+    mailbox for_coordinator, for_worker;
 };
 
-static bool post(ew_link *link, mailbox *box, ew_parcel parcel) {
+static bool post(ew_link *link, mailbox *box, ew_packet packet) {
     pthread_mutex_lock(&link->lock);
     bool fits = box->count < MAILBOX_SIZE;
     if (fits)
-        box->parcels[(box->first + box->count++) % MAILBOX_SIZE] = parcel;
+        box->packets[(box->first + box->count++) % MAILBOX_SIZE] = packet;
     pthread_mutex_unlock(&link->lock);
     pthread_cond_signal(&box->filled);
     if (!fits)
-        free(parcel.bytes);
+        free(packet.bytes);
     return fits;
 }
 
-static bool fetch(ew_link *link, mailbox *box, double seconds, ew_parcel *parcel) {
+static bool fetch(ew_link *link, mailbox *box, double seconds, ew_packet *packet) {
     struct timespec deadline = ew_clock_instant(ew_clock_seconds() + seconds);
     pthread_mutex_lock(&link->lock);
     if (box->count == 0 && seconds > 0)
         pthread_cond_timedwait(&box->filled, &link->lock, &deadline);
     bool found = box->count > 0;
     if (found) {
-        *parcel = box->parcels[box->first];
+        *packet = box->packets[box->first];
         box->first = (box->first + 1) % MAILBOX_SIZE;
         box->count--;
     }
@@ -64,24 +64,25 @@ static bool fetch(ew_link *link, mailbox *box, double seconds, ew_parcel *parcel
 
 static double pause_for(const ew_link *link, bool transferring) {
     double silence = ew_clock_seconds() - link->quiet_since;
-    double longest = transferring && silence < BRISK_SECONDS ? TRANSFER_PAUSE : link->longest_pause;
+    double longest =
+        transferring && silence < SLOW_TRANSFER_SECONDS ? TRANSFER_PAUSE : link->longest_pause;
     return fmax(SHORTEST_PAUSE, fmin(longest, PAUSE_SHARE * silence));
 }
 
-static bool send_parcel(void *self, ew_parcel parcel) {
+static bool send_packet(void *self, ew_packet packet) {
     ew_link *link = self;
     link->quiet_since = ew_clock_seconds();
-    return link->leads && parcel.rank == 0 ? post(link, &link->for_hand, parcel)
-                                           : link->plugin.ew_mpi_send(link->mpi, parcel);
+    return link->coordinates && packet.rank == 0 ? post(link, &link->for_worker, packet)
+                                                 : link->plugin.ew_mpi_send(link->mpi, packet);
 }
 
-static ew_arrival receive_parcel(void *self, double seconds, ew_parcel *parcel) {
+static ew_arrival receive_packet(void *self, double seconds, ew_packet *packet) {
     ew_link *link = self;
     double deadline = ew_clock_seconds() + seconds;
     for (double pause = 0;;) {
-        ew_arrival arrival = fetch(link, &link->for_leader, pause, parcel)
+        ew_arrival arrival = fetch(link, &link->for_coordinator, pause, packet)
                                  ? EW_ARRIVAL_MESSAGE
-                                 : link->plugin.ew_mpi_receive(link->mpi, parcel);
+                                 : link->plugin.ew_mpi_receive(link->mpi, packet);
         if (arrival == EW_ARRIVAL_MESSAGE)
             link->quiet_since = ew_clock_seconds();
         if (arrival >= EW_ARRIVAL_MESSAGE)
@@ -118,21 +119,21 @@ static double now(void *self) {
 }
 
 ew_transport ew_link_transport(ew_link *link) {
-    return (ew_transport){link, send_parcel, receive_parcel, broadcast, now};
+    return (ew_transport){link, send_packet, receive_packet, broadcast, now};
 }
 
-static bool send_from_home(void *self, ew_parcel parcel) {
+static bool send_locally(void *self, ew_packet packet) {
     ew_link *link = self;
-    return post(link, &link->for_leader, parcel);
+    return post(link, &link->for_coordinator, packet);
 }
 
-static ew_arrival receive_at_home(void *self, double seconds, ew_parcel *parcel) {
+static ew_arrival receive_locally(void *self, double seconds, ew_packet *packet) {
     ew_link *link = self;
-    return fetch(link, &link->for_hand, seconds, parcel) ? EW_ARRIVAL_MESSAGE : EW_ARRIVAL_NONE;
+    return fetch(link, &link->for_worker, seconds, packet) ? EW_ARRIVAL_MESSAGE : EW_ARRIVAL_NONE;
 }
 
-ew_transport ew_link_home_transport(ew_link *link) {
-    return (ew_transport){link, send_from_home, receive_at_home, NULL, now};
+ew_transport ew_link_local_transport(ew_link *link) {
+    return (ew_transport){link, send_locally, receive_locally, NULL, now};
 }
 
 ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error) {
@@ -144,12 +145,12 @@ ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error) 
         return EW_FAIL_MEMORY(error);
     }
     made->plugin = plugin;
-    made->leads = place->rank == 0;
-    made->longest_pause = made->leads ? LEADER_PAUSE : LONGEST_PAUSE;
+    made->coordinates = place->rank == 0;
+    made->longest_pause = made->coordinates ? COORDINATOR_PAUSE : LONGEST_PAUSE;
     made->quiet_since = ew_clock_seconds();
     pthread_mutex_init(&made->lock, NULL);
-    ew_condition_init(&made->for_leader.filled);
-    ew_condition_init(&made->for_hand.filled);
+    ew_condition_init(&made->for_coordinator.filled);
+    ew_condition_init(&made->for_worker.filled);
     *link = made;
     return EW_OK;
 }
@@ -159,11 +160,11 @@ void ew_link_close(ew_link *link, bool orderly) {
         finish_sending(link);
         link->plugin.ew_mpi_close(link->mpi);
     }
-    for (ew_parcel left;
-         fetch(link, &link->for_hand, 0, &left) || fetch(link, &link->for_leader, 0, &left);)
+    for (ew_packet left;
+         fetch(link, &link->for_worker, 0, &left) || fetch(link, &link->for_coordinator, 0, &left);)
         free(left.bytes);
-    pthread_cond_destroy(&link->for_leader.filled);
-    pthread_cond_destroy(&link->for_hand.filled);
+    pthread_cond_destroy(&link->for_coordinator.filled);
+    pthread_cond_destroy(&link->for_worker.filled);
     pthread_mutex_destroy(&link->lock);
     free(link);
 }

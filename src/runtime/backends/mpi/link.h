@@ -1,5 +1,5 @@
 /* The transport of real runs: the plug-in, with sleep between its polls, and on rank 0 a pair of
- * mailboxes between the leading thread and that of its own hand. */
+ * mailboxes between the coordinating thread and that of its own worker. */
 #ifndef EW_RUNTIME_BACKENDS_MPI_LINK_H
 #define EW_RUNTIME_BACKENDS_MPI_LINK_H
 
@@ -13,7 +13,7 @@ ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error);
 void ew_link_close(ew_link *link, bool orderly);
 
 ew_transport ew_link_transport(ew_link *link);
-/* For rank 0's hand. It has no broadcast. */
-ew_transport ew_link_home_transport(ew_link *link);
+/* For rank 0's worker. It has no broadcast. */
+ew_transport ew_link_local_transport(ew_link *link);
 
 #endif

@@ -6,12 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* `rank` is where it goes, or whence it came. Whoever is given a parcel frees its bytes. */
-typedef struct ew_parcel {
+/* `rank` is where it goes, or whence it came. Whoever is given a packet frees its bytes. */
+typedef struct ew_packet {
     int rank;
     void *bytes;
     size_t size;
-} ew_parcel;
+} ew_packet;
 
 typedef enum ew_arrival {
     EW_ARRIVAL_NONE,
@@ -20,13 +20,13 @@ typedef enum ew_arrival {
     EW_ARRIVAL_BROKEN /* there was no memory for a message, and it is lost */
 } ew_arrival;
 
-/* Messages between two ranks keep their order. Rank 0 may send to itself: its hand gets those. */
+/* Messages between two ranks keep their order. Rank 0 may send to itself: its worker gets those. */
 typedef struct ew_transport {
     void *self;
     /* Returns at once; false without memory. */
-    bool (*send)(void *self, ew_parcel parcel);
+    bool (*send)(void *self, ew_packet packet);
     /* Sleeps until a message has come, for `seconds` at most. */
-    ew_arrival (*receive)(void *self, double seconds, ew_parcel *parcel);
+    ew_arrival (*receive)(void *self, double seconds, ew_packet *packet);
     /* All ranks call it, and get rank 0's bytes. */
     void (*broadcast)(void *self, void *bytes, size_t size);
     double (*now)(void *self);
