@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
-#include "select/prepare/folds.h"
-#include "select/prepare/order.h"
+#include "select/rows/folds.h"
+#include "select/rows/order.h"
 #include "select/search/prices.h"
 #include "select/validate/confounding.h"
 

@@ -5,9 +5,9 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
-#include "select/prepare/near_copies.h"
-#include "select/prepare/order.h"
-#include "select/prepare/repeats.h"
+#include "select/rows/near_copies.h"
+#include "select/rows/order.h"
+#include "select/rows/repeats.h"
 
 enum {
     MOST_FRONT_POINTS = 128,

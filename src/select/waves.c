@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "select/apply/saved.h"
 #include "select/fitness/fitness.h"
-#include "select/models/saved.h"
 #include "select/screen/shortlist.h"
 #include "select/search/members.h"
 #include "select/spread/spread.h"

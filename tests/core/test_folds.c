@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "made_table.h"
-#include "select/prepare/folds.h"
-#include "select/prepare/repeats.h"
+#include "select/rows/folds.h"
+#include "select/rows/repeats.h"
 #include "testing.h"
 
 enum { MOST_ROWS = 3000, MOST_FOLDS = 8, CLASSES = 4 };

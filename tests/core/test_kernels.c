@@ -4,7 +4,7 @@
 #include "kernels/random.h"
 #include "made_table.h"
 #include "runtime/cpu/isa.h"
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/nearest.h"
 #include "select/screen/univariate.h"
 #include "testing.h"
@@ -233,7 +233,8 @@ static int greatest_sign_product(const uint8_t *queries, size_t query, const uin
 
 TEST(products_of_signs_are_those_of_brute_force) {
     enum { MOST_DEPTH = 260, STRIPS = 3 };
-    static uint8_t queries[MOST_DEPTH * EW_SIGN_QUERIES], strips[STRIPS * MOST_DEPTH * EW_SIGN_STRIP];
+    static uint8_t queries[MOST_DEPTH * EW_SIGN_QUERIES],
+        strips[STRIPS * MOST_DEPTH * EW_SIGN_STRIP];
     ew_isa fastest;
     assert_int_equal(ew_isa_choose(NULL, &fastest, NULL), EW_OK);
     for (uint32_t depth = 1; depth < MOST_DEPTH; depth += 21) {
@@ -242,8 +243,9 @@ TEST(products_of_signs_are_those_of_brute_force) {
             strips[i] = (uint8_t)ew_random_below(&random, 16);
         /* The first query differs from a column in every row, which fills a pass. */
         for (size_t i = 0; i < sizeof queries; i++)
-            queries[i] = i % EW_SIGN_QUERIES ? (uint8_t)ew_random_below(&random, 16)
-                                             : strips[i / EW_SIGN_QUERIES * EW_SIGN_STRIP + 77] ^ 15;
+            queries[i] = i % EW_SIGN_QUERIES
+                             ? (uint8_t)ew_random_below(&random, 16)
+                             : strips[i / EW_SIGN_QUERIES * EW_SIGN_STRIP + 77] ^ 15;
         for (ew_isa isa = 0; isa <= fastest; isa++) {
             uint16_t greatest[EW_SIGN_QUERIES];
             if (!ew_kernels_for(isa))
@@ -251,7 +253,8 @@ TEST(products_of_signs_are_those_of_brute_force) {
             ew_kernels_for(isa)->multiply_signs(queries, strips, STRIPS, depth, greatest);
             assert_int_equal(greatest[0], 4 * depth);
             for (size_t j = 0; j < EW_SIGN_QUERIES; j++)
-                assert_int_equal(greatest[j], greatest_sign_product(queries, j, strips, STRIPS, depth));
+                assert_int_equal(greatest[j],
+                                 greatest_sign_product(queries, j, strips, STRIPS, depth));
         }
     }
 }

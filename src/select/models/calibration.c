@@ -1,6 +1,6 @@
 /* Tunes the blend for classes. For each candidate, the weights of its two parts are those of least
  * log loss on the inner folds, which calibrates its probabilities. */
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/discriminant.h"
 #include "select/models/inner_folds.h"
 #include "select/screen/evidence.h"
@@ -146,7 +146,7 @@ static bool choose(calibrator *work, ew_model_settings *settings) {
     return true;
 }
 
-bool ew_discriminant_tune(const ew_inner_folds *folds, ew_model_settings *settings) {
+static bool tune(const ew_inner_folds *folds, ew_model_settings *settings) {
     *settings = (ew_model_settings){.penalty = 1,
                                     .normal_scores = folds->count > 0 && !folds->only_linear,
                                     .linear_weight = 1,
@@ -156,3 +156,10 @@ bool ew_discriminant_tune(const ew_inner_folds *folds, ew_model_settings *settin
     ew_arena_free(&work.memory);
     return done;
 }
+
+const ew_model_type ew_discriminant_model = {.size = sizeof(ew_discriminant),
+                                             .overwrites = true,
+                                             .tune = tune,
+                                             .fit = ew_discriminant_fit,
+                                             .predict = ew_discriminant_predict,
+                                             .transfer = ew_discriminant_transfer};

@@ -1,6 +1,6 @@
 #include "select/models/discriminant.h"
 
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/descent.h"
 #include "select/models/normal_scores.h"
 
@@ -112,16 +112,16 @@ bool ew_discriminant_fit(void *state, const ew_fit *fit, ew_arena *arena) {
     return done;
 }
 
-typedef struct poll {
+typedef struct prototype_vote {
     const ew_discriminant *model;
     float by_rank[VOTERS];
     ew_columns odds; /* of each class; or, without values, only the winner is wanted: */
     double *winners;
-} poll;
+} prototype_vote;
 
 /* Each class has as many votes in all, unless it has only one prototype. */
 static void count_votes(const void *context, size_t row, const ew_nearest *nearest) {
-    const poll *work = context;
+    const prototype_vote *work = context;
     const ew_discriminant *model = work->model;
     uint32_t classes[VOTERS], count = 0;
     float votes[VOTERS] = {0}, total = 0, most = 0;
@@ -145,7 +145,7 @@ static void count_votes(const void *context, size_t row, const ew_nearest *neare
 }
 
 /* A vote falls with its rank, and faster where prototypes are few. */
-static bool hold_vote(poll *work, const ew_kernels *kernels, ew_points rows) {
+static bool hold_vote(prototype_vote *work, const ew_kernels *kernels, ew_points rows) {
     ew_points prototypes = work->model->prototypes.points;
     float reach = ew_clamp(sqrtf((float)prototypes.count) / 4, 0.5F, 3);
     for (int rank = 0; rank < VOTERS; rank++)
@@ -162,14 +162,15 @@ bool ew_discriminant_parts(const ew_discriminant *model, const ew_kernels *kerne
     *linear = ew_linear_scores(&model->linear, kernels, design, arena);
     *vote = ew_columns_new(linear->count, design.width, arena);
     return linear->values && vote->values &&
-           hold_vote(&(poll){.model = model, .odds = *vote}, kernels, ew_points_of(design, rows));
+           hold_vote(&(prototype_vote){.model = model, .odds = *vote}, kernels,
+                     ew_points_of(design, rows));
 }
 
-static bool predict(const void *state, const ew_kernels *kernels, ew_columns design, uint32_t rows,
-                    ew_row_predictions predicted) {
+bool ew_discriminant_predict(const void *state, const ew_kernels *kernels, ew_columns design,
+                             uint32_t rows, ew_row_predictions predicted) {
     const ew_discriminant *model = state;
     if (!model->linear.coefficients)
-        return hold_vote(&(poll){.model = model, .winners = predicted.values}, kernels,
+        return hold_vote(&(prototype_vote){.model = model, .winners = predicted.values}, kernels,
                          ew_points_of(design, rows));
     ew_arena memory = {0};
     ew_columns scores, vote;
@@ -182,7 +183,8 @@ static bool predict(const void *state, const ew_kernels *kernels, ew_columns des
     return done;
 }
 
-static void transfer(void *state, ew_model_shape shape, ew_record *record, ew_arena *arena) {
+void ew_discriminant_transfer(void *state, ew_model_shape shape, ew_record *record,
+                              ew_arena *arena) {
     ew_discriminant *model = state;
     ew_prototypes *prototypes = &model->prototypes;
     uint32_t has_ramps = model->ramps != NULL;
@@ -204,10 +206,3 @@ static void transfer(void *state, ew_model_shape shape, ew_record *record, ew_ar
     if (record->reading && !record->failed)
         record->failed = !count_prototypes(model, arena);
 }
-
-const ew_model_type ew_discriminant_model = {.size = sizeof(ew_discriminant),
-                                             .overwrites = true,
-                                             .tune = ew_discriminant_tune,
-                                             .fit = ew_discriminant_fit,
-                                             .predict = predict,
-                                             .transfer = transfer};

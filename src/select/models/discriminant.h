@@ -23,7 +23,9 @@ bool ew_discriminant_parts(const ew_discriminant *model, const ew_kernels *kerne
                            ew_columns design, uint32_t rows, ew_arena *arena, ew_columns *linear,
                            ew_columns *vote);
 
-/* calibration.c */
-bool ew_discriminant_tune(const ew_inner_folds *folds, ew_model_settings *settings);
+bool ew_discriminant_predict(const void *state, const ew_kernels *kernels, ew_columns design,
+                             uint32_t rows, ew_row_predictions predicted);
+void ew_discriminant_transfer(void *state, ew_model_shape shape, ew_record *record,
+                              ew_arena *arena);
 
 #endif

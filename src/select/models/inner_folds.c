@@ -4,8 +4,8 @@
 
 #include "base/sort.h"
 #include "select/fitness/fitness.h"
-#include "select/logarithm.h"
-#include "select/prepare/folds.h"
+#include "select/maths/logarithm.h"
+#include "select/rows/folds.h"
 #include "select/screen/evidence.h"
 
 enum { MOST_FOLDS = 6, MOST_ROWS = 1024, ROWS_FOR_ONE_FOLD = 300 };

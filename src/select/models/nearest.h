@@ -1,7 +1,7 @@
 #ifndef EW_SELECT_MODELS_NEAREST_H
 #define EW_SELECT_MODELS_NEAREST_H
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 
 /* Rows as points: a column for each dimension. */
 typedef struct ew_points {

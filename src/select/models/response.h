@@ -3,7 +3,7 @@
 #ifndef EW_SELECT_MODELS_RESPONSE_H
 #define EW_SELECT_MODELS_RESPONSE_H
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/models/training_set.h"
 
 /* Scores, residuals and targets are [output * width + row]. Coefficients and gradients are

@@ -1,7 +1,7 @@
 #include "select/models/training_set.h"
 
 #include "base/memory.h"
-#include "select/prepare/folds.h"
+#include "select/rows/folds.h"
 #include "select/targets/target.h"
 
 bool ew_training_set_init(ew_training_set *set, const ew_problem *problem, ew_row_list rows,

@@ -4,8 +4,8 @@
 
 #include "base/sort.h"
 #include "kernels/random.h"
-#include "select/logarithm.h"
-#include "select/models/matrix.h"
+#include "select/maths/logarithm.h"
+#include "select/maths/matrix.h"
 #include "select/prepare/scaling.h"
 
 /* The test for counts looks at evenly spaced features and rows. */
@@ -19,7 +19,7 @@ typedef struct column_facts {
     bool negative;
 } column_facts;
 
-static column_facts survey(const float *column, size_t rows, size_t step) {
+static column_facts summarise(const float *column, size_t rows, size_t step) {
     column_facts facts = {0};
     for (size_t row = 0; row < rows; row += step) {
         double value = column[row];
@@ -70,7 +70,7 @@ bool ew_holds_counts(const ew_table *table) {
     size_t count = 0, step = ew_divide_up(table->features, MOST_FEATURES);
     for (size_t feature = 0; feature < table->features; feature += step) {
         column_facts facts =
-            survey(ew_column(table, feature), table->rows, ew_divide_up(table->rows, MOST_ROWS));
+            summarise(ew_column(table, feature), table->rows, ew_divide_up(table->rows, MOST_ROWS));
         bool other = ew_levels(table, feature) || facts.negative;
         others += other;
         if (other || facts.positive == 0)
@@ -174,7 +174,7 @@ static bool ignores_depth(const depths *work, const float *values, const float *
 /* A count varies at least as a Poisson variable does, and rises with the depth. That must fail
  * within the bands too, since a gene may be higher in the shallow class. */
 static bool is_count(const depths *work, const float *column, float *values) {
-    column_facts facts = survey(column, work->rows, 1);
+    column_facts facts = summarise(column, work->rows, 1);
     if (facts.greatest == 1) /* so many ones without a two are a yes or a no */
         return facts.positive * facts.mean < 8;
     double shortfall = 1 - facts.variance / facts.mean;

@@ -3,7 +3,7 @@
 #ifndef EW_SELECT_PREPARE_DESIGN_H
 #define EW_SELECT_PREPARE_DESIGN_H
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/prepare/scaler.h"
 
 ew_columns ew_design_of_features(const ew_scaler *scaler, ew_feature_list list, ew_row_list rows,

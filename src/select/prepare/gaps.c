@@ -1,8 +1,11 @@
 #include "select/prepare/gaps.h"
 
-#include "select/logarithm.h"
-#include "select/models/matrix.h"
+#include "base/error.h"
+#include "runtime/job.h"
+#include "select/maths/logarithm.h"
+#include "select/maths/matrix.h"
 
+enum { FEATURES_A_JOB = 256 };
 static const double FILL_DEVIATIONS = 3, LEAST_Z = 3;
 
 typedef struct gap_test {
@@ -102,8 +105,14 @@ static void fit_feature(const gap_test *work, size_t feature) {
                                        : fill_number(work, feature, share);
 }
 
-bool ew_fit_gaps(const ew_problem *problem, ew_row_list training, size_t begin, size_t end,
-                 ew_scaler *scaler) {
+static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
+    (void)workspace;
+    const gap_test *all = context;
+    const ew_problem *problem = all->problem;
+    ew_scaler *scaler = all->scaler;
+    ew_row_list training = all->rows;
+    size_t begin = job * FEATURES_A_JOB,
+           end = ew_min(begin + FEATURES_A_JOB, problem->table->features);
     const ew_adjustment *adjustment = &scaler->adjustment;
     bool classes = ew_has_classes(problem);
     size_t parts = classes ? problem->stratum_count : 1;
@@ -131,4 +140,14 @@ bool ew_fit_gaps(const ew_problem *problem, ew_row_list training, size_t begin, 
         fit_feature(&work, feature);
     ew_arena_free(&memory);
     return ready;
+}
+
+ew_status ew_fit_gaps(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
+                      ew_scaler *scaler, ew_error *error) {
+    static const ew_job_kind fit_job = {.run = fit_some};
+    size_t features = problem->table->features;
+    if (!(scaler->fills = ew_floats(&scaler->memory, features)))
+        return EW_FAIL_MEMORY(error);
+    gap_test all = {.problem = problem, .scaler = scaler, .rows = training};
+    return ew_runtime_run(runtime, &fit_job, &all, ew_divide_up(features, FEATURES_A_JOB), error);
 }

@@ -5,10 +5,10 @@
 
 #include "select/prepare/scaler.h"
 
-/* Sets the scaler's fills for the features from `begin` up to `end`, and rescales those that get
- * one. The gaps of a number stand up to three deviations from its mean, and those of a category are
- * one more category. Returns false without memory. */
-bool ew_fit_gaps(const ew_problem *problem, ew_row_list training, size_t begin, size_t end,
-                 ew_scaler *scaler);
+/* Sets the fills of a scaler that is fitted to all features, and rescales those that get one. The
+ * gaps of a number stand up to three deviations from its mean, and those of a category are one more
+ * category. */
+ew_status ew_fit_gaps(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
+                      ew_scaler *scaler, ew_error *error);
 
 #endif

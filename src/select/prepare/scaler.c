@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
-#include "select/prepare/gaps.h"
 
 /* A sorting network takes more steps a value as columns grow, and falls out of the cache. */
 enum { CELLS_A_JOB = 1 << 13, MOST_ROWS_IN_A_TILE = 1 << 13 };
@@ -93,8 +92,7 @@ typedef struct fitter {
     ew_row_list training;
     ew_feature_list list;
     size_t features_a_job;
-    const ew_problem *problem;
-    bool tame;
+    bool winsorise;
 } fitter;
 
 static void fit_feature(const fitter *work, size_t feature, float *values, void *scratch) {
@@ -103,7 +101,7 @@ static void fit_feature(const fitter *work, size_t feature, float *values, void 
     uint32_t levels = ew_levels(scaler->table, feature);
     if (levels || !scaler->effects)
         scaler->scales[feature] =
-            ew_fit_scale(ew_column(scaler->table, feature), levels, rows, work->tame, scratch);
+            ew_fit_scale(ew_column(scaler->table, feature), levels, rows, work->winsorise, scratch);
     for (uint32_t d = 0; scaler->effects && d < ew_feature_dimensions(scaler->table, feature);
          d++) {
         gather(scaler, feature, d, rows, values);
@@ -129,7 +127,7 @@ static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
     const fitter *work = context;
     size_t rows = work->training.count, begin = job * work->features_a_job;
     size_t end = ew_min(begin + work->features_a_job, work->list.count);
-    bool in_tiles = work->tame && !work->scaler->effects && rows <= MOST_ROWS_IN_A_TILE;
+    bool in_tiles = work->winsorise && !work->scaler->effects && rows <= MOST_ROWS_IN_A_TILE;
     size_t bytes = ew_adjustment_scratch_bytes(&work->scaler->adjustment, rows);
     unsigned char *scratch =
         ew_workspace_scratch(workspace, bytes + (in_tiles ? EW_TILE : 1) * rows * sizeof(float));
@@ -146,8 +144,7 @@ static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
             count = 0;
         }
     }
-    return scratch && (!work->scaler->fills ||
-                       ew_fit_gaps(work->problem, work->training, begin, end, work->scaler));
+    return scratch != NULL;
 }
 
 ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
@@ -155,9 +152,6 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
     static const ew_job_kind fit_job = {.run = fit_some};
     const ew_table *confounders = problem->table->confounders;
     if (!ew_scaler_init(scaler, problem->table, confounders))
-        return EW_FAIL_MEMORY(error);
-    if (problem->fits_gaps && !(scaler->fills = ew_arena_allocate(
-                                    &scaler->memory, problem->table->features, sizeof(float))))
         return EW_FAIL_MEMORY(error);
     scaler->kernels = ew_kernels_for(ew_runtime_isa(runtime));
     for (size_t i = 0; confounders && i < confounders->features; i++) {
@@ -168,9 +162,9 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
             ew_column(confounders, i), ew_levels(confounders, i), training, true, scratch);
         free(scratch);
     }
-    fitter work = {scaler,  training,
-                   list,    ew_round_up(ew_divide_up(CELLS_A_JOB, training.count), EW_TILE),
-                   problem, !problem->fitness_type->plain_scores};
+    fitter work = {scaler, training, list,
+                   ew_round_up(ew_divide_up(CELLS_A_JOB, training.count), EW_TILE),
+                   !problem->fitness_type->plain_scores};
     return ew_runtime_run(runtime, &fit_job, &work, ew_divide_up(list.count, work.features_a_job),
                           error);
 }

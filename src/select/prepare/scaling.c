@@ -96,11 +96,11 @@ static ew_scale fit_within(float *values, size_t count, const float *middle, flo
     return scale;
 }
 
-static ew_scale fit_numbers(float *values, size_t count, bool tame, float *spare) {
+static ew_scale fit_numbers(float *values, size_t count, bool winsorise, float *spare) {
     float middle[2];
-    if (tame)
+    if (winsorise)
         find_middle(values, count, spare, &middle[0], &middle[1]);
-    return fit_within(values, count, tame ? middle : NULL, spare);
+    return fit_within(values, count, winsorise ? middle : NULL, spare);
 }
 
 static ew_scale fit_categories(const float *values, size_t count, uint32_t levels) {
@@ -146,13 +146,13 @@ void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_
     }
 }
 
-ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool tame,
+ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool winsorise,
                       float *scratch) {
     size_t count = gather_known(column, list, scratch);
     if (count == 0)
         return (ew_scale){0};
     return levels ? fit_categories(scratch, count, levels)
-                  : fit_numbers(scratch, count, tame, scratch + count);
+                  : fit_numbers(scratch, count, winsorise, scratch + count);
 }
 
 void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, const float *column,

@@ -18,15 +18,15 @@ static inline size_t ew_scale_scratch_floats(size_t rows) {
 }
 
 /* In these two, a list without `rows` means the first `count` values, which may then be written
- * in place. `tame` fences wild values in, so that they do not flatten the others. */
-ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool tame,
+ * in place. `winsorise` fences wild values in, so that they do not flatten the others. */
+ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool winsorise,
                       float *scratch);
 
 /* Writes one dimension of the listed rows. A number has only dimension 0. */
 void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, const float *column,
                     uint32_t levels, uint32_t dimension, ew_row_list list, float *scaled);
 
-/* As ew_fit_scale with `tame`, for up to EW_TILE columns of numbers at once, which is faster.
+/* As ew_fit_scale with `winsorise`, for up to EW_TILE columns of numbers at once, which is faster.
  * `scratch` has room for EW_TILE more floats a row. */
 void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_t count,
                    ew_row_list list, float *scratch, ew_scale *scales);

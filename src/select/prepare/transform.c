@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "select/logarithm.h"
-#include "select/models/matrix.h"
+#include "select/maths/logarithm.h"
+#include "select/maths/matrix.h"
 #include "select/prepare/counts.h"
 
 /* The derivative is that of a parabola through this many columns on each side. */

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "select/fitness/fitness.h"
-#include "select/prepare/folds.h"
+#include "select/rows/folds.h"
 #include "select/targets/target.h"
 
 enum {

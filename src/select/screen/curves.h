@@ -2,7 +2,7 @@
 #ifndef EW_SELECT_SCREEN_CURVES_H
 #define EW_SELECT_SCREEN_CURVES_H
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/targets/target.h"
 
 /* The columns are z-scores of `rows` rows. Raises each one's score to its z, if that is greater:

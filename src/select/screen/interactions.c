@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/model.h"
 #include "select/screen/curves.h"
 #include "select/screen/elimination.h"
@@ -22,7 +22,7 @@ static const double AFFORDABLE_PRODUCTS = 4e7, AFTER_A_PAIR = 10;
 /* The test for curves takes about 5,000 columns at 120 rows, and 1,700 at 1,024. */
 static const double CURVE_WORK = 3e9;
 
-typedef struct probe {
+typedef struct interaction_test {
     const ew_scope *scope;
     ew_split *split;
     const ew_kernels *kernels;
@@ -34,7 +34,7 @@ typedef struct probe {
     uint32_t found[FROM_SCANS], found_count; /* the items that the scans are sure of */
     bool has_pair;
     ew_arena memory;
-} probe;
+} interaction_test;
 
 /* The first items of a ranking, and how k-NN did on them. */
 typedef struct head {
@@ -43,7 +43,7 @@ typedef struct head {
     double standard_error;
 } head;
 
-static void offer(probe *work, uint32_t item) {
+static void offer(interaction_test *work, uint32_t item) {
     for (uint32_t i = 0; i < work->count; i++)
         if (work->items[i] == item)
             return;
@@ -51,7 +51,7 @@ static void offer(probe *work, uint32_t item) {
         work->items[work->count++] = item;
 }
 
-static void offer_find(probe *work, uint32_t item, bool sure) {
+static void offer_find(interaction_test *work, uint32_t item, bool sure) {
     uint32_t before = work->count;
     if (work->count < work->kept + FROM_SCANS)
         offer(work, item);
@@ -60,11 +60,11 @@ static void offer_find(probe *work, uint32_t item, bool sure) {
 }
 
 /* Among few rows, a true find may fall a little short of the bound. */
-static float allowance(const probe *work) {
+static float allowance(const interaction_test *work) {
     return work->rows.count <= ROWS_ALWAYS_TRIED ? 1 : 0;
 }
 
-static void offer_pairs(probe *work, bool sure) {
+static void offer_pairs(interaction_test *work, bool sure) {
     const ew_pair_scan *scan = &work->split->pairs;
     for (const ew_found_pair *pair = scan->pairs; pair < scan->pairs + scan->count; pair++) {
         if (pair->z <= scan->bound - (sure ? 0 : allowance(work)))
@@ -75,7 +75,7 @@ static void offer_pairs(probe *work, bool sure) {
     }
 }
 
-static bool offer_curves(probe *work, ew_arena *memory) {
+static bool offer_curves(interaction_test *work, ew_arena *memory) {
     const ew_screen *screen = &work->split->screen;
     size_t columns = (size_t)sqrt(CURVE_WORK / work->target.width / work->target.outputs);
     uint32_t count =
@@ -104,7 +104,7 @@ static bool offer_curves(probe *work, ew_arena *memory) {
 }
 
 /* Returns the items from the best by backward elimination; NULL without memory. */
-static uint32_t *rank_items(probe *work, const uint32_t *items, uint32_t count) {
+static uint32_t *rank_items(interaction_test *work, const uint32_t *items, uint32_t count) {
     uint32_t *ranks = ew_arena_allocate(&work->memory, count, sizeof *ranks);
     uint32_t *ranked = ew_arena_allocate(&work->memory, count, sizeof *ranked);
     if (!ranks || !ranked ||
@@ -116,13 +116,13 @@ static uint32_t *rank_items(probe *work, const uint32_t *items, uint32_t count) 
     return ranked;
 }
 
-static void offer_head(probe *work, const uint32_t *ranking, size_t count) {
+static void offer_head(interaction_test *work, const uint32_t *ranking, size_t count) {
     for (size_t i = 0; i < ew_min(work->kept + count, work->split->candidates); i++)
         offer(work, ranking[i]);
 }
 
 /* Leaves only the kept items if nothing points to an interaction. */
-static bool list_items(probe *work) {
+static bool list_items(interaction_test *work) {
     const ew_split *split = work->split;
     if (!(work->items = ew_arena_allocate(&work->memory, work->kept + TRIED, sizeof *work->items)))
         return false;
@@ -150,7 +150,7 @@ static bool list_items(probe *work) {
     return done;
 }
 
-static bool lay_out_rows(probe *work, const ew_item_design *design, ew_rows *rows) {
+static bool lay_out_rows(interaction_test *work, const ew_item_design *design, ew_rows *rows) {
     const ew_problem *problem = work->scope->problem;
     float *target = ew_floats(&work->memory, work->rows.count);
     float *blocks = ew_floats(&work->memory, work->rows.count);
@@ -166,7 +166,7 @@ static bool lay_out_rows(probe *work, const ew_item_design *design, ew_rows *row
     return target && blocks && ew_scale_target(problem, work->rows, target);
 }
 
-static bool has_evidence(const probe *work, uint32_t item) {
+static bool has_evidence(const interaction_test *work, uint32_t item) {
     for (uint32_t i = 0; i < work->found_count; i++)
         if (work->found[i] == item)
             return true;
@@ -175,7 +175,7 @@ static bool has_evidence(const probe *work, uint32_t item) {
 
 /* About the square of the standard errors that the best of so many heads gains by luck. An item
  * with evidence of its own was picked only from those that are tried. */
-static double squared_luck(const probe *work, uint32_t size) {
+static double squared_luck(const interaction_test *work, uint32_t size) {
     double luck = 0, free = size - work->kept;
     for (uint32_t i = work->kept; i < size; i++)
         luck += has_evidence(work, work->items[i])
@@ -185,7 +185,7 @@ static double squared_luck(const probe *work, uint32_t size) {
 }
 
 /* That of a linear model on the very rows that it is fitted to. */
-static bool find_linear_error(probe *work, uint32_t size, double *error) {
+static bool find_linear_error(interaction_test *work, uint32_t size, double *error) {
     const ew_problem *problem = work->scope->problem;
     ew_training_set set;
     ew_fit fit = {.kernels = work->kernels, .training = &set, .settings.penalty = 1.0 / size};
@@ -213,7 +213,7 @@ static bool find_linear_error(probe *work, uint32_t size, double *error) {
 
 /* Keeps the head whose leave-one-out k-NN error is furthest below the linear one. The more items it
  * was picked from, the further below it must be. */
-static bool try_heads(probe *work, double linear, head *best) {
+static bool try_heads(interaction_test *work, double linear, head *best) {
     const ew_problem *problem = work->scope->problem;
     uint32_t longest = (uint32_t)ew_min(ew_min(work->count, work->scope->options->max_features),
                                         work->kept + LONGEST_HEAD);
@@ -250,7 +250,7 @@ static bool try_heads(probe *work, double linear, head *best) {
     return true;
 }
 
-static bool adopt(const probe *work, uint32_t size) {
+static bool adopt(const interaction_test *work, uint32_t size) {
     ew_split *split = work->split;
     uint32_t count =
         (uint32_t)ew_min(work->count, ew_max(work->kept + LEAST_SHORTLIST, 2 * (size_t)size));
@@ -267,7 +267,7 @@ static bool adopt(const probe *work, uint32_t size) {
 
 /* The elimination ranks the items. It can lose what a scan found, so the order in which they were
  * listed is tried too. */
-static bool try_items(probe *work, double linear) {
+static bool try_items(interaction_test *work, double linear) {
     uint32_t *rankings[] = {rank_items(work, work->items, work->count), work->items};
     head best = {0};
     for (size_t i = 0; i < 2; i++)
@@ -283,10 +283,10 @@ static bool try_items(probe *work, double linear) {
 
 bool ew_try_neighbours(const ew_scope *scope, ew_split *split, const ew_kernels *kernels,
                        double linear) {
-    probe work = {.scope = scope,
-                  .split = split,
-                  .kernels = kernels,
-                  .kept = (uint32_t)scope->options->keep_count};
+    interaction_test work = {.scope = scope,
+                             .split = split,
+                             .kernels = kernels,
+                             .kept = (uint32_t)scope->options->keep_count};
     bool done =
         ew_split_sample(scope, split, split->references, ew_neighbour_rows(scope->options), 0,
                         &work.rows, &work.blocks) &&

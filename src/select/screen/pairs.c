@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/sort.h"
-#include "select/logarithm.h"
-#include "select/prepare/folds.h"
+#include "select/maths/logarithm.h"
+#include "select/rows/folds.h"
 #include "select/screen/robust_test.h"
 
 /* A strong pair shows in few rows, so a wide scan takes those and many columns. A deep one then

@@ -2,7 +2,7 @@
 #ifndef EW_SELECT_SCREEN_ROBUST_TEST_H
 #define EW_SELECT_SCREEN_ROBUST_TEST_H
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/prepare/scaler.h"
 #include "select/targets/target.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "select/fitness/fitness.h"
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/screen/elimination.h"
 #include "select/screen/interactions.h"
 #include "select/screen/tuning.h"

@@ -6,7 +6,7 @@
 #include "kernels/random.h"
 #include "runtime/job.h"
 #include "select/fitness/fitness.h"
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/screen/univariate.h"
 
 /* A job takes one strip of columns through the earlier ones, a cache's worth at a time. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/screen/elimination.h"
 #include "select/screen/evidence.h"
 #include "select/screen/greedy.h"

@@ -8,6 +8,7 @@
 #include "base/sort.h"
 #include "kernels/maths.h"
 #include "runtime/job.h"
+#include "select/prepare/gaps.h"
 #include "select/settings.h"
 
 enum { CELLS_A_JOB = 1 << 13 };
@@ -27,7 +28,7 @@ typedef struct screener {
     float *target;           /* one a padded row */
     size_t features_a_job;
     const ew_scaler *scaler;
-    float *explained, *promise; /* shares of variance */
+    float *explained, *merit; /* shares of variance */
 } screener;
 
 typedef struct squares {
@@ -73,9 +74,9 @@ static void screen_feature(const screener *work, const ew_kernels *kernels, size
     }
     squares level = sums[0], spread = sums[1];
     double explained = level.total > 0 ? fmax(0, level.explained / level.total) : CONSTANT;
-    work->explained[feature] = work->promise[feature] = (float)explained;
+    work->explained[feature] = work->merit[feature] = (float)explained;
     if (!ew_levels(table, feature) && spread.total > 1e-6 * rows)
-        work->promise[feature] =
+        work->merit[feature] =
             (float)fmax(explained, spread.explained / spread.total - SPREAD_HANDICAP / rows);
 }
 
@@ -164,7 +165,7 @@ static void set_q_values(const screener *work, size_t keep_count, ew_screen *scr
     double freedom = degrees_of_freedom(work), q_value = 0;
     for (size_t rank = keep_count; rank < screen->useful; rank++) {
         /* The likelihood ratio, with x / sqrt(1 - x) standing in for -log(1 - x). */
-        double share = work->promise[screen->ranking[rank]];
+        double share = work->merit[screen->ranking[rank]];
         double rows = fmax(0, work->training.count - 1.5 - freedom / 2);
         double chi_square = rows * share / sqrt(fmax(1e-6, 1 - share));
         if (q_value < 1)
@@ -203,17 +204,17 @@ bool ew_rank_by_merit(const float *merits, size_t count, size_t wanted, uint32_t
 static bool rank_items(screener *work, const ew_select_options *options, ew_screen *screen) {
     const ew_problem *problem = work->problem;
     if (problem->feature_groups.count &&
-        !(pool_groups(work, &work->explained) && pool_groups(work, &work->promise)))
+        !(pool_groups(work, &work->explained) && pool_groups(work, &work->merit)))
         return false;
     double allowance = ew_cost_allowance(options);
     for (size_t item = 0; problem->costs && item < problem->items; item++)
         if (problem->costs[item] > allowance)
-            work->promise[item] = TOO_COSTLY;
+            work->merit[item] = TOO_COSTLY;
     for (size_t i = 0; i < options->keep_count; i++)
-        work->explained[options->keep[i]] = work->promise[options->keep[i]] = KEPT;
+        work->explained[options->keep[i]] = work->merit[options->keep[i]] = KEPT;
     for (size_t item = 0; item < problem->items; item++)
-        screen->useful += work->promise[item] > CONSTANT;
-    if (!ew_rank_by_merit(work->promise, problem->items, problem->items, screen->ranking) ||
+        screen->useful += work->merit[item] > CONSTANT;
+    if (!ew_rank_by_merit(work->merit, problem->items, problem->items, screen->ranking) ||
         (screen->filter &&
          !ew_rank_by_merit(work->explained, problem->items, options->max_features, screen->filter)))
         return false;
@@ -227,6 +228,8 @@ static ew_status run_screen(ew_runtime *runtime, screener *work, const ew_select
     size_t features = work->problem->table->features;
     EW_TRY(ew_scaler_fit(runtime, work->problem, work->training, (ew_feature_list){NULL, features},
                          &screen->scaler, error));
+    if (work->problem->fits_gaps)
+        EW_TRY(ew_fit_gaps(runtime, work->problem, work->training, &screen->scaler, error));
     EW_TRY(ew_runtime_run(runtime, &screen_job, work, ew_divide_up(features, work->features_a_job),
                           error));
     return rank_items(work, options, screen) ? EW_OK : EW_FAIL_MEMORY(error);
@@ -245,14 +248,14 @@ ew_status ew_screen_features(ew_runtime *runtime, const ew_problem *problem, ew_
                      .features_a_job = ew_divide_up(CELLS_A_JOB, training.count),
                      .scaler = &screen->scaler,
                      .explained = ew_allocate(features, sizeof *work.explained),
-                     .promise = ew_allocate(features, sizeof *work.promise)};
+                     .merit = ew_allocate(features, sizeof *work.merit)};
     bool ready = screen->ranking && screen->q_values && (screen->filter || !options->folds) &&
-                 work.explained && work.promise && sort_by_stratum(&work, &memory);
+                 work.explained && work.merit && sort_by_stratum(&work, &memory);
     ew_status status =
         ready ? run_screen(runtime, &work, options, screen, error) : EW_FAIL_MEMORY(error);
     ew_arena_free(&memory);
     free(work.explained);
-    free(work.promise);
+    free(work.merit);
     return status;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct ew_screen {
     ew_scaler scaler;
-    /* Items by falling promise, with the kept ones first and constant ones last. Promise is the
+    /* Items by falling merit, with the kept ones first and constant ones last. Merit is the
      * ANOVA F of the values, or if clearly greater that of their distances from the mean. */
     uint32_t *ranking;
     uint32_t *filter; /* the first max_features by plain ANOVA F; NULL without validation */

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "select/fitness/fitness.h"
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/search/scorer.h"
 
 enum { MOST_LEVELS = 128, FILLED_UP_TO = 20 };

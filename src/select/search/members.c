@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/response.h"
 #include "select/search/consensus.h"
 

@@ -1,7 +1,7 @@
 #include "select/search/prices.h"
 
 #include "select/fitness/fitness.h"
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 
 /* What an item must gain to enter. Among thousands some help by luck, so one pays more if it could
  * be luck on its own, or stands far down the shortlist; that luck falls with the root of the rows.

@@ -1,6 +1,6 @@
 #include "select/targets/target.h"
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 
 const ew_target_type *ew_target_type_of(const ew_table *table) {
     if (!table->target)

@@ -2,7 +2,7 @@
 #ifndef EW_SELECT_VALIDATE_BASELINES_H
 #define EW_SELECT_VALIDATE_BASELINES_H
 
-#include "select/models/lasso.h"
+#include "select/validate/lasso.h"
 #include "select/validate/validation.h"
 
 /* A fold while it is being validated. */

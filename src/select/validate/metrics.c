@@ -144,12 +144,12 @@ static double credit(const ew_metrics *metrics, uint32_t i, double prediction) {
     return metrics->target_variance > 0 ? 1 - miss * miss / metrics->target_variance : 0;
 }
 
-ew_scores ew_metrics_scores(const ew_metrics *metrics, ew_row_predictions predicted) {
+ew_scores ew_metrics_of_values(const ew_metrics *metrics, const double *predictions) {
     ew_scores scores = {EW_NO_ESTIMATE, EW_NO_ESTIMATE, EW_NO_ESTIMATE, EW_NO_ESTIMATE};
-    if (!predicted.values)
+    if (!predictions)
         return scores;
     for (uint32_t i = 0; i < metrics->rows.count; i++)
-        metrics->credits[i] = credit(metrics, i, predicted.values[i]);
+        metrics->credits[i] = credit(metrics, i, predictions[i]);
     if (!metrics->rows.classes) {
         scores.r2 = mean_with_interval(metrics, metrics->plain_weights, 1);
         scores.r2.high = fmin(1, scores.r2.high);
@@ -157,8 +157,6 @@ ew_scores ew_metrics_scores(const ew_metrics *metrics, ew_row_predictions predic
     }
     scores.accuracy = proportion(metrics, metrics->plain_weights);
     scores.balanced_accuracy = proportion(metrics, metrics->balanced_weights);
-    if (predicted.probabilities)
-        scores.auc = ew_metrics_auc(metrics, predicted.probabilities, 0, metrics->rows.classes);
     return scores;
 }
 

@@ -35,8 +35,8 @@ extern const ew_estimate EW_NO_ESTIMATE;
 /* Returns false without memory. */
 bool ew_metrics_init(ew_metrics *metrics, ew_scored_rows rows, ew_arena *arena);
 
-/* All NaN for predictions without values, and the AUC for those without probabilities. */
-ew_scores ew_metrics_scores(const ew_metrics *metrics, ew_row_predictions predicted);
+/* All but the AUC. They are NaN without predictions. */
+ew_scores ew_metrics_of_values(const ew_metrics *metrics, const double *predictions);
 
 /* The paired difference in balanced accuracy, or in R2. */
 ew_estimate ew_metrics_lead(const ew_metrics *metrics, const double *predictions,
@@ -51,10 +51,8 @@ ew_estimate ew_metrics_side(const ew_metrics *metrics, const double *predictions
 ew_estimate ew_metrics_share(const ew_metrics *metrics, double share, double inverse_rows);
 
 /* roc.c */
-/* The mean over the classes from `first` up to `end`, each against the rest, and over the repeats.
- */
-ew_estimate ew_metrics_auc(const ew_metrics *metrics, const float *probabilities, uint32_t first,
-                           uint32_t end);
+/* As ew_metrics_of_values, and with the AUC if there are probabilities. */
+ew_scores ew_metrics_scores(const ew_metrics *metrics, ew_row_predictions predicted);
 
 /* `codes` has each class's place in the report, which has `places`. False without memory. */
 bool ew_metrics_classes(const ew_metrics *metrics, ew_row_predictions predicted,

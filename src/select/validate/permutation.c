@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/sort.h"
-#include "select/prepare/folds.h"
+#include "select/rows/folds.h"
 
 typedef struct unit {
     uint32_t first; /* its first row, from 1 */
@@ -20,9 +20,9 @@ static uint64_t confounder_key(const ew_table *confounders, size_t row) {
     return key;
 }
 
-/* Lists the rows whose targets are dealt out, under the key of those that they trade with. */
-static uint32_t list_traders(const ew_problem *problem, ew_row_list list, unit *units,
-                             ew_sort_item *traders) {
+/* Lists the rows whose targets are permuted, sorted by a key that exchangeable rows share. */
+static uint32_t list_exchangeable(const ew_problem *problem, ew_row_list list, unit *units,
+                                  ew_sort_item *places) {
     const ew_table *table = problem->table;
     bool recording = problem->time_ordered && !table->groups;
     uint32_t count = 0;
@@ -37,10 +37,10 @@ static uint32_t list_traders(const ew_problem *problem, ew_row_list list, unit *
         const unit *own = &units[problem->units[row]];
         uint64_t within = own->mixed && !recording ? own->first : 0;
         if (own->mixed || own->first == row + 1)
-            traders[count++] =
+            places[count++] =
                 (ew_sort_item){ew_mix(confounder_key(table->confounders, row) + within), row};
     }
-    ew_sort(traders, traders + count, count);
+    ew_sort(places, places + count, count);
     return count;
 }
 
@@ -49,21 +49,21 @@ bool ew_permute_target(const ew_problem *problem, ew_row_list list, uint64_t see
     const ew_table *table = problem->table;
     ew_arena memory = {0};
     unit *units = ew_arena_allocate(&memory, problem->unit_count, sizeof *units);
-    ew_sort_item *traders = ew_arena_allocate(&memory, 2 * (size_t)list.count, sizeof *traders);
-    uint32_t *donors = ew_arena_allocate(&memory, list.count, sizeof *donors);
-    bool ready = units && traders && donors;
-    uint32_t count = ready ? list_traders(problem, list, units, traders) : 0;
+    ew_sort_item *places = ew_arena_allocate(&memory, 2 * (size_t)list.count, sizeof *places);
+    uint32_t *sources = ew_arena_allocate(&memory, list.count, sizeof *sources);
+    bool ready = units && places && sources;
+    uint32_t count = ready ? list_exchangeable(problem, list, units, places) : 0;
     ew_random random = ew_random_stream(seed, number, (uint32_t)EW_FOR_PERMUTATIONS, 0);
     for (uint32_t begin = 0, end = 0; begin < count; begin = end) {
-        while (end < count && traders[end].key == traders[begin].key)
+        while (end < count && places[end].key == places[begin].key)
             end++;
-        uint32_t size = end - begin, turn = ew_random_below(&random, size);
+        uint32_t size = end - begin, shift = ew_random_below(&random, size);
         for (uint32_t i = 0; i < size; i++)
-            donors[i] = traders[begin + (i + turn) % size].index;
-        if (!problem->time_ordered || !units[problem->units[traders[begin].index]].mixed)
-            ew_shuffle_by(&random, donors, size);
+            sources[i] = places[begin + (i + shift) % size].index;
+        if (!problem->time_ordered || !units[problem->units[places[begin].index]].mixed)
+            ew_shuffle_by(&random, sources, size);
         for (uint32_t i = 0; i < size; i++)
-            target[traders[begin + i].index] = table->target[donors[i]];
+            target[places[begin + i].index] = table->target[sources[i]];
     }
     for (uint32_t i = 0; ready && i < list.count; i++) {
         const unit *own = &units[problem->units[list.rows[i]]];

@@ -67,8 +67,10 @@ static double measure_area(const ranking *rows) {
     return area;
 }
 
-ew_estimate ew_metrics_auc(const ew_metrics *metrics, const float *probabilities, uint32_t first,
-                           uint32_t end) {
+/* The mean over the classes from `first` up to `end`, each against the rest, and over the repeats.
+ */
+static ew_estimate mean_auc(const ew_metrics *metrics, const float *probabilities, uint32_t first,
+                            uint32_t end) {
     double areas = 0, count = 0, inverse_rows = 0;
     memset(metrics->cluster_sums, 0, metrics->cluster_count * sizeof(double));
     for (uint32_t repeat = 0; repeat < metrics->rows.repeats; repeat++) {
@@ -138,9 +140,16 @@ bool ew_metrics_classes(const ew_metrics *metrics, ew_row_predictions predicted,
         ew_class_scores *scores = &all[codes[class]];
         scores->sensitivity = ew_metrics_side(metrics, predicted.values, class, true);
         scores->specificity = ew_metrics_side(metrics, predicted.values, class, false);
-        scores->auc = ew_metrics_auc(metrics, predicted.probabilities, class, class + 1);
+        scores->auc = mean_auc(metrics, predicted.probabilities, class, class + 1);
         if (!draw_curve(metrics, predicted.probabilities, class, arena, scores))
             return false;
     }
     return true;
+}
+
+ew_scores ew_metrics_scores(const ew_metrics *metrics, ew_row_predictions predicted) {
+    ew_scores scores = ew_metrics_of_values(metrics, predicted.values);
+    if (predicted.values && predicted.probabilities && metrics->rows.classes)
+        scores.auc = mean_auc(metrics, predicted.probabilities, 0, metrics->rows.classes);
+    return scores;
 }

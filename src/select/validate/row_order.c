@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "select/prepare/folds.h"
 #include "select/prepare/scaling.h"
+#include "select/rows/folds.h"
 #include "select/screen/evidence.h"
 
 enum { FEATURES = 256 };

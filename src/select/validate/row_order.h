@@ -3,7 +3,7 @@
 #ifndef EW_SELECT_VALIDATE_ROW_ORDER_H
 #define EW_SELECT_VALIDATE_ROW_ORDER_H
 
-#include "select/prepare/sketch.h"
+#include "select/rows/sketch.h"
 
 /* A quick test: whether a row's nearest row in another fold has its target clearly more often when
  * the folds are shuffled. Returns false without memory. */

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "select/models/inner_folds.h"
-#include "select/prepare/folds.h"
+#include "select/rows/folds.h"
 #include "select/validate/baselines.h"
 #include "select/validate/prediction.h"
 

@@ -1,6 +1,6 @@
 /* What the order of the rows means for honest folds. Each call returns false without memory. */
-#ifndef EW_SELECT_PREPARE_ORDER_H
-#define EW_SELECT_PREPARE_ORDER_H
+#ifndef EW_SELECT_ROWS_ORDER_H
+#define EW_SELECT_ROWS_ORDER_H
 
 #include "select/problem.h"
 

@@ -1,4 +1,4 @@
-#include "select/prepare/repeats.h"
+#include "select/rows/repeats.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Cutting, sampling and ordering lists of rows. Each call returns false without memory. */
-#ifndef EW_SELECT_PREPARE_FOLDS_H
-#define EW_SELECT_PREPARE_FOLDS_H
+#ifndef EW_SELECT_ROWS_FOLDS_H
+#define EW_SELECT_ROWS_FOLDS_H
 
 #include "kernels/random.h"
 #include "select/problem.h"

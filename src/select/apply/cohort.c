@@ -1,4 +1,4 @@
-#include "select/cohort.h"
+#include "select/apply/cohort.h"
 
 #include <float.h>
 #include <stdio.h>

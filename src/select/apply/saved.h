@@ -1,11 +1,11 @@
 /* The selected panel's scaling and models, as ew_frozen's bytes. docs/output.md gives the layout.
  */
-#ifndef EW_SELECT_MODELS_SAVED_H
-#define EW_SELECT_MODELS_SAVED_H
+#ifndef EW_SELECT_APPLY_SAVED_H
+#define EW_SELECT_APPLY_SAVED_H
 
-#include "select/models/fingerprints.h"
+#include "select/apply/fingerprints.h"
 #include "select/models/model.h"
-#include "select/models/units.h"
+#include "select/apply/units.h"
 #include "select/split.h"
 
 /* It points into itself, so it must stay where it is. */

@@ -1,4 +1,4 @@
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 
 #include "kernels/optimize/maths.h"
 

@@ -1,4 +1,4 @@
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 
 ew_columns ew_columns_new(size_t count, size_t rows, ew_arena *arena) {
     uint32_t width = (uint32_t)ew_round_up(rows, EW_TILE);

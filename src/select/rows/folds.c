@@ -1,4 +1,4 @@
-#include "select/prepare/folds.h"
+#include "select/rows/folds.h"
 
 #include <stdlib.h>
 #include <string.h>

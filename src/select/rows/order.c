@@ -1,4 +1,4 @@
-#include "select/prepare/order.h"
+#include "select/rows/order.h"
 
 #include <math.h>
 #include <stdlib.h>

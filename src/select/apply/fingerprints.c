@@ -1,10 +1,10 @@
-#include "select/models/fingerprints.h"
+#include "select/apply/fingerprints.h"
 
 #include <stdlib.h>
 
 #include "base/sort.h"
 #include "kernels/random.h"
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/model.h"
 
 enum { LONGEST_RUN = 64 };

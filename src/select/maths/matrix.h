@@ -1,7 +1,7 @@
 /* Dense linear algebra on the kernels. All sums have one order, so every instruction set gives the
  * same bits. */
-#ifndef EW_SELECT_MODELS_MATRIX_H
-#define EW_SELECT_MODELS_MATRIX_H
+#ifndef EW_SELECT_MATHS_MATRIX_H
+#define EW_SELECT_MATHS_MATRIX_H
 
 #include <string.h>
 

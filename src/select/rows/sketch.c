@@ -1,4 +1,4 @@
-#include "select/prepare/sketch.h"
+#include "select/rows/sketch.h"
 
 #include "select/prepare/scaling.h"
 

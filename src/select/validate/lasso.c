@@ -1,6 +1,6 @@
 /* Follows glmnet's path of 100 penalties down to a thousandth of the first. Each is solved on the
  * items that can matter, by accelerated proximal gradient steps with restarts. */
-#include "select/models/lasso.h"
+#include "select/validate/lasso.h"
 
 #include <float.h>
 

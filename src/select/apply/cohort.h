@@ -1,8 +1,8 @@
 /* Checks a new table against a saved model, and makes of it the values that the model reads. */
-#ifndef EW_SELECT_COHORT_H
-#define EW_SELECT_COHORT_H
+#ifndef EW_SELECT_APPLY_COHORT_H
+#define EW_SELECT_APPLY_COHORT_H
 
-#include "select/models/saved.h"
+#include "select/apply/saved.h"
 
 typedef struct ew_cohort {
     float *values; /* of the selected features, transformed and perhaps rescaled */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "select/cohort.h"
+#include "select/apply/cohort.h"
 #include "select/validate/metrics.h"
 
 enum { ROWS_A_JOB = 1024 };

@@ -1,9 +1,9 @@
-#include "select/prepare/near_copies.h"
+#include "select/rows/near_copies.h"
 
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "select/prepare/folds.h"
+#include "select/rows/folds.h"
 #include "select/prepare/scaling.h"
 
 /* A tall table is cut into blocks of similar rows, in several ways, since a cut may part copies. */

@@ -1,4 +1,4 @@
-#include "select/models/units.h"
+#include "select/apply/units.h"
 
 #include "base/memory.h"
 #include "base/sort.h"

@@ -1,7 +1,7 @@
 /* The lasso as a selector: glmnet's grouped multinomial for classes, and the Gaussian for a number.
  * An item's coefficients enter together, so feature groups make it a group lasso. */
-#ifndef EW_SELECT_MODELS_LASSO_H
-#define EW_SELECT_MODELS_LASSO_H
+#ifndef EW_SELECT_VALIDATE_LASSO_H
+#define EW_SELECT_VALIDATE_LASSO_H
 
 #include "select/models/training_set.h"
 #include "select/prepare/design.h"

@@ -1,6 +1,6 @@
 /* Identical rows. A copy on the other side of a fold would be a row that the search saw. */
-#ifndef EW_SELECT_PREPARE_REPEATS_H
-#define EW_SELECT_PREPARE_REPEATS_H
+#ifndef EW_SELECT_ROWS_REPEATS_H
+#define EW_SELECT_ROWS_REPEATS_H
 
 #include "select/problem.h"
 

@@ -1,4 +1,4 @@
-#include "select/models/saved.h"
+#include "select/apply/saved.h"
 
 #include "base/error.h"
 #include "base/hash.h"

@@ -1,8 +1,8 @@
 /* A few evenly spaced columns of some rows, z-scored: enough to tell which rows are alike. */
-#ifndef EW_SELECT_PREPARE_SKETCH_H
-#define EW_SELECT_PREPARE_SKETCH_H
+#ifndef EW_SELECT_ROWS_SKETCH_H
+#define EW_SELECT_ROWS_SKETCH_H
 
-#include "select/models/matrix.h"
+#include "select/maths/matrix.h"
 #include "select/problem.h"
 
 /* A sketch's distances take a float for each two rows. */

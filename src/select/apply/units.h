@@ -1,7 +1,7 @@
 /* What the training rows' values of each selected feature were like, to tell a cohort that was
  * measured in other units. It holds summaries only. */
-#ifndef EW_SELECT_MODELS_UNITS_H
-#define EW_SELECT_MODELS_UNITS_H
+#ifndef EW_SELECT_APPLY_UNITS_H
+#define EW_SELECT_APPLY_UNITS_H
 
 #include "select/prepare/scaling.h"
 

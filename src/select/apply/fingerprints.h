@@ -1,7 +1,7 @@
 /* Knows the training rows again without holding them: by short hashes of their selected features,
  * from which no value can be read. */
-#ifndef EW_SELECT_MODELS_FINGERPRINTS_H
-#define EW_SELECT_MODELS_FINGERPRINTS_H
+#ifndef EW_SELECT_APPLY_FINGERPRINTS_H
+#define EW_SELECT_APPLY_FINGERPRINTS_H
 
 #include "base/record.h"
 #include "select/problem.h"
