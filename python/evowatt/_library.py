@@ -69,7 +69,7 @@ def _as_parameter(option: re.Match[str]) -> str:
 
 def reword(message: Any) -> str:
     """Spells the command's options as parameters."""
-    option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none)\b)?"
+    option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none|kmeans)\b)?"
     reworded = re.sub(option, _as_parameter, text(message))
     return reworded.replace("'evowatt devices'", "evowatt.devices()")
 
