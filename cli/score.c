@@ -13,6 +13,11 @@ static const char USAGE[] =
 static const option_spec score_options[] = {
     {"subsets", "FILE", OPTION_TEXT, 0, "a subset a line, as names separated by commas"}, {0}};
 
+static const option_spec keep_options[] = {
+    {"keep", "COLS", OPTION_LIST, offsetof(table_job, reading.keep),
+     "features, even if they resemble an identifier or the target"},
+    {0}};
+
 static ew_status print_scores(const table_job *job, const double *scores, size_t count,
                               ew_error *error) {
     const ew_table *table = ew_dataset_table(job->dataset);
@@ -58,13 +63,13 @@ static ew_status score(table_job *job, const char *table, const char *subsets, e
 }
 
 ew_status command_score(int count, char **arguments, ew_error *error) {
-    table_job job = {0};
+    /* Nothing is validated here, so no class is too small. */
+    table_job job = {.reading.min_class_rows = 1};
     const char *subsets = NULL;
-    const option_group groups[] = {{"Subsets", score_options, (void *)&subsets},
-                                   {"The table", table_options, &job},
-                                   {"The fitness", fitness_options, &job},
-                                   {"The run", machine_options, &job.run},
-                                   {0}};
+    const option_group groups[] = {
+        {"Subsets", score_options, (void *)&subsets}, {"The table", table_options, &job},
+        {"The columns", keep_options, &job},          {"The fitness", fitness_options, &job},
+        {"The run", machine_options, &job.run},       {0}};
     command_line line = {
         .usage = USAGE, .groups = groups, .rule = OPERANDS_ONE, .operand_name = "table"};
     ew_status status = parse_command_line(&line, count, arguments, error);

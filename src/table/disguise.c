@@ -159,7 +159,7 @@ static bool judge_feature(search *work, size_t index) {
     bool is_dummy = typing->classes > 2 && (!numbers || table->traits[index] & EW_SEEMS_WHOLE) &&
                     ew_is_constant_in_classes(screen, column);
     if (!is_ordered && !is_dummy && !ew_deserves_profile(screen, table, index) &&
-        !(numbers ? ew_may_follow_target(screen, column) : ew_may_be_nested(screen, column)))
+        !(numbers ? table->traits[index] & EW_MAY_FOLLOW : ew_may_be_nested(screen, column)))
         return true;
     if (!ew_profile_column(screen, table, index))
         return false;

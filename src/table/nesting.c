@@ -45,18 +45,27 @@ static bool comes_in_runs(const ew_screen *screen) {
     return by_chance >= 8 && 5 * extra <= by_chance && extra <= 2 * levels;
 }
 
-/* Whether the class goes back and forth as the numbers rise, which a measurement's does not. */
+/* Whether the class goes back and forth as the numbers rise. A measurement's does so only where
+ * the classes meet, so nearly all its rows lie in each class's longest stretch. */
 static bool alternates(const ew_screen *screen) {
     const ew_profile *profile = &screen->profile;
-    size_t repeated = 0, changes = 0;
-    uint32_t last = EW_NONE;
+    uint32_t *longest = screen->counts, last = EW_NONE, stretch = 0;
+    size_t repeated = 0, changes = 0, elsewhere = profile->repeated;
+    memset(longest, 0, screen->stratum_count * sizeof *longest);
     for (size_t i = 0; i < profile->count; i++) {
-        if (profile->levels[i].size < 2)
+        const ew_level *level = &profile->levels[i];
+        if (level->size < 2)
             continue;
-        changes += repeated++ > 0 && profile->levels[i].stratum != last;
-        last = profile->levels[i].stratum;
+        changes += repeated++ > 0 && level->stratum != last;
+        stretch = level->size + (level->stratum == last ? stretch : 0);
+        last = level->stratum;
+        if (stretch > longest[last]) {
+            elsewhere -= stretch - longest[last];
+            longest[last] = stretch;
+        }
     }
-    return changes >= screen->stratum_count + 2 && 4 * changes >= repeated;
+    return changes >= screen->stratum_count + 2 && 4 * changes >= repeated &&
+           4 * elsewhere >= profile->repeated;
 }
 
 /* Whether all the words hold a digit, as M01 does. */
@@ -116,19 +125,26 @@ static bool numbers_subjects(ew_screen *screen) {
     const ew_profile *profile = &screen->profile;
     if (2 * profile->repeated < profile->present)
         return false;
+    bool many = profile->count >= MANY_LEVELS;
+    if (screen->crowded)
+        return many && !is_scattered(profile) && (is_even(screen) || comes_in_runs(screen));
     if (!screen->typing->classes || alternates(screen))
         return true;
     if (thins_out(profile) || is_scattered(profile))
         return false;
-    bool is_like_others = ew_is_like_others(screen, profile->count / 2);
-    if (is_even(screen) || comes_in_runs(screen))
-        return profile->count >= MANY_LEVELS || !is_like_others;
-    if (is_like_others)
+    if (many && (is_even(screen) || comes_in_runs(screen)))
+        return true;
+    if (ew_is_like_others(screen, profile->count / 2))
         return false;
-    if (profile->count >= MANY_LEVELS)
+    /* Counts tell each other's values apart through their depth, so there it takes a design. */
+    if (ew_is_table_of_counts(screen) &&
+        !(profile->repeated == profile->present && is_even(screen)))
+        return false;
+    if (many)
         return ew_share_told_apart(screen) >= 0.15;
     /* A measurement in the hundreds has more values than this. */
-    return profile->levels[0].value >= 100 || ew_share_told_apart(screen) >= 0.06;
+    return comes_in_runs(screen) || profile->levels[0].value >= 100 ||
+           ew_share_told_apart(screen) >= 0.06;
 }
 
 static bool names_subjects(ew_screen *screen) {
@@ -140,7 +156,7 @@ static bool names_subjects(ew_screen *screen) {
         !screen->typing->classes)
         return true;
     return is_numbered(screen) || ew_share_told_apart(screen) >= 0.06 ||
-           ((is_even(screen) || comes_in_runs(screen)) && screen->word_columns < 100);
+           (comes_in_runs(screen) && screen->word_columns < 100);
 }
 
 /* Whether it takes far fewer exceptions to call the column nested than chance would need. */
@@ -156,8 +172,9 @@ static bool clusters_rows(ew_screen *screen, bool beyond_chance) {
     const ew_profile *profile = &screen->profile;
     bool mostly = beyond_chance && profile->count >= MANY_LEVELS && is_mostly_nested(screen);
     if (profile->kind == EW_KIND_NUMBERS)
-        return mostly && screen->typing->classes && !is_scattered(profile) &&
-               (alternates(screen) || is_even(screen) || comes_in_runs(screen)) &&
+        return mostly && screen->typing->classes && !screen->crowded && !is_scattered(profile) &&
+               ((alternates(screen) && !ew_is_table_of_counts(screen)) || is_even(screen) ||
+                comes_in_runs(screen)) &&
                ew_share_told_apart(screen) >= 0.15;
     if (profile->kind != EW_KIND_CATEGORIES && profile->kind != EW_KIND_FREE_TEXT)
         return false;

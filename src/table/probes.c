@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-enum { FEW_COLUMNS = 32, ACCEPTED = 6, REJECTED = -4 };
+enum { FEW_COLUMNS = 32, FEW_FOLLOWERS = 5, ACCEPTED = 6, REJECTED = -4 };
 
 /* The largest stratum but for `passed`. */
 static uint32_t largest_stratum(const ew_screen *screen, uint32_t passed) {
@@ -76,11 +76,24 @@ static bool is_ordered(comparison found) {
            found.equal <= most;
 }
 
-bool ew_may_follow_target(const ew_screen *screen, ew_column column) {
+static bool may_follow_target(const ew_screen *screen, ew_column column) {
     if (!is_ordered(compare_sides(screen, column, 0)))
         return false;
     comparison second = compare_sides(screen, column, EW_PROBES);
     return second.pairs < 3 * (size_t)EW_PROBES || is_ordered(second);
+}
+
+void ew_mark_followers(ew_screen *screen) {
+    ew_typed_grid *table = &screen->typing->table;
+    size_t whole = 0;
+    for (size_t index = 0; index < table->grid->columns; index++) {
+        if (table->kinds[index] == EW_KIND_NUMBERS && table->traits[index] & EW_PLAIN &&
+            may_follow_target(screen, ew_typed_column_at(table, index))) {
+            table->traits[index] |= EW_MAY_FOLLOW;
+            whole += (table->traits[index] & EW_SEEMS_WHOLE) != 0;
+        }
+    }
+    screen->crowded = whole > FEW_FOLLOWERS + screen->whole_columns / 100;
 }
 
 /* What a row's value says of nesting: from 3, if several rows with it agree, down to -3. */

@@ -72,6 +72,8 @@ bool ew_screen_start(ew_screen *screen, ew_typing *typing) {
     count_columns(screen, &typing->table);
     count_columns(screen, &typing->sheet);
     ew_choose_probes(screen);
+    if (typing->values)
+        ew_mark_followers(screen);
     return true;
 }
 

@@ -48,6 +48,9 @@ typedef struct ew_screen {
     double *sums;     /* scratch, five times as long */
     ew_sort_item *spare;
     size_t features, whole_columns, word_columns; /* those that are tried */
+    /* Many whole numbers follow the target, as counts of unequal depth do. Then some look like
+     * identifiers by chance, and only a regular pattern counts. */
+    bool crowded;
 
     /* Rows of the table that the quick tests look at. */
     uint32_t *stratum_of_row; /* for each row of the table; EW_NONE if it was left out */
@@ -67,6 +70,10 @@ bool ew_profile_column(ew_screen *screen, const ew_typed_grid *typed, size_t ind
 /* Whether most of 20 or more other features have about the profiled column's range, and from
  * `fewest` to twice as many values, as genotypes, scores and pixels have. */
 bool ew_is_like_others(ew_screen *screen, size_t fewest);
+/* Whether most features, and over 20, are whole numbers. */
+static inline bool ew_is_table_of_counts(const ew_screen *screen) {
+    return screen->whole_columns > 20 && 2 * screen->whole_columns > screen->features;
+}
 /* The share of the steps from level to level that are as short as the shortest. */
 double ew_share_of_equal_steps(const ew_profile *profile);
 
@@ -86,7 +93,8 @@ double ew_share_told_apart(ew_screen *screen);
 
 /* probes.c: quick tests on a few rows, which nearly all columns of a wide table fail. */
 void ew_choose_probes(ew_screen *screen);
-bool ew_may_follow_target(const ew_screen *screen, ew_column column);
+/* Gives features the trait EW_MAY_FOLLOW, and sets `crowded`. */
+void ew_mark_followers(ew_screen *screen);
 bool ew_may_be_nested(const ew_screen *screen, ew_column column);
 bool ew_is_constant_in_classes(const ew_screen *screen, ew_column column);
 /* Whether columns of this sort are so few that each gets a full look. */

@@ -124,9 +124,8 @@ static bool fills_ranges(const ew_screen *screen, const spacing *found) {
     const ew_profile *profile = &screen->profile;
     bool one_range = found->longest_jump * found->steps <= 8 * found->sum &&
                      flatness(profile, 0, profile->present) > 0;
-    bool among_counts = screen->whole_columns > 20 && 2 * screen->whole_columns > screen->features;
     return found->blocks <= screen->stratum_count &&
-           found->flatness >= (one_range ? 1.5 : 6) + (among_counts ? 5 : 0);
+           found->flatness >= (one_range ? 1.5 : 6) + (ew_is_table_of_counts(screen) ? 5 : 0);
 }
 
 /* Whether most steps are the least that float32 can show. */
@@ -151,7 +150,7 @@ bool ew_is_serial_by_class(ew_screen *screen) {
     /* In a table of ranks, every column counts. */
     if (ew_share_of_equal_steps(profile) >= (profile->whole ? 0.5 : 0.9))
         return !profile->whole || !ew_is_like_others(screen, profile->count);
-    if (!profile->whole || profile->present < FEWEST_ORDERED_ROWS)
+    if (!profile->whole || screen->crowded || profile->present < FEWEST_ORDERED_ROWS)
         return false;
     /* The steps between sorted measurements vary at least as much as their mean. */
     spacing found = measure_spacing(screen);

@@ -27,9 +27,10 @@ enum {
     EW_PLAIN = 1 << 0,       /* its cells are finite floats and gaps, to be used as they are */
     EW_COMPLETE = 1 << 1,    /* it is plain, and has no gap */
     EW_SEEMS_WHOLE = 1 << 2, /* its first numbers have no fraction */
-    EW_SEPARATES = 1 << 3,   /* it tells the classes apart without a mistake */
-    EW_JOINS = 1 << 4,       /* it matches a sample sheet to the table */
-    EW_DUMMY = 1 << 5        /* it has one value in each class, and classes share values */
+    EW_MAY_FOLLOW = 1 << 3,  /* in a few rows, its numbers are in the order of the target */
+    EW_SEPARATES = 1 << 4,   /* it tells the classes apart without a mistake */
+    EW_DUMMY = 1 << 5,       /* it has one value in each class, and classes share values */
+    EW_JOINS = 1 << 6        /* it matches a sample sheet to the table */
 };
 
 /* A grid, and what becomes of its columns. */

@@ -75,7 +75,8 @@ def test_a_table_sorted_by_its_target_is_validated_fairly(tmp_path):
     assert result["held_out"]["accuracy"] > 0.85
     assert not result["search"]["time_ordered"]
     values = values[np.argsort(values[:, 5] + 0.05 * values[:, 6])]
-    assert select(write_table(tmp_path / "t.csv", values, values[:, 5]))["held_out"]["r2"] > 0.85
+    y = values[:, 5] + 0.02 * values[:, 7]
+    assert select(write_table(tmp_path / "t.csv", values, y))["held_out"]["r2"] > 0.85
 
 
 def test_at_most_10_of_2000(tmp_path):
@@ -141,7 +142,8 @@ def test_rare_classes_count(tmp_path):
     y[:8], y[8:10], y[10] = 2, 3, 4
     values[:8, 50] += 6
     values[8:10, 60] += 8
-    result = select(write_table(tmp_path / "t.csv", values, y), "--evaluations", 10000)
+    table = write_table(tmp_path / "t.csv", values, y)
+    result = select(table, "--evaluations", 10000, "--min-class-rows", 1)
     assert {0, 1, 50, 60} <= set(indices(result["selected"]))
     assert result["held_out"]["chance"] == pytest.approx(0.2)
 

@@ -131,7 +131,8 @@ def test_a_single_feature_with_a_curved_effect_is_found_and_fitted(tmp_path, sha
 
 def test_a_feature_that_explains_all_stands_alone(tmp_path):
     values, _ = planted(120, 30, informative=0)
-    assert select(tmp_path, values, 3 * values[:, 4], "--folds", 0)["selected"] == ["f4"]
+    y = 3 * values[:, 4] + np.random.default_rng(1).normal(0, 0.02, 120)
+    assert select(tmp_path, values, y, "--folds", 0)["selected"] == ["f4"]
 
 
 def test_over_a_hundred_classes_of_two_rows_are_told_apart(tmp_path):
@@ -177,7 +178,7 @@ def test_the_default_model_holds_no_training_row(tmp_path, target):
     }[target]
     found = {}
     for model in ("knn", "auto"):
-        arguments = ("--keep", "f*", "--model", model, "--overwrite")
+        arguments = ("--keep", "f*", "--model", model, "--overwrite", "--min-class-rows", 1)
         _, applied = fit_and_apply(tmp_path, values, y, values + 1e-3, *arguments)
         assert applied["scores"]["r2" if target == "number" else "accuracy"] > 0.5
         close = np.isclose(zscore(values)[..., None], stored_floats(tmp_path), rtol=0, atol=1e-6)

@@ -240,6 +240,15 @@ def test_a_perfect_measurement_stays_and_is_pointed_out(kind, tmp_path):
     assert "separate the classes perfectly" in found.said
 
 
+@pytest.mark.parametrize("level", [0, 2, 4, 6])
+def test_counts_that_differ_in_depth_are_all_features(level):
+    random, _, y = noise(seed=level)
+    means = np.exp(random.normal(level, 1.5, 2000)) * (1 + 9 * y[:, None])
+    X = random.poisson(means * random.lognormal(0, 0.2, (80, 1)))
+    found = read_dataset(X, [f"x{i}" for i in range(2000)], y)
+    assert found.groups is None and len(found.columns) == 2000
+
+
 def test_real_categories_and_genotypes_stay(tmp_path):
     random, values, y = noise()
     strong = np.where(random.random(80) < 0.2, 1 - y, y)
@@ -248,7 +257,7 @@ def test_real_categories_and_genotypes_stay(tmp_path):
     assert found.groups == 0 and len(found.features) == 10 and "perfectly" not in found.said
     # Among so many columns, some are nested in the target or equal to it by chance.
     X, y = random.integers(0, 2, (14, 50_000)), np.arange(14) % 2
-    assert (X == y[:, None]).all(axis=0).any()
+    assert (y[:, None] == X).all(axis=0).any()
     found = read_dataset(X, [f"x{i}" for i in range(50_000)], y)
     assert found.groups is None and "coding" not in " ".join(found.notes)
 
@@ -367,6 +376,7 @@ def test_equal_unicode_text_is_one_name(tmp_path):
     X, names = table.drop(columns="y"), [f"{other} f0", "place"]
     selector = FeatureSelector(evaluations=BUDGET, keep=names).fit(X, table.y)
     new = table.replace(one, other).rename(columns={f"{one} f0": names[0]})
+    new[names[0]] += 0.25
     new.to_csv(tmp_path / "new.csv", index=False)
     given = ("--target", "y", "--evaluations", BUDGET, "--keep", ",".join(names))
     document("select", tmp_path / "table.csv", *given, "--out", tmp_path / "kept")
@@ -381,7 +391,7 @@ def test_equal_unicode_text_is_one_name(tmp_path):
 def test_apply_reads_spellings_and_absent_labels_alike(tmp_path):
     table = labelled(("Case", 30), ("Control", 30)).assign(smoker=["Yes", "no", "yes"] * 20)
     assert "count as one" in both(table, tmp_path, "--keep", "smoker", keep=["smoker"]).said
-    new = table.replace({"Case": "case.", "no": "NO"})
+    new = table.replace({"Case": "case.", "no": "NO"}).assign(f0=table.f0 + 0.25)
     new.iloc[:5, new.columns.get_loc("y")] = "n.a."
     new.to_csv(tmp_path / "new.csv", index=False)
     theirs = document("apply", tmp_path / "run", tmp_path / "new.csv")["result"]
