@@ -56,7 +56,9 @@ static ew_status compose_options(ew_request *request, ew_error *error) {
     const char **texts[] = {&own->missing, &own->target,      &own->group,  &own->group_pattern,
                             &own->ignore,  &own->categorical, &own->adjust, &own->keep};
     for (size_t i = 0; i < EW_COUNT(texts); i++) {
-        ew_text text = ew_text_of(*texts[i] ? *texts[i] : "");
+        if (!*texts[i])
+            continue;
+        ew_text text = ew_text_of(*texts[i]);
         char *composed;
         if (!ew_text_compose(&text, &composed))
             return EW_FAIL_MEMORY(error);
