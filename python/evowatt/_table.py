@@ -187,7 +187,9 @@ class RawTable:
         self._flags[index] |= lib.EW_COLUMN_WORDS
 
     def _spell_long_identifiers(self) -> None:
-        long = np.flatnonzero(np.fmax.reduce(self.values, axis=1) >= _ROUNDED_FROM).tolist()
+        ends = np.maximum(self.values[:, 0], self.values[:, -1])
+        long = np.flatnonzero(~(ends < _ROUNDED_FROM)).tolist()
+        long = [index for index in long if not self._flags[index] & lib.EW_COLUMN_WORDS]
         named = [
             i for i in long if lib.ew_name_suggests_identifier(_packed([self._names[i]], Loans()))
         ]
