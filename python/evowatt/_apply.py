@@ -8,10 +8,22 @@ import numpy as np
 from evowatt._confounders import Confounders, read_confounders_again
 from evowatt._dataset import find_groups
 from evowatt._fit import Frozen, threads_of
-from evowatt._library import Array, Loans, choice, enum_names, ffi, freed, lib, make, to_array, warn
+from evowatt._library import (
+    Array,
+    Loans,
+    call,
+    choice,
+    enum_names,
+    ffi,
+    freed,
+    lib,
+    make,
+    to_array,
+    warn,
+)
 from evowatt._run import open_runtime
 from evowatt._scores import ClassScores, Scores, read_class_report, read_scores, sort_classes
-from evowatt._table import Columns, read_columns, take
+from evowatt._table import Columns, read_columns, take, with_numbers
 from evowatt._target import read_groups, read_target
 
 
@@ -71,6 +83,24 @@ def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Pred
     )
 
 
+def _read_inputs(selector: Any, X: Any) -> tuple[Columns, list[str]]:
+    inputs = selector._frozen.inputs or selector.selected_.indices
+    known = getattr(selector, "feature_names_in_", None)
+    names = [f"x{index}" if known is None else known[index] for index in inputs]
+    return read_columns(take(X, columns=inputs), names, known=selector._frozen.words), names
+
+
+def preprocess(selector: Any, X: Any) -> Any:
+    """The selected columns after the fit's preprocessing."""
+    frozen: Frozen = selector._frozen
+    loans, selected = Loans(), selector.selected_.indices
+    values = np.empty((len(selected), X.shape[0]), np.float32)
+    table, stored = _read_inputs(selector, X)[0].lend(loans), ffi.from_buffer(frozen.model)
+    call(lib.ew_frozen_transform, (stored, len(stored)), table, loans.array("float", values))
+    numeric = ~np.isin(np.searchsorted(frozen.inputs or selected, selected), list(frozen.words))
+    return with_numbers(take(X, columns=selected), np.flatnonzero(numeric), values[numeric])
+
+
 def apply(
     selector: Any, X: Any, y: Any, groups: Any, adjust: Any, options: Any, allow_new_sites: bool
 ) -> Predictions:
@@ -80,11 +110,8 @@ def apply(
     if (adjust is None) != (frozen.confounders is None):
         raise ValueError("give `adjust` if the fit had it, and only then")
     loans, rows = Loans(), np.ones(X.shape[0], bool)
-    inputs = frozen.inputs or selector.selected_.indices
-    known = getattr(selector, "feature_names_in_", None)
-    names = [f"x{index}" if known is None else known[index] for index in inputs]
+    columns, names = _read_inputs(selector, X)
     options.names = loans.hold(ffi.new("char *[]", [*map(loans.text, names)]))
-    columns = read_columns(take(X, columns=inputs), names, known=frozen.words)
     for name, values in columns.unseen.items():
         warn(f"{name!r} holds a category that the fit did not see, such as {values[0]!r}")
     table, codes = columns.lend(loans), frozen.classes

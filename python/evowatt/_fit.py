@@ -153,7 +153,7 @@ class Fit:
         self._scorer = None
         if selector.estimator is not None:
             table = table if rows.all() else take(table, rows)
-            self._scorer = Scorer(selector, self._options.seed, table, self._names)
+            self._scorer = Scorer(selector, self._options.seed, table, self._names, self._words)
             self._options.scorer = self._loans.callback("ew_subset_scorer *", self._scorer)
 
     def run(self, checkpoint: Path | None, resume: bool) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Scores subsets with the caller's own model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from evowatt._library import Array, to_array, whole
 from evowatt._selection import HeldOut, Names
-from evowatt._table import take
+from evowatt._table import take, with_numbers
 
 Split = tuple[Array, Array]
 
@@ -36,7 +36,9 @@ def _scores(model: Any, scorer: Any, table: Any, y: Array, splits: Sequence[Spli
 class Scorer:
     """The library's ew_subset_scorer. A loss is minus the mean score of a cross-validation."""
 
-    def __init__(self, selector: Any, seed: int, table: Any, names: Names) -> None:
+    def __init__(
+        self, selector: Any, seed: int, table: Any, names: Names, categories: Collection[int]
+    ) -> None:
         self._model = clone(selector.estimator)
         settings = self._model.get_params()
         # The same subset must get the same loss.
@@ -47,6 +49,15 @@ class Scorer:
         self._scorer = check_scoring(self._model, selector.scoring)
         self._folds, self._jobs = whole("cv", selector.cv, 2), selector.n_jobs
         self._seed, self._table, self._names = seed, table, names
+        self._categories, self._preprocessed = list(categories), False
+
+    def _preprocess(self, values: Any) -> None:
+        """Raw counts would show the model their depth."""
+        columns = self._names.columns
+        numeric = ~np.isin(columns, self._categories)
+        found = to_array(values, len(columns), self._table.shape[0])
+        self._table = with_numbers(self._table, columns[numeric], found[numeric])
+        self._preprocessed = True
 
     def _labels(self, target: Array) -> Array:
         classes = self._names.classes
@@ -59,6 +70,8 @@ class Scorer:
         return np.array(Parallel(self._jobs)(tasks))
 
     def __call__(self, batch: Any, losses: Any) -> None:
+        if batch.values and not self._preprocessed:
+            self._preprocess(batch.values)
         rows = to_array(batch.rows, batch.row_count)
         order = np.argsort(rows)
         rows, blocks = rows[order], to_array(batch.blocks, batch.row_count)[order]

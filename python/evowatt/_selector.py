@@ -11,7 +11,7 @@ from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evowatt import _apply
-from evowatt._fit import Fit
+from evowatt._fit import Fit, Frozen
 from evowatt._library import Array, Path
 from evowatt._meter import Energy
 from evowatt._run import Run
@@ -87,6 +87,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     search_: Search
     run_: Run
     energy_: Energy
+    _frozen: Frozen
     min_class_rows: int | None = None  # pickles of release 0.1.0 lack it
 
     # Pickles of format 1 lack these two.
@@ -195,17 +196,21 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Any:
-        """The selected columns, as they are. `set_output(transform="pandas")` keeps a frame."""
+        """The selected columns, after any preprocessing. `set_output` can keep a frame."""
         check_is_fitted(self)
-        if not is_frame(X):
+        as_they_are = self.search_.preprocess == "none" or not self._frozen.model
+        if as_they_are and not is_frame(X):
             return super().transform(X)
         # Columns go first, or one of text or dates that was not selected would set the dtype.
         X = with_names(X, self)
         validate_data(self, X, skip_check_array=True, reset=False)
-        selected = X.iloc[:, self.selected_.indices]
+        if as_they_are:
+            selected = X.iloc[:, self.selected_.indices]
+        else:
+            selected = _apply.preprocess(self, as_table(X, "X"))
         own = getattr(self, "_sklearn_output_config", {})
         framed = own.get("transform", get_config()["transform_output"]) == "pandas"
-        return selected if framed else selected.to_numpy()
+        return selected if framed or not is_frame(selected) else selected.to_numpy()
 
     def apply(
         self,

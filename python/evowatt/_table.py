@@ -56,6 +56,20 @@ def take(table: Any, rows: Any = slice(None), columns: Any = slice(None)) -> Any
     return table.iloc[:, columns].iloc[rows] if is_frame(table) else table[:, columns][rows]
 
 
+def with_numbers(table: Any, columns: Array, values: Array) -> Any:
+    """A dense copy in which those columns hold `values`, which has a row for each."""
+    if is_frame(table):
+        copy = table.copy()
+        copy.isetitem(columns.tolist(), values.T)
+        return copy
+    dense = table.toarray() if scipy.sparse.issparse(table) else table
+    copy = dense.astype(
+        np.result_type(dense.dtype, np.float32) if dense.dtype.kind in "biuf" else object
+    )
+    copy[:, columns] = values.T
+    return copy
+
+
 def _is_gap(cell: Any) -> bool:
     same = cell == cell  # pandas' NA answers NA
     return cell is None or not isinstance(same, bool | np.bool_) or not same or cell == ""

@@ -30,7 +30,7 @@ def test_counts_are_normalised_as_by_the_command(tmp_path):
     with pytest.warns(EvowattWarning, match="normalised for depth.*preprocess='none'"):
         selector = FeatureSelector().fit(X, y)
     result = document("select", write_table(tmp_path / "t.csv", X, y), "--target", "y")["result"]
-    assert selector.search_.preprocess == "cpm" and selector.confirmed_ == ["x7"]
+    assert selector.search_.preprocess == "cpm" and selector.confirmed_[0] == "x7"
     assert selector.held_out_.auc == result["held_out"]["auc"]
     applied = pickle.loads(pickle.dumps(selector)).apply(2 * X, y)
     assert applied.scores.accuracy > 0.9

@@ -4,8 +4,8 @@
 #define EW_SELECT_APPLY_SAVED_H
 
 #include "select/apply/fingerprints.h"
-#include "select/models/model.h"
 #include "select/apply/units.h"
+#include "select/models/model.h"
 #include "select/split.h"
 
 /* It points into itself, so it must stay where it is. */

@@ -73,8 +73,10 @@ static double find_step(descent *work, double first_slope) {
 static const float *precondition(const descent *work) {
     const ew_kernels *kernels = work->response->kernels;
     size_t outputs = work->response->outputs, width = work->root.width;
+    if (!work->root.values)
+        return work->gradient;
     float *own = work->spare, *half = own + width;
-    for (size_t output = 0; work->root.values && output < outputs; output++) {
+    for (size_t output = 0; output < outputs; output++) {
         for (size_t i = 0; i < work->root.count; i++)
             own[i] = work->gradient[i * outputs + output];
         kernels->dots(own, work->root, half, 1);
@@ -83,7 +85,7 @@ static const float *precondition(const descent *work) {
         for (size_t i = 0; i < work->root.count; i++)
             work->solved[i * outputs + output] = own[i];
     }
-    return work->root.values ? work->solved : work->gradient;
+    return work->solved;
 }
 
 /* Factoring the products turns an identity matrix below them into a root of their inverse. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "select/rows/folds.h"
 #include "select/prepare/scaling.h"
+#include "select/rows/folds.h"
 
 /* A tall table is cut into blocks of similar rows, in several ways, since a cut may part copies. */
 enum { FEATURES = 256, FEATURES_OF_TALL = 64, CUTTINGS = 3, TRIAL_BLOCKS = 4 };
