@@ -215,8 +215,8 @@ static ew_status name_unseen(const apply_job *job, ew_error *error) {
     return EW_OK;
 }
 
-static void name_left_out(const ew_predictions *prediction) {
-    if (prediction->training_rows)
+static void name_left_out(const ew_predictions *prediction, bool has_target) {
+    if (prediction->training_rows && has_target)
         fprintf(stderr,
                 "evowatt: warning: the run was trained on %zu of these rows, so they are not "
                 "scored. Its own held-out score stands for them.\n",
@@ -281,7 +281,7 @@ static ew_status apply(apply_job *job, const char *run, const char *table, ew_er
     EW_TRY(open_table_job(&job->table, table, error));
     EW_TRY(name_unseen(job, error));
     EW_TRY(predict(job, model, error));
-    name_left_out(job->prediction);
+    name_left_out(job->prediction, ew_dataset_table(job->table.dataset)->target);
     return deliver(job, error);
 }
 

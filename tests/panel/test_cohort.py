@@ -83,6 +83,15 @@ def test_training_rows_are_predicted_and_not_scored(model):
     assert sum(np.float32(value).tobytes() in stored for value in values[:, 0]) <= 2
 
 
+def test_features_that_tie_together_do_not_make_new_rows_known(tmp_path):
+    values, y = glucose(300)
+    values[::9, :5] = 0
+    table = write_table(tmp_path / "t.csv", values[:200], y[:200])
+    options = ("--keep", "f0,f1,f2,f3,f4", "--max-features", 5, "--out", tmp_path / "run")
+    document("select", table, "--target", "y", *options)
+    assert apply(tmp_path / "run", values[200:], y[200:])["training_rows"] == 0
+
+
 def test_new_rows_of_a_coarse_panel_are_all_scored(tmp_path):
     random = np.random.default_rng(0)
     values = random.integers(3, size=(400, 10))

@@ -6,8 +6,9 @@
 #include "kernels/random.h"
 #include "select/maths/logarithm.h"
 #include "select/models/model.h"
+#include "select/rows/sketch.h"
 
-enum { LONGEST_RUN = 64 };
+enum { LONGEST_RUN = 64, OTHER_FEATURES = 32 };
 /* Single rows are known in any order, which is worth a greater chance of a false match. */
 static const double MOST_CHANCE = 0.1, MOST_CHANCE_OF_A_RUN = 1e-3;
 /* Matches count if chance would give as many less often than once in e to this power. */
@@ -64,13 +65,28 @@ static double chance_of_a_pair(const ew_table *table, ew_feature_list panel, ew_
     return chance;
 }
 
+/* Rows with a twin in the panel show what chance does, unless they agree in other columns too. */
+static bool count_copies(const ew_table *table, const uint64_t *hashes, ew_sort_item *items,
+                         ew_arena *memory, double *copies) {
+    uint64_t whole;
+    ew_feature_list others = ew_sketched_features(table, OTHER_FEATURES, memory);
+    const uint64_t *rest = others.features ? hash_rows(table, others, memory, &whole) : NULL;
+    for (size_t row = 0; rest && row < table->rows; row++)
+        items[row].key = hashes[row] + ew_mix(rest[row]);
+    if (rest)
+        count_ties(items, table->rows, copies);
+    return rest != NULL;
+}
+
 bool ew_take_fingerprints(const ew_table *table, ew_feature_list panel, ew_arena *arena,
                           ew_fingerprints *prints) {
     ew_arena memory = {0};
     *prints = (ew_fingerprints){.hashes = ew_arena_allocate(arena, table->rows, sizeof(uint32_t))};
     const uint64_t *rows = hash_rows(table, panel, &memory, &prints->whole);
     ew_sort_item *items = ew_arena_allocate(&memory, 2 * table->rows, sizeof *items);
-    bool ready = prints->hashes && rows && items;
+    double copies = 0;
+    bool ready =
+        prints->hashes && rows && items && count_copies(table, rows, items, &memory, &copies);
     double pair = ready ? chance_of_a_pair(table, panel, items) : 1, twins;
     for (uint32_t run = 1; ready && !prints->count && run <= ew_min(LONGEST_RUN, table->rows);
          run *= 2, pair *= pair) {
@@ -78,11 +94,8 @@ bool ew_take_fingerprints(const ew_table *table, ew_feature_list panel, ew_arena
         for (size_t row = 0; row < count; row++)
             items[row].key = hash_run(rows + row, run);
         count_ties(items, count, &twins);
-        /* Twins show what chance does, unless the values are too fine for it: then they are copies.
-         */
-        double by_features = (double)count * pair;
-        prints->chance = fmax(by_features, by_features > 1e-6 ? twins / (double)count : 0) +
-                         (double)count * 0x1p-32;
+        prints->chance =
+            fmax((double)count * pair, (twins - copies) / (double)count) + (double)count * 0x1p-32;
         if (prints->chance > (run == 1 ? MOST_CHANCE : MOST_CHANCE_OF_A_RUN))
             continue;
         prints->run = run;
