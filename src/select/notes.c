@@ -32,8 +32,9 @@ static void note_transform(writer *work, const ew_study *study, ew_transform ask
     if (used == EW_TRANSFORM_NONE)
         return;
     if (asked == EW_TRANSFORM_AUTO)
-        note(work, "The table holds sequencing counts, so they were normalised for depth, as log "
-                   "counts per million (CPM); --transform none takes them as they are.");
+        note(work,
+             "The table looks like sequencing counts, so they were normalised for depth, as log "
+             "counts per million (CPM); --transform none takes them as they are.");
     if (selection->transformed < numbers)
         note(work, "The transform changed %zu of the %zu numeric features; the others %s.",
              selection->transformed, numbers,
@@ -56,7 +57,8 @@ bool ew_write_notes(const ew_study *study, ew_transform asked) {
     if (selection->near_copies)
         note(&work,
              "%zu rows are near-copies of another, as technical replicates are, so each set of "
-             "them was kept together in one fold. Rows %u and %u are an example, counted from 1.",
+             "them was kept together in one fold. Rows %u and %u are an example, counted from 1. "
+             "If they are separate samples, give --order independent.",
              selection->near_copies, study->copied_rows[0] + 1, study->copied_rows[1] + 1);
     if (held_out && held_out->shuffled)
         note(

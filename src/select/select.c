@@ -67,7 +67,8 @@ ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint
     table.target = target;
     ew_scores scores;
     ew_status status =
-        all.rows && target && ew_permute_target(&study->problem, all, asked->seed, number, target)
+        all.rows && target &&
+                ew_permute_target(&study->problem, all, asked->seed, number, false, target)
             ? validate_again(study, *asked, &table, false, &scores, error)
             : EW_FAIL_MEMORY(error);
     if (status == EW_OK)
@@ -116,7 +117,8 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
     ew_estimate headline = ew_headline(&held_out->selection);
     bool matters = study->problem.time_ordered && !held_out->beats_chance;
-    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds, held_out->fold_of, &matters))
+    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds,
+                                         held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
     if (!matters || headline.high > CEILING || study->interrupted)
         return EW_OK;

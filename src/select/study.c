@@ -128,6 +128,7 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
     /* A run that version 1 began must keep its folds and its shortlists. */
     bool guards = problem->target && !study->of_version_1;
     if (guards && !repeats.separable &&
+        (options->order != EW_ORDER_INDEPENDENT || study->shuffles_folds) &&
         !ew_join_near_copies(ew_kernels_for(ew_runtime_isa(study->scope.runtime)), problem,
                              &study->selection->near_copies, study->copied_rows))
         return EW_FAIL_MEMORY(error);

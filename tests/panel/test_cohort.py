@@ -28,6 +28,7 @@ def apply(model, values, y, *arguments):
     [
         lambda x: 18 * x,
         lambda x: x / 18,
+        lambda x: x / 2.2,
         np.log10,
         lambda x: x + 273,
         lambda x: 10 * (x - x.mean()),
@@ -44,6 +45,14 @@ def test_other_units_are_refused_or_rescaled(model, tmp_path, convert):
     rescaled = apply(model, values, y, "--rescale")["predictions"]
     assert np.mean(np.array(rescaled) == expected) >= 0.95
     assert len(apply(model, values, y, "--same-units")["predictions"]) == 100
+
+
+def test_other_codes_are_refused(tmp_path):
+    values, y = glucose()
+    values[:, 0] = values[:, 0] > 6.4
+    model = train(tmp_path, values, y)
+    values[:, 0] += 1
+    assert "other units" in run("apply", model, write_table(tmp_path / "n.csv", values, y)).stderr
 
 
 def test_one_row_in_other_units_is_refused_and_cannot_be_rescaled(model, tmp_path):

@@ -29,7 +29,9 @@ def test_planted_features_are_confirmed_and_their_copies_are_not(tmp_path, class
     assert {own["name"] for own in result["panel"] if own["confirmed"]} == {"x1", "x2", "x3"}
 
 
-@pytest.mark.parametrize("kind", ["classes", "number", "groups", "drift", "batch"])
+@pytest.mark.parametrize(
+    "kind", ["classes", "number", "groups", "reused numbers", "drift", "batch"]
+)
 def test_noise_confirms_nothing(tmp_path, kind):
     named = 0
     for seed in range(20):
@@ -42,12 +44,14 @@ def test_noise_confirms_nothing(tmp_path, kind):
             values, y = values.cumsum(axis=0), np.arange(100) // 50
         elif kind == "groups":
             values, y = values + 2 * values[unit], random.permutation(20)[unit] % 2
+        elif kind == "reused numbers":
+            values, y, unit = values + 2 * values[unit], unit // 10, unit % 10
         elif kind == "batch":
             unit = np.where(random.random(100) < 0.8, y, 1 - y)
             values = values + 2 * values[unit]
-        if kind in ("groups", "batch"):
+        if kind in ("groups", "reused numbers", "batch"):
             values = np.column_stack([values, unit])
-            options = ("--group" if kind == "groups" else "--adjust", "last")
+            options = ("--adjust" if kind == "batch" else "--group", "last")
         result = select(tmp_path, values, y, *options)
         named += bool(result["confirmed"] or result["pairs"])
     assert named <= 2

@@ -31,7 +31,17 @@ def test_near_copies_of_a_number_and_of_some_rows(tmp_path):
     assert select(tmp_path, values, [*y, *y[:12]])["result"]["search"]["near_copies"] == 12
 
 
-@pytest.mark.parametrize("kind", ["noise", "plane", "classes", "two clusters", "switches"])
+def test_like_rows_with_the_very_same_number_share_a_fold(tmp_path):
+    values, _, sample = replicates(20, 20, 6, jitter=0.6)
+    y = np.random.default_rng(1).normal(size=20)[sample]
+    assert not select(tmp_path, values, y)["result"]["held_out"]["beats_chance"]
+    result = select(tmp_path, values, y, "--order", "independent")["result"]
+    assert result["search"]["near_copies"] == 0
+
+
+@pytest.mark.parametrize(
+    "kind", ["noise", "plane", "classes", "two clusters", "subtypes", "switches"]
+)
 def test_other_rows_are_not_taken_for_copies(tmp_path, kind):
     random = np.random.default_rng(0)
     values, y = random.normal(size=(200, 12)), np.arange(200) % 2
@@ -41,6 +51,8 @@ def test_other_rows_are_not_taken_for_copies(tmp_path, kind):
         values += 30 * random.normal(size=(10, 12))[y := np.arange(200) % 10]
     elif kind == "two clusters":
         values += 30 * random.normal(size=(4, 12))[np.arange(200) % 4]
+    elif kind == "subtypes":
+        values += 3 * random.normal(size=(8, 12))[np.arange(200) % 8]
     elif kind == "switches":
         values = np.column_stack([values[:, :4] > 0, 0.1 * values[:, 4]])
         y = values[:, :4].sum(axis=1).astype(int) % 2

@@ -144,7 +144,7 @@ TEST(a_shuffle_keeps_targets_within_a_batch_and_a_recording_in_order) {
     for (uint32_t row = 0; row < ROWS; row++)
         rows[row] = row;
     ew_row_list all = {rows, ROWS};
-    assert_true(ew_permute_target(&problem, all, 1, 0, shuffled));
+    assert_true(ew_permute_target(&problem, all, 1, 0, false, shuffled));
     assert_memory_not_equal(shuffled, made.target, sizeof shuffled);
     for (size_t row = 0; row < ROWS; row++) {
         assert_int_equal((size_t)shuffled[row] % 3, row % 3);
@@ -153,7 +153,7 @@ TEST(a_shuffle_keeps_targets_within_a_batch_and_a_recording_in_order) {
     assert_true(sums[0] == 0 && sums[1] == 0 && sums[2] == 0);
     made.table.confounders = NULL;
     problem.time_ordered = true;
-    assert_true(ew_permute_target(&problem, all, 1, 1, shuffled));
+    assert_true(ew_permute_target(&problem, all, 1, 1, false, shuffled));
     assert_true(shuffled[0] != 0);
     for (size_t row = 0; row < ROWS; row++)
         assert_int_equal((size_t)shuffled[row], ((size_t)shuffled[0] + row) % ROWS);

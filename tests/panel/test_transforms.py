@@ -67,10 +67,26 @@ def test_a_gene_that_differs_is_found_among_estimated_counts_and_clinical_column
     assert "log counts per million" in (tmp_path / "run/report.html").read_text()
 
 
-@pytest.mark.parametrize("kind", ["pixels", "genotypes", "answers", "marks", "laboratory"])
+@pytest.mark.parametrize("kind", ["age", "few genes", "sparse", "blank zeros"])
+def test_other_tables_of_counts_do_not_give_their_depth_away(tmp_path, kind):
+    for seed in range(3):
+        genes, level = {"few genes": (20, 3), "sparse": (400, -3)}.get(kind, (300, 2))
+        values, y = counts(80, genes, 2.5, level, seed)
+        random = np.random.default_rng(seed)
+        more = {"age": random.integers(20, 80, 80), "crp": random.lognormal(2, 0.6, 80)}
+        values = np.where(values > 0, values, np.nan) if kind == "blank zeros" else values
+        result = select(tmp_path, values, y, **(more if kind == "age" else {}))
+        assert result["transform"] == "cpm" and result["held_out"]["balanced_accuracy"] < 0.7
+
+
+@pytest.mark.parametrize(
+    "kind", ["volumes", "pixels", "genotypes", "answers", "marks", "laboratory"]
+)
 def test_other_whole_numbers_are_left_alone(tmp_path, kind):
     random = np.random.default_rng(0)
     values = {
+        "volumes": random.lognormal(random.uniform(5, 10, 60), 0.1, (100, 60)).round()
+        * random.integers(8, 12, (100, 1)),
         "pixels": load_digits().data[:100],
         "genotypes": random.binomial(2, random.uniform(0.05, 0.5, 300), (100, 300)),
         "answers": random.integers(1, 8, (100, 60)),
@@ -89,7 +105,11 @@ def test_a_model_of_counts_needs_whole_rows_of_counts(tmp_path):
     assert applied["scores"]["accuracy"] > 0.9 and applied["selected"] == result["selected"]
     refusal = run("apply", tmp_path / "run", tmp_path / "run/reduced.csv")
     assert refusal.returncode == 2 and "that the model needs" in refusal.stderr
-    for wrong, cause in (np.log2(values + 1), "other units"), (values - 1, "raw counts"):
+    for wrong, cause in (
+        (np.log2(values + 1), "not whole"),
+        (values - 1, "raw counts"),
+        (values * (np.arange(400) < 200), "have none here"),
+    ):
         refusal = run("apply", tmp_path / "run", write_table(deeper, wrong, y))
         assert refusal.returncode == 2 and cause in refusal.stderr
 

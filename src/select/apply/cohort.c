@@ -81,12 +81,12 @@ static ew_status check_inputs(const checker *work, ew_error *error) {
     const ew_table *table = work->table;
     const ew_saved_model *saved = work->saved;
     ew_transform kind = saved->transformation.kind;
-    bool many = lacks_many(table);
+    bool blanks = saved->transformation.gaps_are_zeros, many = lacks_many(table);
     for (size_t input = 0, next = 0; input < table->features; input++) {
         bool selected = next < saved->table.features && saved->places[next] == input;
         next += selected;
-        if (is_empty(table, input) && !(selected && ew_gaps_tell(&saved->scaler, next - 1)) &&
-            (selected || many))
+        if (!blanks && is_empty(table, input) &&
+            !(selected && ew_gaps_tell(&saved->scaler, next - 1)) && (selected || many))
             return EW_FAIL(error, EW_BAD_INPUT, "%s, which the model needs, has no values",
                            name_of(work, input).text);
         bool logged = (kind == EW_TRANSFORM_LOG || kind == EW_TRANSFORM_CPM) &&
@@ -103,6 +103,34 @@ static ew_status check_inputs(const checker *work, ew_error *error) {
         if (is_empty(table->confounders, i))
             return EW_FAIL(error, EW_BAD_INPUT,
                            "column %zu of --adjust, which the model needs, has no values", i + 1);
+    return EW_OK;
+}
+
+/* Dividing by the depth would hide both of these faults. */
+static ew_status check_counts(const checker *work, ew_error *error) {
+    const ew_transformation *transformation = &work->saved->transformation;
+    double positive = 0, whole = 0, common = 0, absent = 0;
+    for (size_t input = 0; input < work->table->features; input++) {
+        const float *column = ew_column(work->table, input);
+        double before = positive;
+        for (size_t row = 0; ew_transforms(transformation, input) && row < work->table->rows;
+             row++) {
+            positive += column[row] > 0;
+            whole += column[row] > 0 && column[row] == floorf(column[row]);
+        }
+        common += transformation->floors[input] == EW_COMMON_COUNT;
+        absent += transformation->floors[input] == EW_COMMON_COUNT && positive == before;
+    }
+    if (transformation->whole && 3 * whole < positive)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the model was trained on raw counts, and these values are not whole; give "
+                       "the raw counts, or --same-units if they are estimated ones");
+    if (work->table->rows >= EW_LEAST_COHORT && 5 * absent > common)
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "%.0f columns that had counts in nearly every training row have none here, "
+            "so the depths would be wrong; give them all, or --same-units if that is true",
+            absent);
     return EW_OK;
 }
 
@@ -182,6 +210,8 @@ ew_status ew_check_cohort(const ew_saved_model *saved, const ew_table *table,
     EW_TRY(check_table(table, saved, error));
     EW_TRY(check_options(&work, error));
     EW_TRY(check_inputs(&work, error));
+    if (saved->transformation.kind == EW_TRANSFORM_CPM && options->units != EW_UNITS_SAME)
+        EW_TRY(check_counts(&work, error));
     ew_feature_list panel = {saved->places, saved->table.features};
     *cohort = (ew_cohort){ew_floats(arena, panel.count * table->rows),
                           ew_arena_allocate(arena, table->rows, sizeof(bool)),

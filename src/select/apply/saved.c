@@ -75,6 +75,8 @@ static void transfer_inputs(ew_record *record, ew_saved_model *own) {
                       (transformation->kind == EW_TRANSFORM_DERIVATIVE && transformed < 3);
     EW_RECORD_VALUE(record, transformation->prior);
     EW_RECORD_VALUE(record, transformation->most_depth);
+    ew_record_bounded(record, &transformation->whole, 1);
+    ew_record_bounded(record, &transformation->gaps_are_zeros, 1);
     own->scaler.fills = ew_transfer_array(record, memory, own->scaler.fills, count, sizeof(float));
     own->usual = ew_transfer_array(record, memory, own->usual, count, sizeof *own->usual);
     ew_transfer_fingerprints(record, memory, &own->fingerprints);

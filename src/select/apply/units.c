@@ -8,7 +8,11 @@ static const float REACH = 2.5F;
 /* A cohort is in other units if this share of it lies outside all classes on one side, or if its
  * deviation differs by this ratio. A shift of three deviations passes. */
 static const double OUTSIDE = 0.75;
-static const float RATIO = 5;
+static const float RATIO = 5, NARROWING = 8;
+/* Other units multiply the median and the deviation of an amount alike, which a shift does not. */
+static const float LEAST_FACTOR = 1.8F;
+static const double BEYOND_LIMITS = 0.1;
+enum { MOST_CODES = 3 };
 
 /* The known values, ascending, and scratch for a scale. */
 typedef struct sorted {
@@ -61,16 +65,28 @@ static void cover_classes(const sorted *own, const uint32_t *strata, ew_usual_va
     for (uint32_t first = 0, end = 0; first < own->count; first = end) {
         while (end < own->count && strata[own->rows[end]] == strata[own->rows[first]])
             end++;
+        sorted class = {.values = own->values + first, .count = end - first};
         float mean, deviation;
-        find_moments(own, first, end - first, &mean, &deviation);
-        if (end - first < 2)
+        find_moments(own, first, class.count, &mean, &deviation);
+        if (class.count < 2)
             continue;
         usual->low = fminf(usual->low, mean - REACH * deviation);
         usual->high = fmaxf(usual->high, mean + REACH * deviation);
-        usual->least_spread =
-            fminf(usual->least_spread,
-                  spread_of(&(sorted){.values = own->values + first, .count = end - first}));
+        usual->first = fminf(usual->first, quantile(&class, 0.1));
+        usual->last = fmaxf(usual->last, quantile(&class, 0.9));
+        usual->least_spread = fminf(usual->least_spread, spread_of(&class));
     }
+}
+
+/* Codes have no values beyond their own, and a skewed amount has none below 0. */
+static void find_limits(const sorted *own, ew_usual_values *usual) {
+    uint32_t distinct = 1;
+    for (uint32_t i = 1; i < own->count; i++)
+        distinct += own->values[i] != own->values[i - 1];
+    bool codes = distinct <= MOST_CODES && own->count >= EW_LEAST_COHORT * distinct;
+    bool amount = own->values[0] >= 0 && own->count >= 3 * EW_LEAST_COHORT;
+    usual->floor = codes ? own->values[0] : amount ? 0 : -INFINITY;
+    usual->ceiling = codes ? own->values[own->count - 1] : INFINITY;
 }
 
 bool ew_find_usual_values(const ew_problem *problem, size_t feature, ew_row_list rows,
@@ -84,9 +100,10 @@ bool ew_find_usual_values(const ew_problem *problem, size_t feature, ew_row_list
                                    .low = quantile(&own, 0.02),
                                    .high = quantile(&own, 0.98),
                                    .first = quantile(&own, 0.1),
-                                   .last = quantile(&own, 0.9)};
+                                   .last = quantile(&own, 0.9),
+                                   .least_spread = spread_of(&own)};
         find_moments(&own, 0, own.count, &usual->mean, &usual->deviation);
-        usual->least_spread = spread_of(&own);
+        find_limits(&own, usual);
         done = sort_known(column, rows, problem->strata, &own);
     }
     if (done && own.count > 1)
@@ -103,30 +120,37 @@ ew_usual_values ew_usual_values_of(ew_scale scale) {
                              .deviation = deviation,
                              .low = mean - 2 * REACH * deviation,
                              .high = mean + 2 * REACH * deviation,
-                             .first = mean - deviation,
-                             .last = mean + deviation,
-                             .least_spread = deviation / RATIO};
+                             .first = mean - REACH * deviation,
+                             .last = mean + REACH * deviation,
+                             .least_spread = deviation / RATIO,
+                             .floor = -INFINITY,
+                             .ceiling = INFINITY};
 }
 
 /* A few rows may be extreme by themselves, so they must lie further out. */
 static bool lies_outside(const ew_usual_values *usual, const sorted *own) {
-    double margin = 3.0 * ((double)usual->high - usual->low) / own->count, below = 0, above = 0;
+    double margin = 3.0 * ((double)usual->high - usual->low) / own->count, below = 0, above = 0,
+           beyond = 0;
     for (uint32_t i = 0; i < own->count; i++) {
         below += own->values[i] < usual->low - margin;
         above += own->values[i] > usual->high + margin;
+        beyond += own->values[i] < usual->floor || own->values[i] > usual->ceiling;
     }
-    return fmax(below, above) > OUTSIDE * own->count;
+    return fmax(below, above) > OUTSIDE * own->count || beyond > BEYOND_LIMITS * own->count + 2;
 }
 
-/* A narrow cohort may be one site's, unless it is far narrower or stands at an edge. A constant one
- * has no units. */
+/* A constant cohort has no units. */
 static bool has_other_spread(const ew_usual_values *usual, const ew_cohort_values *cohort,
                              float spread) {
+    if (cohort->known < EW_LEAST_COHORT || cohort->deviation == 0)
+        return false;
     bool at_edge = cohort->median < usual->first || cohort->median > usual->last;
-    float narrowing = at_edge ? RATIO : 1.6F * RATIO;
-    return cohort->known >= EW_LEAST_COHORT && cohort->deviation > 0 &&
-           (spread > RATIO * fmaxf(usual->deviation, (usual->high - usual->low) / 5) ||
-            cohort->deviation * narrowing < usual->least_spread);
+    float moved = cohort->median / usual->median, widened = cohort->deviation / usual->deviation;
+    if (at_edge && usual->floor == 0 && moved > 0 && fmaxf(moved, 1 / moved) > LEAST_FACTOR &&
+        fmaxf(moved / widened, widened / moved) < sqrtf(fmaxf(moved, 1 / moved)))
+        return true;
+    return spread > RATIO * fmaxf(usual->deviation, (usual->high - usual->low) / 5) ||
+           cohort->deviation * NARROWING < usual->least_spread;
 }
 
 bool ew_compare_values(const ew_usual_values *usual, const float *column, size_t rows,

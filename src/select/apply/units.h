@@ -8,9 +8,10 @@
 /* All zero for a feature of categories, or a constant one. */
 typedef struct ew_usual_values {
     float median, mean, deviation;
-    float low, high;    /* these bound nearly all of every class */
-    float first, last;  /* deciles */
-    float least_spread; /* of a class, from its quartiles */
+    float low, high;      /* these bound nearly all of every class */
+    float first, last;    /* these bound the middle 80% of every class */
+    float least_spread;   /* of a class, from its quartiles */
+    float floor, ceiling; /* that no value of this feature passes, or infinite */
 } ew_usual_values;
 
 /* From the scale alone, which is all that a model of version 1 has. */

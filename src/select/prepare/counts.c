@@ -9,18 +9,25 @@
 #include "select/prepare/scaling.h"
 
 /* The test for counts looks at evenly spaced features and rows. */
-enum { MOST_FEATURES = 400, MOST_ROWS = 512, LEAST_FEATURES = 30, LEAST_ROWS = 6 };
-enum { MANY_FEATURES = 200, NUMBER_BANDS = 3, EXACT_DRAWS = 20 };
+enum { MOST_FEATURES = 400, MOST_ROWS = 512, LEAST_FEATURES = 15, LEAST_ROWS = 6 };
+enum {
+    MANY_FEATURES = 200,
+    FEW_FEATURES = 80,
+    FEW_READS = 3,
+    CLINICAL_COLUMNS = 20,
+    NUMBER_BANDS = 3,
+    EXACT_DRAWS = 20
+};
 static const double DEPTH_Z = 2.5;
 
 typedef struct column_facts {
-    double known, mean, variance, greatest;
+    double known, mean, variance, least, greatest;
     double positive, whole; /* counts of values; `whole` is of the positive ones */
     bool negative;
 } column_facts;
 
 static column_facts summarise(const float *column, size_t rows, size_t step) {
-    column_facts facts = {0};
+    column_facts facts = {.least = INFINITY};
     for (size_t row = 0; row < rows; row += step) {
         double value = column[row];
         if (isnan(value))
@@ -28,6 +35,7 @@ static column_facts summarise(const float *column, size_t rows, size_t step) {
         facts.known++;
         facts.mean += value;
         facts.variance += value * value;
+        facts.least = value < facts.least ? value : facts.least;
         facts.greatest = value > facts.greatest ? value : facts.greatest;
         facts.positive += value > 0;
         facts.whole += value > 0 && value == floor(value);
@@ -62,31 +70,35 @@ static bool shares_depth(const ew_table *table) {
 /* Estimated counts have fractions where a read fits several genes, and are whole elsewhere. Unlike
  * pixels, genotypes and scores, counts have no ceiling that many columns reach, and vary at least
  * as a Poisson variable does. A narrow table may be of laboratory values, so it must show a depth
- * too. */
+ * too, and a very narrow one columns of few reads. */
 bool ew_holds_counts(const ew_table *table) {
-    double greatest[MOST_FEATURES], top = 0, others = 0, positive = 0, whole = 0, narrow = 0;
+    double greatest[MOST_FEATURES], top = 0, others = 0, positive = 0, whole = 0, narrow = 0,
+                                    low = 0;
     if (table->rows < LEAST_ROWS || table->features < LEAST_FEATURES)
         return false;
     size_t count = 0, step = ew_divide_up(table->features, MOST_FEATURES);
+    size_t row_step = ew_divide_up(table->rows, MOST_ROWS);
     for (size_t feature = 0; feature < table->features; feature += step) {
-        column_facts facts =
-            summarise(ew_column(table, feature), table->rows, ew_divide_up(table->rows, MOST_ROWS));
+        column_facts facts = summarise(ew_column(table, feature), table->rows, row_step);
         bool other = ew_levels(table, feature) || facts.negative;
         others += other;
         if (other || facts.positive == 0)
             continue;
         positive += facts.positive;
         whole += facts.whole;
-        narrow += facts.variance < 0.5 * facts.mean;
+        bool gaps = facts.known < (double)ew_divide_up(table->rows, row_step); /* perhaps zeros */
+        narrow += !gaps && facts.variance < 0.5 * facts.mean;
+        low += facts.least <= FEW_READS;
         top = fmax(top, greatest[count++] = facts.greatest);
     }
     double near_top = 0;
     for (size_t i = 0; i < count; i++)
         near_top += greatest[i] >= 0.8 * top;
     double columns = (double)count;
+    bool few_reads = count >= FEW_FEATURES || low >= 0.15 * columns;
     return count >= LEAST_FEATURES && 10 * others <= columns && 3 * whole >= positive &&
-           10 * narrow <= columns && 10 * near_top <= columns && top > 10 &&
-           (table->features >= MANY_FEATURES || shares_depth(table));
+           10 * narrow <= columns && 10 * near_top <= columns && top > FEW_READS &&
+           (table->features >= MANY_FEATURES || (few_reads && shares_depth(table)));
 }
 
 typedef struct depths {
@@ -157,38 +169,95 @@ static bool measure(const depths *work, const ew_transformation *transformation)
            sqrt(chi_square) - sqrt((double)work->band_count - 1) + 1 > DEPTH_Z;
 }
 
-/* Whether the values clearly do not rise with the depths. Both are logarithms, less their means. */
-static bool ignores_depth(const depths *work, const float *values, const float *logarithms) {
+typedef struct slope {
+    double value, error;
+} slope;
+
+/* Both are logarithms, less their means. */
+static slope find_slope(const depths *work, const float *values, const float *logarithms) {
     double along = 0, squares = 1e-30, own = 0;
     for (size_t row = 0; row < work->rows; row++) {
         along += (double)values[row] * logarithms[row];
         squares += (double)logarithms[row] * logarithms[row];
         own += (double)values[row] * values[row];
     }
-    double slope = along / squares,
-           freedom = fmax(1, (double)work->rows - (double)work->band_count - 1);
-    double variance = (own / squares - slope * slope) / freedom;
-    return slope < 0.4 && (1 - slope) * (1 - slope) > 25 * variance;
+    double value = along / squares;
+    double freedom = fmax(1, (double)work->rows - (double)work->band_count - 1);
+    return (slope){value, sqrt(fmax(0, own / squares - value * value) / freedom)};
 }
 
-/* A count varies at least as a Poisson variable does, and rises with the depth. That must fail
- * within the bands too, since a gene may be higher in the shallow class. */
-static bool is_count(const depths *work, const float *column, float *values) {
-    column_facts facts = summarise(column, work->rows, 1);
-    if (facts.greatest == 1) /* so many ones without a two are a yes or a no */
-        return facts.positive * facts.mean < 8;
-    double shortfall = 1 - facts.variance / facts.mean;
-    if (shortfall > 0.5 && shortfall * sqrt(facts.known / 2) > 3)
-        return false;
-    if (facts.positive < (double)work->rows || facts.mean < 10)
-        return true;
+/* A count rises with the depth, by the slope 1. That must fail within the bands too, since a gene
+ * may be higher in the shallow class. Clinical columns stand at the ends of a table, so there less
+ * evidence will do. */
+static bool ignores_depth(const depths *work, const float *column, bool at_end, float *values) {
     for (size_t row = 0; row < work->rows; row++)
-        values[row] = ew_rough_logarithm(column[row]);
+        values[row] = ew_rough_logarithm(1 + column[row]);
     centre(work, values);
-    if (!ignores_depth(work, values, work->logarithms))
-        return true;
+    slope all = find_slope(work, values, work->logarithms);
     centre_in_bands(work, values);
-    return !ignores_depth(work, values, work->within);
+    slope within = find_slope(work, values, work->within);
+    if (at_end && fabs(all.value) < 0.5 && 1 - all.value > 3 * all.error)
+        return within.value < fmax(0.5, 2.5 * within.error);
+    return all.value < 0.4 && 1 - all.value > 5 * all.error && within.value < 0.4 &&
+           1 - within.value > 5 * within.error;
+}
+
+static bool is_count(const depths *work, const float *column, bool all_whole, bool at_end,
+                     float *scratch) {
+    column_facts facts = summarise(column, work->rows, 1);
+    if (facts.greatest == 1 &&
+        facts.whole == facts.positive) /* many ones without a two are a yes */
+        return facts.known < (double)work->rows || facts.positive * facts.mean < 8;
+    if (all_whole && facts.whole < facts.positive)
+        return false;
+    double shortfall = 1 - facts.variance / facts.mean; /* from the variance of Poisson's law */
+    if (facts.known == (double)work->rows && shortfall > 0.5 &&
+        shortfall * sqrt(facts.known / 2) > 3)
+        return false;
+    if (facts.mean < 5 || facts.positive < 0.9 * (double)work->rows)
+        return true;
+    float *filled = scratch + work->rows;
+    for (size_t row = 0; row < work->rows; row++)
+        filled[row] = isnan(column[row]) ? (float)facts.mean : column[row];
+    return !ignores_depth(work, filled, at_end, scratch);
+}
+
+/* Marks the columns that nearly every row has, and finds how the table writes its counts. */
+static void describe_columns(const ew_table *table, ew_transformation *transformation) {
+    double columns = 0, whole = 0, with_zeros = 0, with_gaps = 0;
+    for (size_t feature = 0; feature < table->features; feature++) {
+        if (!ew_transforms(transformation, feature))
+            continue;
+        column_facts facts = summarise(ew_column(table, feature), table->rows, 1);
+        columns++;
+        whole += facts.whole == facts.positive;
+        with_zeros += facts.least == 0;
+        with_gaps += facts.known < (double)table->rows;
+        transformation->floors[feature] =
+            facts.positive > 0.9 * (double)table->rows ? EW_COMMON_COUNT : EW_RARE_COUNT;
+    }
+    transformation->whole = whole > 0.9 * columns;
+    transformation->gaps_are_zeros = with_gaps > 20 * with_zeros;
+}
+
+static bool stays_alone(const depths *work, ew_transformation *transformation, size_t feature,
+                        bool at_end, float *scratch) {
+    const float *column = ew_column(work->problem->table, feature);
+    if (ew_transforms(transformation, feature) &&
+        !is_count(work, column, transformation->whole, at_end, scratch))
+        transformation->floors[feature] = 0;
+    return !ew_transforms(transformation, feature);
+}
+
+static void leave_others_alone(const depths *work, ew_transformation *transformation,
+                               float *scratch) {
+    size_t features = work->problem->table->features, most = ew_min(features, CLINICAL_COLUMNS);
+    for (size_t feature = 0; feature < features; feature++)
+        stays_alone(work, transformation, feature, false, scratch);
+    for (size_t i = 0; i < most && stays_alone(work, transformation, i, true, scratch);)
+        i++;
+    for (size_t i = 1; i <= most && stays_alone(work, transformation, features - i, true, scratch);)
+        i++;
 }
 
 /* The least lower quartile of a band's depths. Bands of a row or two do not count. */
@@ -207,14 +276,11 @@ static double find_shallow_depth(const depths *work) {
 /* Dividing by the depth leaves a trace of it, since shallow rows have more zeros and more noise.
  * Where that would give the target away, deeper rows are thinned. */
 static void settle(const depths *work, ew_transformation *transformation, float *scratch) {
-    const ew_table *table = work->problem->table;
     for (size_t row = 0; row < work->rows; row++)
         work->sizes[work->bands[row]]++;
+    describe_columns(work->problem->table, transformation);
     measure(work, transformation);
-    for (size_t feature = 0; feature < table->features; feature++)
-        if (ew_transforms(transformation, feature) &&
-            !is_count(work, ew_column(table, feature), scratch))
-            transformation->floors[feature] = 0;
+    leave_others_alone(work, transformation, scratch);
     bool tells = measure(work, transformation);
     for (uint32_t row = 0; row < work->rows; row++)
         work->items[row] = (ew_sort_item){ew_sort_key((float)work->totals[row]), row};
@@ -234,7 +300,7 @@ bool ew_settle_counts(const ew_problem *problem, ew_transformation *transformati
                    .rows = rows,
                    .band_count = bands,
                    .totals = ew_arena_allocate(&memory, rows, sizeof(double)),
-                   .logarithms = ew_floats(&memory, 2 * rows),
+                   .logarithms = ew_floats(&memory, 3 * rows),
                    .within = ew_floats(&memory, rows),
                    .sizes = ew_arena_allocate(&memory, bands, sizeof(double)),
                    .means = ew_arena_allocate(&memory, bands, sizeof(double)),

@@ -116,7 +116,8 @@ static void take_logarithms(float *values, size_t rows, float floor) {
 static void count_per_million(const ew_transformation *transformation, const whole_rows *all,
                               size_t place, float *values) {
     for (size_t row = 0; row < all->table->rows; row++) {
-        double count = values[row], depth = all->sums[row], most = transformation->most_depth;
+        double count = transformation->gaps_are_zeros && isnan(values[row]) ? 0 : values[row];
+        double depth = all->sums[row], most = transformation->most_depth;
         if (most > 0 && depth > most) {
             count = ew_thin_count(count, most / depth, place, depth);
             depth = most;

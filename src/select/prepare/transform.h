@@ -5,14 +5,18 @@
 
 #include "select/problem.h"
 
+/* The floors of EW_TRANSFORM_CPM. Nearly every training row had a count in a common column. */
+enum { EW_RARE_COUNT = 1, EW_COMMON_COUNT = 2 };
+
 typedef struct ew_transformation {
     uint32_t kind; /* an ew_transform, and never EW_TRANSFORM_AUTO */
     /* NULL for no transform, or one a feature: 0 if it is left alone. Under EW_TRANSFORM_LOG it is
      * the least value that has a logarithm of its own. */
     float *floors;
-    /* These two are of EW_TRANSFORM_CPM. */
-    double prior;      /* in counts per million; it is added before the logarithm */
-    double most_depth; /* 0, or the total to which deeper rows are thinned */
+    /* The rest is of EW_TRANSFORM_CPM. */
+    double prior;                   /* in counts per million; it is added before the logarithm */
+    double most_depth;              /* 0, or the total to which deeper rows are thinned */
+    uint32_t whole, gaps_are_zeros; /* 0 or 1: the table had no estimated counts, and no zeros */
 } ew_transformation;
 
 /* Its array lives in the arena. */

@@ -8,7 +8,7 @@
 
 /* A tall table is cut into blocks of similar rows, in several ways, since a cut may part copies. */
 enum { FEATURES = 256, FEATURES_OF_TALL = 64, CUTTINGS = 3, TRIAL_BLOCKS = 4 };
-enum { LEAST_FEATURES = 3, LEAST_ROWS = 12, NONE = -1 };
+enum { LEAST_FEATURES = 3, LEAST_ROWS = 12, LEAST_CLUSTERS = 10, NONE = -1 };
 /* A cluster's isolation is its distance to the nearest other row, over the longest step that its
  * own rows need to reach each other. */
 static const float ISOLATIONS[] = {1.25F, 1.5F, 2, 3, 4, 6, 8, 16, 32, 64};
@@ -92,11 +92,13 @@ static cluster *link_rows(block *work, ew_columns sketch) {
     return all;
 }
 
-/* A whole class, or half of one, is a finding and not a set of copies. */
+/* A whole class, or half of one, is a finding and not a set of copies. So are a few large subtypes,
+ * unless they are very tight. */
 static bool could_be_copies(const block *work, const cluster *own, float isolation) {
     bool classes = ew_has_classes(work->problem), plain = isolation >= PLAIN_ISOLATION;
     uint32_t among = classes ? work->class_sizes[(size_t)own->least] : work->rows.count / 2;
-    return (plain || own->most - own->least <= SAME_NUMBER) && (uint32_t)own->size * 3 <= among;
+    return (plain || own->most - own->least <= SAME_NUMBER) && (uint32_t)own->size * 3 <= among &&
+           (plain || (uint32_t)own->size * LEAST_CLUSTERS <= work->rows.count);
 }
 
 /* Sets the owners, and counts the rows that have one. Without `work`, targets do not matter. */
@@ -148,6 +150,24 @@ static void name_partners(const block *work, cluster *all, uint32_t *partners) {
     }
 }
 
+/* A subject's rows are alike and have the very same number, which other rows seldom do. */
+static bool link_equal_numbers(const block *work, const cluster *all, uint32_t *partners) {
+    uint32_t count = work->rows.count;
+    double linked = 0, equal_pairs = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        linked += all[all[row].parent].least == all[all[row].parent].most;
+        for (uint32_t other = 0; other < row; other++)
+            equal_pairs += work->target[row] == work->target[other];
+    }
+    if (2 * linked < count || 2 * equal_pairs * LEAST_CLUSTERS > (double)count * count)
+        return false;
+    for (uint32_t row = 0; row < count; row++)
+        for (uint32_t other = 0; other < row; other++)
+            if (work->target[row] == work->target[other])
+                partners[work->rows.rows[row]] = work->rows.rows[other];
+    return true;
+}
+
 static bool search_block(block *work, ew_feature_list list, uint32_t *partners, bool *found) {
     const ew_problem *problem = work->problem;
     uint32_t count = work->rows.count;
@@ -162,6 +182,8 @@ static bool search_block(block *work, ew_feature_list list, uint32_t *partners, 
     if (sketch.count < LEAST_FEATURES)
         return true;
     cluster *all = link_rows(work, sketch), *shuffled = NULL;
+    if (all && ew_has_number(problem) && link_equal_numbers(work, all, partners))
+        return *found = true;
     for (size_t i = 0; all && i < sizeof ISOLATIONS / sizeof *ISOLATIONS; i++) {
         double isolated = count_isolated(work, all, count, ISOLATIONS[i]);
         if (!exceeds_chance(isolated, count, ISOLATIONS[i]))

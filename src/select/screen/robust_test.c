@@ -30,8 +30,6 @@ static void find_clusters(const ew_robust_test *test, const ew_problem *problem,
         mixed[firsts[i]] |=
             problem->table->target[rows[i]] != problem->table->target[rows[firsts[i]]];
     }
-    for (uint32_t i = 0; i < test->rows.count; i++)
-        test->clusters[i] = mixed[firsts[i]] ? i : firsts[i];
 }
 
 static void centre_in_units(const ew_robust_test *test, const uint32_t *firsts, const bool *mixed,
@@ -56,7 +54,7 @@ bool ew_robust_test_init(ew_robust_test *test, const ew_problem *problem, const 
                              .time_ordered = time_ordered,
                              .clusters = ew_arena_allocate(arena, count, sizeof(uint32_t)),
                              .sums = ew_arena_allocate(arena, 2 * count, sizeof(double))};
-    uint32_t *places = ew_arena_allocate(arena, problem->unit_count + count, sizeof *places);
+    uint32_t *places = ew_arena_allocate(arena, problem->unit_count, sizeof *places);
     bool *mixed = ew_arena_allocate(arena, count, sizeof *mixed);
     float *effects = ew_floats(arena, ew_effect_floats(adjustment));
     void *scratch = ew_floats(arena, ew_adjustment_scratch_bytes(adjustment, count) / 4);
@@ -64,7 +62,7 @@ bool ew_robust_test_init(ew_robust_test *test, const ew_problem *problem, const 
     if (!test->clusters || !test->sums || !places || !mixed || !effects || !scratch ||
         !problem->target->code(problem, rows, arena, &coded))
         return false;
-    uint32_t *firsts = places + problem->unit_count;
+    uint32_t *firsts = test->clusters;
     find_clusters(test, problem, places, firsts, mixed);
     test->target = (ew_columns){coded.values, coded.outputs, coded.width, coded.width};
     for (size_t output = 0; output < coded.outputs; output++) {

@@ -15,7 +15,7 @@ typedef struct ew_robust_test {
      * a unit with several targets it has the mean 0 too, so that only differences within it count.
      */
     ew_columns target;
-    uint32_t *clusters; /* by row: the first row of its unit if that has one target, else itself */
+    uint32_t *clusters; /* by row: the first row of its unit */
     double *sums;
 } ew_robust_test;
 

@@ -71,7 +71,7 @@ static bool draw_targets(confirmer *work) {
     double *target = ew_arena_allocate(&work->memory, table->rows, sizeof *target);
     bool done = target && lay_out(work, table->target, work->draws);
     for (uint32_t draw = 1, number = 0; done && draw < DRAWS; number++) {
-        done = ew_permute_target(work->problem, work->rows, 0, number, target);
+        done = ew_permute_target(work->problem, work->rows, 0, number, true, target);
         if (done &&
             !(work->problem->time_ordered && number < 2 * DRAWS && is_unchanged(work, target)))
             done = lay_out(work, target, &work->draws[draw++]);

@@ -7,8 +7,9 @@
 /* - Units with one target are permuted whole, and in the others the targets are permuted within.
  * - In a time series the targets are shifted circularly, which preserves their autocorrelation.
  * - Targets stay within a category of the confounders, so their link with those stays too.
+ * - With `by_blocks`, the rows of one class in a group with several stay together too.
  * It writes `target` only at the listed rows, which are ascending. Returns false without memory. */
 bool ew_permute_target(const ew_problem *problem, ew_row_list list, uint64_t seed, uint32_t number,
-                       double *target);
+                       bool by_blocks, double *target);
 
 #endif
