@@ -3,7 +3,7 @@
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "base/mask.h"
-#include "io/report/report.h"
+#include "report/report.h"
 
 json_t *json_document(const char *command, json_t *result, json_t *run) {
     return json_pack("{si ss ss so so}", "format", EW_RESULT_FORMAT, "evowatt", ew_version(),

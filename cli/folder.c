@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "evowatt/world.h"
-#include "io/report/report.h"
+#include "report/report.h"
 
 #define STAGING "run.partial"
 const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html",

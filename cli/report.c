@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/folder.h"
 #include "evowatt/report.h"
-#include "io/report/report.h"
 #include "io/text.h"
+#include "report/report.h"
 
 static const char USAGE[] =
     "Usage: evowatt report DIR [OPTIONS]\n\n"

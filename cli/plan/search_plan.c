@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "cli/plan/plans.h"
-#include "io/report/values.h"
+#include "report/values.h"
 
 ew_status read_search_plan(search_plan *plan, bool set_clocks, ew_error *error) {
     if (!plan->weight_text)

@@ -6,7 +6,7 @@
 
 #include "cli/plan/plans.h"
 #include "io/notes.h"
-#include "io/report/values.h"
+#include "report/values.h"
 
 enum { MOST_DETAILED_TASKS = 3, MOST_FRONT_ROWS = 12 };
 

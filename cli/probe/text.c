@@ -1,6 +1,6 @@
 #include "cli/probe/output.h"
-#include "io/report/pages/probe/findings.h"
-#include "io/report/values.h"
+#include "report/pages/probe/findings.h"
+#include "report/values.h"
 
 enum { MEASURED_WIDTH = 38 };
 

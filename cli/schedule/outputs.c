@@ -5,7 +5,7 @@
 
 #include "base/atomic_file.h"
 #include "cli/schedule/job.h"
-#include "io/report/report.h"
+#include "report/report.h"
 
 static const char PLACEMENTS_FILE[] = "placements.csv", SERVERS_FILE[] = "servers.csv";
 static const char *const OUTPUTS[] = {PLACEMENTS_FILE, SERVERS_FILE, NULL};

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "cli/schedule/job.h"
-#include "io/report/values.h"
+#include "report/values.h"
 
 enum { MOST_TASKS_SHOWN = 20 };
 

@@ -7,18 +7,18 @@ endif()
 set(dependencies evowatt_base PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIBRARY})
 
 # A reader turns a file into a sheet of cells; the dataset is then made from the sheet alone.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../report/*.c)
 add_library(evowatt_io_objects OBJECT ${sources})
 target_link_libraries(evowatt_io_objects PRIVATE ${dependencies})
 if(EVOWATT_FUZZ)
   target_compile_options(evowatt_io_objects PRIVATE -fsanitize=fuzzer-no-link)
 endif()
 
-# report/pages/NAME.c is the page of the command NAME.
-file(GLOB pages CONFIGURE_DEPENDS report/pages/*.c)
+# src/report/pages/NAME.c is the page of the command NAME.
+file(GLOB pages CONFIGURE_DEPENDS ../report/pages/*.c)
 list(TRANSFORM pages REPLACE "^.*/([a-z_]+)\\.c$" "EW_PAGE(\\1)")
 string(JOIN " " pages ${pages})
-set_source_files_properties(report/report.c PROPERTIES COMPILE_DEFINITIONS "EW_PAGES=${pages}")
+set_source_files_properties(../report/report.c PROPERTIES COMPILE_DEFINITIONS "EW_PAGES=${pages}")
 
 add_library(evowatt_io_static STATIC $<TARGET_OBJECTS:evowatt_io_objects>)
 target_link_libraries(evowatt_io_static PUBLIC ${dependencies})

@@ -6,7 +6,7 @@
 
 #include "checks.h"
 #include "io/array.h"
-#include "io/report/report.h"
+#include "report/report.h"
 
 /* Later items are like these, and would take most of the changes. */
 enum { ITEMS_VISITED = 2, LARGEST_PAGE = 1 << 22 };

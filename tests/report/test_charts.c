@@ -5,7 +5,7 @@
 #include "../io/support.h"
 #include "checks.h"
 #include "io/array.h"
-#include "io/report/canvas.h"
+#include "report/charts/canvas.h"
 
 static ew_page page;
 static char *html;

@@ -1,0 +1,62 @@
+/* The page of `apply`: how a stored panel fares on a new table. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "report/pages/select/sections.h"
+
+enum { MOST_UNSEEN = 50 };
+
+static void list_unseen(ew_page *page, const json_t *unseen) {
+    size_t count = json_array_size(unseen);
+    if (count == 0)
+        return;
+    ew_page_section(page, "Values that the model never saw");
+    ew_page_table(page, "Column|Value|>Rows");
+    for (size_t i = 0; i < ew_min(count, MOST_UNSEEN); i++) {
+        const json_t *one = json_array_get(unseen, i);
+        ew_page_cell(page, "%s", ew_json_text(one, "column"));
+        ew_page_cell(page, "%s", ew_json_text(one, "value"));
+        ew_page_cell(page, "%s", ew_show_count(ew_json_number(one, "rows")).text);
+    }
+    if (count > MOST_UNSEEN)
+        ew_page_note(page, "result.json lists %zu more.", count - MOST_UNSEEN);
+}
+
+void ew_apply_page(ew_page *page, const json_t *document) {
+    if (!ew_page_needs(page, "result.selected", JSON_ARRAY) ||
+        !ew_page_needs(page, "result.rows", JSON_REAL))
+        return;
+    const json_t *result = ew_json_at(document, "result"), *scores = ew_json_at(result, "scores");
+    size_t selected = json_array_size(ew_json_at(result, "selected"));
+    const ew_measure *headline = &ew_balanced_accuracy;
+    if (strcmp(ew_json_text(result, "task"), "regression") == 0)
+        headline = &ew_r_squared;
+    else if (isnan(ew_json_number(scores, headline->key))) /* the rows are of one class */
+        headline = &ew_plain_accuracy;
+    double score = ew_json_number(scores, headline->key);
+    ew_page_lead(page, "A stored model of %zu feature%s predicted \u201C%s\u201D for %s rows",
+                 selected, ew_plural(selected), ew_json_text(result, "target"),
+                 ew_show_count(ew_json_number(result, "rows")).text);
+    if (isnan(score))
+        ew_page_more(page, ".");
+    else
+        ew_page_more(page, ", with %s of %s.", headline->words,
+                     ew_measure_show(headline->ticks, score).text);
+    ew_measure_facts(page, scores);
+    if (!isnan(score))
+        ew_page_note(page,
+                     "Scores are of the %s new rows with a known target, with 95%% intervals.",
+                     ew_show_count(ew_json_number(scores, "rows")).text);
+    if (ew_json_number(result, "training_rows") > 0)
+        ew_page_warning(page, "The model was trained on %s of these rows, so they are not scored.",
+                        ew_show_count(ew_json_number(result, "training_rows")).text);
+    if (ew_json_number(result, "empty_rows") > 0)
+        ew_page_warning(page,
+                        "There is no prediction for %s of the rows, which have no value in any "
+                        "selected feature.",
+                        ew_show_count(ew_json_number(result, "empty_rows")).text);
+    ew_show_names(page, ew_json_at(result, "selected"));
+    ew_show_classes(page, ew_json_at(result, "classes"), scores, "The rows with a known target.");
+    list_unseen(page, ew_json_at(result, "unseen"));
+    ew_page_command(page, NAN);
+}

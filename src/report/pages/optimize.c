@@ -1,0 +1,205 @@
+#include <math.h>
+
+#include "base/memory.h"
+#include "report/page.h"
+
+enum { MOST_ROWS = 200, MOST_PAIRED = 4 /* objectives that are plotted against each other */ };
+
+/* Whether the values are positive and span more than two decades. */
+static bool suits_log(ew_values values) {
+    double low = INFINITY, high = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        if (values.at[i] < 0)
+            return false;
+        low = values.at[i] > 0 ? fmin(low, values.at[i]) : low;
+        high = fmax(high, values.at[i]);
+    }
+    return high > 100 * low;
+}
+
+static void note_rest(ew_page *page, size_t count) {
+    if (count > MOST_ROWS)
+        ew_page_note(page, "The other %s are in result.json.",
+                     ew_show_count((double)(count - MOST_ROWS)).text);
+}
+
+static void show_history(ew_page *page, const json_t *result, bool front) {
+    const json_t *history = ew_json_at(result, "history");
+    ew_series series = {.stroke = EW_STEPS,
+                        .x = ew_page_values(page, history, "0"),
+                        .y = ew_page_values(page, history, "1")};
+    bool log = !front && suits_log(series.y);
+    ew_page_section(page, "Progress");
+    ew_page_plot(
+        page,
+        &(ew_plot){.figure = {.title = front ? "Hypervolume so far" : "Best value so far",
+                              .caption = front ? "Up to a corner behind the search's first points."
+                                         : log ? "A value of exactly 0 is not drawn."
+                                               : NULL},
+                   .x = {.label = "Evaluations", .from_zero = true},
+                   .y = {.label = front ? "Hypervolume" : "f", .log = log},
+                   .series = &series,
+                   .count = 1});
+}
+
+static void show_best(ew_page *page, const json_t *result) {
+    ew_values x = ew_page_values(page, ew_json_at(result, "best.x"), "");
+    ew_values lower = ew_page_values(page, ew_json_at(result, "bounds.lower"), "");
+    ew_values upper = ew_page_values(page, ew_json_at(result, "bounds.upper"), "");
+    size_t count = ew_min(x.count, ew_min(lower.count, upper.count));
+    double *numbers = ew_page_allocate(page, 2 * count, sizeof *numbers);
+    for (size_t i = 0; numbers && i < count; i++) {
+        numbers[i] = (double)i + 1;
+        numbers[count + i] = (x.at[i] - lower.at[i]) / (upper.at[i] - lower.at[i]);
+    }
+    ew_page_section(page, "The best point");
+    if (numbers)
+        ew_page_plot(
+            page, &(ew_plot){.figure = {.title = "Where each variable lies within its bounds",
+                                        .caption = "At 0% or 100%, wider bounds might do better."},
+                             .x = {.label = "Variable", .ticks = EW_TICKS_WHOLE},
+                             .y = {.label = "Share of range", .ticks = EW_TICKS_PERCENT, .high = 1},
+                             .series = &(ew_series){.stroke = EW_POINTS,
+                                                    .x = {numbers, count},
+                                                    .y = {numbers + count, count}},
+                             .count = 1});
+    if (count > 12)
+        ew_page_fold(page, "The variables");
+    ew_page_table(page, ">Variable|>Value|>Lower bound|>Upper bound");
+    for (size_t i = 0; i < ew_min(count, MOST_ROWS); i++) {
+        ew_page_cell(page, "%zu", i + 1);
+        ew_page_cell(page, "%.15g", x.at[i]);
+        ew_page_cell(page, "%.15g", lower.at[i]);
+        ew_page_cell(page, "%.15g", upper.at[i]);
+    }
+    note_rest(page, count);
+}
+
+static void list_numbers(ew_page *page, const json_t *numbers) {
+    ew_values values = json_is_array(numbers) ? ew_page_values(page, numbers, "")
+                                              : EW_VALUES(ew_json_number(numbers, ""));
+    ew_page_cell(page, "%s", "");
+    for (size_t i = 0; i < ew_min(values.count, 8); i++)
+        ew_page_more(page, "%s%.8g", i ? ", " : "", values.at[i]);
+    if (values.count > 8)
+        ew_page_more(page, " and %zu more", values.count - 8);
+}
+
+static void show_pair(ew_page *page, const json_t *front, size_t first, size_t second, bool half) {
+    const char *x = ew_page_format(page, "f%zu", first + 1);
+    const char *y = ew_page_format(page, "f%zu", second + 1);
+    ew_series series = {.stroke = EW_POINTS,
+                        .x = ew_page_values(page, front, ew_page_format(page, "f.%zu", first)),
+                        .y = ew_page_values(page, front, ew_page_format(page, "f.%zu", second))};
+    ew_page_plot(page, &(ew_plot){.figure = {.title = ew_page_format(page, "%s against %s", y, x),
+                                             .half = half},
+                                  .x = {.label = x},
+                                  .y = {.label = y},
+                                  .series = &series,
+                                  .count = 1});
+}
+
+static void show_front(ew_page *page, const json_t *front) {
+    size_t objectives = json_array_size(ew_json_at(front, "0.f")), count = json_array_size(front);
+    ew_page_section(page, "The front");
+    ew_page_text(page, "No point here is better than another in every objective.");
+    if (objectives > MOST_PAIRED)
+        ew_page_more(page, " The figures show the first %d of the %zu.", MOST_PAIRED, objectives);
+    for (size_t second = 1; second < ew_min(objectives, MOST_PAIRED); second++)
+        for (size_t first = 0; first < second; first++)
+            show_pair(page, front, first, second, objectives > 2);
+    ew_page_fold(page, "The points");
+    ew_page_table(page, "Objectives|Variables");
+    for (size_t i = 0; i < ew_min(count, MOST_ROWS); i++) {
+        list_numbers(page, ew_json_at(json_array_get(front, i), "f"));
+        list_numbers(page, ew_json_at(json_array_get(front, i), "x"));
+    }
+    note_rest(page, count);
+}
+
+static void show_values(ew_page *page, const json_t *values) {
+    size_t count = json_array_size(values);
+    ew_page_lead(page, "The function was evaluated at %s point%s.",
+                 ew_show_count((double)count).text, ew_plural(count));
+    ew_page_section(page, "Values");
+    ew_page_table(page, ">Point|>Value");
+    for (size_t i = 0; i < ew_min(count, MOST_ROWS); i++) {
+        ew_page_cell(page, "%zu", i + 1);
+        list_numbers(page, json_array_get(values, i));
+    }
+    note_rest(page, count);
+}
+
+static void show_answer(ew_page *page, const json_t *result, const json_t *front) {
+    ew_digits evaluations = ew_show_count(ew_json_number(result, "evaluations"));
+    size_t count = json_array_size(front);
+    if (!ew_json_is_true(result, "feasible"))
+        ew_page_lead(page, "None of %s points met the constraints; the nearest is shown.",
+                     evaluations.text);
+    else if (front)
+        ew_page_lead(page, "%s evaluations found a front of %zu point%s.", evaluations.text, count,
+                     ew_plural(count));
+    else
+        ew_page_lead(page, "The least value found in %s evaluations is %.6g.", evaluations.text,
+                     ew_json_number(result, "best.f"));
+    ew_page_fact(page, front ? "Hypervolume" : "Best value",
+                 ew_page_format(page, "%.6g",
+                                ew_json_number(result, front ? "hypervolume.value" : "best.f")),
+                 front && !ew_json_is_true(result, "hypervolume.exact") ? "estimated" : NULL);
+    ew_page_fact(page, "Variables", ew_show_count(ew_json_number(result, "variables")).text,
+                 ew_json_text(result, "problem"));
+    ew_page_fact(page, "Evaluations", evaluations.text,
+                 ew_page_format(page, "stopped by: %s", ew_json_text(result, "stop")));
+}
+
+static void show_methods(ew_page *page, const json_t *result) {
+    const json_t *search = ew_json_at(result, "search");
+    ew_page_text(
+        page,
+        "The algorithm was %s, with a population of %s and the seed %.0f. It ran for %s "
+        "generations.",
+        ew_json_text(search, "algorithm"), ew_show_count(ew_json_number(search, "population")).text,
+        ew_json_number(search, "seed"), ew_show_count(ew_json_number(result, "generations")).text);
+    if (ew_json_at(search, "migration"))
+        ew_page_more(page,
+                     " Each of %.0f islands, in the topology %s, took in up to %.0f of its "
+                     "neighbours' best every %.0f generations.",
+                     ew_json_number(search, "islands"), ew_json_text(search, "migration.topology"),
+                     ew_json_number(search, "migration.migrants"),
+                     ew_json_number(search, "migration.interval"));
+    if (strcmp(ew_json_text(result, "stop"), "time") == 0)
+        ew_page_more(page,
+                     " For the same result on any machine, replace --time by --generations %.0f.",
+                     ew_json_number(result, "generations"));
+}
+
+void ew_optimize_page(ew_page *page, const json_t *document) {
+    const json_t *result = ew_json_at(document, "result");
+    const json_t *front = ew_json_at(result, "front"), *values = ew_json_at(result, "values");
+    if (!ew_page_needs(page,
+                       values  ? "result.values"
+                       : front ? "result.front"
+                               : "result.best.x",
+                       JSON_ARRAY))
+        return;
+    if (values)
+        show_values(page, values);
+    else
+        show_answer(page, result, front);
+    double lost = ew_json_number(document, "run.command.lost_points");
+    if (lost > 0)
+        ew_page_warning(page, "The command failed on every try at %s of the points.",
+                        ew_show_count(lost).text);
+    if (!values) {
+        if (front)
+            show_front(page, front);
+        else
+            show_best(page, result);
+        show_history(page, result, front);
+    }
+    ew_page_run(page);
+    ew_page_section(page, "Methods");
+    if (!values)
+        show_methods(page, result);
+    ew_page_command(page, NAN);
+}

@@ -1,0 +1,264 @@
+/* The page of `schedule`: the saving, where the energy goes, and who runs when. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "report/page.h"
+
+enum { IDLE, RUNNING, HURRIED, LATE, KINDS, MOST_ROWS = 200, MOST_PAIRS = 1024 };
+
+typedef struct time_unit {
+    double seconds;
+    const char *label;
+} time_unit;
+
+typedef struct chart {
+    time_unit unit;
+    size_t servers;
+    size_t *first_lanes; /* for each server, and one past the last */
+    ew_span *spans;      /* NULL while they are counted */
+    size_t count;
+} chart;
+
+static const char *joules(ew_page *page, const json_t *json, const char *path) {
+    return ew_page_format(page, "%s", ew_show_amount(ew_json_number(json, path), "J").text);
+}
+
+static void write_lead(ew_page *page, const json_t *result) {
+    double saving = ew_json_number(result, "saving"), late = ew_json_number(result, "late");
+    double bound = ew_json_number(result, "lower_bound_joules");
+    ew_page_lead(page, "In simulation, %s tasks %s with %s %s energy than at default clocks.",
+                 ew_show_count(ew_json_number(result, "tasks")).text,
+                 late > 0 ? "run" : "meet their deadlines", ew_show_percent(fabs(saving)).text,
+                 saving < 0 ? "more" : "less");
+    ew_page_fact(page, "Energy, estimated", joules(page, result, "joules"), "by simulation");
+    ew_page_fact(page, "At default clocks", joules(page, result, "default_clocks.joules"),
+                 "placed by EDL");
+    if (bound > 0)
+        ew_page_fact(
+            page, "Lower bound", joules(page, result, "lower_bound_joules"),
+            ew_page_format(page, "this schedule takes %s more",
+                           ew_show_percent(ew_json_number(result, "joules") / bound - 1).text));
+    ew_page_fact(page, "Servers", ew_show_count(ew_json_number(result, "servers_used")).text,
+                 ew_page_format(page, "woken %s times",
+                                ew_show_count(ew_json_number(result, "wakes")).text));
+    if (late > 0)
+        ew_page_warning(page, "Tasks that miss their deadline: %s.", ew_show_count(late).text);
+}
+
+static void write_energy(ew_page *page, const json_t *result) {
+    static const char *const keys[] = {"joules", "running_joules", "idle_joules", "waking_joules"};
+    ew_page_section(page, "Where the energy goes");
+    ew_page_table(page, "Schedule|>Total|>Running|>Idle|>Waking|>Late tasks");
+    for (int baseline = 0; baseline < 2; baseline++) {
+        const json_t *own = ew_json_at(result, baseline ? "default_clocks" : "");
+        ew_page_cell(page, "%s", baseline ? "EDL at default clocks" : "This one");
+        for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+            ew_page_cell(page, "%s", joules(page, own, keys[i]));
+        ew_page_cell(page, "%s", ew_show_count(ew_json_number(own, "late")).text);
+    }
+}
+
+static void plot_power(ew_page *page, const json_t *power, time_unit unit) {
+    static const char *const keys[] = {"running_watts", "idle_watts", "waking_watts"};
+    ew_series series[] = {{"running", EW_AREA, .colour = EW_BLUE},
+                          {"idle", EW_AREA, .colour = EW_GREY},
+                          {"waking", EW_AREA, .colour = EW_ORANGE}};
+    size_t points = 2 * json_array_size(ew_json_at(power, keys[0]));
+    double *values = ew_page_allocate(page, 4 * points, sizeof *values);
+    for (size_t part = 0; values && part < 3; part++) {
+        double *watts = values + (part + 1) * points;
+        for (size_t i = 0; i < points; i++) {
+            size_t edge = (i + 1) / 2;
+            values[i] = (ew_json_number(power, "start_s") +
+                         (double)edge * ew_json_number(power, "step_s")) /
+                        unit.seconds;
+            watts[i] = ew_json_number(json_array_get(ew_json_at(power, keys[part]), i / 2), "");
+        }
+        series[part].x = (ew_values){values, points};
+        series[part].y = (ew_values){watts, points};
+    }
+    ew_page_plot(
+        page, &(ew_plot){.figure = {"Simulated power over time", "The mean of each step.", false},
+                         .x = {.label = unit.label},
+                         .y = {.label = "Watts", .from_zero = true},
+                         .series = series,
+                         .count = 3});
+}
+
+static void add_span(chart *own, double server, double pair, size_t kind, double start,
+                     double end) {
+    if (!(server >= 0 && server < (double)own->servers && pair >= 0 && pair < MOST_PAIRS))
+        return;
+    if (own->spans)
+        own->spans[own->count] = (ew_span){own->first_lanes[(size_t)server] + (size_t)pair, kind,
+                                           start / own->unit.seconds, end / own->unit.seconds};
+    own->count++;
+}
+
+static void add_task(chart *own, const json_t *task) {
+    const json_t *pairs = ew_json_at(task, "pairs");
+    double start = ew_json_number(task, "start_s"), end = ew_json_number(task, "end_s");
+    size_t kind = ew_json_number(task, "late_s") > 0 ? LATE
+                  : ew_json_number(task, "core") > 1 ? HURRIED
+                                                     : RUNNING;
+    if (json_array_size(pairs) == 0)
+        add_span(own, ew_json_number(task, "server"), ew_json_number(task, "pair"), kind, start,
+                 end);
+    for (size_t i = 0; i < json_array_size(pairs); i++)
+        add_span(own, ew_json_number(json_array_get(pairs, i), "0"),
+                 ew_json_number(json_array_get(pairs, i), "1"), kind, start, end);
+}
+
+/* Where the list of tasks was cut short, so is the idling. */
+static void add_spans(chart *own, const json_t *result, bool whole) {
+    const json_t *servers = ew_json_at(result, "servers"),
+                 *tasks = ew_json_at(result, "placements");
+    double last_start = whole ? INFINITY : 0;
+    own->count = 0;
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        add_task(own, json_array_get(tasks, i));
+        last_start = fmax(last_start, ew_json_number(json_array_get(tasks, i), "start_s"));
+    }
+    for (size_t server = 0; server < own->servers; server++) {
+        const json_t *awake = ew_json_at(json_array_get(servers, server), "awake");
+        size_t pairs = own->first_lanes[server + 1] - own->first_lanes[server];
+        for (size_t i = 0; i < json_array_size(awake); i++) {
+            double on = ew_json_number(json_array_get(awake, i), "on_s");
+            double off = ew_json_number(json_array_get(awake, i), "sleep_s");
+            for (size_t pair = 0; pair < pairs && on <= last_start; pair++)
+                add_span(own, (double)server, (double)pair, IDLE, on, fmin(off, last_start));
+        }
+    }
+}
+
+static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
+    static const ew_series kinds[KINDS] = {{"on and idle", .colour = EW_GREY},
+                                           {"running", .colour = EW_BLUE},
+                                           {"above the default core clock", .colour = EW_ORANGE},
+                                           {"late", .colour = EW_RED}};
+    const json_t *servers = ew_json_at(result, "servers");
+    chart own = {unit, json_array_size(servers), .spans = NULL};
+    own.first_lanes = ew_page_allocate(page, own.servers + 1, sizeof *own.first_lanes);
+    if (!own.first_lanes)
+        return;
+    for (size_t i = 0; i < own.servers; i++) {
+        double pairs = ew_json_number(json_array_get(servers, i), "pairs");
+        own.first_lanes[i + 1] = own.first_lanes[i] + (size_t)fmin(fmax(pairs, 1), MOST_PAIRS);
+    }
+    size_t lanes = own.first_lanes[own.servers],
+           listed = json_array_size(ew_json_at(result, "placements"));
+    bool whole = (double)listed >= ew_json_number(result, "tasks");
+    const char **names = lanes <= MOST_ROWS ? ew_page_allocate(page, lanes, sizeof *names) : NULL;
+    for (size_t server = 0; names && server < own.servers; server++)
+        for (size_t lane = own.first_lanes[server]; lane < own.first_lanes[server + 1]; lane++)
+            names[lane] = ew_page_format(page, "%zu.%zu", server, lane - own.first_lanes[server]);
+    add_spans(&own, result, whole);
+    own.spans = ew_page_allocate(page, own.count, sizeof *own.spans);
+    if (!own.spans)
+        return;
+    add_spans(&own, result, whole);
+    const char *cut =
+        whole ? ""
+              : ew_page_format(page, " Only the first %s tasks of the first %s servers are drawn.",
+                               ew_show_count((double)listed).text,
+                               ew_show_count((double)own.servers).text);
+    ew_page_gantt(
+        page, &(ew_gantt){.figure = {"Tasks on each pair",
+                                     ew_page_format(
+                                         page, "Where a lane is blank, its server sleeps.%s", cut),
+                                     false},
+                          .time = {.label = unit.label},
+                          .lanes = lanes,
+                          .lane_label = names ? "Server and pair" : "Pairs, server by server",
+                          .lane_names = names,
+                          .kinds = kinds,
+                          .kind_count = KINDS,
+                          .spans = own.spans,
+                          .count = own.count});
+}
+
+static void write_task(ew_page *page, const json_t *task) {
+    static const char *const numbers[] = {"server", "pair", "start_s", "end_s"};
+    static const char *const clocks[] = {"voltage",  "core",    "mem",
+                                         "core_mhz", "mem_mhz", "power_limit_w",
+                                         "cpu_mhz",  "threads", "gpu_share"};
+    double late = ew_json_number(task, "late_s");
+    if (late > 0)
+        ew_page_mark_row(page);
+    ew_page_cell(page, "%s", ew_json_text(task, "id"));
+    if (late > 0)
+        ew_page_more(page, " (%s late)", ew_show_seconds(late).text);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        ew_page_cell(
+            page, "%s",
+            (i < 2 ? ew_show_count : ew_show_number)(ew_json_number(task, numbers[i])).text);
+    ew_page_cell(page, "%s", "");
+    for (size_t i = 0; i < sizeof clocks / sizeof *clocks; i++)
+        if (!isnan(ew_json_number(task, clocks[i])))
+            ew_page_more(page, "%s %.5g ", clocks[i],
+                         round(1e3 * ew_json_number(task, clocks[i])) / 1e3);
+}
+
+static void list_tasks(ew_page *page, const json_t *result) {
+    const json_t *tasks = ew_json_at(result, "placements");
+    size_t shown = 0;
+    ew_page_fold(page, "Each task's place, start and clocks");
+    ew_page_table(page, "Task|>Server|>Pair|>Start, s|>End, s|Setting");
+    for (int late = 1; late >= 0; late--)
+        for (size_t i = 0; i < json_array_size(tasks) && shown < MOST_ROWS; i++)
+            if ((ew_json_number(json_array_get(tasks, i), "late_s") > 0) == late) {
+                write_task(page, json_array_get(tasks, i));
+                shown++;
+            }
+    if ((double)shown < ew_json_number(result, "tasks"))
+        ew_page_note(page, "These are the first %zu; placements.csv lists them all.", shown);
+}
+
+static void write_methods(ew_page *page, const json_t *result) {
+    const json_t *kinds = ew_json_at(result, "options.kinds"),
+                 *notes = ew_json_at(result, "assumptions");
+    ew_page_section(page, "Methods");
+    ew_page_text(
+        page,
+        "No energy was measured. The policy is %s, %s, with %s clocks. A server sleeps after %s "
+        "of idling. A separate checker verified the schedule and added up its energy.",
+        ew_json_text(result, "options.policy"),
+        ew_json_is_true(result, "options.online") ? "online" : "offline",
+        ew_json_text(result, "options.clocks"),
+        ew_show_seconds(ew_json_number(result, "options.sleep_after_s")).text);
+    for (size_t i = 0; i < ew_min(json_array_size(notes), MOST_ROWS); i++)
+        ew_page_more(page, " %s", ew_json_text(json_array_get(notes, i), ""));
+    ew_page_table(page, "Kind|>Pairs a server|>Servers|>Idle, a pair|>Waking|>Speed|>Power");
+    for (size_t i = 0; i < ew_min(json_array_size(kinds), MOST_ROWS); i++) {
+        const json_t *kind = json_array_get(kinds, i);
+        double servers = ew_json_number(kind, "servers");
+        ew_page_cell(page, "%s", ew_json_text(kind, "name"));
+        ew_page_cell(page, "%s", ew_show_count(ew_json_number(kind, "pairs_per_server")).text);
+        ew_page_cell(page, "%s", isnan(servers) ? "enough" : ew_show_count(servers).text);
+        ew_page_cell(page, "%s", ew_show_amount(ew_json_number(kind, "idle_watts"), "W").text);
+        ew_page_cell(page, "%s, %s", joules(page, kind, "wake_joules"),
+                     ew_show_seconds(ew_json_number(kind, "wake_seconds")).text);
+        ew_page_cell(page, "%s", ew_show_number(ew_json_number(kind, "speed")).text);
+        ew_page_cell(page, "%s", ew_show_number(ew_json_number(kind, "power")).text);
+    }
+    ew_page_command(page, NAN);
+}
+
+void ew_schedule_page(ew_page *page, const json_t *document) {
+    if (!ew_page_needs(page, "result.placements", JSON_ARRAY) ||
+        !ew_page_needs(page, "result.joules", JSON_REAL))
+        return;
+    const json_t *result = ew_json_at(document, "result"), *power = ew_json_at(result, "power");
+    double span = ew_json_number(power, "step_s") *
+                  (double)json_array_size(ew_json_at(power, "running_watts"));
+    time_unit unit = span > 1e6   ? (time_unit){86400, "Days"}
+                     : span > 1e4 ? (time_unit){3600, "Hours"}
+                                  : (time_unit){1, "Seconds"};
+    write_lead(page, result);
+    write_energy(page, result);
+    plot_power(page, power, unit);
+    ew_page_section(page, "The schedule");
+    plot_tasks(page, result, unit);
+    list_tasks(page, result);
+    write_methods(page, result);
+}
