@@ -6,11 +6,11 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "base/notes.h"
 #include "cli/commands.h"
 #include "cli/scores.h"
 #include "cli/select/output.h"
 #include "io/csv_cell.h"
-#include "io/notes.h"
 #include "io/number.h"
 #include "io/text.h"
 

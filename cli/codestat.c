@@ -1,13 +1,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/codestat/effort.h"
 #include "cli/commands.h"
 #include "cli/energy/output.h"
 #include "cli/options.h"
-#include "io/array.h"
 #include "io/fields.h"
 
 static const char USAGE[] =

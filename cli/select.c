@@ -161,6 +161,7 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
         return EW_FAIL(error, EW_BAD_INPUT, "--max-cost must be above 0");
     job->options.max_cost = fmax(0, job->options.max_cost);
     EW_TRY(open_folder(&job->folder, path, error));
+    job->table.reading.keep = job->keep;
     EW_TRY(open_table_job(&job->table, path, error));
     EW_TRY(ew_grouping_read(job->table.dataset, &job->grouping_options, &job->grouping, error));
     if (job->grouping->note && !job->table.run.quiet)

@@ -23,6 +23,8 @@ const option_spec table_options[] = {
      "columns to read as categories"},
     {"missing", "CODES", OPTION_LIST, IN_JOB(reading.missing),
      "further codes for a gap, such as -200"},
+    {"min-class-rows", "N", OPTION_COUNT, IN_JOB(reading.min_class_rows),
+     "leave out smaller classes (default 3); 1 keeps all"},
     {"transpose", NULL, OPTION_FLAG, IN_JOB(reading.transpose), "the file holds a feature a row"},
     {"header", "yes|no", OPTION_TEXT, IN_JOB(reading.header), "whether the first row holds names"},
     {"separator", "CHAR", OPTION_TEXT, IN_JOB(reading.separator), "a character, 'tab' or 'space'"},

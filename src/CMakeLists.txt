@@ -3,6 +3,12 @@ file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
 add_library(evowatt_base STATIC ${base_sources})
 target_link_libraries(evowatt_base PUBLIC m ${CMAKE_DL_LIBS})
 
+# The rules for columns serve both libraries. As objects, they are all in the core, for Python.
+file(GLOB table_sources CONFIGURE_DEPENDS table/*.c)
+add_library(evowatt_table_objects OBJECT ${table_sources})
+add_library(evowatt_table STATIC $<TARGET_OBJECTS:evowatt_table_objects>)
+target_link_libraries(evowatt_table PUBLIC evowatt_base)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      balance/*.c energy/*.c runtime/*.c evolve/*.c select/*.c optimize/*.c schedule/*.c study/*.c)
 set(vector_sources ${core_sources})
@@ -42,8 +48,9 @@ set_source_files_properties(runtime/mpi/plugin.c PROPERTIES
 add_library(evowatt_core OBJECT ${core_sources} ${kernel_texts})
 
 add_library(evowatt_static STATIC $<TARGET_OBJECTS:evowatt_core> ${kernel_objects})
-target_link_libraries(evowatt_static PUBLIC evowatt_base Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(evowatt_static PUBLIC evowatt_table Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(evowatt SHARED $<TARGET_OBJECTS:evowatt_core> ${kernel_objects})
+add_library(evowatt SHARED $<TARGET_OBJECTS:evowatt_core> $<TARGET_OBJECTS:evowatt_table_objects>
+            ${kernel_objects})
 target_link_libraries(evowatt PRIVATE evowatt_base Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(evowatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

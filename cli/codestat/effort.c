@@ -1,8 +1,8 @@
 #include "cli/codestat/effort.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "cli/embed.h"
-#include "io/array.h"
 #include "io/fields.h"
 #include "io/study/framework.h"
 

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/library.h"
 #include "cli/embed.h"
-#include "io/array.h"
 
 EMBED(witness_library, WITNESS_FILE);
 

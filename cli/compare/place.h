@@ -4,8 +4,8 @@
 
 #include <limits.h>
 
+#include "base/string_set.h"
 #include "evowatt/status.h"
-#include "io/string_set.h"
 
 /* Where kernels ran on several, the latest of these wins. */
 typedef enum place_kind { PLACE_UNKNOWN, PLACE_CPU, PLACE_ACCELERATOR, PLACE_GPU } place_kind;

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/error.h"
-#include "io/array.h"
 
 enum { MOST_LEVELS = 64 };
 /* The root mean square of a column's effects on the logarithm: two levels a tenth apart. */

@@ -3,8 +3,8 @@
 #ifndef EW_CLI_PLAN_OTHER_COLUMNS_H
 #define EW_CLI_PLAN_OTHER_COLUMNS_H
 
+#include "base/string_set.h"
 #include "evowatt/plan.h"
-#include "io/string_set.h"
 
 /* Start from zero, but for `index`. */
 typedef struct other_column {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/notes.h"
+#include "base/notes.h"
 
 enum { GRID_STEPS = 8, MOST_PREDICTIONS = 1000000 };
 

@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "cli/plan/other_columns.h"
-#include "io/array.h"
 #include "io/csv_cell.h"
 #include "io/number.h"
 #include "io/records/records.h"

@@ -2,9 +2,9 @@
 #ifndef EW_CLI_PLAN_SAMPLES_H
 #define EW_CLI_PLAN_SAMPLES_H
 
+#include "base/notes.h"
+#include "base/string_set.h"
 #include "evowatt/plan.h"
-#include "io/notes.h"
-#include "io/string_set.h"
 
 /* Start from zero, and free it even after a failure. */
 typedef struct sample_file {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/notes.h"
 #include "cli/plan/plans.h"
-#include "io/notes.h"
 #include "io/report/values.h"
 
 enum { MOST_DETAILED_TASKS = 3, MOST_FRONT_ROWS = 12 };

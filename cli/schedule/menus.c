@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 static ew_status list_programs(menu_book *book, const ew_model *model, ew_error *error) {
     const ew_samples *samples = ew_model_samples(model);

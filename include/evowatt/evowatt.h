@@ -7,6 +7,7 @@
 #include "evowatt/balance.h"
 #include "evowatt/clocks.h"
 #include "evowatt/codestat.h"
+#include "evowatt/columns.h"
 #include "evowatt/devices.h"
 #include "evowatt/mapping.h"
 #include "evowatt/meter.h"

@@ -29,6 +29,8 @@ typedef struct ew_read_options {
     const char *adjust;        /* list of columns that become confounders instead of features */
     bool transpose;            /* the file holds a feature a row */
     bool without_target;       /* no target is needed; one that is there is left out */
+    const char *keep;          /* list of columns that stay features, whatever they resemble */
+    uint32_t min_class_rows;   /* smaller classes are left out; 0 leaves the choice to the reader */
 } ew_read_options;
 
 /* A table with its names. Read-only once made, so threads may share it. */
@@ -109,7 +111,8 @@ EW_API void ew_panel_file_free(ew_panel_file *file);
 EW_API ew_frozen ew_panel_file_frozen(const ew_panel_file *file);
 
 /* Reads a table as ew_apply needs it, finding the model's columns by name. The target is optional,
- * and every row is kept. `task`, `ignore`, `categorical` and `adjust` do not apply. */
+ * and every row is kept. `task`, `ignore`, `categorical`, `adjust`, `keep` and `min_class_rows` do
+ * not apply. */
 EW_API ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *options,
                                            const ew_panel_file *file, ew_dataset **dataset,
                                            ew_error *error);

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from evowatt._confounders import Confounders, read_confounders_again
+from evowatt._dataset import find_groups
 from evowatt._fit import Frozen, threads_of
 from evowatt._library import Array, Loans, choice, enum_names, ffi, freed, lib, make, to_array, warn
 from evowatt._run import open_runtime
@@ -92,7 +93,9 @@ def apply(
         sites = _read_sites(adjust, len(rows), frozen.confounders, allow_new_sites)
         table.confounders = sites.lend(loans)
     if y is not None:
-        target = read_target(y, len(rows), selector.search_.task, frozen.classes)
+        target = read_target(y, len(rows), frozen.classes)
+        if groups is None:
+            table.groups = loans.array("uint32_t", find_groups(selector, X, target))
         table.target, codes = loans.array("double", target.values), target.codes
         if unseen := list(codes)[len(frozen.classes) :]:
             warn(f"y holds classes that the fit did not see, such as {unseen[0]!r}")

@@ -1,14 +1,12 @@
 """The columns of `adjust`: categories such as a batch, or numbers such as an age."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from evowatt._library import Array
-from evowatt._table import Codes, Columns, as_table, find_empty, is_frame, read_columns, take
-
-_FEW_CODES, _ROWS_A_CODE = 10, 3
+from evowatt._table import Codes, Columns, RawTable, as_table, composed, is_frame, read_columns
 
 
 @dataclass(frozen=True)
@@ -33,36 +31,35 @@ def _has_names(table: Any) -> bool:
     return is_frame(table) and all(isinstance(name, str) for name in table.columns)
 
 
-def _holds_codes(values: Array) -> bool:
-    """Whole numbers name batches or sites if they are few, or count up and repeat."""
-    present = values[~np.isnan(values)]
-    distinct = np.unique(present)
-    if (distinct % 1).any() or _ROWS_A_CODE * len(distinct) > len(present):
-        return False
-    return bool(len(distinct) <= _FEW_CODES or (distinct[0] >= 0 and distinct[-1] <= len(distinct)))
-
-
-def read_confounders(given: Any, rows: Array) -> tuple[Columns, Confounders]:
-    table = take(_as_columns(given, len(rows)), rows)
+def raw_confounders(given: Any, rows: int) -> tuple[RawTable, Confounders]:
+    """The fit adds the words, once the library has found the categories."""
+    table = _as_columns(given, rows)
     named = _has_names(table)
     names = list(table.columns) if named else [f"adjust[{i}]" for i in range(table.shape[1])]
-    columns = read_columns(table, names)
-    find_empty(columns)
-    for index, reason in columns.left_out.items():
-        raise ValueError(f"cannot adjust for {names[index]!r} ({reason}); recode it, or drop it")
-    if batches := [index for index, values in enumerate(columns.values) if _holds_codes(values)]:
-        columns = read_columns(table, names, batches)
-    return columns, Confounders(names, named, columns.words)
+    return RawTable(table, "adjust", names, exact=True), Confounders(names, named, {})
+
+
+def _find_by_name(table: Any, names: list[str]) -> list[int]:
+    """Columns that share a name match by their order among themselves."""
+    places: dict[str, list[int]] = {}
+    for place, name in enumerate(table.columns):
+        places.setdefault(composed(name), []).append(place)
+    for name, count in Counter(map(composed, names)).items():
+        if name not in places:
+            raise ValueError(f"adjust lacks the column {name!r}, which the fit had")
+        if len(places[name]) != count:
+            raise ValueError(
+                f"adjust has {len(places[name])} columns named {name!r}, and had {count} in the fit"
+            )
+    return [places[composed(name)].pop(0) for name in names]
 
 
 def read_confounders_again(given: Any, rows: int, fitted: Confounders) -> Columns:
     table = _as_columns(given, rows)
     if fitted.named and _has_names(table):
-        if absent := [name for name in fitted.names if name not in table.columns]:
-            raise ValueError(f"adjust lacks the column {absent[0]!r}, which the fit had")
-        table = table[fitted.names]
+        table = table.iloc[:, _find_by_name(table, fitted.names)]
     if table.shape[1] != len(fitted.names):
         raise ValueError(
             f"adjust has {table.shape[1]} columns, and had {len(fitted.names)} in the fit"
         )
-    return read_columns(table, fitted.names, known=fitted.words)
+    return read_columns(table, fitted.names, fitted.words, "adjust")

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import check_random_state
 
-from evowatt._confounders import Confounders, read_confounders
+from evowatt._confounders import Confounders
+from evowatt._dataset import Dataset, read_dataset
 from evowatt._library import (
-    Array,
     Loans,
     Path,
     choice,
@@ -33,20 +33,17 @@ from evowatt._panel import Catalogue, set_panel
 from evowatt._progress import Progress
 from evowatt._run import open_runtime
 from evowatt._scorer import Scorer
-from evowatt._selection import Names, read_evidence, read_front, read_held_out, read_search, read_stability
-from evowatt._table import (
-    Codes,
-    Columns,
-    find_empty,
-    find_row_numbers,
-    is_frame,
-    read_columns,
-    take,
+from evowatt._selection import (
+    Names,
+    read_evidence,
+    read_front,
+    read_held_out,
+    read_search,
+    read_stability,
 )
-from evowatt._target import Target, read_groups, read_target
+from evowatt._table import Codes, take
 
 _TASKS = ("classification", "regression")
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,7 @@ class Frozen:
     words: dict[int, Codes]
     confounders: Confounders | None
     inputs: list[int] | None = None  # the columns of X that it reads; pickles of format 1 lack them
+    left_out: Sequence[int] = ()  # columns of X, which may make the groups of new rows
 
 
 def threads_of(selector: Any) -> int | None:
@@ -100,87 +98,63 @@ def _read_options(selector: Any) -> Any:
     return options
 
 
-def _read_target(selector: Any, y: Any, rows: int) -> Target | None:
-    if selector.fitness == "kmeans":
-        return None
-    if y is None:
+def _read_task(selector: Any) -> int:
+    task = selector.task
+    choice("task", task, enum_names("ew_task"))
+    if task == "auto" and selector.estimator is not None:
+        task = _TASKS[0] if is_classifier(selector.estimator) else task
+        task = _TASKS[1] if is_regressor(selector.estimator) else task
+    if task == "auto" and selector.fitness == "regression":
+        task = _TASKS[1]
+    return enum_names("ew_task").index(task)
+
+
+def _read_dataset(
+    selector: Any, table: Any, catalogue: Catalogue, y: Any, groups: Any, adjust: Any
+) -> Dataset:
+    if y is None and selector.fitness != "kmeans":
         raise ValueError(
             "FeatureSelector requires y to be passed, but the target y is None; "
             "fitness='kmeans' needs none"
         )
-    task = None if selector.task == "auto" else selector.task
-    choice("task", selector.task, ("auto", *_TASKS))
-    if task is None and selector.estimator is not None:
-        task = _TASKS[0] if is_classifier(selector.estimator) else None
-        task = _TASKS[1] if is_regressor(selector.estimator) else task
-    target = read_target(
-        y, rows, task or ("regression" if selector.fitness == "regression" else None)
+    least = selector.min_class_rows
+    dataset = read_dataset(
+        table,
+        catalogue.names,
+        None if selector.fitness == "kmeans" else y,
+        groups,
+        adjust,
+        task=_read_task(selector),
+        min_class_rows=0 if least is None else whole("min_class_rows", least),
+        categorical=catalogue.find("categorical", selector.categorical),
+        keep=catalogue.find("keep", selector.keep),
     )
-    if len(target.codes) == 1:
-        raise ValueError("y has only one class, so there is nothing to predict")
-    if len(target.codes) == np.count_nonzero(~np.isnan(target.values)) > 2:
-        raise ValueError(
-            "every row of y is a class of its own; a quantity needs numbers, and task='regression'"
-        )
-    if gaps := np.count_nonzero(np.isnan(target.values)):
-        warn(f"left out {gaps} of {rows} rows, which have no value of y")
-    return target
-
-
-def _read_features(selector: Any, table: Any, catalogue: Catalogue, rows: Array) -> Columns:
-    """All rows show what a column is, and those with a target give its values."""
-    columns = read_columns(
-        table, catalogue.names, catalogue.find("categorical", selector.categorical)
-    )
-    if is_frame(table):
-        find_row_numbers(columns, spared=catalogue.find("keep", selector.keep))
-    columns.keep_rows(rows)
-    find_empty(columns)
-    return columns
-
-
-def _usable_columns(columns: Columns, names: Sequence[str]) -> Array:
-    if not columns.left_out:
-        return np.arange(len(names))
-    reasons = [f"{names[index]!r} ({why})" for index, why in sorted(columns.left_out.items())]
-    listed = ", ".join(reasons[:_MOST_NAMED])
-    listed += f" and {len(reasons) - _MOST_NAMED} more" if len(reasons) > _MOST_NAMED else ""
-    if len(reasons) == len(names):
-        raise ValueError(f"X has no features once these are left out: {listed}")
-    warn(f"left out columns that cannot be features: {listed}")
-    return np.delete(np.arange(len(names)), list(columns.left_out))
+    for note in dataset.notes:
+        warn(note)
+    return dataset
 
 
 class Fit:
     """Holds all that the library's table and options point to."""
 
-    def __init__(self, selector: Any, table: Any, features: Sequence[str], y: Any) -> None:
+    def __init__(
+        self, selector: Any, table: Any, features: Sequence[str], y: Any, groups: Any, adjust: Any
+    ) -> None:
         self._selector, self._loans, self._options = selector, Loans(), _read_options(selector)
-        target = _read_target(selector, y, table.shape[0])
-        rows = ~np.isnan(target.values) if target else np.ones(table.shape[0], bool)
         catalogue = Catalogue(features)
-        columns = _read_features(selector, table, catalogue, rows)
-        used = _usable_columns(columns, features)
-        self._words = columns.words
-        self._confounders: Confounders | None = None
-        self._table = columns.take(used).lend(self._loans)
-        self._target = Target(target.values[rows], target.codes) if target else None
-        if self._target:
-            self._table.target = self._loans.array("double", self._target.values)
-            self._table.classes = len(self._target.codes)
-        groups = set_panel(self._options, self._loans, selector, catalogue, used)
-        self._names = Names(features, used, groups, list(target.codes) if target else [], rows)
+        dataset = _read_dataset(selector, table, catalogue, y, groups, adjust)
+        rows, used, self._target = dataset.rows, dataset.columns, dataset.target
+        self._words = {int(used[place]): own for place, own in dataset.features.words.items()}
+        self._confounders = dataset.adjustment[1] if dataset.adjustment else None
+        self._table = dataset.lend(self._loans)
+        panels = set_panel(self._options, self._loans, selector, catalogue, used)
+        classes = list(self._target.codes) if self._target else []
+        self._names = Names(features, used, panels, classes, rows)
         self._scorer = None
         if selector.estimator is not None:
             table = table if rows.all() else take(table, rows)
             self._scorer = Scorer(selector, self._options.seed, table, self._names)
             self._options.scorer = self._loans.callback("ew_subset_scorer *", self._scorer)
-
-    def describe_rows(self, groups: Any, adjust: Any) -> None:
-        self._table.groups = self._loans.array("uint32_t", read_groups(groups, self._names.rows))
-        if adjust is not None:
-            columns, self._confounders = read_confounders(adjust, self._names.rows)
-            self._table.confounders = columns.lend(self._loans)
 
     def run(self, checkpoint: Path | None, resume: bool) -> dict[str, Any]:
         """Returns the selector's fitted attributes."""
@@ -225,6 +199,11 @@ class Fit:
             "stability_": read_stability(selection, names),
             "search_": read_search(selection, names, task),
             "_frozen": Frozen(
-                model, self._target.codes if self._target else {}, words, self._confounders, inputs
+                model,
+                self._target.codes if self._target else {},
+                words,
+                self._confounders,
+                inputs,
+                np.delete(np.arange(len(names.features)), names.columns).tolist(),
             ),
         }

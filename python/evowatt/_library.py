@@ -24,7 +24,14 @@ ffi = _abi.ffi
 lib = ffi.dlopen(os.path.join(os.path.dirname(_abi.__file__), "libevowatt.so"))
 
 _EXCEPTIONS = {lib.EW_BAD_INPUT: ValueError, lib.EW_NO_MEMORY: MemoryError}
-_PARAMETERS = {"group": "groups", "target": "y", "dim": "variables", "transform": "preprocess", "rescale": "rescale=True", "same-units": "same_units=True"}
+_PARAMETERS = {
+    "group": "groups",
+    "target": "y",
+    "dim": "variables",
+    "transform": "preprocess",
+    "rescale": "rescale=True",
+    "same-units": "same_units=True",
+}
 _DTYPES = {
     "float": np.float32,
     "double": np.float64,
@@ -62,7 +69,7 @@ def _as_parameter(option: re.Match[str]) -> str:
 
 def reword(message: Any) -> str:
     """Spells the command's options as parameters."""
-    option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none)\b)?"
+    option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none|kmeans)\b)?"
     reworded = re.sub(option, _as_parameter, text(message))
     return reworded.replace("'evowatt devices'", "evowatt.devices()")
 

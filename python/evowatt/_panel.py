@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evowatt._library import Array, Loans, positive
-from evowatt._table import code
+from evowatt._table import code, composed
 
 
 class Catalogue:
@@ -18,8 +18,11 @@ class Catalogue:
         self.names = names
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for index, name in enumerate(self.names):
+            places.setdefault(composed(name), []).append(index)
+        return places
 
     def find(self, parameter: str, given: Any) -> list[int]:
         if given is None:
@@ -27,14 +30,14 @@ class Catalogue:
         listed = [given] if isinstance(given, str | numbers.Integral) else list(given)
         if listed and all(isinstance(item, bool | np.bool_) for item in listed):
             return [index for index, chosen in enumerate(self.each(parameter, listed)) if chosen]
-        return [self._find_one(parameter, item) for item in listed]
+        return [index for item in listed for index in self._find_all(parameter, item)]
 
-    def _find_one(self, parameter: str, item: Any) -> int:
+    def _find_all(self, parameter: str, item: Any) -> list[int]:
         if isinstance(item, numbers.Integral) and -len(self.names) <= int(item) < len(self.names):
-            return int(item) % len(self.names)
-        if item not in self._places:
+            return [int(item) % len(self.names)]
+        if composed(item) not in self._places:
             raise ValueError(f"{parameter} lists {item!r}, which is no column of X")
-        return self._places[item]
+        return self._places[composed(item)]
 
     def each(self, parameter: str, given: Any) -> list[Any]:
         if len(given) != len(self.names):
@@ -55,7 +58,8 @@ def _read_groups(given: Any, catalogue: Catalogue, used: Array) -> list[tuple[st
     else:
         labels = _as_mapping(given)
         if isinstance(labels, Mapping):
-            labels = [labels.get(name) for name in catalogue.names]
+            by_name = {composed(name): label for name, label in labels.items()}
+            labels = [by_name.get(composed(name)) for name in catalogue.names]
         coded, codes = code(catalogue.each("feature_groups", labels))
         members: list[list[int]] = [[] for _ in codes]
         for column in np.flatnonzero(~np.isnan(coded)).tolist():

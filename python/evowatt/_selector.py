@@ -16,7 +16,7 @@ from evowatt._library import Array, Path
 from evowatt._meter import Energy
 from evowatt._run import Run
 from evowatt._selection import HeldOut, Search, Stability, Subset
-from evowatt._table import as_table, is_frame
+from evowatt._table import as_table, is_frame, with_names
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -35,6 +35,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     costs, max_cost : a cost for each column, or by name for columns and groups; it replaces the
         count of features as the second objective.
     task : "classification" or "regression"; "auto" goes by the estimator or by y.
+    min_class_rows : rows of smaller classes are left out; 3 by default, and 1 keeps all.
     model : "blend", "knn" or "linear": what the search aims at, and `held_out_` reports first.
     preprocess : "none", "log", "cpm", "snv" or "derivative", as the command's --transform; "auto"
         normalises sequencing counts for depth.
@@ -86,6 +87,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     search_: Search
     run_: Run
     energy_: Energy
+    min_class_rows: int | None = None  # pickles of release 0.1.0 lack it
 
     # Pickles of format 1 lack these two.
     preprocess: str = "auto"
@@ -101,6 +103,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         costs: Any = None,
         max_cost: float | None = None,
         task: str = "auto",
+        min_class_rows: int | None = None,
         model: str = "auto",
         preprocess: str = "auto",
         all_pairs: bool = False,
@@ -135,6 +138,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.costs = costs
         self.max_cost = max_cost
         self.task = task
+        self.min_class_rows = min_class_rows
         self.model = model
         self.preprocess = preprocess
         self.all_pairs = all_pairs
@@ -185,8 +189,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, X, skip_check_array=True)
         names = getattr(self, "feature_names_in_", None)
         features = [f"x{i}" for i in range(table.shape[1])] if names is None else names.tolist()
-        work = Fit(self, table, features, y)
-        work.describe_rows(groups, adjust)
+        work = Fit(self, table, features, y, groups, adjust)
         for name, value in work.run(checkpoint, resume).items():
             setattr(self, name, value)
         return self
@@ -197,6 +200,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if not is_frame(X):
             return super().transform(X)
         # Columns go first, or one of text or dates that was not selected would set the dtype.
+        X = with_names(X, self)
         validate_data(self, X, skip_check_array=True, reset=False)
         selected = X.iloc[:, self.selected_.indices]
         own = getattr(self, "_sklearn_output_config", {})
@@ -221,6 +225,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         and deviation that it had in the fit, and `same_units` takes the values as they are.
         """
         check_is_fitted(self)
+        X = with_names(X, self)
         table = as_table(X, "X")
         validate_data(self, X, skip_check_array=True, reset=False)
         options = _apply.read_options(model, rescale, same_units)

@@ -1,7 +1,8 @@
-"""Turns arrays and data frames into the library's tables, coded as the command codes a file."""
+"""Hands arrays and data frames to the library's rules for columns, and takes back the result."""
 
-import re
-from collections.abc import Collection, Sequence
+import numbers
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,35 +10,18 @@ import numpy as np
 import scipy.sparse
 from sklearn.utils import check_array
 
-from evowatt._library import Array, Loans, ffi, lib
+from evowatt._library import Array, Loans, call, ffi, items, lib, to_array
 
 Codes = dict[Any, int]
 _CELLS_A_BLOCK = 1 << 16  # turning a table round is several times as fast within the cache
-_MANY_NAMES, _FEWEST_NAMED_ROWS, _FEWEST_COUNTED_ROWS, _FEW_CODES = 20, 4, 10, 10
-_DATE_OR_TIME = re.compile(r"(\d\d?|\d{4})([-/. ])(\d\d?|[A-Za-z]{3})\2\d|\d\d?:\d\d")
+_ROUNDED_FROM = 2**24  # float32 joins neighbouring whole numbers from here on
 
 
 @dataclass
 class Columns:
     values: Array  # float32, a row for each column
     words: dict[int, Codes] = field(default_factory=dict)  # of the columns of categories
-    left_out: dict[int, str] = field(default_factory=dict)  # with the reason
     unseen: dict[str, list[Any]] = field(default_factory=dict)  # beyond the known codes, by name
-
-    def keep_rows(self, rows: Array) -> None:
-        if rows.all():
-            return
-        self.values = self.values[:, rows]
-        for index, codes in self.words.items():
-            words = list(codes)
-            self.values[index], remaining = code(self.values[index])
-            self.words[index] = {words[int(old)]: new for old, new in remaining.items()}
-
-    def take(self, columns: Array) -> "Columns":
-        if len(columns) == len(self.values):
-            return self
-        places = {old: int(np.searchsorted(columns, old)) for old in self.words if old in columns}
-        return Columns(self.values[columns], {new: self.words[old] for old, new in places.items()})
 
     def lend(self, loans: Loans) -> Any:
         features, rows = self.values.shape
@@ -90,79 +74,56 @@ def code(cells: Any, known: Codes | None = None) -> tuple[Array, Codes]:
     return np.fromiter(map(lookup.__getitem__, listed), float, len(listed)), codes
 
 
-def _number(cell: Any) -> float | None:
-    try:
-        return float(cell)
-    except (TypeError, ValueError):
-        return None
+def composed(name: Any) -> Any:
+    """Equal Unicode text is one name."""
+    return unicodedata.normalize("NFC", name) if isinstance(name, str) else name
 
 
-def _spell_out(coded: Array, numbers: Sequence[float | None]) -> Array:
-    return np.take(np.array([*numbers, np.nan], float), np.nan_to_num(coded, nan=-1).astype(int))
+def with_names(table: Any, fitted: Any) -> Any:
+    """Gives a frame the column names of the fit, if its own are the same text in another form."""
+    known = getattr(fitted, "feature_names_in_", None)
+    if known is None or not is_frame(table) or (own := table.columns.tolist()) == known.tolist():
+        return table
+    same = [*map(composed, own)] == [*map(composed, known)]
+    return table.set_axis(known, axis=1) if same else table
 
 
-def holds_words(coded: Array, codes: Codes, name: str, remedy: str) -> bool:
-    """False for numbers, even if written as text. A few words among numbers are an accident."""
-    numbers = [*map(_number, codes)]
-    if not (words := numbers.count(None)):
-        return False
-    counts = [np.count_nonzero(~np.isnan(own)) for own in (_spell_out(coded, numbers), coded)]
-    if 2 * counts[0] >= counts[1] or len(codes) - words > max(_FEW_CODES, words):
-        raise ValueError(
-            f"{name!r} is a column of numbers, but for {[*codes][numbers.index(None)]!r}. Correct "
-            f"it, make it NaN if it means no value, or {remedy}"
-        )
-    return True
+def _word(cell: Any) -> str:
+    return str(composed(cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)))
 
 
-def _judge_words(coded: Array, codes: Codes) -> str | None:
-    """Why a column with text is no feature; None for categories."""
-    present, distinct = np.count_nonzero(~np.isnan(coded)), len(codes)
-    if all(_DATE_OR_TIME.match(str(word)) for word in codes):
-        return "dates"
-    nearly_all = distinct >= _MANY_NAMES and 10 * distinct >= 9 * present
-    if (distinct == present >= _FEWEST_NAMED_ROWS) or nearly_all:
-        return "identifiers"
-    return "text with too many values" if distinct > lib.EW_MAX_LEVELS else None
+def _packed(texts: Sequence[str], loans: Loans) -> Any:
+    joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):
+        joined = "\0".join(text.replace("\0", " ") for text in texts)
+    return loans.hold(ffi.from_buffer(joined.encode(errors="backslashreplace") + b"\0"))
 
 
-def _read_cells(columns: Columns, index: int, cells: Any, name: str, declared: bool) -> None:
-    coded, codes = code(cells)
-    if not declared and not holds_words(coded, codes, name, "list it in `categorical`"):
-        columns.values[index] = _spell_out(coded, [*map(_number, codes)])
-        return
-    if reason := None if declared else _judge_words(coded, codes):
-        columns.left_out[index] = reason
-    elif len(codes) > lib.EW_MAX_LEVELS:
-        raise ValueError(
-            f"{name!r} has over {lib.EW_MAX_LEVELS} categories; merge some, or drop it"
-        )
-    else:
-        columns.words[index] = codes
-    columns.values[index] = coded
+def spell_out(coded: Array, values: Iterable[Any]) -> Array:
+    return np.take(np.array([*values, np.nan], float), np.nan_to_num(coded, nan=-1).astype(int))
 
 
-def _turn(numbers: Array) -> Array:
-    if numbers.flags.f_contiguous:
-        return np.asarray(numbers.T, np.float32)
-    turned = np.empty(numbers.shape[::-1], np.float32)
-    step = max(64, _CELLS_A_BLOCK // numbers.shape[1])
-    for first in range(0, len(numbers), step):
-        turned[:, first : first + step] = numbers[first : first + step].T
+def _turn(cells: Array, dtype: Any) -> Array:
+    if cells.flags.f_contiguous:
+        return np.asarray(cells.T, dtype)
+    turned = np.empty(cells.shape[::-1], dtype)
+    step = max(64, _CELLS_A_BLOCK // cells.shape[1])
+    for first in range(0, len(cells), step):
+        turned[:, first : first + step] = cells[first : first + step].T
     return turned
 
 
-def _read_numbers(table: Any, wanted: Array) -> Array:
+def _read_numbers(table: Any, wanted: Array, dtype: Any) -> Array:
     if scipy.sparse.issparse(table):
-        return np.asarray(table.T.astype(np.float32).toarray(order="C"))
+        return np.asarray(table.T.astype(dtype).toarray(order="C"))
     if wanted.all() and is_frame(table):
-        nullable = not all(isinstance(dtype, np.dtype) for dtype in table.dtypes.to_numpy())
-        return _turn(table.to_numpy(np.float32, **({"na_value": np.nan} if nullable else {})))
+        nullable = not all(isinstance(own, np.dtype) for own in table.dtypes.to_numpy())
+        return _turn(table.to_numpy(dtype, **({"na_value": np.nan} if nullable else {})), dtype)
     if wanted.all():
-        return _turn(table)
-    values = np.zeros(table.shape[::-1], np.float32)
+        return _turn(table, dtype)
+    values = np.zeros(table.shape[::-1], dtype)
     if wanted.any():
-        values[wanted] = _read_numbers(take(table, columns=wanted), wanted[wanted])
+        values[wanted] = _read_numbers(take(table, columns=wanted), wanted[wanted], dtype)
     return values
 
 
@@ -172,54 +133,150 @@ def _cells(table: Any, index: int) -> Any:
     return table.iloc[:, index] if is_frame(table) else table[:, index]
 
 
-def read_columns(
-    table: Any,
-    names: Sequence[str],
-    categorical: Collection[int] = (),
-    known: dict[int, Codes] | None = None,
-) -> Columns:
-    """With `known`, those columns are categories under those codes, and all others numbers."""
-    dtypes = table.dtypes.to_numpy() if is_frame(table) else [table.dtype]
-    kinds = np.resize([dtype.kind for dtype in dtypes], table.shape[1])
+def _kinds(table: Any) -> Array:
+    if is_frame(table):
+        kinds = np.array([dtype.kind for dtype in table.dtypes.to_numpy()])
+    else:
+        kinds = np.full(table.shape[1], table.dtype.kind)
     if (kinds == "c").any():
         raise ValueError("Complex data not supported")
-    plain = np.isin(kinds, list("biuf"))
-    plain[[*categorical, *(known or ())]] = False
+    return kinds
+
+
+class RawTable:
+    """The library's ew_raw_table. `exact` keeps all digits, at three times the memory."""
+
+    def __init__(
+        self,
+        table: Any,
+        title: str,
+        names: Sequence[str],
+        *,
+        categorical: Collection[int] = (),
+        keep: Collection[int] = (),
+        exact: bool = False,
+    ) -> None:
+        self.table, self._title, self._names, self._words = table, title, names, dict[str, int]()
+        self._flags = np.zeros(table.shape[1], np.uint8)
+        self._flags[list(categorical)] |= lib.EW_COLUMN_CATEGORICAL
+        self._flags[list(keep)] |= lib.EW_COLUMN_KEPT
+        kinds = _kinds(table)
+        plain = np.isin(kinds, list("biuf"))
+        plain[list(categorical)] = False
+        with np.errstate(over="ignore"):
+            self.values = _read_numbers(table, plain, np.float64 if exact else np.float32)
+            for index in np.flatnonzero(~plain).tolist():
+                self._read_cells(index, is_time=kinds[index] in "Mm")
+        if is_frame(table) and not exact:
+            self._spell_long_identifiers()
+
+    def _read_cells(self, index: int, is_time: bool) -> None:
+        cells = _cells(self.table, index)
+        coded, codes = code(cells)
+        self._flags[index] |= lib.EW_COLUMN_DATES if is_time else 0
+        self._flags[index] |= lib.EW_COLUMN_NOMINAL if cells.dtype.name == "category" else 0
+        typed = self._flags[index] not in (0, lib.EW_COLUMN_KEPT)
+        if not typed and all(isinstance(cell, numbers.Real) for cell in codes):
+            self.values[index] = spell_out(coded, codes)
+        else:
+            self._set_words(index, coded, codes)
+
+    def _set_words(self, index: int, coded: Array, cells: Iterable[Any]) -> None:
+        places = [self._words.setdefault(_word(cell), len(self._words)) for cell in cells]
+        self.values[index] = spell_out(coded, places)
+        self._flags[index] |= lib.EW_COLUMN_WORDS
+
+    def _spell_long_identifiers(self) -> None:
+        long = np.flatnonzero(np.fmax.reduce(self.values, axis=1) >= _ROUNDED_FROM).tolist()
+        named = [
+            i for i in long if lib.ew_name_suggests_identifier(_packed([self._names[i]], Loans()))
+        ]
+        if named:
+            self.values = np.array(self.values)  # it may be the caller's own memory
+        for index in named:
+            self._set_words(index, *code(_cells(self.table, index)))
+
+    def lend(self, loans: Loans) -> Any:
+        columns, rows = self.values.shape
+        raw = loans.hold(ffi.new("ew_raw_table *", {"rows": rows, "columns": columns}))
+        raw.name, raw.names = loans.text(self._title), _packed(self._names, loans)
+        raw.words, raw.word_count = _packed(list(self._words), loans), len(self._words)
+        raw.flags = loans.hold(ffi.from_buffer("uint8_t[]", self._flags))
+        with np.errstate(over="ignore"):
+            raw.values = loans.array("float", self.values)
+        if self.values.dtype == np.float64:
+            raw.exact = loans.array("double", self.values)
+        return raw
+
+    def codes(self, index: int, first_rows: Array) -> Codes:
+        """Each category or class goes by its first cell, as the caller has it."""
+        cells = np.asarray(_cells(self.table, index), object)[first_rows].tolist()
+        return {cell: number for number, cell in enumerate(cells)}
+
+    def words(self, typed: Any, count: int) -> dict[int, Codes]:
+        """The categories of ew_typed_column structs, by column."""
+        return {
+            own.column: self.codes(own.column, to_array(own.level_rows, own.levels))
+            for own in items(typed, count)
+            if own.levels
+        }
+
+    def features(self, typed: Any) -> Columns:
+        """What an ew_typed_table made of this table. It uses up `values`."""
+        used, rows = to_array(typed.columns, typed.features), to_array(typed.kept_rows, typed.rows)
+        values = self.values
+        del self.values
+        if len(rows) < values.shape[1]:
+            values = values.take(rows, axis=1)
+        if len(used) < len(values):
+            values = values.take(used, axis=0)
+        recoded = items(typed.recoded, typed.recoded_count)
+        for own, place in zip(recoded, np.searchsorted(used, [own.column for own in recoded])):
+            values[place] = to_array(own.values, typed.rows)
+        words = self.words(typed.recoded, typed.recoded_count)
+        return Columns(values, dict(zip(np.searchsorted(used, [*words]).tolist(), words.values())))
+
+
+def recode(
+    cells: Any, title: str, name: str, known: Codes, is_target: bool = False
+) -> tuple[Array, Codes]:
+    """A new column's values under the fit's codes, which those of unseen categories follow.
+
+    Without codes, it holds numbers.
+    """
+    coded, found = code(cells)
+    fitted = {cell: cell for cell in known}  # to Python, True and 1 are one label
+    loans, values = Loans(), np.empty(len(coded))
+    raw = loans.hold(ffi.new("ew_raw_table *", {"rows": len(coded), "columns": 1}))
+    raw.name, raw.names = loans.text(title), _packed([name], loans)
+    raw.flags = loans.hold(ffi.new("uint8_t[]", [lib.EW_COLUMN_WORDS]))
+    raw.values, raw.word_count = loans.array("float", coded), len(found)
+    raw.words = _packed([_word(fitted.get(cell, cell)) for cell in found], loans)
+    words = ffi.new(
+        "ew_known_words *", (_packed([*map(_word, known)], loans), len(known), is_target)
+    )
+    call(lib.ew_table_recode, raw, 0, words, loans.array("double", values))
+    if not known:
+        return values, {}
+    listed, codes = list(found), dict(known)
+    for row in np.flatnonzero(values >= len(known)).tolist():
+        if values[row] == len(codes):
+            codes[listed[int(coded[row])]] = len(codes)
+    return values, codes
+
+
+def read_columns(
+    table: Any, names: Sequence[str], known: dict[int, Codes], title: str = "X"
+) -> Columns:
+    """A new table in a fit's terms: the `known` columns are categories, and all others numbers."""
+    plain = np.isin(_kinds(table), list("biuf"))
+    plain[list(known)] = False
     with np.errstate(over="ignore"):
-        columns = Columns(_read_numbers(table, plain))
-        for index in np.flatnonzero(~plain).tolist():
-            cells = _cells(table, index)
-            if known is not None and index in known:
-                columns.values[index], codes = code(cells, known[index])
-                if new := list(codes)[len(known[index]) :]:
-                    columns.unseen[names[index]] = new
-            elif kinds[index] in "Mm" and index not in categorical:
-                columns.left_out[index] = "dates"
-            else:
-                typed = known is None and cells.dtype.name == "category"
-                _read_cells(columns, index, cells, names[index], typed or index in categorical)
-    if known is not None and (strays := [*columns.words, *columns.left_out]):
-        raise ValueError(f"{names[strays[0]]!r} held numbers in the fit, and now does not")
-    for index in np.flatnonzero(np.isinf(columns.values).any(axis=1))[:1]:
-        raise ValueError(
-            f"{names[index]!r} holds infinity, or a value beyond the float32 limit of 3.4e38; "
-            "rescale it, or use NaN for a gap"
-        )
+        columns = Columns(_read_numbers(table, plain, np.float32))
+    # The library refuses an infinity, and names its place.
+    for index in np.flatnonzero(~plain | np.isinf(columns.values).any(axis=1)).tolist():
+        fitted = known.get(index, {})
+        columns.values[index], codes = recode(_cells(table, index), title, names[index], fitted)
+        if new := list(codes)[len(fitted) :]:
+            columns.unseen[names[index]] = new
     return columns
-
-
-def find_empty(columns: Columns) -> None:
-    for index in np.flatnonzero(np.isnan(columns.values[:, 0])).tolist():
-        if np.isnan(columns.values[index]).all():
-            columns.left_out[index] = "empty"
-
-
-def find_row_numbers(columns: Columns, spared: Collection[int]) -> None:
-    """They would give away the target of a table that is sorted by it."""
-    values, rows = columns.values, columns.values.shape[1]
-    for index in np.flatnonzero(values[:, -1] == values[:, 0] + (rows - 1)).tolist():
-        first = values[index, 0]
-        starts = first in (0, 1) or (index == 0 and first == np.floor(first))
-        counts = starts and rows >= _FEWEST_COUNTED_ROWS and (np.diff(values[index]) == 1).all()
-        if counts and index not in columns.words and index not in spared:
-            columns.left_out[index] = "row numbers"

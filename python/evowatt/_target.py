@@ -7,9 +7,7 @@ import numpy as np
 from sklearn.utils import column_or_1d
 
 from evowatt._library import Array
-from evowatt._table import Codes, code, holds_words
-
-_MANY_CLASSES = 20
+from evowatt._table import Codes, RawTable, code, composed, is_frame, recode, spell_out
 
 
 @dataclass(frozen=True)
@@ -31,45 +29,36 @@ def _vector(given: Any, name: str, rows: int) -> Array:
     return cells
 
 
-def _are_classes(numbers: Array) -> bool:
-    """The command's rule: whole numbers that repeat, and if many, about evenly."""
-    distinct, counts = np.unique(numbers, return_counts=True)
-    if (distinct != np.floor(distinct)).any() or len(distinct) > max(2, len(numbers) / 2):
-        return False
-    rare = np.count_nonzero((counts <= 2) | (4 * counts * len(distinct) <= len(numbers)))
-    even = 10 * rare < len(distinct) or counts.max() < 4 * counts.min()
-    return bool(len(distinct) <= _MANY_CLASSES or even)
+def _name_of(y: Any) -> str:
+    name = getattr(y, "name", None)
+    return name if isinstance(name, str) else "y"
 
 
-def read_target(y: Any, rows: int, task: str | None, known: Codes | None = None) -> Target:
+def raw_target(y: Any, rows: int) -> RawTable:
     cells = _vector(y, "y", rows)
-    coded, codes = code(cells, known)
-    present = ~np.isnan(coded)
-    if not present.any():
+    column = y.to_frame() if hasattr(y, "to_frame") and hasattr(y, "iloc") else y
+    return RawTable(column if is_frame(column) else cells[:, None], "y", [_name_of(y)], exact=True)
+
+
+def read_target(y: Any, rows: int, known: Codes) -> Target:
+    """New rows' target in the fit's terms; `known` is empty for a number."""
+    target = Target(*recode(_vector(y, "y", rows), "y", _name_of(y), known, is_target=True))
+    if np.isnan(target.values).all():
         raise ValueError("y has no values")
-    declared = getattr(getattr(y, "dtype", None), "name", "") == "category"
-    remedy = "give task='classification'"
-    if task is None and (declared or holds_words(coded, codes, "y", remedy)):
-        task = "classification"
-    if task == "classification":
-        return Target(coded, codes)
-    numbers = np.full(rows, np.nan)
-    try:
-        numbers[present] = cells[present]
-    except (TypeError, ValueError) as failure:
-        raise ValueError(f"regression needs numbers in y: {failure}") from None
-    if np.isinf(numbers).any():
-        raise ValueError("y holds infinity; use NaN for a gap")
-    if task is None and _are_classes(numbers[present]):
-        return Target(coded, codes)
-    return Target(numbers, {})
+    return target
+
+
+def code_groups(groups: Any, rows: int) -> Array:
+    """A gap is NaN."""
+    coded, codes = code(_vector(groups, "groups", rows))
+    same: Codes = {}
+    return spell_out(coded, [same.setdefault(composed(name), len(same)) for name in codes])
 
 
 def read_groups(groups: Any, rows: Array) -> Array | None:
     if groups is None:
         return None
-    coded = code(_vector(groups, "groups", len(rows))[rows])[0]
-    if np.isnan(coded).any():
-        row = np.flatnonzero(rows)[np.isnan(coded)][0]
+    coded = code_groups(groups, len(rows))
+    for row in np.flatnonzero(rows & np.isnan(coded))[:1]:
         raise ValueError(f"row {row} has no group; fill it in, or remove the row")
-    return coded
+    return np.asarray(coded[rows])

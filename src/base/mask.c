@@ -8,8 +8,8 @@ static bool steers(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
-/* Returns the character's size in bytes, or 0 if it is broken or longer than it need be. */
-static size_t decode(const unsigned char *bytes, size_t left, uint32_t *code) {
+size_t ew_decode_utf8(const char *text, size_t left, uint32_t *code) {
+    const unsigned char *bytes = (const unsigned char *)text;
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     *code = *bytes;
     if (*code < 0x80)
@@ -23,18 +23,19 @@ static size_t decode(const unsigned char *bytes, size_t left, uint32_t *code) {
             return 0;
         *code = *code << 6 | (bytes[i] & 0x3FU);
     }
-    return *code < least[size] ? 0 : size;
+    bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
+    return *code < least[size] || *code > 0x10FFFF || surrogate ? 0 : size;
 }
 
 size_t ew_control_at(const char *text, size_t length, uint32_t *code) {
-    size_t size = decode((const unsigned char *)text, length, code);
+    size_t size = ew_decode_utf8(text, length, code);
     return steers(*code) ? size : 0;
 }
 
 void ew_mask_controls(char *text, size_t length, bool layout) {
     for (size_t at = 0; at < length;) {
         uint32_t code;
-        size_t size = decode((const unsigned char *)text + at, length - at, &code);
+        size_t size = ew_decode_utf8(text + at, length - at, &code);
         if (size == 0)
             text[at++] = '?';
         else if (steers(code) && !(layout && (code == '\n' || code == '\t')))

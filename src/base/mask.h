@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Returns the first character's size in bytes, or 0 if it is not valid UTF-8. */
+size_t ew_decode_utf8(const char *text, size_t left, uint32_t *code);
+
 /* Puts '?' for each byte of a control character, of a Unicode direction character, and of broken
  * UTF-8. With `layout`, line feeds and tabs stay. */
 void ew_mask_controls(char *text, size_t length, bool layout);

@@ -1,10 +1,11 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio jansson libzip expat)
+pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio jansson libzip expat
+                  libutf8proc)
 find_library(CSV_LIBRARY csv)
 if(NOT CSV_LIBRARY)
   message(FATAL_ERROR "libcsv was not found; scripts/setup installs it")
 endif()
-set(dependencies evowatt_base PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIBRARY})
+set(dependencies evowatt_table PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIBRARY})
 
 # A reader turns a file into a sheet of cells; the dataset is then made from the sheet alone.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 static void clear(ew_fields *fields) {
     fields->count = fields->used = 0;
@@ -149,6 +149,23 @@ ew_status ew_fields_split_list(ew_fields *fields, const char *list, ew_error *er
         return EW_FAIL(error, EW_BAD_INPUT, "the list '%s' has a quote that never closes",
                        ew_show(list).text);
     return EW_OK;
+}
+
+ew_status ew_fields_compose(ew_fields *fields, ew_error *error) {
+    for (size_t i = 0; i < fields->count; i++) {
+        ew_text text = ew_fields_text(fields, i);
+        char *composed;
+        if (!ew_text_compose(&text, &composed))
+            return EW_FAIL_MEMORY(error);
+        char *cell = composed ? begin_cell(fields, text.length) : NULL;
+        if (cell) {
+            memcpy(cell, composed, text.length + 1);
+            fields->starts[i] = fields->used;
+            fields->used += text.length + 1;
+        }
+        free(composed);
+    }
+    return fields->failed ? EW_FAIL_MEMORY(error) : EW_OK;
 }
 
 void ew_fields_free(ew_fields *fields) {

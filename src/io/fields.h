@@ -29,6 +29,9 @@ ew_status ew_fields_split_arff(ew_fields *fields, ew_text line, ew_error *error)
 /* Splits the value of an option, which may be NULL, at commas. */
 ew_status ew_fields_split_list(ew_fields *fields, const char *list, ew_error *error);
 
+/* Brings the cells into Unicode's composed form, as the names of a table are. */
+ew_status ew_fields_compose(ew_fields *fields, ew_error *error);
+
 void ew_fields_free(ew_fields *fields);
 
 /* Trimmed, and ended by a NUL. */

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
-#include "io/array.h"
-#include "io/notes.h"
+#include "base/notes.h"
 #include "io/suggest.h"
 
 static bool name_column(ew_header *header, size_t column, ew_text name) {
@@ -42,7 +42,49 @@ static bool number_column(ew_header *header, size_t column) {
     return named;
 }
 
+static bool index_namesakes(ew_header *header) {
+    size_t names = header->file_name_count = header->names.count;
+    header->file_name_of = calloc(header->count, sizeof(uint32_t));
+    header->namesakes = calloc(header->count, sizeof(uint32_t));
+    uint32_t *first = header->first_namesake = calloc(names + 2, sizeof(uint32_t));
+    if (!header->file_name_of || !header->namesakes || !first)
+        return false;
+    for (size_t column = 0; column < header->count; column++) {
+        header->file_name_of[column] = header->name_of[column];
+        first[header->name_of[column] + 2]++;
+    }
+    for (size_t name = 0; name < names; name++)
+        first[name + 2] += first[name + 1];
+    for (uint32_t column = 0; column < header->count; column++)
+        header->namesakes[first[header->name_of[column] + 1]++] = column;
+    return true;
+}
+
+const uint32_t *ew_header_namesakes(const ew_header *header, uint32_t name, uint32_t *count) {
+    if (!header->namesakes) {
+        *count = header->column_of[name] < EW_SEVERAL;
+        return &header->column_of[name];
+    }
+    const uint32_t *first = header->first_namesake;
+    *count = name < header->file_name_count ? first[name + 1] - first[name] : 0;
+    return header->namesakes + (*count ? first[name] : 0);
+}
+
+ew_namesake ew_header_namesake(const ew_header *header, size_t column) {
+    if (!header->namesakes)
+        return (ew_namesake){(uint32_t)strlen(ew_header_name(header, column)), 0, 1};
+    uint32_t name = header->file_name_of[column], own = (uint32_t)column, count;
+    const uint32_t *all = ew_header_namesakes(header, name, &count);
+    const uint32_t *found = bsearch(&own, all, count, sizeof own, ew_compare_indices);
+    return (ew_namesake){(uint32_t)strlen(ew_string_set_at(&header->names, name)),
+                         (uint32_t)(found - all), count};
+}
+
 bool ew_header_number_repeats(ew_header *header) {
+    if (header->names.count == header->count || header->namesakes)
+        return true;
+    if (!index_namesakes(header))
+        return false;
     /* A new name may meet one that the file already has; the next round numbers both. */
     for (bool again = true; again;) {
         again = false;
@@ -123,62 +165,10 @@ void ew_header_free(ew_header *header) {
     ew_string_set_free(&header->names);
     free(header->name_of);
     free(header->column_of);
+    free(header->file_name_of);
+    free(header->namesakes);
+    free(header->first_namesake);
     *header = (ew_header){0};
-}
-
-static bool is_counter_word(ew_text word) {
-    static const char *const words[] = {"",  "id",  "no",     "no.",  "nr",   "nr.",
-                                        "#", "num", "number", "code", "name", "ref"};
-    while (word.length > 0 && strchr("_ .-", word.start[0]))
-        word = ew_text_after(word, 1);
-    for (size_t i = 0; i < EW_COUNT(words); i++)
-        if (ew_text_is_like(word, words[i]))
-            return true;
-    return false;
-}
-
-/* Whether the name is one of the nouns, alone or before a word such as "number". */
-static bool numbers_one_of(const char *name, const char *const *nouns, size_t count) {
-    ew_text text = ew_text_of(name);
-    for (size_t i = 0; i < count; i++)
-        if (ew_text_starts_like(text, nouns[i]) &&
-            is_counter_word(ew_text_after(text, strlen(nouns[i]))))
-            return true;
-    return false;
-}
-
-static const char *const persons[] = {"subject",    "subj",      "patient", "participant",
-                                      "donor",      "animal",    "mouse",   "person",
-                                      "individual", "volunteer", "mrn"};
-
-bool ew_name_suggests_person(const char *name) {
-    for (size_t i = 0; i < EW_COUNT(persons); i++)
-        if (strcasestr(name, persons[i]))
-            return true;
-    return false;
-}
-
-bool ew_name_suggests_replicate(const char *name) {
-    static const char *const nouns[] = {"replicate",  "replication", "rep",  "repeat",
-                                        "repetition", "run",         "trial"};
-    return numbers_one_of(name, nouns, EW_COUNT(nouns));
-}
-
-bool ew_name_suggests_identifier(const char *name) {
-    static const char *const nouns[] = {"id",       "identifier", "index",       "idx",
-                                        "row",      "sample",     "case",        "record",
-                                        "serial",   "obs",        "observation", "instance",
-                                        "specimen", "accession",  "sample code", "probe"};
-    if (numbers_one_of(name, nouns, EW_COUNT(nouns)) ||
-        numbers_one_of(name, persons, EW_COUNT(persons)))
-        return true;
-    ew_text text = ew_text_of(name);
-    if (text.length < 4)
-        return false;
-    const char *tail = name + text.length - 2;
-    bool starts_word = strchr("_ .-", tail[-1]) || (tail[0] == 'I' && tail[-1] >= 'a');
-    return ew_text_starts_like(text, "id_") ||
-           (starts_word && ew_text_is_like(ew_text_of(tail), "id"));
 }
 
 bool ew_name_is_index(const char *name) {

@@ -2,8 +2,8 @@
 #ifndef EW_IO_HEADER_H
 #define EW_IO_HEADER_H
 
-#include "evowatt/status.h"
-#include "io/string_set.h"
+#include "base/string_set.h"
+#include "evowatt/columns.h"
 
 /* All zero is empty. */
 typedef struct ew_header {
@@ -13,6 +13,10 @@ typedef struct ew_header {
     uint32_t *name_of;   /* for each column */
     uint32_t *column_of; /* for each name; EW_SEVERAL where it repeats */
     size_t column_capacity, name_capacity;
+    /* NULL unless names repeat. The columns that the file gives name i, ascending, are
+       namesakes[first_namesake[i]] up to namesakes[first_namesake[i + 1]]. */
+    uint32_t *file_name_of, *namesakes, *first_namesake;
+    size_t file_name_count;
 } ew_header;
 
 /* Adds a column. An empty name becomes x and the column's number. False without memory. */
@@ -20,6 +24,17 @@ bool ew_header_add(ew_header *header, ew_text name);
 
 /* Gives columns that share a name their number too, as in call#4. False without memory. */
 bool ew_header_number_repeats(ew_header *header);
+
+/* Where a column stands among those to which the file gives its name. */
+typedef struct ew_namesake {
+    uint32_t length; /* of that name, which starts the numbered one */
+    uint32_t order;  /* from 0 */
+    uint32_t count;  /* 0 where it is unknown */
+} ew_namesake;
+ew_namesake ew_header_namesake(const ew_header *header, size_t column);
+
+/* The columns to which the file gives the name with this index, ascending, and their count. */
+const uint32_t *ew_header_namesakes(const ew_header *header, uint32_t name, uint32_t *count);
 
 /* Whether the file calls this column `name`, before any numbering of repeats. */
 bool ew_header_was_named(const ew_header *header, size_t column, const char *name);
@@ -41,15 +56,6 @@ void ew_header_free(ew_header *header);
 static inline const char *ew_header_name(const ew_header *header, size_t column) {
     return ew_string_set_at(&header->names, header->name_of[column]);
 }
-
-/* Names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. */
-bool ew_name_suggests_identifier(const char *name);
-
-/* Whether an identifier's name is that of a person or an animal. */
-bool ew_name_suggests_person(const char *name);
-
-/* Names such as replicate, run and trial_no. */
-bool ew_name_suggests_replicate(const char *name);
 
 /* What R and pandas call the column of row names. */
 bool ew_name_is_index(const char *name);

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/limits.h"
-#include "io/array.h"
 
 enum { READ_SIZE = 1 << 18, ZLIB_BUFFER = 1 << 16, LONG_LINE = 1 << 26 };
 

@@ -1,29 +1,12 @@
-/* Numbers to and from text, correctly rounded and whatever the locale. */
+/* The readers' tuned way to read a number. */
 #ifndef EW_IO_NUMBER_H
 #define EW_IO_NUMBER_H
 
 #include <stdint.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "io/text.h"
-
-/* A decimal mark that matches no byte: only whole numbers are read. */
-enum { EW_NO_MARK = 256 };
-
-typedef struct ew_digits {
-    char text[32];
-} ew_digits;
-
-/* The value of the whole of `text`, or NaN if it is no number. "inf" is one. */
-double ew_number_parse(ew_text text, int mark);
-/* Tries a decimal point, then a decimal comma. */
-double ew_number_parse_any(ew_text text);
-/* Reads 1,234,567.8 for the mark '.', and 1.234.567,8 for ','. */
-double ew_number_parse_grouped(ew_text text, int mark);
-
-/* The fewest digits that read back as the same value. */
-ew_digits ew_format_float(float value);
-ew_digits ew_format_double(double value);
 
 /* The tuned path for features: reads the decimal that starts at `cursor`, which some other byte
    must follow, and returns its end. NULL sends the caller to ew_number_parse. A result always

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/number.h"
 
 static ew_status choose(const char *option, const char *value, const char *yes, const char *no,
@@ -50,11 +50,36 @@ static ew_status split_missing(ew_request *request, ew_error *error) {
     return EW_OK;
 }
 
+/* Options that name what a file holds must be in the form that the readers give it. */
+static ew_status compose_options(ew_request *request, ew_error *error) {
+    ew_read_options *own = &request->options;
+    const char **texts[] = {&own->missing, &own->target,      &own->group,  &own->group_pattern,
+                            &own->ignore,  &own->categorical, &own->adjust, &own->keep};
+    for (size_t i = 0; i < EW_COUNT(texts); i++) {
+        ew_text text = ew_text_of(*texts[i] ? *texts[i] : "");
+        char *composed;
+        if (!ew_text_compose(&text, &composed))
+            return EW_FAIL_MEMORY(error);
+        if (!composed || strcmp(composed, *texts[i]) == 0) {
+            free(composed);
+            continue;
+        }
+        char *kept = ew_arena_allocate(&request->texts, text.length + 1, 1);
+        if (kept)
+            *texts[i] = memcpy(kept, composed, text.length);
+        free(composed);
+        if (!kept)
+            return EW_FAIL_MEMORY(error);
+    }
+    return EW_OK;
+}
+
 ew_status ew_request_make(ew_request *request, const ew_read_options *options, ew_error *error) {
     *request = (ew_request){0};
     if (options)
         request->options = *options;
     options = &request->options;
+    EW_TRY(compose_options(request, error));
     ew_choice point;
     EW_TRY(choose("--decimal", options->decimal, ".", ",", &point, error));
     if (point != EW_FIND_OUT)
@@ -67,35 +92,27 @@ ew_status ew_request_make(ew_request *request, const ew_read_options *options, e
         return EW_FAIL(error, EW_BAD_INPUT, "--group-pattern needs --group to name its column");
     EW_TRY(ew_fields_split_list(&request->ignore, options->ignore, error));
     EW_TRY(ew_fields_split_list(&request->categorical, options->categorical, error));
+    EW_TRY(ew_fields_split_list(&request->keep, options->keep, error));
     return split_missing(request, error);
 }
 
 void ew_request_free(ew_request *request) {
     ew_fields_free(&request->ignore);
     ew_fields_free(&request->categorical);
+    ew_fields_free(&request->keep);
     ew_fields_free(&request->missing);
+    ew_arena_free(&request->texts);
     free(request->missing_numbers);
 }
 
-bool ew_is_missing_word(ew_text text) {
-    /* "none", "-" and "Na" are left out on purpose: each is a category in some tables. */
-    static const char *const words[] = {"?",     "nan",     "-nan",    "n/a",    "#n/a",
-                                        "#na",   "<na>",    "null",    "#null!", "#num!",
-                                        "#ref!", "#div/0!", "#value!", "#name?"};
-    if (text.length == 0 || ew_text_is(text, "NA"))
-        return true;
-    int first = ew_fold_case(text.start[0]);
-    for (size_t i = 0; i < EW_COUNT(words); i++)
-        if (first == words[i][0] && ew_text_is_like(text, words[i]))
-            return true;
-    return false;
-}
-
 bool ew_request_lists_word(const ew_request *request, ew_text text) {
-    for (size_t i = 0; i < request->missing.count; i++)
-        if (ew_text_is(text, ew_fields_at(&request->missing, i)))
-            return true;
-    return false;
+    char *composed = NULL;
+    bool listed = false;
+    if (request->missing.count > 0 && ew_text_compose(&text, &composed))
+        for (size_t i = 0; i < request->missing.count; i++)
+            listed |= ew_text_is(text, ew_fields_at(&request->missing, i));
+    free(composed);
+    return listed;
 }
 
 bool ew_request_lists_number(const ew_request *request, double value) {

@@ -2,8 +2,10 @@
 #ifndef EW_IO_REQUEST_H
 #define EW_IO_REQUEST_H
 
+#include "base/arena.h"
 #include "evowatt/io.h"
 #include "io/fields.h"
+#include "table/words.h"
 
 typedef enum ew_choice { EW_FIND_OUT, EW_YES, EW_NO } ew_choice;
 
@@ -13,7 +15,8 @@ typedef struct ew_request {
     char separator;  /* 0 to find out */
     char decimal;    /* 0 to find out */
     ew_choice header, classification;
-    ew_fields ignore, categorical, missing;
+    ew_fields ignore, categorical, keep, missing;
+    ew_arena texts; /* the options that had to be composed */
     double *missing_numbers;
     size_t missing_number_count;
 } ew_request;
@@ -22,8 +25,6 @@ typedef struct ew_request {
 ew_status ew_request_make(ew_request *request, const ew_read_options *options, ew_error *error);
 void ew_request_free(ew_request *request);
 
-/* NA, NaN, ?, an empty cell and the like. */
-bool ew_is_missing_word(ew_text text);
 /* Whether --missing lists this word, or this number. */
 bool ew_request_lists_word(const ew_request *request, ew_text text);
 bool ew_request_lists_number(const ew_request *request, double value);

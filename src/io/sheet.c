@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/limits.h"
-#include "io/array.h"
 #include "io/transpose.h"
 
 /* Asking for the memory limit reads several files, which small tables can do without. */
@@ -25,6 +25,23 @@ void ew_sheet_free(ew_sheet *sheet) {
     free(sheet->cells);
     free(sheet->text_values);
     free(sheet->lines);
+}
+
+void ew_sheet_finish(ew_sheet *sheet) {
+    /* A reader may use this bit for itself. */
+    for (size_t column = 0; column < sheet->header.count; column++)
+        sheet->flags[column] &= (unsigned char)~EW_KEPT;
+    sheet->grid = (ew_grid){.name = sheet->name.text,
+                            .rows = sheet->rows,
+                            .columns = sheet->header.count,
+                            .cells = sheet->cells,
+                            .flags = sheet->flags,
+                            .names = &sheet->header.names,
+                            .texts = &sheet->texts,
+                            .name_of = sheet->header.name_of,
+                            .text_values = sheet->text_values,
+                            .lines = sheet->lines,
+                            .flipped = sheet->flipped};
 }
 
 ew_status ew_sheet_check_size(const ew_sheet *sheet, size_t rows, size_t columns, ew_error *error) {
@@ -74,6 +91,8 @@ bool ew_sheet_flag_named(ew_sheet *sheet, const char *name, unsigned flags) {
         sheet->flags[found] |= flags;
         return true;
     }
+    if (found == EW_NONE && !strchr(name, '*'))
+        return false;
     bool any = false;
     for (size_t column = 0; column < header->count; column++) {
         if (ew_header_covers(header, column, name, found)) {

@@ -2,22 +2,11 @@
 #ifndef EW_IO_SHEET_H
 #define EW_IO_SHEET_H
 
-#include "io/cell.h"
+#include "base/notes.h"
 #include "io/header.h"
-#include "io/notes.h"
 #include "io/number.h"
 #include "io/request.h"
-
-/* What is known of a column before its cells are. */
-enum {
-    EW_EXACT = 1 << 0, /* its numbers keep their text, and so all their digits */
-    EW_IGNORED = 1 << 1,
-    EW_CATEGORICAL = 1 << 2, /* by option */
-    EW_NOMINAL = 1 << 3,     /* the file declares it to be text */
-    EW_DATE = 1 << 4,        /* the file declares it to be dates */
-    EW_ROW_NAMES = 1 << 5,
-    EW_UNHEADED = 1 << 6 /* the header has one name too few, so this must be row names */
-};
+#include "table/column.h"
 
 /* The first numbers seen with each decimal mark. */
 typedef struct ew_decimal_evidence {
@@ -28,6 +17,7 @@ typedef struct ew_decimal_evidence {
 } ew_decimal_evidence;
 
 typedef struct ew_sheet {
+    ew_grid grid; /* a view of the rest, once the reader is done */
     const ew_request *request;
     ew_notes *notes;
     ew_shown name;
@@ -50,6 +40,9 @@ typedef struct ew_sheet {
 
 void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_request *request, ew_notes *notes);
 void ew_sheet_free(ew_sheet *sheet);
+
+/* Fills `grid`. */
+void ew_sheet_finish(ew_sheet *sheet);
 
 /* Refuses a table beyond the memory that this process may use. */
 ew_status ew_sheet_check_size(const ew_sheet *sheet, size_t rows, size_t columns, ew_error *error);
@@ -79,7 +72,8 @@ ew_status ew_sheet_number_cell(ew_sheet *sheet, double value, unsigned flags, ew
 /* A cell that keeps `text`, whatever it says. `value` is its number, or NaN. */
 ew_status ew_sheet_text_cell(ew_sheet *sheet, ew_text text, double value, ew_cell *cell,
                              ew_error *error);
-/* Checks that *text is UTF-8 and makes it fit to show, perhaps as a *copy that the caller frees. */
+/* Checks that *text is UTF-8 and makes it composed and fit to show, perhaps as a *copy that the
+   caller frees. */
 ew_status ew_sheet_clean_text(const ew_sheet *sheet, ew_text *text, char **copy, ew_error *error);
 /* Fails if the numbers left their decimal mark in doubt. */
 ew_status ew_sheet_check_decimal(const ew_sheet *sheet, ew_error *error);
@@ -90,6 +84,12 @@ static inline double ew_sheet_value(const ew_sheet *sheet, ew_cell cell) {
 }
 
 /* A cell as text, which may be written into `digits`; empty for a missing value. */
-const char *ew_sheet_text(const ew_sheet *sheet, ew_cell cell, ew_digits *digits);
+static inline const char *ew_sheet_text(const ew_sheet *sheet, ew_cell cell, ew_digits *digits) {
+    return ew_cell_text(&sheet->texts, cell, digits);
+}
+
+static inline ew_column ew_sheet_column(const ew_sheet *sheet, size_t index) {
+    return (ew_column){&sheet->grid, index, NULL};
+}
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/csv_cell.h"
 
 ew_status ew_sheet_clean_text(const ew_sheet *sheet, ew_text *text, char **copy, ew_error *error) {
@@ -28,6 +28,14 @@ ew_status ew_sheet_clean_text(const ew_sheet *sheet, ew_text *text, char **copy,
         memcpy(*copy, text->start, text->length);
         ew_blank_controls(*copy, text->length);
         text->start = *copy;
+        char *composed;
+        bool done = ew_text_compose(text, &composed);
+        if (composed || !done) {
+            free(*copy);
+            *copy = composed;
+        }
+        if (!done)
+            return EW_FAIL_MEMORY(error);
     }
     *text = ew_csv_unguard(ew_text_trim(*text));
     return EW_OK;
@@ -139,15 +147,4 @@ ew_status ew_sheet_check_decimal(const ew_sheet *sheet, ew_error *error) {
                        "--decimal . for decimals or --decimal , for thousands",
                        sheet->name.text, seen->point_line, seen->point.text);
     return EW_OK;
-}
-
-const char *ew_sheet_text(const ew_sheet *sheet, ew_cell cell, ew_digits *digits) {
-    if (ew_cell_is_text(cell))
-        return ew_string_set_at(&sheet->texts, ew_cell_text_index(cell));
-    if (ew_cell_is_missing(cell))
-        return "";
-    /* A whole number may be an identifier, which needs all its digits. */
-    *digits = cell.number == truncf(cell.number) ? ew_format_double(cell.number)
-                                                 : ew_format_float(cell.number);
-    return digits->text;
 }

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "io/cell.h"
+#include "table/cell.h"
 
 /* The cells that ew_transpose needs the array to have room for: a little over rows * columns. */
 size_t ew_transpose_room(size_t rows, size_t columns);

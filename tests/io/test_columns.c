@@ -15,6 +15,15 @@ TEST(text_is_one_feature_coded_by_first_appearance) {
         "a:2=0,1,0 b=1,1,1");
 }
 
+TEST(spellings_of_a_category_are_one) {
+    const char *text = "a,b\nYes,AA\nno,Aa\nyes.,aa\nNO,AA\nno,Aa\n";
+    const ew_dataset *dataset = load_text(text, NO_TARGET);
+    expect_table(dataset, "a:2=0,1,0,1,1 b:3=0,1,2,0,1");
+    expect_note(dataset, "'Yes' and 'yes.' count as one");
+    expect_table(load_text(text, OPTIONS(.without_target = true, .categorical = "a")),
+                 "a:4=0,1,2,3,1 b:3=0,1,2,0,1");
+}
+
 TEST(missing_values_keep_their_rows) {
     const ew_dataset *dataset = load_text("a;b;c\nNA;-200;\n?;-200,0;NaN\n#N/A;gone;n/a\n1;2,5;\n",
                                           OPTIONS(.without_target = true, .missing = "-200,gone"));
@@ -40,8 +49,7 @@ TEST(identifiers_are_left_out) {
         assert_string_equal(ew_dataset_feature_name(dataset, i), kept[i]);
     expect_note(dataset, "identifiers: code, PatientID, n.");
     expect_note(dataset, "dates or times: when.");
-    expect_note(dataset, "identifiers that repeat (see --group and --categorical): subject.");
-    assert_null(ew_dataset_table(dataset)->groups);
+    expect_note(dataset, "'subject' is an identifier that repeats, so it makes 3 groups");
 }
 
 TEST(replicate_numbers_are_left_out) {
@@ -148,13 +156,16 @@ TEST(grouped_thousands_are_not_names) {
                    OPTIONS(.without_target = true), "line 2|2'573");
 }
 
-TEST(a_clock_is_pointed_out) {
-    char text[1024] = "a,stamp\n";
+TEST(a_clock_is_left_out_where_the_target_follows_it) {
+    char text[1024] = "a,stamp,sorted,mixed\n";
     for (int row = 0; row < 24; row++)
-        snprintf(text + strlen(text), sizeof text - strlen(text), "%d,%d\n", row % 5,
-                 1700000000 + 3600 * row);
-    const ew_dataset *dataset = load_text(text, NO_TARGET);
-    expect_note(dataset, "serial number (see --ignore): stamp.");
+        snprintf(text + strlen(text), sizeof text - strlen(text), "%d,%d,%c,%c\n", row % 5,
+                 1700000000 + 3600 * row, "pq"[row / 12], "pq"[row % 2]);
+    const ew_dataset *dataset = load_text(text, OPTIONS(.target = "sorted"));
+    expect_note(dataset, "clocks that follow the target (see --keep): stamp.");
+    dataset = load_text(text, OPTIONS(.target = "sorted", .keep = "stamp"));
+    assert_string_equal(ew_dataset_feature_name(dataset, 1), "stamp");
+    dataset = load_text(text, OPTIONS(.target = "mixed"));
     for (size_t feature = 0; feature < 3; feature++)
         assert_int_equal(ew_dataset_feature_only_rises(dataset, feature), feature == 1);
     dataset = load_text(text, OPTIONS(.without_target = true, .categorical = "stamp"));
@@ -164,6 +175,7 @@ TEST(a_clock_is_pointed_out) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_is_one_feature_coded_by_first_appearance),
+        cmocka_unit_test(spellings_of_a_category_are_one),
         cmocka_unit_test(missing_values_keep_their_rows),
         cmocka_unit_test(identifiers_are_left_out),
         cmocka_unit_test(replicate_numbers_are_left_out),
@@ -176,7 +188,7 @@ int main(void) {
         cmocka_unit_test(text_is_safe_to_show),
         cmocka_unit_test(notes_stay_short),
         cmocka_unit_test(grouped_thousands_are_not_names),
-        cmocka_unit_test(a_clock_is_pointed_out),
+        cmocka_unit_test(a_clock_is_left_out_where_the_target_follows_it),
     };
     return RUN_TESTS(tests);
 }

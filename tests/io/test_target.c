@@ -99,7 +99,7 @@ TEST(many_unevenly_filled_values_mean_regression) {
     assert_int_equal(ew_dataset_table(dataset)->classes, 0);
     expect_note(dataset,
                 "40 different values: regression. If they are classes, give --task classification");
-    dataset = load("table", OPTIONS(.target = "y", .task = "classification"));
+    dataset = load("table", OPTIONS(.target = "y", .task = "classification", .min_class_rows = 1));
     assert_int_equal(ew_dataset_table(dataset)->classes, 40);
     assert_int_equal(ew_dataset_table(load(put_counts(10, 0), TARGET))->classes, 40);
     assert_int_equal(ew_dataset_table(load(put_counts(2, 0), TARGET))->classes, 40);

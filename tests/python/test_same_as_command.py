@@ -1,4 +1,4 @@
-"""The command reads the same data from a file, with code of its own, and must agree to the bit."""
+"""The command reads the same data from a file, and must agree to the bit."""
 
 import numpy as np
 import pandas as pd
@@ -50,9 +50,7 @@ def test_text_gaps_and_words_for_classes(study, tmp_path):
     with pytest.warns(EvowattWarning) as caught:
         selector = short(random_state=7).fit(study.drop(columns="y"), study.y)
     said = " ".join(str(warning.message) for warning in caught)
-    assert all(
-        words in said for words in ("2 of 90 rows", "row numbers", "label", "taken", "blank")
-    )
+    assert all(words in said for words in ("Left out 2 rows", "number, label", "taken", "blank"))
     assert_same(selector, result)
     assert "colour" in result["selected"]
 
@@ -127,9 +125,9 @@ def test_the_task_is_guessed_alike(kind, tmp_path):
     y = {
         "fractions": values[:, 0] + 0.1 * values[:, 1],
         "floats": y * 2.0,
-        "ages": np.round(50 + 6 * values[:, 0]),
+        "ages": np.round(50 + 6 * values[:, 0] + values[:, 5]),
         "many even": np.arange(120) % 24,
-        "distinct": np.round(1000 * values[:, 0]),
+        "distinct": np.round(1000 * values[:, 0] + 100 * values[:, 5]),
     }.get(kind, y)
     fitness = "kmeans" if kind == "none" else "auto"
     result = select(

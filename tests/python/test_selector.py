@@ -165,7 +165,7 @@ def test_noise_is_called_noise():
         ({"costs": {"f0": 1}}, "costs needs a number from 0 up for 'colour'"),
         ({"feature_groups": [1, 2]}, "2 items for 14 columns"),
         ({"scoring": "f1"}, "give `estimator` too"),
-        ({"task": "regression"}, "needs numbers in y"),
+        ({"task": "regression"}, "'well' is not a number"),
         ({"devices": "cuda:99"}, "no device 'cuda:99'"),
         ({"energy_weight": 2}, "from 0 to 1"),
         ({"random_state": -1}, "random_state must be"),
@@ -176,17 +176,19 @@ def test_bad_parameters(study, parameters, words):
         short(**parameters).fit(study.drop(columns="y"), study.y)
 
 
-@pytest.mark.parametrize(("cell", "words"), [("n.d.", "but for 'n.d.'"), (1e39, "float32 limit")])
+@pytest.mark.parametrize(
+    ("cell", "words"), [("n.d.", "'n.d.' is not a number"), (1e39, "float32 limit")]
+)
 def test_bad_cells_are_named(study, cell, words):
     X = study.drop(columns="y").astype({"f3": object})
     X.loc[4, "f3"] = cell
-    with pytest.raises(ValueError, match=f"'f3' .*{words}"):
+    with pytest.raises(ValueError, match=f"row 4, column 'f3': .*{words}"):
         short().fit(X, study.y)
 
 
 def test_a_word_among_a_targets_numbers_makes_no_classes(study):
-    y = (study.f0.fillna(0).round(1).astype(str)).mask(study.index == 7, "n.d.")
-    with pytest.raises(ValueError, match=r"'y' is a column of numbers, but for 'n\.d\.'"):
+    y = (study.f0.fillna(0).round(1).astype(str)).mask(study.index == 7, "high")
+    with pytest.raises(ValueError, match="row 7, column 'f0': 'high' is not a number"):
         short().fit(study.drop(columns="y"), y)
 
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "checks.h"
-#include "io/array.h"
 #include "io/report/report.h"
 
 /* Later items are like these, and would take most of the changes. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "../io/support.h"
+#include "base/array.h"
 #include "checks.h"
-#include "io/array.h"
 #include "io/report/canvas.h"
 
 static ew_page page;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/csv_cell.h"
 
 uint32_t ew_count_unnamed(const ew_assembly *assembly) {
@@ -17,7 +17,7 @@ uint32_t ew_count_unnamed(const ew_assembly *assembly) {
     for (size_t index = 0; index < sheet->header.count; index++) {
         char made_up[24];
         snprintf(made_up, sizeof made_up, "x%zu", index + 1);
-        bool is_target = assembly->target.sheet == sheet && assembly->target.index == index;
+        bool is_target = ew_column_is(assembly->typing.target, &sheet->grid, index);
         if (index == sheet->implied_target || (is_target && index == sheet->header.last))
             continue;
         if (strcmp(made_up, ew_header_name(&sheet->header, index)) != 0)
@@ -25,49 +25,6 @@ uint32_t ew_count_unnamed(const ew_assembly *assembly) {
         count++;
     }
     return count;
-}
-
-/* Never by number: a feature may be called 7. */
-static ew_column find_by_name(const ew_sheet *sheet, const ew_vocabulary *wanted) {
-    const ew_header *header = &sheet->header;
-    uint32_t index = ew_string_set_find(&header->names, ew_text_of(wanted->name));
-    if (index == EW_NONE && !wanted->has_twin)
-        index = ew_string_set_find_like(&header->names, ew_text_of(wanted->name));
-    uint32_t column = index < EW_SEVERAL ? header->column_of[index] : EW_NONE;
-    return column < EW_SEVERAL ? (ew_column){sheet, column, NULL} : (ew_column){0};
-}
-
-static ew_status find_columns(ew_assembly *assembly, ew_error *error) {
-    const ew_panel_file *model = assembly->model;
-    ew_dataset *dataset = assembly->dataset;
-    dataset->columns = calloc(model->features, sizeof *dataset->columns);
-    assembly->confounders = calloc(model->confounders + 1, sizeof *assembly->confounders);
-    if (!dataset->columns || !assembly->confounders)
-        return EW_FAIL_MEMORY(error);
-    ew_tally missing = {0};
-    for (size_t i = 0; i < model->features + model->confounders; i++) {
-        ew_column column = {0};
-        if (i >= model->features)
-            column = find_by_name(&assembly->labels, &model->columns[i]);
-        if (!column.sheet)
-            column = find_by_name(&assembly->sheet, &model->columns[i]);
-        if (!column.sheet)
-            ew_tally_add(&missing, model->columns[i].name);
-        else if (i < model->features)
-            dataset->columns[i] = (uint32_t)column.index;
-        else
-            assembly->confounders[assembly->confounder_count++] = column;
-    }
-    if (missing.count == 0)
-        return EW_OK;
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s lacks %zu column%s that the model needs, or has several of that name: %s. "
-                   "Add or rename %s%s",
-                   assembly->sheet.name.text, missing.count, ew_plural(missing.count),
-                   ew_tally_list(&missing).text, missing.count == 1 ? "it" : "them",
-                   missing.count >= model->features && !assembly->sheet.flipped
-                       ? "; if the table holds a feature a row, give --transpose"
-                       : "");
 }
 
 /* Names that are made up from places match only if the places do. */
@@ -82,74 +39,61 @@ static ew_status check_places(const ew_assembly *assembly, ew_error *error) {
         assembly->sheet.name.text, now, before);
 }
 
-/* The model's words as ew_plain_word gives them, and then those that are new. */
-typedef struct coder {
-    ew_string_set words;
-    size_t known, first_unseen;
-    ew_unseen_kind kind;
-} coder;
-
-static bool start_coder(coder *work, const ew_vocabulary *model) {
-    for (work->known = 0; work->known < model->words.count; work->known++) {
-        const char *word = ew_string_set_at(&model->words, work->known);
-        ew_digits digits;
-        uint32_t code = ew_string_set_add(&work->words, ew_plain_word(word, &digits));
-        if (code < work->known) /* two spellings of a number that training kept apart */
-            code = ew_string_set_add(&work->words, ew_text_of(word));
-        if (code != work->known)
-            return false;
+static bool teach_words(ew_coder *coder, const ew_string_set *words) {
+    bool done = true;
+    for (size_t i = 0; done && i < words->count; i++) {
+        ew_text word = ew_text_of(ew_string_set_at(words, i));
+        char *composed;
+        done = ew_text_compose(&word, &composed) && ew_coder_teach(coder, word.start);
+        free(composed);
     }
+    return done;
+}
+
+/* Lists the values whose codes come after the model's `known` ones. */
+static bool keep_unseen(ew_dataset *dataset, ew_column column, const ew_coder *coder, size_t known,
+                        ew_unseen_kind kind, const double *codes) {
+    size_t first = dataset->unseen_count;
+    for (size_t code = known; code < coder->count; code++) {
+        ew_digits digits;
+        ew_unseen_entry entry = {
+            kind, ew_string_set_add(&dataset->texts, ew_text_of(ew_column_name(column))),
+            ew_string_set_add(&dataset->texts,
+                              ew_column_key(column, coder->first_rows[code], &digits)),
+            0};
+        if (entry.column == EW_NONE || entry.value == EW_NONE ||
+            !EW_RESERVE(dataset->unseen, dataset->unseen_capacity, dataset->unseen_count + 1))
+            return false;
+        dataset->unseen[dataset->unseen_count++] = entry;
+    }
+    for (size_t row = 0; coder->count > known && row < dataset->table.rows; row++)
+        if (codes[row] >= (double)known)
+            dataset->unseen[first + (size_t)codes[row] - known].rows++;
     return true;
 }
 
-/* A word in another letter case, or a class with a final full stop, is the known one. */
-static uint32_t find_word(const coder *work, ew_text word) {
-    uint32_t code = ew_string_set_find(&work->words, word);
-    if (code == EW_NONE && word.length > 1)
-        code = ew_string_set_find_like(&work->words, word);
-    if (code == EW_NONE && work->kind == EW_UNSEEN_CLASS && word.length > 1 &&
-        word.start[word.length - 1] == '.')
-        code = ew_string_set_find_like(&work->words, (ew_text){word.start, word.length - 1});
-    return code < EW_SEVERAL ? code : EW_NONE;
-}
-
-/* EW_NONE without memory. */
-static uint32_t code_word(ew_dataset *dataset, coder *work, ew_column column, const char *text) {
-    ew_digits digits;
-    ew_text word = ew_plain_word(text, &digits);
-    uint32_t code = find_word(work, word);
-    if (code == EW_NONE) {
-        ew_unseen_entry entry = {
-            work->kind, ew_string_set_add(&dataset->texts, ew_text_of(ew_column_name(column))),
-            ew_string_set_add(&dataset->texts, word), 0};
-        code = ew_string_set_add(&work->words, word);
-        if (code == EW_NONE || entry.column == EW_NONE || entry.value == EW_NONE ||
-            !EW_RESERVE(dataset->unseen, dataset->unseen_capacity, dataset->unseen_count + 1))
-            return EW_NONE;
-        dataset->unseen[dataset->unseen_count++] = entry;
-    }
-    if (code >= work->known)
-        dataset->unseen[work->first_unseen + code - work->known].rows++;
-    return code;
+/* Writes a value for each row into the assembly's `exact`. */
+static ew_status read_exactly(ew_assembly *assembly, ew_column column, const ew_vocabulary *model,
+                              ew_unseen_kind kind, ew_error *error) {
+    ew_dataset *dataset = assembly->dataset;
+    ew_coder coder = {0};
+    ew_status status = teach_words(&coder, &model->words)
+                           ? ew_column_recode(column, dataset->table.rows, &coder,
+                                              kind == EW_UNSEEN_CLASS, assembly->exact, error)
+                           : EW_FAIL_MEMORY(error);
+    if (status == EW_OK &&
+        !keep_unseen(dataset, column, &coder, model->words.count, kind, assembly->exact))
+        status = EW_FAIL_MEMORY(error);
+    ew_coder_free(&coder);
+    return status;
 }
 
 static ew_status read_column(ew_assembly *assembly, ew_column column, const ew_vocabulary *model,
                              ew_unseen_kind kind, float *values, ew_error *error) {
-    ew_dataset *dataset = assembly->dataset;
-    if (model->words.count == 0)
-        return ew_read_numbers(assembly, column, "since the model was trained on numbers here",
-                               values, error);
-    coder work = {.first_unseen = dataset->unseen_count, .kind = kind};
-    bool done = start_coder(&work, model);
-    for (size_t row = 0; done && row < dataset->table.rows; row++) {
-        ew_digits digits;
-        const char *text = ew_column_text(column, row, &digits);
-        uint32_t code = *text ? code_word(dataset, &work, column, text) : 0;
-        values[row] = *text ? (float)code : NAN;
-        done = code != EW_NONE;
-    }
-    ew_string_set_free(&work.words);
-    return done ? EW_OK : EW_FAIL_MEMORY(error);
+    EW_TRY(read_exactly(assembly, column, model, kind, error));
+    for (size_t row = 0; row < assembly->dataset->table.rows; row++)
+        values[row] = (float)assembly->exact[row];
+    return EW_OK;
 }
 
 static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
@@ -163,7 +107,7 @@ static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
     dataset->table.features = model->features;
     for (size_t i = 0; i < model->features + model->confounders; i++) {
         bool feature = i < model->features;
-        ew_column column = feature ? (ew_column){&assembly->sheet, dataset->columns[i], NULL}
+        ew_column column = feature ? ew_sheet_column(&assembly->sheet, dataset->columns[i])
                                    : assembly->confounders[i - model->features];
         float *values = feature ? &dataset->cells->number + i * rows
                                 : dataset->confounder_values + (i - model->features) * rows;
@@ -192,25 +136,23 @@ static bool name_classes(ew_dataset *dataset, const ew_string_set *known, size_t
     return texts != NULL;
 }
 
-static ew_status read_target(ew_assembly *assembly, float *scratch, ew_error *error) {
+static ew_status read_target(ew_assembly *assembly, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     const ew_vocabulary *model =
         &assembly->model->columns[assembly->model->features + assembly->model->confounders];
-    ew_column target = assembly->target;
+    ew_column target = assembly->typing.target;
     size_t rows = dataset->table.rows, first_unseen = dataset->unseen_count;
     dataset->classes.name = strdup(model->name);
-    if (target.sheet) {
-        EW_TRY(read_column(assembly, target, model, EW_UNSEEN_CLASS, scratch, error));
+    if (target.grid) {
+        EW_TRY(read_exactly(assembly, target, model, EW_UNSEEN_CLASS, error));
         dataset->table.target = dataset->target = calloc(rows, sizeof(double));
     }
-    if (!dataset->classes.name || (target.sheet && !dataset->target) ||
+    if (!dataset->classes.name || (target.grid && !dataset->target) ||
         !name_classes(dataset, &model->words, first_unseen))
         return EW_FAIL_MEMORY(error);
-    for (size_t row = 0; target.sheet && row < rows; row++) {
-        double exact = ew_sheet_value(target.sheet, ew_column_cell(target, row));
-        dataset->target[row] = model->words.count || isnan(exact) ? scratch[row] : exact;
-    }
-    if (!target.sheet)
+    if (target.grid)
+        memcpy(dataset->target, assembly->exact, rows * sizeof *dataset->target);
+    if (!target.grid)
         ew_note(&dataset->notes,
                 "There is no column '%s', so the predictions are not scored; --target or --labels "
                 "names one.",
@@ -220,41 +162,66 @@ static ew_status read_target(ew_assembly *assembly, float *scratch, ew_error *er
 
 /* The model's own target and confounders stood in the options only so that they were read exactly.
  */
-static void settle_request(const ew_assembly *assembly, ew_request *request) {
+static ew_status settle_request(const ew_assembly *assembly, ew_request *request, ew_error *error) {
     const ew_panel_file *model = assembly->model;
     ew_read_options *options = &request->options;
     const ew_vocabulary *target = &model->columns[model->features + model->confounders];
-    if (options->target == target->name &&
-        !find_by_name(options->labels ? &assembly->labels : &assembly->sheet, target).sheet)
-        options->target = NULL;
+    if (options->target == target->name) {
+        ew_column found;
+        EW_TRY(ew_find_by_name(options->labels ? &assembly->labels : &assembly->sheet, model,
+                               target, &found, error));
+        options->target = found.grid ? ew_column_name(found) : NULL;
+    }
     options->without_target = !options->labels;
     options->adjust = NULL;
+    return EW_OK;
+}
+
+/* The model's features stay what they are, and its numbers show which rows resemble each other. */
+static ew_status find_other_kinds(ew_assembly *assembly, ew_error *error) {
+    const uint32_t *columns = assembly->dataset->columns;
+    ew_typed_grid *table = &assembly->typing.table;
+    for (size_t i = 0; i < assembly->model->features; i++)
+        assembly->sheet.flags[columns[i]] |= EW_KEPT;
+    EW_TRY(ew_find_kinds(&assembly->typing, table, error));
+    for (size_t i = 0; i < assembly->model->features; i++)
+        if (table->kinds[columns[i]] != EW_KIND_NUMBERS)
+            table->kinds[columns[i]] = EW_KIND_ROLE;
+    return EW_OK;
+}
+
+/* Groups widen the intervals. Only a target without gaps can show a nested column. */
+static ew_status find_groups(ew_assembly *assembly, ew_error *error) {
+    const ew_dataset *dataset = assembly->dataset;
+    bool complete = true;
+    for (size_t row = 0; row < dataset->table.rows; row++)
+        complete &= !isnan(dataset->target[row]);
+    assembly->typing.values = complete ? dataset->target : NULL;
+    assembly->typing.classes = complete ? dataset->table.classes : 0;
+    ew_status status = ew_make_groups(assembly, error);
+    assembly->typing.values = NULL;
+    return status;
 }
 
 ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_sheet *sheet = &assembly->sheet;
-    settle_request(assembly, request);
+    EW_TRY(settle_request(assembly, request, error));
     EW_TRY(ew_assign_roles(assembly, error));
     EW_TRY(check_places(assembly, error));
-    EW_TRY(find_columns(assembly, error));
-    EW_TRY(ew_find_kinds(assembly, error));
-    for (size_t i = 0; i < assembly->model->features; i++)
-        assembly->kinds[dataset->columns[i]] = EW_KIND_ROLE;
+    EW_TRY(ew_find_model_columns(assembly, error));
+    EW_TRY(find_other_kinds(assembly, error));
     if (request->options.labels)
         EW_TRY(ew_join_labels(assembly, error));
     size_t rows = dataset->table.rows = sheet->rows;
-    assembly->kept = calloc(rows, sizeof *assembly->kept);
-    float *scratch = calloc(rows, sizeof *scratch);
-    for (uint32_t row = 0; assembly->kept && row < rows; row++)
-        assembly->kept[row] = row;
-    ew_status status =
-        assembly->kept && scratch ? read_target(assembly, scratch, error) : EW_FAIL_MEMORY(error);
-    free(scratch);
-    EW_TRY(status);
+    EW_TRY(ew_keep_all_rows(&assembly->typing, error));
+    assembly->exact = calloc(rows, sizeof *assembly->exact);
+    if (!assembly->exact)
+        return EW_FAIL_MEMORY(error);
+    EW_TRY(read_target(assembly, error));
     EW_TRY(read_inputs(assembly, error));
     if (dataset->target)
-        EW_TRY(ew_make_groups(assembly, error));
+        EW_TRY(find_groups(assembly, error));
     EW_TRY(ew_keep_row_names(assembly, error));
     ew_note(&dataset->summary, "Read %zu row%s from %s (%s), and found the model's %u column%s.",
             rows, ew_plural(rows), sheet->name.text, sheet->format, assembly->model->features,
@@ -271,8 +238,12 @@ static char *list_exact(const ew_panel_file *model) {
     FILE *stream = open_memstream(&list, &size);
     for (size_t i = 0; stream && i < model->features + model->confounders; i++) {
         if (model->columns[i].words.count || i >= model->features) {
-            ew_csv_write_text(stream, model->columns[i].name);
+            /* The number after a shared name may be another in the new table. */
+            const ew_vocabulary *own = &model->columns[i];
+            char *shared = own->place.count > 1 ? strndup(own->name, own->place.length) : NULL;
+            ew_csv_write_text(stream, shared ? shared : own->name);
             putc(',', stream);
+            free(shared);
         }
     }
     if (stream && fclose(stream) == 0)
@@ -291,7 +262,7 @@ ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *opt
     own.adjust = exact;
     if (!own.missing && *file->missing)
         own.missing = file->missing;
-    own.task = own.ignore = own.categorical = NULL;
+    own.task = own.ignore = own.categorical = own.keep = NULL;
     *dataset = NULL;
     ew_status status =
         exact ? ew_read_dataset(path, &own, file, dataset, error) : EW_FAIL_MEMORY(error);

@@ -14,12 +14,44 @@ ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *
         return EW_FAIL_MEMORY(error);
     for (size_t row = 0; row < dataset->table.rows; row++) {
         ew_digits digits;
-        const char *text = ew_column_text(column, assembly->kept[row], &digits);
+        const char *text = ew_column_text(column, assembly->typing.kept[row], &digits);
         captions->texts[row] = ew_string_set_add(&dataset->texts, ew_text_of(text));
         if (captions->texts[row] == EW_NONE)
             return EW_FAIL_MEMORY(error);
     }
     return EW_OK;
+}
+
+static ew_status name_classes(ew_assembly *assembly, ew_error *error) {
+    const ew_typing *typing = &assembly->typing;
+    ew_captions *classes = &assembly->dataset->classes;
+    classes->name = strdup(ew_column_name(typing->target));
+    assembly->dataset->target_place =
+        ew_header_namesake(&ew_sheet_of(assembly, typing->target)->header, typing->target.index);
+    classes->texts = typing->classes ? calloc(typing->classes, sizeof *classes->texts) : NULL;
+    if (!classes->name || (typing->classes && !classes->texts))
+        return EW_FAIL_MEMORY(error);
+    for (size_t code = 0; code < typing->classes; code++) {
+        ew_digits digits;
+        const char *text = ew_label_text(typing->target, typing->class_rows[code], &digits);
+        classes->texts[code] = ew_string_set_add(&assembly->dataset->texts, ew_text_of(text));
+        if (classes->texts[code] == EW_NONE)
+            return EW_FAIL_MEMORY(error);
+    }
+    return EW_OK;
+}
+
+static ew_status make_target(ew_assembly *assembly, ew_error *error) {
+    ew_typing *typing = &assembly->typing;
+    ew_table *table = &assembly->dataset->table;
+    bool needed = !assembly->sheet.request->options.without_target;
+    EW_TRY(needed ? ew_type_target(typing, error) : ew_keep_all_rows(typing, error));
+    table->rows = typing->rows;
+    table->classes = typing->classes;
+    if (!needed && typing->target.grid)
+        ew_note(typing->notes, "Left out the target '%s', as none is needed.",
+                ew_show(ew_column_name(typing->target)).text);
+    return needed ? name_classes(assembly, error) : EW_OK;
 }
 
 static ew_status assemble(ew_assembly *assembly, const char *path, ew_request *request,
@@ -35,19 +67,21 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_request *r
     if (assembly->model)
         return ew_assemble_for_model(assembly, request, error);
     EW_TRY(ew_assign_roles(assembly, error));
-    EW_TRY(ew_find_kinds(assembly, error));
+    EW_TRY(ew_find_kinds(&assembly->typing, &assembly->typing.table, error));
     if (labels)
         EW_TRY(ew_join_labels(assembly, error));
-    EW_TRY(ew_make_target(assembly, error));
+    EW_TRY(make_target(assembly, error));
     EW_TRY(ew_make_groups(assembly, error));
+    assembly->dataset->table.target = assembly->dataset->target = assembly->typing.values;
+    assembly->typing.values = NULL;
     EW_TRY(ew_make_confounders(assembly, error));
     const char *missing = request->options.missing;
     if (missing && ew_text_is_utf8(ew_text_of(missing)) &&
         !(assembly->dataset->missing = strdup(missing)))
         return EW_FAIL_MEMORY(error);
     assembly->dataset->unnamed_columns = ew_count_unnamed(assembly);
-    if (assembly->target.sheet == &assembly->labels) {
-        const char *name = ew_column_name(assembly->target);
+    if (assembly->typing.target.grid == &assembly->labels.grid) {
+        const char *name = ew_column_name(assembly->typing.target);
         assembly->dataset->unnamed_labels = ew_is_digit(name[name[0] == 'x']);
     }
     return ew_make_features(assembly, error);
@@ -64,6 +98,14 @@ static ew_status read_into(ew_dataset *dataset, const char *path, ew_request *re
         .missing_number_count = request->missing_number_count};
     const char *labels = request->options.labels;
     ew_assembly assembly = {.dataset = dataset, .model = model};
+    assembly.typing = (ew_typing){.table.grid = &assembly.sheet.grid,
+                                  .task = request->classification == EW_YES ? EW_TASK_CLASSIFICATION
+                                          : request->classification == EW_NO ? EW_TASK_REGRESSION
+                                                                             : EW_TASK_AUTO,
+                                  .min_class_rows = request->options.min_class_rows,
+                                  .for_model = model != NULL,
+                                  .notes = &dataset->notes,
+                                  .remarks = &dataset->notes};
     ew_sheet_start(&assembly.sheet, path, request, &dataset->notes);
     ew_sheet_start(&assembly.labels, labels ? labels : "", &for_labels, &dataset->notes);
     ew_status status = assemble(&assembly, path, request, error);
@@ -72,8 +114,8 @@ static ew_status read_into(ew_dataset *dataset, const char *path, ew_request *re
     ew_sheet_free(&assembly.sheet);
     ew_sheet_free(&assembly.labels);
     free(assembly.label_rows);
-    free(assembly.kinds);
-    free(assembly.kept);
+    free(assembly.exact);
+    ew_typing_free(&assembly.typing);
     free(assembly.confounders);
     return status;
 }

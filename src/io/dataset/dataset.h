@@ -6,7 +6,8 @@
 
 #include "base/record.h"
 #include "evowatt/io.h"
-#include "io/dataset/column.h"
+#include "io/sheet.h"
+#include "table/typing.h"
 
 /* Text that goes with each row or class, as indices into the dataset's texts. */
 typedef struct ew_captions {
@@ -19,6 +20,7 @@ typedef struct ew_vocabulary {
     char *name;
     ew_string_set words;
     bool has_twin; /* in a model: its table had this name in another letter case too */
+    ew_namesake place;
 } ew_vocabulary;
 
 /* Its texts are indices into the dataset's. */
@@ -55,38 +57,23 @@ struct ew_dataset {
     uint32_t *confounder_levels;
     ew_vocabulary *confounder_words;
     char *missing; /* the --missing that it was read with; may be NULL */
+    ew_namesake target_place;
     uint32_t unnamed_columns;
     bool unnamed_labels; /* the target is from a labels file, under a name such as x1 */
     ew_unseen_entry *unseen;
     size_t unseen_count, unseen_capacity;
 };
 
-/* What becomes of a column. */
-typedef enum ew_kind {
-    EW_KIND_NUMBERS,
-    EW_KIND_CATEGORIES,
-    EW_KIND_ROLE, /* the target, the groups or a confounder */
-    EW_KIND_IGNORED,
-    EW_KIND_EMPTY,
-    EW_KIND_IDENTIFIER,
-    EW_KIND_REPEATED_IDENTIFIER, /* names something that has several rows */
-    EW_KIND_REPLICATE,
-    EW_KIND_DATES,
-    EW_KIND_FREE_TEXT,
-    EW_KIND_COUNT
-} ew_kind;
-
 typedef struct ew_assembly {
     ew_dataset *dataset;
     ew_sheet sheet;
     ew_sheet labels;      /* has no rows without a labels file */
     uint32_t *label_rows; /* for each row of the sheet; NULL when they go by position */
-    unsigned char *kinds; /* an ew_kind for each column */
-    ew_column target, group;
+    ew_typing typing;
     ew_column *confounders;
-    size_t confounder_count, confounder_capacity;
+    size_t confounder_capacity;
     const ew_panel_file *model; /* NULL, or what says which columns are wanted */
-    uint32_t *kept;             /* the sheet's row for each row of the table */
+    double *exact;              /* with a model: room for a value a row */
     size_t level_count, level_capacity;
 } ew_assembly;
 
@@ -95,17 +82,21 @@ ew_status ew_read_dataset(const char *path, const ew_read_options *options,
                           const ew_panel_file *model, ew_dataset **dataset, ew_error *error);
 void ew_vocabularies_free(ew_vocabulary *all, size_t count);
 
-/* The steps, in order. */
+/* The steps that are the files' own, in order. Those of table/typing.h come between them. */
 ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error);
-ew_status ew_find_kinds(ew_assembly *assembly, ew_error *error);
 ew_status ew_join_labels(ew_assembly *assembly, ew_error *error);
-ew_status ew_make_target(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_groups(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_confounders(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error);
 
 /* With a model, this takes the place of them all. It may change the request. */
 ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_error *error);
+
+/* The sheet's column that is the model's, or none. Fails where a shared name leaves it in doubt. */
+ew_status ew_find_by_name(const ew_sheet *sheet, const ew_panel_file *model,
+                          const ew_vocabulary *wanted, ew_column *column, ew_error *error);
+/* Fills the dataset's `columns` and the assembly's confounders. */
+ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error);
 
 ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error);
 
@@ -114,17 +105,9 @@ bool ew_allocate_confounders(ew_assembly *assembly);
 /* The count of columns besides the target if their names are made up from their places; else 0. */
 uint32_t ew_count_unnamed(const ew_assembly *assembly);
 
-/* The same text for equal numbers, such as 1 and 1.0, whatever file they come from. */
-ew_text ew_plain_word(const char *text, ew_digits *digits);
-/* Writes a number for each kept row. `remedy` ends the message about a word among them. */
-ew_status ew_read_numbers(const ew_assembly *assembly, ew_column column, const char *remedy,
-                          float *values, ew_error *error);
-
-/* Whether a column names its rows, by the rules for features. */
-ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error);
-
-/* Whether a column's words are measurements such as 250mg or 12%, rather than names. */
-bool ew_column_has_units(ew_column column, const ew_survey *survey);
+static inline const ew_sheet *ew_sheet_of(const ew_assembly *assembly, ew_column column) {
+    return column.grid == &assembly->labels.grid ? &assembly->labels : &assembly->sheet;
+}
 
 /* Copies a column's name, and its text in each kept row, into the dataset. */
 ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,
@@ -135,8 +118,5 @@ ew_status ew_compile_pattern(regex_t *pattern, const char *option, const char *e
                              ew_error *error);
 /* What the first brackets match, or else the whole pattern. Its start is NULL without a match. */
 ew_text ew_match_pattern(const regex_t *pattern, const char *text);
-
-/* 1 for TRUE, 0 for FALSE, in any letter case; else NaN. */
-double ew_truth_value(const char *word);
 
 #endif

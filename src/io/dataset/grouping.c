@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/sort.h"
-#include "io/array.h"
 
 typedef struct collector {
     ew_owned_grouping *own;
@@ -24,6 +24,28 @@ uint32_t ew_feature_named(const ew_dataset *dataset, const char *name) {
     const uint32_t *found = bsearch(&header->column_of[index], dataset->columns,
                                     dataset->table.features, sizeof *found, ew_compare_indices);
     return found ? (uint32_t)(found - dataset->columns) : EW_SEVERAL;
+}
+
+/* Notes the first two of these texts that differ only in letter case or a final full stop. */
+static bool note_lookalikes(ew_notes *notes, const char *column, const ew_string_set *texts) {
+    for (size_t i = 0; i < texts->count; i++) {
+        ew_text text = ew_text_of(ew_string_set_at(texts, i));
+        bool dotted = text.length > 1 && text.start[text.length - 1] == '.';
+        text.length -= dotted;
+        uint32_t found = ew_string_set_find_like(texts, text);
+        if (dotted ? found == EW_NONE : found != EW_SEVERAL)
+            continue;
+        size_t other = 0;
+        while (other == i || !ew_text_is_like(text, ew_string_set_at(texts, other)))
+            other++;
+        ew_note(notes,
+                "In '%s', '%s' and '%s' count as different values; if they are one, spell them "
+                "alike.",
+                ew_show(column).text, ew_show(ew_string_set_at(texts, i)).text,
+                ew_show(ew_string_set_at(texts, other)).text);
+        return true;
+    }
+    return false;
 }
 
 static ew_status add_member(collector *work, ew_text group, uint32_t feature, ew_error *error) {
@@ -60,6 +82,7 @@ static ew_status read_sets(collector *work, ew_input *input, ew_fields *cells, e
         if (!ew_text_is_utf8(line))
             return EW_FAIL_LINE(input, error, "%s", "the text is not UTF-8; save it so");
         EW_TRY(ew_fields_split(cells, line, '\t', input, error));
+        EW_TRY(ew_fields_compose(cells, error));
         for (size_t i = 2; i < cells->count; i++)
             EW_TRY(take(work,
                         &(ew_pair){.name = ew_fields_at(cells, i),
@@ -157,7 +180,7 @@ static void write_note(ew_owned_grouping *own, size_t groups, const ew_tally *lo
         own->note + sprintf(own->note, "Made %zu feature group%s, such as '%.60s'.", groups,
                             ew_plural(groups), ew_show(own->grouping.names[0]).text);
     ew_notes alike = {0};
-    if (ew_note_lookalikes(&alike, "group", &own->names) && !alike.lost)
+    if (note_lookalikes(&alike, "group", &own->names) && !alike.lost)
         next +=
             snprintf(next, (size_t)(end - next), " %.700s", ew_string_set_at(&alike.sentences, 0));
     ew_string_set_free(&alike.sentences);

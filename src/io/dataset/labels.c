@@ -21,15 +21,15 @@ typedef struct join {
 
 static void add_key(keys *found, const ew_sheet *sheet, size_t index) {
     if (found->count < MOST_KEYS)
-        found->columns[found->count++] = (ew_column){sheet, index, NULL};
+        found->columns[found->count++] = ew_sheet_column(sheet, index);
 }
 
 static bool is_role(const ew_column *role, const ew_sheet *sheet, size_t index) {
-    return role->sheet == sheet && role->index == index;
+    return ew_column_is(*role, &sheet->grid, index);
 }
 
 static bool is_confounder(const ew_assembly *assembly, size_t index) {
-    for (size_t i = 0; i < assembly->confounder_count; i++)
+    for (size_t i = 0; i < assembly->typing.confounder_count; i++)
         if (is_role(&assembly->confounders[i], &assembly->labels, index))
             return true;
     return false;
@@ -47,11 +47,11 @@ static keys find_table_keys(const ew_assembly *assembly) {
     keys found = {0};
     for (size_t index = 0; index < sheet->header.count; index++) {
         bool named_rows =
-            sheet->flags[index] & EW_ROW_NAMES ||
-            (is_role(&assembly->group, sheet, index) && sheet->request->options.group_pattern);
+            sheet->flags[index] & EW_ROW_NAMES || (is_role(&assembly->typing.group, sheet, index) &&
+                                                   sheet->request->options.group_pattern);
         /* Both files starting with the same name, such as subject, is a join too. */
-        if (assembly->kinds[index] == EW_KIND_IDENTIFIER || named_rows ||
-            (index == 0 && assembly->kinds[0] != EW_KIND_IGNORED &&
+        if (assembly->typing.table.kinds[index] == EW_KIND_IDENTIFIER || named_rows ||
+            (index == 0 && assembly->typing.table.kinds[0] != EW_KIND_IGNORED &&
              shares_name(sheet, 0, &assembly->labels)))
             add_key(&found, sheet, index);
     }
@@ -64,33 +64,33 @@ static ew_status sort_label_columns(ew_assembly *assembly, keys *found, ew_error
     ew_tally others = {0};
     size_t other = 0;
     for (size_t index = 0; index < labels->header.count; index++) {
-        if (is_role(&assembly->target, labels, index) || is_confounder(assembly, index))
+        if (is_role(&assembly->typing.target, labels, index) || is_confounder(assembly, index))
             continue;
-        ew_column column = {labels, index, NULL};
+        ew_column column = ew_sheet_column(labels, index);
         bool is_key = index == 0 && (shares_name(labels, 0, &assembly->sheet) ||
                                      ew_name_suggests_identifier(ew_column_name(column)));
         if (!is_key)
             EW_TRY(ew_column_is_identifier(column, &is_key, error));
         if (is_key && labels->header.count > 1) {
             add_key(found, labels, index);
-        } else if (!is_role(&assembly->group, labels, index)) {
+        } else if (!is_role(&assembly->typing.group, labels, index)) {
             ew_tally_add(&others, ew_column_name(column));
             other = index;
         }
     }
-    if (assembly->target.sheet || assembly->sheet.request->options.without_target)
+    if (assembly->typing.target.grid || assembly->sheet.request->options.without_target)
         return EW_OK;
     if (others.count != 1)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s: name the column to predict with --target; the candidates are %s",
                        labels->name.text, ew_tally_list(&others).text);
-    assembly->target = (ew_column){labels, other, NULL};
+    assembly->typing.target = ew_sheet_column(labels, other);
     return EW_OK;
 }
 
 static bool match_rows(join *pair, ew_string_set *names, uint32_t *row_of_name) {
     ew_digits digits;
-    for (size_t row = 0; row < pair->labels.sheet->rows; row++) {
+    for (size_t row = 0; row < pair->labels.grid->rows; row++) {
         ew_text key = ew_column_key(pair->labels, row, &digits);
         size_t known = names->count;
         uint32_t index = ew_string_set_add(names, key);
@@ -101,7 +101,7 @@ static bool match_rows(join *pair, ew_string_set *names, uint32_t *row_of_name) 
         else if (key.length > 0)
             pair->repeat = row;
     }
-    for (size_t row = 0; row < pair->table.sheet->rows; row++) {
+    for (size_t row = 0; row < pair->table.grid->rows; row++) {
         ew_text key = ew_column_key(pair->table, row, &digits);
         uint32_t index = key.length > 0 ? ew_string_set_find(names, key) : EW_NONE;
         pair->rows[row] = index == EW_NONE ? EW_NONE : row_of_name[index];
@@ -112,8 +112,8 @@ static bool match_rows(join *pair, ew_string_set *names, uint32_t *row_of_name) 
 
 static bool try_join(join *pair) {
     ew_string_set names = {0};
-    uint32_t *row_of_name = calloc(pair->labels.sheet->rows, sizeof *row_of_name);
-    pair->rows = calloc(pair->table.sheet->rows, sizeof *pair->rows);
+    uint32_t *row_of_name = calloc(pair->labels.grid->rows, sizeof *row_of_name);
+    pair->rows = calloc(pair->table.grid->rows, sizeof *pair->rows);
     bool done = row_of_name && pair->rows && match_rows(pair, &names, row_of_name);
     ew_string_set_free(&names);
     free(row_of_name);
@@ -121,13 +121,12 @@ static bool try_join(join *pair) {
 }
 
 static bool is_numbered(ew_column column) {
-    return !isnan(ew_sheet_value(column.sheet, ew_column_cell(column, 0)));
+    return !isnan(ew_column_value(column, 0));
 }
 
 /* A file's own index of rows matches any other's, so real names count for more. */
 static size_t merit(const join *pair) {
-    bool index =
-        is_numbered(pair->labels) && pair->labels.sheet->flags[pair->labels.index] & EW_ROW_NAMES;
+    bool index = is_numbered(pair->labels) && ew_column_flags(pair->labels) & EW_ROW_NAMES;
     return pair->matched * (index ? 1 : 3);
 }
 
@@ -152,8 +151,8 @@ static ew_status find_best_join(ew_assembly *assembly, const keys *table, const 
 }
 
 static bool is_in_same_order(const join *pair) {
-    bool same = pair->table.sheet->rows == pair->labels.sheet->rows;
-    for (size_t row = 0; same && row < pair->table.sheet->rows; row++) {
+    bool same = pair->table.grid->rows == pair->labels.grid->rows;
+    for (size_t row = 0; same && row < pair->table.grid->rows; row++) {
         ew_digits table_digits, label_digits;
         same = ew_text_is(ew_column_key(pair->table, row, &table_digits),
                           ew_column_key(pair->labels, row, &label_digits).start);
@@ -202,7 +201,7 @@ static ew_status align_list(ew_assembly *assembly, ew_error *error) {
         return EW_OK;
     ew_digits digits;
     bool headed = labels->headless && labels->rows == rows + 1 &&
-                  strcmp(ew_column_text((ew_column){labels, 0, NULL}, 0, &digits), "0") == 0;
+                  strcmp(ew_column_text(ew_sheet_column(labels, 0), 0, &digits), "0") == 0;
     if (!headed && labels->lines[labels->rows - 1] - labels->lines[0] + 1 != rows)
         return EW_OK;
     assembly->label_rows = calloc(rows, sizeof *assembly->label_rows);
@@ -237,15 +236,15 @@ static ew_status join_by_position(ew_assembly *assembly, ew_error *error) {
 
 /* The table's own copy of a column that the labels file supplies would give the answer away. */
 static void leave_out_copy(ew_assembly *assembly, ew_column *role) {
-    if (role->sheet != &assembly->labels)
+    if (role->grid != &assembly->labels.grid)
         return;
     role->row_of = assembly->label_rows;
     uint32_t copy = ew_header_find(&assembly->sheet.header, ew_column_name(*role));
-    if (copy < EW_SEVERAL && shares_name(role->sheet, role->index, &assembly->sheet) &&
-        assembly->kinds[copy] <= EW_KIND_CATEGORIES) {
-        assembly->kinds[copy] = EW_KIND_ROLE;
+    if (copy < EW_SEVERAL && shares_name(&assembly->labels, role->index, &assembly->sheet) &&
+        assembly->typing.table.kinds[copy] <= EW_KIND_CATEGORIES) {
+        assembly->typing.table.kinds[copy] = EW_KIND_ROLE;
         ew_note(assembly->sheet.notes, "Left out the table's own '%s' for that of %s.",
-                ew_show(ew_column_name(*role)).text, role->sheet->name.text);
+                ew_show(ew_column_name(*role)).text, role->grid->name);
     }
 }
 
@@ -253,12 +252,15 @@ ew_status ew_join_labels(ew_assembly *assembly, ew_error *error) {
     keys table = find_table_keys(assembly);
     keys labels = {0};
     EW_TRY(sort_label_columns(assembly, &labels, error));
+    ew_typed_grid *sheet = &assembly->typing.sheet;
+    sheet->grid = &assembly->labels.grid;
+    EW_TRY(ew_find_kinds(&assembly->typing, sheet, error));
     join best = {0};
     EW_TRY(find_best_join(assembly, &table, &labels, &best, error));
-    if (best.table.sheet) {
+    if (best.table.grid) {
         EW_TRY(check_join(assembly, &best, error));
-        if (assembly->kinds[best.table.index] <= EW_KIND_CATEGORIES)
-            assembly->kinds[best.table.index] = EW_KIND_IDENTIFIER;
+        if (assembly->typing.table.kinds[best.table.index] <= EW_KIND_CATEGORIES)
+            assembly->typing.table.kinds[best.table.index] = EW_KIND_IDENTIFIER;
         ew_note(assembly->sheet.notes, "Matched %zu of the %zu rows of %s by its column '%s'.",
                 best.matched < assembly->labels.rows ? best.matched : assembly->labels.rows,
                 assembly->labels.rows, assembly->labels.name.text,
@@ -266,9 +268,15 @@ ew_status ew_join_labels(ew_assembly *assembly, ew_error *error) {
     } else {
         EW_TRY(join_by_position(assembly, error));
     }
-    leave_out_copy(assembly, &assembly->target);
-    leave_out_copy(assembly, &assembly->group);
-    for (size_t i = 0; i < assembly->confounder_count; i++)
+    sheet->row_of = assembly->label_rows;
+    if (best.table.grid)
+        sheet->traits[best.labels.index] |= EW_JOINS;
+    /* The format's own labels stay out when a labels file takes their place. */
+    if (assembly->sheet.implied_target != EW_NONE)
+        assembly->typing.table.kinds[assembly->sheet.implied_target] = EW_KIND_ROLE;
+    leave_out_copy(assembly, &assembly->typing.target);
+    leave_out_copy(assembly, &assembly->typing.group);
+    for (size_t i = 0; i < assembly->typing.confounder_count; i++)
         leave_out_copy(assembly, &assembly->confounders[i]);
     return EW_OK;
 }

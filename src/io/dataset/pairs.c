@@ -10,10 +10,9 @@ static const char *name_at(ew_column column, size_t row, ew_digits *digits) {
     return ew_csv_unguard(ew_text_of(ew_column_text(column, row, digits))).start;
 }
 
-static size_t count_known(ew_column column, const ew_pair_reader *reader) {
-    size_t known =
-        !column.sheet->headless && reader->knows(reader->context, ew_column_name(column));
-    for (size_t row = 0; row < column.sheet->rows; row++) {
+static size_t count_known(const ew_sheet *sheet, ew_column column, const ew_pair_reader *reader) {
+    size_t known = !sheet->headless && reader->knows(reader->context, ew_column_name(column));
+    for (size_t row = 0; row < column.grid->rows; row++) {
         ew_digits digits;
         known += reader->knows(reader->context, name_at(column, row, &digits));
     }
@@ -25,8 +24,8 @@ static ew_status find_columns(const ew_sheet *sheet, const ew_pair_reader *reade
     uint32_t titled = ew_header_find(&sheet->header, reader->value_title);
     size_t most = 0, others = 0;
     for (size_t index = 0; index < sheet->header.count; index++) {
-        ew_column column = {sheet, index, NULL};
-        size_t known = index == titled ? 0 : count_known(column, reader);
+        ew_column column = ew_sheet_column(sheet, index);
+        size_t known = index == titled ? 0 : count_known(sheet, column, reader);
         if (known > most) {
             most = known;
             *names = column;
@@ -41,7 +40,7 @@ static ew_status find_columns(const ew_sheet *sheet, const ew_pair_reader *reade
                             ? index == titled
                             : !(sheet->flags[index] & EW_ROW_NAMES) || sheet->header.count == 2;
         if (eligible && index != names->index) {
-            *values = (ew_column){sheet, index, NULL};
+            *values = ew_sheet_column(sheet, index);
             others++;
         }
     }
@@ -67,7 +66,7 @@ static ew_status take_rows(const ew_sheet *sheet, const ew_pair_reader *reader, 
         ew_digits name, value;
         ew_place place = ew_column_place(values, row);
         ew_pair pair = {name_at(names, row, &name), name_at(values, row, &value),
-                        ew_sheet_value(sheet, ew_column_cell(values, row)), place.text, false};
+                        ew_column_value(values, row), place.text, false};
         EW_TRY(reader->take(reader->context, &pair, error));
     }
     return EW_OK;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static const char KIND[] = "named-panel";
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 static void write_count(ew_record *record, size_t count) {
     uint32_t stored = (uint32_t)count;
@@ -17,10 +17,14 @@ static void write_text(ew_record *record, const char *text) {
 }
 
 static void write_column(ew_record *record, const ew_dataset *dataset, const char *name,
-                         const ew_string_set *texts, const uint32_t *indices, size_t count) {
+                         ew_namesake place, const ew_string_set *texts, const uint32_t *indices,
+                         size_t count) {
     write_text(record, name);
     write_count(record,
                 ew_string_set_find_like(&dataset->header.names, ew_text_of(name)) == EW_SEVERAL);
+    write_count(record, place.length);
+    write_count(record, place.order);
+    write_count(record, place.count);
     write_count(record, count);
     for (size_t i = 0; i < count; i++)
         write_text(record, ew_string_set_at(texts, indices ? indices[i] : i));
@@ -43,15 +47,17 @@ ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset, const
     for (size_t i = 0; i < count; i++) {
         uint32_t levels = table->levels ? table->levels[features[i]] : 0;
         write_column(
-            &record, dataset, ew_dataset_feature_name(dataset, features[i]), &dataset->texts,
+            &record, dataset, ew_dataset_feature_name(dataset, features[i]),
+            ew_header_namesake(&dataset->header, dataset->columns[features[i]]), &dataset->texts,
             levels ? dataset->level_texts + dataset->first_level[features[i]] : NULL, levels);
     }
     for (size_t i = 0; i < dataset->confounders.features; i++) {
         const ew_vocabulary *own = &dataset->confounder_words[i];
-        write_column(&record, dataset, own->name, &own->words, NULL, own->words.count);
+        write_column(&record, dataset, own->name, own->place, &own->words, NULL, own->words.count);
     }
     /* In a new table, x1 would be a feature. */
     write_column(&record, dataset, dataset->unnamed_labels ? "label" : dataset->classes.name,
+                 dataset->unnamed_labels ? (ew_namesake){0, 0, 1} : dataset->target_place,
                  &dataset->texts, dataset->classes.texts, table->classes);
     ew_record_bytes(&record, (void *)frozen.bytes, frozen.size);
     ew_status status = ew_record_save(&record, path, error);
@@ -71,11 +77,25 @@ static const char *read_text(ew_record *record) {
     return text;
 }
 
+static char *composed_copy(const char *stored) {
+    ew_text text = ew_text_of(stored);
+    char *copy;
+    return !ew_text_compose(&text, &copy) || copy ? copy : strdup(stored);
+}
+
 static bool read_column(ew_record *record, ew_vocabulary *column) {
     uint32_t count = 0, has_twin = 0;
-    column->name = strdup(read_text(record));
+    column->name = composed_copy(read_text(record));
+    if (!column->name)
+        return false;
     ew_record_bounded(record, &has_twin, 1);
     column->has_twin = has_twin;
+    if (ew_record_version(record) >= 2) {
+        ew_record_bounded(record, &column->place.length, (uint32_t)strlen(column->name));
+        EW_RECORD_VALUE(record, column->place.order);
+        EW_RECORD_VALUE(record, column->place.count);
+        record->failed |= column->place.order >= column->place.count;
+    }
     EW_RECORD_VALUE(record, count);
     for (uint32_t i = 0; i < count && !record->failed; i++) {
         uint32_t code = ew_string_set_add(&column->words, ew_text_of(read_text(record)));
@@ -83,7 +103,7 @@ static bool read_column(ew_record *record, ew_vocabulary *column) {
             return false;
         record->failed |= code != i;
     }
-    return column->name != NULL;
+    return true;
 }
 
 static ew_status read_model(const char *path, ew_panel_file *file, ew_error *error) {

@@ -3,7 +3,8 @@
 
 #include <stdio.h>
 
-#include "io/array.h"
+#include "base/array.h"
+#include "io/csv_cell.h"
 
 static ew_status require(const ew_sheet *sheet, const char *option, const char *name,
                          ew_column *column, ew_error *error) {
@@ -11,7 +12,7 @@ static ew_status require(const ew_sheet *sheet, const char *option, const char *
     snprintf(context, sizeof context, "%s, %s", sheet->name.text, option);
     uint32_t index;
     EW_TRY(ew_header_require(&sheet->header, name, context, &index, error));
-    *column = (ew_column){sheet, index, NULL};
+    *column = ew_sheet_column(sheet, index);
     return EW_OK;
 }
 
@@ -21,41 +22,48 @@ static ew_status find_role(ew_assembly *assembly, const char *option, const char
     const ew_sheet *labels = &assembly->labels;
     bool in_table = ew_header_find(&assembly->sheet.header, name) != EW_NONE;
     bool in_labels =
-        column == &assembly->target
+        column == &assembly->typing.target
             ? ew_header_find(&labels->header, name) != EW_NONE
             : ew_string_set_find_like(&labels->header.names, ew_text_of(name)) != EW_NONE;
     return require(labels->rows > 0 && (in_labels || !in_table) ? labels : &assembly->sheet, option,
                    name, column, error);
 }
 
+/* The labels file is read without the options, and only a name means a column there. */
+static bool flag_label_column(ew_sheet *labels, const char *name, unsigned flags) {
+    bool named = strchr(name, '*') ||
+                 ew_string_set_find_like(&labels->header.names, ew_text_of(name)) != EW_NONE;
+    return named && labels->rows > 0 && ew_sheet_flag_named(labels, name, flags);
+}
+
 static ew_status check_list(ew_assembly *assembly, const char *option, const ew_fields *list,
-                            ew_error *error) {
+                            unsigned flags, ew_error *error) {
     ew_sheet *sheet = &assembly->sheet;
     for (size_t i = 0; i < list->count; i++) {
         const char *name = ew_fields_at(list, i);
         ew_column unused;
-        if (*name && !ew_sheet_flag_named(sheet, name, 0) &&
-            ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE &&
-            ew_string_set_find(&assembly->labels.header.names, ew_text_of(name)) == EW_NONE)
+        if (*name && !flag_label_column(&assembly->labels, name, flags) &&
+            !ew_sheet_flag_named(sheet, name, 0) &&
+            ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE)
             return require(sheet, option, name, &unused, error);
     }
     return EW_OK;
 }
 
 static ew_status add_confounder(ew_assembly *assembly, ew_column column, ew_error *error) {
-    if (column.sheet == assembly->target.sheet && column.index == assembly->target.index)
+    if (ew_column_is(assembly->typing.target, column.grid, column.index))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "'%s' cannot be both the target and in --adjust, which would remove all "
                        "that predicts it",
                        ew_show(ew_column_name(column)).text);
-    for (size_t i = 0; i < assembly->confounder_count; i++)
-        if (assembly->confounders[i].sheet == column.sheet &&
-            assembly->confounders[i].index == column.index)
+    for (size_t i = 0; i < assembly->typing.confounder_count; i++)
+        if (ew_column_is(assembly->confounders[i], column.grid, column.index))
             return EW_OK;
     if (!EW_RESERVE(assembly->confounders, assembly->confounder_capacity,
-                    assembly->confounder_count + 1))
+                    assembly->typing.confounder_count + 1))
         return EW_FAIL_MEMORY(error);
-    assembly->confounders[assembly->confounder_count++] = column;
+    assembly->confounders[assembly->typing.confounder_count++] = column;
+    assembly->typing.confounders = assembly->confounders;
     return EW_OK;
 }
 
@@ -66,7 +74,7 @@ static ew_status find_confounder(ew_assembly *assembly, const char *name, ew_err
     for (size_t i = 0; i < 2 && !any && strchr(name, '*'); i++) {
         for (size_t index = 0; index < sheets[i]->header.count; index++) {
             if (ew_header_covers(&sheets[i]->header, index, name, EW_NONE)) {
-                EW_TRY(add_confounder(assembly, (ew_column){sheets[i], index, NULL}, error));
+                EW_TRY(add_confounder(assembly, ew_sheet_column(sheets[i], index), error));
                 any = true;
             }
         }
@@ -116,21 +124,27 @@ ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error) {
     const ew_read_options *options = &sheet->request->options;
     const ew_sheet *source = options->labels ? &assembly->labels : sheet;
     if (options->target)
-        EW_TRY(find_role(assembly, "--target", options->target, &assembly->target, error));
+        EW_TRY(find_role(assembly, "--target", options->target, &assembly->typing.target, error));
     else if (source->implied_target != EW_NONE)
-        assembly->target = (ew_column){source, source->implied_target, NULL};
+        assembly->typing.target = ew_sheet_column(source, source->implied_target);
     else if (!options->labels && !options->without_target)
         return fail_without_target(sheet, error);
     if (options->group) {
-        EW_TRY(find_role(assembly, "--group", options->group, &assembly->group, error));
-        if (assembly->group.sheet == assembly->target.sheet &&
-            assembly->group.index == assembly->target.index)
+        EW_TRY(find_role(assembly, "--group", options->group, &assembly->typing.group, error));
+        if (assembly->typing.group.grid == assembly->typing.target.grid &&
+            assembly->typing.group.index == assembly->typing.target.index)
             return EW_FAIL(error, EW_BAD_INPUT,
                            "'%s' cannot be both the target and --group: every fold would hold out "
                            "a whole class",
-                           ew_show(ew_column_name(assembly->group)).text);
+                           ew_show(ew_column_name(assembly->typing.group)).text);
     }
     EW_TRY(find_confounders(assembly, error));
-    EW_TRY(check_list(assembly, "--ignore", &sheet->request->ignore, error));
-    return check_list(assembly, "--categorical", &sheet->request->categorical, error);
+    /* Entries that name no feature are reported when the caller looks the features up. */
+    for (size_t i = 0; i < sheet->request->keep.count; i++)
+        ew_sheet_flag_named(&assembly->sheet,
+                            ew_csv_unguard(ew_fields_text(&sheet->request->keep, i)).start,
+                            EW_KEPT);
+    EW_TRY(check_list(assembly, "--ignore", &sheet->request->ignore, EW_IGNORED, error));
+    return check_list(assembly, "--categorical", &sheet->request->categorical, EW_CATEGORICAL,
+                      error);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/csv_cell.h"
 
 static ew_status find_feature(const ew_dataset *dataset, const char *name, const char *context,
@@ -78,6 +78,8 @@ ew_status ew_dataset_find_features(const ew_dataset *dataset, const char *list, 
     *count = 0;
     ew_fields names = {0};
     ew_status status = ew_fields_split_list(&names, list, error);
+    if (status == EW_OK)
+        status = ew_fields_compose(&names, error);
     if (status == EW_OK) {
         *features = calloc(dataset->table.features, sizeof **features);
         status =
@@ -103,6 +105,7 @@ static ew_status read_subsets(ew_input *input, const ew_dataset *dataset, ew_fie
         if (!line.start)
             break;
         EW_TRY(ew_fields_split(names, line, ',', input, error));
+        EW_TRY(ew_fields_compose(names, error));
         if (ew_fields_filled(names) == 0)
             continue;
         if (!EW_RESERVE(subsets->starts, start_capacity, subsets->count + 2) ||

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 typedef struct attribute {
     size_t first_level, level_count; /* in `levels`; no levels unless it is nominal */

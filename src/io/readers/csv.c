@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
-/* Cells under an empty name, which must be empty too. Not among the flags that a sheet knows. */
-enum { NAMELESS = 1 << 7, NAME_CELLS = 3 };
+/* Cells under an empty name, which must be empty too. No option sets this bit before the end. */
+enum { NAMELESS = EW_KEPT, NAME_CELLS = 3 };
 
 typedef struct csv_reading {
     ew_input *input;

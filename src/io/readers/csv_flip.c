@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 typedef struct file_column {
     size_t numbers, words;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 /* Lines of a very wide table are megabytes long, and a few of them tell enough. */
 enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 4, HUGE_LINE = 1 << 22 };

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 enum { FEWEST_SAMPLES = 2 };
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 /* A gap between indices takes one byte, or this mark and four more. */
 enum { LONG_GAP = 255 };

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/readers/matrix.h"
 
 typedef struct mat_reading {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 enum { TELLING_BYTES = 1 << 16 };
 
@@ -109,6 +109,7 @@ static ew_status read_input(ew_input *input, const char *path, ew_sheet *sheet, 
     EW_TRY(reader->read(input, path, sheet, error));
     if (sheet->rows == 0 || sheet->header.count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "%s has no rows of data", input->name.text);
+    ew_sheet_finish(sheet);
     return ew_sheet_check_decimal(sheet, error);
 }
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/notes.h"
 #include "io/csv_cell.h"
-#include "io/notes.h"
 #include "io/number.h"
 
 enum { HEADER_LINES = 1000, SAMPLE_ROWS = 1000 };

@@ -3,8 +3,8 @@
 #ifndef EW_IO_RECORDS_RECORDS_H
 #define EW_IO_RECORDS_RECORDS_H
 
+#include "base/string_set.h"
 #include "io/fields.h"
-#include "io/string_set.h"
 
 typedef struct ew_records {
     ew_input input;

@@ -1,7 +1,7 @@
 /* The command that repeats a run. */
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/report/markup.h"
 
 static bool is_plain(const char *word) {

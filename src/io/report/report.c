@@ -4,10 +4,10 @@
 #include <locale.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "evowatt/report.h"
-#include "io/array.h"
 #include "io/report/markup.h"
 
 /* The build defines EW_PAGES as EW_PAGE(NAME) for each pages/NAME.c. */

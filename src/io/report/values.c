@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/report/markup.h"
 
 static const ew_digits DASH = {"\u2013"};

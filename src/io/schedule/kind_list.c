@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/records/records.h"
 
 enum { PAIRS, SERVERS, IDLE, WAKE_JOULES, WAKE_SECONDS, SPEED, POWER, NAME, HOSTS, COLUMNS };

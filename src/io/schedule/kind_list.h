@@ -2,8 +2,8 @@
 #ifndef EW_IO_SCHEDULE_KIND_LIST_H
 #define EW_IO_SCHEDULE_KIND_LIST_H
 
+#include "base/string_set.h"
 #include "evowatt/schedule.h"
-#include "io/string_set.h"
 
 /* Start from zero, and free it even after a failure. The kinds' ranges are unchecked. */
 typedef struct ew_kind_list {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/number.h"
 #include "io/schedule/task_list.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 enum {
     ID,

@@ -2,8 +2,8 @@
 #ifndef EW_IO_SCHEDULE_TASK_LIST_H
 #define EW_IO_SCHEDULE_TASK_LIST_H
 
+#include "base/notes.h"
 #include "evowatt/schedule.h"
-#include "io/notes.h"
 #include "io/records/records.h"
 
 typedef enum ew_task_format { EW_TASKS_CSV, EW_TASKS_SWF, EW_TASKS_SACCT } ew_task_format;

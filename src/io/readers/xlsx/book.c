@@ -1,7 +1,7 @@
 /* Follows the archive's relationships to the workbook, and from there to one sheet. */
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/readers/xlsx/xlsx.h"
 
 enum { MOST_SHEETS = 1 << 16 };

@@ -1,7 +1,7 @@
 /* Unpacks and parses a part in small steps, within limits that no real workbook comes near. */
 #include <stdlib.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/readers/xlsx/xlsx.h"
 
 /* Real sheets pack by 5 to 50 times. A cell holds at most 32,767 characters. */

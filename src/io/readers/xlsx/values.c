@@ -2,7 +2,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/readers/xlsx/xlsx.h"
 
 enum { FORMAT_IDS = 1 << 16, SECONDS_A_DAY = 86400 };

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/report/page.h"
 #include "io/report/pages/probe/findings.h"
 

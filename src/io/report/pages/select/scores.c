@@ -1,7 +1,7 @@
 /* The held-out scores, beside those of simpler methods and of shuffled targets. */
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "io/report/pages/select/sections.h"
 
 enum { LOG_FROM_SIZE = 24, BINS = 24 };

@@ -1,8 +1,8 @@
 /* The search behind the selection: its front, and how it converged. */
 #include <math.h>
 
+#include "base/array.h"
 #include "base/memory.h"
-#include "io/array.h"
 #include "io/report/pages/select/sections.h"
 
 enum { MOST_LISTED = 200 };

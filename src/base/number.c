@@ -1,10 +1,11 @@
-#include "io/number.h"
+#include "base/number.h"
 
 #include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LONGEST_NUMBER = 400, LARGEST_EXPONENT = 100000 };
 

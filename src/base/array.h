@@ -1,6 +1,6 @@
 /* Arrays that grow. */
-#ifndef EW_IO_ARRAY_H
-#define EW_IO_ARRAY_H
+#ifndef EW_BASE_ARRAY_H
+#define EW_BASE_ARRAY_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,8 +1,8 @@
 /* Sentences for the user about what was read and what was left out. */
-#ifndef EW_IO_NOTES_H
-#define EW_IO_NOTES_H
+#ifndef EW_BASE_NOTES_H
+#define EW_BASE_NOTES_H
 
-#include "io/string_set.h"
+#include "base/string_set.h"
 
 typedef struct ew_notes {
     ew_string_set sentences;
@@ -25,5 +25,7 @@ typedef struct ew_listing {
 void ew_tally_add(ew_tally *tally, const char *name);
 /* Such as "a, b, c, d, e and 12 more". */
 ew_listing ew_tally_list(const ew_tally *tally);
+/* Notes the lead, a colon and the list, unless the tally is empty. */
+void ew_note_tally(ew_notes *notes, const char *lead, const ew_tally *tally);
 
 #endif

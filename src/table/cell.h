@@ -1,6 +1,6 @@
 /* A table's cell while it is being read. */
-#ifndef EW_IO_CELL_H
-#define EW_IO_CELL_H
+#ifndef EW_TABLE_CELL_H
+#define EW_TABLE_CELL_H
 
 #include <stdbool.h>
 #include <stdint.h>

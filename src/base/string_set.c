@@ -1,9 +1,9 @@
-#include "io/string_set.h"
+#include "base/string_set.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/array.h"
+#include "base/array.h"
 
 /* FNV-1a of the folded text, so that one table serves both kinds of search. */
 static size_t first_slot(const ew_string_set *set, ew_text text) {

@@ -1,4 +1,4 @@
-#include "io/notes.h"
+#include "base/notes.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,4 +31,9 @@ ew_listing ew_tally_list(const ew_tally *tally) {
     else
         snprintf(listing.text, sizeof listing.text, "%s", tally->count ? tally->first : "none");
     return listing;
+}
+
+void ew_note_tally(ew_notes *notes, const char *lead, const ew_tally *tally) {
+    if (tally->count > 0)
+        ew_note(notes, "%s: %s.", lead, ew_tally_list(tally).text);
 }

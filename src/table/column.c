@@ -1,0 +1,181 @@
+#include "table/column.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "table/words.h"
+
+/* As many whole numbers as this can be codes beside words, as in 2, 3, 4, "5 or more". */
+enum { MOST_CODES = 10, FEW_VALUES = 4 };
+
+const char *ew_cell_text(const ew_string_set *texts, ew_cell cell, ew_digits *digits) {
+    if (ew_cell_is_text(cell))
+        return ew_string_set_at(texts, ew_cell_text_index(cell));
+    if (ew_cell_is_missing(cell))
+        return "";
+    /* A whole number may be an identifier, which needs all its digits. */
+    *digits = cell.number == truncf(cell.number) ? ew_format_double(cell.number)
+                                                 : ew_format_float(cell.number);
+    return digits->text;
+}
+
+const char *ew_column_text(ew_column column, size_t row, ew_digits *digits) {
+    ew_cell cell = ew_column_cell(column, row);
+    if (!column.grid->exact || isnan(cell.number))
+        return ew_cell_text(column.grid->texts, cell, digits);
+    *digits = ew_format_double(ew_column_value(column, row));
+    return digits->text;
+}
+
+/* Longer numbers are identifiers that a double would merge, so they are compared as text. */
+static bool is_short_number(double value) {
+    return fabs(value) < 1e15;
+}
+
+ew_text ew_key_of(const char *text, double value, ew_digits *digits) {
+    if (!is_short_number(value))
+        return ew_text_of(text);
+    *digits = ew_format_double(value + 0.0); /* adding zero turns -0 into 0 */
+    return ew_text_of(digits->text);
+}
+
+ew_text ew_column_key(ew_column column, size_t row, ew_digits *digits) {
+    double value = ew_column_value(column, row);
+    return ew_key_of(is_short_number(value) ? "" : ew_column_text(column, row, digits), value,
+                     digits);
+}
+
+ew_place ew_column_place(ew_column column, size_t row) {
+    const ew_grid *grid = column.grid;
+    size_t own = column.row_of && column.row_of[row] != EW_NONE ? column.row_of[row] : row;
+    bool has_line = grid->lines && (grid->flipped || own < grid->rows);
+    ew_place place;
+    snprintf(place.text, sizeof place.text, "%.255s, %s %zu, %s '%.70s'", grid->name,
+             has_line ? "line" : "row",
+             has_line ? grid->lines[grid->flipped ? column.index : own] : own + !grid->in_memory,
+             grid->flipped ? "feature" : "column", ew_show(ew_column_name(column)).text);
+    return place;
+}
+
+ew_place ew_how_to_ignore(ew_column column) {
+    ew_place advice;
+    snprintf(advice.text, sizeof advice.text, "%s '%s'",
+             column.grid->in_memory ? "dropping" : "--ignore",
+             ew_show(ew_column_name(column)).text);
+    return advice;
+}
+
+/* A set of 64-bit keys that only counts them. Zero marks a free slot. */
+static bool is_new(uint64_t *slots, size_t mask, uint64_t key) {
+    size_t slot = (size_t)((key ^ key >> 32) * 0x9E3779B97F4A7C15U >> 32) & mask;
+    while (slots[slot] && slots[slot] != key)
+        slot = (slot + 1) & mask;
+    bool fresh = !slots[slot];
+    slots[slot] = key;
+    return fresh;
+}
+
+ew_status ew_column_survey(ew_column column, ew_rows rows, ew_survey *survey, ew_error *error) {
+    *survey = (ew_survey){.first_infinite = SIZE_MAX};
+    size_t size = 16;
+    while (2 * size < 3 * rows.count)
+        size *= 2;
+    uint64_t *slots = calloc(size, sizeof *slots);
+    if (!slots)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t row = ew_row_at(rows, i);
+        ew_cell cell = ew_column_cell(column, row);
+        if (ew_cell_is_missing(cell))
+            continue;
+        double value = ew_column_value(column, row) + 0.0;
+        uint64_t key = cell.bits;
+        if (is_short_number(value))
+            memcpy(&key, &value, sizeof key);
+        bool fresh = is_new(slots, size - 1, ~key);
+        if (isnan(value)) {
+            if (survey->words++ == 0)
+                survey->first_word = row;
+            survey->distinct_words += fresh;
+            continue;
+        }
+        survey->numbers++;
+        survey->distinct_numbers += fresh;
+        survey->fractions |= value != floor(value);
+        if (isinf((float)value) && survey->first_infinite == SIZE_MAX)
+            survey->first_infinite = row;
+    }
+    free(slots);
+    return EW_OK;
+}
+
+bool ew_survey_has_strays(const ew_survey *survey) {
+    if (survey->words == 0 || survey->numbers == 0)
+        return false;
+    bool few_numbers = survey->distinct_numbers <= survey->distinct_words ||
+                       (!survey->fractions && survey->distinct_numbers <= MOST_CODES);
+    return survey->numbers >= survey->words || !few_numbers;
+}
+
+bool ew_column_words_pass(ew_column column, ew_rows rows, bool (*test)(const char *word),
+                          size_t exceptions) {
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t row = ew_row_at(rows, i);
+        ew_digits digits;
+        if (ew_column_has_word(column, row) && !test(ew_column_text(column, row, &digits)) &&
+            exceptions-- == 0)
+            return false;
+    }
+    return true;
+}
+
+bool ew_column_has_units(ew_column column, ew_rows rows, const ew_survey *survey) {
+    size_t distinct = survey->distinct_numbers + survey->distinct_words;
+    bool varied = 2 * distinct > survey->words + survey->numbers && distinct > FEW_VALUES;
+    return survey->words > 0 &&
+           (ew_column_words_pass(column, rows, ew_has_unit, survey->words / 10) ||
+            (varied && ew_column_words_pass(column, rows, ew_is_dressed_number, 0)));
+}
+
+ew_status ew_column_number(ew_column column, size_t row, const char *remedy, double *value,
+                           ew_error *error) {
+    ew_digits digits;
+    *value = ew_column_value(column, row);
+    if (ew_column_has_word(column, row)) {
+        *value = ew_truth_value(ew_column_text(column, row, &digits));
+        if (isnan(*value))
+            return ew_column_fail_stray(column, row, remedy, error);
+    }
+    return isinf((float)*value) ? ew_column_fail_infinite(column, row, error) : EW_OK;
+}
+
+ew_status ew_column_fail_stray(ew_column column, size_t row, const char *remedy, ew_error *error) {
+    const ew_grid *grid = column.grid;
+    ew_digits digits;
+    ew_shown word = ew_show(ew_column_text(column, row, &digits));
+    char as_gap[sizeof word + 32] = "make it NaN";
+    const char *hint = "";
+    if (!grid->in_memory) {
+        snprintf(as_gap, sizeof as_gap, "give --missing '%s'", word.text);
+        if (strchr(word.text, ',') && ew_is_digit(word.text[word.text[0] == '-']))
+            hint = " For separators of thousands, give --decimal.";
+        else if (row == 0 && grid->lines && !grid->flipped)
+            hint = " If the line holds units or more names, remove it.";
+    }
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s: '%s' is not a number, in a column of numbers. Correct it, or %s if it "
+                   "means no value, %s.%s",
+                   ew_column_place(column, row).text, word.text, as_gap, remedy, hint);
+}
+
+ew_status ew_column_fail_infinite(ew_column column, size_t row, ew_error *error) {
+    ew_digits digits;
+    ew_shown text = ew_show(ew_column_text(column, row, &digits));
+    bool in_memory = column.grid->in_memory;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s: the value %s is infinite or beyond the float32 limit of 3.4e38. Rescale "
+                   "the column, or %s%s to read it as no value",
+                   ew_column_place(column, row).text, text.text,
+                   in_memory ? "make it NaN" : "give --missing=", in_memory ? "" : text.text);
+}

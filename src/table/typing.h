@@ -1,0 +1,108 @@
+/* The steps that decide what each row and column of a table becomes. */
+#ifndef EW_TABLE_TYPING_H
+#define EW_TABLE_TYPING_H
+
+#include "evowatt/columns.h"
+#include "table/coder.h"
+
+/* What becomes of a column. The first two are features. */
+typedef enum ew_kind {
+    EW_KIND_NUMBERS,
+    EW_KIND_CATEGORIES,
+    EW_KIND_ROLE, /* the target, the groups or a confounder */
+    EW_KIND_IGNORED,
+    EW_KIND_EMPTY,
+    EW_KIND_IDENTIFIER,
+    EW_KIND_REPEATED_IDENTIFIER, /* names something that has several rows */
+    EW_KIND_REPLICATE,
+    EW_KIND_DATES,
+    EW_KIND_FREE_TEXT,
+    EW_KIND_TARGET_COPY,
+    EW_KIND_SERIAL, /* a serial number or a clock that follows the target */
+    EW_KIND_COUNT
+} ew_kind;
+
+/* What the steps have seen of a column. */
+enum {
+    EW_PLAIN = 1 << 0,       /* its cells are finite floats and gaps, to be used as they are */
+    EW_COMPLETE = 1 << 1,    /* it is plain, and has no gap */
+    EW_SEEMS_WHOLE = 1 << 2, /* its first numbers have no fraction */
+    EW_SEPARATES = 1 << 3,   /* it tells the classes apart without a mistake */
+    EW_JOINS = 1 << 4,       /* it matches a sample sheet to the table */
+    EW_DUMMY = 1 << 5        /* it has one value in each class, and classes share values */
+};
+
+/* A grid, and what becomes of its columns. */
+typedef struct ew_typed_grid {
+    const ew_grid *grid;    /* NULL for none */
+    const uint32_t *row_of; /* as in ew_column */
+    unsigned char *kinds, *traits;
+} ew_typed_grid;
+
+static inline ew_column ew_typed_column_at(const ew_typed_grid *typed, size_t index) {
+    return (ew_column){typed->grid, index, typed->row_of};
+}
+
+/* The caller fills the first part, and zeroes the rest. */
+typedef struct ew_typing {
+    ew_typed_grid table;
+    ew_typed_grid sheet; /* a sample sheet: its columns may make groups, and are never features */
+    ew_column target, group;
+    const ew_column *confounders;
+    size_t confounder_count;
+    ew_task task;
+    uint32_t min_class_rows;
+    bool for_model;    /* a model reads its own columns, so a fault in any other is harmless */
+    ew_notes *notes;   /* on what was left out, grouped or merged */
+    ew_notes *remarks; /* on how the rest was read; may be the same */
+
+    size_t rows;
+    uint32_t *kept; /* the table's row for each kept row */
+    double *values; /* NULL, or the target of each kept row */
+    uint32_t classes;
+    uint32_t *class_rows; /* the table's first row of each class */
+    uint32_t *groups;     /* NULL, or for each kept row */
+    bool groups_joined;   /* they are coarser than the values of `group` */
+    bool noted_spellings;
+} ew_typing;
+
+static inline ew_rows ew_kept_rows(const ew_typing *typing) {
+    return (ew_rows){typing->rows, typing->kept};
+}
+
+/* The steps, in order. The kinds follow from a column's name and cells alone. */
+ew_status ew_find_kinds(ew_typing *typing, ew_typed_grid *typed, ew_error *error);
+ew_status ew_keep_all_rows(ew_typing *typing, ew_error *error);
+/* Leaves out the rows without a usable label, and codes the others as classes or numbers. */
+ew_status ew_type_target(ew_typing *typing, ew_error *error);
+/* Leaves out what gives the target away, and makes the groups. Groups that the user gave must be in
+ * `groups` by now, numbered below the count of the table's rows. */
+ew_status ew_screen_columns(ew_typing *typing, ew_error *error);
+/* Notes what was left out. Fails if no feature is left. */
+ew_status ew_report_columns(const ew_typing *typing, ew_error *error);
+
+/* These write the column's value in each kept row.
+ * The empty `coder` gets the categories, and the caller frees it. */
+ew_status ew_read_feature(ew_typing *typing, size_t index, ew_coder *coder, float *values,
+                          ew_error *error);
+ew_status ew_read_confounder(ew_typing *typing, size_t index, ew_coder *coder, float *values,
+                             ew_error *error);
+
+void ew_typing_free(ew_typing *typing);
+
+/* The name of a class, given a row that has it. */
+const char *ew_label_text(ew_column target, size_t row, ew_digits *digits);
+
+/* Whether a column names its rows, by the rules for features. */
+ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error);
+
+/* Whether a column's categories stay as they are spelt. */
+static inline bool ew_column_is_declared(ew_column column) {
+    return ew_column_flags(column) & (EW_CATEGORICAL | EW_NOMINAL);
+}
+
+/* Whether 20 or more values only rise, or with `falling` only fall, as a clock's do. Gaps are
+ * passed over. */
+bool ew_values_follow_rows(const ew_cell *values, ew_rows rows, bool falling);
+
+#endif
