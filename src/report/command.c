@@ -1,7 +1,7 @@
 /* The command that repeats a run. */
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "report/html/markup.h"
 
 static bool is_plain(const char *word) {

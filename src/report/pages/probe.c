@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "io/array.h"
+#include "base/array.h"
 #include "report/page.h"
 #include "report/pages/probe/findings.h"
 
