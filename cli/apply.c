@@ -88,18 +88,18 @@ static json_t *rows_json(const ew_dataset *dataset, const ew_predictions *predic
     json_t *shares = prediction->probabilities ? json_array() : json_null();
     for (size_t row = 0; row < prediction->rows; row++) {
         double value = prediction->values[row];
-        json_push(&values, prediction->classes && !isnan(value)
-                               ? json_string(ew_dataset_class_name(dataset, (uint32_t)value))
-                               : figure_json(value));
+        ew_json_push(&values, prediction->classes && !isnan(value)
+                                  ? json_string(ew_dataset_class_name(dataset, (uint32_t)value))
+                                  : ew_json_figure(value));
         if (ew_dataset_row_name(dataset, row))
-            json_push(&names, json_string(ew_dataset_row_name(dataset, row)));
+            ew_json_push(&names, json_string(ew_dataset_row_name(dataset, row)));
         if (!prediction->probabilities)
             continue;
         json_t *own = json_array();
         for (size_t class = 0; class < prediction->classes; class ++)
-            json_push(&own,
-                      figure_json(prediction->probabilities[row * prediction->classes + class]));
-        json_push(&shares, own);
+            ew_json_push(
+                &own, ew_json_figure(prediction->probabilities[row * prediction->classes + class]));
+        ew_json_push(&shares, own);
     }
     return json_pack("{so so so}", "row_names", names, "predictions", values, "probabilities",
                      shares);
@@ -109,21 +109,22 @@ static json_t *result_json(const ew_dataset *dataset, const ew_predictions *pred
     static const char *const kinds[] = {"category", "site", "class"};
     json_t *selected = json_array(), *unseen = json_array(), *scores = json_null();
     for (size_t i = 0; i < prediction->selected_count; i++)
-        json_push(&selected,
-                  json_string(ew_dataset_feature_name(dataset, prediction->selected[i])));
+        ew_json_push(&selected,
+                     json_string(ew_dataset_feature_name(dataset, prediction->selected[i])));
     ew_unseen own;
     for (size_t i = 0; ew_dataset_unseen(dataset, i, &own); i++)
-        json_push(&unseen, json_pack("{ss ss ss so}", "kind", kinds[own.kind], "column", own.column,
-                                     "value", own.value, "rows", count_json(own.rows)));
+        ew_json_push(&unseen,
+                     json_pack("{ss ss ss so}", "kind", kinds[own.kind], "column", own.column,
+                               "value", own.value, "rows", ew_json_count(own.rows)));
     if (prediction->scored_rows)
-        scores =
-            merged_json(merged_json(json_pack("{so}", "rows", count_json(prediction->scored_rows)),
-                                    scores_json(&prediction->scores, prediction->classes, true)),
-                        class_report_json(dataset, &prediction->report));
-    return merged_json(
-        json_pack("{so so so ss ss ss so so so so}", "rows", count_json(prediction->rows),
-                  "training_rows", count_json(prediction->training_rows), "empty_rows",
-                  count_json(prediction->empty_rows), "task",
+        scores = ew_json_merge(
+            ew_json_merge(json_pack("{so}", "rows", ew_json_count(prediction->scored_rows)),
+                          scores_json(&prediction->scores, prediction->classes, true)),
+            class_report_json(dataset, &prediction->report));
+    return ew_json_merge(
+        json_pack("{so so so ss ss ss so so so so}", "rows", ew_json_count(prediction->rows),
+                  "training_rows", ew_json_count(prediction->training_rows), "empty_rows",
+                  ew_json_count(prediction->empty_rows), "task",
                   prediction->classes ? "classification" : "regression", "model",
                   ew_model_kind_name(prediction->model), "target", ew_dataset_target_name(dataset),
                   "classes", class_names_json(dataset, ew_dataset_table(dataset)->classes),
@@ -175,13 +176,13 @@ static ew_status deliver(const apply_job *job, ew_error *error) {
             print_outcome(job, stderr);
         return EW_OK;
     }
-    json_t *document = json_document("apply", result_json(job->table.dataset, job->prediction),
-                                     table_run_json(&job->table));
+    json_t *document = ew_json_document("apply", result_json(job->table.dataset, job->prediction),
+                                        table_run_json(&job->table));
     if (!document)
         return EW_FAIL_MEMORY(error);
     ew_status status = job->folder.path ? save(job, document, error) : EW_OK;
     if (run->json)
-        write_json(document, stdout);
+        ew_report_json(document, stdout);
     else
         print_outcome(job, stdout);
     json_decref(document);

@@ -58,16 +58,16 @@ static ew_status print_json(const ew_inventory *inventory, const ew_meter *meter
     for (size_t i = 0; i < ew_inventory_count(inventory); i++) {
         ew_device_report device = ew_inventory_report(inventory, i);
         if (device.usable)
-            json_push(&devices, worker_as_json(&device));
+            ew_json_push(&devices, worker_as_json(&device));
         else
-            json_push(&unavailable, json_pack("{ss ss* ss}", "id", device.id, "name", device.name,
-                                              "reason", device.reason));
+            ew_json_push(&unavailable, json_pack("{ss ss* ss}", "id", device.id, "name",
+                                                 device.name, "reason", device.reason));
     }
     json_t *result =
         json_pack("{so so so so}", "devices", devices, "unavailable", unavailable, "sensors",
-                  sensors_json(meter, NULL), "unavailable_sensors", gaps_json(meter));
-    return print_document(json_document("devices", result, json_pack("{sf}", "seconds", seconds)),
-                          error);
+                  ew_json_sensors(meter, NULL), "unavailable_sensors", ew_json_gaps(meter));
+    return print_document(
+        ew_json_document("devices", result, json_pack("{sf}", "seconds", seconds)), error);
 }
 
 ew_status command_devices(int count, char **arguments, ew_error *error) {

@@ -2,24 +2,30 @@
 #ifndef EW_CLI_DOCUMENT_H
 #define EW_CLI_DOCUMENT_H
 
-#include <jansson.h>
-#include <stdio.h>
+#include "report/json/json.h"
 
-#include "evowatt/status.h"
-
-/* {"format", "evowatt", "command", "result", "run"}. Takes both over; NULL without memory. */
-json_t *json_document(const char *command, json_t *result, json_t *run);
-/* These two escape control and direction characters, which could steer a terminal. `flags` are
- * Jansson's. */
-void dump_json(const json_t *value, FILE *stream, size_t flags);
-void write_json(const json_t *document, FILE *stream);
+/* This program's own command line. */
+json_t *arguments_json(void);
 /* Prints the document and frees it. NULL counts as a lack of memory. */
 ew_status print_document(json_t *document, ew_error *error);
-/* Writes the file whole or not at all. */
-ew_status save_json(const json_t *document, const char *path, ew_error *error);
 
-/* These take `item` over. After a failure the container is freed, and NULL from then on. */
-void json_push(json_t **array, json_t *item);
-void json_put(json_t **object, const char *key, json_t *item);
+/* For the builders that have yet to move into the library. */
+#define json_document ew_json_document
+#define dump_json ew_json_dump
+#define write_json ew_report_json
+#define save_json ew_report_save_json
+#define json_push ew_json_push
+#define json_put ew_json_put
+#define json_figure ew_json_figure
+#define word_json ew_json_word
+#define words_json ew_json_words
+#define parts_json ew_json_parts
+#define energy_json ew_json_energy
+#define estimate_json ew_json_estimate
+#define run_json ew_json_repeat
+#define sensors_json ew_json_sensors
+#define gaps_json ew_json_gaps
+#define write_trace(stream, meter, run) ew_trace_write_csv(meter, run, stream)
+#define TRACE_COLUMNS EW_TRACE_COLUMNS
 
 #endif

@@ -10,7 +10,6 @@
 
 #include "base/error.h"
 #include "evowatt/world.h"
-#include "report/report.h"
 
 #define STAGING "run.partial"
 const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html",
@@ -174,7 +173,7 @@ ew_status stage_result(const output_folder *folder, const json_t *document, ew_e
     EW_TRY(save_json(document, staged_path(folder, RESULT_FILE, path), error));
     if (!ew_report_has_page(document))
         return EW_OK;
-    return ew_report_save(document, RESULT_FILE, staged_path(folder, REPORT_FILE, path), error);
+    return ew_report_save_page(document, staged_path(folder, REPORT_FILE, path), error);
 }
 
 static ew_status fail_to_replace(const output_folder *folder, const char *name, ew_error *error) {

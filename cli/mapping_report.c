@@ -125,7 +125,7 @@ static json_t *mapping_json(const ew_mapping *own) {
 static json_t *worker_json(const ew_worker_mappings *worker) {
     json_t *mappings = json_array();
     for (size_t i = 0; i < worker->count; i++)
-        json_push(&mappings, mapping_json(&worker->mappings[i]));
+        ew_json_push(&mappings, mapping_json(&worker->mappings[i]));
     return json_pack("{ss ss ss? sI sf so}", "id", worker->id, "hardware", worker->hardware,
                      "obstacle", *worker->obstacle ? worker->obstacle : NULL, "items",
                      (json_int_t)worker->items, "finding_seconds", worker->finding_seconds,
@@ -136,12 +136,12 @@ json_t *mapping_report_json(const ew_mapping_report *report) {
     json_t *operations = json_array(), *workers = json_array();
     for (size_t i = 0; i < report->operation_count; i++) {
         const ew_mapped_operation *node = &report->operations[i];
-        json_push(&operations,
-                  json_pack("{ss ss ss sf sf}", "name", node->name, "each", node->each, "exchange",
-                            node->exchange, "width", node->width, "flops", node->flops));
+        ew_json_push(&operations, json_pack("{ss ss ss sf sf}", "name", node->name, "each",
+                                            node->each, "exchange", node->exchange, "width",
+                                            node->width, "flops", node->flops));
     }
     for (size_t i = 0; i < report->worker_count; i++)
-        json_push(&workers, worker_json(&report->workers[i]));
+        ew_json_push(&workers, worker_json(&report->workers[i]));
     return json_pack("{ss? sI sI sI so so so}", "algorithm", report->algorithm, "islands",
                      (json_int_t)report->islands, "individuals", (json_int_t)report->individuals,
                      "coordinates", (json_int_t)report->coordinates, "operations", operations,

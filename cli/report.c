@@ -6,7 +6,6 @@
 #include "cli/folder.h"
 #include "evowatt/report.h"
 #include "io/text.h"
-#include "report/report.h"
 
 static const char USAGE[] =
     "Usage: evowatt report DIR [OPTIONS]\n\n"

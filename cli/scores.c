@@ -4,48 +4,31 @@
 
 enum { LABEL_WIDTH = 24, FIGURE_WIDTH = 25, MOST_CLASS_LINES = 12 };
 
-json_t *figure_json(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *count_json(uint64_t value) {
-    return json_integer((json_int_t)value);
-}
-
-json_t *merged_json(json_t *object, json_t *more) {
-    if (json_object_update(object, more) != 0) {
-        json_decref(object);
-        object = NULL;
-    }
-    json_decref(more);
-    return object;
-}
-
 json_t *interval_json(const char *name, ew_estimate figure) {
-    return json_pack("{so s+o}", name, figure_json(figure.value), name, "_interval",
-                     isnan(figure.value)
-                         ? json_null()
-                         : json_pack("[oo]", figure_json(figure.low), figure_json(figure.high)));
+    return json_pack("{so s+o}", name, ew_json_figure(figure.value), name, "_interval",
+                     isnan(figure.value) ? json_null()
+                                         : json_pack("[oo]", ew_json_figure(figure.low),
+                                                     ew_json_figure(figure.high)));
 }
 
 json_t *scores_json(const ew_scores *scores, bool classes, bool ranked) {
     if (!classes)
         return interval_json("r2", scores->r2);
-    json_t *all = merged_json(interval_json("accuracy", scores->accuracy),
-                              interval_json("balanced_accuracy", scores->balanced_accuracy));
-    return ranked ? merged_json(all, interval_json("auc", scores->auc)) : all;
+    json_t *all = ew_json_merge(interval_json("accuracy", scores->accuracy),
+                                interval_json("balanced_accuracy", scores->balanced_accuracy));
+    return ranked ? ew_json_merge(all, interval_json("auc", scores->auc)) : all;
 }
 
 static json_t *class_json(const char *name, const ew_class_scores *scores) {
     json_t *curve = json_array();
     for (size_t i = 0; i < scores->roc_count; i++)
-        json_push(&curve, json_pack("[ff]", scores->roc[i].false_positive_rate,
-                                    scores->roc[i].true_positive_rate));
-    json_t *own = json_pack("{ss so}", "class", name, "rows", count_json(scores->rows));
-    own = merged_json(own, interval_json("sensitivity", scores->sensitivity));
-    own = merged_json(own, interval_json("specificity", scores->specificity));
-    own = merged_json(own, interval_json("auc", scores->auc));
-    json_put(&own, "roc", curve);
+        ew_json_push(&curve, json_pack("[ff]", scores->roc[i].false_positive_rate,
+                                       scores->roc[i].true_positive_rate));
+    json_t *own = json_pack("{ss so}", "class", name, "rows", ew_json_count(scores->rows));
+    own = ew_json_merge(own, interval_json("sensitivity", scores->sensitivity));
+    own = ew_json_merge(own, interval_json("specificity", scores->specificity));
+    own = ew_json_merge(own, interval_json("auc", scores->auc));
+    ew_json_put(&own, "roc", curve);
     return own;
 }
 
@@ -56,11 +39,11 @@ json_t *class_report_json(const ew_dataset *dataset, const ew_class_report *repo
     for (uint32_t class = 0; class < report->classes; class ++) {
         json_t *row = json_array();
         for (size_t other = 0; other < report->classes; other++)
-            json_push(&row,
-                      count_json(report->confusion[(size_t) class * report->classes + other]));
-        json_push(&confusion, row);
-        json_push(&by_class,
-                  class_json(ew_dataset_class_name(dataset, class), &report->by_class[class]));
+            ew_json_push(
+                &row, ew_json_count(report->confusion[(size_t) class * report->classes + other]));
+        ew_json_push(&confusion, row);
+        ew_json_push(&by_class,
+                     class_json(ew_dataset_class_name(dataset, class), &report->by_class[class]));
     }
     return json_pack("{so so}", "by_class", by_class, "confusion", confusion);
 }
@@ -68,7 +51,7 @@ json_t *class_report_json(const ew_dataset *dataset, const ew_class_report *repo
 json_t *class_names_json(const ew_dataset *dataset, uint32_t classes) {
     json_t *names = classes ? json_array() : json_null();
     for (uint32_t class = 0; class < classes; class ++)
-        json_push(&names, json_string(ew_dataset_class_name(dataset, class)));
+        ew_json_push(&names, json_string(ew_dataset_class_name(dataset, class)));
     return names;
 }
 

@@ -5,12 +5,6 @@
 #include "cli/document.h"
 #include "evowatt/io.h"
 
-/* null for NaN. */
-json_t *figure_json(double value);
-json_t *count_json(uint64_t value);
-/* Adds the members of `more`, and takes both over. */
-json_t *merged_json(json_t *object, json_t *more);
-
 /* {NAME, NAME_interval} */
 json_t *interval_json(const char *name, ew_estimate figure);
 /* Those that go with the target; AUC only if `ranked`. */

@@ -100,11 +100,11 @@ static json_t *own_run_json(const search_run *run) {
     for (size_t i = 0; i < ew_runtime_worker_count(run->runtime); i++) {
         ew_worker_report worker = ew_runtime_worker_report(run->runtime, i);
         evaluations += (json_int_t)worker.evaluations;
-        json_push(&workers, worker_json(&worker));
+        ew_json_push(&workers, worker_json(&worker));
     }
     return json_pack("{so sf sI so so so so}", "arguments", arguments_json(), "seconds",
                      run->seconds, "evaluations", evaluations, "workers", workers, "energy",
-                     energy_json(run->energy.meter, &run->energy.total), "timeline",
+                     ew_json_energy(run->energy.meter, &run->energy.total), "timeline",
                      timeline_json(&run->energy), "plan",
                      search_plan_json(&run->plan, run->runtime));
 }

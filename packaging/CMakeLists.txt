@@ -7,6 +7,7 @@ if(EVOWATT_IO)
   list(APPEND libraries evowatt_io)
   set_target_properties(evowatt_io PROPERTIES EXPORT_NAME io)
   set(headers_left_out)
+  set_target_properties(evowatt_io PROPERTIES INSTALL_RPATH $ORIGIN) # for libevowatt
   # Or CMake pads the build's run path with an empty entry, which means the current folder.
   set_target_properties(evowatt_io evowatt_command PROPERTIES BUILD_WITH_INSTALL_RPATH ON
                                                               INSTALL_RPATH_USE_LINK_PATH ON)

@@ -63,7 +63,7 @@ static json_t *column_json(const ew_timeline *timeline, size_t column) {
     json_t *list = json_array();
     for (size_t i = 0; i < timeline->count; i++) {
         double value = ew_timeline_row(timeline, i)[column];
-        json_push(&list, column ? json_integer((json_int_t)value) : json_real(value));
+        ew_json_push(&list, column ? json_integer((json_int_t)value) : json_real(value));
     }
     return list;
 }
@@ -71,8 +71,8 @@ static json_t *column_json(const ew_timeline *timeline, size_t column) {
 json_t *timeline_json(const search_energy *energy) {
     json_t *workers = json_array();
     for (size_t i = 0; energy->runtime && i < count_workers(energy); i++)
-        json_push(&workers,
-                  json_pack("{ss so}", "id", ew_runtime_worker_report(energy->runtime, i).id,
-                            "evaluations", column_json(&energy->timeline, 1 + i)));
+        ew_json_push(&workers,
+                     json_pack("{ss so}", "id", ew_runtime_worker_report(energy->runtime, i).id,
+                               "evaluations", column_json(&energy->timeline, 1 + i)));
     return json_pack("{so so}", "seconds", column_json(&energy->timeline, 0), "workers", workers);
 }

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "cli/energy/output.h"
-#include "io/csv_cell.h"
 
 figure_text joules_text(double joules) {
     const char *unit = fabs(joules) >= 1e7 ? "MJ" : fabs(joules) >= 1e4 ? "kJ" : "J";
@@ -97,31 +96,4 @@ void print_sensors(const ew_meter *meter) {
         print_description(stdout, &sensor);
     }
     print_gaps(stdout, meter);
-}
-
-static void write_watts(FILE *stream, double joules, double seconds) {
-    fputc(',', stream);
-    if (isfinite(joules / seconds))
-        fprintf(stream, "%.7g", joules / seconds);
-}
-
-void write_trace(FILE *stream, const ew_meter *meter, size_t run) {
-    size_t sensors = ew_meter_sensor_count(meter);
-    if (run == 1) {
-        fputs(TRACE_COLUMNS, stream);
-        for (size_t i = 0; i < sensors; i++) {
-            fputc(',', stream);
-            ew_csv_write_text(stream, ew_meter_sensor(meter, i).id);
-        }
-        fputc('\n', stream);
-    }
-    for (size_t at = 0; at < ew_meter_trace_count(meter); at++) {
-        ew_energy step;
-        fprintf(stream, "%zu,%.6f", run, ew_meter_trace_step(meter, at, &step));
-        write_watts(stream, step.joules, step.seconds);
-        write_watts(stream, step.estimate.joules, step.seconds);
-        for (size_t i = 0; i < sensors; i++)
-            write_watts(stream, step.sensors[i].joules, step.seconds);
-        fputc('\n', stream);
-    }
 }

@@ -11,8 +11,8 @@ static json_t *number_json(double value) {
 static json_t *numbers_json(const double *values, size_t count, const bool *integer) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        json_push(&array, integer && integer[i] ? json_integer((json_int_t)values[i])
-                                                : number_json(values[i]));
+        ew_json_push(&array, integer && integer[i] ? json_integer((json_int_t)values[i])
+                                                   : number_json(values[i]));
     return array;
 }
 
@@ -33,7 +33,7 @@ static json_t *solution_json(const optimize_job *job, const ew_solution *solutio
         json_pack("{so so}", "f", objectives_json(job, solution->f), "x",
                   numbers_json(solution->x, job->problem.variables, job->problem.integer));
     if (job->problem.constraints)
-        json_put(&object, "violation", number_json(solution->violation));
+        ew_json_put(&object, "violation", number_json(solution->violation));
     return object;
 }
 
@@ -42,45 +42,46 @@ static json_t *search_json(const ew_optimize_options *options) {
                                (json_int_t)options->seed, "population", (int)options->population,
                                "islands", (int)options->islands);
     if (options->islands > 1)
-        json_put(&object, "migration",
-                 json_pack("{ss si si}", "topology", ew_topology_name(options->topology),
-                           "interval", (int)options->migration_interval, "migrants",
-                           (int)options->migrants));
+        ew_json_put(&object, "migration",
+                    json_pack("{ss si si}", "topology", ew_topology_name(options->topology),
+                              "interval", (int)options->migration_interval, "migrants",
+                              (int)options->migrants));
     return object;
 }
 
 static void put_front(json_t **result, const optimize_job *job, const ew_optimum *optimum) {
     json_t *front = json_array();
     for (size_t i = 0; i < optimum->count; i++)
-        json_push(&front, solution_json(job, &optimum->solutions[i]));
-    json_put(result, "hypervolume",
-             !optimum->reference
-                 ? json_null()
-                 : json_pack("{so sb so}", "value", number_json(optimum->hypervolume), "exact",
-                             optimum->hypervolume_is_exact, "reference",
-                             numbers_json(optimum->reference, optimum->objectives, NULL)));
-    json_put(result, "front", front);
+        ew_json_push(&front, solution_json(job, &optimum->solutions[i]));
+    ew_json_put(result, "hypervolume",
+                !optimum->reference
+                    ? json_null()
+                    : json_pack("{so sb so}", "value", number_json(optimum->hypervolume), "exact",
+                                optimum->hypervolume_is_exact, "reference",
+                                numbers_json(optimum->reference, optimum->objectives, NULL)));
+    ew_json_put(result, "front", front);
 }
 
 json_t *optimum_json(const optimize_job *job, const ew_optimum *optimum) {
     const ew_optimize_problem *problem = &job->problem;
     json_t *result = problem_json(job), *history = json_array();
-    json_put(&result, "search", search_json(&optimum->options));
-    json_put(&result, "stop", json_string(ew_stop_name(optimum->stop)));
-    json_put(&result, "evaluations", json_integer((json_int_t)optimum->evaluations));
-    json_put(&result, "generations", json_integer((json_int_t)optimum->generations));
-    json_put(&result, "feasible", json_boolean(optimum->feasible));
+    ew_json_put(&result, "search", search_json(&optimum->options));
+    ew_json_put(&result, "stop", json_string(ew_stop_name(optimum->stop)));
+    ew_json_put(&result, "evaluations", json_integer((json_int_t)optimum->evaluations));
+    ew_json_put(&result, "generations", json_integer((json_int_t)optimum->generations));
+    ew_json_put(&result, "feasible", json_boolean(optimum->feasible));
     if (optimum->objectives == 1)
-        json_put(&result, "best", solution_json(job, optimum->solutions));
+        ew_json_put(&result, "best", solution_json(job, optimum->solutions));
     else
         put_front(&result, job, optimum);
-    json_put(&result, "bounds",
-             json_pack("{so so}", "lower", numbers_json(problem->lower, problem->variables, NULL),
-                       "upper", numbers_json(problem->upper, problem->variables, NULL)));
+    ew_json_put(&result, "bounds",
+                json_pack("{so so}", "lower",
+                          numbers_json(problem->lower, problem->variables, NULL), "upper",
+                          numbers_json(problem->upper, problem->variables, NULL)));
     for (size_t i = 0; i < optimum->history_count; i++)
-        json_push(&history, json_pack("[I o]", (json_int_t)optimum->history[i].evaluations,
-                                      number_json(optimum->history[i].value)));
-    json_put(&result, "history", history);
+        ew_json_push(&history, json_pack("[I o]", (json_int_t)optimum->history[i].evaluations,
+                                         number_json(optimum->history[i].value)));
+    ew_json_put(&result, "history", history);
     return result;
 }
 
@@ -88,13 +89,13 @@ json_t *values_json(const optimize_job *job, const double *outputs) {
     size_t objectives = job->problem.objectives, constraints = job->problem.constraints;
     json_t *result = problem_json(job), *values = json_array(), *limits = json_array();
     for (size_t i = 0; i < job->points.count; i++, outputs += objectives + constraints) {
-        json_push(&values, objectives_json(job, outputs));
+        ew_json_push(&values, objectives_json(job, outputs));
         if (constraints)
-            json_push(&limits, numbers_json(outputs + objectives, constraints, NULL));
+            ew_json_push(&limits, numbers_json(outputs + objectives, constraints, NULL));
     }
-    json_put(&result, "values", values);
+    ew_json_put(&result, "values", values);
     if (constraints)
-        json_put(&result, "constraint_values", json_incref(limits));
+        ew_json_put(&result, "constraint_values", json_incref(limits));
     json_decref(limits);
     return result;
 }
@@ -102,13 +103,13 @@ json_t *values_json(const optimize_job *job, const double *outputs) {
 json_t *optimize_run_json(const optimize_job *job, const ew_command_report *command) {
     json_t *run = search_run_json(&job->run);
     if (job->problem.command)
-        json_put(&run, "command",
-                 json_pack("{sI sI sI sI sI}", "processes", (json_int_t)command->processes,
-                           "crashes", (json_int_t)command->crashes, "timeouts",
-                           (json_int_t)command->timeouts, "bad_answers",
-                           (json_int_t)command->bad_answers, "lost_points",
-                           (json_int_t)command->lost_points));
+        ew_json_put(&run, "command",
+                    json_pack("{sI sI sI sI sI}", "processes", (json_int_t)command->processes,
+                              "crashes", (json_int_t)command->crashes, "timeouts",
+                              (json_int_t)command->timeouts, "bad_answers",
+                              (json_int_t)command->bad_answers, "lost_points",
+                              (json_int_t)command->lost_points));
     if (job->mapping)
-        json_put(&run, "mapping", mapping_report_json(job->mapping));
+        ew_json_put(&run, "mapping", mapping_report_json(job->mapping));
     return run;
 }

@@ -38,10 +38,10 @@ static json_t *duties_json(const ew_plan_report *report, const ew_runtime *runti
         bool uses[EW_KNOBS];
         find_uses(duty, uses);
         json_t *object = setting_json(uses, duty->setting);
-        json_put(&object, "id", json_string(ew_runtime_worker_report(runtime, i).id));
-        json_put(&object, "left_out", json_boolean(duty->rests));
-        json_put(&object, "share", json_real(duty->share));
-        json_push(&list, object);
+        ew_json_put(&object, "id", json_string(ew_runtime_worker_report(runtime, i).id));
+        ew_json_put(&object, "left_out", json_boolean(duty->rests));
+        ew_json_put(&object, "share", json_real(duty->share));
+        ew_json_push(&list, object);
     }
     return list;
 }

@@ -11,8 +11,8 @@ static json_t *real(double number) {
 static json_t *sets_json(const ew_probe_sets *kinds) {
     json_t *sets = kinds->count ? json_array() : json_null();
     for (size_t i = 0; i < EW_PROBE_SET_KINDS && kinds[i].count; i++)
-        json_push(&sets, json_pack("{so so}", "count", whole(kinds[i].count), "ways",
-                                   whole(kinds[i].ways)));
+        ew_json_push(&sets, json_pack("{so so}", "count", whole(kinds[i].count), "ways",
+                                      whole(kinds[i].ways)));
     return sets;
 }
 
@@ -34,24 +34,24 @@ static json_t *cache_json(const ew_probe *probe, size_t index) {
 static json_t *caches_json(const ew_probe *probe) {
     json_t *caches = json_array();
     for (size_t i = 0; i < probe->cache_count && !*probe->failure.message; i++)
-        json_push(&caches, cache_json(probe, i));
+        ew_json_push(&caches, cache_json(probe, i));
     return caches;
 }
 
 static json_t *tlbs_json(const ew_probe *probe) {
     json_t *tlbs = json_array();
     for (size_t i = 0; i < probe->tlb_count; i++)
-        json_push(&tlbs, json_pack("{so so so}", "level", whole(i + 1), "reach_bytes",
-                                   whole(probe->tlbs[i].reach_bytes), "miss_ns",
-                                   real(probe->tlbs[i].miss_ns)));
+        ew_json_push(&tlbs, json_pack("{so so so}", "level", whole(i + 1), "reach_bytes",
+                                      whole(probe->tlbs[i].reach_bytes), "miss_ns",
+                                      real(probe->tlbs[i].miss_ns)));
     return tlbs;
 }
 
 static json_t *curve_json(const ew_probe_curve *curve) {
     json_t *points = json_array();
     for (size_t i = 0; i < curve->count; i++)
-        json_push(&points, json_pack("{so sf}", "bytes", whole((uint64_t)curve->bytes[i]), "ns",
-                                     curve->ns[i]));
+        ew_json_push(&points, json_pack("{so sf}", "bytes", whole((uint64_t)curve->bytes[i]), "ns",
+                                        curve->ns[i]));
     return points;
 }
 
@@ -65,9 +65,9 @@ static json_t *claims_json(const ew_probe_claims *claims) {
     json_t *caches = json_array();
     for (size_t i = 0; i < claims->cache_count; i++) {
         const ew_probe_claimed_cache *cache = &claims->caches[i];
-        json_push(&caches, json_pack("{so so so so}", "level", whole(cache->level), "bytes",
-                                     whole(cache->bytes), "line_bytes", whole(cache->line_bytes),
-                                     "ways", whole(cache->ways)));
+        ew_json_push(&caches, json_pack("{so so so so}", "level", whole(cache->level), "bytes",
+                                        whole(cache->bytes), "line_bytes", whole(cache->line_bytes),
+                                        "ways", whole(cache->ways)));
     }
     return json_pack("{so so so}", "caches", caches, "hertz", real(claims->hertz), "rates",
                      rates_json(&claims->rates));
@@ -82,35 +82,35 @@ static json_t *probe_json(const ew_probe *probe) {
     json_t *made =
         json_pack("{ss ss sf}", "id", probe->id, "name", probe->name, "seconds", probe->seconds);
     if (*probe->failure.message) {
-        json_put(&made, "failure", json_string(probe->failure.message));
+        ew_json_put(&made, "failure", json_string(probe->failure.message));
         return made;
     }
-    json_put(&made, "fine_grained", json_boolean(probe->fine_grained));
-    json_put(&made, "saved", json_boolean(probe->saved));
-    json_put(&made, "caches", caches_json(probe));
-    json_put(&made, "memory",
-             json_pack("{so so}", "latency_ns", real(probe->memory_latency_ns), "latency_cycles",
-                       real(1e-9 * probe->memory_latency_ns * probe->hertz)));
-    json_put(&made, "tlbs", tlbs_json(probe));
-    json_put(&made, "hertz", real(probe->hertz));
-    json_put(&made, "rates", rates_json(&probe->rates));
+    ew_json_put(&made, "fine_grained", json_boolean(probe->fine_grained));
+    ew_json_put(&made, "saved", json_boolean(probe->saved));
+    ew_json_put(&made, "caches", caches_json(probe));
+    ew_json_put(&made, "memory",
+                json_pack("{so so}", "latency_ns", real(probe->memory_latency_ns), "latency_cycles",
+                          real(1e-9 * probe->memory_latency_ns * probe->hertz)));
+    ew_json_put(&made, "tlbs", tlbs_json(probe));
+    ew_json_put(&made, "hertz", real(probe->hertz));
+    ew_json_put(&made, "rates", rates_json(&probe->rates));
     if (probe->threads) {
-        json_put(&made, "threads", json_integer(probe->threads));
-        json_put(&made, "thread_rates", rates_json(&probe->thread_rates));
+        ew_json_put(&made, "threads", json_integer(probe->threads));
+        ew_json_put(&made, "thread_rates", rates_json(&probe->thread_rates));
     } else {
-        json_put(&made, "launch_ns", real(probe->launch_ns));
+        ew_json_put(&made, "launch_ns", real(probe->launch_ns));
     }
     if (probe->shared.strides.count)
-        json_put(&made, "shared", shared_json(&probe->shared));
-    json_put(&made, "claimed", claims_json(&probe->claims));
-    json_put(&made, "latency", curve_json(&probe->latency));
-    json_put(&made, "translation", curve_json(&probe->translation));
+        ew_json_put(&made, "shared", shared_json(&probe->shared));
+    ew_json_put(&made, "claimed", claims_json(&probe->claims));
+    ew_json_put(&made, "latency", curve_json(&probe->latency));
+    ew_json_put(&made, "translation", curve_json(&probe->translation));
     return made;
 }
 
 json_t *probes_json(const ew_probe *probes, size_t count) {
     json_t *devices = json_array();
     for (size_t i = 0; i < count; i++)
-        json_push(&devices, probe_json(&probes[i]));
+        ew_json_push(&devices, probe_json(&probes[i]));
     return json_pack("{so so}", "caches", caches_json(probes), "devices", devices);
 }

@@ -5,7 +5,6 @@
 
 #include "base/atomic_file.h"
 #include "cli/schedule/job.h"
-#include "report/report.h"
 
 static const char PLACEMENTS_FILE[] = "placements.csv", SERVERS_FILE[] = "servers.csv";
 static const char *const OUTPUTS[] = {PLACEMENTS_FILE, SERVERS_FILE, NULL};
@@ -74,9 +73,9 @@ static ew_status stage(const schedule_job *job, ew_error *error) {
     EW_TRY(save(job, staged_path(folder, PLACEMENTS_FILE, path), write_placements_csv, error));
     EW_TRY(save(job, staged_path(folder, SERVERS_FILE, path), write_servers_csv, error));
     json_t *document = result_for_page(job);
-    ew_status status = document ? ew_report_save(document, RESULT_FILE,
-                                                 staged_path(folder, REPORT_FILE, path), error)
-                                : EW_FAIL_MEMORY(error);
+    ew_status status =
+        document ? ew_report_save_page(document, staged_path(folder, REPORT_FILE, path), error)
+                 : EW_FAIL_MEMORY(error);
     json_decref(document);
     return status;
 }

@@ -10,7 +10,7 @@ static bool has_classes(const select_result *result) {
 static json_t *names_json(const select_result *result, const uint32_t *features, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        json_push(&list, json_string(ew_dataset_feature_name(result->dataset, features[i])));
+        ew_json_push(&list, json_string(ew_dataset_feature_name(result->dataset, features[i])));
     return list;
 }
 
@@ -22,7 +22,7 @@ static json_t *evidence_json(const select_result *result) {
     const ew_selection *selection = result->selection;
     json_t *pairs = json_array();
     for (size_t i = 0; i < selection->pair_count; i++)
-        json_push(&pairs, names_json(result, selection->pairs[i].features, 2));
+        ew_json_push(&pairs, names_json(result, selection->pairs[i].features, 2));
     return json_pack("{so so so}", "confirmed",
                      names_json(result, selection->confirmed, selection->confirmed_count), "pairs",
                      pairs, "telling_gaps",
@@ -32,16 +32,16 @@ static json_t *evidence_json(const select_result *result) {
 static json_t *group_names(const select_result *result, const ew_front_point *point) {
     json_t *list = result->grouping->names ? json_array() : json_null();
     for (size_t i = 0; result->grouping->names && i < point->group_count; i++)
-        json_push(&list, json_string(group_name(result, point->groups[i])));
+        ew_json_push(&list, json_string(group_name(result, point->groups[i])));
     return list;
 }
 
 static json_t *standing_json(const select_result *result, const ew_standing *standing) {
     if (!standing || isnan(headline_of(&standing->scores)))
         return json_null();
-    return merged_json(scores_json(&standing->scores, has_classes(result), true),
-                       merged_json(interval_json("lead", standing->lead),
-                                   interval_json("headline_lead", standing->headline_lead)));
+    return ew_json_merge(scores_json(&standing->scores, has_classes(result), true),
+                         ew_json_merge(interval_json("lead", standing->lead),
+                                       interval_json("headline_lead", standing->headline_lead)));
 }
 
 static json_t *model_json(const select_result *result, const ew_model_scores *model) {
@@ -51,8 +51,8 @@ static json_t *model_json(const select_result *result, const ew_model_scores *mo
         return json_null();
     json_t *all = json_object();
     for (size_t i = 0; i < EW_CONTENDERS; i++)
-        json_put(&all, keys[i], standing_json(result, &model->standings[i]));
-    return merged_json(all, class_report_json(result->dataset, &model->report));
+        ew_json_put(&all, keys[i], standing_json(result, &model->standings[i]));
+    return ew_json_merge(all, class_report_json(result->dataset, &model->report));
 }
 
 static json_t *by_size_json(const select_result *result, const ew_held_out *held_out) {
@@ -60,14 +60,14 @@ static json_t *by_size_json(const select_result *result, const ew_held_out *held
     json_t *curve = json_array();
     for (size_t i = 0; i < held_out->size_count; i++) {
         const ew_size_scores *point = &held_out->by_size[i];
-        json_t *own = merged_json(json_pack("{so}", "size", count_json(point->size)),
-                                  scores_json(&point->search, classes, false));
+        json_t *own = ew_json_merge(json_pack("{so}", "size", ew_json_count(point->size)),
+                                    scores_json(&point->search, classes, false));
         if (result->grouping->costs)
-            json_put(&own, "cost", figure_json(point->cost));
-        json_put(&own, "anova", scores_json(&point->filter, classes, false));
-        json_put(&own, "lasso",
-                 held_out->linear ? scores_json(&point->lasso, classes, false) : json_null());
-        json_push(&curve, own);
+            ew_json_put(&own, "cost", ew_json_figure(point->cost));
+        ew_json_put(&own, "anova", scores_json(&point->filter, classes, false));
+        ew_json_put(&own, "lasso",
+                    held_out->linear ? scores_json(&point->lasso, classes, false) : json_null());
+        ew_json_push(&curve, own);
     }
     return curve;
 }
@@ -77,25 +77,26 @@ static json_t *permutation_json(const ew_permutation_test *test) {
         return json_null();
     json_t *scores = json_array();
     for (uint32_t i = 0; i < test->count; i++)
-        json_push(&scores, figure_json(test->scores[i]));
-    return json_pack("{so so so so}", "count", count_json(test->count), "p_value",
-                     figure_json(test->p_value), "observed", figure_json(test->observed), "scores",
-                     scores);
+        ew_json_push(&scores, ew_json_figure(test->scores[i]));
+    return json_pack("{so so so so}", "count", ew_json_count(test->count), "p_value",
+                     ew_json_figure(test->p_value), "observed", ew_json_figure(test->observed),
+                     "scores", scores);
 }
 
 static json_t *folds_json(const select_result *result, const ew_held_out *held_out) {
     json_t *chosen = json_array(), *by_fold = json_array(), *by_repeat = json_array();
     for (size_t i = 0; i < held_out->chosen_count; i++)
-        json_push(&chosen,
-                  json_pack("{ss so}", "feature", group_name(result, held_out->chosen[i].group),
-                            "folds", count_json(held_out->chosen[i].folds)));
+        ew_json_push(&chosen,
+                     json_pack("{ss so}", "feature", group_name(result, held_out->chosen[i].group),
+                               "folds", ew_json_count(held_out->chosen[i].folds)));
     for (uint32_t fold = 0; fold < held_out->folds * held_out->repeats; fold++)
-        json_push(&by_fold, feature_names(result, &held_out->fold_choices[fold]));
+        ew_json_push(&by_fold, feature_names(result, &held_out->fold_choices[fold]));
     for (uint32_t repeat = 0; repeat < held_out->repeats; repeat++)
-        json_push(&by_repeat, scores_json(&held_out->by_repeat[repeat], has_classes(result), true));
+        ew_json_push(&by_repeat,
+                     scores_json(&held_out->by_repeat[repeat], has_classes(result), true));
     return json_pack("{so so so so so}", "by_repeat", by_repeat, "overlap",
-                     figure_json(held_out->overlap), "lasso_overlap",
-                     figure_json(held_out->lasso_overlap), "chosen", chosen, "selected_by_fold",
+                     ew_json_figure(held_out->overlap), "lasso_overlap",
+                     ew_json_figure(held_out->lasso_overlap), "chosen", chosen, "selected_by_fold",
                      by_fold);
 }
 
@@ -107,30 +108,30 @@ static json_t *held_out_json(const select_result *result) {
     verdict said = judge_selection(result->selection);
     json_t *sentences = json_array();
     for (size_t i = 0; i < said.count; i++)
-        json_push(&sentences, json_string(said.sentences[i]));
-    json_t *all = merged_json(
+        ew_json_push(&sentences, json_string(said.sentences[i]));
+    json_t *all = ew_json_merge(
         scores_json(&held_out->selection, has_classes(result), true),
-        json_pack("{so so so so sb sb sb so}", "folds", count_json(held_out->folds), "repeats",
-                  count_json(held_out->repeats), "rows", count_json(held_out->rows), "chance",
-                  figure_json(held_out->chance), "beats_chance", held_out->beats_chance,
+        json_pack("{so so so so sb sb sb so}", "folds", ew_json_count(held_out->folds), "repeats",
+                  ew_json_count(held_out->repeats), "rows", ew_json_count(held_out->rows), "chance",
+                  ew_json_figure(held_out->chance), "beats_chance", held_out->beats_chance,
                   "beats_anova", standings[EW_ANOVA].lead.low > 0, "beats_lasso",
                   standings[EW_LASSO].lead.low > 0, "verdict", sentences));
-    json_put(&all, "permutation", permutation_json(held_out->permutation));
-    json_put(&all, "shuffled",
-             held_out->shuffled ? scores_json(held_out->shuffled, has_classes(result), false)
-                                : json_null());
-    json_put(&all, "blend", model_json(result, held_out->blend));
-    json_put(&all, "knn", model_json(result, held_out->knn));
-    json_put(&all, "linear", model_json(result, held_out->linear));
-    json_put(&all, "time_alone", standing_json(result, held_out->time_alone));
-    json_put(&all, "confounders_alone", standing_json(result, held_out->confounders_alone));
-    json_put(&all, "by_size", by_size_json(result, held_out));
-    return merged_json(all, folds_json(result, held_out));
+    ew_json_put(&all, "permutation", permutation_json(held_out->permutation));
+    ew_json_put(&all, "shuffled",
+                held_out->shuffled ? scores_json(held_out->shuffled, has_classes(result), false)
+                                   : json_null());
+    ew_json_put(&all, "blend", model_json(result, held_out->blend));
+    ew_json_put(&all, "knn", model_json(result, held_out->knn));
+    ew_json_put(&all, "linear", model_json(result, held_out->linear));
+    ew_json_put(&all, "time_alone", standing_json(result, held_out->time_alone));
+    ew_json_put(&all, "confounders_alone", standing_json(result, held_out->confounders_alone));
+    ew_json_put(&all, "by_size", by_size_json(result, held_out));
+    return ew_json_merge(all, folds_json(result, held_out));
 }
 
 static json_t *member_json(const select_result *result, const ew_member *member) {
     return json_pack("{ss so}", "name", group_name(result, member->group), "support",
-                     figure_json(member->support));
+                     ew_json_figure(member->support));
 }
 
 static json_t *panel_json(const select_result *result) {
@@ -141,26 +142,26 @@ static json_t *panel_json(const select_result *result) {
         json_t *own = member_json(result, member), *stand_ins = json_array();
         for (size_t k = 0; k < member->stand_in_count; k++) {
             const ew_stand_in *other = &member->stand_ins[k];
-            json_push(&stand_ins,
-                      json_pack("{ss so so}", "name",
-                                ew_dataset_feature_name(result->dataset, other->feature),
-                                "correlation", figure_json(other->correlation), "support",
-                                figure_json(other->support)));
+            ew_json_push(&stand_ins,
+                         json_pack("{ss so so}", "name",
+                                   ew_dataset_feature_name(result->dataset, other->feature),
+                                   "correlation", ew_json_figure(other->correlation), "support",
+                                   ew_json_figure(other->support)));
         }
-        json_put(&own, "support_with_stand_ins", figure_json(member->support_with_stand_ins));
-        json_put(&own, "folds",
-                 selection->held_out
-                     ? count_json(folds_that_chose(selection->held_out, member->group))
-                     : json_null());
-        json_put(&own, "confirmed", json_boolean(member->confirmed));
-        json_put(&own, "stand_ins", stand_ins);
-        json_push(&panel, own);
+        ew_json_put(&own, "support_with_stand_ins", ew_json_figure(member->support_with_stand_ins));
+        ew_json_put(&own, "folds",
+                    selection->held_out
+                        ? ew_json_count(folds_that_chose(selection->held_out, member->group))
+                        : json_null());
+        ew_json_put(&own, "confirmed", json_boolean(member->confirmed));
+        ew_json_put(&own, "stand_ins", stand_ins);
+        ew_json_push(&panel, own);
     }
     for (size_t i = 0; i < selection->runner_up_count; i++)
-        json_push(&runners_up, member_json(result, &selection->runners_up[i]));
+        ew_json_push(&runners_up, member_json(result, &selection->runners_up[i]));
     return json_pack("{so so so so so}", "selected", feature_names(result, selection->selected),
                      "selected_groups", group_names(result, selection->selected), "cost",
-                     figure_json(selection->selected->cost), "panel", panel, "runners_up",
+                     ew_json_figure(selection->selected->cost), "panel", panel, "runners_up",
                      runners_up);
 }
 
@@ -170,17 +171,17 @@ static json_t *front_json(const select_result *result) {
     for (size_t i = 0; i < selection->front_count; i++) {
         const ew_front_point *point = &selection->front[i];
         json_t *own = isnan(point->loss)
-                          ? json_pack("{so so}", "within", figure_json(point->within), "between",
-                                      figure_json(point->between))
-                          : json_pack("{so}", "search_loss", figure_json(point->loss));
-        json_put(&own, "size", count_json(point->group_count));
-        json_put(&own, "selected", json_boolean(point == selection->selected));
+                          ? json_pack("{so so}", "within", ew_json_figure(point->within), "between",
+                                      ew_json_figure(point->between))
+                          : json_pack("{so}", "search_loss", ew_json_figure(point->loss));
+        ew_json_put(&own, "size", ew_json_count(point->group_count));
+        ew_json_put(&own, "selected", json_boolean(point == selection->selected));
         if (result->grouping->costs)
-            json_put(&own, "cost", figure_json(point->cost));
+            ew_json_put(&own, "cost", ew_json_figure(point->cost));
         if (result->grouping->names)
-            json_put(&own, "groups", group_names(result, point));
-        json_put(&own, "features", feature_names(result, point));
-        json_push(&front, own);
+            ew_json_put(&own, "groups", group_names(result, point));
+        ew_json_put(&own, "features", feature_names(result, point));
+        ew_json_push(&front, own);
     }
     return front;
 }
@@ -188,20 +189,20 @@ static json_t *front_json(const select_result *result) {
 static json_t *search_json(const ew_selection *selection) {
     json_t *history = json_array();
     for (size_t i = 0; i < selection->history_count; i++)
-        json_push(&history,
-                  json_pack("{so so}", "generation", count_json((i + 1) * selection->history_step),
-                            "hypervolume", figure_json(selection->history[i])));
+        ew_json_push(&history, json_pack("{so so}", "generation",
+                                         ew_json_count((i + 1) * selection->history_step),
+                                         "hypervolume", ew_json_figure(selection->history[i])));
     return json_pack(
         "{ss so so so so so so sb so so so sb so so}", "stopped_by", ew_stop_name(selection->stop),
-        "generations", count_json(selection->generations), "evaluations",
-        count_json(selection->evaluations), "rows", count_json(selection->search_rows),
-        "candidates", count_json(selection->candidates), "shortlisted",
-        count_json(selection->shortlisted), "paired_columns", count_json(selection->paired_columns),
-        "time_ordered", selection->time_ordered, "repeated_rows",
-        count_json(selection->repeated_rows), "near_copies", count_json(selection->near_copies),
-        "merged_groups", count_json(selection->merged_groups), "repeats_separable",
-        selection->repeats_separable, "penalty", figure_json(selection->search_penalty), "history",
-        history);
+        "generations", ew_json_count(selection->generations), "evaluations",
+        ew_json_count(selection->evaluations), "rows", ew_json_count(selection->search_rows),
+        "candidates", ew_json_count(selection->candidates), "shortlisted",
+        ew_json_count(selection->shortlisted), "paired_columns",
+        ew_json_count(selection->paired_columns), "time_ordered", selection->time_ordered,
+        "repeated_rows", ew_json_count(selection->repeated_rows), "near_copies",
+        ew_json_count(selection->near_copies), "merged_groups",
+        ew_json_count(selection->merged_groups), "repeats_separable", selection->repeats_separable,
+        "penalty", ew_json_figure(selection->search_penalty), "history", history);
 }
 
 static json_t *options_json(const select_result *result) {
@@ -224,14 +225,15 @@ static json_t *options_json(const select_result *result) {
                   {"feature_groups", options->feature_groups.count}};
     json_t *all = json_object(), *adjust = json_array();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        json_put(&all, counts[i].key, count_json(counts[i].value));
+        ew_json_put(&all, counts[i].key, ew_json_count(counts[i].value));
     for (size_t i = 0; ew_dataset_confounder_name(result->dataset, i); i++)
-        json_push(&adjust, json_string(ew_dataset_confounder_name(result->dataset, i)));
-    json_put(&all, "all_pairs", json_boolean(options->all_pairs));
-    json_put(&all, "costs", json_boolean(result->grouping->costs));
-    json_put(&all, "max_cost", options->max_cost > 0 ? json_real(options->max_cost) : json_null());
-    json_put(&all, "adjust", adjust);
-    json_put(&all, "grouped_rows", json_boolean(ew_dataset_table(result->dataset)->groups));
+        ew_json_push(&adjust, json_string(ew_dataset_confounder_name(result->dataset, i)));
+    ew_json_put(&all, "all_pairs", json_boolean(options->all_pairs));
+    ew_json_put(&all, "costs", json_boolean(result->grouping->costs));
+    ew_json_put(&all, "max_cost",
+                options->max_cost > 0 ? json_real(options->max_cost) : json_null());
+    ew_json_put(&all, "adjust", adjust);
+    ew_json_put(&all, "grouped_rows", json_boolean(ew_dataset_table(result->dataset)->groups));
     return all;
 }
 
@@ -241,21 +243,21 @@ json_t *selection_json(const select_result *result) {
     const char *task = !table->target   ? "clustering"
                        : table->classes ? "classification"
                                         : "regression";
-    json_t *all = json_pack("{so so ss ss? so ss ss?}", "rows", count_json(table->rows), "features",
-                            count_json(table->features), "task", task, "target",
+    json_t *all = json_pack("{so so ss ss? so ss ss?}", "rows", ew_json_count(table->rows),
+                            "features", ew_json_count(table->features), "task", task, "target",
                             ew_dataset_target_name(result->dataset), "classes",
                             class_names_json(result->dataset, table->classes), "fitness",
                             ew_fitness_name(selection->options.fitness.kind), "model",
                             table->target ? ew_model_kind_name(selection->options.model) : NULL);
-    json_put(&all, "linear_penalty", figure_json(selection->linear_penalty));
-    json_put(&all, "transform", json_string(ew_transform_name(selection->options.transform)));
-    json_put(&all, "thinned_depth",
-             selection->thinned_depth > 0 ? json_real(selection->thinned_depth) : json_null());
-    all = merged_json(merged_json(all, evidence_json(result)), panel_json(result));
-    json_put(&all, "held_out", held_out_json(result));
-    json_put(&all, "front", front_json(result));
-    json_put(&all, "hypervolume", figure_json(selection->hypervolume));
-    json_put(&all, "search", search_json(selection));
-    json_put(&all, "options", options_json(result));
+    ew_json_put(&all, "linear_penalty", ew_json_figure(selection->linear_penalty));
+    ew_json_put(&all, "transform", json_string(ew_transform_name(selection->options.transform)));
+    ew_json_put(&all, "thinned_depth",
+                selection->thinned_depth > 0 ? json_real(selection->thinned_depth) : json_null());
+    all = ew_json_merge(ew_json_merge(all, evidence_json(result)), panel_json(result));
+    ew_json_put(&all, "held_out", held_out_json(result));
+    ew_json_put(&all, "front", front_json(result));
+    ew_json_put(&all, "hypervolume", ew_json_figure(selection->hypervolume));
+    ew_json_put(&all, "search", search_json(selection));
+    ew_json_put(&all, "options", options_json(result));
     return all;
 }

@@ -22,9 +22,9 @@ string(JOIN " " pages ${pages})
 set_source_files_properties(../report/report.c PROPERTIES COMPILE_DEFINITIONS "EW_PAGES=${pages}")
 
 add_library(evowatt_io_static STATIC $<TARGET_OBJECTS:evowatt_io_objects>)
-target_link_libraries(evowatt_io_static PUBLIC ${dependencies})
+target_link_libraries(evowatt_io_static PUBLIC evowatt_static ${dependencies})
 
 add_library(evowatt_io SHARED $<TARGET_OBJECTS:evowatt_io_objects>)
-target_link_libraries(evowatt_io PRIVATE ${dependencies})
+target_link_libraries(evowatt_io PUBLIC evowatt PRIVATE ${dependencies})
 set_target_properties(evowatt_io PROPERTIES VERSION ${PROJECT_VERSION}
                                             SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -7,7 +7,6 @@
 #include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "evowatt/report.h"
 #include "report/html/markup.h"
 
 /* The build defines EW_PAGES as EW_PAGE(NAME) for each pages/NAME.c. */
@@ -100,8 +99,8 @@ ew_status ew_report_draw(const json_t *document, const char *source, char **html
     return page.status;
 }
 
-ew_status ew_report_save(const json_t *document, const char *source, const char *path,
-                         ew_error *error) {
+static ew_status save_page(const json_t *document, const char *source, const char *path,
+                           ew_error *error) {
     char *html;
     EW_TRY(ew_report_draw(document, source, &html, error));
     ew_atomic_file file;
@@ -114,13 +113,18 @@ ew_status ew_report_save(const json_t *document, const char *source, const char 
     return status;
 }
 
-ew_status ew_report_write(const char *result_path, const char *page_path, ew_error *error) {
-    ew_shown name = ew_show_path(result_path);
-    FILE *stream = fopen(result_path, "re");
+ew_status ew_report_save_page(const ew_report *report, const char *path, ew_error *error) {
+    return save_page(report, "the result", path, error);
+}
+
+ew_status ew_report_read(const char *path, ew_report **report, ew_error *error) {
+    *report = NULL;
+    ew_shown name = ew_show_path(path);
+    FILE *stream = fopen(path, "re");
     if (!stream)
         return EW_FAIL(error, EW_BAD_INPUT, "cannot open %s: %s", name.text, strerror(errno));
     json_error_t fault;
-    json_t *document = json_loadf(stream, JSON_DECODE_ANY, &fault);
+    json_t *document = *report = json_loadf(stream, JSON_DECODE_ANY, &fault);
     fclose(stream);
     if (!document && json_error_code(&fault) == json_error_out_of_memory)
         return EW_FAIL_MEMORY(error);
@@ -129,8 +133,14 @@ ew_status ew_report_write(const char *result_path, const char *page_path, ew_err
                        "%s, line %d: %s; the file is damaged or is not JSON, so run the command "
                        "that wrote it again",
                        name.text, fault.line, ew_show(fault.text).text);
-    ew_status status = ew_report_save(document, name.text, page_path, error);
-    json_decref(document);
+    return EW_OK;
+}
+
+ew_status ew_report_write(const char *result_path, const char *page_path, ew_error *error) {
+    ew_report *report;
+    EW_TRY(ew_report_read(result_path, &report, error));
+    ew_status status = save_page(report, ew_show_path(result_path).text, page_path, error);
+    ew_report_free(report);
     return status;
 }
 
