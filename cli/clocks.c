@@ -35,7 +35,7 @@ static void print_text(const ew_clocks *clocks, const ew_journal_report *journal
     for (size_t i = 0; i < ew_clocks_count(clocks); i++) {
         ew_clock_report clock = ew_clocks_report(clocks, i);
         double now = ew_clocks_observe(clocks, i);
-        printf("%-8s %-13s %zu level%s from %g to %g %s", clock.device, clock_name(clock.kind),
+        printf("%-8s %-13s %zu level%s from %g to %g %s", clock.device, ew_clock_name(clock.kind),
                clock.level_count, clock.level_count == 1 ? "" : "s", clock.levels[0],
                clock.levels[clock.level_count - 1], unit_of(clock.kind));
         if (!isnan(now))
@@ -54,8 +54,8 @@ static json_t *clock_json(const ew_clocks *clocks, size_t index) {
     json_t *levels = json_array();
     for (size_t i = 0; i < clock.level_count; i++)
         json_push(&levels, json_real(clock.levels[i]));
-    return json_pack("{ss ss ss so so so?}", "device", clock.device, "name", clock_name(clock.kind),
-                     "unit", unit_of(clock.kind), "now",
+    return json_pack("{ss ss ss so so so?}", "device", clock.device, "name",
+                     ew_clock_name(clock.kind), "unit", unit_of(clock.kind), "now",
                      json_figure(ew_clocks_observe(clocks, index)), "levels", levels, "refusal",
                      json_string(clock.refusal));
 }

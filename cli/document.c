@@ -18,6 +18,15 @@ json_t *arguments_json(void) {
     return list;
 }
 
+ew_status add_arguments(ew_report *report, ew_error *error) {
+    json_t *run = ew_json_merge(json_pack("{so}", "arguments", arguments_json()),
+                                json_incref(json_object_get(report, "run")));
+    if (json_object_set_new(report, "run", run) == 0)
+        return EW_OK;
+    json_decref(report);
+    return EW_FAIL_MEMORY(error);
+}
+
 ew_status print_document(json_t *document, ew_error *error) {
     if (!document)
         return EW_FAIL_MEMORY(error);

@@ -6,6 +6,8 @@
 
 /* This program's own command line. */
 json_t *arguments_json(void);
+/* Records that command line in the report. After a failure the report is freed. */
+ew_status add_arguments(ew_report *report, ew_error *error);
 /* Prints the document and frees it. NULL counts as a lack of memory. */
 ew_status print_document(json_t *document, ew_error *error);
 

@@ -7,11 +7,10 @@
 #include "cli/commands.h"
 #include "cli/energy/guard.h"
 #include "cli/energy/output.h"
-#include "cli/energy/pins.h"
-#include "cli/energy/repeats.h"
 #include "cli/energy/runner.h"
 #include "cli/measure/files.h"
 #include "cli/options.h"
+#include "evowatt/experiments.h"
 
 static const char USAGE[] =
     "Usage: evowatt measure [OPTIONS] -- COMMAND [ARGUMENT...]\n\n"
@@ -32,13 +31,11 @@ typedef struct measure_job {
     char rank_out[PATH_MAX], rank_trace[PATH_MAX];
     ew_meter *meter;
     guarded_clocks guarded;
-    pins held;
+    ew_pins held;
     runner launcher;
-    program command;
-    program_outcome last;
-    repeats runs;
-    uint64_t peak_bytes;
-    json_t *each_run;
+    ew_process command;
+    ew_process_exit last;
+    ew_repeats runs;
     FILE *trace;
     char *trace_text;
     size_t trace_size;
@@ -68,38 +65,32 @@ static const option_spec clock_options[] = {
     {"power-limit-w", "P", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_POWER_LIMIT]), "of each GPU"},
     {0}};
 
-static void keep_run(measure_job *job) {
-    const ew_energy *energy = &job->last.energy;
-    repeats_add(&job->runs, energy);
-    if (job->last.peak_bytes > job->peak_bytes)
-        job->peak_bytes = job->last.peak_bytes;
-    json_push(&job->each_run, run_json(energy));
-    if (job->trace)
-        write_trace(job->trace, job->meter, job->runs.seconds.count);
-}
-
 /* A run that fails ends the series. It is reported only if no good one came before it. */
 static ew_status run_all(measure_job *job, ew_error *error) {
     for (int64_t run = -(int64_t)job->warmup; run < job->repeat; run++) {
-        EW_TRY(run_program(&job->launcher, &job->command, &job->last, error));
-        watch_pins(&job->held);
-        bool ending = job->last.exit_status || job->launcher.stop_signal;
-        if (ending ? run <= 0 : run >= 0)
-            keep_run(job);
+        ew_energy energy;
+        EW_TRY(run_program(&job->launcher, &job->command, &job->last, &energy, error));
+        ew_pins_watch(&job->held);
+        bool ending = job->last.exit_status || job->launcher.signals.stop_signal;
+        if (ending ? run <= 0 : run >= 0) {
+            EW_TRY(ew_repeats_add(&job->runs, &energy, job->last.peak_bytes, error));
+            if (job->trace)
+                ew_trace_write_csv(job->meter, job->runs.seconds.count, job->trace);
+        }
         if (ending)
             break;
     }
     return EW_OK;
 }
 
-static void print_spread(const char *title, const spread *values, const char *unit) {
+static void print_spread(const char *title, const ew_statistics *values, const char *unit) {
     if (!isnan(values->mean))
         fprintf(stderr, "  %-17s %.4g %s +- %.2g, from %.4g to %.4g\n", title, values->mean, unit,
-                spread_deviation(values), values->least, values->most);
+                ew_statistics_deviation(values), values->least, values->most);
 }
 
 static void print_summary(const measure_job *job) {
-    const repeats *runs = &job->runs;
+    const ew_repeats *runs = &job->runs;
     if (job->last.signal)
         fprintf(stderr, "The command was ended by signal %d.\n", job->last.signal);
     else if (job->last.exit_status)
@@ -111,60 +102,52 @@ static void print_summary(const measure_job *job) {
         print_spread("estimated energy", &runs->estimated_joules, "J");
     }
     fprintf(stderr, "Time: %.3f s, with %.3f s on the CPU and %.1f MiB at most\n",
-            runs->mean.seconds, runs->mean.cpu_seconds, (double)job->peak_bytes / (1 << 20));
+            runs->mean.seconds, runs->mean.cpu_seconds, (double)runs->peak_bytes / (1 << 20));
     for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
         if (job->levels[kind] > 0)
-            fprintf(stderr, "--%s was set to %g, and observed at %g\n", clock_option(kind),
-                    job->held.kinds[kind].level, observed_clock(&job->held, kind));
+            fprintf(stderr, "--%s was set to %g, and observed at %g\n", ew_clock_option(kind),
+                    job->held.kinds[kind].level, ew_pins_observed(&job->held, kind));
     print_energy(stderr, job->meter, &runs->mean, true);
 }
 
-static json_t *measure_json(const measure_job *job) {
-    const ew_energy *mean = &job->runs.mean;
-    json_t *run = json_pack(
-        "{so so si so sf sf sI so so sO}", "arguments", arguments_json(), "command",
-        words_json(job->command.arguments), "exit_status", job->last.exit_status, "signal",
-        job->last.signal ? json_integer(job->last.signal) : json_null(), "seconds", mean->seconds,
-        "cpu_seconds", mean->cpu_seconds, "peak_bytes", (json_int_t)job->peak_bytes, "energy",
-        energy_json(job->meter, mean), "repeats", repeats_json(&job->runs), "runs", job->each_run);
-    json_t *clocks = json_array();
-    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
-        if (job->levels[kind] > 0)
-            json_push(&clocks, json_pack("{ss sf sf}", "option", clock_option(kind), "set",
-                                         job->held.kinds[kind].level, "observed",
-                                         observed_clock(&job->held, kind)));
-    json_put(&run, "clocks", clocks);
-    json_t *document = json_document("measure", json_null(), run);
-    json_object_del(document, "result");
-    return document;
-}
-
 /* NULL without memory. */
-static char *json_as_text(const json_t *document) {
+static char *json_as_text(const ew_report *document) {
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    dump_json(document, stream, JSON_INDENT(2));
+    ew_report_json(document, stream);
     bool failed = ferror(stream);
-    if (fclose(stream) == 0 && !failed)
+    if (fclose(stream) == 0 && !failed) {
+        text[size - 1] = '\0'; /* save_output ends the line */
         return text;
+    }
     free(text);
     return NULL;
 }
 
+static ew_status write_report(const measure_job *job, ew_error *error) {
+    const ew_measurement measurement = {.command = job->command.arguments,
+                                        .exit_status = job->last.exit_status,
+                                        .signal = job->last.signal,
+                                        .meter = job->meter,
+                                        .repeats = &job->runs,
+                                        .pins = &job->held};
+    ew_report *report;
+    EW_TRY(ew_report_of_measurement(&measurement, &report, error));
+    EW_TRY(add_arguments(report, error));
+    if (!job->out)
+        return print_document(report, error);
+    char *text = json_as_text(report);
+    ew_status status = save_output(FIGURES_OUTPUT, job->out, text, error);
+    free(text);
+    ew_report_free(report);
+    return status;
+}
+
 static ew_status deliver(measure_job *job, ew_error *error) {
-    ew_status status = EW_OK;
-    if (job->out) {
-        json_t *document = measure_json(job);
-        char *text = document ? json_as_text(document) : NULL;
-        status = save_output(FIGURES_OUTPUT, job->out, text, error);
-        free(text);
-        json_decref(document);
-    } else if (job->json) {
-        status = print_document(measure_json(job), error);
-    }
+    ew_status status = job->out || job->json ? write_report(job, error) : EW_OK;
     if (!job->json || status != EW_OK)
         print_summary(job);
     if (job->trace)
@@ -191,7 +174,7 @@ static ew_status hold_clocks(measure_job *job, ew_error *error) {
         return EW_FAIL(error, EW_SYSTEM_ERROR, "the command was not run; leave the clocks out");
     if (job->governor)
         EW_TRY(ew_clocks_set_governor(job->held.clocks, job->governor, error));
-    return set_pins(&job->held, job->levels, error);
+    return ew_pins_set(&job->held, job->levels, error);
 }
 
 static ew_status prepare(measure_job *job, ew_error *error) {
@@ -200,7 +183,6 @@ static ew_status prepare(measure_job *job, ew_error *error) {
     EW_TRY(claim_output(TRACE_OUTPUT, &job->trace_path, job->rank_trace, error));
     if (job->out && job->trace_path && strcmp(job->out, job->trace_path) == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--out and --trace need a file each");
-    job->each_run = json_array();
     if (job->trace_path && !(job->trace = open_memstream(&job->trace_text, &job->trace_size)))
         return EW_FAIL_MEMORY(error);
     if (job->json && !job->out)
@@ -208,7 +190,7 @@ static ew_status prepare(measure_job *job, ew_error *error) {
     recover_clocks();
     ew_meter_options options = {.interval = job->interval,
                                 .trace_points = job->trace ? TRACE_ROWS : 0,
-                                .on_sample = watch_pins,
+                                .on_sample = ew_pins_watch,
                                 .user = &job->held};
     EW_TRY(ew_meter_new(&options, &job->meter, error));
     if (job->idle > 0 && ew_meter_sensor_count(job->meter))
@@ -222,8 +204,9 @@ static ew_status measure(measure_job *job, ew_error *error) {
     EW_TRY(prepare(job, error));
     ew_status status = run_all(job, error);
     if (status == EW_INTERRUPTED)
-        job->last = (program_outcome){.exit_status = 128 + job->launcher.stop_signal,
-                                      .signal = job->launcher.stop_signal};
+        job->last =
+            (ew_process_exit){.exit_status = EW_EXIT_SIGNALLED + job->launcher.signals.stop_signal,
+                              .signal = job->launcher.signals.stop_signal};
     if (!close_clocks(&job->guarded) && status == EW_OK)
         status = EW_FAIL(error, EW_SYSTEM_ERROR, "some clocks are still changed");
     ew_status delivery = job->runs.seconds.count ? deliver(job, error) : EW_OK;
@@ -244,7 +227,7 @@ ew_status command_measure(int count, char **arguments, ew_error *error) {
     if (job.trace)
         fclose(job.trace);
     free(job.trace_text);
-    json_decref(job.each_run);
+    ew_repeats_free(&job.runs);
     ew_meter_free(job.meter);
     ew_arena_free(&line.lists);
     if (!job.last.exit_status)

@@ -3,11 +3,11 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/commands.h"
-#include "cli/energy/output.h"
 #include "cli/folder.h"
 #include "cli/plan/plans.h"
-#include "cli/plan/samples.h"
+#include "evowatt/experiments.h"
 
 static const char USAGE[] =
     "Usage: evowatt plan SAMPLES [--candidates FILE] [--energy-weight W] [OPTIONS]\n\n"
@@ -25,9 +25,9 @@ typedef struct plan_job {
     goal_request request;
     output_folder folder;
 
-    sample_file samples, candidates;
+    ew_sample_file *samples, *candidates;
     ew_model *model;
-    plans made;
+    ew_plans *plans;
 } plan_job;
 
 #define IN_JOB(member) offsetof(plan_job, member)
@@ -54,10 +54,10 @@ static const option_spec output_options[] = {
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no notes"},
     {0}};
 
-static void note_ignored(const plan_job *job, const char *path, const sample_file *file) {
-    if (file->ignored.count && !job->quiet)
+static void note_ignored(const plan_job *job, const char *path, const ew_sample_file *file) {
+    if (ew_sample_file_ignored(file) && !job->quiet)
         fprintf(stderr, "evowatt: note: these columns of %s are no knobs, and are ignored: %s\n",
-                ew_show_path(path).text, ew_tally_list(&file->ignored).text);
+                ew_show_path(path).text, ew_sample_file_ignored(file));
 }
 
 static ew_status read_form(const char *name, ew_form *form, ew_error *error) {
@@ -75,10 +75,10 @@ static ew_status make_model(plan_job *job, ew_error *error) {
         EW_TRY(ew_model_load(job->model_path, &stored, error));
         form = job->form ? form : ew_model_form(stored);
     } else {
-        EW_TRY(read_samples(job->samples_path, &job->samples, error));
-        note_ignored(job, job->samples_path, &job->samples);
+        EW_TRY(ew_samples_read(job->samples_path, &job->samples, error));
+        note_ignored(job, job->samples_path, job->samples);
     }
-    ew_samples samples = stored ? *ew_model_samples(stored) : job->samples.samples;
+    ew_samples samples = stored ? *ew_model_samples(stored) : *ew_sample_file_samples(job->samples);
     if (job->default_core_mhz > 0)
         samples.default_core_mhz = job->default_core_mhz;
     if (job->default_mem_mhz > 0)
@@ -88,21 +88,18 @@ static ew_status make_model(plan_job *job, ew_error *error) {
     return status;
 }
 
-static ew_status keep_one_task(plan_job *job, ew_error *error) {
-    sample_file *file = &job->candidates;
-    bool named = file->samples.task_count > 0;
-    uint32_t task = named ? ew_string_set_find(&file->names, ew_text_of(job->task)) : 0;
-    if (task == EW_NONE)
+static ew_status make_plans(plan_job *job, ew_goal goal, ew_error *error) {
+    if (!job->candidates_path) {
+        const ew_samples one = {.tasks = &job->task, .task_count = 1};
+        return ew_plans_make(job->model, job->task ? &one : NULL, goal, &job->plans, error);
+    }
+    EW_TRY(ew_candidates_read(job->candidates_path, &job->candidates, error));
+    note_ignored(job, job->candidates_path, job->candidates);
+    if (job->task && !ew_sample_file_keep_task(job->candidates, job->task))
         return EW_FAIL(error, EW_BAD_INPUT, "%s has no candidate for task '%s'",
                        job->candidates_path, job->task);
-    size_t kept = 0;
-    for (size_t i = 0; i < file->samples.count; i++)
-        if (file->rows[i].task == task)
-            file->rows[kept++] = (ew_sample){.setting = file->rows[i].setting};
-    file->samples.count = kept;
-    file->samples.tasks = &job->task;
-    file->samples.task_count = 1;
-    return EW_OK;
+    return ew_plans_make(job->model, ew_sample_file_samples(job->candidates), goal, &job->plans,
+                         error);
 }
 
 static ew_status check_request(const plan_job *job, ew_error *error) {
@@ -122,33 +119,30 @@ static ew_status check_request(const plan_job *job, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status stage(const plan_job *job, const json_t *document, ew_error *error) {
+static ew_status stage(const plan_job *job, const ew_report *document, ew_error *error) {
     char path[PATH_MAX];
     EW_TRY(stage_result(&job->folder, document, error));
     return ew_model_save(job->model, staged_path(&job->folder, MODEL_FILE, path), error);
 }
 
-static ew_status save_outputs(const plan_job *job, const json_t *document, ew_error *error) {
+static ew_status save_outputs(const plan_job *job, const ew_report *document, ew_error *error) {
     if (job->folder.path)
         EW_TRY(publish_folder(&job->folder, stage(job, document, error), error));
     return job->saved_path ? ew_model_save(job->model, job->saved_path, error) : EW_OK;
 }
 
 static ew_status show(const plan_job *job, double started, ew_error *error) {
-    json_t *document = NULL;
+    ew_report *document = NULL;
     if (job->json || job->folder.path) {
-        document = json_document("plan", plans_json(&job->made),
-                                 json_pack("{so sf}", "arguments", arguments_json(), "seconds",
-                                           ew_clock_seconds() - started));
-        if (!document)
-            return EW_FAIL_MEMORY(error);
+        EW_TRY(ew_report_of_plans(job->plans, ew_clock_seconds() - started, &document, error));
+        EW_TRY(add_arguments(document, error));
     }
     if (job->json)
-        write_json(document, stdout);
+        ew_report_json(document, stdout);
     else
-        print_plans(&job->made);
+        print_plans(job->plans);
     ew_status status = save_outputs(job, document, error);
-    json_decref(document);
+    ew_report_free(document);
     return status;
 }
 
@@ -159,13 +153,7 @@ static ew_status plan(plan_job *job, ew_error *error) {
     EW_TRY(read_goal(&job->request, &goal, error));
     EW_TRY(open_folder(&job->folder, job->samples_path, error));
     EW_TRY(make_model(job, error));
-    if (job->candidates_path) {
-        EW_TRY(read_candidates(job->candidates_path, &job->candidates, error));
-        note_ignored(job, job->candidates_path, &job->candidates);
-    }
-    if (job->task)
-        EW_TRY(keep_one_task(job, error));
-    EW_TRY(make_plans(job->model, &job->candidates.samples, goal, &job->made, error));
+    EW_TRY(make_plans(job, goal, error));
     return show(job, started, error);
 }
 
@@ -185,10 +173,10 @@ ew_status command_plan(int count, char **arguments, ew_error *error) {
         job.samples_path = line.operands[0];
         status = plan(&job, error);
     }
-    free_plans(&job.made);
+    ew_plans_free(job.plans);
     ew_model_free(job.model);
-    free_sample_file(&job.samples);
-    free_sample_file(&job.candidates);
+    ew_sample_file_free(job.samples);
+    ew_sample_file_free(job.candidates);
     close_folder(&job.folder);
     ew_arena_free(&line.lists);
     return status;

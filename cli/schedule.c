@@ -1,10 +1,14 @@
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "base/clock.h"
+#include "base/atomic_file.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/commands.h"
-#include "cli/schedule/job.h"
+#include "cli/folder.h"
+#include "evowatt/simulation.h"
 
 static const char USAGE[] =
     "Usage: evowatt schedule TASKS [OPTIONS]\n"
@@ -15,59 +19,74 @@ static const char USAGE[] =
     "c_w, d_s, delta, t0_s or model; or it is an SWF trace, or the output of sacct --parsable2.\n"
     "All energy is simulated.\n";
 
+typedef struct schedule_job {
+    ew_simulation_options options;
+    const char *policy, *saved_tasks, *slurm_path;
+    output_folder folder;
+    bool json, quiet;
+    char **arguments; /* as typed, for the result */
+    ew_simulation *simulation;
+} schedule_job;
+
 #define IN_JOB(member) offsetof(schedule_job, member)
 
 static const option_spec task_options[] = {
-    {"model", "FILES", OPTION_LIST, IN_JOB(workload.models), "models that 'evowatt plan' saved"},
-    {"candidates", "FILE", OPTION_TEXT, IN_JOB(workload.candidates),
+    {"model", "FILES", OPTION_LIST, IN_JOB(options.models), "models that 'evowatt plan' saved"},
+    {"candidates", "FILE", OPTION_TEXT, IN_JOB(options.candidates),
      "their settings (default: a grid over the samples)"},
-    {"generate", "N", OPTION_BUDGET, IN_JOB(workload.generate),
+    {"generate", "N", OPTION_BUDGET, IN_JOB(options.generate),
      "draw the workload of Mei's papers in place of TASKS"},
-    {"slack", "F[:F]", OPTION_TEXT, IN_JOB(workload.slack),
+    {"slack", "F[:F]", OPTION_TEXT, IN_JOB(options.slack),
      "a trace's deadlines, in run times after arrival"},
-    {"response", "R", OPTION_TEXT, IN_JOB(workload.response),
+    {"response", "R", OPTION_TEXT, IN_JOB(options.response),
      "a trace's clock response: papers, or P0,GAMMA,C,DELTA,FIXED"},
-    {"processors-per-pair", "N", OPTION_COUNT, IN_JOB(workload.processors_per_pair),
+    {"processors-per-pair", "N", OPTION_COUNT, IN_JOB(options.processors_per_pair),
      "of an SWF trace (default 1)"},
-    {"seed", "N", OPTION_SEED, IN_JOB(workload.seed), "for all that is drawn (default 1)"},
+    {"seed", "N", OPTION_SEED, IN_JOB(options.seed), "for all that is drawn (default 1)"},
     {0}};
 
 static const option_spec cluster_options[] = {
-    {"pairs-per-server", "L", OPTION_COUNT, IN_JOB(usual.pairs), "CPU-GPU pairs (default 1)"},
-    {"idle-watts", "P", OPTION_AMOUNT, IN_JOB(usual.idle_watts), "of an idle pair (default 85)"},
-    {"wake-joules", "J", OPTION_AMOUNT, IN_JOB(usual.wake_joules),
+    {"pairs-per-server", "L", OPTION_COUNT, IN_JOB(options.server.pairs),
+     "CPU-GPU pairs (default 1)"},
+    {"idle-watts", "P", OPTION_AMOUNT, IN_JOB(options.server.idle_watts),
+     "of an idle pair (default 85)"},
+    {"wake-joules", "J", OPTION_AMOUNT, IN_JOB(options.server.wake_joules),
      "to switch a server on (default 12000)"},
-    {"wake-seconds", "S", OPTION_AMOUNT, IN_JOB(usual.wake_s), "how long that takes (default 0)"},
-    {"sleep-after", "S", OPTION_AMOUNT, IN_JOB(cluster.sleep_after_s),
+    {"wake-seconds", "S", OPTION_AMOUNT, IN_JOB(options.server.wake_s),
+     "how long that takes (default 0)"},
+    {"sleep-after", "S", OPTION_AMOUNT, IN_JOB(options.sleep_after_s),
      "idle seconds before a server sleeps (default 120)"},
-    {"servers", "N", OPTION_COUNT, IN_JOB(usual.count), "how many there are (default: enough)"},
-    {"hosts", "LIST", OPTION_LIST, IN_JOB(hosts), "their names, for --slurm"},
-    {"cluster", "FILE", OPTION_TEXT, IN_JOB(cluster_path), "a CSV file of several kinds of server"},
-    {"clocks", "NAME", OPTION_TEXT, IN_JOB(clocks),
+    {"servers", "N", OPTION_COUNT, IN_JOB(options.server.count),
+     "how many there are (default: enough)"},
+    {"hosts", "LIST", OPTION_LIST, IN_JOB(options.hosts), "their names, for --slurm"},
+    {"cluster", "FILE", OPTION_TEXT, IN_JOB(options.cluster_path),
+     "a CSV file of several kinds of server"},
+    {"clocks", "NAME", OPTION_TEXT, IN_JOB(options.clocks),
      "the interval: wide (default), narrow, or default for none"},
     {0}};
 
 static const option_spec policy_options[] = {
-    {"online", NULL, OPTION_FLAG, IN_JOB(options.online),
+    {"online", NULL, OPTION_FLAG, IN_JOB(options.timetable.online),
      "place each task for good when it arrives"},
     {"policy", "NAME", OPTION_TEXT, IN_JOB(policy),
      "marginal (default), edl, edf-best-fit, edf-worst-fit or lpt-first-fit"},
-    {"theta", "F", OPTION_FRACTION, IN_JOB(options.theta),
+    {"theta", "F", OPTION_FRACTION, IN_JOB(options.timetable.theta),
      "EDL may cut a duration to this share (default 1)"},
-    {"effort", "F", OPTION_AMOUNT, IN_JOB(options.effort), "scales the offline search (default 1)"},
-    {"allow-late", NULL, OPTION_FLAG, IN_JOB(options.allow_late),
+    {"effort", "F", OPTION_AMOUNT, IN_JOB(options.timetable.effort),
+     "scales the offline search (default 1)"},
+    {"allow-late", NULL, OPTION_FLAG, IN_JOB(options.timetable.allow_late),
      "run and list the tasks that miss their deadline"},
     {0}};
 
 static const option_spec output_options[] = {
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result, its report and two tables"},
     {"save-tasks", "FILE", OPTION_TEXT, IN_JOB(saved_tasks), "write the tasks as CSV"},
-    {"slurm", "FILE", OPTION_TEXT, IN_JOB(slurm.path),
+    {"slurm", "FILE", OPTION_TEXT, IN_JOB(slurm_path),
      "write a script of sbatch commands; it is not run"},
-    {"default-core-mhz", "F", OPTION_AMOUNT, IN_JOB(slurm.core_mhz),
+    {"default-core-mhz", "F", OPTION_AMOUNT, IN_JOB(options.default_core_mhz),
      "for --slurm: the clock that is 1 in Mei's model"},
-    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(slurm.mem_mhz), "likewise"},
-    {"time-margin", "F", OPTION_AMOUNT, IN_JOB(slurm.margin),
+    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(options.default_mem_mhz), "likewise"},
+    {"time-margin", "F", OPTION_AMOUNT, IN_JOB(options.time_margin),
      "for --slurm: the share added to each time limit (default 0.5)"},
     {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace earlier output"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
@@ -75,7 +94,7 @@ static const option_spec output_options[] = {
     {0}};
 
 static ew_status read_policy(schedule_job *job, ew_error *error) {
-    ew_cluster_policy *policy = &job->options.policy;
+    ew_cluster_policy *policy = &job->options.timetable.policy;
     while (*policy < EW_CLUSTER_POLICIES &&
            strcmp(job->policy, ew_cluster_policy_name(*policy)) != 0)
         (*policy)++;
@@ -84,108 +103,123 @@ static ew_status read_policy(schedule_job *job, ew_error *error) {
             error, EW_BAD_INPUT,
             "--policy is marginal, edl, edf-best-fit, edf-worst-fit or lpt-first-fit, not '%s'",
             ew_show(job->policy).text);
-    if (job->options.theta != 1 && *policy != EW_CLUSTER_EDL)
+    if (job->options.timetable.theta != 1 && *policy != EW_CLUSTER_EDL)
         return EW_FAIL(error, EW_BAD_INPUT, "--theta needs --policy edl");
-    bool narrow = strcmp(job->clocks, "narrow") == 0;
-    job->cluster.interval = narrow ? EW_MEI_NARROW : EW_MEI_WIDE;
-    job->cluster.default_clocks = strcmp(job->clocks, "default") == 0;
-    if (!narrow && !job->cluster.default_clocks && strcmp(job->clocks, "wide") != 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "--clocks is wide, narrow or default, not '%s'",
-                       ew_show(job->clocks).text);
     return EW_OK;
 }
 
-static ew_status load_cluster(schedule_job *job, ew_error *error) {
-    ew_kind_list *kinds = &job->kinds;
-    EW_TRY(ew_server_kind_check(&job->usual, error));
-    if (job->cluster_path && job->hosts)
-        return EW_FAIL(error, EW_BAD_INPUT, "with --cluster, list the hosts in its column 'hosts'");
-    EW_TRY(job->cluster_path ? ew_kind_list_read(kinds, job->cluster_path, &job->usual, error)
-                             : ew_kind_list_add(kinds, "server", job->usual,
-                                                job->hosts ? job->hosts : "", error));
-    for (size_t i = 0; job->cluster_path && i < kinds->count; i++) {
-        ew_error cause;
-        if (ew_server_kind_check(&kinds->kinds[i], &cause) != EW_OK)
-            return EW_FAIL(error, EW_BAD_INPUT, "%s, line %zu: %s",
-                           ew_show_path(job->cluster_path).text, kinds->lines[i], cause.message);
+static const char PLACEMENTS_FILE[] = "placements.csv", SERVERS_FILE[] = "servers.csv";
+static const char *const OUTPUTS[] = {PLACEMENTS_FILE, SERVERS_FILE, NULL};
+
+static bool same_file(const char *first, const char *second) {
+    struct stat one, other;
+    return first && second &&
+           (strcmp(first, second) == 0 ||
+            (stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+             one.st_ino == other.st_ino));
+}
+
+static ew_status protect_inputs(const schedule_job *job, const char *path, ew_error *error) {
+    const char *input;
+    for (size_t i = 0; (input = ew_simulation_input(job->simulation, i)); i++)
+        if (same_file(path, input))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "the run would replace its own input %s; choose another name",
+                           ew_show_path(path).text);
+    return EW_OK;
+}
+
+/* Takes the folder, and refuses to lose any file. */
+static ew_status open_outputs(schedule_job *job, ew_error *error) {
+    const char *const files[] = {job->saved_tasks, job->slurm_path};
+    if (same_file(files[0], files[1]))
+        return EW_FAIL(error, EW_BAD_INPUT, "--save-tasks and --slurm need a file each");
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        struct stat facts;
+        EW_TRY(protect_inputs(job, files[i], error));
+        if (files[i] && lstat(files[i], &facts) == 0 &&
+            !(job->folder.overwrite && S_ISREG(facts.st_mode)))
+            return EW_FAIL(
+                error, EW_BAD_INPUT,
+                "%s exists; choose another name, or replace a plain file with --overwrite",
+                ew_show_path(files[i]).text);
     }
-    job->cluster.kinds = kinds->kinds;
-    job->cluster.kind_count = kinds->count;
+    job->folder.outputs = OUTPUTS;
+    EW_TRY(open_folder(&job->folder, job->options.path, error));
+    for (const char *const *name = OUTPUTS; job->folder.path && *name; name++) {
+        char path[PATH_MAX];
+        EW_TRY(protect_inputs(job, path_in_folder(&job->folder, *name, path), error));
+    }
     return EW_OK;
 }
 
-static ew_status simulate(const schedule_job *job, const ew_cluster *cluster,
-                          const ew_timetable_options *options, ew_timetable *timetable,
-                          ew_audit *audit, ew_error *error) {
-    const ew_task_list *list = &job->list;
-    EW_TRY(ew_timetable_make(cluster, list->tasks, list->count, options, timetable, error));
-    ew_status status = ew_timetable_audit(cluster, list->tasks, list->count, options->online,
-                                          timetable, audit, error);
-    /* The input has passed, so a fault here is the policy's. */
-    return status == EW_BAD_INPUT ? EW_SYSTEM_ERROR : status;
-}
-
-static ew_status compare(schedule_job *job, ew_error *error) {
-    const ew_timetable_options edl = {EW_CLUSTER_EDL, job->options.online, 1, .allow_late = true};
-    ew_cluster unchanged = job->cluster;
-    unchanged.default_clocks = true;
-    ew_timetable timetable;
-    ew_status status = simulate(job, &unchanged, &edl, &timetable, &job->baseline, error);
-    ew_timetable_free(&timetable);
-    job->bound = NAN;
-    if (status != EW_OK || job->audit.late_count > 0)
-        return status;
-    return ew_timetable_bound(&job->cluster, job->list.tasks, job->list.count, &job->bound, error);
-}
-
-static ew_status name_servers(schedule_job *job, ew_error *error) {
-    if (job->kinds.hosts.count == 0)
+static ew_status save(const schedule_job *job, const char *path, ew_simulation_output output,
+                      ew_error *error) {
+    ew_atomic_file file;
+    if (!path)
         return EW_OK;
-    size_t next[EW_MOST_SERVER_KINDS];
-    memcpy(next, job->kinds.first_hosts, sizeof next);
-    job->hosts_of = calloc(job->timetable.server_count, sizeof *job->hosts_of);
-    for (size_t i = 0; job->hosts_of && i < job->timetable.server_count; i++)
-        job->hosts_of[i] = (uint32_t)next[job->timetable.server_kinds[i]]++;
-    return job->hosts_of ? EW_OK : EW_FAIL_MEMORY(error);
+    EW_TRY(ew_atomic_file_open(&file, path, error));
+    ew_status status =
+        ew_simulation_write(job->simulation, output, job->arguments, file.stream, error);
+    if (status == EW_OK)
+        return ew_atomic_file_commit(&file, error);
+    fclose(file.stream);
+    unlink(file.temporary_path);
+    free(file.temporary_path);
+    return status;
+}
+
+static ew_status stage(const schedule_job *job, ew_error *error) {
+    const output_folder *folder = &job->folder;
+    char path[PATH_MAX];
+    EW_TRY(save(job, staged_path(folder, RESULT_FILE, path), EW_SIMULATION_JSON, error));
+    EW_TRY(save(job, staged_path(folder, PLACEMENTS_FILE, path), EW_SIMULATION_PLACEMENTS, error));
+    EW_TRY(save(job, staged_path(folder, SERVERS_FILE, path), EW_SIMULATION_SERVERS, error));
+    ew_report *report;
+    EW_TRY(ew_report_of_simulation(job->simulation, &report, error));
+    EW_TRY(add_arguments(report, error));
+    ew_status status = ew_report_save_page(report, staged_path(folder, REPORT_FILE, path), error);
+    ew_report_free(report);
+    return status;
+}
+
+static ew_status write_outputs(const schedule_job *job, ew_error *error) {
+    if (job->folder.path)
+        EW_TRY(publish_folder(&job->folder, stage(job, error), error));
+    EW_TRY(save(job, job->saved_tasks, EW_SIMULATION_TASKS, error));
+    EW_TRY(save(job, job->slurm_path, EW_SIMULATION_SLURM, error));
+    const ew_audit *audit = ew_simulation_audit(job->simulation);
+    size_t count;
+    ew_simulation_tasks(job->simulation, &count);
+    if (audit->late_count > 0)
+        fprintf(stderr, "evowatt: warning: %zu of %zu tasks end late, by %.6g s in all\n",
+                audit->late_count, count, audit->late_s);
+    if (job->slurm_path && ew_simulation_uses(job->simulation, EW_KNOB_POWER_LIMIT_W) &&
+        !job->quiet)
+        fputs("evowatt: note: sbatch sets no GPU power limit; each job gets its own as "
+              "EVOWATT_POWER_LIMIT_W, to apply with nvidia-smi -pl\n",
+              stderr);
+    if (job->json)
+        return ew_simulation_write(job->simulation, EW_SIMULATION_JSON, job->arguments, stdout,
+                                   error);
+    print_schedule(job->simulation);
+    return EW_OK;
 }
 
 static ew_status run(schedule_job *job, ew_error *error) {
     EW_TRY(read_policy(job, error));
-    EW_TRY(load_cluster(job, error));
-    EW_TRY(load_workload(job, error));
-    if (job->slurm.path)
-        EW_TRY(check_slurm(job, error));
+    EW_TRY(ew_simulation_new(&job->options, &job->simulation, error));
+    if (job->slurm_path)
+        EW_TRY(ew_simulation_check_slurm(job->simulation, error));
     EW_TRY(open_outputs(job, error));
-    double started = ew_clock_seconds();
-    EW_TRY(simulate(job, &job->cluster, &job->options, &job->timetable, &job->audit, error));
-    EW_TRY(compare(job, error));
-    EW_TRY(name_servers(job, error));
-    job->seconds = ew_clock_seconds() - started;
+    EW_TRY(ew_simulation_run(job->simulation, error));
     return write_outputs(job, error);
 }
 
-static void close_job(schedule_job *job) {
-    close_folder(&job->folder);
-    ew_task_list_free(&job->list);
-    close_menus(&job->menus);
-    ew_string_set_free(&job->assumptions.sentences);
-    ew_kind_list_free(&job->kinds);
-    ew_timetable_free(&job->timetable);
-    free(job->hosts_of);
-    ew_audit_free(&job->audit);
-    ew_audit_free(&job->baseline);
-}
-
 ew_status command_schedule(int count, char **arguments, ew_error *error) {
-    schedule_job job = {
-        .workload = {.seed = 1, .processors_per_pair = 1},
-        .usual = {.pairs = 1, .idle_watts = 85, .wake_joules = 12000, .speed = 1, .power = 1},
-        .clocks = "wide",
-        .policy = ew_cluster_policy_name(EW_CLUSTER_MARGINAL),
-        .options = ew_timetable_defaults(),
-        .slurm.margin = 0.5,
-        .folder.lock = -1,
-        .cluster.sleep_after_s = 120};
+    schedule_job job = {.options = ew_simulation_defaults(),
+                        .policy = ew_cluster_policy_name(EW_CLUSTER_MARGINAL),
+                        .folder.lock = -1};
     const option_group groups[] = {{"The tasks", task_options, &job},
                                    {"The cluster", cluster_options, &job},
                                    {"The policy", policy_options, &job},
@@ -195,12 +229,17 @@ ew_status command_schedule(int count, char **arguments, ew_error *error) {
                          .groups = groups,
                          .rule = OPERANDS_OPTIONAL,
                          .operand_name = "file of tasks"};
+    if (!(job.arguments = ew_arena_allocate(&line.lists, (size_t)count + 2, sizeof(char *))))
+        return EW_FAIL_MEMORY(error);
+    job.arguments[0] = "evowatt";
+    memcpy(job.arguments + 1, arguments, (size_t)count * sizeof *arguments);
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped) {
-        job.workload.path = line.operands[0];
+        job.options.path = line.operands[0];
         status = run(&job, error);
     }
-    close_job(&job);
+    close_folder(&job.folder);
+    ew_simulation_free(job.simulation);
     ew_arena_free(&line.lists);
     return status;
 }

@@ -1,13 +1,18 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/error.h"
+#include "base/library.h"
+#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/energy/guard.h"
+#include "cli/energy/output.h"
+#include "cli/folder.h"
 #include "cli/tune/job.h"
-#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt tune [OPTIONS] -- COMMAND [ARGUMENT...]\n\n"
@@ -17,7 +22,27 @@ static const char USAGE[] =
     "commas,\n"
     "or auto. Name no knob, and all that apply are tuned.\n";
 
-enum { MOST_REPEATS = 1000 };
+static const char SAMPLES_FILE[] = "samples.csv";
+enum { MOST_THREADS = 65536, MESSAGE_TAIL = 400 };
+
+typedef struct tune_job {
+    const char *lists[EW_KNOBS];
+    ew_tune_options options;
+    bool set_clocks, show_output, json, quiet;
+    goal_request request;
+    output_folder folder;
+
+    tuned_command command;
+    ew_knob_levels knobs[EW_KNOBS];
+    double levels[EW_KNOBS][EW_MOST_LEVELS];
+    int discard;    /* the command's standard output */
+    FILE *messages; /* its standard error */
+    ew_meter *meter;
+    guarded_clocks guarded;
+    ew_pins pins;
+    runner launcher;
+    ew_tuning *tuning;
+} tune_job;
 
 #define IN_JOB(member) offsetof(tune_job, member)
 
@@ -34,9 +59,9 @@ static const option_spec knob_options[] = {
     {0}};
 
 static const option_spec run_options[] = {
-    {"sweep", NULL, OPTION_FLAG, IN_JOB(sweep), "measure every setting of the grid"},
-    {"repeat", "N", OPTION_COUNT, IN_JOB(repeat), "runs of each setting (default 2)"},
-    {"confirm", "N", OPTION_NATURAL, IN_JOB(confirm),
+    {"sweep", NULL, OPTION_FLAG, IN_JOB(options.sweep), "measure every setting of the grid"},
+    {"repeat", "N", OPTION_COUNT, IN_JOB(options.repeat), "runs of each setting (default 2)"},
+    {"confirm", "N", OPTION_NATURAL, IN_JOB(options.confirm),
      "runs of the choice and of the default (default 5); 0 for none"},
     {0}};
 
@@ -49,43 +74,159 @@ static const option_spec output_options[] = {
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no progress"},
     {0}};
 
+static ew_status read_list(const char *list, ew_knob knob, double *values, size_t *count,
+                           ew_error *error) {
+    for (const char *at = list; strcmp(list, "auto") != 0 && at;) {
+        char *end;
+        double value = strtod(at, &end);
+        bool fits = knob == EW_KNOB_GPU_SHARE ? value >= 0 && value <= 1
+                    : knob == EW_KNOB_THREADS
+                        ? value >= 1 && value <= MOST_THREADS && value == floor(value)
+                        : value > 0 && isfinite(value);
+        if (end == at || (*end && *end != ',') || !fits || *count == EW_MOST_LEVELS)
+            return EW_FAIL(
+                error, EW_BAD_INPUT,
+                "the levels of %s are auto, or up to %d %s with commas between; not '%s'",
+                ew_knob_name(knob), EW_MOST_LEVELS,
+                knob == EW_KNOB_GPU_SHARE ? "numbers from 0 to 1"
+                : knob == EW_KNOB_THREADS ? "whole numbers from 1"
+                                          : "numbers above 0",
+                list);
+        values[(*count)++] = value;
+        at = *end ? end + 1 : NULL;
+    }
+    return EW_OK;
+}
+
+static ew_status read_lists(tune_job *job, ew_error *error) {
+    for (ew_knob knob = 0; knob < EW_KNOBS; knob++) {
+        if (!job->lists[knob])
+            continue;
+        ew_knob_levels *levels = &job->knobs[job->options.knob_count++];
+        *levels = (ew_knob_levels){knob, job->levels[knob], 0};
+        EW_TRY(read_list(job->lists[knob], knob, job->levels[knob], &levels->count, error));
+    }
+    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
+        if (job->lists[ew_clock_knob(kind)] && !job->set_clocks)
+            return EW_FAIL(
+                error, EW_BAD_INPUT,
+                "--%s changes the whole machine for a while; allow that with --set-clocks",
+                ew_clock_option(kind));
+    if (job->lists[EW_KNOB_GPU_SHARE] && !job->command.names_share)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--gpu-share needs {gpu_share} in the command, or a search with --devices "
+                       "cpu,ID and no --split");
+    return EW_OK;
+}
+
+static ew_status refuse_failure(const tune_job *job, const ew_tuning *tuning,
+                                const ew_setting *setting, int exit_status, ew_error *error) {
+    char last[MESSAGE_TAIL + 1] = "", text[EW_SETTING_TEXT];
+    if (job->messages) {
+        off_t size = lseek(fileno(job->messages), 0, SEEK_END);
+        ssize_t length = pread(fileno(job->messages), last, MESSAGE_TAIL,
+                               size > MESSAGE_TAIL ? size - MESSAGE_TAIL : 0);
+        last[length > 0 ? length - (last[length - 1] == '\n') : 0] = '\0';
+    }
+    return EW_FAIL(
+        error, EW_SYSTEM_ERROR, "the command failed with status %d at %s%s%s", exit_status,
+        setting ? ew_setting_text(tuning->samples.uses, *setting, text) : "its default setting",
+        *last ? "; its last words: " : "", ew_make_printable(last));
+}
+
+static ew_status run_once(const ew_tuning *tuning, const ew_setting *setting, ew_energy *energy,
+                          void *user, ew_error *error) {
+    tune_job *job = user;
+    ew_arena memory = {0};
+    ew_process process;
+    ew_process_exit outcome = {0};
+    ew_status status = make_program(&job->command, tuning, setting, &memory, &process, error);
+    process.streams[STDOUT_FILENO] = job->show_output ? STDERR_FILENO : job->discard;
+    if (job->messages && ftruncate(fileno(job->messages), 0) == 0) {
+        process.streams[STDERR_FILENO] = fileno(job->messages);
+        lseek(fileno(job->messages), 0, SEEK_SET);
+    }
+    if (status == EW_OK)
+        status = run_program(&job->launcher, &process, &outcome, energy, error);
+    ew_arena_free(&memory);
+    if (job->launcher.signals.stop_signal)
+        return EW_FAIL(error, EW_INTERRUPTED, "interrupted");
+    return status == EW_OK && outcome.exit_status
+               ? refuse_failure(job, tuning, setting, outcome.exit_status, error)
+               : status;
+}
+
+static bool is_default(const ew_tuning *tuning, const ew_setting *setting, void *user) {
+    return runs_as_default(&((tune_job *)user)->command, tuning, setting);
+}
+
+static void warn(const char *message, void *user) {
+    (void)user;
+    fprintf(stderr, "evowatt: warning: %s\n", message);
+}
+
+/* Samples are saved after every run, so that a sweep which is cut short loses nothing. */
+static ew_status take_trial(const ew_tuning *tuning, const ew_tuning_trial *trial, void *user,
+                            ew_error *error) {
+    const tune_job *job = user;
+    const ew_samples *samples = &tuning->samples;
+    const ew_sample *sample = &trial->sample;
+    char text[EW_SETTING_TEXT];
+    if (!job->quiet) {
+        if (trial->planned)
+            fprintf(stderr, "[%zu/%zu] %s", samples->count, trial->planned,
+                    ew_setting_text(samples->uses, sample->setting, text));
+        else
+            fprintf(stderr, "[check] %s", trial->of_choice ? "the choice" : "the default");
+        fprintf(stderr, ": %.3f s, %s %s\n", sample->seconds,
+                joules_text(sample->seconds * sample->watts).text,
+                samples->estimated ? "estimated" : "measured");
+    }
+    return trial->planned && job->folder.path
+               ? ew_samples_write(samples, job->folder.journal_path, error)
+               : EW_OK;
+}
+
 static ew_status prepare(tune_job *job, ew_error *error) {
-    if (job->repeat > MOST_REPEATS || job->confirm > MOST_REPEATS || job->confirm == 1)
-        return EW_FAIL(
-            error, EW_BAD_INPUT,
-            "--repeat takes up to %d, and --confirm 0 or from 2 to as many: one run shows "
-            "no noise",
-            MOST_REPEATS);
-    EW_TRY(read_goal(&job->request, &job->goal, error));
+    EW_TRY(read_goal(&job->request, &job->options.goal, error));
     EW_TRY(read_lists(job, error));
     EW_TRY(open_folder(&job->folder, NULL, error));
-    job->samples.tasks = &job->task;
-    job->samples.task_count = 1;
     job->discard = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (job->discard < 0)
         return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot open /dev/null: %s", strerror(errno));
-    job->complaints = job->show_output ? NULL : tmpfile();
-    if (job->complaints)
-        fcntl(fileno(job->complaints), F_SETFD, FD_CLOEXEC);
+    job->messages = job->show_output ? NULL : tmpfile();
+    if (job->messages)
+        fcntl(fileno(job->messages), F_SETFD, FD_CLOEXEC);
     recover_clocks();
-    EW_TRY(ew_meter_new(&(ew_meter_options){.on_sample = watch_pins, .user = &job->held},
+    EW_TRY(ew_meter_new(&(ew_meter_options){.on_sample = ew_pins_watch, .user = &job->pins},
                         &job->meter, error));
     /* Signals are held from here, so before any clock changes. */
     EW_TRY(open_runner(&job->launcher, job->meter, true, error));
-    EW_TRY(choose_knobs(job, error));
-    return make_grid(job, error);
+    if (job->set_clocks)
+        EW_TRY(open_clocks(&job->guarded, error));
+    job->pins.clocks = job->guarded.clocks;
+    job->options.pins = job->set_clocks ? &job->pins : NULL;
+    job->options.meter = job->meter;
+    job->options.name = job->command.task;
+    job->options.splits = job->command.names_share;
+    return EW_OK;
 }
 
-static ew_status deliver(tune_job *job, double seconds, ew_error *error) {
-    json_t *document = tune_json(job, seconds);
-    if (!document)
-        return EW_FAIL_MEMORY(error);
+static ew_status deliver(tune_job *job, ew_error *error) {
+    ew_report *report;
+    char *line = job->tuning->verdict == EW_TUNING_RECOMMENDED
+                     ? shell_line(&job->command, job->tuning)
+                     : NULL;
+    ew_status status = ew_report_of_tuning(job->tuning, job->command.typed, line, &report, error);
+    free(line);
+    EW_TRY(status);
+    EW_TRY(add_arguments(report, error));
     if (job->json)
-        write_json(document, stdout);
+        ew_report_json(report, stdout);
     else
-        print_tuning(job);
-    ew_status status = job->folder.path ? save_result(&job->folder, document, error) : EW_OK;
-    json_decref(document);
+        print_tuning(job->tuning, report);
+    status = job->folder.path ? save_result(&job->folder, report, error) : EW_OK;
+    ew_report_free(report);
     if (status == EW_OK && job->folder.path && !job->quiet)
         fprintf(stderr, "Wrote %s, %s and %s to %s.\n", RESULT_FILE, REPORT_FILE, SAMPLES_FILE,
                 ew_show_path(job->folder.path).text);
@@ -93,36 +234,36 @@ static ew_status deliver(tune_job *job, double seconds, ew_error *error) {
 }
 
 static ew_status tune(tune_job *job, ew_error *error) {
-    double started = ew_clock_seconds();
     EW_TRY(prepare(job, error));
-    EW_TRY(warm_up(job, error));
-    EW_TRY(take_samples(job, error));
-    EW_TRY(choose_setting(job, error));
-    EW_TRY(confirm_choice(job, error));
+    EW_TRY(ew_tune(&job->options, &job->tuning, error));
     /* Before the output, whose reader may have gone. */
     bool restored = close_clocks(&job->guarded);
-    EW_TRY(deliver(job, ew_clock_seconds() - started, error));
+    EW_TRY(deliver(job, error));
     return restored ? EW_OK : EW_FAIL(error, EW_SYSTEM_ERROR, "some clocks are still changed");
 }
 
 static void close_job(tune_job *job) {
     close_clocks(&job->guarded);
     ew_meter_free(job->meter);
-    free_plans(&job->made);
-    ew_model_free(job->model);
-    if (job->complaints)
-        fclose(job->complaints);
+    ew_tuning_free(job->tuning);
+    if (job->messages)
+        fclose(job->messages);
     if (job->discard >= 0)
         close(job->discard);
     close_folder(&job->folder);
-    ew_arena_free(&job->memory);
-    close_runner(&job->launcher);
+    ew_signals_release(&job->launcher.signals);
 }
 
 ew_status command_tune(int count, char **arguments, ew_error *error) {
     const char *const outputs[] = {SAMPLES_FILE, NULL};
-    tune_job job = {.repeat = 2,
-                    .confirm = 5,
+    tune_job job = {.options = {.repeat = 2,
+                                .confirm = 5,
+                                .knobs = job.knobs,
+                                .run = run_once,
+                                .is_default = is_default,
+                                .on_trial = take_trial,
+                                .on_warning = warn,
+                                .user = &job},
                     .request = NO_GOAL_REQUEST,
                     .folder = {.outputs = outputs, .journal = SAMPLES_FILE, .lock = -1},
                     .discard = -1};
@@ -135,16 +276,16 @@ ew_status command_tune(int count, char **arguments, ew_error *error) {
         .usage = USAGE, .groups = groups, .rule = OPERANDS_COMMAND, .operand_name = "command"};
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped) {
-        read_command(&job, line.operands);
+        job.command = read_command(line.operands);
         status = tune(&job, error);
     }
-    if (status != EW_OK && job.folder.path && job.samples.count &&
+    if (status != EW_OK && job.folder.path && job.tuning && job.tuning->samples.count &&
         access(job.folder.journal_path, F_OK) == 0)
         fprintf(stderr, "The samples so far are in %s, for 'evowatt plan'.\n",
                 ew_show_path(job.folder.journal_path).text);
     close_job(&job);
     ew_arena_free(&line.lists);
     if (status == EW_INTERRUPTED)
-        exit_like(1, job.launcher.stop_signal);
+        exit_like(1, job.launcher.signals.stop_signal);
     return status;
 }

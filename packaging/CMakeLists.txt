@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 
 set(libraries evowatt)
-set(headers_left_out PATTERN io.h EXCLUDE PATTERN report.h EXCLUDE)
+set(headers_left_out PATTERN io.h EXCLUDE PATTERN report.h EXCLUDE PATTERN compare.h EXCLUDE
+                     PATTERN experiments.h EXCLUDE PATTERN simulation.h EXCLUDE)
 if(EVOWATT_IO)
   list(APPEND libraries evowatt_io)
   set_target_properties(evowatt_io PROPERTIES EXPORT_NAME io)

@@ -10,7 +10,8 @@ add_library(evowatt_table STATIC $<TARGET_OBJECTS:evowatt_table_objects>)
 target_link_libraries(evowatt_table PUBLIC evowatt_base)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     balance/*.c energy/*.c runtime/*.c evolve/*.c select/*.c optimize/*.c schedule/*.c study/*.c)
+     balance/*.c energy/*.c runtime/*.c evolve/*.c select/*.c optimize/*.c schedule/*.c 
+     tools/probe/*.c tools/codestat/*.c)
 set(vector_sources ${core_sources})
 list(FILTER vector_sources INCLUDE REGEX "/vector[a-z_]*\\.c$")
 list(REMOVE_ITEM core_sources ${vector_sources})

@@ -3,18 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
-
-const char *clock_name(ew_clock_kind kind) {
-    static const char *const names[] = {"clock", "core clock", "memory clock", "power limit"};
-    return names[kind];
-}
+#include "base/process.h"
 
 void recover_clocks(void) {
     ew_journal_report journal;
@@ -31,20 +26,9 @@ static ew_status start_guardian(guarded_clocks *guarded, ew_error *error) {
     char *const arguments[] = {"evowatt", "clocks", "--restore", "--wait", NULL};
     int ends[2], cause = pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
     if (!cause) {
-        posix_spawn_file_actions_t files;
-        posix_spawnattr_t attributes;
-        sigset_t all;
-        sigfillset(&all);
-        posix_spawn_file_actions_init(&files);
-        posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
-        posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-        posix_spawnattr_init(&attributes);
-        posix_spawnattr_setsigmask(&attributes, &all);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-        cause = posix_spawn(&guarded->guardian, "/proc/self/exe", &files, &attributes, arguments,
-                            environ);
-        posix_spawnattr_destroy(&attributes);
-        posix_spawn_file_actions_destroy(&files);
+        cause =
+            ew_spawn("/proc/self/exe", arguments, (int[]){ends[0], STDERR_FILENO, STDERR_FILENO},
+                     EW_SPAWN_SESSION, &guarded->guardian);
         close(ends[0]);
         guarded->lifeline = ends[1];
         if (cause)

@@ -21,7 +21,4 @@ bool close_clocks(guarded_clocks *guarded);
 /* Restores what a killed run left, and says so. Each command that measures calls it first. */
 void recover_clocks(void);
 
-/* Such as "core clock". */
-const char *clock_name(ew_clock_kind kind);
-
 #endif

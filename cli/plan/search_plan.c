@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "cli/plan/plans.h"
+#include "report/json/tools.h"
 #include "report/values.h"
 
 ew_status read_search_plan(search_plan *plan, bool set_clocks, ew_error *error) {
@@ -37,7 +37,7 @@ static json_t *duties_json(const ew_plan_report *report, const ew_runtime *runti
         const ew_duty *duty = &report->duties[i];
         bool uses[EW_KNOBS];
         find_uses(duty, uses);
-        json_t *object = setting_json(uses, duty->setting);
+        json_t *object = ew_json_setting(uses, duty->setting);
         ew_json_put(&object, "id", json_string(ew_runtime_worker_report(runtime, i).id));
         ew_json_put(&object, "left_out", json_boolean(duty->rests));
         ew_json_put(&object, "share", json_real(duty->share));
@@ -76,9 +76,9 @@ static void print_duties(const ew_plan_report *report, const ew_runtime *runtime
     for (size_t i = 0; i < ew_runtime_worker_count(runtime); i++) {
         const ew_duty *duty = &report->duties[i];
         bool uses[EW_KNOBS];
-        char text[SETTING_TEXT];
+        char text[EW_SETTING_TEXT];
         find_uses(duty, uses);
-        setting_text(uses, duty->setting, text);
+        ew_setting_text(uses, duty->setting, text);
         printf("  %5.1f%%  %s%s%s%s\n", 100 * duty->share, ew_runtime_worker_report(runtime, i).id,
                duty->rests ? ", left out" : "", *text ? ", " : "", text);
     }

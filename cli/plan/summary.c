@@ -1,66 +1,12 @@
 /* Plans, for people. */
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/notes.h"
 #include "cli/plan/plans.h"
 #include "report/values.h"
 
 enum { MOST_DETAILED_TASKS = 3, MOST_FRONT_ROWS = 12 };
-
-__attribute__((format(printf, 3, 4))) static void append(char *text, size_t size,
-                                                         const char *format, ...) {
-    size_t length = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text + length, size - length, format, arguments);
-    va_end(arguments);
-}
-
-const char *setting_text(const bool uses[EW_KNOBS], ew_setting setting, char text[SETTING_TEXT]) {
-    *text = '\0';
-    for (int knob = 0; knob < EW_KNOBS; knob++)
-        if (uses[knob])
-            append(text, SETTING_TEXT, "%s%s %g", *text ? ", " : "", ew_knob_name(knob),
-                   setting.knobs[knob]);
-    return text;
-}
-
-static void append_side(const ew_equation *equation, ew_side side, char *text) {
-    const char *joint = "";
-    for (size_t i = 0; i < equation->count; i++) {
-        double coefficient = equation->terms[i].coefficient;
-        const char *name = equation->terms[i].name;
-        bool constant = strcmp(name, "1") == 0;
-        if (equation->terms[i].side != side || coefficient == 0)
-            continue;
-        append(text, EQUATION_TEXT, "%s%.4g%s%s",
-               coefficient > 0 ? joint
-               : *joint        ? " - "
-                               : "-",
-               fabs(coefficient), constant ? "" : " ", constant ? "" : name);
-        joint = equation->norm == 1 ? " + " : ", ";
-    }
-    append(text, EQUATION_TEXT, "%s", *joint ? "" : "0");
-}
-
-const char *equation_text(const ew_equation *equation, char text[EQUATION_TEXT]) {
-    *text = '\0';
-    if (equation->norm != 1)
-        append(text, EQUATION_TEXT, "norm[%g](", equation->norm);
-    append_side(equation, EW_SIDE_BOTH, text);
-    if (equation->terms[equation->count - 1].side != EW_SIDE_BOTH) {
-        append(text, EQUATION_TEXT, " + max(");
-        append_side(equation, EW_SIDE_CPU, text);
-        append(text, EQUATION_TEXT, ", ");
-        append_side(equation, EW_SIDE_GPU, text);
-        append(text, EQUATION_TEXT, ")");
-    }
-    append(text, EQUATION_TEXT, "%s", equation->norm != 1 ? ")" : "");
-    return text;
-}
 
 static const char *standing(const ew_prediction *prediction) {
     return prediction->sampled   ? "sampled"
@@ -79,7 +25,7 @@ static int compare_by_time(const void *left, const void *right) {
     return (a->seconds > b->seconds) - (a->seconds < b->seconds);
 }
 
-static void print_front(const ew_samples *samples, const task_plan *plan) {
+static void print_front(const ew_samples *samples, const ew_task_plan *plan) {
     const ew_prediction **front = calloc(plan->count, sizeof(ew_prediction *));
     if (!front)
         return;
@@ -95,11 +41,11 @@ static void print_front(const ew_samples *samples, const task_plan *plan) {
         bool chosen = front[i] == &plan->predictions[plan->choice.chosen];
         if (i % stride && i + 1 < count && !chosen)
             continue;
-        char text[SETTING_TEXT];
+        char text[EW_SETTING_TEXT];
         printf("  %s ", chosen ? "*" : " ");
         print_figures(front[i]->seconds, front[i]->watts);
         printf("  %5.3f  %s (%s)\n", front[i]->cost,
-               setting_text(samples->uses, front[i]->setting, text), standing(front[i]));
+               ew_setting_text(samples->uses, front[i]->setting, text), standing(front[i]));
     }
     free(front);
 }
@@ -117,28 +63,28 @@ static void print_errors(const ew_fit_error errors[EW_FORMS]) {
     puts(*joint ? "." : " unknown, as the samples are too few.");
 }
 
-static void print_fit(const plans *all, const task_plan *plan) {
+static void print_fit(const ew_plans *all, const ew_task_plan *plan) {
     ew_task_report report = ew_model_report(all->model, plan->task);
-    char scales[SETTING_TEXT], text[EQUATION_TEXT];
+    char scales[EW_SETTING_TEXT], text[EW_EQUATION_TEXT];
     if (!report.fitted)
         return;
     printf("  The %s fit to %zu samples, with each knob divided by %s:\n",
            ew_form_name(ew_model_form(all->model)), report.samples,
-           setting_text(ew_model_samples(all->model)->uses, report.scales, scales));
-    printf("    seconds = %s\n", equation_text(&report.time, text));
-    printf("    watts   = %s\n  ", equation_text(&report.power, text));
+           ew_setting_text(ew_model_samples(all->model)->uses, report.scales, scales));
+    printf("    seconds = %s\n", ew_equation_text(&report.time, text));
+    printf("    watts   = %s\n  ", ew_equation_text(&report.power, text));
     print_errors(plan->errors);
 }
 
-static void print_mei(const plans *all, size_t task) {
+static void print_mei(const ew_plans *all, const ew_task_plan *plan) {
     ew_mei_task mei;
-    mei_best best[MEI_INTERVALS];
-    if (!ew_model_mei(all->model, task, &mei) || !find_mei_best(all, task, best))
+    if (!ew_model_mei(all->model, plan->task, &mei) || !plan->optimum_count)
         return;
     printf("  Mei's model: p0_w %.4g, gamma_w %.4g, c_w %.4g, d_s %.4g, delta %.3g, t0_s %.4g. Its "
            "least energy:\n",
            mei.p0_w, mei.gamma_w, mei.c_w, mei.d_s, mei.delta, mei.t0_s);
-    for (const mei_best *own = best; own < best + MEI_INTERVALS; own++) {
+    for (const ew_mei_optimum *own = plan->optima; own < plan->optima + plan->optimum_count;
+         own++) {
         printf("    ");
         print_figures(own->point.seconds, own->point.watts);
         printf("  %s interval: voltage %.2f, core_mhz %.0f", own->interval, own->point.voltage,
@@ -150,26 +96,26 @@ static void print_mei(const plans *all, size_t task) {
     }
 }
 
-static void print_choice(const ew_samples *samples, const task_plan *plan) {
+static void print_choice(const ew_samples *samples, const ew_task_plan *plan) {
     const ew_prediction *chosen = &plan->predictions[plan->choice.chosen];
-    char text[SETTING_TEXT];
+    char text[EW_SETTING_TEXT];
     printf("%s: %s (%s), ", ew_show(samples->tasks[plan->task]).text,
-           setting_text(samples->uses, chosen->setting, text), standing(chosen));
+           ew_setting_text(samples->uses, chosen->setting, text), standing(chosen));
     if (!plan->choice.in_time)
         printf("the fastest; at %s it MISSES the deadline\n",
                ew_show_seconds(chosen->seconds).text);
     else if (plan->choice.chosen == plan->choice.fastest)
         puts("the fastest");
     else
-        printf("%.1f%% less energy and %.1f%% more time than the fastest\n",
-               100 * plan_saving(plan), 100 * plan_slowdown(plan));
+        printf("%.1f%% less energy and %.1f%% more time than the fastest\n", 100 * plan->saving,
+               100 * plan->slowdown);
 }
 
-static void print_mean_errors(const plans *all) {
+static void print_mean_errors(const ew_plans *all) {
     ew_fit_error means[EW_FORMS] = {0};
     for (int form = 0; form < EW_FORMS; form++) {
         double count = 0;
-        for (const task_plan *plan = all->tasks; plan < all->tasks + all->count; plan++) {
+        for (const ew_task_plan *plan = all->tasks; plan < all->tasks + all->count; plan++) {
             if (isnan(plan->errors[form].time))
                 continue;
             means[form].time += plan->errors[form].time;
@@ -183,7 +129,7 @@ static void print_mean_errors(const plans *all) {
     puts("--task NAME shows one task's front and coefficients; --json and --out have them all.");
 }
 
-void print_plans(const plans *all) {
+void print_plans(const ew_plans *all) {
     const ew_samples *samples = ew_model_samples(all->model);
     bool detailed = all->count <= MOST_DETAILED_TASKS;
     printf("The choice at an energy weight of %g", all->goal.energy_weight);
@@ -193,7 +139,7 @@ void print_plans(const plans *all) {
         printf(", within %s", ew_show_seconds(all->goal.deadline).text);
     puts(samples->estimated ? ". The samples' power is ESTIMATED, so it decides no clock or limit."
                             : ". The samples' power is measured.");
-    for (const task_plan *plan = all->tasks; plan < all->tasks + all->count; plan++) {
+    for (const ew_task_plan *plan = all->tasks; plan < all->tasks + all->count; plan++) {
         if (detailed || plan == all->tasks)
             putchar('\n');
         print_choice(samples, plan);
@@ -201,7 +147,7 @@ void print_plans(const plans *all) {
             continue;
         print_front(samples, plan);
         print_fit(all, plan);
-        print_mei(all, plan->task);
+        print_mei(all, plan);
     }
     if (!detailed)
         print_mean_errors(all);

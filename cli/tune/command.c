@@ -6,7 +6,6 @@
 #include "cli/tune/job.h"
 
 static const char THREADS[] = "{threads}", GPU_SHARE[] = "{gpu_share}", CPU_SHARE[] = "{cpu_share}";
-enum { NUMBER_TEXT = 32 };
 
 static bool mentions(char *const *words, const char *text) {
     while (*words && !strstr(*words, text))
@@ -47,21 +46,22 @@ static const char *name_task(const char *path) {
     return *name ? name : "command";
 }
 
-void read_command(tune_job *job, char **typed) {
-    job->typed = typed;
-    job->task = name_task(typed[0]);
-    job->is_search = is_own_search(typed);
-    job->names_threads = job->is_search || mentions(typed, THREADS);
-    job->names_share = mentions(typed, GPU_SHARE) || mentions(typed, CPU_SHARE) ||
-                       (job->is_search && split_pattern(typed));
+tuned_command read_command(char **typed) {
+    bool is_search = is_own_search(typed);
+    return (tuned_command){.typed = typed,
+                           .task = name_task(typed[0]),
+                           .is_search = is_search,
+                           .names_threads = is_search || mentions(typed, THREADS),
+                           .names_share = mentions(typed, GPU_SHARE) ||
+                                          mentions(typed, CPU_SHARE) ||
+                                          (is_search && split_pattern(typed))};
 }
 
 /* A knob that is not in use stands at its top. */
-static double value_of(const tune_job *job, const ew_setting *setting, ew_knob knob) {
-    const knob_levels *levels = &job->levels[knob];
-    if (!levels->count)
+static double value_of(const ew_tuning *tuning, const ew_setting *setting, ew_knob knob) {
+    if (!tuning->samples.uses[knob])
         return knob == EW_KNOB_THREADS ? ew_allowed_threads() : 1;
-    return setting ? setting->knobs[knob] : levels->values[levels->count - 1];
+    return (setting ? setting : &tuning->highest)->knobs[knob];
 }
 
 static char *fill(const char *word, double threads, double share, ew_arena *memory) {
@@ -83,24 +83,25 @@ static char *fill(const char *word, double threads, double share, ew_arena *memo
     return made;
 }
 
-static ew_status fill_arguments(const tune_job *job, const ew_setting *setting, ew_arena *memory,
-                                program *made, ew_error *error) {
+static ew_status fill_arguments(const tuned_command *command, const ew_tuning *tuning,
+                                const ew_setting *setting, ew_arena *memory, ew_process *made,
+                                ew_error *error) {
     size_t count = 0;
-    while (job->typed[count])
+    while (command->typed[count])
         count++;
     char **words = ew_arena_allocate(memory, count + 3, sizeof *words);
     if (!words)
         return EW_FAIL_MEMORY(error);
-    memcpy(words, job->typed, count * sizeof *words);
+    memcpy(words, command->typed, count * sizeof *words);
     /* By default one of our searches balances its own work, and that is the one to beat. */
-    if (setting && job->is_search && job->levels[EW_KNOB_THREADS].count &&
-        !mentions(job->typed, THREADS))
+    if (setting && command->is_search && tuning->samples.uses[EW_KNOB_THREADS] &&
+        !mentions(command->typed, THREADS))
         words[count++] = "--threads={threads}";
-    if (setting && job->is_search && job->levels[EW_KNOB_GPU_SHARE].count)
-        words[count] = split_pattern(job->typed);
+    if (setting && command->is_search && tuning->samples.uses[EW_KNOB_GPU_SHARE])
+        words[count] = split_pattern(command->typed);
     for (char **word = words; *word; word++)
-        if (!(*word = fill(*word, value_of(job, setting, EW_KNOB_THREADS),
-                           value_of(job, setting, EW_KNOB_GPU_SHARE), memory)))
+        if (!(*word = fill(*word, value_of(tuning, setting, EW_KNOB_THREADS),
+                           value_of(tuning, setting, EW_KNOB_GPU_SHARE), memory)))
             return EW_FAIL_MEMORY(error);
     made->arguments = words;
     return EW_OK;
@@ -130,14 +131,12 @@ static void choose_cpus(int wanted, cpu_set_t *chosen) {
 }
 
 /* A command that takes no number of threads learns it as OpenMP and most run times do. */
-static ew_status confine(int threads, ew_arena *memory, program *made, ew_error *error) {
-    static const char NAME[] = "OMP_NUM_THREADS=";
+static ew_status confine(int threads, ew_arena *memory, ew_process *made, ew_error *error) {
     char **environment = ew_arena_allocate(memory, 2, sizeof *environment);
-    char *entry = ew_arena_allocate(memory, sizeof NAME + NUMBER_TEXT, 1);
     cpu_set_t *cpus = ew_arena_allocate(memory, 1, sizeof *cpus);
-    if (!environment || !entry || !cpus)
+    if (!environment || !cpus ||
+        !(*environment = ew_arena_format(memory, "OMP_NUM_THREADS=%d", threads)))
         return EW_FAIL_MEMORY(error);
-    sprintf(environment[0] = entry, "%s%d", NAME, threads);
     made->environment = environment;
     if (threads < ew_allowed_threads())
         choose_cpus(threads, cpus);
@@ -145,29 +144,29 @@ static ew_status confine(int threads, ew_arena *memory, program *made, ew_error 
     return EW_OK;
 }
 
-ew_status make_program(const tune_job *job, const ew_setting *setting, ew_arena *memory,
-                       program *made, ew_error *error) {
-    *made = (program){0};
-    EW_TRY(fill_arguments(job, setting, memory, made, error));
-    if (!setting || job->names_threads || !job->levels[EW_KNOB_THREADS].count)
+ew_status make_program(const tuned_command *command, const ew_tuning *tuning,
+                       const ew_setting *setting, ew_arena *memory, ew_process *made,
+                       ew_error *error) {
+    *made = (ew_process){0};
+    EW_TRY(fill_arguments(command, tuning, setting, memory, made, error));
+    if (!setting || command->names_threads || !tuning->samples.uses[EW_KNOB_THREADS])
         return EW_OK;
     return confine((int)setting->knobs[EW_KNOB_THREADS], memory, made, error);
 }
 
-bool is_default(const tune_job *job, const ew_setting *setting) {
-    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
-        if (setting->knobs[CLOCK_KNOBS[kind]] != 0)
-            return false;
-    if (job->levels[EW_KNOB_GPU_SHARE].count &&
-        (job->is_search ||
-         setting->knobs[EW_KNOB_GPU_SHARE] != value_of(job, NULL, EW_KNOB_GPU_SHARE)))
+bool runs_as_default(const tuned_command *command, const ew_tuning *tuning,
+                     const ew_setting *setting) {
+    if (tuning->samples.uses[EW_KNOB_GPU_SHARE] &&
+        (command->is_search ||
+         setting->knobs[EW_KNOB_GPU_SHARE] != value_of(tuning, NULL, EW_KNOB_GPU_SHARE)))
         return false;
-    if (!job->levels[EW_KNOB_THREADS].count)
+    if (!tuning->samples.uses[EW_KNOB_THREADS])
         return true;
-    if (mentions(job->typed, THREADS))
-        return setting->knobs[EW_KNOB_THREADS] == value_of(job, NULL, EW_KNOB_THREADS);
+    if (mentions(command->typed, THREADS))
+        return setting->knobs[EW_KNOB_THREADS] == value_of(tuning, NULL, EW_KNOB_THREADS);
     return setting->knobs[EW_KNOB_THREADS] == ew_allowed_threads() &&
-           !(job->is_search ? mentions(job->typed, "--threads") : !!getenv("OMP_NUM_THREADS"));
+           !(command->is_search ? mentions(command->typed, "--threads")
+                                : !!getenv("OMP_NUM_THREADS"));
 }
 
 static void write_word(FILE *line, const char *word, bool first) {
@@ -184,12 +183,12 @@ static void write_word(FILE *line, const char *word, bool first) {
     fputc('\'', line);
 }
 
-static void write_line(FILE *line, const ew_setting *setting, const program *command) {
+static void write_line(FILE *line, const ew_setting *setting, const ew_process *command) {
     const char *opening = "evowatt measure --set-clocks ";
     for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++) {
-        if (setting->knobs[CLOCK_KNOBS[kind]] != 0) {
-            fprintf(line, "%s--%s %g ", opening, clock_option(kind),
-                    setting->knobs[CLOCK_KNOBS[kind]]);
+        if (setting->knobs[ew_clock_knob(kind)] != 0) {
+            fprintf(line, "%s--%s %g ", opening, ew_clock_option(kind),
+                    setting->knobs[ew_clock_knob(kind)]);
             opening = "";
         }
     }
@@ -209,16 +208,16 @@ static void write_line(FILE *line, const ew_setting *setting, const program *com
     }
 }
 
-char *shell_line(const tune_job *job, const ew_setting *setting) {
+char *shell_line(const tuned_command *command, const ew_tuning *tuning) {
     ew_arena memory = {0};
-    program command;
+    ew_process process;
     char *text = NULL;
     size_t size;
-    FILE *line = make_program(job, setting, &memory, &command, NULL) == EW_OK
+    FILE *line = make_program(command, tuning, &tuning->choice, &memory, &process, NULL) == EW_OK
                      ? open_memstream(&text, &size)
                      : NULL;
     if (line) {
-        write_line(line, setting, &command);
+        write_line(line, &tuning->choice, &process);
         fclose(line);
     }
     ew_arena_free(&memory);

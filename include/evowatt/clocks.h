@@ -63,6 +63,35 @@ EW_API double ew_clocks_observe(const ew_clocks *clocks, size_t clock);
  * stop the others. */
 EW_API ew_status ew_clocks_restore(ew_clocks *clocks, ew_error *error);
 
+/* Such as "core clock". */
+EW_API const char *ew_clock_name(ew_clock_kind kind);
+/* The name of the kind's option in the command, such as "core-mhz". */
+EW_API const char *ew_clock_option(ew_clock_kind kind);
+/* Finds the first clock of the kind that may be set; its levels stand for all of that kind.
+ * `clocks` may be NULL. */
+EW_API bool ew_clocks_find(const ew_clocks *clocks, ew_clock_kind kind, ew_clock_report *found);
+
+typedef struct ew_pin {
+    double level;           /* 0 for a kind that is left alone */
+    size_t obeyed, strayed; /* observations at the level, and away from it */
+    double sum_strayed;
+} ew_pin;
+
+/* Holds every clock of a kind at one value for a run, and sees whether the hardware obeys. Start
+ * from zero, but for `clocks`. */
+typedef struct ew_pins {
+    ew_clocks *clocks; /* borrowed, and acquired */
+    ew_pin kinds[8];   /* by ew_clock_kind, with room for more kinds */
+} ew_pins;
+
+/* Pins each kind whose value is not 0 to its nearest level, and forgets the observations. */
+EW_API ew_status ew_pins_set(ew_pins *pins, const double values[EW_CLOCK_KINDS], ew_error *error);
+/* Observes the clocks of an ew_pins. Make it a meter's on_sample, and call it once more when the
+ * meter has stopped. */
+EW_API void ew_pins_watch(void *pins);
+/* The level if the hardware mostly ran at it; else the mean of what it ran at. */
+EW_API double ew_pins_observed(const ew_pins *pins, ew_clock_kind kind);
+
 typedef struct ew_journal_report {
     size_t settings; /* that were found changed */
     bool in_use;     /* by a run that is alive; they are left to it */

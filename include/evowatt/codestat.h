@@ -55,6 +55,13 @@ typedef struct ew_code_counts {
     size_t lines[EW_MOST_FRAMEWORKS][EW_LINE_KINDS];
 } ew_code_counts;
 
+/* The name of a kind of line, such as "directive". */
+EW_API const char *ew_line_kind_name(ew_line_kind kind);
+/* A framework's kernel, directive and call lines. */
+EW_API size_t ew_framework_lines(const ew_code_counts *counts, size_t framework);
+/* That many lines as a share of the code; 0 where there is no code. */
+EW_API double ew_code_share(const ew_code_counts *counts, size_t lines);
+
 typedef struct ew_source_line {
     uint32_t start, length;             /* in the text, without the line's end */
     uint16_t frameworks[EW_LINE_KINDS]; /* a bit for each */

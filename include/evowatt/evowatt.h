@@ -1,5 +1,5 @@
-/* All of libevowatt. Apart stand io.h and report.h, which are libevowatt_io, and balance_mpi.h,
- * which needs MPI. */
+/* All of libevowatt. Apart stand the headers of libevowatt_io, which say so at their top, and
+ * balance_mpi.h, which needs MPI. */
 #ifndef EVOWATT_H
 #define EVOWATT_H
 
@@ -22,6 +22,8 @@
 #include "evowatt/select.h"
 #include "evowatt/status.h"
 #include "evowatt/table.h"
+#include "evowatt/totals.h"
+#include "evowatt/tune.h"
 #include "evowatt/world.h"
 
 #endif

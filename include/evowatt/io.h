@@ -129,6 +129,10 @@ typedef struct ew_unseen {
 /* Returns false past the last. */
 EW_API bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unseen);
 
+/* Splits the value of an option at commas, by the rules of CSV; NULL has no items. `items` ends
+ * with NULL, and is one block that the caller frees. */
+EW_API ew_status ew_list_split(const char *list, const char ***items, ew_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "evowatt/status.h"
 
@@ -61,6 +62,11 @@ EW_API const char *ew_knob_name(ew_knob knob);
 typedef struct ew_setting {
     double knobs[EW_KNOBS];
 } ew_setting;
+
+enum { EW_SETTING_TEXT = 256 };
+/* Writes the knobs in use, as in "core_mhz 1380, threads 4". Returns `text`. */
+EW_API const char *ew_setting_text(const bool uses[EW_KNOBS], ew_setting setting,
+                                   char text[EW_SETTING_TEXT]);
 
 enum { EW_MOST_TASKS = 10000, EW_MOST_SETTINGS = 4096 /* different ones, of a task */ };
 
@@ -135,6 +141,10 @@ typedef struct ew_equation {
     } terms[EW_MOST_TERMS];
 } ew_equation;
 
+enum { EW_EQUATION_TEXT = 1024 };
+/* Writes it as in "0.2 + 1.5 core^-1". Returns `text`. */
+EW_API const char *ew_equation_text(const ew_equation *equation, char text[EW_EQUATION_TEXT]);
+
 typedef struct ew_task_report {
     size_t samples, settings;
     size_t lenders; /* better sampled tasks, whose shapes correct this one's predictions */
@@ -194,6 +204,46 @@ typedef struct ew_choice {
  * limit stay those of the fastest setting. */
 EW_API ew_status ew_plan_choose(ew_prediction *predictions, size_t count, ew_goal goal,
                                 bool estimated, ew_choice *choice, ew_error *error);
+
+/* ---- A plan for each task of a model ---- */
+
+/* Mei's point of least energy within the goal's limits, in one interval of voltage and clocks. */
+typedef struct ew_mei_optimum {
+    const char *interval; /* "sampled", "narrow" or "wide" */
+    ew_mei_point point;
+    double core_mhz, mem_mhz;
+    double saving; /* as a share of the energy at the default clocks */
+    bool in_time, outside;
+    uint64_t reserved[4];
+} ew_mei_optimum;
+
+typedef struct ew_task_plan {
+    size_t task; /* in the model */
+    ew_prediction *predictions;
+    size_t count;
+    ew_choice choice;
+    double slowdown, saving; /* of the choice, as shares of the fastest one's time and energy */
+    ew_fit_error *errors;    /* cross-validated, by ew_form */
+    ew_mei_optimum *optima;  /* none if Mei's model does not suit, or the power is estimated */
+    size_t optimum_count;
+    uint64_t reserved[8];
+} ew_task_plan;
+
+/* Only the library allocates this, so it may gain members. */
+typedef struct ew_plans {
+    const ew_model *model; /* borrowed */
+    ew_goal goal;
+    ew_task_plan *tasks;
+    size_t count;
+} ew_plans;
+
+/* Predicts each candidate and chooses for each task. Only the candidates' tasks and settings are
+ * read; if they name no task, each of the model's gets them all. NULL or no rows stands for a grid
+ * over the sampled range. After a failure, `plans` is NULL. */
+EW_API ew_status ew_plans_make(const ew_model *model, const ew_samples *candidates, ew_goal goal,
+                               ew_plans **plans, ew_error *error);
+/* Accepts NULL. */
+EW_API void ew_plans_free(ew_plans *plans);
 
 /* ---- What a search that plans itself reports; see planning.h ---- */
 

@@ -1,6 +1,8 @@
 #include "base/arena.h"
 
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef union block {
@@ -18,6 +20,19 @@ void *ew_arena_allocate(ew_arena *arena, size_t count, size_t size) {
     made->previous = arena->latest;
     arena->latest = made;
     return made + 1;
+}
+
+char *ew_arena_format(ew_arena *arena, const char *format, ...) {
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = ew_arena_allocate(arena, size, 1);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    return text;
 }
 
 void ew_arena_free(ew_arena *arena) {

@@ -11,6 +11,9 @@ typedef struct ew_arena {
 
 /* Zeroed, or NULL without memory. */
 void *ew_arena_allocate(ew_arena *arena, size_t count, size_t size);
+/* Text as printf makes it, or NULL without memory. */
+char *ew_arena_format(ew_arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 void ew_arena_free(ew_arena *arena);
 
 #endif

@@ -8,7 +8,7 @@ endif()
 set(dependencies evowatt_table PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIBRARY})
 
 # A reader turns a file into a sheet of cells; the dataset is then made from the sheet alone.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../report/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../report/*.c ../tools/compare/*.c)
 add_library(evowatt_io_objects OBJECT ${sources})
 target_link_libraries(evowatt_io_objects PRIVATE ${dependencies})
 if(EVOWATT_FUZZ)
@@ -20,6 +20,21 @@ file(GLOB pages CONFIGURE_DEPENDS ../report/pages/*.c)
 list(TRANSFORM pages REPLACE "^.*/([a-z_]+)\\.c$" "EW_PAGE(\\1)")
 string(JOIN " " pages ${pages})
 set_source_files_properties(../report/report.c PROPERTIES COMPILE_DEFINITIONS "EW_PAGES=${pages}")
+
+# The witness is loaded into users' programs, so it has no sanitizer and needs only libc.
+add_library(evowatt_witness MODULE ${PROJECT_SOURCE_DIR}/plugins/witness/witness.c)
+set(witness ${CMAKE_CURRENT_BINARY_DIR}/libevowatt_witness.so)
+set_target_properties(evowatt_witness PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(evowatt_witness PRIVATE ${unsanitized})
+target_link_libraries(evowatt_witness PRIVATE ${CMAKE_DL_LIBS} -fno-sanitize=all)
+add_dependencies(evowatt_io_objects evowatt_witness)
+
+# What embed.h puts inside the library.
+file(GLOB frameworks tools/frameworks/*.json)
+set_source_files_properties(tools/framework.c PROPERTIES OBJECT_DEPENDS "${frameworks}"
+  COMPILE_DEFINITIONS FRAMEWORKS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tools/frameworks")
+set_source_files_properties(../tools/compare/place.c PROPERTIES OBJECT_DEPENDS ${witness}
+  COMPILE_DEFINITIONS WITNESS_FILE="${witness}")
 
 add_library(evowatt_io_static STATIC $<TARGET_OBJECTS:evowatt_io_objects>)
 target_link_libraries(evowatt_io_static PUBLIC evowatt_static ${dependencies})

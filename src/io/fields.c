@@ -186,3 +186,15 @@ size_t ew_fields_filled(const ew_fields *fields) {
         count--;
     return count;
 }
+
+ew_status ew_list_split(const char *list, const char ***items, ew_error *error) {
+    ew_fields fields = {0};
+    ew_status status = ew_fields_split_list(&fields, list, error);
+    *items = status == EW_OK ? calloc(1, (fields.count + 1) * sizeof **items + fields.used) : NULL;
+    for (size_t i = 0; *items && i < fields.count; i++) {
+        char *text = (char *)(*items + fields.count + 1) + fields.starts[i];
+        (*items)[i] = memcpy(text, ew_fields_at(&fields, i), strlen(ew_fields_at(&fields, i)) + 1);
+    }
+    ew_fields_free(&fields);
+    return status == EW_OK && !*items ? EW_FAIL_MEMORY(error) : status;
+}

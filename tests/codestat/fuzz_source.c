@@ -1,7 +1,7 @@
 /* Reads the bytes as each language, and as a framework's file. */
 #include <stdlib.h>
 
-#include "io/study/framework.h"
+#include "io/tools/framework.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -1,6 +1,4 @@
-set(samples_reader ${PROJECT_SOURCE_DIR}/cli/plan/samples.c
-                   ${PROJECT_SOURCE_DIR}/cli/plan/other_columns.c)
-add_library(plan_test_support STATIC simulation.c ${samples_reader})
+add_library(plan_test_support STATIC simulation.c)
 target_link_libraries(plan_test_support PUBLIC evowatt_static evowatt_io_static)
 target_compile_definitions(plan_test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/format-1")
 
@@ -15,4 +13,4 @@ set(tests ${PROJECT_BINARY_DIR}/tests)
 evowatt_pytests(plan LD_LIBRARY_PATH=${tests}/meter/nvml:${tests}/devices/cuda
                 EVOWATT_NVRTC=$<TARGET_FILE:nvrtc_double>
                 PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/meter)
-evowatt_fuzzer(plan fuzz_plan.c ${samples_reader})
+evowatt_fuzzer(plan fuzz_plan.c)

@@ -7,7 +7,7 @@
 #include "../fuzz/support.h"
 #include "base/hash.h"
 #include "base/record.h"
-#include "cli/plan/samples.h"
+#include "evowatt/experiments.h"
 
 static void exercise(ew_model *model) {
     static ew_setting grid[EW_MOST_SETTINGS];
@@ -23,14 +23,14 @@ static void exercise(ew_model *model) {
 
 static void read_as_samples(const uint8_t *bytes, size_t size) {
     memory_file file = memory_file_make(bytes, size);
-    sample_file read = {0};
+    ew_sample_file *read;
     ew_model *model;
     ew_error error;
-    if (read_samples(file.path, &read, &error) != EW_OK)
+    if (ew_samples_read(file.path, &read, &error) != EW_OK)
         require_showable(error.message);
-    else if (ew_model_fit(&read.samples, size % EW_FORMS, &model, NULL) == EW_OK)
+    else if (ew_model_fit(ew_sample_file_samples(read), size % EW_FORMS, &model, NULL) == EW_OK)
         exercise(model);
-    free_sample_file(&read);
+    ew_sample_file_free(read);
     close(file.descriptor);
 }
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../core/testing.h"
-#include "cli/plan/samples.h"
+#include "evowatt/experiments.h"
 #include "simulation.h"
 
 static const char *const GPUS[] = {"a100_fp32", "gtx1080ti", "gtx980_low", "p100",
@@ -21,15 +21,17 @@ static double run_seconds = 600;
 static ew_model *load(const char *name, bool is_cpu) {
     char path[4096];
     snprintf(path, sizeof path, "%s/dvfs/%s.csv", SHARED_DATA, name);
-    sample_file file = {0};
+    ew_sample_file *file;
     ew_model *model;
-    assert_int_equal(read_samples(path, &file, NULL), EW_OK);
-    file.samples.uses[EW_KNOB_CPU_MHZ] = is_cpu;
-    file.samples.uses[EW_KNOB_CORE_MHZ] &= !is_cpu;
-    for (size_t i = 0; i < file.samples.count; i++)
-        file.rows[i].setting.knobs[EW_KNOB_CPU_MHZ] = file.rows[i].setting.knobs[EW_KNOB_CORE_MHZ];
-    assert_int_equal(ew_model_fit(&file.samples, EW_FORM_LINEAR, &model, NULL), EW_OK);
-    free_sample_file(&file);
+    assert_int_equal(ew_samples_read(path, &file, NULL), EW_OK);
+    ew_samples samples = *ew_sample_file_samples(file);
+    ew_sample *rows = (ew_sample *)samples.rows;
+    samples.uses[EW_KNOB_CPU_MHZ] = is_cpu;
+    samples.uses[EW_KNOB_CORE_MHZ] &= !is_cpu;
+    for (size_t i = 0; i < samples.count; i++)
+        rows[i].setting.knobs[EW_KNOB_CPU_MHZ] = rows[i].setting.knobs[EW_KNOB_CORE_MHZ];
+    assert_int_equal(ew_model_fit(&samples, EW_FORM_LINEAR, &model, NULL), EW_OK);
+    ew_sample_file_free(file);
     return model;
 }
 

@@ -3,7 +3,7 @@
 #define EW_TESTS_PROBE_SIMULATOR_H
 
 #include "evowatt/probe.h"
-#include "study/probe/chaser.h"
+#include "tools/probe/chaser.h"
 
 typedef enum policy {
     LRU,

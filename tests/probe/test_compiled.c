@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "runtime/cuda/compiler.h"
-#include "study/probe/device/session.h"
 #include "tests/devices/support.h"
+#include "tools/probe/device/session.h"
 
 enum { FUTURE_DRIVER = 20000, FUTURE_DEVICE = 990, HOPPER = 90 };
 

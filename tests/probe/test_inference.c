@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "study/probe/infer/infer.h"
 #include "tests/core/testing.h"
 #include "tests/probe/simulator.h"
+#include "tools/probe/infer/infer.h"
 
 enum { KIB = 1024, MIB = 1 << 20 };
 enum { BY_MEANS = false, BY_LOADS = true };

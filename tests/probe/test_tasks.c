@@ -1,8 +1,8 @@
 /* test_tasks ID: each of the kernel's tasks runs on a real driver. No time is judged. */
 #include <stdio.h>
 
-#include "study/probe/device/session.h"
 #include "tests/devices/support.h"
+#include "tools/probe/device/session.h"
 
 enum { STOPS = 300, STRIDE = 7, BYTES = 1 << 20 };
 

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "optimize/mapping/graph.h"
-#include "study/probe/probe.h"
 #include "tests/devices/support.h"
 #include "tests/probe/simulated_gpu.h"
+#include "tools/probe/probe.h"
 
 #define assert_near(found, truth) assert_true(fabs((found) / (truth)-1) < 0.02)
 

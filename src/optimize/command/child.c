@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/process.h"
 
 enum { READ_BYTES = 1 << 16, LONGEST_LINE = 1 << 20, NUMBER_BYTES = 32 };
 static const char BLANKS[] = " \t\r", SEPARATORS[] = " \t\r,";
@@ -31,29 +31,11 @@ static bool is_cut_short(const ew_child *child, const siginfo_t *exit) {
 }
 
 static int spawn(ew_child *child, char *script, int answers) {
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t settings;
-    sigset_t none, ignored;
-    sigemptyset(&none);
-    sigemptyset(&ignored);
-    sigaddset(&ignored, SIGPIPE);
-    sigaddset(&ignored, SIGXFSZ);
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, child->unread, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, answers, STDOUT_FILENO);
-    posix_spawnattr_init(&settings);
-    posix_spawnattr_setsigmask(&settings, &none);
-    posix_spawnattr_setsigdefault(&settings, &ignored);
-    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                            POSIX_SPAWN_SETSIGDEF);
     /* In sh, a solver may crash unseen before the last program of a pipeline. */
     char *plain[] = {"sh", "-c", script, NULL};
     char *strict[] = {"sh", "--posix", "-O", "xpg_echo", "-o", "pipefail", "-c", script, NULL};
-    int failure = posix_spawn(&child->id, child->piped ? BASH : "/bin/sh", &files, &settings,
-                              child->piped ? strict : plain, environ);
-    posix_spawnattr_destroy(&settings);
-    posix_spawn_file_actions_destroy(&files);
-    return failure;
+    return ew_spawn(child->piped ? BASH : "/bin/sh", child->piped ? strict : plain,
+                    (int[]){child->unread, answers, STDERR_FILENO}, EW_SPAWN_GROUP, &child->id);
 }
 
 static void release(ew_child *child) {

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/process.h"
 #include "optimize/problems/text_file.h"
 #include "runtime/cpu/isa.h"
 
@@ -50,14 +50,15 @@ static int start_compiler(workshop *own, const char *compiler, pid_t *child) {
         words[count++] = word;
     memcpy(words + count, (char *[]){own->paths[SOURCE], "-o", own->paths[LIBRARY], NULL},
            4 * sizeof *words);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, own->paths[LOG], O_WRONLY | O_CREAT,
-                                     S_IRUSR | S_IWUSR);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    int failure = posix_spawnp(child, words[0], &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    int log = open(own->paths[LOG], O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int failure = nothing < 0 || log < 0 ? errno
+                                         : ew_spawn(words[0], words, (int[]){nothing, log, log},
+                                                    EW_SPAWN_PLAIN, child);
+    if (nothing >= 0)
+        close(nothing);
+    if (log >= 0)
+        close(log);
     return failure;
 }
 

@@ -1,0 +1,62 @@
+/* The files and reports of plans, tuning and measurements. This is part of libevowatt_io. The
+ * caller frees each report with ew_report_free. */
+#ifndef EVOWATT_EXPERIMENTS_H
+#define EVOWATT_EXPERIMENTS_H
+
+#include "evowatt/report.h"
+#include "evowatt/totals.h"
+#include "evowatt/tune.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A CSV file with a column for the task and each knob, then time_s and power_w. */
+typedef struct ew_sample_file ew_sample_file;
+
+/* Without a column `task`, all rows are of one task. After a failure, `file` is NULL. */
+EW_API ew_status ew_samples_read(const char *path, ew_sample_file **file, ew_error *error);
+/* The same without time and power. Without a column `task`, the task count is 0. */
+EW_API ew_status ew_candidates_read(const char *path, ew_sample_file **file, ew_error *error);
+/* Accepts NULL. */
+EW_API void ew_sample_file_free(ew_sample_file *file);
+
+/* They live as long as the file. Gives NULL for NULL. */
+EW_API const ew_samples *ew_sample_file_samples(const ew_sample_file *file);
+/* The names of the columns that mean nothing here, with commas between; NULL if there are none. */
+EW_API const char *ew_sample_file_ignored(const ew_sample_file *file);
+/* Keeps one task's candidates, or gives it all of them if they name no task. `name` must outlive
+ * the file. Returns false if they name only others. */
+EW_API bool ew_sample_file_keep_task(ew_sample_file *file, const char *name);
+
+/* Writes the file whole or not at all. */
+EW_API ew_status ew_samples_write(const ew_samples *samples, const char *path, ew_error *error);
+
+/* The result of `evowatt plan`. `seconds` is how long the planning took. */
+EW_API ew_status ew_report_of_plans(const ew_plans *plans, double seconds, ew_report **report,
+                                    ew_error *error);
+
+/* The result of `evowatt tune`. `command` names what was tuned, and ends with NULL. `line` is a
+ * shell's line that runs it at the recommended choice, or NULL. */
+EW_API ew_status ew_report_of_tuning(const ew_tuning *tuning, char *const *command,
+                                     const char *line, ew_report **report, ew_error *error);
+
+/* Start from zero. All pointers are borrowed. */
+typedef struct ew_measurement {
+    char *const *command; /* ends with NULL */
+    int exit_status;      /* of the last run */
+    int signal;           /* that ended the last run, or 0 */
+    const ew_meter *meter;
+    const ew_repeats *repeats; /* at least one run */
+    const ew_pins *pins;       /* may be NULL */
+    uint64_t reserved[8];
+} ew_measurement;
+
+/* The result of `evowatt measure`. */
+EW_API ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report **report,
+                                          ew_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,99 @@
+/* Finds the best setting of a program by experiment. It samples a few settings, fits time and
+ * power, chooses, and then measures the choice against the default. */
+#ifndef EVOWATT_TUNE_H
+#define EVOWATT_TUNE_H
+
+#include "evowatt/clocks.h"
+#include "evowatt/plan.h"
+#include "evowatt/totals.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { EW_MOST_LEVELS = 512, EW_MOST_REPEATS = 1000 };
+
+/* The values to try for one knob, in any order. With a count of 0, the library chooses them. */
+typedef struct ew_knob_levels {
+    ew_knob knob;
+    const double *values;
+    size_t count;
+} ew_knob_levels;
+
+typedef enum ew_tuning_verdict {
+    EW_TUNING_RECOMMENDED, /* the choice beat the default by more than the noise */
+    EW_TUNING_WITHIN_NOISE,
+    EW_TUNING_WORSE,
+    EW_TUNING_TOO_SLOW,   /* measured, the choice broke the goal's limit */
+    EW_TUNING_IS_DEFAULT, /* there was nothing to compare */
+    EW_TUNING_UNCONFIRMED
+} ew_tuning_verdict;
+
+/* Fresh runs of the default or of the choice. The cost is that of ew_goal. */
+typedef struct ew_tuning_check {
+    ew_statistics seconds, joules, cost;
+} ew_tuning_check;
+
+/* Only the library allocates this, so it may gain members. It owns what it points to. */
+typedef struct ew_tuning {
+    ew_samples
+        samples; /* `estimated` labels every joule here; `uses` has the knobs that are tuned */
+    ew_setting highest; /* the top level of each of those knobs */
+    unsigned covers;    /* the parts of the machine that the sensors saw */
+    size_t runs;
+    double seconds;
+
+    /* These are set at the end. */
+    ew_plans *plans;     /* of one task */
+    ew_setting choice;   /* 0 for a clock that is left alone */
+    const bool *ignored; /* by ew_knob: the driver accepted the levels, but stayed at one */
+    ew_tuning_check usual, chosen;
+    double gain, noise; /* in cost, as shares of the default's; NAN if unconfirmed */
+    ew_tuning_verdict verdict;
+} ew_tuning;
+
+/* A run that has ended. */
+typedef struct ew_tuning_trial {
+    ew_sample sample; /* with the clocks that were observed */
+    size_t planned;   /* the count of samples in all; 0 for a run of the final check */
+    bool of_choice;   /* in that check: the choice, not the default */
+} ew_tuning_trial;
+
+/* Start from zero. All pointers are borrowed, and all callbacks run on the caller's thread. */
+typedef struct ew_tune_options {
+    const char *name;            /* of the task in the samples; NULL for "task" */
+    ew_goal goal;                /* its limits are INFINITY where there are none */
+    uint32_t repeat;             /* runs of each setting; 0 for 2 */
+    uint32_t confirm;            /* runs of the choice and of the default: 0, or at least 2 */
+    bool sweep;                  /* measure every setting of the grid */
+    bool splits;                 /* the program obeys EW_KNOB_GPU_SHARE */
+    const ew_knob_levels *knobs; /* with none, all that apply are tuned */
+    size_t knob_count;
+    const ew_meter *meter; /* that `run` measures with */
+    ew_pins *pins;         /* NULL leaves the clocks alone; else the meter must watch them */
+
+    /* Runs the program once, between a start and a stop of the meter, whose figures it gives. The
+     * clocks are already set. A NULL setting is the default. A failure ends the experiment. */
+    ew_status (*run)(const ew_tuning *tuning, const ew_setting *setting, ew_energy *energy,
+                     void *user, ew_error *error);
+    /* The rest may be NULL. This tells whether a choice that moves no clock is just the default. */
+    bool (*is_default)(const ew_tuning *tuning, const ew_setting *setting, void *user);
+    ew_status (*on_trial)(const ew_tuning *tuning, const ew_tuning_trial *trial, void *user,
+                          ew_error *error);
+    void (*on_warning)(const char *message, void *user);
+    void *user;
+    uint64_t reserved[16];
+} ew_tune_options;
+
+/* Free `tuning` even after a failure: it then holds the samples so far, or is NULL. The caller
+ * restores the clocks. */
+EW_API ew_status ew_tune(const ew_tune_options *options, ew_tuning **tuning, ew_error *error);
+/* Accepts NULL. */
+EW_API void ew_tuning_free(ew_tuning *tuning);
+
+EW_API ew_knob ew_clock_knob(ew_clock_kind kind);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,161 @@
+#include "io/schedule/simulation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+ew_simulation_options ew_simulation_defaults(void) {
+    return (ew_simulation_options){
+        .seed = 1,
+        .processors_per_pair = 1,
+        .server = {.pairs = 1, .idle_watts = 85, .wake_joules = 12000, .speed = 1, .power = 1},
+        .sleep_after_s = 120,
+        .timetable = ew_timetable_defaults(),
+        .time_margin = 0.5};
+}
+
+static ew_status read_interval(ew_simulation *simulation, ew_error *error) {
+    bool narrow = strcmp(simulation->options.clocks, "narrow") == 0;
+    simulation->cluster.interval = narrow ? EW_MEI_NARROW : EW_MEI_WIDE;
+    simulation->cluster.default_clocks = strcmp(simulation->options.clocks, "default") == 0;
+    if (!narrow && !simulation->cluster.default_clocks &&
+        strcmp(simulation->options.clocks, "wide") != 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "--clocks is wide, narrow or default, not '%s'",
+                       ew_show(simulation->options.clocks).text);
+    return EW_OK;
+}
+
+static ew_status load_cluster(ew_simulation *simulation, ew_error *error) {
+    ew_kind_list *kinds = &simulation->kinds;
+    EW_TRY(ew_server_kind_check(&simulation->options.server, error));
+    if (simulation->options.cluster_path && simulation->options.hosts)
+        return EW_FAIL(error, EW_BAD_INPUT, "with --cluster, list the hosts in its column 'hosts'");
+    EW_TRY(simulation->options.cluster_path
+               ? ew_kind_list_read(kinds, simulation->options.cluster_path,
+                                   &simulation->options.server, error)
+               : ew_kind_list_add(kinds, "server", simulation->options.server,
+                                  simulation->options.hosts ? simulation->options.hosts : "",
+                                  error));
+    for (size_t i = 0; simulation->options.cluster_path && i < kinds->count; i++) {
+        ew_error cause;
+        if (ew_server_kind_check(&kinds->kinds[i], &cause) != EW_OK)
+            return EW_FAIL(error, EW_BAD_INPUT, "%s, line %zu: %s",
+                           ew_show_path(simulation->options.cluster_path).text, kinds->lines[i],
+                           cause.message);
+    }
+    simulation->cluster.kinds = kinds->kinds;
+    simulation->cluster.kind_count = kinds->count;
+    return EW_OK;
+}
+
+static ew_status simulate(const ew_simulation *simulation, const ew_cluster *cluster,
+                          const ew_timetable_options *options, ew_timetable *timetable,
+                          ew_audit *audit, ew_error *error) {
+    const ew_task_list *list = &simulation->list;
+    EW_TRY(ew_timetable_make(cluster, list->tasks, list->count, options, timetable, error));
+    ew_status status = ew_timetable_audit(cluster, list->tasks, list->count, options->online,
+                                          timetable, audit, error);
+    /* The input has passed, so a fault here is the policy's. */
+    return status == EW_BAD_INPUT ? EW_SYSTEM_ERROR : status;
+}
+
+static ew_status run_baselines(ew_simulation *simulation, ew_error *error) {
+    const ew_timetable_options edl = {EW_CLUSTER_EDL, simulation->options.timetable.online, 1,
+                                      .allow_late = true};
+    ew_cluster unchanged = simulation->cluster;
+    unchanged.default_clocks = true;
+    ew_timetable timetable;
+    ew_status status =
+        simulate(simulation, &unchanged, &edl, &timetable, &simulation->baseline, error);
+    ew_timetable_free(&timetable);
+    simulation->bound = NAN;
+    if (status != EW_OK || simulation->audit.late_count > 0)
+        return status;
+    return ew_timetable_bound(&simulation->cluster, simulation->list.tasks, simulation->list.count,
+                              &simulation->bound, error);
+}
+
+static ew_status name_servers(ew_simulation *simulation, ew_error *error) {
+    if (simulation->kinds.hosts.count == 0)
+        return EW_OK;
+    size_t next[EW_MOST_SERVER_KINDS];
+    memcpy(next, simulation->kinds.first_hosts, sizeof next);
+    simulation->hosts_of = calloc(simulation->timetable.server_count, sizeof *simulation->hosts_of);
+    for (size_t i = 0; simulation->hosts_of && i < simulation->timetable.server_count; i++)
+        simulation->hosts_of[i] = (uint32_t)next[simulation->timetable.server_kinds[i]]++;
+    return simulation->hosts_of ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+ew_status ew_simulation_new(const ew_simulation_options *options, ew_simulation **simulation,
+                            ew_error *error) {
+    ew_simulation *made = *simulation = calloc(1, sizeof *made);
+    if (!made)
+        return EW_FAIL_MEMORY(error);
+    if (!options->processors_per_pair)
+        return EW_FAIL(error, EW_BAD_INPUT, "--processors-per-pair is at least 1");
+    made->options = *options;
+    made->options.clocks = options->clocks ? options->clocks : "wide";
+    made->cluster.sleep_after_s = options->sleep_after_s;
+    EW_TRY(read_interval(made, error));
+    EW_TRY(load_cluster(made, error));
+    return ew_simulation_load_tasks(made, error);
+}
+
+ew_status ew_simulation_run(ew_simulation *simulation, ew_error *error) {
+    double started = ew_clock_seconds();
+    if (simulation->timetable.placements)
+        return EW_FAIL(error, EW_BAD_INPUT, "a simulation runs only once; make another");
+    EW_TRY(simulate(simulation, &simulation->cluster, &simulation->options.timetable,
+                    &simulation->timetable, &simulation->audit, error));
+    EW_TRY(run_baselines(simulation, error));
+    EW_TRY(name_servers(simulation, error));
+    simulation->seconds = ew_clock_seconds() - started;
+    return EW_OK;
+}
+
+void ew_simulation_free(ew_simulation *simulation) {
+    if (!simulation)
+        return;
+    ew_task_list_free(&simulation->list);
+    ew_program_set_free(&simulation->programs);
+    ew_string_set_free(&simulation->assumptions.sentences);
+    ew_kind_list_free(&simulation->kinds);
+    ew_timetable_free(&simulation->timetable);
+    free(simulation->hosts_of);
+    ew_audit_free(&simulation->audit);
+    ew_audit_free(&simulation->baseline);
+    free(simulation);
+}
+
+const ew_cluster_task *ew_simulation_tasks(const ew_simulation *simulation, size_t *count) {
+    *count = simulation->list.count;
+    return simulation->list.tasks;
+}
+
+const ew_timetable *ew_simulation_timetable(const ew_simulation *simulation) {
+    return &simulation->timetable;
+}
+
+const ew_audit *ew_simulation_audit(const ew_simulation *simulation) {
+    return &simulation->audit;
+}
+
+const char *ew_simulation_input(const ew_simulation *simulation, size_t index) {
+    const char *const paths[] = {simulation->options.path, simulation->options.cluster_path,
+                                 simulation->options.candidates};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+        if (paths[i] && index-- == 0)
+            return paths[i];
+    return index < simulation->programs.paths.count
+               ? ew_fields_at(&simulation->programs.paths, index)
+               : NULL;
+}
+
+bool ew_simulation_uses(const ew_simulation *simulation, ew_knob knob) {
+    for (size_t i = 0; i < simulation->programs.paths.count; i++)
+        if (ew_model_samples(simulation->programs.models[i])->uses[knob])
+            return true;
+    return false;
+}

@@ -1,2 +1,0 @@
-#define EW_PLAIN
-#include "study/probe/cpu/loop_bodies.h"

@@ -1,1 +1,0 @@
-#include "study/probe/cpu/loop_bodies.h"

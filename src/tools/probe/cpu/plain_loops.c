@@ -1,0 +1,2 @@
+#define EW_PLAIN
+#include "tools/probe/cpu/loop_bodies.h"

@@ -1,0 +1,1 @@
+#include "tools/probe/cpu/loop_bodies.h"
