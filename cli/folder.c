@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "evowatt/world.h"
 
 #define STAGING "run.partial"
@@ -49,11 +50,7 @@ static void drop_staged(const output_folder *folder) {
 
 /* As mkdir -p. Opening the folder afterwards shows whether it worked. */
 static bool make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
+    ew_make_folders_of(path, 0777);
     return mkdir(path, 0777) == 0;
 }
 

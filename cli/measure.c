@@ -35,7 +35,7 @@ typedef struct measure_job {
     runner launcher;
     ew_process command;
     ew_process_exit last;
-    ew_repeats runs;
+    ew_runs runs;
     FILE *trace;
     char *trace_text;
     size_t trace_size;
@@ -73,7 +73,7 @@ static ew_status run_all(measure_job *job, ew_error *error) {
         ew_pins_watch(&job->held);
         bool ending = job->last.exit_status || job->launcher.signals.stop_signal;
         if (ending ? run <= 0 : run >= 0) {
-            EW_TRY(ew_repeats_add(&job->runs, &energy, job->last.peak_bytes, error));
+            EW_TRY(ew_runs_add(&job->runs, &energy, job->last.peak_bytes, error));
             if (job->trace)
                 ew_trace_write_csv(job->meter, job->runs.seconds.count, job->trace);
         }
@@ -90,7 +90,7 @@ static void print_spread(const char *title, const ew_statistics *values, const c
 }
 
 static void print_summary(const measure_job *job) {
-    const ew_repeats *runs = &job->runs;
+    const ew_runs *runs = &job->runs;
     if (job->last.signal)
         fprintf(stderr, "The command was ended by signal %d.\n", job->last.signal);
     else if (job->last.exit_status)
@@ -227,7 +227,7 @@ ew_status command_measure(int count, char **arguments, ew_error *error) {
     if (job.trace)
         fclose(job.trace);
     free(job.trace_text);
-    ew_repeats_free(&job.runs);
+    ew_runs_free(&job.runs);
     ew_meter_free(job.meter);
     ew_arena_free(&line.lists);
     if (!job.last.exit_status)

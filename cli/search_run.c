@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/ranks/ranks.h"
+#include "evowatt/experiments.h"
 
 #define IN_RUN(member) offsetof(search_run, member)
 
@@ -110,7 +111,7 @@ static json_t *own_run_json(const search_run *run) {
 }
 
 json_t *search_run_json(const search_run *run) {
-    return run->ranks ? merge_ranks(own_run_json(run), run->ranks) : own_run_json(run);
+    return run->ranks ? ew_report_merge_ranks(own_run_json(run), run->ranks) : own_run_json(run);
 }
 
 void print_search_run(const search_run *run) {

@@ -41,7 +41,7 @@ typedef struct tune_job {
     guarded_clocks guarded;
     ew_pins pins;
     runner launcher;
-    ew_tuning *tuning;
+    ew_tune_result *tuning;
 } tune_job;
 
 #define IN_JOB(member) offsetof(tune_job, member)
@@ -119,7 +119,7 @@ static ew_status read_lists(tune_job *job, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status refuse_failure(const tune_job *job, const ew_tuning *tuning,
+static ew_status refuse_failure(const tune_job *job, const ew_tune_result *tuning,
                                 const ew_setting *setting, int exit_status, ew_error *error) {
     char last[MESSAGE_TAIL + 1] = "", text[EW_SETTING_TEXT];
     if (job->messages) {
@@ -134,8 +134,8 @@ static ew_status refuse_failure(const tune_job *job, const ew_tuning *tuning,
         *last ? "; its last words: " : "", ew_make_printable(last));
 }
 
-static ew_status run_once(const ew_tuning *tuning, const ew_setting *setting, ew_energy *energy,
-                          void *user, ew_error *error) {
+static ew_status run_once(const ew_tune_result *tuning, const ew_setting *setting,
+                          ew_energy *energy, void *user, ew_error *error) {
     tune_job *job = user;
     ew_arena memory = {0};
     ew_process process;
@@ -156,7 +156,7 @@ static ew_status run_once(const ew_tuning *tuning, const ew_setting *setting, ew
                : status;
 }
 
-static bool is_default(const ew_tuning *tuning, const ew_setting *setting, void *user) {
+static bool is_default(const ew_tune_result *tuning, const ew_setting *setting, void *user) {
     return runs_as_default(&((tune_job *)user)->command, tuning, setting);
 }
 
@@ -166,7 +166,7 @@ static void warn(const char *message, void *user) {
 }
 
 /* Samples are saved after every run, so that a sweep which is cut short loses nothing. */
-static ew_status take_trial(const ew_tuning *tuning, const ew_tuning_trial *trial, void *user,
+static ew_status take_trial(const ew_tune_result *tuning, const ew_tune_trial *trial, void *user,
                             ew_error *error) {
     const tune_job *job = user;
     const ew_samples *samples = &tuning->samples;
@@ -214,9 +214,8 @@ static ew_status prepare(tune_job *job, ew_error *error) {
 
 static ew_status deliver(tune_job *job, ew_error *error) {
     ew_report *report;
-    char *line = job->tuning->verdict == EW_TUNING_RECOMMENDED
-                     ? shell_line(&job->command, job->tuning)
-                     : NULL;
+    char *line =
+        job->tuning->verdict == EW_TUNE_RECOMMENDED ? shell_line(&job->command, job->tuning) : NULL;
     ew_status status = ew_report_of_tuning(job->tuning, job->command.typed, line, &report, error);
     free(line);
     EW_TRY(status);
@@ -245,7 +244,7 @@ static ew_status tune(tune_job *job, ew_error *error) {
 static void close_job(tune_job *job) {
     close_clocks(&job->guarded);
     ew_meter_free(job->meter);
-    ew_tuning_free(job->tuning);
+    ew_tune_result_free(job->tuning);
     if (job->messages)
         fclose(job->messages);
     if (job->discard >= 0)

@@ -18,8 +18,6 @@ void start_other_ranks(void);
  * their own "run". Else NULL. */
 json_t *collect_other_ranks(void);
 
-/* merge.c. Takes rank 0's "run" over, and returns that of the whole job; NULL without memory. */
-json_t *merge_ranks(json_t *own, const json_t *ranks);
 void print_ranks(const search_run *run);
 
 #endif

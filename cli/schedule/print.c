@@ -13,9 +13,9 @@ static void print_task(const ew_simulation *simulation, size_t index) {
     const ew_placement *at = &simulation->timetable.placements[index];
     printf("%-16s %6u %4u %11.1f %11.1f %11.1f ", ew_show(task->id).text, at->berths->server,
            at->berths->pair, at->start_s, at->end_s, task->deadline_s);
-    if (!task->menu)
+    if (!task->points)
         printf(" voltage %.3f core %.3f mem %.3f", at->voltage, at->core, at->mem);
-    for (int knob = 0; task->menu && knob < EW_KNOBS; knob++)
+    for (int knob = 0; task->points && knob < EW_KNOBS; knob++)
         if (ew_model_samples(ew_program_of(task)->model)->uses[knob])
             printf(" %s %g", ew_knob_name(knob), ew_setting_of(simulation, index)->knobs[knob]);
     if (task->pairs > 1)

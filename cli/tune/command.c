@@ -58,7 +58,7 @@ tuned_command read_command(char **typed) {
 }
 
 /* A knob that is not in use stands at its top. */
-static double value_of(const ew_tuning *tuning, const ew_setting *setting, ew_knob knob) {
+static double value_of(const ew_tune_result *tuning, const ew_setting *setting, ew_knob knob) {
     if (!tuning->samples.uses[knob])
         return knob == EW_KNOB_THREADS ? ew_allowed_threads() : 1;
     return (setting ? setting : &tuning->highest)->knobs[knob];
@@ -83,7 +83,7 @@ static char *fill(const char *word, double threads, double share, ew_arena *memo
     return made;
 }
 
-static ew_status fill_arguments(const tuned_command *command, const ew_tuning *tuning,
+static ew_status fill_arguments(const tuned_command *command, const ew_tune_result *tuning,
                                 const ew_setting *setting, ew_arena *memory, ew_process *made,
                                 ew_error *error) {
     size_t count = 0;
@@ -144,7 +144,7 @@ static ew_status confine(int threads, ew_arena *memory, ew_process *made, ew_err
     return EW_OK;
 }
 
-ew_status make_program(const tuned_command *command, const ew_tuning *tuning,
+ew_status make_program(const tuned_command *command, const ew_tune_result *tuning,
                        const ew_setting *setting, ew_arena *memory, ew_process *made,
                        ew_error *error) {
     *made = (ew_process){0};
@@ -154,7 +154,7 @@ ew_status make_program(const tuned_command *command, const ew_tuning *tuning,
     return confine((int)setting->knobs[EW_KNOB_THREADS], memory, made, error);
 }
 
-bool runs_as_default(const tuned_command *command, const ew_tuning *tuning,
+bool runs_as_default(const tuned_command *command, const ew_tune_result *tuning,
                      const ew_setting *setting) {
     if (tuning->samples.uses[EW_KNOB_GPU_SHARE] &&
         (command->is_search ||
@@ -208,7 +208,7 @@ static void write_line(FILE *line, const ew_setting *setting, const ew_process *
     }
 }
 
-char *shell_line(const tuned_command *command, const ew_tuning *tuning) {
+char *shell_line(const tuned_command *command, const ew_tune_result *tuning) {
     ew_arena memory = {0};
     ew_process process;
     char *text = NULL;

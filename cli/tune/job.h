@@ -14,15 +14,15 @@ typedef struct tuned_command {
 
 tuned_command read_command(char **typed);
 /* A NULL setting is the default. What `made` points to lies in `memory`. */
-ew_status make_program(const tuned_command *command, const ew_tuning *tuning,
+ew_status make_program(const tuned_command *command, const ew_tune_result *tuning,
                        const ew_setting *setting, ew_arena *memory, ew_process *made,
                        ew_error *error);
 /* Whether the command would run exactly as it does by default, if no clock is moved. */
-bool runs_as_default(const tuned_command *command, const ew_tuning *tuning,
+bool runs_as_default(const tuned_command *command, const ew_tune_result *tuning,
                      const ew_setting *setting);
 /* A line for the shell that runs the command at the choice; NULL without memory. Free it. */
-char *shell_line(const tuned_command *command, const ew_tuning *tuning);
+char *shell_line(const tuned_command *command, const ew_tune_result *tuning);
 
-void print_tuning(const ew_tuning *tuning, const ew_report *report);
+void print_tuning(const ew_tune_result *tuning, const ew_report *report);
 
 #endif

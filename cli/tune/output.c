@@ -4,14 +4,14 @@
 #include "cli/tune/job.h"
 #include "report/values.h"
 
-static void print_contender(const ew_tuning *job, const char *name, const ew_tuning_check *own) {
+static void print_contender(const ew_tune_result *job, const char *name, const ew_tune_check *own) {
     printf("  %-12s %.3f s +- %.3f, %s", name, own->seconds.mean,
            ew_statistics_deviation(&own->seconds), joules_text(own->joules.mean).text);
     printf(" +- %.1f%% %s\n", 100 * ew_statistics_deviation(&own->joules) / own->joules.mean,
            job->samples.estimated ? "estimated" : "measured");
 }
 
-void print_tuning(const ew_tuning *job, const ew_report *report) {
+void print_tuning(const ew_tune_result *job, const ew_report *report) {
     print_plans(job->plans);
     if (job->usual.seconds.count) {
         printf("\nMean and standard deviation of %zu fresh runs of each:\n",

@@ -54,7 +54,7 @@ typedef struct ew_version_result {
     ew_output_state output;
     char reason[512]; /* why it did not run, or how its output differs */
     double deviation; /* the largest relative difference from the reference's numbers */
-    ew_repeats runs;
+    ew_runs runs;
     /* The reference's time over this one's, and half its 95% interval. They are NAN if either has
      * no time, or the output differs. */
     double speedup, speedup_margin;

@@ -38,7 +38,7 @@ EW_API ew_status ew_report_of_plans(const ew_plans *plans, double seconds, ew_re
 
 /* The result of `evowatt tune`. `command` names what was tuned, and ends with NULL. `line` is a
  * shell's line that runs it at the recommended choice, or NULL. */
-EW_API ew_status ew_report_of_tuning(const ew_tuning *tuning, char *const *command,
+EW_API ew_status ew_report_of_tuning(const ew_tune_result *tuning, char *const *command,
                                      const char *line, ew_report **report, ew_error *error);
 
 /* Start from zero. All pointers are borrowed. */
@@ -47,14 +47,18 @@ typedef struct ew_measurement {
     int exit_status;      /* of the last run */
     int signal;           /* that ended the last run, or 0 */
     const ew_meter *meter;
-    const ew_repeats *repeats; /* at least one run */
-    const ew_pins *pins;       /* may be NULL */
+    const ew_runs *repeats; /* at least one run */
+    const ew_pins *pins;    /* may be NULL */
     uint64_t reserved[8];
 } ew_measurement;
 
 /* The result of `evowatt measure`. */
 EW_API ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report **report,
                                           ew_error *error);
+
+/* Takes over rank 0's "run" object, and returns that of the whole job; NULL without memory. `ranks`
+ * is a JSON list with each rank's "node" and "first_on_node", and for the others their "run". */
+EW_API ew_report *ew_report_merge_ranks(ew_report *own, const ew_report *ranks);
 
 #ifdef __cplusplus
 }

@@ -18,20 +18,20 @@ extern "C" {
 enum { EW_MOST_PAIRS_A_TASK = 1 << 20, EW_MOST_PAIRS_A_SERVER = 1024, EW_MOST_SERVER_KINDS = 64 };
 
 /* The real settings of a measured program. Of each, only `setting`, `seconds` and `watts` count. */
-typedef struct ew_menu {
+typedef struct ew_operating_points {
     const ew_prediction *items;
     size_t count;
     size_t usual; /* the item that stands for default clocks */
-} ew_menu;
+} ew_operating_points;
 
 /* A task keeps one setting and the same CPU-GPU pairs for its whole run. */
 typedef struct ew_cluster_task {
     const char *id; /* for messages */
     double arrival_s, deadline_s;
-    uint32_t pairs;      /* on servers of one kind; each pair draws the task's power */
-    ew_mei_task mei;     /* used if there is no menu */
-    const ew_menu *menu; /* may be NULL */
-    double runs;         /* multiplies the menu's seconds */
+    uint32_t pairs;  /* on servers of one kind; each pair draws the task's power */
+    ew_mei_task mei; /* used if `points` is NULL */
+    const ew_operating_points *points; /* may be NULL */
+    double runs;                       /* multiplies the points' seconds */
 } ew_cluster_task;
 
 EW_API ew_status ew_cluster_task_check(const ew_cluster_task *task, ew_error *error);
@@ -94,8 +94,8 @@ typedef struct ew_berth {
 typedef struct ew_placement {
     double start_s, end_s;
     double watts;              /* of each of its pairs */
-    double voltage, core, mem; /* of a task without a menu */
-    size_t item;               /* of a task with one */
+    double voltage, core, mem; /* of a task without operating points */
+    size_t item;               /* of a task with them */
     ew_berth *berths;          /* one for each of its pairs */
 } ew_placement;
 

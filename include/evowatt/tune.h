@@ -20,22 +20,22 @@ typedef struct ew_knob_levels {
     size_t count;
 } ew_knob_levels;
 
-typedef enum ew_tuning_verdict {
-    EW_TUNING_RECOMMENDED, /* the choice beat the default by more than the noise */
-    EW_TUNING_WITHIN_NOISE,
-    EW_TUNING_WORSE,
-    EW_TUNING_TOO_SLOW,   /* measured, the choice broke the goal's limit */
-    EW_TUNING_IS_DEFAULT, /* there was nothing to compare */
-    EW_TUNING_UNCONFIRMED
-} ew_tuning_verdict;
+typedef enum ew_tune_verdict {
+    EW_TUNE_RECOMMENDED, /* the choice beat the default by more than the noise */
+    EW_TUNE_WITHIN_NOISE,
+    EW_TUNE_WORSE,
+    EW_TUNE_TOO_SLOW,   /* measured, the choice broke the goal's limit */
+    EW_TUNE_IS_DEFAULT, /* there was nothing to compare */
+    EW_TUNE_UNCONFIRMED
+} ew_tune_verdict;
 
 /* Fresh runs of the default or of the choice. The cost is that of ew_goal. */
-typedef struct ew_tuning_check {
+typedef struct ew_tune_check {
     ew_statistics seconds, joules, cost;
-} ew_tuning_check;
+} ew_tune_check;
 
 /* Only the library allocates this, so it may gain members. It owns what it points to. */
-typedef struct ew_tuning {
+typedef struct ew_tune_result {
     ew_samples
         samples; /* `estimated` labels every joule here; `uses` has the knobs that are tuned */
     ew_setting highest; /* the top level of each of those knobs */
@@ -47,17 +47,17 @@ typedef struct ew_tuning {
     ew_plans *plans;     /* of one task */
     ew_setting choice;   /* 0 for a clock that is left alone */
     const bool *ignored; /* by ew_knob: the driver accepted the levels, but stayed at one */
-    ew_tuning_check usual, chosen;
+    ew_tune_check usual, chosen;
     double gain, noise; /* in cost, as shares of the default's; NAN if unconfirmed */
-    ew_tuning_verdict verdict;
-} ew_tuning;
+    ew_tune_verdict verdict;
+} ew_tune_result;
 
 /* A run that has ended. */
-typedef struct ew_tuning_trial {
+typedef struct ew_tune_trial {
     ew_sample sample; /* with the clocks that were observed */
     size_t planned;   /* the count of samples in all; 0 for a run of the final check */
     bool of_choice;   /* in that check: the choice, not the default */
-} ew_tuning_trial;
+} ew_tune_trial;
 
 /* Start from zero. All pointers are borrowed, and all callbacks run on the caller's thread. */
 typedef struct ew_tune_options {
@@ -74,11 +74,11 @@ typedef struct ew_tune_options {
 
     /* Runs the program once, between a start and a stop of the meter, whose figures it gives. The
      * clocks are already set. A NULL setting is the default. A failure ends the experiment. */
-    ew_status (*run)(const ew_tuning *tuning, const ew_setting *setting, ew_energy *energy,
+    ew_status (*run)(const ew_tune_result *tuning, const ew_setting *setting, ew_energy *energy,
                      void *user, ew_error *error);
     /* The rest may be NULL. This tells whether a choice that moves no clock is just the default. */
-    bool (*is_default)(const ew_tuning *tuning, const ew_setting *setting, void *user);
-    ew_status (*on_trial)(const ew_tuning *tuning, const ew_tuning_trial *trial, void *user,
+    bool (*is_default)(const ew_tune_result *tuning, const ew_setting *setting, void *user);
+    ew_status (*on_trial)(const ew_tune_result *tuning, const ew_tune_trial *trial, void *user,
                           ew_error *error);
     void (*on_warning)(const char *message, void *user);
     void *user;
@@ -87,9 +87,9 @@ typedef struct ew_tune_options {
 
 /* Free `tuning` even after a failure: it then holds the samples so far, or is NULL. The caller
  * restores the clocks. */
-EW_API ew_status ew_tune(const ew_tune_options *options, ew_tuning **tuning, ew_error *error);
+EW_API ew_status ew_tune(const ew_tune_options *options, ew_tune_result **tuning, ew_error *error);
 /* Accepts NULL. */
-EW_API void ew_tuning_free(ew_tuning *tuning);
+EW_API void ew_tune_result_free(ew_tune_result *tuning);
 
 EW_API ew_knob ew_clock_knob(ew_clock_kind kind);
 

@@ -12,7 +12,7 @@ static size_t count_parts(size_t whole, size_t part) {
     return whole / part + (whole % part != 0);
 }
 
-static void place_by_costs(ew_axis *axis, const double *costs) {
+static void place_by_costs(ew_balance_axis *axis, const double *costs) {
     double most = 0, mean = 0, sum = 0;
     for (size_t item = 0; item < axis->items; item++)
         most = greater(most, costs[item]);
@@ -21,7 +21,7 @@ static void place_by_costs(ew_axis *axis, const double *costs) {
         mean += costs[item] / most / (double)axis->items;
     double least = mean > 0 ? LEAST_COST * mean : 1;
     for (size_t cut = 1, item = 0; cut <= axis->blocks; cut++) {
-        for (size_t end = ew_axis_item(axis, cut); item < end; item++)
+        for (size_t end = ew_balance_axis_item(axis, cut); item < end; item++)
             sum += greater(costs[item] / most, least);
         axis->places[cut] = sum;
     }
@@ -29,12 +29,12 @@ static void place_by_costs(ew_axis *axis, const double *costs) {
         axis->places[cut] /= sum;
 }
 
-bool ew_axis_start(ew_axis *axis, size_t items, const ew_balancer_options *options,
-                   ew_arena *arena) {
+bool ew_balance_axis_start(ew_balance_axis *axis, size_t items, const ew_balancer_options *options,
+                           ew_arena *arena) {
     size_t block = ew_max(ew_min(options->block, items), 1);
     block *= ew_max(count_parts(count_parts(items, block), MOST_BLOCKS), 1);
-    *axis = (ew_axis){items, block, count_parts(items, block), NULL,
-                      (double)block / (double)ew_max(items, 1)};
+    *axis = (ew_balance_axis){items, block, count_parts(items, block), NULL,
+                              (double)block / (double)ew_max(items, 1)};
     if (!options->costs)
         return true;
     axis->places = ew_arena_allocate(arena, axis->blocks + 1, sizeof *axis->places);
@@ -43,7 +43,7 @@ bool ew_axis_start(ew_axis *axis, size_t items, const ew_balancer_options *optio
     return axis->places != NULL;
 }
 
-size_t ew_axis_cut_below(const ew_axis *axis, double place) {
+size_t ew_balance_axis_cut_below(const ew_balance_axis *axis, double place) {
     if (place >= 1)
         return axis->blocks;
     if (!(place > 0))
@@ -58,7 +58,7 @@ size_t ew_axis_cut_below(const ew_axis *axis, double place) {
     return low;
 }
 
-size_t ew_axis_cut_above(const ew_axis *axis, double place) {
-    size_t cut = ew_axis_cut_below(axis, place);
-    return cut + (cut < axis->blocks && ew_axis_place(axis, cut) < place);
+size_t ew_balance_axis_cut_above(const ew_balance_axis *axis, double place) {
+    size_t cut = ew_balance_axis_cut_below(axis, place);
+    return cut + (cut < axis->blocks && ew_balance_axis_place(axis, cut) < place);
 }

@@ -55,26 +55,26 @@ static bool allocate(ew_balancer *made, size_t items, const ew_balancer_options 
     made->cuts = ew_arena_allocate(arena, workers + 1, sizeof *made->cuts);
     made->proposal = ew_arena_allocate(arena, workers + 1, sizeof *made->proposal);
     made->fastest = ew_arena_allocate(arena, workers + 1, sizeof *made->fastest);
-    made->candidacies = ew_arena_allocate(arena, workers, sizeof *made->candidacies);
+    made->excluded = ew_arena_allocate(arena, workers, sizeof *made->excluded);
     made->biased_lines = ew_arena_allocate(arena, workers, sizeof *made->biased_lines);
     made->seconds = ew_arena_allocate(arena, workers, sizeof *made->seconds);
     return made->bounds && made->trial_bounds && made->cuts && made->proposal && made->fastest &&
-           made->candidacies && made->biased_lines && made->seconds &&
-           ew_axis_start(&made->axis, items, options, arena) &&
-           ew_model_start(&made->model, workers, arena) &&
-           ew_thrift_start(&made->thrift, workers, options->energy_weight, arena);
+           made->excluded && made->biased_lines && made->seconds &&
+           ew_balance_axis_start(&made->axis, items, options, arena) &&
+           ew_balance_model_start(&made->model, workers, arena) &&
+           ew_energy_objective_start(&made->objective, workers, options->energy_weight, arena);
 }
 
 /* Turns the limits into whole blocks. The last block may be short, and is the last worker's. */
 static ew_status set_bounds(ew_balancer *made, const ew_balancer_options *options,
                             ew_error *error) {
-    const ew_axis *axis = &made->axis;
+    const ew_balance_axis *axis = &made->axis;
     size_t least = options->least_items / axis->block + (options->least_items % axis->block != 0);
-    size_t last_block = axis->items - ew_axis_item(axis, ew_max(axis->blocks, 1) - 1);
+    size_t last_block = axis->items - ew_balance_axis_item(axis, ew_max(axis->blocks, 1) - 1);
     size_t needed = 0, room = 0;
     for (size_t worker = 0; worker < made->workers; worker++) {
         size_t most = options->workers ? options->workers[worker].most_items : 0;
-        ew_bounds bounds = {least, most / axis->block};
+        ew_block_bounds bounds = {least, most / axis->block};
         if (worker + 1 == made->workers) {
             bounds.least += least && (least - 1) * axis->block + last_block < options->least_items;
             bounds.most += most % axis->block >= last_block;
@@ -100,10 +100,10 @@ static ew_status set_bounds(ew_balancer *made, const ew_balancer_options *option
 static void adopt_proposal(ew_balancer *balancer) {
     for (size_t worker = 0; worker < balancer->workers; worker++)
         if (balancer->proposal[worker] < balancer->proposal[worker + 1])
-            balancer->candidacies[worker].blocks =
+            balancer->excluded[worker].blocks =
                 balancer->proposal[worker + 1] - balancer->proposal[worker];
     memcpy(balancer->cuts, balancer->proposal, (balancer->workers + 1) * sizeof *balancer->cuts);
-    ew_model_recut(&balancer->model, &balancer->axis, balancer->cuts);
+    ew_balance_model_recut(&balancer->model, &balancer->axis, balancer->cuts);
 }
 
 /* The equal split, as far as the options allow it and know no better. */
@@ -113,7 +113,7 @@ static void split_first(ew_balancer *made, const ew_balancer_worker *workers) {
         ew_balancer_worker known = workers ? workers[worker] : (ew_balancer_worker){0};
         double slowness = known.speed > 0 ? within(first_speed / known.speed, 1e-9, 1e9) : 1;
         made->model.lines[worker] = (ew_line){0, slowness};
-        made->thrift.powers[worker] = (ew_power){known.busy_watts, known.idle_watts, 0};
+        made->objective.powers[worker] = (ew_worker_power){known.busy_watts, known.idle_watts, 0};
         made->cuts[worker + 1] = (uint64_t)made->axis.blocks * (worker + 1) / made->workers;
     }
     ew_split_task task = {&made->axis, &made->model.curve, made->workers, made->model.lines,
@@ -161,8 +161,8 @@ static bool has_worker(const ew_balancer *balancer, int worker) {
 
 void ew_balancer_range(const ew_balancer *balancer, int worker, size_t *begin, size_t *end) {
     bool known = has_worker(balancer, worker);
-    *begin = known ? ew_axis_item(&balancer->axis, balancer->cuts[worker]) : 0;
-    *end = known ? ew_axis_item(&balancer->axis, balancer->cuts[worker + 1]) : 0;
+    *begin = known ? ew_balance_axis_item(&balancer->axis, balancer->cuts[worker]) : 0;
+    *end = known ? ew_balance_axis_item(&balancer->axis, balancer->cuts[worker + 1]) : 0;
 }
 
 /* Sets `any` if some time says anything. */
@@ -194,10 +194,11 @@ ew_status ew_balancer_update_energy(ew_balancer *balancer, const double *seconds
     if (!any)
         return EW_OK;
     for (size_t worker = 0; joules && worker < balancer->workers; worker++)
-        if (ew_model_is_busy(&balancer->model, worker))
-            ew_thrift_learn(&balancer->thrift.powers[worker], seconds[worker], joules[worker]);
-    ew_model_observe(&balancer->model, seconds);
-    ew_fit_model(&balancer->model);
+        if (ew_balance_model_is_busy(&balancer->model, worker))
+            ew_energy_objective_learn(&balancer->objective.powers[worker], seconds[worker],
+                                      joules[worker]);
+    ew_balance_model_observe(&balancer->model, seconds);
+    ew_balance_fit_model(&balancer->model);
     if (ew_balancer_decide(balancer)) {
         balancer->moved =
             ew_split_moved(&balancer->axis, balancer->workers, balancer->cuts, balancer->proposal);
@@ -217,5 +218,5 @@ size_t ew_balancer_moved(const ew_balancer *balancer) {
 double ew_balancer_expected_seconds(const ew_balancer *balancer, int worker) {
     if (!has_worker(balancer, worker) || !balancer->model.iterations)
         return 0;
-    return balancer->model.scale * ew_model_seconds(&balancer->model, (size_t)worker);
+    return balancer->model.scale * ew_balance_model_seconds(&balancer->model, (size_t)worker);
 }

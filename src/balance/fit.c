@@ -1,11 +1,147 @@
 /* Gauss-Newton steps in the logarithm of each piece's density. The workers' own unknowns are
- * eliminated (evidence.h), and conjugate gradients solve for the rest. A range's work is the
+ * eliminated, and conjugate gradients solve for the rest. A range's work is the
  * difference of two running sums, so one of their rounds is linear however far the ranges moved. */
 #include "balance/fit.h"
 
-#include "balance/evidence.h"
+#include "balance/model.h"
 #include "balance/numbers.h"
 #include "base/memory.h"
+
+/* Evidence is what one worker's timings say about the curve, once its own speed, latency and drift
+ * have explained what they plausibly can. All is linearised about the present fit. */
+
+/* Each array has an entry for a timing. Those of missing timings are zero. */
+typedef struct worker_evidence {
+    double weights[EW_TIMINGS][EW_TIMINGS]; /* the inverse covariance of the misses */
+    double misses[EW_TIMINGS];              /* of a typical worker without latency, as logarithms */
+    /* How the logarithm of the time grows with work, with that of `per_work`, and with latency. */
+    double by_work[EW_TIMINGS], by_slowness[EW_TIMINGS], by_latency[EW_TIMINGS];
+    uint32_t first[EW_TIMINGS], last[EW_TIMINGS];
+    double drifts[EW_TIMINGS];
+    double slowness; /* the logarithm of `per_work` over the typical worker's */
+    double slowness_variance, latency_variance, newest_variance;
+} worker_evidence;
+
+static inline void weigh_misses(const worker_evidence *evidence, const double *misses,
+                                double *pulls) {
+    double sums[EW_TIMINGS] = {0};
+    for (int k = 0; k < EW_TIMINGS; k++)
+        for (int j = 0; j < EW_TIMINGS; j++)
+            sums[j] += evidence->weights[k][j] * misses[k];
+    for (int k = 0; k < EW_TIMINGS; k++)
+        pulls[k] = sums[k];
+}
+
+/* The factor for a step in a logarithm. It is exact for what is linear, and never overshoots. */
+static inline double step_factor(double step) {
+    return step >= 0 ? 1 + step : 1 / (1 - step);
+}
+
+/* No timing is trusted beyond this variance, as no model is exact. */
+static const double LEAST_VARIANCE = 1e-5;
+/* Latencies and unseen changes are mostly none and sometimes large. So the variance of each grows
+ * with its fitted size, which amounts to a prior with heavy tails. */
+static const double LATENCY_SEED = 0.03, LATENCY_SIZE = 0.5;
+static const double JUMP_SIZE = 0.03, JUMP_TAIL = 0.01;
+static const double LEAST_SECONDS = 1e-30, MOST_SECONDS = 1e30;
+
+static double dot(const double *a, const double *b) {
+    double sum = 0;
+    for (int k = 0; k < EW_TIMINGS; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
+/* Allows for an unknown of this variance that moves the misses along `effect` (Sherman-Morrison).
+ */
+static void allow(worker_evidence *evidence, const double *effect, double variance) {
+    double pulls[EW_TIMINGS];
+    weigh_misses(evidence, effect, pulls);
+    double share = variance / (1 + variance * fabs(dot(pulls, effect)));
+    for (int k = 0; k < EW_TIMINGS; k++)
+        for (int j = 0; j < EW_TIMINGS; j++)
+            evidence->weights[k][j] -= pulls[k] * pulls[j] * share;
+}
+
+/* A negative latency is no explanation, so one that is zero stays so unless the misses raise it. */
+static void allow_latency(worker_evidence *evidence, double latency) {
+    double pulls[EW_TIMINGS], seconds = 1 / evidence->by_latency[0];
+    weigh_misses(evidence, evidence->misses, pulls);
+    evidence->latency_variance = 0;
+    if (latency == 0 && dot(pulls, evidence->by_latency) <= 0)
+        return;
+    evidence->latency_variance = LATENCY_SIZE * seconds * (latency + LATENCY_SEED * seconds);
+    allow(evidence, evidence->by_latency, evidence->latency_variance);
+}
+
+/* Set the slowness and its variance first. */
+static void gather_worker(worker_evidence *evidence, const ew_balance_model *model, size_t worker) {
+    const ew_timing_history *history = &model->histories[worker];
+    ew_line line = model->lines[worker];
+    *evidence = (worker_evidence){.slowness = evidence->slowness,
+                                  .slowness_variance = evidence->slowness_variance};
+    if (!history->count)
+        return;
+    for (int k = 0; k < history->count; k++) {
+        const ew_timing *timing = &history->timings[k];
+        double work = ew_curve_between(&model->curve, timing->first, timing->last);
+        double seconds = ew_line_seconds(line, work);
+        evidence->first[k] = timing->first;
+        evidence->last[k] = timing->last;
+        evidence->by_latency[k] = 1 / seconds;
+        evidence->by_work[k] = line.per_work * evidence->by_latency[k];
+        evidence->by_slowness[k] = evidence->by_work[k] * work;
+        evidence->misses[k] = timing->log_seconds - rough_log(seconds) +
+                              evidence->by_slowness[k] * evidence->slowness +
+                              evidence->by_latency[k] * line.latency;
+        evidence->weights[k][k] = timing->count / (history->noise + timing->count * LEAST_VARIANCE);
+    }
+    evidence->newest_variance = 1 / evidence->weights[0][0];
+    double older[EW_TIMINGS] = {0};
+    for (int k = history->count - 1; k > 0; k--) {
+        const ew_timing *timing = &history->timings[k];
+        older[k] = 1;
+        evidence->drifts[k] =
+            timing->drift + JUMP_SIZE * fabs(timing->jump) + JUMP_TAIL * square(timing->jump);
+        allow(evidence, older, evidence->drifts[k]);
+    }
+    allow(evidence, evidence->by_slowness, evidence->slowness_variance);
+    if (history->count > 1)
+        allow_latency(evidence, line.latency);
+}
+
+/* Refits the worker to a curve that has changed, and that `explained` so much of each miss.
+ * Returns the logarithm of the factor by which the line's slope moved. */
+static double apply_evidence(const worker_evidence *evidence, const double *explained,
+                             double work_unit, ew_balance_model *model, size_t worker) {
+    ew_timing_history *history = &model->histories[worker];
+    ew_line *line = &model->lines[worker];
+    line->per_work *= work_unit;
+    if (!history->count)
+        return 0;
+    double pulls[EW_TIMINGS], older_pull = 0, variance = evidence->newest_variance;
+    for (int k = 0; k < EW_TIMINGS; k++)
+        pulls[k] = evidence->misses[k] - explained[k];
+    weigh_misses(evidence, pulls, pulls);
+    for (int k = history->count - 1; k > 0; k--) {
+        older_pull += pulls[k];
+        history->timings[k].jump = within(evidence->drifts[k] * older_pull, -10, 10);
+    }
+    double step =
+        evidence->slowness_variance * dot(pulls, evidence->by_slowness) - evidence->slowness;
+    line->per_work *= step_factor(step);
+    line->latency = greater(0, evidence->latency_variance * dot(pulls, evidence->by_latency));
+    history->fit_variance = greater(0, variance * (1 - variance * evidence->weights[0][0]));
+
+    /* The step was linear and the model is not, so put the line through the newest fitted time. */
+    const ew_timing *newest = &history->timings[0];
+    double fitted = newest->log_seconds - within(variance * pulls[0], -1, 1);
+    double work = ew_curve_between(&model->curve, newest->first, newest->last);
+    double factor = rough_exp(fitted - rough_log(ew_line_seconds(*line, work)));
+    line->latency = within(line->latency * factor, 0, MOST_SECONDS);
+    line->per_work = within(line->per_work * factor, LEAST_SECONDS, MOST_SECONDS);
+    return step;
+}
 
 /* The prior on the curve is its length: a gentle slope is smoothed, and a cliff costs only its
  * height. Changing the density by a factor of e costs STIFFNESS in log-likelihood. */
@@ -24,16 +160,16 @@ static const double MOST_ROUNDS = 10, MOST_STEPS = 12;
 static const double SETTLED_LIKELIHOOD = 0.02, SETTLED_STEP = 0.15;
 static const double LONGEST_STEP = 4;
 
-struct ew_fit {
-    ew_evidence *evidence;
+struct ew_balance_fit {
+    worker_evidence *evidence;
     /* For each piece. A tie is the prior's stiffness between a piece and the one before. */
     double *ties, *pivots, *carries;
     double *step, *residual, *eased, *direction, *response;
     double *sums, *loads; /* for each knot */
 };
 
-ew_fit *ew_fit_new(size_t workers, size_t most_knots, ew_arena *arena) {
-    ew_fit *fit = ew_arena_allocate(arena, 1, sizeof *fit);
+ew_balance_fit *ew_balance_fit_new(size_t workers, size_t most_knots, ew_arena *arena) {
+    ew_balance_fit *fit = ew_arena_allocate(arena, 1, sizeof *fit);
     if (!fit)
         return NULL;
     double **arrays[] = {&fit->ties,  &fit->pivots,    &fit->carries,  &fit->step, &fit->residual,
@@ -47,8 +183,8 @@ ew_fit *ew_fit_new(size_t workers, size_t most_knots, ew_arena *arena) {
     return fit->evidence ? fit : NULL;
 }
 
-static void gather_evidence(ew_model *model) {
-    ew_evidence *evidence = model->fit->evidence;
+static void gather_evidence(ew_balance_model *model) {
+    worker_evidence *evidence = model->fit->evidence;
     double count = 0, mean = 0, spread = 0;
     for (size_t worker = 0; worker < model->workers; worker++)
         if (model->histories[worker].count) {
@@ -63,12 +199,13 @@ static void gather_evidence(ew_model *model) {
     for (size_t worker = 0; worker < model->workers; worker++) {
         evidence[worker].slowness_variance =
             lesser(LEAST_SPREAD + (spread + square(evidence[worker].slowness)) / 2, MOST_SPREAD);
-        ew_evidence_gather(&evidence[worker], model, worker);
+        gather_worker(&evidence[worker], model, worker);
     }
 }
 
 /* Adds a value to the pieces of each range; the running sum of `loads` gives it back. */
-static inline void load_ranges(double *loads, const ew_evidence *evidence, const double *values) {
+static inline void load_ranges(double *loads, const worker_evidence *evidence,
+                               const double *values) {
     for (int k = 0; k < EW_TIMINGS; k++) {
         double load = values[k] * evidence->by_work[k];
         loads[evidence->first[k]] += load;
@@ -77,7 +214,7 @@ static inline void load_ranges(double *loads, const ew_evidence *evidence, const
 }
 
 /* Sets each piece's entry to its mass times its load, and clears the loads. */
-static void unload(const ew_model *model, double *entries) {
+static void unload(const ew_balance_model *model, double *entries) {
     double *loads = model->fit->loads, load = 0;
     for (size_t piece = 0; piece < model->curve.pieces; piece++) {
         load += loads[piece];
@@ -88,12 +225,12 @@ static void unload(const ew_model *model, double *entries) {
 }
 
 /* Sets the ties, and the residual: which way the timings and the prior pull each piece. */
-static void find_pull(ew_model *model) {
-    ew_fit *fit = model->fit;
+static void find_pull(ew_balance_model *model) {
+    ew_balance_fit *fit = model->fit;
     const ew_curve *curve = &model->curve;
     for (size_t worker = 0; worker < model->workers; worker++) {
         double pulls[EW_TIMINGS];
-        ew_evidence_weigh(&fit->evidence[worker], fit->evidence[worker].misses, pulls);
+        weigh_misses(&fit->evidence[worker], fit->evidence[worker].misses, pulls);
         load_ranges(fit->loads, &fit->evidence[worker], pulls);
     }
     unload(model, fit->residual);
@@ -114,10 +251,10 @@ static void find_pull(ew_model *model) {
 
 /* Factorises the preconditioner: the prior's ties, and the timings' weight spread over their
  * pieces. */
-static void prepare_easing(ew_model *model) {
-    ew_fit *fit = model->fit;
+static void prepare_easing(ew_balance_model *model) {
+    ew_balance_fit *fit = model->fit;
     for (size_t worker = 0; worker < model->workers; worker++) {
-        const ew_evidence *evidence = &fit->evidence[worker];
+        const worker_evidence *evidence = &fit->evidence[worker];
         double weights[EW_TIMINGS];
         for (int k = 0; k < EW_TIMINGS; k++)
             weights[k] = DATA_SHARE * evidence->weights[k][k] * evidence->by_slowness[k];
@@ -133,7 +270,7 @@ static void prepare_easing(ew_model *model) {
 }
 
 /* Applies the preconditioner to the residual. Returns the product of the two. */
-static double ease(const ew_fit *fit, size_t pieces) {
+static double ease(const ew_balance_fit *fit, size_t pieces) {
     double carried = 0, product = 0;
     for (size_t piece = 0; piece < pieces; piece++) {
         double value = fit->residual[piece] + carried;
@@ -147,27 +284,28 @@ static double ease(const ew_fit *fit, size_t pieces) {
     return product;
 }
 
-static void sum_change(const ew_model *model, const double *change) {
+static void sum_change(const ew_balance_model *model, const double *change) {
     double sum = 0;
     for (size_t piece = 0; piece < model->curve.pieces; piece++)
         model->fit->sums[piece + 1] = sum += change[piece] * model->curve.mass[piece];
 }
 
 /* How the change that was last summed moves each of the worker's times. */
-static inline void explain(const ew_fit *fit, const ew_evidence *evidence, double *explained) {
+static inline void explain(const ew_balance_fit *fit, const worker_evidence *evidence,
+                           double *explained) {
     for (int k = 0; k < EW_TIMINGS; k++)
         explained[k] =
             evidence->by_work[k] * (fit->sums[evidence->last[k]] - fit->sums[evidence->first[k]]);
 }
 
 /* Sets the response, the Hessian times the direction. Returns the curvature along it. */
-static double respond(const ew_model *model) {
-    const ew_fit *fit = model->fit;
+static double respond(const ew_balance_model *model) {
+    const ew_balance_fit *fit = model->fit;
     sum_change(model, fit->direction);
     for (size_t worker = 0; worker < model->workers; worker++) {
         double pulls[EW_TIMINGS];
         explain(fit, &fit->evidence[worker], pulls);
-        ew_evidence_weigh(&fit->evidence[worker], pulls, pulls);
+        weigh_misses(&fit->evidence[worker], pulls, pulls);
         load_ranges(fit->loads, &fit->evidence[worker], pulls);
     }
     unload(model, fit->response);
@@ -182,8 +320,8 @@ static double respond(const ew_model *model) {
 }
 
 /* Sets the step. Returns the rounds that it took. */
-static int solve(const ew_model *model, int most_rounds) {
-    const ew_fit *fit = model->fit;
+static int solve(const ew_balance_model *model, int most_rounds) {
+    const ew_balance_fit *fit = model->fit;
     size_t pieces = model->curve.pieces;
     memset(fit->step, 0, pieces * sizeof *fit->step);
     memset(fit->direction, 0, (pieces + 1) * sizeof *fit->direction);
@@ -207,27 +345,27 @@ static int solve(const ew_model *model, int most_rounds) {
 }
 
 /* Returns the largest change in the logarithm of a density or a speed. */
-static double take_step(ew_model *model) {
-    const ew_fit *fit = model->fit;
+static double take_step(ew_balance_model *model) {
+    const ew_balance_fit *fit = model->fit;
     double largest = 0;
     sum_change(model, fit->step);
     for (size_t piece = 0; piece < model->curve.pieces; piece++) {
         model->curve.mass[piece] *=
-            ew_step_factor(within(fit->step[piece], -LONGEST_STEP, LONGEST_STEP));
+            step_factor(within(fit->step[piece], -LONGEST_STEP, LONGEST_STEP));
         largest = greater(largest, fabs(fit->step[piece]));
     }
     double work_unit = ew_curve_sum(&model->curve);
     for (size_t worker = 0; worker < model->workers; worker++) {
-        const ew_evidence *evidence = &fit->evidence[worker];
+        const worker_evidence *evidence = &fit->evidence[worker];
         double explained[EW_TIMINGS];
         explain(fit, evidence, explained);
-        largest = greater(largest,
-                          fabs(ew_evidence_apply(evidence, explained, work_unit, model, worker)));
+        largest =
+            greater(largest, fabs(apply_evidence(evidence, explained, work_unit, model, worker)));
     }
     return largest;
 }
 
-void ew_fit_model(ew_model *model) {
+void ew_balance_fit_model(ew_balance_model *model) {
     double workers = (double)model->workers;
     double rounds = EFFORT_A_WORKER * greater(workers, SMALL_TEAM) /
                     ((double)model->curve.pieces + 2 * workers);

@@ -5,9 +5,9 @@
 #include "balance/model.h"
 
 /* Room to work in; NULL without memory. */
-ew_fit *ew_fit_new(size_t workers, size_t most_knots, ew_arena *arena);
+ew_balance_fit *ew_balance_fit_new(size_t workers, size_t most_knots, ew_arena *arena);
 
 /* Improves on the model's present fit, in a time that is bounded and linear in the workers. */
-void ew_fit_model(ew_model *model);
+void ew_balance_fit_model(ew_balance_model *model);
 
 #endif

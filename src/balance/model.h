@@ -20,7 +20,7 @@ typedef struct ew_timing {
     double jump;  /* that change, as fitted */
 } ew_timing;
 
-typedef struct ew_history {
+typedef struct ew_timing_history {
     ew_timing timings[EW_TIMINGS]; /* the newest first */
     int count;
     double idle;      /* iterations since it last had items */
@@ -28,24 +28,24 @@ typedef struct ew_history {
     double latest;    /* the logarithm of its latest time */
     double trend;     /* a short mean of how far its times fell from the timing's */
     double suspect;   /* a surprise that waits to be seen again, or 0 */
-    double believed;  /* a surprise of the iteration before that was acted on, or 0 */
+    double accepted;  /* a surprise of the iteration before that was acted on, or 0 */
     double own_noise; /* variance, over `own_samples` */
     double own_samples;
-    double noise;   /* the variance of one time */
-    double doubt;   /* the variance of the fitted time for the newest range */
-    double retries; /* moves that followed ew_model_doubt_slack; they fade */
-    bool doubted;
+    double noise;        /* the variance of one time */
+    double fit_variance; /* the variance of the fitted time for the newest range */
+    double retries;      /* moves that followed ew_balance_model_discount_slack; they fade */
+    bool discounted;
     bool repeated; /* whether the latest time was for the range of the one before */
-} ew_history;
+} ew_timing_history;
 
-typedef struct ew_fit ew_fit;
+typedef struct ew_balance_fit ew_balance_fit;
 
-typedef struct ew_model {
+typedef struct ew_balance_model {
     size_t workers;
     uint64_t iterations;
     ew_curve curve;
     ew_line *lines; /* in units of `scale` seconds */
-    ew_history *histories;
+    ew_timing_history *histories;
     /* Iterations may differ in length for all workers alike, which says nothing about the split. */
     double log_scale, scale, scale_variance;
     double noise, noise_rounds; /* the typical worker's deviation */
@@ -56,32 +56,34 @@ typedef struct ew_model {
     double *misses;             /* the logarithm of each latest time over what was expected */
     double *samples;            /* scratch, one a cut */
     ew_sort_item *sorted;       /* scratch, two a worker */
-    ew_fit *fit;
-} ew_model;
+    ew_balance_fit *fit;
+} ew_balance_model;
 
 /* False without memory. */
-bool ew_model_start(ew_model *model, size_t workers, ew_arena *arena);
+bool ew_balance_model_start(ew_balance_model *model, size_t workers, ew_arena *arena);
 /* Call it with the first cuts, and whenever they change. There is one more than workers. */
-void ew_model_recut(ew_model *model, const ew_axis *axis, const size_t *cuts);
+void ew_balance_model_recut(ew_balance_model *model, const ew_balance_axis *axis,
+                            const size_t *cuts);
 /* Adds a time for each worker that has items. At least one of them is positive. */
-void ew_model_observe(ew_model *model, const double *seconds);
+void ew_balance_model_observe(ew_balance_model *model, const double *seconds);
 
 /* When no move promises much (`stuck`), a worker that ends far too early may be held back by a
- * false belief, which no time can refute while it stays there. So its older timings lose their
+ * wrong estimate, which no time can refute while it stays there. So its older timings lose their
  * weight. */
-void ew_model_doubt_slack(ew_model *model, bool stuck);
+void ew_balance_model_discount_slack(ew_balance_model *model, bool stuck);
 
 /* Flattens the curve, and keeps of each worker only its latest timing. */
-void ew_model_forget(ew_model *model);
+void ew_balance_model_forget(ew_balance_model *model);
 
-static inline bool ew_model_is_busy(const ew_model *model, size_t worker) {
+static inline bool ew_balance_model_is_busy(const ew_balance_model *model, size_t worker) {
     return model->knots[worker] != model->knots[worker + 1];
 }
 
 /* For the worker's present range, in units of the scale. */
-static inline double ew_model_seconds(const ew_model *model, size_t worker) {
+static inline double ew_balance_model_seconds(const ew_balance_model *model, size_t worker) {
     double work = ew_curve_between(&model->curve, model->knots[worker], model->knots[worker + 1]);
-    return ew_model_is_busy(model, worker) ? ew_line_seconds(model->lines[worker], work) : 0;
+    return ew_balance_model_is_busy(model, worker) ? ew_line_seconds(model->lines[worker], work)
+                                                   : 0;
 }
 
 #endif

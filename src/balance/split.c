@@ -7,7 +7,7 @@
 static const double TOLERANCE = 0.001;
 
 static double work_before(const ew_split_task *task, size_t cut, size_t *piece) {
-    return ew_curve_work_at(task->curve, ew_axis_place(task->axis, cut), piece);
+    return ew_curve_work_at(task->curve, ew_balance_axis_place(task->axis, cut), piece);
 }
 
 /* From the last worker back, lets each take all that it can end by `level`. Sets the cuts, which
@@ -16,13 +16,13 @@ static bool fill_backwards(const ew_split_task *task, double level, size_t reser
     size_t end = task->axis->blocks, piece = task->curve->pieces - 1;
     cuts[task->workers] = end;
     for (size_t worker = task->workers; worker-- > 0;) {
-        ew_bounds bounds = task->bounds[worker];
+        ew_block_bounds bounds = task->bounds[worker];
         double work = ew_line_work(task->lines[worker], level);
         size_t blocks = 0;
         if (work > 0) {
             double place =
                 ew_curve_place_at(task->curve, work_before(task, end, &piece) - work, &piece);
-            blocks = end - ew_min(ew_axis_cut_above(task->axis, place), end);
+            blocks = end - ew_min(ew_balance_axis_cut_above(task->axis, place), end);
         }
         reserved -= bounds.least;
         end -= ew_min(ew_min(ew_max(blocks, bounds.least), bounds.most), end - reserved);
@@ -36,10 +36,11 @@ static void stay_near(const ew_split_task *task, double level, size_t reserved,
                       const size_t *present, size_t *cuts) {
     size_t piece = 0;
     for (size_t worker = 0; worker + 1 < task->workers; worker++) {
-        ew_bounds bounds = task->bounds[worker];
+        ew_block_bounds bounds = task->bounds[worker];
         size_t begin = cuts[worker];
         double work = work_before(task, begin, &piece) + ew_line_work(task->lines[worker], level);
-        size_t reach = ew_axis_cut_below(task->axis, ew_curve_place_at(task->curve, work, &piece));
+        size_t reach =
+            ew_balance_axis_cut_below(task->axis, ew_curve_place_at(task->curve, work, &piece));
         reserved -= bounds.least;
         size_t end = ew_min(ew_min(present[worker + 1], reach),
                             ew_min(begin + bounds.most, task->axis->blocks - reserved));
@@ -81,14 +82,14 @@ double ew_split_seconds(const ew_split_task *task, const size_t *cuts, double *s
     return longest;
 }
 
-size_t ew_split_moved(const ew_axis *axis, size_t workers, const size_t *before,
+size_t ew_split_moved(const ew_balance_axis *axis, size_t workers, const size_t *before,
                       const size_t *after) {
     size_t moved = axis->items;
     for (size_t worker = 0; worker < workers; worker++) {
         size_t begin = ew_max(before[worker], after[worker]);
         size_t end = ew_min(before[worker + 1], after[worker + 1]);
         if (begin < end)
-            moved -= ew_axis_item(axis, end) - ew_axis_item(axis, begin);
+            moved -= ew_balance_axis_item(axis, end) - ew_balance_axis_item(axis, begin);
     }
     return moved;
 }

@@ -7,16 +7,16 @@
 #include "balance/line.h"
 
 /* In blocks. Together they must allow some split. */
-typedef struct ew_bounds {
+typedef struct ew_block_bounds {
     size_t least, most;
-} ew_bounds;
+} ew_block_bounds;
 
 typedef struct ew_split_task {
-    const ew_axis *axis;
+    const ew_balance_axis *axis;
     const ew_curve *curve;
     size_t workers;
     const ew_line *lines;
-    const ew_bounds *bounds;
+    const ew_block_bounds *bounds;
 } ew_split_task;
 
 /* Of the splits that are slower than the best by at most the part `slack`, gives one near
@@ -28,7 +28,7 @@ void ew_split_find(const ew_split_task *task, double slack, const size_t *presen
 double ew_split_seconds(const ew_split_task *task, const size_t *cuts, double *seconds);
 
 /* The items whose owner differs between two splits. */
-size_t ew_split_moved(const ew_axis *axis, size_t workers, const size_t *before,
+size_t ew_split_moved(const ew_balance_axis *axis, size_t workers, const size_t *before,
                       const size_t *after);
 
 #endif

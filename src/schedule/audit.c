@@ -1,8 +1,8 @@
 /* The checker. It states the rules a second time, and calls none of the policies' code. */
 #include <math.h>
 
-#include "schedule/problem.h"
-#include "schedule/ranks.h"
+#include "schedule/model/problem.h"
+#include "schedule/model/ranks.h"
 
 static const double TOLERANCE = 1e-9;
 
@@ -42,12 +42,12 @@ static const ew_server_kind *kind_of(const auditor *own, uint32_t server) {
 /* False if the setting is not allowed. */
 static bool evaluate(const ew_cluster *cluster, const ew_cluster_task *task, const ew_placement *at,
                      double *seconds, double *watts) {
-    if (task->menu) {
-        if (at->item >= task->menu->count)
+    if (task->points) {
+        if (at->item >= task->points->count)
             return false;
-        *seconds = task->menu->items[at->item].seconds * task->runs;
-        *watts = task->menu->items[at->item].watts;
-        return !cluster->default_clocks || at->item == task->menu->usual;
+        *seconds = task->points->items[at->item].seconds * task->runs;
+        *watts = task->points->items[at->item].watts;
+        return !cluster->default_clocks || at->item == task->points->usual;
     }
     const ew_mei_task *mei = &task->mei;
     ew_mei_interval allowed =

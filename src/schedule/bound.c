@@ -7,8 +7,8 @@
  * settings, of its own energy plus c / W for each second that it cannot keep out of the window. */
 #include <math.h>
 
-#include "schedule/clocking.h"
-#include "schedule/ranks.h"
+#include "schedule/model/clocking.h"
+#include "schedule/model/ranks.h"
 
 enum { WINDOW_STARTS = 6, WINDOW_LENGTHS = 24 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "schedule/offline/search.h"
-#include "schedule/sweep.h"
+#include "schedule/online/sweep.h"
 
 enum { MOST_NAMED = 5 };
 

@@ -1,5 +1,4 @@
 find_package(MPI QUIET COMPONENTS C)
-add_subdirectory(${PROJECT_SOURCE_DIR}/examples/balance examples)
 
 # These link the shared library, as users do.
 add_library(balance_test_support STATIC simulator.c ranges.c)

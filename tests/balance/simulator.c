@@ -5,8 +5,8 @@
 #include <time.h>
 
 #include "base/memory.h"
+#include "bench/balance_studies/rules.h"
 #include "evowatt/balance.h"
-#include "examples/balance/rules.h"
 #include "tests/balance/draw.h"
 #include "tests/balance/ranges.h"
 

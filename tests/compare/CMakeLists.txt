@@ -15,4 +15,6 @@ endforeach()
 
 evowatt_pytests(compare NVCC=${NVCC} POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
                 LAUNCHER=$<TARGET_FILE:launcher> LAUNCH_DOUBLE=$<TARGET_FILE:launch_double>)
+evowatt_test(test_compare_library SOURCES test_library.c LIBRARIES io_test_support
+             ENVIRONMENT EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none)
 evowatt_fuzzer(manifest fuzz_manifest.c)

@@ -10,7 +10,8 @@ import pytest
 from support import ROOT, run
 
 BUILD = os.environ.get("EVOWATT_BUILD", ROOT / "build")
-APART = {"evowatt.h", "io.h", "report.h", "balance_mpi.h"}
+IO_HEADERS = {"io.h", "report.h", "compare.h", "experiments.h", "simulation.h"}
+APART = {"evowatt.h", "balance_mpi.h", *IO_HEADERS}
 PROGRAM = """#include <evowatt/evowatt.h>
 #include <evowatt/io.h>
 #include <stdio.h>
@@ -22,6 +23,11 @@ def output(*words, **options):
     done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def library_examples(folder):
+    """The programs in suite/ are inputs of `compare`, and do not use the library."""
+    return [path for path in folder.rglob("*.c") if folder / "suite" not in path.parents]
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +102,20 @@ def test_pkg_config_links_the_core_alone(libraries, tmp_path):
     assert "-levowatt_io" not in flags
     output(os.environ.get("CC", "cc"), ROOT / "examples/optimize_from_c.c", *flags, **options)
     assert "553.58" in output("./a.out", **options)  # 6 pi (500 / pi)^(2/3)
+
+
+@pytest.mark.parametrize(
+    "name", sorted(str(path.relative_to(ROOT)) for path in library_examples(ROOT / "examples"))
+)
+def test_installed_examples_build_against_the_installed_library(prefix, libraries, tmp_path, name):
+    (source,) = prefix.glob(f"share/doc/*/{name}")
+    compiler = "mpicc" if "<mpi.h>" in source.read_text() else os.environ.get("CC", "cc")
+    if not shutil.which(compiler):
+        pytest.skip("MPI is not installed")
+    options = {"env": {**os.environ, "PKG_CONFIG_PATH": libraries / "pkgconfig"}, "cwd": tmp_path}
+    flags = output("pkg-config", "--cflags", "--libs", "evowatt", **options).split()
+    output(compiler, source, *flags, "-lm", **options)
+    assert (tmp_path / "a.out").exists()
 
 
 def test_the_man_page_has_every_option(prefix, options):

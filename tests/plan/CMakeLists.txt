@@ -6,6 +6,8 @@ foreach(name model planner simulated_tables steering)
   evowatt_test(test_plan_${name} SOURCES test_${name}.c LIBRARIES plan_test_support
                ENVIRONMENT EVOWATT_CACHE= EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none)
 endforeach()
+evowatt_test(test_plan_tune SOURCES test_tune.c LIBRARIES io_test_support
+             ENVIRONMENT EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none)
 evowatt_label(threads test_plan_steering)
 
 # With the doubles of NVML and CUDA, so that no test can reach a real GPU's settings.

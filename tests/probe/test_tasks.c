@@ -10,7 +10,7 @@ static ew_device_info info;
 
 TEST(a_chase_ends_where_the_walk_does) {
     ew_error error = {""};
-    ew_session session = {&info, .bytes = BYTES, .error = &error};
+    ew_probe_session session = {&info, .bytes = BYTES, .error = &error};
     ew_session_open(&session);
     uint32_t offsets[STOPS];
     for (uint32_t i = 0; i < STOPS; i++)

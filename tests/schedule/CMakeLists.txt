@@ -1,5 +1,6 @@
 evowatt_test(test_schedule_records SOURCES test_records.c LIBRARIES io_test_support)
 evowatt_test(test_schedule_library SOURCES test_library.c LIBRARIES evowatt_static)
 evowatt_test(test_schedule_properties SOURCES test_properties.c LIBRARIES evowatt_static)
+evowatt_test(test_schedule_simulation SOURCES test_simulation.c LIBRARIES io_test_support)
 evowatt_pytests(schedule)
 evowatt_fuzzer(tasks fuzz_tasks.c)

@@ -19,7 +19,7 @@ typedef struct example {
 static const ew_prediction ITEMS[] = {
     {.seconds = 1, .watts = 200},   {.seconds = 1.2, .watts = 150}, {.seconds = 1.2, .watts = 170},
     {.seconds = 1.3, .watts = 160}, {.seconds = 1.5, .watts = 110}, {.seconds = 2.5, .watts = 90}};
-static const ew_menu MENU = {ITEMS, sizeof ITEMS / sizeof *ITEMS, 0};
+static const ew_operating_points POINTS = {ITEMS, sizeof ITEMS / sizeof *ITEMS, 0};
 
 #define ONE_OF(random, ...)                                                                        \
     ((const double[]){__VA_ARGS__}[ew_random_below(                                                \
@@ -32,7 +32,7 @@ static void draw_task(ew_random *random, ew_cluster_task *task, double spread, b
     task->mei.t0_s *= scale * ONE_OF(random, 0, 1, 1);
     task->mei.delta = ONE_OF(random, 0, 1, task->mei.delta, task->mei.delta);
     task->runs = task->mei.d_s + task->mei.t0_s;
-    task->menu = ew_random_below(random, 4) ? NULL : &MENU;
+    task->points = ew_random_below(random, 4) ? NULL : &POINTS;
     task->pairs = wide && ew_random_below(random, 2) ? 1 + ew_random_below(random, MOST_WIDTH) : 1;
     task->arrival_s = spread * ew_random_below(random, 30);
     task->deadline_s = task->arrival_s + task->runs * ONE_OF(random, 1, 1.1, 1.5, 3, 10);

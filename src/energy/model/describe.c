@@ -26,7 +26,7 @@ ew_task_report ew_model_report(const ew_model *model, size_t task) {
     const ew_surface *surface = &own->surface;
     return (ew_task_report){.samples = own->sample_count,
                             .settings = own->count,
-                            .lenders = own->loan_count,
+                            .lenders = own->transfer_count,
                             .fitted = own->enough,
                             .least = surface->least,
                             .most = surface->most,
@@ -40,8 +40,8 @@ static size_t fold_of(size_t point, size_t count) {
     return count <= MOST_FOLDS ? point : (point + point / MOST_FOLDS * 3) % MOST_FOLDS;
 }
 
-static bool add_fold(const ew_task_model *task, const ew_layout *layout, size_t fold,
-                     ew_point_seen *kept, ew_fit_error *sum) {
+static bool add_fold(const ew_task_model *task, const ew_knob_layout *layout, size_t fold,
+                     ew_sampled_point *kept, ew_fit_error *sum) {
     size_t count = 0;
     for (size_t i = 0; i < task->count; i++)
         if (fold_of(i, task->count) != fold)
@@ -52,7 +52,7 @@ static bool add_fold(const ew_task_model *task, const ew_layout *layout, size_t 
     for (size_t i = 0; i < task->count; i++) {
         if (fold_of(i, task->count) != fold)
             continue;
-        const ew_point_seen *point = &task->points[i];
+        const ew_sampled_point *point = &task->points[i];
         ew_figures guess = ew_surface_at(&surface, &point->setting);
         sum->time += fabs(guess.seconds / point->figures.seconds - 1) / (double)task->count;
         sum->power += fabs(guess.watts / point->figures.watts - 1) / (double)task->count;
@@ -64,11 +64,11 @@ ew_status ew_model_cross_validate(const ew_model *model, size_t task, ew_form fo
                                   ew_fit_error *mean, ew_error *error) {
     const ew_task_model *own = &model->tasks[task];
     *mean = (ew_fit_error){NAN, NAN};
-    if (!own->enough || (form == EW_FORM_MEI && !ew_layout_suits_mei(&own->surface.layout)))
+    if (!own->enough || (form == EW_FORM_MEI && !ew_knob_layout_suits_mei(&own->surface.layout)))
         return EW_OK;
     *mean = (ew_fit_error){0};
-    ew_layout layout = ew_model_layout(model, form);
-    ew_point_seen *kept = calloc(own->count, sizeof *kept);
+    ew_knob_layout layout = ew_model_layout(model, form);
+    ew_sampled_point *kept = calloc(own->count, sizeof *kept);
     bool done = kept;
     for (size_t fold = 0; done && fold < MOST_FOLDS && fold < own->count; fold++)
         done = add_fold(own, &layout, fold, kept, mean);
@@ -86,15 +86,15 @@ static double coefficient_of(const ew_regression *regression, ew_knob knob) {
 
 bool ew_model_mei(const ew_model *model, size_t task, ew_mei_task *mei) {
     const ew_task_model *own = &model->tasks[task];
-    if (!own->enough || !ew_layout_suits_mei(&own->surface.layout))
+    if (!own->enough || !ew_knob_layout_suits_mei(&own->surface.layout))
         return false;
     *mei = own->mei;
     return true;
 }
 
 bool ew_task_fit_mei(const ew_model *model, ew_task_model *task) {
-    ew_point_seen *points = calloc(task->count, sizeof *points);
-    ew_layout layout = ew_model_layout(model, EW_FORM_MEI);
+    ew_sampled_point *points = calloc(task->count, sizeof *points);
+    ew_knob_layout layout = ew_model_layout(model, EW_FORM_MEI);
     ew_surface fit;
     bool done = points && ew_surface_fit(&fit, &layout,
                                          memcpy(points, task->points, task->count * sizeof *points),

@@ -43,7 +43,7 @@ static int compare_names(const void *left, const void *right) {
 }
 
 static int compare_points(const void *setting, const void *point) {
-    return ew_setting_compare(setting, &((const ew_point_seen *)point)->setting);
+    return ew_setting_compare(setting, &((const ew_sampled_point *)point)->setting);
 }
 
 static ew_setting keep_used(const ew_samples *samples, ew_setting setting) {
@@ -82,9 +82,9 @@ static ew_status copy_samples(ew_model *model, const ew_samples *given, ew_error
 }
 
 /* Repeats become one point, with their mean time and their mean energy. */
-static void merge_repeats(ew_model *model, ew_point_seen *points) {
+static void merge_repeats(ew_model *model, ew_sampled_point *points) {
     const ew_sample *row = model->samples.rows, *end = row + model->samples.count;
-    for (ew_point_seen *point = points; row < end; point++) {
+    for (ew_sampled_point *point = points; row < end; point++) {
         const ew_sample *first = row;
         double seconds = 0, extra_joules = 0;
         for (; row < end && row->task == first->task &&
@@ -93,7 +93,7 @@ static void merge_repeats(ew_model *model, ew_point_seen *points) {
             seconds += row->seconds;
             extra_joules += row->seconds * (row->watts - first->watts);
         }
-        *point = (ew_point_seen){
+        *point = (ew_sampled_point){
             .setting = first->setting,
             .figures = {seconds / (double)(row - first), first->watts + extra_joules / seconds},
             .weight = 1};
@@ -115,8 +115,8 @@ static void find_scales(ew_model *model) {
         model->samples.default_mem_mhz = model->scales.knobs[EW_KNOB_MEM_MHZ];
 }
 
-ew_layout ew_model_layout(const ew_model *model, ew_form form) {
-    ew_layout layout = {.form = form, .scales = model->scales};
+ew_knob_layout ew_model_layout(const ew_model *model, ew_form form) {
+    ew_knob_layout layout = {.form = form, .scales = model->scales};
     memcpy(layout.uses, model->samples.uses, sizeof layout.uses);
     if (form == EW_FORM_MEI) {
         layout.scales.knobs[EW_KNOB_CORE_MHZ] = model->samples.default_core_mhz;
@@ -132,16 +132,16 @@ static ew_status fit_task(ew_model *model, size_t index, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT,
                        "task '%s' has samples at %zu settings; a fit takes from 1 to %d", name,
                        task->count, EW_MOST_SETTINGS);
-    ew_layout layout = ew_model_layout(model, model->form);
+    ew_knob_layout layout = ew_model_layout(model, model->form);
     if (!ew_surface_fit(&task->surface, &layout, task->points, task->count))
         return EW_FAIL_MEMORY(error);
-    if (model->form == EW_FORM_MEI && !ew_layout_suits_mei(&task->surface.layout))
+    if (model->form == EW_FORM_MEI && !ew_knob_layout_suits_mei(&task->surface.layout))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "Mei's model needs a GPU's core_mhz that varies, and no other knob that "
                        "does but mem_mhz; for task '%s', use the default form",
                        name);
     task->enough = ew_surface_check_support(&task->surface, name, NULL) == EW_OK;
-    if (ew_layout_suits_mei(&task->surface.layout) && !ew_task_fit_mei(model, task))
+    if (ew_knob_layout_suits_mei(&task->surface.layout) && !ew_task_fit_mei(model, task))
         return EW_FAIL_MEMORY(error);
     return EW_OK;
 }
@@ -150,14 +150,15 @@ static ew_status fit(ew_model *model, const ew_samples *samples, ew_error *error
     EW_TRY(ew_samples_check(samples, error));
     EW_TRY(copy_samples(model, samples, error));
     model->tasks = ew_arena_allocate(&model->memory, samples->task_count, sizeof *model->tasks);
-    ew_point_seen *points = ew_arena_allocate(&model->memory, samples->count, sizeof *points);
+    ew_sampled_point *points = ew_arena_allocate(&model->memory, samples->count, sizeof *points);
     if (!model->tasks || !points)
         return EW_FAIL_MEMORY(error);
     merge_repeats(model, points);
     find_scales(model);
     for (size_t task = 0; task < samples->task_count; task++)
         EW_TRY(fit_task(model, task, error));
-    return model->form != EW_FORM_SHAPED || ew_model_lend(model) ? EW_OK : EW_FAIL_MEMORY(error);
+    return model->form != EW_FORM_SHAPED || ew_model_add_transfers(model) ? EW_OK
+                                                                          : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_model_fit(const ew_samples *samples, ew_form form, ew_model **model, ew_error *error) {
@@ -196,7 +197,7 @@ bool ew_model_find_task(const ew_model *model, const char *name, size_t *task) {
     return found != NULL;
 }
 
-static const ew_point_seen *find_point(const ew_task_model *task, const ew_setting *setting) {
+static const ew_sampled_point *find_point(const ew_task_model *task, const ew_setting *setting) {
     return bsearch(setting, task->points, task->count, sizeof *task->points, compare_points);
 }
 
@@ -223,14 +224,14 @@ ew_status ew_model_check(const ew_model *model, size_t task, const ew_setting *s
 ew_prediction ew_model_predict(const ew_model *model, size_t task, ew_setting setting) {
     const ew_task_model *own = &model->tasks[task];
     ew_prediction made = {.setting = keep_used(&model->samples, setting)};
-    const ew_point_seen *point = find_point(own, &made.setting);
+    const ew_sampled_point *point = find_point(own, &made.setting);
     ew_figures figures = {NAN, NAN}, factors = {1, 1};
     made.sampled = point && (model->form == EW_FORM_SHAPED || !own->enough);
     if (made.sampled) {
         figures = point->figures;
     } else if (ew_model_check(model, task, &made.setting, NULL) == EW_OK) {
         figures = ew_surface_at(&own->surface, &made.setting);
-        factors = ew_loans_correction(own, &made.setting);
+        factors = ew_transfer_correction(own, &made.setting);
     }
     made.seconds = figures.seconds * factors.seconds;
     made.watts = figures.watts * factors.watts;

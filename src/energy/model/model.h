@@ -5,21 +5,21 @@
 #include "base/arena.h"
 #include "energy/model/surface.h"
 
-/* A well-sampled task, and its fit had it been sampled only where the borrower was. What that fit
- * misses, such as a step in the voltage, the borrower's fit probably misses too. */
-typedef struct ew_loan {
+/* A well-sampled task, and its fit had it been sampled only where a sparse task was. What that fit
+ * misses, such as a step in the voltage, the sparse task's fit probably misses too. */
+typedef struct ew_transfer {
     const ew_surface *whole;
     ew_surface sparse;
-} ew_loan;
+} ew_transfer;
 
 typedef struct ew_task_model {
-    ew_point_seen *points; /* in order of setting; repeats are merged */
+    ew_sampled_point *points; /* in order of setting; repeats are merged */
     size_t count, sample_count;
     ew_surface surface;
     bool enough;
     ew_mei_task mei; /* where it suits */
-    ew_loan *loans;
-    size_t loan_count;
+    ew_transfer *transfers;
+    size_t transfer_count;
 } ew_task_model;
 
 struct ew_model {
@@ -31,9 +31,9 @@ struct ew_model {
     ew_arena memory;
 };
 
-ew_layout ew_model_layout(const ew_model *model, ew_form form);
+ew_knob_layout ew_model_layout(const ew_model *model, ew_form form);
 
-/* Fails with the cause unless the surveyed points can carry a fit. */
+/* Fails with the cause unless the points are enough for a fit. */
 ew_status ew_surface_check_support(const ew_surface *surface, const char *task, ew_error *error);
 ew_status ew_setting_check(const bool uses[EW_KNOBS], const ew_setting *setting, ew_error *error);
 ew_status ew_samples_check(const ew_samples *samples, ew_error *error);
@@ -41,9 +41,9 @@ ew_status ew_samples_check(const ew_samples *samples, ew_error *error);
 /* Sets the task's `mei`. Returns false without memory. */
 bool ew_task_fit_mei(const ew_model *model, ew_task_model *task);
 
-/* Gives sparsely sampled tasks their loans. Returns false without memory. */
-bool ew_model_lend(ew_model *model);
+/* Gives sparsely sampled tasks their transfer corrections. Returns false without memory. */
+bool ew_model_add_transfers(ew_model *model);
 /* The factors on a task's own figures. */
-ew_figures ew_loans_correction(const ew_task_model *task, const ew_setting *setting);
+ew_figures ew_transfer_correction(const ew_task_model *task, const ew_setting *setting);
 
 #endif

@@ -6,8 +6,8 @@
 /* At this distance, in shares of the sampled range, half of a lone point's miss is left. */
 static const double REACH = 0.3;
 
-void ew_surface_survey(ew_surface *surface, const ew_layout *layout, const ew_point_seen *points,
-                       size_t count) {
+void ew_surface_bound(ew_surface *surface, const ew_knob_layout *layout,
+                      const ew_sampled_point *points, size_t count) {
     *surface = (ew_surface){.layout = *layout,
                             .least = points->setting,
                             .most = points->setting,
@@ -32,7 +32,7 @@ static double apply_time(const ew_surface *surface, double variables[EW_VARIABLE
     return seconds;
 }
 
-static void fit_both(ew_surface *surface, ew_point_seen *points, ew_observation *seen) {
+static void fit_both(ew_surface *surface, ew_sampled_point *points, ew_observation *seen) {
     size_t count = surface->count;
     for (size_t i = 0; i < count; i++) {
         seen[i] = (ew_observation){.value = points[i].figures.seconds, .weight = points[i].weight};
@@ -54,9 +54,9 @@ static void fit_both(ew_surface *surface, ew_point_seen *points, ew_observation 
             log(seen[i].value / ew_regression_value(&surface->power, seen[i].variables, NULL));
 }
 
-bool ew_surface_fit(ew_surface *surface, const ew_layout *layout, ew_point_seen *points,
+bool ew_surface_fit(ew_surface *surface, const ew_knob_layout *layout, ew_sampled_point *points,
                     size_t count) {
-    ew_surface_survey(surface, layout, points, count);
+    ew_surface_bound(surface, layout, points, count);
     ew_formulas_for(&surface->layout, &surface->time.formula, &surface->power.formula);
     ew_observation *seen = calloc(count, sizeof *seen);
     if (!seen)
@@ -83,7 +83,7 @@ ew_figures ew_surface_at(const ew_surface *surface, const ew_setting *setting) {
                              ? 1 / REACH / (surface->most.knobs[knob] - surface->least.knobs[knob])
                              : 0;
     for (size_t i = 0; i < surface->count; i++) {
-        const ew_point_seen *point = &surface->points[i];
+        const ew_sampled_point *point = &surface->points[i];
         double squared = 1e-18;
         for (int knob = 0; knob < EW_KNOBS; knob++) {
             double apart = (setting->knobs[knob] - point->setting.knobs[knob]) * per_unit[knob];

@@ -12,28 +12,28 @@ typedef struct ew_figures {
 } ew_figures;
 
 /* A setting that was sampled. */
-typedef struct ew_point_seen {
+typedef struct ew_sampled_point {
     ew_setting setting;
     ew_figures figures;
     double weight;
     ew_figures missed; /* set by the fit: the logarithms of the figures over the regressions' */
-} ew_point_seen;
+} ew_sampled_point;
 
 typedef struct ew_surface {
-    ew_layout layout;
+    ew_knob_layout layout;
     ew_setting least, most; /* of the points */
     ew_regression time, power;
     double seconds_at_scales;
-    const ew_point_seen *points; /* borrowed */
+    const ew_sampled_point *points; /* borrowed */
     size_t count;
 } ew_surface;
 
 /* Sets `least`, `most` and `layout.varies` from at least one point, and fits nothing. */
-void ew_surface_survey(ew_surface *surface, const ew_layout *layout, const ew_point_seen *points,
-                       size_t count);
+void ew_surface_bound(ew_surface *surface, const ew_knob_layout *layout,
+                      const ew_sampled_point *points, size_t count);
 
-/* Surveys and fits. Returns false without memory. */
-bool ew_surface_fit(ew_surface *surface, const ew_layout *layout, ew_point_seen *points,
+/* Does that, and fits. Returns false without memory. */
+bool ew_surface_fit(ew_surface *surface, const ew_knob_layout *layout, ew_sampled_point *points,
                     size_t count);
 
 /* By the regressions alone. */

@@ -85,19 +85,19 @@ static const double CLOCK_POWERS[] = {2, 3, 4, 5, 7, 9, 12, 0};
 #define CLOCK_STEEPNESS ((ew_prior){CLOCK_POWERS, 7, 0.03})
 
 /* A table with a core clock and threads, and nothing else of a GPU's, is a CPU's. */
-static bool core_is_cpu(const ew_layout *layout) {
+static bool core_is_cpu(const ew_knob_layout *layout) {
     const bool *uses = layout->uses;
     return uses[CORE] && uses[THREADS] && !uses[CPU] && !uses[MEM] && !uses[SHARE];
 }
 
-bool ew_layout_suits_mei(const ew_layout *layout) {
+bool ew_knob_layout_suits_mei(const ew_knob_layout *layout) {
     const bool *varies = layout->varies;
     return varies[CORE] && !core_is_cpu(layout) && !varies[LIMIT] && !varies[CPU] &&
            !varies[THREADS] && !varies[SHARE];
 }
 
 /* A knob that does not vary drops out, and so does a term that is then another's twin. */
-static void add_terms(ew_formula *formula, const ew_layout *layout, const ew_term *terms,
+static void add_terms(ew_formula *formula, const ew_knob_layout *layout, const ew_term *terms,
                       size_t count) {
     for (const ew_term *given = terms; given < terms + count; given++) {
         ew_term term = *given;
@@ -119,7 +119,7 @@ static void add_terms(ew_formula *formula, const ew_layout *layout, const ew_ter
 
 #define ADD(formula, terms) add_terms((formula), layout, (terms), sizeof(terms) / sizeof *(terms))
 
-static void add_shaped(const ew_layout *layout, ew_formula *time, ew_formula *power) {
+static void add_shaped(const ew_knob_layout *layout, ew_formula *time, ew_formula *power) {
     const bool *varies = layout->varies;
     bool cpu_core = core_is_cpu(layout), core = varies[CORE] && !cpu_core;
     bool cpu = varies[CPU] || varies[THREADS] || (varies[CORE] && cpu_core);
@@ -131,7 +131,7 @@ static void add_shaped(const ew_layout *layout, ew_formula *time, ew_formula *po
     } else if (cpu) {
         time->norm = (ew_prior){FEW_NORMS, 1, 0.2};
         ADD(time, CPU_TIME), ADD(power, CPU_POWER);
-        ew_layout gpu = *layout;
+        ew_knob_layout gpu = *layout;
         gpu.varies[CORE] = core;
         layout = &gpu;
         ADD(time, GPU_TIME), ADD(power, GPU_POWER);
@@ -145,7 +145,7 @@ static void add_shaped(const ew_layout *layout, ew_formula *time, ew_formula *po
     }
 }
 
-void ew_formulas_for(const ew_layout *layout, ew_formula *time, ew_formula *power) {
+void ew_formulas_for(const ew_knob_layout *layout, ew_formula *time, ew_formula *power) {
     *time = *power =
         (ew_formula){.norm = FIXED, .steepness = FIXED, .plain = layout->form == EW_FORM_LINEAR};
     if (layout->form == EW_FORM_SHAPED) {
@@ -160,7 +160,7 @@ void ew_formulas_for(const ew_layout *layout, ew_formula *time, ew_formula *powe
     }
 }
 
-void ew_variables_at(const ew_layout *layout, const ew_setting *setting,
+void ew_variables_at(const ew_knob_layout *layout, const ew_setting *setting,
                      double variables[EW_VARIABLES]) {
     for (int i = 0; i < EW_VARIABLES; i++)
         variables[i] =

@@ -42,17 +42,17 @@ typedef struct ew_formula {
 } ew_formula;
 
 /* What a fit knows of the knobs. */
-typedef struct ew_layout {
+typedef struct ew_knob_layout {
     ew_form form;
     bool uses[EW_KNOBS], varies[EW_KNOBS];
     ew_setting scales;
-} ew_layout;
+} ew_knob_layout;
 
-bool ew_layout_suits_mei(const ew_layout *layout);
-void ew_formulas_for(const ew_layout *layout, ew_formula *time, ew_formula *power);
+bool ew_knob_layout_suits_mei(const ew_knob_layout *layout);
+void ew_formulas_for(const ew_knob_layout *layout, ew_formula *time, ew_formula *power);
 
 /* Those that depend on the time are left at 1. */
-void ew_variables_at(const ew_layout *layout, const ew_setting *setting,
+void ew_variables_at(const ew_knob_layout *layout, const ew_setting *setting,
                      double variables[EW_VARIABLES]);
 double ew_term_value(const ew_term *term, double steepness, const double variables[EW_VARIABLES]);
 void ew_term_name(const ew_term *term, double steepness, char name[EW_TERM_NAME]);

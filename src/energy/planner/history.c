@@ -2,22 +2,23 @@
 
 #include <math.h>
 
-/* A steady line-up's mean then stands still, so that a slow drift shows against it. */
+/* A steady configuration's mean then stands still, so that a slow drift shows against it. */
 static const double MOST_WEIGHT = 16;
 /* Fits take logarithms, so nothing draws quite no power. */
 static const double LEAST_WATTS = 1e-6;
 /* A worker with a smaller share of the evaluations is too noisy to show a change. */
 static const double SHARE_THAT_MATTERS = 0.2;
 
-void ew_window_from(const ew_menu *menus, size_t workers, const ew_lineup *lineup,
-                    const ew_work_seen *seen, ew_window *window) {
-    *window = (ew_window){.lineup = *lineup, .weight = 1};
+void ew_window_from(const ew_worker_points *points, size_t workers,
+                    const ew_configuration *configuration, const ew_work_seen *seen,
+                    ew_window *window) {
+    *window = (ew_window){.configuration = *configuration, .weight = 1};
     double rate = 0, busy_rate = 0;
     for (size_t i = 0; i < workers; i++) {
         ew_work_seen *own = &window->workers[i];
         own->busy = fmin(1, seen[i].busy);
         own->rate = own->busy > 0 ? seen[i].rate / own->busy : 0;
-        own->watts = fmax(LEAST_WATTS, menus[i].counted ? seen[i].watts : 0);
+        own->watts = fmax(LEAST_WATTS, points[i].counted ? seen[i].watts : 0);
         rate += seen[i].rate;
         busy_rate += own->rate;
         window->whole.watts += own->watts;
@@ -58,16 +59,17 @@ double ew_window_distance(const ew_window *a, const ew_window *b, size_t workers
     return most;
 }
 
-void ew_history_mean(const ew_history *history, const ew_lineup *lineup, bool with_stale,
-                     ew_window *mean) {
-    *mean = (ew_window){.lineup = *lineup};
+void ew_window_history_mean(const ew_window_history *history, const ew_configuration *configuration,
+                            bool with_stale, ew_window *mean) {
+    *mean = (ew_window){.configuration = *configuration};
     for (const ew_window *own = history->windows; own < history->windows + history->count; own++)
-        if ((with_stale || !own->stale) && ew_lineup_equal(&own->lineup, lineup, history->workers))
+        if ((with_stale || !own->stale) &&
+            ew_configuration_equal(&own->configuration, configuration, history->workers))
             ew_window_blend(mean, own, history->workers);
 }
 
 /* When there is no room, the window that says least goes. */
-static ew_window *free_place(ew_history *history) {
+static ew_window *free_place(ew_window_history *history) {
     if (history->count < EW_MOST_WINDOWS)
         return &history->windows[history->count++];
     ew_window *weakest = &history->windows[EW_MOST_WINDOWS - 1];
@@ -77,7 +79,7 @@ static ew_window *free_place(ew_history *history) {
     return weakest;
 }
 
-void ew_history_add_trial(ew_history *history, const ew_window *window) {
+void ew_window_history_add_trial(ew_window_history *history, const ew_window *window) {
     for (ew_window *own = history->windows; own < history->windows + history->count; own++)
         own->age += own->age > 0;
     ew_window *place = free_place(history);
@@ -85,11 +87,12 @@ void ew_history_add_trial(ew_history *history, const ew_window *window) {
     place->age = 1;
 }
 
-void ew_history_add_steady(ew_history *history, const ew_window *window) {
+void ew_window_history_add_steady(ew_window_history *history, const ew_window *window) {
     ew_window *same = NULL;
     for (ew_window *own = history->windows; own < history->windows + history->count; own++) {
         own->age = 0;
-        if (!own->stale && ew_lineup_equal(&own->lineup, &window->lineup, history->workers))
+        if (!own->stale &&
+            ew_configuration_equal(&own->configuration, &window->configuration, history->workers))
             same = own;
     }
     if (!same)
@@ -121,7 +124,8 @@ static void rescale(ew_window *own, const ew_window *before, const ew_window *af
     own->whole.seconds = own->serial + parallel * (new_rate > 0 ? old_rate / new_rate : slower);
 }
 
-void ew_history_rescale(ew_history *history, const ew_window *before, const ew_window *after) {
+void ew_window_history_rescale(ew_window_history *history, const ew_window *before,
+                               const ew_window *after) {
     uint32_t oldest = 0;
     for (size_t i = 0; i < history->count; i++)
         oldest = history->windows[i].age > oldest ? history->windows[i].age : oldest;
@@ -129,16 +133,17 @@ void ew_history_rescale(ew_history *history, const ew_window *before, const ew_w
         rescale(own, before, after, own->age ? own->age / (oldest + 1.0) : 1, history->workers);
 }
 
-void ew_history_doubt(ew_history *history, const ew_lineup *spared, double factor) {
+void ew_window_history_discount(ew_window_history *history, const ew_configuration *spared,
+                                double factor) {
     for (ew_window *own = history->windows; own < history->windows + history->count; own++) {
-        if (ew_lineup_equal(&own->lineup, spared, history->workers))
+        if (ew_configuration_equal(&own->configuration, spared, history->workers))
             continue;
         own->stale = true;
         own->weight = fmax(EW_LEAST_WEIGHT, own->weight * factor);
     }
 }
 
-bool ew_history_drop_stale(ew_history *history, bool only_recalled) {
+bool ew_window_history_drop_stale(ew_window_history *history, bool only_recalled) {
     size_t before = history->count;
     history->count = 0;
     for (size_t i = 0; i < before; i++)

@@ -28,8 +28,8 @@ static double limit(const ew_plan_watch *watch, double weight, double other_weig
     return fmax(LEAST_DRIFT, SURE * watch->noise * sqrt(1 / weight + 1 / other_weight));
 }
 
-static ew_verdict judge(ew_plan_watch *watch, const ew_window *mean, const ew_window *window,
-                        size_t workers) {
+static ew_window_class classify(ew_plan_watch *watch, const ew_window *mean,
+                                const ew_window *window, size_t workers) {
     ew_window *recent = &watch->recent;
     if (ew_window_distance(mean, window, workers) > limit(watch, mean->weight, 1)) {
         if (!watch->suspicious)
@@ -49,13 +49,14 @@ static ew_verdict judge(ew_plan_watch *watch, const ew_window *mean, const ew_wi
                : EW_STEADY;
 }
 
-ew_verdict ew_watch_judge(ew_plan_watch *watch, const ew_window *mean, const ew_window *window,
-                          size_t workers) {
+ew_window_class ew_watch_classify(ew_plan_watch *watch, const ew_window *mean,
+                                  const ew_window *window, size_t workers) {
     bool goes_on =
-        watch->last.weight > 0 && ew_lineup_equal(&watch->last.lineup, &window->lineup, workers);
+        watch->last.weight > 0 &&
+        ew_configuration_equal(&watch->last.configuration, &window->configuration, workers);
     if (!goes_on)
         watch->recent = *mean;
-    ew_verdict verdict = judge(watch, mean, window, workers);
+    ew_window_class verdict = classify(watch, mean, window, workers);
     if (goes_on)
         learn_noise(watch, window);
     watch->suspicious = verdict == EW_SUSPECT;

@@ -10,16 +10,16 @@ typedef struct ew_plan_watch {
     bool suspicious;            /* the last was far off */
 } ew_plan_watch;
 
-typedef enum ew_verdict {
+typedef enum ew_window_class {
     EW_STEADY,
-    EW_SUSPECT, /* far off, but it may be a hiccup: the next window will tell */
+    EW_SUSPECT, /* far off, but it may be an outlier: the next window will tell */
     EW_CHANGED  /* from the mean to `recent` */
-} ew_verdict;
+} ew_window_class;
 
 void ew_watch_start(ew_plan_watch *watch);
 
-/* `mean` is that of the earlier windows with this line-up. */
-ew_verdict ew_watch_judge(ew_plan_watch *watch, const ew_window *mean, const ew_window *window,
-                          size_t workers);
+/* `mean` is that of the earlier windows with this configuration. */
+ew_window_class ew_watch_classify(ew_plan_watch *watch, const ew_window *mean,
+                                  const ew_window *window, size_t workers);
 
 #endif

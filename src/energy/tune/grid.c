@@ -15,7 +15,7 @@ enum { STEPS = 8 };
 /* Of a clock's top. Slower ones take long to sample, and idle power eats what they save. */
 static const double LOWEST_SHARE = 0.4;
 
-static void add_level(ew_tuner_levels *levels, double value) {
+static void add_level(ew_tune_levels *levels, double value) {
     size_t place = 0;
     while (place < levels->count && levels->values[place] < value)
         place++;
@@ -26,7 +26,7 @@ static void add_level(ew_tuner_levels *levels, double value) {
     levels->values[place] = value;
 }
 
-static ew_status take_levels(ew_tuner *tuner, const ew_knob_levels *given, ew_error *error) {
+static ew_status take_levels(ew_tune_state *tuner, const ew_knob_levels *given, ew_error *error) {
     if ((unsigned)given->knob >= EW_KNOBS || given->count > EW_MOST_LEVELS ||
         tuner->levels[given->knob].listed)
         return EW_FAIL(error, EW_BAD_INPUT, "list each knob at most once, with up to %d levels",
@@ -50,34 +50,34 @@ static unsigned metered_parts(const ew_meter *meter) {
 }
 
 /* Only trying shows whether a GPU supports a lock. */
-static ew_status try_clock(ew_tuner *tuner, const ew_clock_report *clock, bool *works,
+static ew_status try_clock(ew_tune_state *tuner, const ew_clock_report *clock, bool *works,
                            ew_error *error) {
     double values[EW_CLOCK_KINDS] = {0};
     values[clock->kind] = clock->levels[clock->level_count - 1];
     ew_error cause;
     *works = ew_pins_set(tuner->options.pins, values, &cause) == EW_OK;
     if (!*works)
-        EW_TUNER_WARN(tuner, "%s", cause.message);
+        EW_TUNE_WARN(tuner, "%s", cause.message);
     return ew_clocks_restore(tuner->options.pins->clocks, error);
 }
 
-static ew_status give_clock_levels(ew_tuner *tuner, ew_clock_kind kind, ew_error *error) {
-    ew_tuner_levels *levels = &tuner->levels[ew_clock_knob(kind)], asked = *levels;
+static ew_status give_clock_levels(ew_tune_state *tuner, ew_clock_kind kind, ew_error *error) {
+    ew_tune_levels *levels = &tuner->levels[ew_clock_knob(kind)], asked = *levels;
     bool listed = tuner->levels[ew_clock_knob(kind)].listed, works = false;
     ew_clock_report clock;
     levels->count = 0;
     if (!ew_clocks_find(tuner->options.pins->clocks, kind, &clock) ||
         (!listed && clock.level_count < 2)) {
         if (listed)
-            EW_TUNER_WARN(tuner, "--%s cannot be set here", ew_clock_option(kind));
+            EW_TUNE_WARN(tuner, "--%s cannot be set here", ew_clock_option(kind));
         return EW_OK;
     }
     if (!(metered_parts(tuner->options.meter) &
           (kind == EW_CLOCK_CPU ? EW_PART_CPU : EW_PART_GPU))) {
-        EW_TUNER_WARN(tuner,
-                      "the %s of %s is left alone, as no sensor sees it, and an "
-                      "estimate cannot rank clocks",
-                      ew_clock_name(kind), clock.device);
+        EW_TUNE_WARN(tuner,
+                     "the %s of %s is left alone, as no sensor sees it, and an "
+                     "estimate cannot rank clocks",
+                     ew_clock_name(kind), clock.device);
         return EW_OK;
     }
     double top = clock.levels[clock.level_count - 1];
@@ -91,18 +91,18 @@ static ew_status give_clock_levels(ew_tuner *tuner, ew_clock_kind kind, ew_error
     return EW_OK;
 }
 
-static ew_status choose_clocks(ew_tuner *tuner, bool any_listed, ew_error *error) {
+static ew_status choose_clocks(ew_tune_state *tuner, bool any_listed, ew_error *error) {
     for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++) {
         /* A power limit works by lowering the core clock, so one of the two is enough. */
         bool by_default =
-            kind != EW_CLOCK_POWER_LIMIT || !ew_tuner_uses_clock(tuner, EW_CLOCK_GPU_CORE);
+            kind != EW_CLOCK_POWER_LIMIT || !ew_tune_uses_clock(tuner, EW_CLOCK_GPU_CORE);
         if (any_listed ? tuner->levels[ew_clock_knob(kind)].listed : by_default)
             EW_TRY(give_clock_levels(tuner, kind, error));
     }
     return EW_OK;
 }
 
-static ew_status choose_knobs(ew_tuner *tuner, ew_error *error) {
+static ew_status choose_knobs(ew_tune_state *tuner, ew_error *error) {
     bool any_listed = tuner->options.knob_count, any_clock = false;
     for (size_t i = 0; i < tuner->options.knob_count; i++)
         EW_TRY(take_levels(tuner, &tuner->options.knobs[i], error));
@@ -115,13 +115,13 @@ static ew_status choose_knobs(ew_tuner *tuner, ew_error *error) {
     bool listed_other =
         tuner->levels[EW_KNOB_THREADS].listed || tuner->levels[EW_KNOB_GPU_SHARE].listed;
     for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
-        any_clock |= ew_tuner_uses_clock(tuner, kind);
+        any_clock |= ew_tune_uses_clock(tuner, kind);
     /* The others stand in for clocks that were refused. Beside a GPU's clocks they need a sensor on
      * the CPU, or work moved there would look free. */
     bool by_default = any_clock ? !any_listed && metered_parts(tuner->options.meter) & EW_PART_CPU
                                 : !listed_other;
-    ew_tuner_levels *threads = &tuner->levels[EW_KNOB_THREADS],
-                    *shares = &tuner->levels[EW_KNOB_GPU_SHARE];
+    ew_tune_levels *threads = &tuner->levels[EW_KNOB_THREADS],
+                   *shares = &tuner->levels[EW_KNOB_GPU_SHARE];
     int allowed = ew_allowed_threads();
     if (!threads->count && (tuner->levels[EW_KNOB_THREADS].listed || (by_default && allowed > 1)))
         for (int step = 1; step <= STEPS; step++)
@@ -133,7 +133,7 @@ static ew_status choose_knobs(ew_tuner *tuner, ew_error *error) {
     return EW_OK;
 }
 
-ew_status ew_tuner_make_grid(ew_tuner *tuner, ew_error *error) {
+ew_status ew_tune_make_grid(ew_tune_state *tuner, ew_error *error) {
     EW_TRY(choose_knobs(tuner, error));
     double count = 1;
     for (ew_knob knob = 0; knob < EW_KNOBS; knob++) {
@@ -155,7 +155,7 @@ ew_status ew_tuner_make_grid(ew_tuner *tuner, ew_error *error) {
     for (size_t i = 0; tuner->grid && i < tuner->grid_count; i++) {
         size_t rest = i;
         for (ew_knob knob = 0; knob < EW_KNOBS; knob++) {
-            const ew_tuner_levels *levels = &tuner->levels[knob];
+            const ew_tune_levels *levels = &tuner->levels[knob];
             tuner->grid[i].knobs[knob] = levels->count ? levels->values[rest % levels->count] : 0;
             rest /= levels->count ? levels->count : 1;
         }

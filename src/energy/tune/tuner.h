@@ -6,25 +6,25 @@
 #include "base/error.h"
 #include "evowatt/tune.h"
 
-typedef struct ew_tuner_levels {
+typedef struct ew_tune_levels {
     double values[EW_MOST_LEVELS]; /* rising */
     size_t count;                  /* 0 for a knob that is not in use */
     bool listed;                   /* in the options */
-} ew_tuner_levels;
+} ew_tune_levels;
 
-typedef struct ew_tuner {
-    ew_tuning result; /* first, so that a pointer to it leads here */
+typedef struct ew_tune_state {
+    ew_tune_result result; /* first, so that a pointer to it leads here */
     ew_tune_options options;
     uint64_t members; /* the sensors whose sum is a run's joules */
-    ew_tuner_levels levels[EW_KNOBS];
+    ew_tune_levels levels[EW_KNOBS];
     bool ignored[EW_KNOBS];
     ew_setting *grid;
     size_t grid_count;
     ew_model *model;
     ew_arena memory;
-} ew_tuner;
+} ew_tune_state;
 
-#define EW_TUNER_WARN(tuner, ...)                                                                  \
+#define EW_TUNE_WARN(tuner, ...)                                                                   \
     do {                                                                                           \
         ew_error warning;                                                                          \
         ew_error_format(&warning, __VA_ARGS__);                                                    \
@@ -32,15 +32,11 @@ typedef struct ew_tuner {
             (tuner)->options.on_warning(warning.message, (tuner)->options.user);                   \
     } while (0)
 
-static inline bool ew_tuner_uses_clock(const ew_tuner *tuner, ew_clock_kind kind) {
+static inline bool ew_tune_uses_clock(const ew_tune_state *tuner, ew_clock_kind kind) {
     return tuner->levels[ew_clock_knob(kind)].count;
 }
 
 /* Gives the knobs their levels, and lists every mix of them. */
-ew_status ew_tuner_make_grid(ew_tuner *tuner, ew_error *error);
-/* Fits the samples, and sets the plans and the choice. */
-ew_status ew_tuner_choose(ew_tuner *tuner, ew_error *error);
-/* Sets the gain, the noise and the verdict from the runs of the check. */
-void ew_tuner_decide(ew_tuner *tuner);
+ew_status ew_tune_make_grid(ew_tune_state *tuner, ew_error *error);
 
 #endif

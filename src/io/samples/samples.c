@@ -1,15 +1,141 @@
+/* Files of samples and of candidates. */
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "base/notes.h"
+#include "base/string_set.h"
 #include "evowatt/experiments.h"
+#include "evowatt/plan.h"
 #include "io/csv_cell.h"
 #include "io/number.h"
 #include "io/records/records.h"
-#include "io/samples/other_columns.h"
+
+/* A column that is no knob may yet set time or power, as a batch size does. Rows that differ in it
+ * would be averaged as repeats, so the reader looks for one. */
+
+/* Start from zero, but for `index`. */
+typedef struct other_column {
+    uint32_t index; /* in the file */
+    ew_string_set values;
+    uint8_t *levels; /* of each row; no longer kept once the values are too many for a setting */
+    size_t capacity;
+} other_column;
+
+enum { MOST_LEVELS = 64 };
+/* The root mean square of a column's effects on the logarithm: two levels a tenth apart. */
+static const double LEAST_EFFECT = 0.05;
+
+/* How far a row's figure lies from the mean of its setting's repeats, in logarithms. */
+typedef struct deviation {
+    const ew_sample *row;
+    double figures[2]; /* of time and power */
+} deviation;
+
+typedef struct repeated_rows {
+    const ew_sample *first; /* of the file */
+    deviation *rows;        /* by task */
+    size_t count, settings;
+} repeated_rows;
+
+/* False without memory. */
+static bool add_cell(other_column *column, size_t row, const char *cell) {
+    if (column->values.count > MOST_LEVELS)
+        return true;
+    uint32_t level = ew_string_set_add(&column->values, ew_text_of(cell));
+    if (level == EW_NONE || !EW_RESERVE(column->levels, column->capacity, row + 1))
+        return false;
+    column->levels[row] = (uint8_t)level;
+    return true;
+}
+
+static void free_other_column(other_column *column) {
+    ew_string_set_free(&column->values);
+    free(column->levels);
+}
+
+static int by_setting(const void *first, const void *second) {
+    const ew_sample *one = ((const deviation *)first)->row;
+    const ew_sample *other = ((const deviation *)second)->row;
+    if (one->task != other->task)
+        return one->task < other->task ? -1 : 1;
+    for (int knob = 0; knob < EW_KNOBS; knob++)
+        if (one->setting.knobs[knob] != other->setting.knobs[knob])
+            return one->setting.knobs[knob] < other->setting.knobs[knob] ? -1 : 1;
+    return 0;
+}
+
+/* Centres each setting's rows, and drops a setting that has only one. */
+static void keep_repeats(repeated_rows *repeats, size_t count) {
+    deviation *rows = repeats->rows;
+    qsort(rows, count, sizeof *rows, by_setting);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        double sums[2] = {0};
+        for (; end < count && by_setting(&rows[first], &rows[end]) == 0; end++)
+            for (int figure = 0; figure < 2; figure++)
+                sums[figure] += rows[end].figures[figure];
+        if (end - first == 1)
+            continue;
+        repeats->settings++;
+        for (size_t i = first; i < end; i++) {
+            for (int figure = 0; figure < 2; figure++)
+                rows[i].figures[figure] -= sums[figure] / (double)(end - first);
+            rows[repeats->count++] = rows[i];
+        }
+    }
+}
+
+/* An analysis of variance, in which each task has its own effect for each level. */
+static bool explains(const repeated_rows *repeats, const other_column *column, int figure) {
+    const deviation *row = repeats->rows, *end = row + repeats->count;
+    double total = 0, explained = 0, effects = 0;
+    while (row < end) {
+        double sums[MOST_LEVELS] = {0}, counts[MOST_LEVELS] = {0};
+        for (uint32_t task = row->row->task; row < end && row->row->task == task; row++) {
+            uint8_t level = column->levels[row->row - repeats->first];
+            sums[level] += row->figures[figure];
+            counts[level]++;
+            total += row->figures[figure] * row->figures[figure];
+        }
+        effects--;
+        for (size_t level = 0; level < MOST_LEVELS; level++) {
+            effects += counts[level] > 0;
+            explained += sums[level] * sums[level] / fmax(1, counts[level]);
+        }
+    }
+    double freedom = (double)(repeats->count - repeats->settings) - effects;
+    if (effects < 1 || freedom < 2 ||
+        explained < LEAST_EFFECT * LEAST_EFFECT * (double)repeats->count)
+        return false;
+    /* Noise passes this F less than three times in a hundred, and far less with more rows. */
+    double least_ratio = 10 + 100 / (freedom * freedom);
+    return explained / effects > least_ratio * (total - explained) / freedom;
+}
+
+/* Sets `found` to the first such column, or to NULL. */
+static ew_status find_hidden_knob(const ew_samples *samples, const other_column *columns,
+                                  size_t count, const other_column **found, ew_error *error) {
+    *found = NULL;
+    if (count == 0)
+        return EW_OK;
+    repeated_rows repeats = {samples->rows, calloc(samples->count, sizeof(deviation)), 0, 0};
+    if (!repeats.rows)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < samples->count; i++) {
+        const ew_sample *row = &samples->rows[i];
+        repeats.rows[i] = (deviation){row, {log(row->seconds), log(row->watts)}};
+    }
+    keep_repeats(&repeats, samples->count);
+    for (const other_column *column = columns; column < columns + count && !*found; column++)
+        if (column->values.count <= MOST_LEVELS &&
+            (explains(&repeats, column, 0) || explains(&repeats, column, 1)))
+            *found = column;
+    free(repeats.rows);
+    return EW_OK;
+}
 
 enum { TASK = EW_KNOBS, TIME, POWER, ENERGY, ESTIMATED_POWER, COLUMNS };
 enum { MOST_ROWS = 1000000 };
@@ -30,7 +156,7 @@ typedef struct reader {
     bool with_figures;
     int power; /* which column gives it */
     ew_sample_file *file;
-    ew_other_column *others;
+    other_column *others;
     size_t other_count;
 } reader;
 
@@ -113,9 +239,8 @@ static ew_status read_row(reader *own, ew_sample *row, ew_error *error) {
         EW_TRY(ew_records_number(records, own->columns[own->power], &row->watts, error));
         row->watts /= own->power == ENERGY ? row->seconds : 1;
     }
-    for (ew_other_column *other = own->others; other < own->others + own->other_count; other++)
-        if (!ew_other_column_add(other, own->file->samples.count,
-                                 ew_records_cell(records, other->index)))
+    for (other_column *other = own->others; other < own->others + own->other_count; other++)
+        if (!add_cell(other, own->file->samples.count, ew_records_cell(records, other->index)))
             return EW_FAIL_MEMORY(error);
     ew_error cause;
     if (ew_sample_check(uses, row, &cause) != EW_OK)
@@ -124,8 +249,8 @@ static ew_status read_row(reader *own, ew_sample *row, ew_error *error) {
 }
 
 static ew_status check_others(const reader *own, ew_error *error) {
-    const ew_other_column *found;
-    EW_TRY(ew_find_hidden_knob(&own->file->samples, own->others, own->other_count, &found, error));
+    const other_column *found;
+    EW_TRY(find_hidden_knob(&own->file->samples, own->others, own->other_count, &found, error));
     if (!found)
         return EW_OK;
     return EW_FAIL(error, EW_BAD_INPUT,
@@ -168,7 +293,7 @@ static ew_status read_file(const char *path, bool with_figures, ew_sample_file *
     reader own = {.with_figures = with_figures, .file = calloc(1, sizeof **file)};
     ew_status status = own.file ? read_rows(&own, path, error) : EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < own.other_count; i++)
-        ew_other_column_free(&own.others[i]);
+        free_other_column(&own.others[i]);
     free(own.others);
     if (own.file)
         ew_records_close(&own.records);

@@ -103,20 +103,20 @@ static ew_status list_points(ew_program_set *set, ew_modelled_program *own, ew_s
     if (!items)
         return EW_FAIL_MEMORY(error);
     items[0] = ew_model_predict(own->model, own->task, usual);
-    own->menu = (ew_menu){items, 1, 0};
+    own->points = (ew_operating_points){items, 1, 0};
     /* An estimate knows nothing of what a clock saves, so it may choose none. */
     bool estimated = ew_model_samples(own->model)->estimated;
     set->estimated |= estimated;
     for (size_t i = 0; i < count; i++) {
         ew_prediction item = ew_model_predict(own->model, own->task, settings[i]);
         if (isfinite(item.seconds) && (!estimated || same_clocks(&settings[i], &usual)))
-            items[own->menu.count++] = item;
+            items[own->points.count++] = item;
     }
     return EW_OK;
 }
 
-ew_status ew_program_set_find(ew_program_set *set, const char *name, const ew_menu **menu,
-                              ew_error *error) {
+ew_status ew_program_set_find(ew_program_set *set, const char *name,
+                              const ew_operating_points **points, ew_error *error) {
     uint32_t index = ew_string_set_find(&set->names, ew_text_of(name));
     if (index == EW_NONE)
         index = ew_string_set_find_like(&set->names, ew_text_of(name));
@@ -133,8 +133,8 @@ ew_status ew_program_set_find(ew_program_set *set, const char *name, const ew_me
     if (own->ambiguous)
         return EW_FAIL(error, EW_BAD_INPUT, "two models have the task '%s'; load only one",
                        ew_show(name).text);
-    *menu = &own->menu;
-    if (own->menu.count > 0)
+    *points = &own->points;
+    if (own->points.count > 0)
         return EW_OK;
     ew_setting *settings = calloc(EW_MOST_SETTINGS, sizeof *settings);
     ew_status status = settings ? list_points(set, own, settings, error) : EW_FAIL_MEMORY(error);

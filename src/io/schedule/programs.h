@@ -9,7 +9,8 @@
 #include "io/fields.h"
 
 typedef struct ew_modelled_program {
-    ew_menu menu; /* first, so that a task's menu leads here; empty until it is needed */
+    ew_operating_points
+        points; /* first, so that a task's points lead here; empty until it is needed */
     const char *name;
     const ew_model *model;
     size_t task;
@@ -33,12 +34,12 @@ ew_status ew_program_set_open(ew_program_set *set, const char *paths, const char
                               ew_error *error);
 void ew_program_set_free(ew_program_set *set);
 
-/* The menu lives as long as the set. */
-ew_status ew_program_set_find(ew_program_set *set, const char *name, const ew_menu **menu,
-                              ew_error *error);
+/* The points live as long as the set. */
+ew_status ew_program_set_find(ew_program_set *set, const char *name,
+                              const ew_operating_points **points, ew_error *error);
 
 static inline const ew_modelled_program *ew_program_of(const ew_cluster_task *task) {
-    return (const ew_modelled_program *)task->menu;
+    return (const ew_modelled_program *)task->points;
 }
 
 #endif

@@ -36,8 +36,8 @@ static inline const char *ew_host_name(const ew_simulation *simulation, uint32_t
 
 /* The real setting of a task with a model; else NULL. */
 static inline const ew_setting *ew_setting_of(const ew_simulation *simulation, size_t task) {
-    const ew_menu *menu = simulation->list.tasks[task].menu;
-    return menu ? &menu->items[simulation->timetable.placements[task].item].setting : NULL;
+    const ew_operating_points *points = simulation->list.tasks[task].points;
+    return points ? &points->items[simulation->timetable.placements[task].item].setting : NULL;
 }
 
 static inline double ew_late_seconds(const ew_simulation *simulation, size_t task) {

@@ -139,9 +139,9 @@ static ew_status finish_task(ew_simulation *simulation, size_t index, bool draws
             draws_model
                 ? set->items[(size_t)(draw(simulation, index, 1) * (double)set->names.count)].name
                 : ew_string_set_at(&simulation->list.texts, source->model);
-        EW_TRY(ew_program_set_find(set, name, &task->menu, error));
+        EW_TRY(ew_program_set_find(set, name, &task->points, error));
         if (source->default_s > 0)
-            task->runs = source->default_s / task->menu->items[task->menu->usual].seconds;
+            task->runs = source->default_s / task->points->items[task->points->usual].seconds;
     }
     return ew_cluster_task_check(task, error);
 }

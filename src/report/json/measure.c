@@ -13,10 +13,10 @@ json_t *ew_json_statistics(const ew_statistics *values) {
                      values->most);
 }
 
-json_t *ew_json_repeats(const ew_repeats *repeats) {
+json_t *ew_json_repeats(const ew_runs *repeats) {
     json_t *runs = json_array();
     for (size_t i = 0; i < repeats->seconds.count; i++) {
-        const ew_repeat *run = &repeats->runs[i];
+        const ew_run_figures *run = &repeats->runs[i];
         ew_json_push(&runs,
                      json_pack("{sf sf so so}", "seconds", run->seconds, "cpu_seconds",
                                run->cpu_seconds, "joules", ew_json_figure(run->joules), "estimate",
@@ -41,7 +41,7 @@ static json_t *pins_json(const ew_pins *pins) {
 
 ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report **report,
                                    ew_error *error) {
-    const ew_repeats *repeats = measurement->repeats;
+    const ew_runs *repeats = measurement->repeats;
     json_t *run =
         json_pack("{so si so sf sf sI so}", "command", ew_json_words(measurement->command),
                   "exit_status", measurement->exit_status, "signal",

@@ -14,7 +14,7 @@ json_t *ew_json_plans(const ew_plans *plans);
 /* {"mean", "deviation", "margin", "least", "most"}, or null if the mean is NAN. */
 json_t *ew_json_statistics(const ew_statistics *values);
 /* {"repeats", "runs"}: the statistics, and each run's figures. */
-json_t *ew_json_repeats(const ew_repeats *repeats);
+json_t *ew_json_repeats(const ew_runs *repeats);
 
 /* {"code_lines", "parallel_lines", "share", "frameworks"}; with `every`, also those of no lines. */
 json_t *ew_json_code(const ew_codestat *counter, const ew_code_counts *counts, bool every);

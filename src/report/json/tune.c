@@ -23,13 +23,13 @@ static json_t *samples_json(const ew_samples *samples) {
     return list;
 }
 
-static json_t *runs_json(const ew_tuning *tuning, const ew_tuning_check *own) {
+static json_t *runs_json(const ew_tune_result *tuning, const ew_tune_check *own) {
     return json_pack("{so so}", "seconds", ew_json_statistics(&own->seconds),
                      tuning->samples.estimated ? "estimated_joules" : "joules",
                      ew_json_statistics(&own->joules));
 }
 
-static json_t *check_json(const ew_tuning *tuning) {
+static json_t *check_json(const ew_tune_result *tuning) {
     if (!tuning->usual.seconds.count)
         return json_null();
     return json_pack("{sI so so so so}", "runs", (json_int_t)tuning->usual.seconds.count, "default",
@@ -38,7 +38,7 @@ static json_t *check_json(const ew_tuning *tuning) {
                      "noise", ew_json_figure(tuning->noise));
 }
 
-ew_status ew_report_of_tuning(const ew_tuning *tuning, char *const *command, const char *line,
+ew_status ew_report_of_tuning(const ew_tune_result *tuning, char *const *command, const char *line,
                               ew_report **report, ew_error *error) {
     bool uses[EW_KNOBS];
     for (ew_knob knob = 0; knob < EW_KNOBS; knob++)
@@ -47,7 +47,7 @@ ew_status ew_report_of_tuning(const ew_tuning *tuning, char *const *command, con
         json_pack("{so ss so so sb ss ss so? so so so}", "command", ew_json_words(command), "power",
                   tuning->samples.estimated ? "estimated" : "measured", "sensors_cover",
                   ew_json_parts(tuning->covers), "choice", ew_json_setting(uses, tuning->choice),
-                  "recommended", tuning->verdict == EW_TUNING_RECOMMENDED, "verdict",
+                  "recommended", tuning->verdict == EW_TUNE_RECOMMENDED, "verdict",
                   verdicts[tuning->verdict].name, "advice", verdicts[tuning->verdict].sentence,
                   "line", json_string(line), "check", check_json(tuning), "samples",
                   samples_json(&tuning->samples), "plan", ew_json_plans(tuning->plans));

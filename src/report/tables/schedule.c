@@ -13,7 +13,7 @@ void ew_write_tasks_csv(const ew_simulation *simulation, FILE *out) {
     bool wide = false, modelled = false, commands = false;
     for (size_t i = 0; i < list->count; i++) {
         wide |= list->tasks[i].pairs > 1;
-        modelled |= list->tasks[i].menu != NULL;
+        modelled |= list->tasks[i].points != NULL;
         commands |= list->sources[i].command != EW_NONE;
     }
     fprintf(out, "id,arrival_s,deadline_s,p0_w,gamma_w,c_w,d_s,delta,t0_s%s%s%s\n",
@@ -24,12 +24,12 @@ void ew_write_tasks_csv(const ew_simulation *simulation, FILE *out) {
         const double values[] = {task->arrival_s, task->deadline_s, mei->p0_w,  mei->gamma_w,
                                  mei->c_w,        mei->d_s,         mei->delta, mei->t0_s};
         ew_csv_write_text(out, task->id);
-        write_exact(out, values, task->menu ? 2 : 8);
-        fputs(task->menu ? ",,,,,," : "", out);
+        write_exact(out, values, task->points ? 2 : 8);
+        fputs(task->points ? ",,,,,," : "", out);
         if (wide)
             fprintf(out, ",%u", task->pairs);
-        fputs(task->menu ? "," : modelled ? ",," : "", out);
-        if (task->menu) {
+        fputs(task->points ? "," : modelled ? ",," : "", out);
+        if (task->points) {
             ew_csv_write_text(out, ew_program_of(task)->name);
             write_exact(out, &task->runs, 1);
         }

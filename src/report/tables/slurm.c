@@ -17,7 +17,7 @@ ew_status ew_simulation_check_slurm(const ew_simulation *simulation, ew_error *e
             "the default clocks are in MHz, up to 100000, and --time-margin is up to 100");
     for (const ew_cluster_task *task = simulation->list.tasks;
          task < simulation->list.tasks + simulation->list.count; task++) {
-        if (!task->menu && !simulation->cluster.default_clocks &&
+        if (!task->points && !simulation->cluster.default_clocks &&
             (options->default_core_mhz < 10 || options->default_mem_mhz < 10))
             return EW_FAIL(error, EW_BAD_INPUT,
                            "--slurm needs the GPUs' default clocks in MHz, to turn shares into "
@@ -93,7 +93,7 @@ static void write_job(const ew_simulation *simulation, size_t index, size_t *nam
     fprintf(out, " --begin=now+%.0f --time=%.0f", floor(at->start_s),
             fmax(1, ceil((at->end_s - at->start_s) * (1 + simulation->options.time_margin) / 60)));
     write_nodes(simulation, index, named, out);
-    if (task->menu)
+    if (task->points)
         write_setting(out, task, ew_setting_of(simulation, index)->knobs);
     else
         write_gpus(out, task->pairs, at->core * simulation->options.default_core_mhz,

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "schedule/offline/roster.h"
-#include "schedule/sweep.h"
+#include "schedule/offline/assignment.h"
+#include "schedule/online/sweep.h"
 
 /* Up to SMALL tasks the search is close to exhaustive. Past LARGE, one rule is tried. */
 enum { SMALL = 40, LARGE = 20000, SMALL_ROUNDS = 6 };
@@ -40,31 +40,31 @@ static ew_status offer(searcher *own, ew_timetable *timetable, bool *kept, ew_er
     return status;
 }
 
-static ew_status rework(searcher *own, ew_roster *roster, const ew_roster_search *search,
-                        ew_error *error) {
+static ew_status rework(searcher *own, ew_assignment *assignment,
+                        const ew_assignment_search *search, ew_error *error) {
     bool small = own->problem->count <= SMALL;
     ew_shift_timer timer = {own->problem, own->curves, .sections = small ? 10 : 6};
     if (search) {
         timer.thorough = own->problem->count <= SMALL / 4;
-        EW_TRY(ew_roster_improve(roster, &timer, search, error));
+        EW_TRY(ew_assignment_improve(assignment, &timer, search, error));
     }
     timer.thorough = small;
     timer.sections = small ? 24 : own->problem->count <= LARGE ? 12 : 6;
-    return ew_roster_retime(roster, &timer, error);
+    return ew_assignment_retime(assignment, &timer, error);
 }
 
 /* Offers a timetable that is made from `first`. `search` may be NULL. */
-static ew_status refine(searcher *own, const ew_timetable *first, const ew_roster_search *search,
-                        ew_error *error) {
-    ew_roster roster;
+static ew_status refine(searcher *own, const ew_timetable *first,
+                        const ew_assignment_search *search, ew_error *error) {
+    ew_assignment assignment;
     ew_timetable refined = {0};
     bool kept;
-    ew_status status = ew_roster_make(&roster, own->problem, first, error);
+    ew_status status = ew_assignment_make(&assignment, own->problem, first, error);
     if (status == EW_OK)
-        status = rework(own, &roster, search, error);
+        status = rework(own, &assignment, search, error);
     if (status == EW_OK)
-        status = ew_roster_write(&roster, &refined, error);
-    ew_roster_free(&roster);
+        status = ew_assignment_write(&assignment, &refined, error);
+    ew_assignment_free(&assignment);
     if (status == EW_OK)
         status = offer(own, &refined, &kept, error);
     ew_timetable_free(&refined);
@@ -72,8 +72,9 @@ static ew_status refine(searcher *own, const ew_timetable *first, const ew_roste
 }
 
 static ew_status try_rule(searcher *own, ew_cluster_policy policy, double theta, bool loose_pairs,
-                          double haste, ew_error *error) {
-    const ew_sweep sweep = {{.policy = policy, .theta = theta}, haste, loose_pairs, own->curves};
+                          double time_price, ew_error *error) {
+    const ew_sweep sweep = {
+        {.policy = policy, .theta = theta}, time_price, loose_pairs, own->curves};
     ew_timetable timetable;
     bool kept;
     ew_status status = ew_sweep_run(own->problem, &sweep, &timetable, error);
@@ -85,16 +86,16 @@ static ew_status try_rule(searcher *own, ew_cluster_policy policy, double theta,
     return status;
 }
 
-static ew_status try_rules(searcher *own, double haste, ew_error *error) {
+static ew_status try_rules(searcher *own, double time_price, ew_error *error) {
     bool together = ew_tasks_arrive_together(own->problem);
-    EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, together, haste, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, together, time_price, error));
     if (own->problem->count > LARGE && own->late_s == 0)
         return EW_OK;
-    EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, together, haste, error));
-    EW_TRY(try_rule(own, EW_CLUSTER_EDF_BEST_FIT, 1, together, haste, error));
-    EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, !together, haste, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, together, time_price, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_EDF_BEST_FIT, 1, together, time_price, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, !together, time_price, error));
     return own->late_s == 0 ? EW_OK
-                            : try_rule(own, EW_CLUSTER_EDF_WORST_FIT, 1, true, haste, error);
+                            : try_rule(own, EW_CLUSTER_EDF_WORST_FIT, 1, true, time_price, error);
 }
 
 static double mean_watts(const searcher *own) {
@@ -107,10 +108,10 @@ static double mean_watts(const searcher *own) {
 static ew_status run_search(searcher *own, ew_error *error) {
     /* Where a small cluster makes tasks late, all run ever faster; retiming then slows down those
      * that can afford it. */
-    static const double hastes[] = {0, 0.1, 0.4, 1.5, 1e3};
-    size_t count = own->problem->count, tries = sizeof hastes / sizeof *hastes;
+    static const double time_prices[] = {0, 0.1, 0.4, 1.5, 1e3};
+    size_t count = own->problem->count, tries = sizeof time_prices / sizeof *time_prices;
     for (size_t i = 0; i < tries && own->late_s > 0; i++) {
-        EW_TRY(try_rules(own, hastes[i] * mean_watts(own), error));
+        EW_TRY(try_rules(own, time_prices[i] * mean_watts(own), error));
         if (!ew_cluster_is_limited(own->problem->cluster))
             break;
     }
@@ -119,7 +120,7 @@ static ew_status run_search(searcher *own, ew_error *error) {
     double effort = own->options.effort;
     int rounds = count <= SMALL ? SMALL_ROUNDS : 1;
     for (int round = 0; round < rounds && effort > 0 && count > 1; round++) {
-        const ew_roster_search search = {
+        const ew_assignment_search search = {
             .seed = (uint64_t)round,
             .moves = effort * ew_lesser(100.0 * (double)count * (double)count, 2e6),
             .work = effort * WORK / rounds,

@@ -2,7 +2,7 @@
 #ifndef EW_SCHEDULE_OFFLINE_SHIFT_H
 #define EW_SCHEDULE_OFFLINE_SHIFT_H
 
-#include "schedule/clocking.h"
+#include "schedule/model/clocking.h"
 
 /* Timing takes the square of a pair's tasks, so a shift with more on one pair stays as it is. */
 enum { EW_LONGEST_QUEUE = 24 };

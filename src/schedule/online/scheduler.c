@@ -15,7 +15,7 @@ ew_scheduler *ew_scheduler_make(const ew_cluster *cluster, const ew_timetable_op
     scheduler->options = *options;
     for (size_t i = 0; i < cluster->kind_count; i++) {
         scheduler->kinds[i] = cluster->kinds[i];
-        ew_fleet_start(&scheduler->fleets[i], &cluster->kinds[i], cluster->sleep_after_s);
+        ew_server_pool_start(&scheduler->pools[i], &cluster->kinds[i], cluster->sleep_after_s);
     }
     return scheduler;
 }
@@ -36,7 +36,7 @@ void ew_scheduler_free(ew_scheduler *scheduler) {
     if (!scheduler)
         return;
     for (size_t i = 0; i < scheduler->cluster.kind_count; i++)
-        ew_fleet_free(&scheduler->fleets[i]);
+        ew_server_pool_free(&scheduler->pools[i]);
     free(scheduler->server_kinds);
     free(scheduler->pairs);
     free(scheduler);
@@ -50,7 +50,7 @@ void ew_scheduler_advance(ew_scheduler *scheduler, double now) {
     }
     scheduler->now = now;
     for (size_t i = 0; i < scheduler->cluster.kind_count; i++)
-        ew_fleet_advance(&scheduler->fleets[i], now);
+        ew_server_pool_advance(&scheduler->pools[i], now);
 }
 
 static bool reserve(uint32_t **array, size_t *capacity, size_t needed) {
@@ -66,24 +66,24 @@ static bool reserve(uint32_t **array, size_t *capacity, size_t needed) {
 
 static void commit(ew_scheduler *scheduler, ew_booking *booking, uint32_t pairs,
                    ew_placement *placement) {
-    ew_fleet *fleet = booking->fleet;
-    uint32_t size = fleet->kind.pairs;
+    ew_server_pool *pool = booking->pool;
+    uint32_t size = pool->kind.pairs;
     while (booking->pair_count < pairs) {
-        uint32_t server = ew_fleet_wake(fleet, booking->start);
-        if (fleet->numbers[server] == EW_NO_ITEM) {
-            fleet->numbers[server] = (uint32_t)scheduler->server_count++;
-            scheduler->server_kinds[fleet->numbers[server]] = (uint32_t)(fleet - scheduler->fleets);
+        uint32_t server = ew_server_pool_wake(pool, booking->start);
+        if (pool->numbers[server] == EW_NO_ITEM) {
+            pool->numbers[server] = (uint32_t)scheduler->server_count++;
+            scheduler->server_kinds[pool->numbers[server]] = (uint32_t)(pool - scheduler->pools);
         }
         for (uint32_t pair = 0; pair < size && booking->pair_count < pairs; pair++)
             booking->pairs[booking->pair_count++] = server * size + pair;
     }
     for (uint32_t i = 0; i < pairs; i++) {
         uint32_t pair = booking->pairs[i];
-        ew_fleet_book(fleet, pair, placement->start_s, placement->end_s);
-        placement->berths[i] = (ew_berth){fleet->numbers[pair / size], pair % size};
+        ew_server_pool_book(pool, pair, placement->start_s, placement->end_s);
+        placement->berths[i] = (ew_berth){pool->numbers[pair / size], pair % size};
     }
     scheduler->seen = ew_min(scheduler->seen + 1, REMEMBERED_TASKS);
-    double seconds = booking->clocking.point.seconds / fleet->kind.speed;
+    double seconds = booking->clocking.point.seconds / pool->kind.speed;
     scheduler->typical_seconds += (seconds - scheduler->typical_seconds) / (double)scheduler->seen;
     scheduler->load += pairs * seconds / scheduler->typical_seconds / 2;
 }
@@ -108,14 +108,14 @@ ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task
     ew_booking booking = {.pairs = scheduler->pairs};
     if (!choose(scheduler, task, curve, &booking))
         ew_choose_soonest(scheduler, task, &booking);
-    ew_clocking_place(&booking.clocking, &booking.fleet->kind, booking.start, task->deadline_s,
+    ew_clocking_place(&booking.clocking, &booking.pool->kind, booking.start, task->deadline_s,
                       placement);
     if (placement->end_s > task->deadline_s && !scheduler->options.allow_late)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "task '%.60s' would end %.6g s late, even at its fastest on the first pairs "
                        "that are free; move its deadline, add servers or allow late tasks",
                        ew_cluster_task_name(task), placement->end_s - task->deadline_s);
-    if (!ew_fleet_reserve(booking.fleet, task->pairs - booking.pair_count))
+    if (!ew_server_pool_reserve(booking.pool, task->pairs - booking.pair_count))
         return EW_FAIL_MEMORY(error);
     commit(scheduler, &booking, task->pairs, placement);
     return EW_OK;

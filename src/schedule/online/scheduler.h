@@ -2,12 +2,12 @@
 #ifndef EW_SCHEDULE_ONLINE_SCHEDULER_H
 #define EW_SCHEDULE_ONLINE_SCHEDULER_H
 
-#include "schedule/clocking.h"
-#include "schedule/online/fleet.h"
+#include "schedule/model/clocking.h"
+#include "schedule/online/pool.h"
 
 /* A policy's answer for one task. */
 typedef struct ew_booking {
-    ew_fleet *fleet;
+    ew_server_pool *pool;
     double start;
     ew_clocking clocking;
     uint32_t *pairs; /* of servers that are on; servers are woken for the rest */
@@ -17,9 +17,9 @@ typedef struct ew_booking {
 struct ew_scheduler {
     ew_cluster cluster;
     ew_timetable_options options;
-    double haste; /* watts that each second of a task costs on top, to spare a small cluster */
+    double time_price; /* watts that each second of a task costs on top, to spare a small cluster */
     ew_server_kind kinds[EW_MOST_SERVER_KINDS];
-    ew_fleet fleets[EW_MOST_SERVER_KINDS];
+    ew_server_pool pools[EW_MOST_SERVER_KINDS];
     double now;
     double typical_seconds; /* a running mean of the tasks so far */
     double load;            /* the pairs that recent arrivals keep busy */
@@ -38,10 +38,10 @@ ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task
                             const ew_energy_curve *curve, ew_placement *placement, ew_error *error);
 
 /* The earliest start on a server that is off. Offline, it can wake before the task arrives. */
-static inline double ew_scheduler_woken(const ew_scheduler *scheduler, const ew_fleet *fleet,
+static inline double ew_scheduler_woken(const ew_scheduler *scheduler, const ew_server_pool *pool,
                                         const ew_cluster_task *task) {
-    return scheduler->options.online ? task->arrival_s + fleet->kind.wake_s
-                                     : ew_greater(task->arrival_s, fleet->kind.wake_s);
+    return scheduler->options.online ? task->arrival_s + pool->kind.wake_s
+                                     : ew_greater(task->arrival_s, pool->kind.wake_s);
 }
 
 /* The policies return false where they find no place in time. */

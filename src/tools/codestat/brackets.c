@@ -20,15 +20,15 @@ typedef struct condition {
 } condition;
 
 typedef struct pairing {
-    ew_source *source;
+    ew_codestat_source *source;
     uint32_t *outer; /* for each open bracket, the one around it */
     nesting now, outside_directive;
     condition conditions[DEEPEST_CONDITION];
     size_t depth;
 } pairing;
 
-static bool opens_block(const ew_source *source, size_t at) {
-    const ew_token *tokens = source->tokens;
+static bool opens_block(const ew_codestat_source *source, size_t at) {
+    const ew_source_token *tokens = source->tokens;
     if (tokens[at - 1].type == EW_TOKEN_STRING)
         return false;
     while (--at && (tokens[at].type == EW_TOKEN_WORD || tokens[at].type == EW_TOKEN_SCOPE))
@@ -60,8 +60,8 @@ static void end_branch(pairing *pairs, condition *open) {
 }
 
 static void follow_condition(pairing *pairs, size_t word) {
-    const ew_source *source = pairs->source;
-    const ew_token *next = &source->tokens[word + 1];
+    const ew_codestat_source *source = pairs->source;
+    const ew_source_token *next = &source->tokens[word + 1];
     const char *name = source->plain + source->tokens[word].start;
     if (source->tokens[word].type != EW_TOKEN_WORD)
         return;
@@ -114,7 +114,7 @@ static void take(pairing *pairs, uint32_t at) {
     }
 }
 
-bool ew_source_pair_brackets(ew_source *source) {
+bool ew_source_pair_brackets(ew_codestat_source *source) {
     pairing pairs = {.source = source, .outer = ew_allocate(source->token_count, sizeof(uint32_t))};
     if (!pairs.outer)
         return false;

@@ -83,7 +83,7 @@ ew_status ew_check_source_size(const char *path, size_t size, ew_error *error) {
 }
 
 /* Leaves each line with one kind for each framework, and only if it is code. */
-static void tally(ew_source *source, unsigned whole_kernels, ew_code_counts *counts) {
+static void tally(ew_codestat_source *source, unsigned whole_kernels, ew_code_counts *counts) {
     for (ew_source_line *line = source->lines; line < source->lines + source->line_count; line++) {
         line->frameworks[EW_LINE_KERNEL] |= whole_kernels;
         unsigned taken = line->code ? 0 : ~0U;
@@ -99,7 +99,7 @@ static void tally(ew_source *source, unsigned whole_kernels, ew_code_counts *cou
     }
 }
 
-ew_status ew_count_source(const ew_codestat *counter, ew_source *source, const char *path,
+ew_status ew_count_source(const ew_codestat *counter, ew_codestat_source *source, const char *path,
                           const char *text, size_t size, ew_source_file *file, ew_error *error) {
     ew_language language = ew_language_of(counter, path);
     *file = (ew_source_file){.path = path, .text = text};

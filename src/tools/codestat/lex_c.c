@@ -4,7 +4,7 @@
 enum { LONGEST_RAW_DELIMITER = 16 };
 
 typedef struct lexer {
-    ew_source *source;
+    ew_codestat_source *source;
     uint32_t line;
     size_t directive; /* the token that starts the open one, or 0 */
     bool fresh;       /* no token yet on this logical line */
@@ -20,7 +20,7 @@ static const char *line_end(const char *at) {
 
 /* Moves to the line that holds `at`. A splice outside a comment makes its line code. */
 static void advance(lexer *lex, const char *at, bool in_comment) {
-    ew_source *source = lex->source;
+    ew_codestat_source *source = lex->source;
     for (uint32_t offset = (uint32_t)(at - source->plain);
          source->plain_lines[lex->line + 1].start <= offset; lex->line++) {
         source->plain_lines[lex->line].spliced &= !in_comment;
@@ -41,7 +41,7 @@ static bool is_raw_prefix(const char *start, size_t length) {
                                         (length == 3 && start[0] == 'u' && start[1] == '8'));
 }
 
-static const char *raw_string_end(const ew_source *source, const char *quote) {
+static const char *raw_string_end(const ew_codestat_source *source, const char *quote) {
     char closer[LONGEST_RAW_DELIMITER + 2] = ")";
     size_t length = 1;
     for (; quote[length] != '('; length++) {
@@ -109,8 +109,8 @@ static void mark_code(lexer *lex, uint32_t first) {
 }
 
 static const char *take_token(lexer *lex, const char *at) {
-    ew_source *source = lex->source;
-    ew_token token = {.start = (uint32_t)(at - source->plain), .line = lex->line};
+    ew_codestat_source *source = lex->source;
+    ew_source_token token = {.start = (uint32_t)(at - source->plain), .line = lex->line};
     const char *end = token_end(lex, at, &token.type);
     advance(lex, end - 1, false);
     mark_code(lex, token.line);
@@ -146,7 +146,7 @@ static const char *take_comment(lexer *lex, const char *at) {
 }
 
 static void end_line(lexer *lex) {
-    ew_source *source = lex->source;
+    ew_codestat_source *source = lex->source;
     /* As in cloc, the line that ends a continued macro belongs to it, even if it is empty. */
     if (lex->line && source->plain_lines[lex->line - 1].spliced &&
         source->lines[lex->line - 1].code)
@@ -155,15 +155,15 @@ static void end_line(lexer *lex) {
     if (!lex->directive)
         return;
     source->tokens[lex->directive].partner = (uint32_t)source->token_count;
-    ew_source_push(source, (ew_token){.line = lex->line,
-                                      .last_line = lex->line,
-                                      .partner = (uint32_t)lex->directive,
-                                      .type = EW_TOKEN_END,
-                                      .in_directive = true});
+    ew_source_push(source, (ew_source_token){.line = lex->line,
+                                             .last_line = lex->line,
+                                             .partner = (uint32_t)lex->directive,
+                                             .type = EW_TOKEN_END,
+                                             .in_directive = true});
     lex->directive = 0;
 }
 
-void ew_lex_c(ew_source *source) {
+void ew_lex_c(ew_codestat_source *source) {
     lexer lex = {.source = source, .fresh = true};
     const char *end = source->plain + source->size;
     for (const char *at = source->plain; at < end && !source->lacks_memory;) {

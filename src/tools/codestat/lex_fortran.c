@@ -4,7 +4,7 @@
 enum { MARK_COLUMN = 5 }; /* from 0: a character there continues a fixed-form statement */
 
 typedef struct lexer {
-    ew_source *source;
+    ew_codestat_source *source;
     uint32_t line;
     char quote;     /* of a string that the last line left open */
     bool continued; /* that line ended with & */
@@ -23,11 +23,11 @@ static const char *word_end(const char *at) {
 }
 
 static void push(lexer *lex, char type, const char *start, const char *end) {
-    ew_source_push(lex->source, (ew_token){.start = (uint32_t)(start - lex->source->plain),
-                                           .length = (uint32_t)(end - start),
-                                           .line = lex->line,
-                                           .last_line = lex->line,
-                                           .type = type});
+    ew_source_push(lex->source, (ew_source_token){.start = (uint32_t)(start - lex->source->plain),
+                                                  .length = (uint32_t)(end - start),
+                                                  .line = lex->line,
+                                                  .last_line = lex->line,
+                                                  .type = type});
 }
 
 /* A doubled quote reads as two strings, which does no harm. */
@@ -124,7 +124,7 @@ static void take_comment(lexer *lex, const char *line, const char *at, bool fixe
     }
 }
 
-void ew_lex_fortran(ew_source *source, bool fixed) {
+void ew_lex_fortran(ew_codestat_source *source, bool fixed) {
     lexer lex = {.source = source};
     for (; lex.line < source->line_count; lex.line++) {
         const char *line = source->plain + source->plain_lines[lex.line].start;

@@ -9,8 +9,8 @@ typedef struct span {
 } span;
 
 typedef struct marker {
-    ew_source *source;
-    const ew_token *tokens;
+    ew_codestat_source *source;
+    const ew_source_token *tokens;
     const ew_signs *signs;
     unsigned used;
     /* These keep nested and unclosed constructs from being gone over again and again. */
@@ -31,7 +31,7 @@ static void mark(marker *marks, ew_line_kind kind, unsigned frameworks, size_t f
 }
 
 static inline unsigned find(const marker *marks, ew_sign sign, size_t at) {
-    const ew_token *token = &marks->tokens[at];
+    const ew_source_token *token = &marks->tokens[at];
     const char *word = marks->source->plain + token->start;
     if (!marks->signs->buckets[sign][ew_bucket_of(word)])
         return 0;
@@ -51,7 +51,7 @@ static void mark_use(marker *marks, ew_line_kind kind, unsigned frameworks, size
 
 /* The closing parenthesis of the arguments that start at `at`; 0 if none start there. */
 static size_t arguments_end(const marker *marks, size_t at) {
-    const ew_token *token = &marks->tokens[ew_past_template(marks->source, at)];
+    const ew_source_token *token = &marks->tokens[ew_past_template(marks->source, at)];
     return token->type != '(' ? 0 : token->partner ? token->partner : at;
 }
 
@@ -60,7 +60,7 @@ static void take_directive(marker *marks, size_t at) {
         mark_use(marks, EW_LINE_DIRECTIVE, find(marks, EW_SIGN_DIRECTIVE, at + 2), at,
                  marks->tokens[at].partner);
     } else if (ew_token_is(marks->source, at + 1, "include")) {
-        const ew_token *name = &marks->tokens[at + 2];
+        const ew_source_token *name = &marks->tokens[at + 2];
         if (name->type == EW_TOKEN_STRING && name->length > 2)
             marks->used |=
                 ew_signs_find(marks->signs, EW_SIGN_HEADER, marks->source->plain + name->start + 1,
@@ -70,7 +70,7 @@ static void take_directive(marker *marks, size_t at) {
 
 /* _Pragma("omp for"), __pragma(omp for) or _Pragma(QUOTE(omp for)). */
 static void take_pragma_operator(marker *marks, size_t at) {
-    const ew_token *first = &marks->tokens[at + 2];
+    const ew_source_token *first = &marks->tokens[at + 2];
     if (first->type == EW_TOKEN_WORD && first[1].type == '(')
         first += 2;
     else if (first->type == EW_TOKEN_WORD && first[1].type == EW_TOKEN_STRING)
@@ -88,7 +88,7 @@ static void take_pragma_operator(marker *marks, size_t at) {
 
 /* Covers cl::Platform::get(...), cl::Buffer input(...) and a bare cl::Event alike. */
 static void take_type(marker *marks, size_t at) {
-    const ew_token *tokens = marks->tokens;
+    const ew_source_token *tokens = marks->tokens;
     size_t length = tokens[at].length + 2 + tokens[at + 2].length;
     char name[EW_LONGEST_NAME];
     if (length > sizeof name || tokens[at + 2].type != EW_TOKEN_WORD || at < marks->types_seen)
@@ -109,7 +109,7 @@ static void take_type(marker *marks, size_t at) {
 }
 
 static void take_word(marker *marks, size_t at) {
-    const ew_source *source = marks->source;
+    const ew_codestat_source *source = marks->source;
     char next = marks->tokens[at + 1].type;
     if (next == EW_TOKEN_SCOPE && !source->fortran) {
         take_type(marks, at);
@@ -141,7 +141,7 @@ static void take_plain_sign(marker *marks, size_t at) {
 }
 
 static void take_kernel(marker *marks, unsigned frameworks, size_t at) {
-    const ew_source *source = marks->source;
+    const ew_codestat_source *source = marks->source;
     if (!frameworks || at < marks->kernels_seen)
         return;
     size_t end = source->fortran ? ew_fortran_kernel_end(source, at, &marks->kernels_seen)
@@ -162,7 +162,7 @@ static void take_attributes(marker *marks, size_t at) {
 }
 
 static void take_lambdas(marker *marks, unsigned frameworks, size_t at) {
-    const ew_token *tokens = marks->tokens;
+    const ew_source_token *tokens = marks->tokens;
     size_t end = frameworks && at > marks->lambdas_seen ? arguments_end(marks, at + 1) : 0;
     if (!end)
         return;
@@ -178,7 +178,7 @@ static void take_lambdas(marker *marks, unsigned frameworks, size_t at) {
 }
 
 static void take_launch(marker *marks, size_t at) {
-    const ew_token *tokens = marks->tokens;
+    const ew_source_token *tokens = marks->tokens;
     if (tokens[at - 1].type != EW_TOKEN_WORD && !strchr(">)]", tokens[at - 1].type))
         return;
     if (at == 1 || ew_token_is(marks->source, at - 1, "operator"))
@@ -195,7 +195,7 @@ static void take_launch(marker *marks, size_t at) {
 
 /* A kernel is often a row of strings, or an array of them. Returns the last. */
 static size_t take_strings(marker *marks, size_t at) {
-    const ew_token *tokens = marks->tokens;
+    const ew_source_token *tokens = marks->tokens;
     size_t last = at;
     while (tokens[last + 1].type == EW_TOKEN_STRING ||
            (tokens[last + 1].type == ',' && tokens[last + 2].type == EW_TOKEN_STRING))
@@ -224,7 +224,7 @@ static void take_dependent_word(marker *marks, size_t at) {
     }
 }
 
-void ew_mark_frameworks(ew_source *source, const ew_signs *signs, unsigned used) {
+void ew_mark_frameworks(ew_codestat_source *source, const ew_signs *signs, unsigned used) {
     marker marks = {.source = source, .tokens = source->tokens, .signs = signs, .used = used};
     for (size_t at = 1; at < source->token_count; at++)
         take_plain_sign(&marks, at);

@@ -35,12 +35,12 @@ static ew_status check_pattern(ew_sign sign, const char *text, ew_error *error) 
 static ew_status add_pattern(ew_signs *signs, size_t framework, ew_sign sign, const char *text,
                              ew_error *error) {
     size_t size = strlen(text) + 1;
-    ew_pattern *pattern = ew_arena_allocate(&signs->memory, sizeof *pattern + size, 1);
+    ew_sign_pattern *pattern = ew_arena_allocate(&signs->memory, sizeof *pattern + size, 1);
     if (!pattern)
         return EW_FAIL_MEMORY(error);
-    const ew_pattern **first =
+    const ew_sign_pattern **first =
         sign == EW_SIGN_QUOTED_KERNEL ? &signs->quoted : &signs->buckets[sign][ew_bucket_of(text)];
-    *pattern = (ew_pattern){*first, 1U << framework, strcspn(text, WILDCARDS)};
+    *pattern = (ew_sign_pattern){*first, 1U << framework, strcspn(text, WILDCARDS)};
     memcpy(pattern->text, text, size);
     *first = pattern;
     return EW_OK;
@@ -76,7 +76,8 @@ ew_status ew_signs_add(ew_signs *signs, const ew_framework *framework, ew_error 
     return EW_OK;
 }
 
-static bool matches(const ew_pattern *pattern, const char *word, size_t length, bool any_case) {
+static bool matches(const ew_sign_pattern *pattern, const char *word, size_t length,
+                    bool any_case) {
     size_t plain = pattern->plain;
     if (length < plain || (any_case ? strncasecmp(word, pattern->text, plain)
                                     : memcmp(word, pattern->text, plain)) != 0)
@@ -94,7 +95,8 @@ unsigned ew_signs_find(const ew_signs *signs, ew_sign sign, const char *word, si
     unsigned found = 0;
     if (length < 2 || length > EW_LONGEST_NAME)
         return 0;
-    for (const ew_pattern *each = signs->buckets[sign][ew_bucket_of(word)]; each; each = each->next)
+    for (const ew_sign_pattern *each = signs->buckets[sign][ew_bucket_of(word)]; each;
+         each = each->next)
         if (!(found & each->framework) && matches(each, word, length, any_case))
             found |= each->framework;
     return found;
@@ -102,7 +104,7 @@ unsigned ew_signs_find(const ew_signs *signs, ew_sign sign, const char *word, si
 
 unsigned ew_signs_find_quoted(const ew_signs *signs, const char *text, size_t length) {
     unsigned found = 0;
-    for (const ew_pattern *each = signs->quoted; each; each = each->next) {
+    for (const ew_sign_pattern *each = signs->quoted; each; each = each->next) {
         const char *at = memmem(text, length, each->text, strlen(each->text));
         if (at && memchr(at, '{', length - (size_t)(at - text)))
             found |= each->framework;

@@ -7,20 +7,20 @@
 
 enum { EW_PATTERN_BUCKETS = 1024, EW_LONGEST_NAME = 255 };
 
-typedef struct ew_pattern {
-    const struct ew_pattern *next;
+typedef struct ew_sign_pattern {
+    const struct ew_sign_pattern *next;
     unsigned framework; /* its bit */
     size_t plain;       /* characters before the first wildcard */
     char text[];
-} ew_pattern;
+} ew_sign_pattern;
 
 /* Zero is empty. */
 typedef struct ew_signs {
     const char *names[EW_MOST_FRAMEWORKS], *titles[EW_MOST_FRAMEWORKS];
     size_t count;
     /* By their first two characters, which rule out nearly every word of a source. */
-    const ew_pattern *buckets[EW_SIGNS][EW_PATTERN_BUCKETS];
-    const ew_pattern *quoted; /* these are sought anywhere in a string */
+    const ew_sign_pattern *buckets[EW_SIGNS][EW_PATTERN_BUCKETS];
+    const ew_sign_pattern *quoted; /* these are sought anywhere in a string */
     ew_arena memory;
 } ew_signs;
 

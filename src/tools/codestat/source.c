@@ -17,17 +17,18 @@ static void *with_room(void *array, size_t *capacity, size_t needed, size_t size
     return array;
 }
 
-bool ew_source_grow_tokens(ew_source *source) {
-    ew_token *tokens = source->lacks_memory ? NULL
-                                            : with_room(source->tokens, &source->token_capacity,
-                                                        source->token_count + 2, sizeof *tokens);
+bool ew_source_grow_tokens(ew_codestat_source *source) {
+    ew_source_token *tokens = source->lacks_memory
+                                  ? NULL
+                                  : with_room(source->tokens, &source->token_capacity,
+                                              source->token_count + 2, sizeof *tokens);
     if (tokens)
         source->tokens = tokens;
     source->lacks_memory = !tokens;
     return tokens;
 }
 
-static bool make_room_for_line(ew_source *source) {
+static bool make_room_for_line(ew_codestat_source *source) {
     size_t needed = source->line_count + 2;
     ew_source_line *lines = with_room(source->lines, &source->line_capacity, needed, sizeof *lines);
     if (!lines)
@@ -41,7 +42,7 @@ static bool make_room_for_line(ew_source *source) {
 }
 
 /* As in GCC and Clang, blanks may follow the backslash of a splice. */
-static void copy_line(ew_source *source, const char *start, size_t length) {
+static void copy_line(ew_codestat_source *source, const char *start, size_t length) {
     size_t filled = length;
     while (filled && ew_is_space(start[filled - 1]))
         filled--;
@@ -58,7 +59,7 @@ static size_t find(const char *text, size_t from, size_t size, char letter) {
     return found ? (size_t)(found - text) : size;
 }
 
-static bool split_lines(ew_source *source, const char *text, size_t size) {
+static bool split_lines(ew_codestat_source *source, const char *text, size_t size) {
     size_t at = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     for (size_t feed = 0, carriage = 0; make_room_for_line(source); source->line_count++) {
         if (at >= size)
@@ -74,7 +75,8 @@ static bool split_lines(ew_source *source, const char *text, size_t size) {
     return false;
 }
 
-bool ew_source_load(ew_source *source, const char *text, size_t size, ew_language language) {
+bool ew_source_load(ew_codestat_source *source, const char *text, size_t size,
+                    ew_language language) {
     char *plain = with_room(source->plain, &source->plain_capacity, size + 2 + PADDING, 1);
     if (!plain)
         return false;
@@ -88,18 +90,18 @@ bool ew_source_load(ew_source *source, const char *text, size_t size, ew_languag
         plain[source->size++] = '\n';
     memset(plain + source->size, 0, PADDING);
     source->plain_lines[source->line_count] = (ew_plain_line){.start = UINT32_MAX};
-    ew_source_push(source, (ew_token){.type = EW_TOKEN_EDGE});
+    ew_source_push(source, (ew_source_token){.type = EW_TOKEN_EDGE});
     if (source->lacks_memory)
         return false;
     if (source->fortran)
         ew_lex_fortran(source, language == EW_LANGUAGE_FIXED_FORTRAN);
     else
         ew_lex_c(source);
-    source->tokens[source->token_count] = (ew_token){.type = EW_TOKEN_EDGE};
+    source->tokens[source->token_count] = (ew_source_token){.type = EW_TOKEN_EDGE};
     return !source->lacks_memory && ew_source_pair_brackets(source);
 }
 
-void ew_source_free(ew_source *source) {
+void ew_source_free(ew_codestat_source *source) {
     free(source->plain);
     free(source->lines);
     free(source->plain_lines);

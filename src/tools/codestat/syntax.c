@@ -3,7 +3,7 @@
 
 enum { LONGEST_TEMPLATE = 64 }; /* tokens */
 
-static bool is_any(const ew_source *source, size_t at, const char *const *words) {
+static bool is_any(const ew_codestat_source *source, size_t at, const char *const *words) {
     for (; *words; words++)
         if (ew_token_is(source, at, *words))
             return true;
@@ -11,8 +11,8 @@ static bool is_any(const ew_source *source, size_t at, const char *const *words)
 }
 
 /* A brace that only some branch of an #if opens has no partner; the next one may. */
-size_t ew_c_kernel_end(const ew_source *source, size_t at, size_t *seen) {
-    const ew_token *tokens = source->tokens;
+size_t ew_c_kernel_end(const ew_codestat_source *source, size_t at, size_t *seen) {
+    const ew_source_token *tokens = source->tokens;
     bool parameters = false, initialisers = false;
     for (at++; tokens[at].type && !strchr(";})\n", tokens[at].type); at++) {
         char type = tokens[at].type, before = tokens[at - 1].type;
@@ -30,10 +30,10 @@ size_t ew_c_kernel_end(const ew_source *source, size_t at, size_t *seen) {
     return 0;
 }
 
-size_t ew_fortran_kernel_end(const ew_source *source, size_t at, size_t *seen) {
+size_t ew_fortran_kernel_end(const ew_codestat_source *source, size_t at, size_t *seen) {
     static const char *const procedures[] = {"subroutine", "function", NULL};
     static const char *const ends[] = {"endsubroutine", "endfunction", NULL};
-    const ew_token *tokens = source->tokens;
+    const ew_source_token *tokens = source->tokens;
     size_t depth = 0; /* interfaces and inner procedures nest */
     for (; tokens[at].type && (depth || tokens[at].type != ';'); at++) {
         bool first = tokens[at - 1].type == ';' ||
@@ -52,10 +52,10 @@ size_t ew_fortran_kernel_end(const ew_source *source, size_t at, size_t *seen) {
     return 0;
 }
 
-size_t ew_declaration_start(const ew_source *source, size_t at) {
-    const ew_token *tokens = source->tokens;
+size_t ew_declaration_start(const ew_codestat_source *source, size_t at) {
+    const ew_source_token *tokens = source->tokens;
     for (;; at--) {
-        const ew_token *before = &tokens[at - 1];
+        const ew_source_token *before = &tokens[at - 1];
         if (!before->type || strchr(";{}(]:\nD", before->type))
             return at;
         if (before->type != ')')
@@ -67,11 +67,11 @@ size_t ew_declaration_start(const ew_source *source, size_t at) {
     }
 }
 
-bool ew_is_declared(const ew_source *source, size_t at) {
+bool ew_is_declared(const ew_codestat_source *source, size_t at) {
     static const char *const verbs[] = {"and",  "call",   "co_await", "co_return", "do",
                                         "else", "if",     "not",      "or",        "return",
                                         "stop", "sizeof", "throw",    NULL};
-    const ew_token *tokens = source->tokens;
+    const ew_source_token *tokens = source->tokens;
     size_t before = at - 1;
     if (source->fortran)
         return tokens[before].type == EW_TOKEN_SCOPE ||
@@ -87,7 +87,7 @@ bool ew_is_declared(const ew_source *source, size_t at) {
            tokens[before - 1].type != '=';
 }
 
-size_t ew_past_template(const ew_source *source, size_t at) {
+size_t ew_past_template(const ew_codestat_source *source, size_t at) {
     size_t depth = 0;
     for (size_t end = at; source->tokens[at].type == '<' && end < at + LONGEST_TEMPLATE; end++) {
         char type = source->tokens[end].type;

@@ -132,7 +132,7 @@ void ew_comparison_free(ew_comparison *comparison) {
     for (ew_compared_program *program = comparison->programs; comparison->program_count--;
          program++) {
         for (size_t i = 0; i < program->count; i++)
-            ew_repeats_free(&program->versions[i].result.runs);
+            ew_runs_free(&program->versions[i].result.runs);
         ew_manifest_free(&program->manifest);
     }
     ew_meter_free(comparison->meter);

@@ -106,7 +106,7 @@ static ew_status run_round(ew_comparison *comparison, ew_compared_program *progr
         EW_TRY(run_and_check(comparison, program, one, NULL, &outcome, error));
         if (one->result.state != EW_VERSION_RAN || round < 0)
             continue;
-        EW_TRY(ew_repeats_add(&one->result.runs, &outcome.energy, outcome.ended.peak_bytes, error));
+        EW_TRY(ew_runs_add(&one->result.runs, &outcome.energy, outcome.ended.peak_bytes, error));
         char stage[96];
         snprintf(stage, sizeof stage, "run %d of %u took %.3f s", (int)round + 1,
                  comparison->options.repeat, outcome.energy.seconds);

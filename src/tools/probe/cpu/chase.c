@@ -18,18 +18,18 @@ enum {
     LOADS_OF_LONG_WALK = 4096
 };
 
-ew_status ew_region_map(ew_region *region, size_t bytes, bool huge, ew_error *error) {
+ew_status ew_region_map(ew_probe_region *region, size_t bytes, bool huge, ew_error *error) {
     char *mapping =
         mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return EW_FAIL(error, EW_NO_MEMORY,
                        "cannot map %zu MiB; free some memory, or lower --largest", bytes >> 20);
-    *region = (ew_region){mapping + (-(uintptr_t)mapping & (HUGE_PAGE - 1)), bytes, mapping};
+    *region = (ew_probe_region){mapping + (-(uintptr_t)mapping & (HUGE_PAGE - 1)), bytes, mapping};
     madvise(region->start, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return EW_OK;
 }
 
-void ew_region_unmap(ew_region *region) {
+void ew_region_unmap(ew_probe_region *region) {
     munmap(region->mapping, region->bytes + HUGE_PAGE);
 }
 

@@ -68,7 +68,7 @@ static double add_in_a_chain(const char *start, size_t count) {
     return (double)count;
 }
 
-void ew_cpu_thread_rates(const ew_region *region, ew_probe *probe) {
+void ew_cpu_thread_rates(const ew_probe_region *region, ew_probe *probe) {
     const ew_loops *loops = fastest_loops();
     probe->hertz = thread_rate((worker){add_in_a_chain, .bytes = PIECE});
     ew_probe_rates *rates = &probe->thread_rates;
@@ -118,7 +118,7 @@ static bool run_team(worker *team, size_t count, void *(*run)(void *)) {
 }
 
 /* 0 if the threads do not start. */
-static double team_rate(worker *team, size_t count, ew_loop *loop, const ew_region *region) {
+static double team_rate(worker *team, size_t count, ew_loop *loop, const ew_probe_region *region) {
     size_t share = region ? region->bytes / count / EW_READ_BLOCK * EW_READ_BLOCK : FMA_ROUNDS;
     for (size_t i = 0; i < count; i++)
         team[i] = (worker){loop, region ? region->start + i * share : NULL, .bytes = share};
@@ -160,7 +160,7 @@ ew_status ew_cpu_team_rates(size_t bytes, ew_probe *probe, ew_error *error) {
         team_rate(team, count, loops->single_fma, NULL), alone->single_fma_per_second);
     probe->rates.double_fma_per_second = unless_crowded(
         team_rate(team, count, loops->double_fma, NULL), alone->double_fma_per_second);
-    ew_region region;
+    ew_probe_region region;
     if (bytes && ew_region_map(&region, bytes, true, NULL) == EW_OK) {
         probe->rates.memory_bytes_per_second = unless_crowded(
             team_rate(team, count, loops->read, &region), alone->memory_bytes_per_second);

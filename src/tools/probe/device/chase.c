@@ -17,7 +17,7 @@ enum {
 };
 
 /* Two passes: the walk is written, and read once in order, as a lap would. */
-static void prepare(ew_session *session, ew_walk walk) {
+static void prepare(ew_probe_session *session, ew_walk walk) {
     ew_probe_order order = {.task = EW_LINK_UP, .count = (uint32_t)walk.count};
     ew_session_add(session, order, ew_divide_up(walk.count, EW_PROBE_LANES), false);
     order.task = EW_HURRY;
@@ -25,7 +25,7 @@ static void prepare(ew_session *session, ew_walk walk) {
     ew_session_add(session, order, 1, false);
 }
 
-static void add_chase(ew_session *session, ew_walk walk, size_t first, size_t loads) {
+static void add_chase(ew_probe_session *session, ew_walk walk, size_t first, size_t loads) {
     ew_session_add(session,
                    (ew_probe_order){.task = EW_CHASE,
                                     .start = walk.offsets[first % walk.count],
@@ -34,7 +34,7 @@ static void add_chase(ew_session *session, ew_walk walk, size_t first, size_t lo
 }
 
 /* A walk that ends elsewhere was not the one that was timed. */
-static const uint32_t *launch_and_check(ew_session *session, ew_walk walk, size_t stops,
+static const uint32_t *launch_and_check(ew_probe_session *session, ew_walk walk, size_t stops,
                                         size_t output_words) {
     const uint32_t *output = ew_session_launch(session, walk, output_words);
     if (output && output[0] != walk.offsets[stops % walk.count] / sizeof(uint32_t))
@@ -45,7 +45,7 @@ static const uint32_t *launch_and_check(ew_session *session, ew_walk walk, size_
 
 /* A GPU empties its first cache for each pass, so a pass of one lap is set against a longer one. */
 static double mean(void *state, ew_walk walk) {
-    ew_session *session = state;
+    ew_probe_session *session = state;
     bool is_cpu = session->info->is_cpu, is_short = walk.count <= SHORT_WALK;
     size_t lap = is_short && !is_cpu ? ew_round_up(walk.count, EW_UNROLLED) : 0;
     size_t loads = is_cpu ? (is_short ? CPU_LOADS : LOADS_OF_LONG_WALK) : ew_max(GPU_LOADS, lap);
@@ -64,7 +64,7 @@ static double mean(void *state, ew_walk walk) {
 }
 
 static const float *trace(void *state, ew_walk walk, size_t loads) {
-    ew_session *session = state;
+    ew_probe_session *session = state;
     prepare(session, walk);
     ew_session_add(
         session,
@@ -78,7 +78,7 @@ static const float *trace(void *state, ew_walk walk, size_t loads) {
     return times;
 }
 
-ew_chaser ew_session_chaser(ew_session *session) {
+ew_chaser ew_session_chaser(ew_probe_session *session) {
     return (ew_chaser){session,          session->bytes, session->info->is_cpu ? 4 : 2,
                        PATIENCE_SECONDS, mean,           session->hertz > 0 ? trace : NULL};
 }

@@ -19,7 +19,7 @@ enum {
 static const double ENOUGH_SECONDS = 4e-3;
 
 /* Adds groups until a pass lasts long enough, and returns the best rate that any had from then. */
-static double thread_rate(ew_session *session, ew_probe_order order, size_t groups) {
+static double thread_rate(ew_probe_session *session, ew_probe_order order, size_t groups) {
     double seconds;
     while ((seconds = ew_session_time(session, order, groups)) < ENOUGH_SECONDS &&
            groups < MOST_GROUPS)
@@ -34,7 +34,7 @@ static size_t power_of_two_within(size_t number) {
 
 /* Groups read neighbouring stretches, round and round the array. Beyond the first cache the
  * stretches are short, so that groups that run together do not read the same one. */
-static double read_rate(ew_session *session, size_t bytes, bool is_first_cache) {
+static double read_rate(ew_probe_session *session, size_t bytes, bool is_first_cache) {
     bool is_cpu = session->info->is_cpu;
     uint32_t loads = is_first_cache ? 256 : 16;
     const ew_probe_order order = {.task = EW_READ,
@@ -47,12 +47,12 @@ static double read_rate(ew_session *session, size_t bytes, bool is_first_cache) 
     return EW_QUAD_BYTES * thread_rate(session, order, one_lap);
 }
 
-static double fma_rate(ew_session *session, uint32_t task, uint32_t width) {
+static double fma_rate(ew_probe_session *session, uint32_t task, uint32_t width) {
     const ew_probe_order order = {.task = task, .loads = FMA_ROUNDS, .lanes = 1};
     return width ? width * thread_rate(session, order, (size_t)session->info->traits.units) : 0;
 }
 
-static void measure_rates(ew_session *session, ew_probe *probe) {
+static void measure_rates(ew_probe_session *session, ew_probe *probe) {
     for (size_t i = 0; i < probe->cache_count; i++) {
         size_t bytes = power_of_two_within(probe->caches[i].bytes * 3 / 4);
         if (i == 0 || bytes > probe->caches[i - 1].bytes * 3 / 2)
@@ -68,7 +68,7 @@ static void measure_rates(ew_session *session, ew_probe *probe) {
 }
 
 /* Of launches that are queued behind one another, as a search's are. */
-static double launch_ns(ew_session *session) {
+static double launch_ns(ew_probe_session *session) {
     for (int i = 0; i < 4 * QUEUED_LAUNCHES; i++) {
         ew_pass *pass = ew_session_add(session, (ew_probe_order){.task = EW_DESCRIBE}, 1, false);
         if (!pass)
@@ -80,7 +80,7 @@ static double launch_ns(ew_session *session) {
     return 1e9 * ew_session_least(session, 0, 1) / QUEUED_LAUNCHES;
 }
 
-static void measure_banks(ew_session *session, ew_probe_shared *shared) {
+static void measure_banks(ew_probe_session *session, ew_probe_shared *shared) {
     ew_probe_curve *curve = &shared->strides;
     for (uint32_t stride = 1; stride <= MOST_BANK_STRIDE; stride *= 2) {
         if ((double)(sizeof(uint32_t) * EW_BANK_LANES * stride) >
@@ -93,7 +93,7 @@ static void measure_banks(ew_session *session, ew_probe_shared *shared) {
     ew_infer_banks(shared);
 }
 
-static ew_status measure(ew_session *session, ew_probe *probe, ew_error *error) {
+static ew_status measure(ew_probe_session *session, ew_probe *probe, ew_error *error) {
     ew_chaser chaser = ew_session_chaser(session);
     double beyond_ns;
     EW_TRY(session->status);
@@ -124,7 +124,7 @@ ew_status ew_probe_device(const ew_probe_options *options, const ew_device_info 
                           ew_probe *probe, ew_error *error) {
     snprintf(probe->name, sizeof probe->name, "%s", info->name);
     probe->claims = claims_of(&info->claims);
-    ew_session session = {.info = info, .error = error};
+    ew_probe_session session = {.info = info, .error = error};
     EW_TRY(ew_probe_array_bytes(options, probe, info->memory, &session.bytes, error));
     ew_session_open(&session);
     ew_status status = measure(&session, probe, error);

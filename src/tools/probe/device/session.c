@@ -9,7 +9,8 @@ enum { REPEATS = 5, EMPTY_REPEATS = 40, SPIN_CYCLES = 20000000 };
 
 _Static_assert(sizeof(ew_probe_order) == sizeof((ew_pass){0}.words), "an order is a pass's words");
 
-ew_pass *ew_session_add(ew_session *session, ew_probe_order order, size_t groups, bool timed) {
+ew_pass *ew_session_add(ew_probe_session *session, ew_probe_order order, size_t groups,
+                        bool timed) {
     /* The last launch's passes are kept until now, for their times. */
     if (session->launched)
         session->passes.size = 0;
@@ -27,7 +28,7 @@ ew_pass *ew_session_add(ew_session *session, ew_probe_order order, size_t groups
     return pass;
 }
 
-const uint32_t *ew_session_launch(ew_session *session, ew_walk walk, size_t output_words) {
+const uint32_t *ew_session_launch(ew_probe_session *session, ew_walk walk, size_t output_words) {
     const ew_device_type *type = session->info->type;
     const ew_launch launch = {.input = {walk.offsets, walk.count * sizeof *walk.offsets},
                               .output_size = output_words * sizeof(uint32_t),
@@ -45,7 +46,7 @@ const uint32_t *ew_session_launch(ew_session *session, ew_walk walk, size_t outp
     return session->status == EW_OK ? output : NULL;
 }
 
-double ew_session_least(const ew_session *session, size_t first, size_t step) {
+double ew_session_least(const ew_probe_session *session, size_t first, size_t step) {
     size_t count;
     const ew_pass *passes = ew_launch_passes(&(ew_launch){.passes = session->passes}, &count);
     double least = INFINITY;
@@ -54,7 +55,7 @@ double ew_session_least(const ew_session *session, size_t first, size_t step) {
     return least;
 }
 
-double ew_session_time(ew_session *session, ew_probe_order order, size_t groups) {
+double ew_session_time(ew_probe_session *session, ew_probe_order order, size_t groups) {
     for (int i = 0; i < REPEATS; i++)
         ew_session_add(session, order, groups, true);
     ew_session_launch(session, (ew_walk){0}, EW_DESCRIPTION);
@@ -62,7 +63,7 @@ double ew_session_time(ew_session *session, ew_probe_order order, size_t groups)
 }
 
 /* Spinning also brings an idle GPU up to its clock. */
-static void calibrate(ew_session *session) {
+static void calibrate(ew_probe_session *session) {
     for (int i = 0; i < EMPTY_REPEATS; i++)
         ew_session_add(session, (ew_probe_order){.task = EW_DESCRIBE}, 1, true);
     const uint32_t *output = ew_session_launch(session, (ew_walk){0}, EW_DESCRIPTION);
@@ -75,7 +76,7 @@ static void calibrate(ew_session *session) {
         session->hertz = fmax(session->hertz, SPIN_CYCLES / ew_session_time(session, spin, 1));
 }
 
-void ew_session_open(ew_session *session) {
+void ew_session_open(ew_probe_session *session) {
     const ew_device_type *type = session->info->type;
     session->status = type->open(session->info, &session->handle, session->error);
     if (session->status == EW_OK)
@@ -83,7 +84,7 @@ void ew_session_open(ew_session *session) {
     calibrate(session);
 }
 
-void ew_session_close(ew_session *session) {
+void ew_session_close(ew_probe_session *session) {
     if (session->handle)
         session->info->type->close(session->handle);
     ew_record_free(&session->passes);

@@ -1,3 +1,4 @@
+/* Measures a latency curve, and examines the level behind each of its steps. */
 #include "tools/probe/infer/infer.h"
 
 #include <math.h>
@@ -5,8 +6,90 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "evowatt/probe.h"
 #include "tools/probe/infer/level.h"
-#include "tools/probe/infer/steps.h"
+
+/* A plateau, and the climb that ends it. */
+typedef struct latency_step {
+    double ns, next_ns;
+    double bytes;         /* the last size at which at most a quarter of the climb is done */
+    double edge_bytes[2]; /* where the climb starts, and where most of it is done */
+} latency_step;
+
+/* A curve is flat where it gains at most FLAT as the size grows by REACH. A plateau is flat for
+ * most of an octave. Levels differ by at least STEP; less is a TLB, or the far half of a cache. */
+static const double FLAT = 1.2, REACH = 1.5, OCTAVE = 1.9, STEP = 2;
+
+/* A larger array is never faster, so what later points beat is noise. But a difference of two times
+ * can also come out low, so a point takes the second least from the one before it on. */
+static ew_probe_curve cleaned(const ew_probe_curve *raw) {
+    ew_probe_curve clean = *raw;
+    double least = raw->ns[raw->count - 1], second = INFINITY;
+    for (size_t i = raw->count - 1; i > 0; i--) {
+        second = fmin(second, fmax(least, raw->ns[i - 1]));
+        least = fmin(least, raw->ns[i - 1]);
+        clean.ns[i] = second;
+    }
+    clean.ns[0] = fmin(raw->ns[0], second);
+    return clean;
+}
+
+/* The last point of the flat stretch that starts here; `first` itself if there is none. */
+static size_t end_of_flat(const ew_probe_curve *curve, size_t first) {
+    size_t last = first;
+    for (size_t from = first, to = first; to < curve->count; to++) {
+        for (; curve->bytes[to] >= REACH * curve->bytes[from]; from++) {
+            if (curve->ns[to] > FLAT * curve->ns[from])
+                return last;
+            last = to;
+        }
+    }
+    return last;
+}
+
+/* A curve that has doubled since its last plateau gets its end as another. */
+static size_t find_plateaus(const ew_probe_curve *curve, double heights[EW_PROBE_LEVELS + 1]) {
+    size_t count = 0;
+    for (size_t first = 0; first < curve->count && count <= EW_PROBE_LEVELS; first++) {
+        size_t last = end_of_flat(curve, first);
+        if (curve->bytes[last] < OCTAVE * curve->bytes[first])
+            continue;
+        double height = curve->ns[(first + last) / 2];
+        if (count == 0 || height >= STEP * heights[count - 1])
+            heights[count++] = height;
+        first = last;
+    }
+    double end = curve->ns[curve->count - 1];
+    if (count > 0 && count <= EW_PROBE_LEVELS && end >= STEP * heights[count - 1])
+        heights[count++] = end;
+    return count;
+}
+
+static size_t last_below(const ew_probe_curve *curve, double ns) {
+    size_t last = 0;
+    while (last + 2 < curve->count && curve->ns[last + 1] <= ns)
+        last++;
+    return last;
+}
+
+/* Returns how many. The last plateau has no end, so it is no step. */
+static size_t find_steps(const ew_probe_curve *curve, latency_step steps[EW_PROBE_LEVELS]) {
+    if (curve->count < 3)
+        return 0;
+    ew_probe_curve clean = cleaned(curve);
+    double heights[EW_PROBE_LEVELS + 1];
+    size_t plateaus = find_plateaus(&clean, heights);
+    for (size_t i = 0; i + 1 < plateaus; i++) {
+        /* A tall climb may hide a level too small to show, so its start is judged by the foot. */
+        double foot = heights[i], climb = heights[i + 1] - foot, start = fmin(climb, 4 * foot);
+        steps[i] = (latency_step){foot,
+                                  heights[i + 1],
+                                  clean.bytes[last_below(&clean, foot + 0.25 * start)],
+                                  {clean.bytes[last_below(&clean, foot + 0.1 * start)],
+                                   clean.bytes[last_below(&clean, foot + 0.7 * climb) + 1]}};
+    }
+    return plateaus ? plateaus - 1 : 0;
+}
 
 enum { LEAST_BYTES = 2048, FINE_BYTES = 4 << 20, LEAST_PAGES = 4, LEVELS_WITH_WAYS = 2 };
 
@@ -22,18 +105,18 @@ static void add_point(ew_probe_curve *curve, size_t bytes, double ns) {
     curve->ns[curve->count++] = ns;
 }
 
-static void measure_latency(ew_bench *bench, ew_probe_curve *curve) {
-    ew_pattern patterns[EW_PROBE_POINTS];
+static void measure_latency(ew_probe_bench *bench, ew_probe_curve *curve) {
+    ew_chase_pattern patterns[EW_PROBE_POINTS];
     size_t count = 0;
     for (size_t size = LEAST_BYTES; size <= bench->chaser->bytes && count < EW_PROBE_POINTS;
          size = next_size(size, size < FINE_BYTES ? 8 : 4))
-        patterns[count++] = (ew_pattern){EW_SWEEP, size, .step = EW_CURVE_STEP};
+        patterns[count++] = (ew_chase_pattern){EW_SWEEP, size, .step = EW_CURVE_STEP};
     ew_time_patterns(bench, patterns, count);
     for (size_t i = 0; i < count; i++)
         add_point(curve, patterns[i].span, patterns[i].ns);
 }
 
-static void examine(const ew_level *level) {
+static void examine(const ew_probe_level *level) {
     size_t depth = (size_t)(level->cache - level->first);
     ew_infer_line(level);
     double timer_ns = level->bench->chaser->trace ? ew_trace_timer(level) : NAN;
@@ -49,7 +132,7 @@ static void examine(const ew_level *level) {
         ew_infer_ways(level);
 }
 
-static ew_status close_bench(ew_bench *bench, ew_error *error) {
+static ew_status close_bench(ew_probe_bench *bench, ew_error *error) {
     free(bench->offsets);
     return bench->lacks_memory
                ? EW_FAIL(error, EW_NO_MEMORY, "out of memory; free some, or lower --largest")
@@ -58,17 +141,17 @@ static ew_status close_bench(ew_bench *bench, ew_error *error) {
 
 ew_status ew_infer_caches(const ew_chaser *chaser, ew_probe *probe, double *beyond_ns,
                           ew_error *error) {
-    ew_bench bench = {.chaser = chaser};
-    ew_step steps[EW_PROBE_LEVELS];
+    ew_probe_bench bench = {.chaser = chaser};
+    latency_step steps[EW_PROBE_LEVELS];
     measure_latency(&bench, &probe->latency);
     probe->fine_grained = chaser->trace != NULL;
-    probe->cache_count = ew_find_steps(&probe->latency, steps);
+    probe->cache_count = find_steps(&probe->latency, steps);
     for (size_t i = 0; i < probe->cache_count; i++) {
         probe->caches[i] = (ew_probe_cache){
             .bytes = (uint64_t)steps[i].bytes,
             .edge_bytes = {(uint64_t)steps[i].edge_bytes[0], (uint64_t)steps[i].edge_bytes[1]},
             .latency_ns = steps[i].ns};
-        examine(&(ew_level){&bench, &probe->caches[i], probe->caches, steps[i].next_ns});
+        examine(&(ew_probe_level){&bench, &probe->caches[i], probe->caches, steps[i].next_ns});
     }
     const ew_probe_curve *curve = &probe->latency;
     *beyond_ns = curve->count ? curve->ns[curve->count - 1] : 0;
@@ -83,13 +166,13 @@ ew_status ew_infer_caches(const ew_chaser *chaser, ew_probe *probe, double *beyo
 ew_status ew_infer_tlbs(const ew_chaser *chaser, size_t page, ew_probe *probe, ew_error *error) {
     if (probe->cache_count == 0 || !probe->caches[0].line_bytes)
         return EW_OK;
-    ew_bench bench = {.chaser = chaser};
-    ew_pattern patterns[EW_PROBE_POINTS];
+    ew_probe_bench bench = {.chaser = chaser};
+    ew_chase_pattern patterns[EW_PROBE_POINTS];
     size_t line = probe->caches[0].line_bytes, count = 0;
     for (size_t pages = LEAST_PAGES; pages * page <= chaser->bytes && count < EW_PROBE_POINTS;
          pages = next_size(pages, 4)) {
-        patterns[count++] = (ew_pattern){EW_PAGES, pages * page, .step = page, .shift = line};
-        patterns[count++] = (ew_pattern){EW_SWEEP, pages * line, .step = line};
+        patterns[count++] = (ew_chase_pattern){EW_PAGES, pages * page, .step = page, .shift = line};
+        patterns[count++] = (ew_chase_pattern){EW_SWEEP, pages * line, .step = line};
     }
     ew_time_patterns(&bench, patterns, count);
     for (size_t i = 0; i < count; i += 2) {
@@ -99,8 +182,8 @@ ew_status ew_infer_tlbs(const ew_chaser *chaser, size_t page, ew_probe *probe, e
     ew_probe_curve loads = probe->translation;
     for (size_t i = 0; i < loads.count; i++)
         loads.ns[i] += probe->caches[0].latency_ns;
-    ew_step steps[EW_PROBE_LEVELS];
-    probe->tlb_count = ew_find_steps(&loads, steps);
+    latency_step steps[EW_PROBE_LEVELS];
+    probe->tlb_count = find_steps(&loads, steps);
     for (size_t i = 0; i < probe->tlb_count; i++)
         probe->tlbs[i] = (ew_probe_tlb){(uint64_t)steps[i].bytes, steps[i].next_ns - steps[i].ns};
     return close_bench(&bench, error);

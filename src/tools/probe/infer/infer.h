@@ -1,4 +1,5 @@
-/* Turns timings into a description. Nothing here touches a device, or sees a driver's claim. */
+/* Turns timings into a description. Nothing here touches a device, or sees what a driver reports.
+ */
 #ifndef EW_TOOLS_PROBE_INFER_INFER_H
 #define EW_TOOLS_PROBE_INFER_INFER_H
 

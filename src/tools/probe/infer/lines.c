@@ -6,12 +6,12 @@
 
 enum { MOST_LINE = 512, MOST_STEPS = 8, RETRIES = 6, TRACED = 512 };
 
-static double better_share(const ew_level *level, const ew_pattern *two) {
+static double better_share(const ew_probe_level *level, const ew_chase_pattern *two) {
     return ew_miss_share(level, fmin(two[0].ns, two[1].ns));
 }
 
 /* 0 unless the misses end abruptly. There are two patterns a step. */
-static size_t last_step_to_overflow(const ew_level *level, const ew_pattern *patterns,
+static size_t last_step_to_overflow(const ew_probe_level *level, const ew_chase_pattern *patterns,
                                     size_t count) {
     for (size_t i = 0; i + 2 < count; i += 2) {
         double share = better_share(level, &patterns[i]);
@@ -25,10 +25,10 @@ static size_t last_step_to_overflow(const ew_level *level, const ew_pattern *pat
 
 /* Lines shorter than the curve's step are used only in part, and a cache that hashes them over its
  * sets then seems twice its size. */
-static void allow_for_short_lines(const ew_level *level) {
+static void allow_for_short_lines(const ew_probe_level *level) {
     ew_probe_cache *cache = level->cache;
-    ew_pattern both[] = {{EW_SWEEP, cache->bytes * 3 / 4, .step = EW_CURVE_STEP},
-                         {EW_SWEEP, cache->bytes * 3 / 4, .step = EW_CURVE_STEP / 2}};
+    ew_chase_pattern both[] = {{EW_SWEEP, cache->bytes * 3 / 4, .step = EW_CURVE_STEP},
+                               {EW_SWEEP, cache->bytes * 3 / 4, .step = EW_CURVE_STEP / 2}};
     ew_time_patterns(level->bench, both, 2);
     if (ew_miss_share(level, both[1].ns) > ew_miss_share(level, both[0].ns) + 0.25) {
         cache->bytes /= 2;
@@ -39,7 +39,7 @@ static void allow_for_short_lines(const ew_level *level) {
 
 /* An array half as large again as the cache overflows it while every line has a stop, and fits once
  * only every second line has one. Prefetchers cannot make it fit, as they can hide a miss. */
-void ew_infer_line(const ew_level *level) {
+void ew_infer_line(const ew_probe_level *level) {
     bool is_first = level->cache == level->first;
     bool is_large = !is_first && level->cache->bytes > 4 << 20; /* fine steps would take long */
     if (!is_large)
@@ -51,10 +51,10 @@ void ew_infer_line(const ew_level *level) {
     if (is_large)
         least = ew_max(level->first->line_bytes, EW_CURVE_STEP);
     size_t most = 2 * (is_large ? least : MOST_LINE);
-    ew_pattern patterns[2 * MOST_STEPS];
+    ew_chase_pattern patterns[2 * MOST_STEPS];
     for (size_t step = least; step <= most; step *= 2) {
-        patterns[count++] = (ew_pattern){EW_STAGGERED, span, .step = step};
-        patterns[count++] = (ew_pattern){EW_SCATTERED, span, .step = step};
+        patterns[count++] = (ew_chase_pattern){EW_STAGGERED, span, .step = step};
+        patterns[count++] = (ew_chase_pattern){EW_SCATTERED, span, .step = step};
     }
     ew_time_patterns(level->bench, patterns, count);
     size_t line = last_step_to_overflow(level, patterns, count);
@@ -70,12 +70,12 @@ void ew_infer_line(const ew_level *level) {
 }
 
 /* A load that follows a miss closely, in the same line, misses too only in another sector. */
-void ew_infer_sector(const ew_level *level) {
+void ew_infer_sector(const ew_probe_level *level) {
     size_t line = level->cache->line_bytes, count = 0;
     size_t span = ew_round_up(4 * level->cache->bytes, (size_t)2 * MOST_LINE);
-    ew_pattern patterns[MOST_STEPS];
+    ew_chase_pattern patterns[MOST_STEPS];
     for (size_t shift = EW_LINK; shift < line; shift *= 2)
-        patterns[count++] = (ew_pattern){EW_PAIRS, span, .step = 2 * line, .shift = shift};
+        patterns[count++] = (ew_chase_pattern){EW_PAIRS, span, .step = 2 * line, .shift = shift};
     ew_time_patterns(level->bench, patterns, count);
     double half = count ? ew_miss_share(level, patterns[0].ns) : 0;
     if (!(half > 0.25 && half < 0.75))
@@ -91,7 +91,7 @@ void ew_infer_sector(const ew_level *level) {
     level->cache->sector_bytes = (uint32_t)sector;
 }
 
-double ew_trace_timer(const ew_level *level) {
+double ew_trace_timer(const ew_probe_level *level) {
     const ew_chaser *chaser = level->bench->chaser;
     const float *times = chaser->trace(chaser->state, (ew_walk){(uint32_t[]){0}, 1}, TRACED);
     double least = NAN;
@@ -115,7 +115,7 @@ static size_t spacing_of_slow(const float *times, double slow_ns) {
 }
 
 /* Reads a stretch word by word, after the rest of the walk has pushed it out of the cache. */
-void ew_trace_sector(const ew_level *level, double timer_ns) {
+void ew_trace_sector(const ew_probe_level *level, double timer_ns) {
     const ew_chaser *chaser = level->bench->chaser;
     size_t stretch = (size_t)TRACED * EW_LINK,
            span = ew_min(4 * level->cache->bytes, chaser->bytes);

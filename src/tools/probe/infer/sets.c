@@ -20,7 +20,7 @@ typedef struct line_state {
 } line_state;
 
 typedef struct search {
-    const ew_level *level;
+    const ew_probe_level *level;
     double slow_ns, loads;
     bool failed;
     line_state *lines;
@@ -120,7 +120,7 @@ static void record_set(search *own) {
         own->lines[line].placed |= own->lines[line].chosen;
     if (own->found.replacement == EW_REPLACEMENT_UNKNOWN)
         own->found.replacement =
-            ew_judge_replacement(members - 1, round_share, miss_share(own, 0, 0, true));
+            ew_infer_replacement(members - 1, round_share, miss_share(own, 0, 0, true));
     count_set(own, members - 1);
 }
 
@@ -164,7 +164,7 @@ static bool is_complete(const search *own) {
     return pooled > 0 && own->count >= 2 * pooled;
 }
 
-void ew_trace_sets(const ew_level *level, double timer_ns) {
+void ew_trace_sets(const ew_probe_level *level, double timer_ns) {
     ew_probe_cache *cache = level->cache;
     size_t most = ew_min(6 * cache->bytes, level->bench->chaser->bytes) / cache->line_bytes;
     search own = {.level = level,

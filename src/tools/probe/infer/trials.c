@@ -17,7 +17,7 @@ enum {
     TURNS_WHEN_LATE = 8
 };
 
-ew_walk ew_bench_walk(ew_bench *bench, size_t count) {
+ew_walk ew_bench_walk(ew_probe_bench *bench, size_t count) {
     if (count > bench->capacity) {
         free(bench->offsets);
         bench->offsets = malloc(2 * count * sizeof *bench->offsets);
@@ -27,11 +27,11 @@ ew_walk ew_bench_walk(ew_bench *bench, size_t count) {
     return (ew_walk){bench->offsets, bench->offsets ? count : 0};
 }
 
-static size_t draw_below(ew_bench *bench, size_t bound) {
+static size_t draw_below(ew_probe_bench *bench, size_t bound) {
     return (size_t)((ew_mix(++bench->draws) >> 32) * bound >> 32);
 }
 
-static void shuffle(ew_bench *bench, uint32_t *offsets, size_t count) {
+static void shuffle(ew_probe_bench *bench, uint32_t *offsets, size_t count) {
     for (size_t i = count; i > 1; i--) {
         size_t other = draw_below(bench, i);
         uint32_t kept = offsets[i - 1];
@@ -43,7 +43,7 @@ static void shuffle(ew_bench *bench, uint32_t *offsets, size_t count) {
 /* Blocks come in random order within windows, so that misses of the TLB are rare. A lap goes over
  * all blocks once for each stop that a block has, and stops in the same or adjacent lines are as
  * far apart in the lap as can be: what is fetched along with one is gone before it is wanted. */
-static void lay_sweep(ew_bench *bench, size_t step, ew_walk walk) {
+static void lay_sweep(ew_probe_bench *bench, size_t step, ew_walk walk) {
     size_t block = ew_max(step, BLOCK), blocks = walk.count / (block / step);
     for (size_t i = 0; i < blocks; i++)
         walk.offsets[i] = (uint32_t)(i * block + step * draw_below(bench, block / step));
@@ -54,7 +54,7 @@ static void lay_sweep(ew_bench *bench, size_t step, ew_walk walk) {
             walk.offsets[laid + i] = walk.offsets[i] ^ (uint32_t)bit;
 }
 
-static void stagger(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
+static void stagger(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew_walk walk) {
     uint64_t salt = ew_mix(++bench->draws);
     for (size_t i = 0; i < walk.count; i++) {
         uint64_t bits =
@@ -63,13 +63,13 @@ static void stagger(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
     }
 }
 
-static void lay_pairs(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
+static void lay_pairs(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew_walk walk) {
     lay_sweep(bench, pattern->step, (ew_walk){walk.offsets, walk.count / 2});
     for (size_t i = walk.count; i-- > 0;)
         walk.offsets[i] = walk.offsets[i / 2] + (uint32_t)(i % 2 ? 0 : pattern->shift);
 }
 
-static void lay_pages(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
+static void lay_pages(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew_walk walk) {
     size_t lines = pattern->step / pattern->shift;
     for (size_t i = 0; i < walk.count; i++) {
         size_t line = (i + i / lines + i / lines / lines) % lines;
@@ -79,7 +79,7 @@ static void lay_pages(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) 
 }
 
 /* Column by column, so that the others lie between a column's two strokes. */
-static void lay_rows(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
+static void lay_rows(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew_walk walk) {
     size_t rows = pattern->span / pattern->step, count = rows * pattern->columns;
     for (size_t column = 0; column < pattern->columns; column++) {
         uint32_t *stops = walk.offsets + column * rows;
@@ -92,14 +92,14 @@ static void lay_rows(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
     }
 }
 
-static size_t count_stops(const ew_pattern *pattern) {
+static size_t count_stops(const ew_chase_pattern *pattern) {
     size_t steps = ew_round_up(pattern->span, BLOCK) / pattern->step;
     if (pattern->shape == EW_ROWS || pattern->shape == EW_SAWTOOTH)
         steps = pattern->span / pattern->step * pattern->columns;
     return pattern->shape == EW_PAIRS || pattern->shape == EW_SAWTOOTH ? 2 * steps : steps;
 }
 
-static void lay(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
+static void lay(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew_walk walk) {
     bool is_staggered = pattern->shape == EW_STAGGERED || pattern->shape == EW_SCATTERED;
     if (pattern->shape == EW_SWEEP || is_staggered)
         lay_sweep(bench, pattern->step, walk);
@@ -113,7 +113,7 @@ static void lay(ew_bench *bench, const ew_pattern *pattern, ew_walk walk) {
         stagger(bench, pattern, walk);
 }
 
-static void time_once(ew_bench *bench, ew_pattern *pattern) {
+static void time_once(ew_probe_bench *bench, ew_chase_pattern *pattern) {
     size_t end =
         pattern->start + ew_round_up(pattern->span, BLOCK) + (pattern->skew ? MOST_SKEW : 0);
     if (end > bench->chaser->bytes)
@@ -128,7 +128,7 @@ static void time_once(ew_bench *bench, ew_pattern *pattern) {
     pattern->ns = fmin(pattern->ns, bench->chaser->mean(bench->chaser->state, walk));
 }
 
-void ew_time_patterns_further(ew_bench *bench, ew_pattern *patterns, size_t count) {
+void ew_time_patterns_further(ew_probe_bench *bench, ew_chase_pattern *patterns, size_t count) {
     size_t rounds = bench->chaser->rounds, most_gap = rounds / LEAST_TURNS;
     double deadline = ew_clock_seconds() + bench->chaser->patience;
     for (size_t round = 0; round < rounds; round++) {
@@ -141,7 +141,7 @@ void ew_time_patterns_further(ew_bench *bench, ew_pattern *patterns, size_t coun
     }
 }
 
-void ew_time_patterns(ew_bench *bench, ew_pattern *patterns, size_t count) {
+void ew_time_patterns(ew_probe_bench *bench, ew_chase_pattern *patterns, size_t count) {
     for (size_t i = 0; i < count; i++)
         patterns[i].ns = INFINITY;
     ew_time_patterns_further(bench, patterns, count);

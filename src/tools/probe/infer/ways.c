@@ -19,24 +19,25 @@ static size_t way_bytes(const ew_probe_cache *cache) {
 }
 
 /* Behind the first cache, several columns that share a set there keep it from serving the loads. */
-static void make_twins(const ew_level *level, size_t rows, size_t stride, size_t set,
-                       ew_pattern *twins) {
+static void make_twins(const ew_probe_level *level, size_t rows, size_t stride, size_t set,
+                       ew_chase_pattern *twins) {
     bool is_first = level->cache == level->first;
-    twins[0] = twins[1] = (ew_pattern){EW_ROWS,
-                                       rows * stride,
-                                       .step = stride,
-                                       .shift = is_first ? 0 : way_bytes(level->first),
-                                       .start = set * level->cache->line_bytes,
-                                       .columns = is_first ? 1 : COLUMNS};
+    twins[0] = twins[1] = (ew_chase_pattern){EW_ROWS,
+                                             rows * stride,
+                                             .step = stride,
+                                             .shift = is_first ? 0 : way_bytes(level->first),
+                                             .start = set * level->cache->line_bytes,
+                                             .columns = is_first ? 1 : COLUMNS};
     twins[1].skew = level->first->line_bytes;
 }
 
-static double share_of(const ew_level *level, const ew_pattern *twins) {
+static double share_of(const ew_probe_level *level, const ew_chase_pattern *twins) {
     return ew_miss_share(level, twins[0].ns - twins[1].ns + level->first->latency_ns);
 }
 
 /* The most rows that fit, if one more plainly does not; else 0. */
-static size_t rows_that_fit(const ew_level *level, const ew_pattern *by_rows, size_t count) {
+static size_t rows_that_fit(const ew_probe_level *level, const ew_chase_pattern *by_rows,
+                            size_t count) {
     size_t fit = count;
     while (fit > 0 && !(share_of(level, &by_rows[TWINS * (fit - 1)]) <= FITS))
         fit--;
@@ -44,13 +45,13 @@ static size_t rows_that_fit(const ew_level *level, const ew_pattern *by_rows, si
 }
 
 /* Doubling the stride halves the rows that fit, until they are all in one set. */
-static size_t find_ways(const ew_level *level, size_t *stride) {
+static size_t find_ways(const ew_probe_level *level, size_t *stride) {
     size_t bytes = level->cache->bytes, strides = 0, starts[MOST_STRIDES + 1] = {0};
     size_t least =
         level->cache == level->first ? level->cache->line_bytes : COLUMNS * way_bytes(level->first);
     while (least * MOST_ROWS * 3 / 2 < bytes)
         least *= 2;
-    ew_pattern all[TWINS * MOST_STRIDES * MOST_ROWS];
+    ew_chase_pattern all[TWINS * MOST_STRIDES * MOST_ROWS];
     for (size_t step = least; step < 3 * bytes && strides < MOST_STRIDES; step *= 2, strides++) {
         size_t most = ew_min(MOST_ROWS, 3 * bytes / step + 1);
         for (size_t rows = 1; rows <= most; rows++)
@@ -69,7 +70,7 @@ static size_t find_ways(const ew_level *level, size_t *stride) {
     return 0;
 }
 
-ew_replacement ew_judge_replacement(size_t ways, double round_share, double sawtooth_share) {
+ew_replacement ew_infer_replacement(size_t ways, double round_share, double sawtooth_share) {
     /* LRU misses every load of the round, and only the far end of each stroke. Random replacement
      * misses few of the round, and first in, first out misses half of the strokes' loads. */
     double excess = sawtooth_share - 1 / (double)(ways + 1);
@@ -80,7 +81,7 @@ ew_replacement ew_judge_replacement(size_t ways, double round_share, double sawt
     return round_share < 0.65 || excess > 0.2 ? EW_REPLACEMENT_OTHER : EW_REPLACEMENT_UNKNOWN;
 }
 
-void ew_infer_ways(const ew_level *level) {
+void ew_infer_ways(const ew_probe_level *level) {
     ew_probe_cache *cache = level->cache;
     bool is_first = cache == level->first;
     if (!is_first && (!level->first->sets[0].count || level->first->sets[1].count))
@@ -90,7 +91,7 @@ void ew_infer_ways(const ew_level *level) {
         return;
     /* The other sets must agree: all of a usual first cache's, and else a sample. */
     size_t sampled = ew_min(sets, is_first ? MOST_SAMPLED : MOST_SAMPLED / 4);
-    ew_pattern all[TWINS * (2 * MOST_SAMPLED + 1)], *sawtooth = &all[2 * sampled * TWINS];
+    ew_chase_pattern all[TWINS * (2 * MOST_SAMPLED + 1)], *sawtooth = &all[2 * sampled * TWINS];
     for (size_t i = 0; i < 2 * sampled; i++)
         make_twins(level, ways + i % 2, stride, i / 2 * (sets / sampled | 1) % sets,
                    &all[TWINS * i]);
@@ -105,5 +106,5 @@ void ew_infer_ways(const ew_level *level) {
     }
     cache->bytes = ways * stride;
     cache->sets[0] = (ew_probe_sets){(uint32_t)sets, (uint32_t)ways};
-    cache->replacement = ew_judge_replacement(ways, round_share, share_of(level, sawtooth));
+    cache->replacement = ew_infer_replacement(ways, round_share, share_of(level, sawtooth));
 }
