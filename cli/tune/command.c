@@ -210,14 +210,15 @@ static void write_line(FILE *line, const ew_setting *setting, const ew_process *
 
 char *shell_line(const tuned_command *command, const ew_tune_result *tuning) {
     ew_arena memory = {0};
+    const ew_setting choice = tuning->choice;
     ew_process process;
     char *text = NULL;
     size_t size;
-    FILE *line = make_program(command, tuning, &tuning->choice, &memory, &process, NULL) == EW_OK
+    FILE *line = make_program(command, tuning, &choice, &memory, &process, NULL) == EW_OK
                      ? open_memstream(&text, &size)
                      : NULL;
     if (line) {
-        write_line(line, &tuning->choice, &process);
+        write_line(line, &choice, &process);
         fclose(line);
     }
     ew_arena_free(&memory);

@@ -1,6 +1,7 @@
 /* The checker. It states the rules a second time, and calls none of the policies' code. */
 #include <math.h>
 
+#include "base/array.h"
 #include "schedule/model/problem.h"
 #include "schedule/model/ranks.h"
 
@@ -124,13 +125,8 @@ static void find_reasons_to_wake(auditor *own) {
 
 static bool add_period(auditor *own, uint32_t server, double start) {
     ew_audit *audit = own->audit;
-    if (audit->period_count == own->period_capacity) {
-        own->period_capacity = 2 * own->period_capacity + 16;
-        ew_awake_period *grown = realloc(audit->periods, own->period_capacity * sizeof *grown);
-        if (!grown)
-            return false;
-        audit->periods = grown;
-    }
+    if (!EW_RESERVE(audit->periods, own->period_capacity, audit->period_count + 1))
+        return false;
     own->servers[server].period = audit->period_count;
     audit->periods[audit->period_count++] = (ew_awake_period){server, start, start};
     return true;

@@ -84,7 +84,7 @@ static double balanced_cost(const machine *own, bill fastest, double weight, boo
 
 TEST(the_cost_is_near_the_least_for_any_weight) {
     static const double weights[] = {0, 0.5, 0.8, 1};
-    int thrifty = 0;
+    int saving_cases = 0;
     for (ew_u32 seed = 0; seed < 50; seed++) {
         machine own = draw_machine(seed);
         bill fastest = cheapest(&own, (bill){1, 1}, 0);
@@ -94,10 +94,10 @@ TEST(the_cost_is_near_the_least_for_any_weight) {
             /* The margin allows for a trial of a worker that is left out. */
             if (!(cost < 1.03 * least))
                 fail_msg("seed %u, weight %g: %.3f for %.3f", seed, weights[i], cost, least);
-            thrifty += least < 0.95;
+            saving_cases += least < 0.95;
         }
     }
-    assert_true(thrifty > 30);
+    assert_true(saving_cases > 30);
 }
 
 TEST(without_powers_time_is_minimised) {

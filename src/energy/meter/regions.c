@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "energy/meter/state.h"
 
@@ -12,14 +13,8 @@ static ew_status add_region(ew_meter *meter, const char *name, ew_error *error) 
         return EW_FAIL(error, EW_BAD_INPUT,
                        "a meter holds at most %d regions; give repeated work the same name",
                        MOST_REGIONS);
-    if (meter->region_count == meter->region_capacity) {
-        size_t capacity = 2 * meter->region_capacity + 8;
-        ew_region_state *grown = realloc(meter->regions, capacity * sizeof *grown);
-        if (!grown)
-            return EW_FAIL_MEMORY(error);
-        meter->regions = grown;
-        meter->region_capacity = capacity;
-    }
+    if (!EW_RESERVE(meter->regions, meter->region_capacity, meter->region_count + 1))
+        return EW_FAIL_MEMORY(error);
     char *copy = strdup(name);
     if (!copy)
         return EW_FAIL_MEMORY(error);

@@ -9,7 +9,7 @@
  * that expectation has against what is seen. */
 static const double USUAL_MISFIT = 0.04, MISFIT_WEIGHT = 4, LEAST_MISFIT = 0.01;
 /* In standard errors. */
-static const double HOPE = 2, FEAR = 0.7;
+static const double OPTIMISTIC_MARGIN = 2, PESSIMISTIC_MARGIN = 0.7;
 /* Until a worker was seen at rest, this much of its power is put down to its work. */
 static const double GUESSED_DYNAMIC_SHARE = 0.7;
 enum { MOST_SWEEPS = 12 };
@@ -69,10 +69,10 @@ static double combine(double regressed, double variance, double mean, double wei
 }
 
 static void spread(ew_operating_point *own, ew_figures error) {
-    own->optimistic = (ew_throughput){own->likely.rate * exp(HOPE * error.seconds),
-                                      own->likely.watts * exp(-HOPE * error.watts)};
-    own->pessimistic = (ew_throughput){own->likely.rate * exp(-FEAR * error.seconds),
-                                       own->likely.watts * exp(FEAR * error.watts)};
+    own->optimistic = (ew_throughput){own->likely.rate * exp(OPTIMISTIC_MARGIN * error.seconds),
+                                      own->likely.watts * exp(-OPTIMISTIC_MARGIN * error.watts)};
+    own->pessimistic = (ew_throughput){own->likely.rate * exp(-PESSIMISTIC_MARGIN * error.seconds),
+                                       own->likely.watts * exp(PESSIMISTIC_MARGIN * error.watts)};
 }
 
 static void estimate_work(ew_worker_points *choices, double noise) {

@@ -25,9 +25,9 @@ static const ew_sensor_source *const sources[] = {&ew_cray_source,
                                                   NULL};
 
 static const char *keep(ew_sensors *sensors, const char *text) {
-    char *kept = text ? ew_arena_allocate(&sensors->memory, strlen(text) + 1, 1) : NULL;
+    char *kept = text ? ew_arena_format(&sensors->memory, "%s", text) : NULL;
     sensors->out_of_memory |= text && !kept;
-    return kept ? memcpy(kept, text, strlen(text) + 1) : NULL;
+    return kept;
 }
 
 const char *ew_sensors_text(ew_sensors *sensors, const char *format, ...) {

@@ -84,7 +84,7 @@ static ew_status build(workshop *own, const char *text, void **library, ew_error
     const char *compiler = secure_getenv("CC");
     compiler = compiler && compiler[strspn(compiler, " \t")] ? compiler : "cc";
     EW_TRY(write_source(own->paths[SOURCE], text, error));
-    pid_t child;
+    pid_t child = 0;
     int failure = start_compiler(own, compiler, &child), ending = 0;
     if (failure)
         return EW_FAIL(

@@ -94,19 +94,19 @@ static json_t *task_json(const ew_plans *all, const ew_task_plan *plan) {
                      "predictions", predictions);
 }
 
-json_t *ew_json_plans(const ew_plans *all) {
-    const ew_samples *samples = ew_model_samples(all->model);
+json_t *ew_json_plans(const ew_plans *plans) {
+    const ew_samples *samples = ew_model_samples(plans->model);
     json_t *knobs = json_array(), *tasks = json_array();
     for (int knob = 0; knob < EW_KNOBS; knob++)
         if (samples->uses[knob])
             ew_json_push(&knobs, json_string(ew_knob_name(knob)));
-    for (size_t i = 0; i < all->count; i++)
-        ew_json_push(&tasks, task_json(all, &all->tasks[i]));
-    return json_pack("{ss ss so s{sf so so} so}", "form", ew_form_name(ew_model_form(all->model)),
+    for (size_t i = 0; i < plans->count; i++)
+        ew_json_push(&tasks, task_json(plans, &plans->tasks[i]));
+    return json_pack("{ss ss so s{sf so so} so}", "form", ew_form_name(ew_model_form(plans->model)),
                      "power", samples->estimated ? "estimated" : "measured", "knobs", knobs, "goal",
-                     "energy_weight", all->goal.energy_weight, "max_slowdown",
-                     ew_json_figure(all->goal.max_slowdown), "deadline_s",
-                     ew_json_figure(all->goal.deadline), "tasks", tasks);
+                     "energy_weight", plans->goal.energy_weight, "max_slowdown",
+                     ew_json_figure(plans->goal.max_slowdown), "deadline_s",
+                     ew_json_figure(plans->goal.deadline), "tasks", tasks);
 }
 
 ew_status ew_report_of_plans(const ew_plans *plans, double seconds, ew_report **report,

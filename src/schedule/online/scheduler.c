@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/memory.h"
 
 enum { REMEMBERED_TASKS = 256 };
@@ -53,17 +54,6 @@ void ew_scheduler_advance(ew_scheduler *scheduler, double now) {
         ew_server_pool_advance(&scheduler->pools[i], now);
 }
 
-static bool reserve(uint32_t **array, size_t *capacity, size_t needed) {
-    if (needed <= *capacity)
-        return true;
-    uint32_t *grown = realloc(*array, 2 * needed * sizeof *grown);
-    if (grown) {
-        *array = grown;
-        *capacity = 2 * needed;
-    }
-    return grown != NULL;
-}
-
 static void commit(ew_scheduler *scheduler, ew_booking *booking, uint32_t pairs,
                    ew_placement *placement) {
     ew_server_pool *pool = booking->pool;
@@ -101,9 +91,9 @@ static bool choose(ew_scheduler *scheduler, const ew_cluster_task *task,
 ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task,
                             const ew_energy_curve *curve, ew_placement *placement,
                             ew_error *error) {
-    if (!reserve(&scheduler->pairs, &scheduler->pair_capacity, task->pairs) ||
-        !reserve(&scheduler->server_kinds, &scheduler->server_capacity,
-                 scheduler->server_count + task->pairs))
+    if (!EW_RESERVE(scheduler->pairs, scheduler->pair_capacity, task->pairs) ||
+        !EW_RESERVE(scheduler->server_kinds, scheduler->server_capacity,
+                    scheduler->server_count + task->pairs))
         return EW_FAIL_MEMORY(error);
     ew_booking booking = {.pairs = scheduler->pairs};
     if (!choose(scheduler, task, curve, &booking))

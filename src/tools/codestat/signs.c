@@ -8,11 +8,6 @@
 
 static const char WILDCARDS[] = "*?[\\";
 
-static const char *keep(ew_signs *signs, const char *text) {
-    char *copy = ew_arena_allocate(&signs->memory, strlen(text) + 1, 1);
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
-}
-
 static ew_status check_pattern(ew_sign sign, const char *text, ew_error *error) {
     for (const char *at = text; *at; at++)
         if (*at < ' ' || *at > '~' || at - text >= EW_LONGEST_NAME)
@@ -54,8 +49,9 @@ static ew_status place_of(ew_signs *signs, const ew_framework *framework, size_t
     if (signs->count == EW_MOST_FRAMEWORKS)
         return EW_FAIL(error, EW_BAD_INPUT, "at most %d frameworks can be counted at once",
                        EW_MOST_FRAMEWORKS);
-    signs->names[*place] = keep(signs, framework->name);
-    signs->titles[*place] = keep(signs, framework->title ? framework->title : framework->name);
+    signs->names[*place] = ew_arena_format(&signs->memory, "%s", framework->name);
+    signs->titles[*place] = ew_arena_format(&signs->memory, "%s",
+                                            framework->title ? framework->title : framework->name);
     if (!signs->names[*place] || !signs->titles[*place])
         return EW_FAIL_MEMORY(error);
     signs->count++;

@@ -2,43 +2,22 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/memory.h"
 
 enum { PADDING = 8 }; /* lets the lexers look ahead without a check */
 
-/* NULL without memory, and then the array is unchanged. */
-static void *with_room(void *array, size_t *capacity, size_t needed, size_t size) {
-    if (needed <= *capacity)
-        return array;
-    size_t wanted = ew_max(needed, *capacity + *capacity / 2 + 256);
-    array = reallocarray(array, wanted, size);
-    if (array)
-        *capacity = wanted;
-    return array;
-}
-
 bool ew_source_grow_tokens(ew_codestat_source *source) {
-    ew_source_token *tokens = source->lacks_memory
-                                  ? NULL
-                                  : with_room(source->tokens, &source->token_capacity,
-                                              source->token_count + 2, sizeof *tokens);
-    if (tokens)
-        source->tokens = tokens;
-    source->lacks_memory = !tokens;
-    return tokens;
+    source->lacks_memory =
+        source->lacks_memory ||
+        !EW_RESERVE(source->tokens, source->token_capacity, source->token_count + 2);
+    return !source->lacks_memory;
 }
 
 static bool make_room_for_line(ew_codestat_source *source) {
     size_t needed = source->line_count + 2;
-    ew_source_line *lines = with_room(source->lines, &source->line_capacity, needed, sizeof *lines);
-    if (!lines)
-        return false;
-    source->lines = lines;
-    ew_plain_line *plain =
-        with_room(source->plain_lines, &source->plain_line_capacity, needed, sizeof *plain);
-    if (plain)
-        source->plain_lines = plain;
-    return plain;
+    return EW_RESERVE(source->lines, source->line_capacity, needed) &&
+           EW_RESERVE(source->plain_lines, source->plain_line_capacity, needed);
 }
 
 /* As in GCC and Clang, blanks may follow the backslash of a splice. */
@@ -77,18 +56,16 @@ static bool split_lines(ew_codestat_source *source, const char *text, size_t siz
 
 bool ew_source_load(ew_codestat_source *source, const char *text, size_t size,
                     ew_language language) {
-    char *plain = with_room(source->plain, &source->plain_capacity, size + 2 + PADDING, 1);
-    if (!plain)
+    if (!EW_RESERVE(source->plain, source->plain_capacity, size + 2 + PADDING))
         return false;
-    source->plain = plain;
     source->fortran = language != EW_LANGUAGE_C;
     source->size = source->line_count = source->token_count = 0;
     source->lacks_memory = false;
     if (!split_lines(source, text, size))
         return false;
     if (source->line_count && source->plain_lines[source->line_count - 1].spliced)
-        plain[source->size++] = '\n';
-    memset(plain + source->size, 0, PADDING);
+        source->plain[source->size++] = '\n';
+    memset(source->plain + source->size, 0, PADDING);
     source->plain_lines[source->line_count] = (ew_plain_line){.start = UINT32_MAX};
     ew_source_push(source, (ew_source_token){.type = EW_TOKEN_EDGE});
     if (source->lacks_memory)

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -201,13 +202,8 @@ typedef struct desk {
 
 /* False without memory. A failed read leaves its cause in the file. */
 static bool read_up_to(desk *own, int descriptor, size_t size, found_file *found) {
-    if (size >= own->capacity) {
-        char *text = realloc(own->text, size + 1);
-        if (!text)
-            return false;
-        own->text = text;
-        own->capacity = size + 1;
-    }
+    if (!EW_RESERVE(own->text, own->capacity, size + 1))
+        return false;
     while (own->filled < size) {
         ssize_t got = read(descriptor, own->text + own->filled, size - own->filled);
         if (got < 0)
