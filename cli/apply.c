@@ -6,7 +6,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "cli/commands.h"
 #include "cli/scores.h"
 #include "cli/select/output.h"

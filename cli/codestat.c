@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/document.h"
 #include "cli/options.h"

@@ -1,6 +1,6 @@
 #include "evowatt/compare.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/energy/guard.h"
 #include "cli/energy/runner.h"

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/folders.h"
+#include "base/external/folders.h"
 #include "evowatt/world.h"
 
 #define STAGING "run.partial"

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/folder.h"
 #include "cli/plan/plans.h"

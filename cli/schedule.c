@@ -5,7 +5,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/folder.h"
 #include "evowatt/simulation.h"

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "base/mask.h"
+#include "base/strings/mask.h"
 
 /* Most texts fit here, so that a lack of memory can still be told. */
 enum { SHORT_BYTES = 2048 };

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/library.h"
-#include "base/text.h"
+#include "base/external/library.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/energy/guard.h"
 #include "cli/energy/output.h"

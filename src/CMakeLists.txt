@@ -1,5 +1,5 @@
 # The command and the tests link the static archives; users link the shared libraries.
-file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
+file(GLOB_RECURSE base_sources CONFIGURE_DEPENDS base/*.c)
 add_library(evowatt_base STATIC ${base_sources})
 target_link_libraries(evowatt_base PUBLIC m ${CMAKE_DL_LIBS})
 

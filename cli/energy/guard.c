@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/external/process.h"
 
 void recover_clocks(void) {
     ew_journal_report journal;

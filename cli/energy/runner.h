@@ -2,7 +2,7 @@
 #ifndef EW_CLI_ENERGY_RUNNER_H
 #define EW_CLI_ENERGY_RUNNER_H
 
-#include "base/process.h"
+#include "base/external/process.h"
 #include "evowatt/meter.h"
 
 /* While it is open, a signal that would end this program is held for it to deal with. */

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "cli/plan/plans.h"
 #include "report/values.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/mask.h"
+#include "base/strings/mask.h"
 
 void ew_error_format(ew_error *error, const char *format, ...) {
     if (!error)

@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "io/suggest.h"
 
 static bool name_column(ew_header *header, size_t column, ew_text name) {

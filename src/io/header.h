@@ -2,7 +2,7 @@
 #ifndef EW_IO_HEADER_H
 #define EW_IO_HEADER_H
 
-#include "base/string_set.h"
+#include "base/strings/string_set.h"
 #include "evowatt/columns.h"
 
 /* All zero is empty. */

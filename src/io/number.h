@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/number.h"
+#include "base/strings/number.h"
 #include "io/text.h"
 
 /* The tuned path for features: reads the decimal that starts at `cursor`, which some other byte

@@ -2,7 +2,7 @@
 #ifndef EW_IO_SHEET_H
 #define EW_IO_SHEET_H
 
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "io/header.h"
 #include "io/number.h"
 #include "io/request.h"

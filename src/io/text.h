@@ -2,7 +2,7 @@
 #ifndef EW_IO_TEXT_H
 #define EW_IO_TEXT_H
 
-#include "base/text.h"
+#include "base/strings/text.h"
 
 /* Brings *text into NFC, perhaps as a *copy that ends in a NUL and that the caller frees. Text that
    is not UTF-8 stays as it is. False without memory. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/library.h"
+#include "base/external/library.h"
 #include "runtime/backend.h"
 
 /* In order of preference, for a device that several of them drive. */

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/folders.h"
+#include "base/external/folders.h"
 #include "base/hash.h"
 
 enum { VERSION = 1 };

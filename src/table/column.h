@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "base/notes.h"
-#include "base/number.h"
+#include "base/strings/notes.h"
+#include "base/strings/number.h"
 #include "table/cell.h"
 
 /* What is known of a column before its cells are. */

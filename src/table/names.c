@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 
 static bool is_counter_word(ew_text word) {
     static const char *const words[] = {"",  "id",  "no",     "no.",  "nr",   "nr.",

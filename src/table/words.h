@@ -2,7 +2,7 @@
 #ifndef EW_TABLE_WORDS_H
 #define EW_TABLE_WORDS_H
 
-#include "base/text.h"
+#include "base/strings/text.h"
 
 /* NA, NaN, ?, an empty cell and the like: a gap in any column. */
 bool ew_is_missing_word(ew_text text);

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 )
 def test_arm_gives_the_same_bits(tmp_path):
     sources = [ROOT / "tests/balance/digest.c", *ROOT.glob("src/balance/*.c")]
-    shared = ("arena", "error", "mask", "memory", "sort")
+    shared = ("arena", "error", "strings/mask", "memory", "sort")
     sources += [ROOT / f"src/base/{name}.c" for name in shared]
     flags = '-static -std=c11 -ffp-contract=off -D_GNU_SOURCE -DEW_VERSION="" -I. -Isrc -Iinclude'
     program = tmp_path / "digest"

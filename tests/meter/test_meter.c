@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/folders.h"
+#include "base/external/folders.h"
 #include "base/timeline.h"
 #include "evowatt/meter.h"
 #include "tests/core/testing.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/folders.h"
+#include "base/external/folders.h"
 #include "energy/sensors/sysfs.h"
 
 enum { VERSION = 1, MOST_ENTRIES = 1 << 16 };

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 #include "evowatt/plan.h"
 
 enum { GRID_STEPS = 8, MEI_INTERVALS = 3, MOST_PREDICTIONS = 1000000 };

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/folders.h"
+#include "base/external/folders.h"
 #include "base/hash.h"
 #include "base/record.h"
 #include "energy/planner/state.h"

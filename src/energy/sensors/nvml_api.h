@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/library.h"
+#include "base/external/library.h"
 
 typedef struct nvmlDevice_st *ew_nvml_device;
 typedef struct nvmlPciInfo_st *ew_nvml_pci_pointer;

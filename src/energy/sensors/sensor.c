@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/library.h"
+#include "base/external/library.h"
 #include "energy/sensors/nvml_api.h"
 #include "energy/sensors/sysfs.h"
 

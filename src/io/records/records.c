@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "io/csv_cell.h"
 #include "io/number.h"
 

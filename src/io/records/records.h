@@ -3,7 +3,7 @@
 #ifndef EW_IO_RECORDS_RECORDS_H
 #define EW_IO_RECORDS_RECORDS_H
 
-#include "base/string_set.h"
+#include "base/strings/string_set.h"
 #include "io/fields.h"
 
 typedef struct ew_records {

@@ -2,7 +2,7 @@
 #ifndef EW_IO_SCHEDULE_KIND_LIST_H
 #define EW_IO_SCHEDULE_KIND_LIST_H
 
-#include "base/string_set.h"
+#include "base/strings/string_set.h"
 #include "evowatt/schedule.h"
 
 /* Start from zero, and free it even after a failure. The kinds' ranges are unchecked. */

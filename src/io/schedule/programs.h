@@ -3,7 +3,7 @@
 #define EW_IO_SCHEDULE_PROGRAMS_H
 
 #include "base/arena.h"
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "evowatt/experiments.h"
 #include "evowatt/schedule.h"
 #include "io/fields.h"

@@ -2,7 +2,7 @@
 #ifndef EW_IO_SCHEDULE_TASK_LIST_H
 #define EW_IO_SCHEDULE_TASK_LIST_H
 
-#include "base/notes.h"
+#include "base/strings/notes.h"
 #include "evowatt/schedule.h"
 #include "io/records/records.h"
 

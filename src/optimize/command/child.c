@@ -12,7 +12,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/process.h"
+#include "base/external/process.h"
 
 enum { READ_BYTES = 1 << 16, LONGEST_LINE = 1 << 20, NUMBER_BYTES = 32 };
 static const char BLANKS[] = " \t\r", SEPARATORS[] = " \t\r,";

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/external/process.h"
 #include "optimize/problems/text_file.h"
 #include "runtime/cpu/isa.h"
 

@@ -1,6 +1,6 @@
 /* The result of codestat. */
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/strings/text.h"
 #include "evowatt/compare.h"
 #include "report/json/tools.h"
 

@@ -6,8 +6,8 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "base/library.h"
-#include "base/mask.h"
+#include "base/external/library.h"
+#include "base/strings/mask.h"
 
 json_t *ew_json_document(const char *command, json_t *result, json_t *run) {
     return json_pack("{si ss ss so so}", "format", EW_RESULT_FORMAT, "evowatt", ew_version(),

@@ -4,7 +4,7 @@
 #ifndef EW_RUNTIME_CUDA_API_H
 #define EW_RUNTIME_CUDA_API_H
 
-#include "base/library.h"
+#include "base/external/library.h"
 
 typedef struct CUctx_st *ew_cu_context;
 typedef struct CUmod_st *ew_cu_module;

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/library.h"
+#include "base/external/library.h"
 #include "runtime/kernel_cache.h"
 
 typedef struct _nvrtcProgram *ew_nvrtc_program;

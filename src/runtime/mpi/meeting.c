@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/library.h"
+#include "base/external/library.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "runtime/device_list.h"

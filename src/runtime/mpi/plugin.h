@@ -3,7 +3,7 @@
 #ifndef EW_RUNTIME_MPI_PLUGIN_H
 #define EW_RUNTIME_MPI_PLUGIN_H
 
-#include "base/library.h"
+#include "base/external/library.h"
 #include "runtime/mpi/transport.h"
 
 typedef struct ew_mpi ew_mpi;

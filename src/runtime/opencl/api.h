@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "base/library.h"
+#include "base/external/library.h"
 
 typedef struct _cl_platform_id *ew_cl_platform;
 typedef struct _cl_device_id *ew_cl_device;

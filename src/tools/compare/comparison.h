@@ -2,7 +2,7 @@
 #ifndef EW_TOOLS_COMPARE_COMPARISON_H
 #define EW_TOOLS_COMPARE_COMPARISON_H
 
-#include "base/process.h"
+#include "base/external/process.h"
 #include "evowatt/compare.h"
 #include "io/tools/manifest.h"
 #include "tools/compare/place.h"

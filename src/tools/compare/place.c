@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/library.h"
+#include "base/external/library.h"
 #include "io/tools/embed.h"
 
 EW_EMBED(witness_library, WITNESS_FILE);

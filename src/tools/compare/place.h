@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "base/string_set.h"
+#include "base/strings/string_set.h"
 #include "evowatt/status.h"
 
 /* Where kernels ran on several, the latest of these wins. */

@@ -1,4 +1,4 @@
-#include "base/string_set.h"
+#include "base/strings/string_set.h"
 
 #include <stdlib.h>
 #include <string.h>

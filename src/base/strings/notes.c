@@ -1,4 +1,4 @@
-#include "base/notes.h"
+#include "base/strings/notes.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* Distinct strings, numbered from 0 in order of arrival. Each costs its bytes and about 13 more. */
-#ifndef EW_BASE_STRING_SET_H
-#define EW_BASE_STRING_SET_H
+#ifndef EW_BASE_STRINGS_STRING_SET_H
+#define EW_BASE_STRINGS_STRING_SET_H
 
 #include <stdint.h>
 
-#include "base/text.h"
+#include "base/strings/text.h"
 
 /* What a search gives in place of an index. */
 #define EW_NONE UINT32_MAX

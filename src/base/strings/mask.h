@@ -1,6 +1,6 @@
 /* Keeps text from steering a terminal. */
-#ifndef EW_BASE_MASK_H
-#define EW_BASE_MASK_H
+#ifndef EW_BASE_STRINGS_MASK_H
+#define EW_BASE_STRINGS_MASK_H
 
 #include <stdbool.h>
 #include <stddef.h>

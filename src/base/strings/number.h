@@ -1,8 +1,8 @@
 /* Numbers to and from text, correctly rounded and whatever the locale. */
-#ifndef EW_BASE_NUMBER_H
-#define EW_BASE_NUMBER_H
+#ifndef EW_BASE_STRINGS_NUMBER_H
+#define EW_BASE_STRINGS_NUMBER_H
 
-#include "base/text.h"
+#include "base/strings/text.h"
 
 /* A decimal mark that matches no byte: only whole numbers are read. */
 enum { EW_NO_MARK = 256 };

@@ -1,8 +1,8 @@
 /* Sentences for the user about what was read and what was left out. */
-#ifndef EW_BASE_NOTES_H
-#define EW_BASE_NOTES_H
+#ifndef EW_BASE_STRINGS_NOTES_H
+#define EW_BASE_STRINGS_NOTES_H
 
-#include "base/string_set.h"
+#include "base/strings/string_set.h"
 
 typedef struct ew_notes {
     ew_string_set sentences;

@@ -1,9 +1,9 @@
-#include "base/text.h"
+#include "base/strings/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "base/mask.h"
+#include "base/strings/mask.h"
 
 enum { MOST_SHOWN_OF_CELL = 60, MOST_SHOWN_OF_PATH = 200 };
 

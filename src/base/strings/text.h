@@ -1,6 +1,6 @@
 /* Pieces of text from users' files. Nothing here depends on the locale. */
-#ifndef EW_BASE_TEXT_H
-#define EW_BASE_TEXT_H
+#ifndef EW_BASE_STRINGS_TEXT_H
+#define EW_BASE_STRINGS_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>

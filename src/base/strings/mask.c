@@ -1,4 +1,4 @@
-#include "base/mask.h"
+#include "base/strings/mask.h"
 
 #include <string.h>
 
