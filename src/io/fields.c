@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "evowatt/io.h"
 
 static void clear(ew_fields *fields) {
     fields->count = fields->used = 0;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "evowatt/totals.h"
+#include "evowatt/experiments.h"
 #include "report/json/json.h"
 #include "report/values.h"
 

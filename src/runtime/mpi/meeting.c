@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/external/library.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/memory.h"
 #include "runtime/device_list.h"
