@@ -5,7 +5,6 @@
 #include "cli/commands.h"
 #include "cli/folder.h"
 #include "evowatt/report.h"
-#include "io/report/report.h"
 #include "io/text.h"
 
 static const char USAGE[] =
