@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/external/folders.h"
 #include "evowatt/world.h"
-#include "io/report/report.h"
 
 #define STAGING "run.partial"
 const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html",
@@ -50,11 +50,7 @@ static void drop_staged(const output_folder *folder) {
 
 /* As mkdir -p. Opening the folder afterwards shows whether it worked. */
 static bool make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
+    ew_make_folders_of(path, 0777);
     return mkdir(path, 0777) == 0;
 }
 
@@ -174,7 +170,7 @@ ew_status stage_result(const output_folder *folder, const json_t *document, ew_e
     EW_TRY(save_json(document, staged_path(folder, RESULT_FILE, path), error));
     if (!ew_report_has_page(document))
         return EW_OK;
-    return ew_report_save(document, RESULT_FILE, staged_path(folder, REPORT_FILE, path), error);
+    return ew_report_save_page(document, staged_path(folder, REPORT_FILE, path), error);
 }
 
 static ew_status fail_to_replace(const output_folder *folder, const char *name, ew_error *error) {

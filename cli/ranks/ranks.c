@@ -21,7 +21,7 @@ static ew_world *world;
 static uint64_t purpose;
 static progress_display *service; /* on a rank that serves, once its work has begun */
 
-static bool leads(void) {
+static bool coordinates(void) {
     return world && ew_world_place(world).rank == 0;
 }
 
@@ -72,17 +72,17 @@ static bool goes_on(const ew_progress *progress, void *user) {
     return !service || show_progress(service, progress);
 }
 
-/* The roll call brings any rank's failure before rank 0 reads its input. */
-ew_status enlist_rank(search_run *run, ew_error *error) {
+/* Gathering the ranks' answers brings any rank's failure before rank 0 reads its input. */
+ew_status attach_rank(search_run *run, ew_error *error) {
     if (!world)
         return EW_OK;
     ew_world_enlist(world, &(ew_enlistment){run->runtime, run->energy.meter,
                                             run->plan.energy_weight, goes_on, NULL});
-    return leads() ? ew_world_call_roll(world, error) : EW_OK;
+    return coordinates() ? ew_world_call_roll(world, error) : EW_OK;
 }
 
 void start_other_ranks(void) {
-    if (leads())
+    if (coordinates())
         ew_world_call_roll(world, NULL); /* a failure comes again with the search */
 }
 
@@ -99,7 +99,7 @@ static void warn_of_failures(const json_t *rank) {
 }
 
 json_t *collect_other_ranks(void) {
-    if (!leads() || ew_world_call_roll(world, NULL) != EW_OK)
+    if (!coordinates() || ew_world_call_roll(world, NULL) != EW_OK)
         return NULL;
     json_t *ranks = json_array();
     for (int rank = 0; rank < ew_world_place(world).ranks; rank++) {
@@ -117,28 +117,28 @@ json_t *collect_other_ranks(void) {
     return ranks;
 }
 
-/* Rank 0 calls the roll when its runtime is ready, and before and after its work. */
+/* Rank 0 gathers their answers when its runtime is ready, and before and after its work. */
 static ew_status serve(search_run *run, const char *command, progress_display *display,
                        ew_error *error) {
-    ew_status (*await_roll)(ew_world *, ew_error *) =
+    ew_status (*serve_until_gather)(ew_world *, ew_error *) =
         strcmp(command, "optimize") == 0 ? ew_optimize_serve : ew_select_serve;
     EW_TRY(open_search_run(run, error));
     run->quiet = true;
     run->reported_workers = UINT64_MAX; /* rank 0 tells of them */
-    EW_TRY(await_roll(world, error));
+    EW_TRY(serve_until_gather(world, error));
     ew_world_answer_roll(world, "");
-    EW_TRY(await_roll(world, error));
+    EW_TRY(serve_until_gather(world, error));
     start_progress(service = display, run);
     begin_work(run);
     ew_world_answer_roll(world, "");
-    EW_TRY(await_roll(world, error));
+    EW_TRY(serve_until_gather(world, error));
     end_work(run);
     json_t *own = search_run_json(run);
     char *text = json_dumps(own, JSON_COMPACT);
     ew_world_answer_roll(world, text);
     free(text);
     json_decref(own);
-    return await_roll(world, error);
+    return serve_until_gather(world, error);
 }
 
 /* For a command that makes no search, the ranks only check that they were asked the same. */
@@ -147,7 +147,7 @@ static ew_status agree(ew_error *error) {
 }
 
 /* Its failure is rank 0's to tell, so that there is one message and one exit status. */
-static ew_status follow(int count, char **machine, bool searches, ew_error *error) {
+static ew_status work(int count, char **machine, bool searches, ew_error *error) {
     search_run run = {0};
     progress_display display;
     const option_group groups[] = {{"The run", machine_options, &run}, {0}};
@@ -161,8 +161,8 @@ static ew_status follow(int count, char **machine, bool searches, ew_error *erro
     return ew_world_leave(world, status, error);
 }
 
-static ew_status lead(command_function *command, int count, char **arguments, bool searches,
-                      ew_error *error) {
+static ew_status coordinate(command_function *command, int count, char **arguments, bool searches,
+                            ew_error *error) {
     ew_world *joined = world;
     ew_status status = searches ? EW_OK : agree(error);
     if (!searches)
@@ -189,8 +189,8 @@ ew_status run_on_ranks(command_function *command, int count, char **arguments, e
         int listed = sort_arguments(count, arguments, machine);
         bool searches =
             strcmp(arguments[0], "select") == 0 || strcmp(arguments[0], "optimize") == 0;
-        status = leads() ? lead(command, count, arguments, searches, error)
-                         : follow(listed, machine, searches, error);
+        status = coordinates() ? coordinate(command, count, arguments, searches, error)
+                               : work(listed, machine, searches, error);
         world = NULL;
     } else if (place.rank > 0) {
         sleep(GRACE_SECONDS);

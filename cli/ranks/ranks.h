@@ -12,14 +12,12 @@ ew_status run_on_ranks(command_function *command, int count, char **arguments, e
 
 /* For a search_run, in this order: before its runtime is made, after that, and around its work. */
 ew_status divide_node(search_run *run, ew_error *error);
-ew_status enlist_rank(search_run *run, ew_error *error);
+ew_status attach_rank(search_run *run, ew_error *error);
 void start_other_ranks(void);
 /* On rank 0 of several, a list with an object for each: its place, its traffic, and for the others
  * their own "run". Else NULL. */
 json_t *collect_other_ranks(void);
 
-/* merge.c. Takes rank 0's "run" over, and returns that of the whole job; NULL without memory. */
-json_t *merge_ranks(json_t *own, const json_t *ranks);
 void print_ranks(const search_run *run);
 
 #endif

@@ -29,6 +29,8 @@ typedef struct ew_read_options {
     const char *adjust;        /* list of columns that become confounders instead of features */
     bool transpose;            /* the file holds a feature a row */
     bool without_target;       /* no target is needed; one that is there is left out */
+    const char *keep;          /* list of columns that stay features, whatever they resemble */
+    uint32_t min_class_rows;   /* smaller classes are left out; 0 leaves the choice to the reader */
 } ew_read_options;
 
 /* A table with its names. Read-only once made, so threads may share it. */
@@ -109,7 +111,8 @@ EW_API void ew_panel_file_free(ew_panel_file *file);
 EW_API ew_frozen ew_panel_file_frozen(const ew_panel_file *file);
 
 /* Reads a table as ew_apply needs it, finding the model's columns by name. The target is optional,
- * and every row is kept. `task`, `ignore`, `categorical` and `adjust` do not apply. */
+ * and every row is kept. `task`, `ignore`, `categorical`, `adjust`, `keep` and `min_class_rows` do
+ * not apply. */
 EW_API ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *options,
                                            const ew_panel_file *file, ew_dataset **dataset,
                                            ew_error *error);
@@ -125,6 +128,10 @@ typedef struct ew_unseen {
 
 /* Returns false past the last. */
 EW_API bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unseen);
+
+/* Splits the value of an option at commas, by the rules of CSV; NULL has no items. `items` ends
+ * with NULL, and is one block that the caller frees. */
+EW_API ew_status ew_list_split(const char *list, const char ***items, ew_error *error);
 
 #ifdef __cplusplus
 }

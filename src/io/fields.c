@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/array.h"
+#include "base/array.h"
+#include "evowatt/io.h"
 
 static void clear(ew_fields *fields) {
     fields->count = fields->used = 0;
@@ -151,6 +152,23 @@ ew_status ew_fields_split_list(ew_fields *fields, const char *list, ew_error *er
     return EW_OK;
 }
 
+ew_status ew_fields_compose(ew_fields *fields, ew_error *error) {
+    for (size_t i = 0; i < fields->count; i++) {
+        ew_text text = ew_fields_text(fields, i);
+        char *composed;
+        if (!ew_text_compose(&text, &composed))
+            return EW_FAIL_MEMORY(error);
+        char *cell = composed ? begin_cell(fields, text.length) : NULL;
+        if (cell) {
+            memcpy(cell, composed, text.length + 1);
+            fields->starts[i] = fields->used;
+            fields->used += text.length + 1;
+        }
+        free(composed);
+    }
+    return fields->failed ? EW_FAIL_MEMORY(error) : EW_OK;
+}
+
 void ew_fields_free(ew_fields *fields) {
     free(fields->bytes);
     free(fields->starts);
@@ -168,4 +186,16 @@ size_t ew_fields_filled(const ew_fields *fields) {
     while (count > 0 && ew_fields_is_blank(fields, count - 1))
         count--;
     return count;
+}
+
+ew_status ew_list_split(const char *list, const char ***items, ew_error *error) {
+    ew_fields fields = {0};
+    ew_status status = ew_fields_split_list(&fields, list, error);
+    *items = status == EW_OK ? calloc(1, (fields.count + 1) * sizeof **items + fields.used) : NULL;
+    for (size_t i = 0; *items && i < fields.count; i++) {
+        char *text = (char *)(*items + fields.count + 1) + fields.starts[i];
+        (*items)[i] = memcpy(text, ew_fields_at(&fields, i), strlen(ew_fields_at(&fields, i)) + 1);
+    }
+    ew_fields_free(&fields);
+    return status == EW_OK && !*items ? EW_FAIL_MEMORY(error) : status;
 }

@@ -1,8 +1,9 @@
 /* The checker. It states the rules a second time, and calls none of the policies' code. */
 #include <math.h>
 
-#include "schedule/problem.h"
-#include "schedule/ranks.h"
+#include "base/array.h"
+#include "schedule/model/problem.h"
+#include "schedule/model/ranks.h"
 
 static const double TOLERANCE = 1e-9;
 
@@ -42,12 +43,12 @@ static const ew_server_kind *kind_of(const auditor *own, uint32_t server) {
 /* False if the setting is not allowed. */
 static bool evaluate(const ew_cluster *cluster, const ew_cluster_task *task, const ew_placement *at,
                      double *seconds, double *watts) {
-    if (task->menu) {
-        if (at->item >= task->menu->count)
+    if (task->points) {
+        if (at->item >= task->points->count)
             return false;
-        *seconds = task->menu->items[at->item].seconds * task->runs;
-        *watts = task->menu->items[at->item].watts;
-        return !cluster->default_clocks || at->item == task->menu->usual;
+        *seconds = task->points->items[at->item].seconds * task->runs;
+        *watts = task->points->items[at->item].watts;
+        return !cluster->default_clocks || at->item == task->points->usual;
     }
     const ew_mei_task *mei = &task->mei;
     ew_mei_interval allowed =
@@ -124,13 +125,8 @@ static void find_reasons_to_wake(auditor *own) {
 
 static bool add_period(auditor *own, uint32_t server, double start) {
     ew_audit *audit = own->audit;
-    if (audit->period_count == own->period_capacity) {
-        own->period_capacity = 2 * own->period_capacity + 16;
-        ew_awake_period *grown = realloc(audit->periods, own->period_capacity * sizeof *grown);
-        if (!grown)
-            return false;
-        audit->periods = grown;
-    }
+    if (!EW_RESERVE(audit->periods, own->period_capacity, audit->period_count + 1))
+        return false;
     own->servers[server].period = audit->period_count;
     audit->periods[audit->period_count++] = (ew_awake_period){server, start, start};
     return true;

@@ -4,7 +4,7 @@
 #include "kernels/random.h"
 #include "made_table.h"
 #include "runtime/backends/cpu/isa.h"
-#include "select/logarithm.h"
+#include "select/maths/logarithm.h"
 #include "select/models/nearest.h"
 #include "select/screen/univariate.h"
 #include "testing.h"

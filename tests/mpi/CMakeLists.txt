@@ -1,9 +1,14 @@
 evowatt_test(ranks_dispatch SOURCES test_dispatch.c simulator.c LIBRARIES evowatt_static)
 
+evowatt_fuzzer(message fuzz_message.c)
+add_executable(ranks_program program.c)
+target_link_libraries(ranks_program PRIVATE evowatt)
+
 set(environment)
 find_package(MPI QUIET COMPONENTS C)
 if(TARGET evowatt_mpi AND MPIEXEC_EXECUTABLE)
   set(environment MPIRUN=${MPIEXEC_EXECUTABLE})
 endif()
-evowatt_pytests(ranks ${environment} CUDA_DOUBLE=${PROJECT_BINARY_DIR}/tests/devices/cuda)
+evowatt_pytests(ranks ${environment} PROGRAM=$<TARGET_FILE:ranks_program>
+                CUDA_DOUBLE=${PROJECT_BINARY_DIR}/tests/devices/cuda)
 evowatt_label(slow ranks_test_results)

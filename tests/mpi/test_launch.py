@@ -74,6 +74,15 @@ def test_a_failure_during_the_search_gives_one_message(tmp_path):
 
 
 @needs_mpi
+def test_a_c_program_starts_its_ranks_in_one_call():
+    program = [os.environ["PROGRAM"]]
+    alone, three = run(mpirun(program)), run(mpirun(program, program, program))
+    assert alone.returncode == three.returncode == 0 and alone.stdout == three.stdout != ""
+    failed = run(mpirun(program, [*program, "cuda:31"]))
+    assert failed.returncode == 1 and "there is no device 'cuda:31'" in failed.stderr
+
+
+@needs_mpi
 def test_other_commands_run_once_or_in_every_process(tmp_path):
     write_table(tmp_path)
     (tmp_path / "subsets").write_text("x0,x1\n")
@@ -179,6 +188,6 @@ def test_an_energy_weight_changes_no_result(tmp_path):
     """Which node is left out depends on the load, so test_dispatch.c simulates that."""
     search = [*SEARCH, "--generations", "300", "--threads", "1"]
     weighted = [f"EVOWATT_SYSFS={tmp_path}", *search, "--energy-weight", "1"]
-    spread = document(mpirun(*(["env", f"EVOWATT_NODE={name}", *weighted] for name in "ab")))
-    assert spread["result"] == document(search)["result"]
-    assert [rank["left_out"] for rank in spread["run"]["ranks"]].count(False) > 0
+    shared = document(mpirun(*(["env", f"EVOWATT_NODE={name}", *weighted] for name in "ab")))
+    assert shared["result"] == document(search)["result"]
+    assert [rank["left_out"] for rank in shared["run"]["ranks"]].count(False) > 0

@@ -21,10 +21,10 @@ LSGO = Path(__file__).resolve().parents[2].parent / "shared/data/cec2013lsgo"
 def compare(folder, counts, arguments):
     alone = document([EVOWATT, *arguments], folder)
     for ranks in counts:
-        spread = document(apart(folder, ranks, *arguments))
-        assert spread["result"] == alone["result"]
-        workers = spread["run"]["workers"]
-        assert spread["run"]["evaluations"] == alone["run"]["evaluations"]
+        shared = document(apart(folder, ranks, *arguments))
+        assert shared["result"] == alone["result"]
+        workers = shared["run"]["workers"]
+        assert shared["run"]["evaluations"] == alone["run"]["evaluations"]
         assert sum(worker["evaluations"] for worker in workers) == alone["run"]["evaluations"]
         if ranks > 1:
             assert [worker["id"] for worker in workers] == [f"rank{r}/cpu" for r in range(ranks)]
@@ -55,6 +55,17 @@ def test_select(tmp_path, counts, options):
         "feature,cost\n*,1\n" + "".join(f"g{j},{1 + j % 3}\n" for j in range(12))
     )
     compare(tmp_path, counts, (SELECT + options).split())
+
+
+def test_islands_that_migrate_keep_their_state_on_their_ranks(tmp_path):
+    """An island's memory of recent subsets alone has 32 kB."""
+    write_table(tmp_path)
+    options = "--evaluations 40000 --ignore subject --fitness error --folds 0 --resamples 0"
+    arguments = (SELECT + options + " --islands 6").split()
+    shared = document(apart(tmp_path, 2, *arguments))
+    assert shared["result"] == document([EVOWATT, *arguments], tmp_path)["result"]
+    traffic = [rank["traffic"] for rank in shared["run"]["ranks"]]
+    assert sum(t["bytes_back"] for t in traffic) < 4000 * sum(t["units"] for t in traffic)
 
 
 def test_folds_that_choose_different_fitnesses(tmp_path):
@@ -120,8 +131,8 @@ def test_a_command_that_one_node_lacks_changes_no_result(tmp_path):
     (tmp_path / "f.sh").write_text('while read x y; do echo "$x"; done\n')
     options = "--dim 2 --bounds -2:2 --algorithm de --population 6 --evaluations 12 --threads 1"
     arguments = ["optimize", "--json", "--command", "sh f.sh", "--retries", "0", *options.split()]
-    spread = document(apart(tmp_path, 2, *arguments))
-    assert spread["result"] == document([EVOWATT, *arguments], tmp_path)["result"]
+    shared = document(apart(tmp_path, 2, *arguments))
+    assert shared["result"] == document([EVOWATT, *arguments], tmp_path)["result"]
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="the double of NVRTC needs g++")
@@ -131,9 +142,9 @@ def test_ranks_of_a_node_divide_its_gpus(tmp_path):
     double = ["env", f"LD_LIBRARY_PATH={folder}", f"EVOWATT_NVRTC={folder}/libnvrtc.so.13"]
     search = [EVOWATT, *(SELECT + "--evaluations 600 --folds 2 --ignore subject").split()]
     rank = [*double, "EW_CUDA_DOUBLE_DEVICES=2", *search, "--devices", "cuda:0,cuda:1"]
-    spread = document(mpirun(rank, rank), tmp_path)
-    assert spread["result"] == document(search, tmp_path)["result"]
-    working = [worker["id"] for worker in spread["run"]["workers"] if worker["evaluations"]]
+    shared = document(mpirun(rank, rank), tmp_path)
+    assert shared["result"] == document(search, tmp_path)["result"]
+    working = [worker["id"] for worker in shared["run"]["workers"] if worker["evaluations"]]
     assert working == ["rank0/cuda:0", "rank1/cuda:1"]
 
 
@@ -254,8 +265,8 @@ def test_ranks_in_separate_network_namespaces(tmp_path, namespaces):
         ["--host", "192.0.2.2", "--wdir", tmp_path / "empty", EVOWATT, *arguments],
         options=options,
     )
-    spread = document(["ip", "netns", "exec", namespaces[0], *command])
-    assert spread["result"] == document([EVOWATT, *arguments], tmp_path)["result"]
-    far = spread["run"]["workers"][1]
+    shared = document(["ip", "netns", "exec", namespaces[0], *command])
+    assert shared["result"] == document([EVOWATT, *arguments], tmp_path)["result"]
+    far = shared["run"]["workers"][1]
     assert far["node"] == "far" and far["evaluations"] > 0
-    assert len(spread["run"]["energy"]["nodes"]) == 2
+    assert len(shared["run"]["energy"]["nodes"]) == 2

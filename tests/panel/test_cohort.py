@@ -28,6 +28,7 @@ def apply(model, values, y, *arguments):
     [
         lambda x: 18 * x,
         lambda x: x / 18,
+        lambda x: x / 2.2,
         np.log10,
         lambda x: x + 273,
         lambda x: 10 * (x - x.mean()),
@@ -44,6 +45,14 @@ def test_other_units_are_refused_or_rescaled(model, tmp_path, convert):
     rescaled = apply(model, values, y, "--rescale")["predictions"]
     assert np.mean(np.array(rescaled) == expected) >= 0.95
     assert len(apply(model, values, y, "--same-units")["predictions"]) == 100
+
+
+def test_other_codes_are_refused(tmp_path):
+    values, y = glucose()
+    values[:, 0] = values[:, 0] > 6.4
+    model = train(tmp_path, values, y)
+    values[:, 0] += 1
+    assert "other units" in run("apply", model, write_table(tmp_path / "n.csv", values, y)).stderr
 
 
 def test_one_row_in_other_units_is_refused_and_cannot_be_rescaled(model, tmp_path):
@@ -81,6 +90,15 @@ def test_training_rows_are_predicted_and_not_scored(model):
     assert 45 <= mixed["scores"]["rows"] <= 50 and None not in mixed["predictions"]
     stored = (model / "model").read_bytes()
     assert sum(np.float32(value).tobytes() in stored for value in values[:, 0]) <= 2
+
+
+def test_features_that_tie_together_do_not_make_new_rows_known(tmp_path):
+    values, y = glucose(300)
+    values[::9, :5] = 0
+    table = write_table(tmp_path / "t.csv", values[:200], y[:200])
+    options = ("--keep", "f0,f1,f2,f3,f4", "--max-features", 5, "--out", tmp_path / "run")
+    document("select", table, "--target", "y", *options)
+    assert apply(tmp_path / "run", values[200:], y[200:])["training_rows"] == 0
 
 
 def test_new_rows_of_a_coarse_panel_are_all_scored(tmp_path):

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "checks.h"
-#include "io/array.h"
-#include "io/report/report.h"
+#include "report/report.h"
 
 /* Later items are like these, and would take most of the changes. */
 enum { ITEMS_VISITED = 2, LARGEST_PAGE = 1 << 22 };

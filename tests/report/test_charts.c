@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "../io/support.h"
+#include "base/array.h"
 #include "checks.h"
-#include "io/array.h"
-#include "io/report/canvas.h"
+#include "report/charts/canvas.h"
 
 static ew_page page;
 static char *html;

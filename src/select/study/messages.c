@@ -31,6 +31,7 @@ void ew_transfer_problem(ew_record *record, ew_arena *arena, ew_table *table, ew
         *groups = (ew_feature_groups){0};
         return;
     }
+    record->failed |= groups->count > UINT32_MAX;
     EW_RECORD_OPTIONAL(record, arena, groups->starts, groups->count + 1);
     if (groups->starts)
         EW_RECORD_OPTIONAL(record, arena, groups->features, groups->starts[groups->count]);

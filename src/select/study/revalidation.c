@@ -54,7 +54,8 @@ ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint
     table.target = target;
     ew_scores scores;
     ew_status status =
-        all.rows && target && ew_permute_target(&study->problem, all, asked->seed, number, target)
+        all.rows && target &&
+                ew_permute_target(&study->problem, all, asked->seed, number, false, target)
             ? ew_study_validate_again(study, *asked, &table, false, &scores, error)
             : EW_FAIL_MEMORY(error);
     if (status == EW_OK)

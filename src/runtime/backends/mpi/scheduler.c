@@ -9,8 +9,6 @@
 static const double USUAL_LATENCY = 300e-6, LATENCY_WEIGHT = 0.1;
 /* A share goes out in halves while it is this many latencies long. */
 static const double LATENCIES_A_CHUNK = 30;
-/* Tasks differ in cost, and a long one that runs over on a slow rank keeps all others waiting. */
-static const double LONG_TASK_MARGIN = 1.4;
 /* A smaller gain from moving tasks may be the speeds' noise. */
 static const double LEAST_GAIN = 0.02;
 /* A node may have been wasteful only for a while, so all work again now and then. */
@@ -111,10 +109,7 @@ static uint32_t size_chunk(ew_rank_scheduler *scheduler, int rank, double now) {
     if (!worker->able || left == 0)
         return 0;
     ew_worker_group group = {scheduler->workers, (size_t)scheduler->count, false, scheduler->lines};
-    double expected = worker->throughput.per_item;
-    worker->throughput.per_item *= scheduler->batch->singly ? LONG_TASK_MARGIN : 1;
     double share = ew_fair_share(&group, (size_t)rank, left, now);
-    worker->throughput.per_item = expected;
     worker->able = share > 0;
     if (scheduler->batch->singly)
         share = fmin(share, grain);

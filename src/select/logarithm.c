@@ -1,7 +1,0 @@
-#include "select/logarithm.h"
-
-#include "kernels/optimize/maths.h"
-
-double ew_logarithm(double x) {
-    return ew_log64(x);
-}
