@@ -12,6 +12,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 MADELON = ROOT.parent / "shared/data/tables/madelon.mat"
 MPIRUN = "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader"
+SUBSET_MEMBER_BYTES = 232  # 50 features, their count, two objectives and a violation
 NETWORKS = {"100 Gb/s, 2 us": (2e-6, 12.5e9), "10 Gb/s, 50 us": (50e-6, 1.25e9)}
 
 
@@ -57,44 +58,46 @@ def island_bytes(build: Path, dimension: int) -> tuple[float, float, float]:
     return unit_bytes(made)[1], unit_bytes(made)[1], state
 
 
+def print_row(build: Path, seeds: int, label: str, *arguments: float) -> None:
+    cells = []
+    for nodes in (16, 256, 1024):
+        runs = [
+            subprocess.check_output(
+                [str(word) for word in (build / "bench/simulate_cluster", nodes, seed, *arguments)]
+            ).split()
+            for seed in range(1, seeds + 1)
+        ]
+        efficiency, busy = (statistics.mean(float(run[i]) for run in runs) for i in (0, 1))
+        cells.append(f"{nodes}: {efficiency:.0%} (rank 0 busy {busy:.0%})")
+    print(f"  {label}: " + ", ".join(cells))
+
+
+def subset_island_bytes(build: Path) -> tuple[float, float, float]:
+    """The most that a step brings back is a population of 32, which it does at a migration."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = f"--model knn --folds 0 --resamples 2 --evaluations 1280 --out {folder}"
+        on_ranks(build, 2, f"select {MADELON} {options}")
+        state = (Path(folder) / "checkpoint").stat().st_size / 2
+    return 8, 32 * SUBSET_MEMBER_BYTES, state
+
+
 def simulate(build: Path, seeds: int) -> None:
-    # A search's state is largest on the way back, since it goes out empty the first time.
-    size = unit_bytes(
-        on_ranks(build, 2, f"select {MADELON} --model knn --folds 0 --evaluations 1200")
-    )[1]
-    # Rounds, breadth, seconds of a unit on one thread, bytes out and back, and bytes of a move.
+    subsets = subset_island_bytes(build)
+    # Steps, breadth, seconds of a task on one thread, bytes out and back, and bytes of a move.
     jobs = {
-        "select, steps of 5 s a search": (5, 16, 5, size, size, 0),
+        "select, steps of 5 s an island": (30, 32, 5, *subsets),
         "optimize, 30 variables, 1 ms a point": (60, 50, 2.5, *island_bytes(build, 30)),
         "optimize, 1,000 variables, 10 us a point": (60, 50, 0.025, *island_bytes(build, 1000)),
     }
     for name, job in jobs.items():
-        print(f"{name}: {job[3]:.0f} bytes each way, {job[5]:.0f} to move")
+        print(f"{name}: {job[4]:.0f} bytes back, {job[5]:.0f} to move")
         for network, link in NETWORKS.items():
             for load in (4, 1):
-                cells = []
-                for nodes in (16, 256, 1024):
-                    runs = [
-                        subprocess.check_output(
-                            [
-                                str(word)
-                                for word in (
-                                    build / "bench/simulate_cluster",
-                                    nodes,
-                                    seed,
-                                    *link,
-                                    load,
-                                    *job,
-                                )
-                            ]
-                        ).split()
-                        for seed in range(1, seeds + 1)
-                    ]
-                    efficiency, leader = (
-                        statistics.mean(float(run[i]) for run in runs) for i in (0, 1)
-                    )
-                    cells.append(f"{nodes}: {efficiency:.0%} (rank 0 busy {leader:.0%})")
-                print(f"  {network}, {load} a thread: " + ", ".join(cells))
+                print_row(build, seeds, f"{network}, {load} a thread", *link, load, *job, 0)
+    print("select with its default 72 islands, and permutations")
+    for network, link in NETWORKS.items():
+        for count in (999, 9999, 49999, 99999):
+            print_row(build, seeds, f"{network}, {count}", *link, 0, 30, 32, 5, *subsets, count)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "optimize/objectives/command/copies.h"
+
 #include "optimize/objectives/transfer.h"
 #include "runtime/flow.h"
 

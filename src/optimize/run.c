@@ -129,14 +129,14 @@ static ew_status end_step(ew_optimizer *optimizer, uint64_t generation, ew_error
     return EW_OK;
 }
 
-typedef struct run {
+typedef struct run_state {
     ew_optimizer *optimizer;
     ew_optimize_ranks ranks;
     uint64_t generations; /* that are left */
-} run;
+} run_state;
 
 static ew_step_limits limit_step(void *context) {
-    const run *own = context;
+    const run_state *own = context;
     const ew_optimizer *optimizer = own->optimizer;
     const ew_point_scorer *scorer = &optimizer->scorer;
     uint64_t to_meeting = ew_search_next_meeting(&optimizer->search) - optimizer->search.generation;
@@ -153,7 +153,7 @@ static ew_step_limits limit_step(void *context) {
 }
 
 static ew_status take_step(void *context, uint64_t generations, ew_error *error) {
-    run *own = context;
+    run_state *own = context;
     ew_optimizer *optimizer = own->optimizer;
     uint64_t generation = optimizer->search.generation + generations;
     own->generations -= generations;
@@ -178,7 +178,7 @@ ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_err
                        "points are waiting for their outputs; tell them first");
     if (optimizer->scorer.mapper && !ew_optimizer_has_stopped(optimizer))
         ew_evolution_await(&optimizer->evolution, devices_are_ready, optimizer->scorer.mapper);
-    run own = {optimizer, .generations = ew_min(generations, ew_generations_left(optimizer))};
+    run_state own = {optimizer, .generations = ew_min(generations, ew_generations_left(optimizer))};
     double before = ew_clock_seconds();
     ew_status status = ew_optimize_ranks_open(&own.ranks, &optimizer->scorer, &optimizer->options,
                                               optimizer, error);

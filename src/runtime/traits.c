@@ -1,4 +1,4 @@
-#include "runtime/traits.h"
+#include "runtime/device.h"
 
 #include "runtime/device.h"
 

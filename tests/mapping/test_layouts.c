@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "optimize/mapping/evaluator.h"
 #include "optimize/mapping/launch.h"
 #include "tests/mapping/support.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "optimize/mapping/check.h"
+#include "optimize/mapping/evaluator.h"
 #include "runtime/backends/cuda/compiler.h"
 #include "tests/mapping/support.h"
 

@@ -24,8 +24,10 @@ int main(int count, char **arguments) {
     ew_world *world;
     ew_runtime *runtime;
     ew_error error;
-    if (ew_world_start(&machine, &world, &runtime, &error) != EW_OK)
+    if (ew_world_start(&machine, &world, &runtime, &error) != EW_OK) {
+        fprintf(stderr, "%s\n", error.message);
         return 1;
+    }
     bool first = ew_world_place(world).rank == 0;
     ew_status status = first ? search(runtime, &error) : ew_optimize_serve(world, &error);
     if (first && status != EW_OK)

@@ -6,9 +6,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "optimize/mapping/check.h"
-#include "optimize/mapping/launch.h"
-#include "optimize/mapping/threads.h"
 
 ew_device_context *ew_device_context_new(ew_objective *objective, const ew_space *space,
                                          int forced) {
@@ -85,53 +82,4 @@ ew_swarm *ew_device_context_sample(const ew_device_context *context, int rule, u
     ew_island_plan plan = {
         .space = &context->space, .island = (uint32_t)rule, .population = population};
     return methods[rule]->create(&plan, isa);
-}
-
-static bool solve(const ew_flow_request *request, ew_workspace *workspace, ew_answer *answer) {
-    ew_work_item work_item = ew_work_item_in(request);
-    const ew_objective *objective = work_item.context->objective;
-    *answer = (ew_answer){.bulk = {NULL, work_item.generations == 0}};
-    if (work_item.generations == 0)
-        return ew_objective_solve(objective, work_item.subject, 0, 1, work_item.outputs, workspace);
-    return ew_run_island(objective, work_item.subject, work_item.generations, workspace,
-                         &answer->bulk.evaluations);
-}
-
-void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer) {
-    const ew_objective_form *form = work_item.context->objective->form;
-    if (!answer->bulk.output)
-        return;
-    if (work_item.generations == 0) {
-        memcpy(work_item.outputs, answer->bulk.output,
-               sizeof(double) * (size_t)(form->objectives + form->constraints));
-        return;
-    }
-    ew_swarm *swarm = work_item.subject;
-    memcpy(swarm->population, answer->bulk.output, swarm->bytes);
-    swarm->population->generation += ew_steps_taken(swarm->population);
-}
-
-static void hold(ew_variant variant) {
-    ((ew_device_context *)variant.pointers[0])->users++;
-}
-
-static void release(ew_variant variant) {
-    ew_device_context_release(variant.pointers[0]);
-}
-
-ew_evaluator ew_device_context_evaluator(ew_device_context *context, uint64_t id, double cost) {
-    static const ew_evaluator_type type = {.solve = solve,
-                                           .encode = ew_work_items_encode,
-                                           .decode = ew_work_items_decode,
-                                           .check = ew_device_context_check,
-                                           .hold = hold,
-                                           .release = release,
-                                           .bulky = true};
-    return (ew_evaluator){.type = &type,
-                          .variant = {.pointers = {context, NULL}},
-                          .id = id,
-                          .parts = context->resident,
-                          .part_count = 2,
-                          .bytes = context->resident[0].size + context->resident[1].size,
-                          .cost = cost};
 }

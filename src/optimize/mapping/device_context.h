@@ -50,8 +50,6 @@ ew_status ew_device_context_admit(const ew_device_context *context, const ew_dev
 ew_swarm *ew_device_context_sample(const ew_device_context *context, int rule, uint32_t population,
                                    ew_isa isa);
 
-ew_evaluator ew_device_context_evaluator(ew_device_context *context, uint64_t id, double cost);
-
 static inline ew_work_item ew_work_item_in(const ew_flow_request *request) {
     ew_work_item work_item;
     memcpy(&work_item, request, sizeof work_item);
@@ -62,8 +60,5 @@ static inline void ew_work_item_ask(ew_flow_request *request, ew_work_item work_
     _Static_assert(sizeof work_item <= sizeof *request, "a work item must fit a request");
     memcpy(request, &work_item, sizeof work_item);
 }
-
-/* Takes a device's answer into the island or the outputs. */
-void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer);
 
 #endif

@@ -211,3 +211,17 @@ void ew_work_items_decode(ew_variant variant, const ew_launch *launch, const voi
     }
     end_trials(variant.pointers[0], launch, sound);
 }
+
+void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer) {
+    const ew_objective_form *form = work_item.context->objective->form;
+    if (!answer->bulk.output)
+        return;
+    if (work_item.generations == 0) {
+        memcpy(work_item.outputs, answer->bulk.output,
+               sizeof(double) * (size_t)(form->objectives + form->constraints));
+        return;
+    }
+    ew_swarm *swarm = work_item.subject;
+    memcpy(swarm->population, answer->bulk.output, swarm->bytes);
+    swarm->population->generation += ew_steps_taken(swarm->population);
+}

@@ -34,6 +34,9 @@ void ew_work_items_encode(ew_variant variant, const ew_flow_request *requests, s
 void ew_work_items_decode(ew_variant variant, const ew_launch *launch, const void *output,
                           size_t count, ew_answer *answers);
 
+/* Takes a device's answer into the island or the outputs. */
+void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer);
+
 /* Of an island that has come back from a device. */
 static inline uint32_t ew_steps_taken(const ew_population *population) {
     return (uint32_t)(population->until[0] < population->until[1] ? population->until[0]

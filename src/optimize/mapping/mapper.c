@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "optimize/mapping/evaluator.h"
+#include "optimize/mapping/launch.h"
 #include "optimize/mapping/strategy.h"
 #include "optimize/mapping/threads.h"
 #include "runtime/flow.h"

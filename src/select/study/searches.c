@@ -154,7 +154,7 @@ ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *e
                 ew_subset_evaluator(ew_runtime_new_id(runtime), parts),
                 .step = {runtime, &own.evaluator,
                          ew_scorer_searches(&study->options) ? ew_scorer_solve : NULL,
-                         &study->scope, study->searches},
+                         &study->scope, .searches = study->searches},
                 .islands = ew_allocate(count * study->options.islands, sizeof(uint32_t))};
     for (size_t index = first; parts && !study->evolution.remote && index < end; index++)
         ew_study_add_views(study, index, &own.evaluator, parts);

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "optimize/objectives/command/copies.h"
+#include "optimize/objectives/command/command.h"
 
 enum { HOPELESS_POINTS = 32 };
 static const double FIRST_MOMENT = 0.5, FAREWELL_SECONDS = 2;
@@ -76,7 +76,7 @@ static ew_status assign(ew_command *command, size_t worker, const double *points
     for (size_t i = copy->first; i < copy->first + copy->count; i++)
         ew_child_queue(&copy->child, points + i * variables, variables, command->locale);
     ew_child_send(&copy->child);
-    return ew_copy_attend(command, copy, copy->since, error);
+    return ew_command_copy_poll(command, copy, copy->since, error);
 }
 
 static ew_status hear_out(ew_command *command, ew_error *error) {
@@ -103,7 +103,7 @@ static ew_status hear_out(ew_command *command, ew_error *error) {
         if (polls[2 * i].revents)
             ew_child_receive(&copy->child);
         if (copy->child.id)
-            EW_TRY(ew_copy_attend(command, copy, now, error));
+            EW_TRY(ew_command_copy_poll(command, copy, now, error));
     }
     return EW_OK;
 }
@@ -148,7 +148,7 @@ ew_status ew_command_run_batch(ew_command *command, const double *points, size_t
         status = serve(command, points, count, watcher, context, error);
     }
     for (size_t i = 0; i < command->copy_count; i++)
-        ew_copy_dismiss(command, &command->copies[i]);
+        ew_command_copy_cancel(command, &command->copies[i]);
     free(command->tries);
     free(command->requests);
     return status;

@@ -3,13 +3,7 @@
 #ifndef EW_OPTIMIZE_OBJECTIVES_COMMAND_COMMAND_H
 #define EW_OPTIMIZE_OBJECTIVES_COMMAND_COMMAND_H
 
-#include "evowatt/optimize.h"
-
-typedef struct ew_command ew_command;
-
-/* Called many times a second, with the batch's share that is done and perhaps a warning. Returns
- * false to give the batch up. */
-typedef bool ew_command_watcher(void *context, double done, const char *warning);
+#include "optimize/objectives/command/copies.h"
 
 /* `problem` must outlive it. NULL without memory. */
 ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize_options *options,

@@ -223,7 +223,7 @@ static ew_status await_rest(ew_command *command, ew_command_copy *copy, double s
     return EW_OK;
 }
 
-void ew_copy_dismiss(ew_command *command, ew_command_copy *copy) {
+void ew_command_copy_cancel(ew_command *command, ew_command_copy *copy) {
     if (copy->held.count &&
         (copy->count ? has_moved_on(copy) : has_settled(command, ew_child_rest(&copy->child), 0)))
         accept_held(command, copy);
@@ -235,7 +235,8 @@ void ew_copy_dismiss(ew_command *command, ew_command_copy *copy) {
     copy->count = copy->answered = copy->held.count = 0;
 }
 
-ew_status ew_copy_attend(ew_command *command, ew_command_copy *copy, double now, ew_error *error) {
+ew_status ew_command_copy_poll(ew_command *command, ew_command_copy *copy, double now,
+                               ew_error *error) {
     ew_command_child *child = &copy->child;
     if (child->sending.failed || child->received.failed)
         return EW_FAIL_MEMORY(error);

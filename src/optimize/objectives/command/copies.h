@@ -11,11 +11,22 @@
 #ifndef EW_OPTIMIZE_OBJECTIVES_COMMAND_COPIES_H
 #define EW_OPTIMIZE_OBJECTIVES_COMMAND_COPIES_H
 
+#include "evowatt/optimize.h"
 #include "optimize/objectives/command/child.h"
-#include "optimize/objectives/command/command.h"
+
 #include "optimize/objectives/command/scratch.h"
 
-typedef enum ew_manner { EW_MANNER_UNKNOWN, EW_MANNER_TALKS, EW_MANNER_WAITS } ew_manner;
+typedef struct ew_command ew_command;
+
+/* Called many times a second, with the batch's share that is done and perhaps a warning. Returns
+ * false to give the batch up. */
+typedef bool ew_command_watcher(void *context, double done, const char *warning);
+
+typedef enum ew_command_manner {
+    EW_MANNER_UNKNOWN,
+    EW_MANNER_TALKS,
+    EW_MANNER_WAITS
+} ew_command_manner;
 
 /* A stretch of points in the batch. */
 typedef struct ew_command_request {
@@ -45,7 +56,7 @@ struct ew_command {
     size_t copies_used;  /* the first so many get points */
     size_t first_worker; /* the first copy's EVOWATT_WORKER; other ranks have those below */
 
-    ew_manner manner;
+    ew_command_manner manner;
     double moment, longest_wait;
     size_t largest_share;
     bool has_spoken, has_answered; /* any answer, and one that counted */
@@ -72,9 +83,10 @@ ew_status ew_command_run_batch(ew_command *command, const double *points, size_t
                                double *outputs, ew_command_watcher *watcher, void *context,
                                ew_error *error);
 /* Takes in what a copy has said, and acts on its silence or its end. */
-ew_status ew_copy_attend(ew_command *command, ew_command_copy *copy, double now, ew_error *error);
+ew_status ew_command_copy_poll(ew_command *command, ew_command_copy *copy, double now,
+                               ew_error *error);
 /* For a batch that is given up: blanks the points that the copy has not proved. */
-void ew_copy_dismiss(ew_command *command, ew_command_copy *copy);
+void ew_command_copy_cancel(ew_command *command, ew_command_copy *copy);
 /* Sets the outputs of these points to NaN. */
 void ew_command_blank(const ew_command *command, size_t first, size_t count);
 

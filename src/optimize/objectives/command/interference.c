@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "optimize/objectives/command/copies.h"
+#include "optimize/objectives/command/command.h"
 
 enum { TURNS = 3 };
 static const char WARNING[] =

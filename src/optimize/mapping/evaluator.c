@@ -1,6 +1,6 @@
 /* The known-answer check runs the real objective, on points and on a tiny island of each algorithm.
  * It uses every program at every group size, so no driver has anything left to compile later. */
-#include "optimize/mapping/check.h"
+#include "optimize/mapping/evaluator.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "optimize/mapping/launch.h"
+#include "optimize/mapping/threads.h"
 
 /* The build makes this from kernels/optimize/search.cl. */
 extern const char ew_search_text[];
@@ -158,7 +159,7 @@ static ew_status examine(examination *own, bool *built) {
     return space->objectives > 1 ? EW_OK : check_islands(own);
 }
 
-ew_status ew_device_context_check(ew_variant variant, ew_open_device *device, ew_error *error) {
+static ew_status check_device(ew_variant variant, ew_open_device *device, ew_error *error) {
     ew_device_context *context = variant.pointers[0];
     examination own = {.context = context,
                        .device = device,
@@ -180,4 +181,39 @@ ew_status ew_device_context_check(ew_variant variant, ew_open_device *device, ew
     free(own.outputs);
     free(own.workspace.scratch);
     return status;
+}
+
+static bool solve(const ew_flow_request *request, ew_workspace *workspace, ew_answer *answer) {
+    ew_work_item work_item = ew_work_item_in(request);
+    const ew_objective *objective = work_item.context->objective;
+    *answer = (ew_answer){.bulk = {NULL, work_item.generations == 0}};
+    if (work_item.generations == 0)
+        return ew_objective_solve(objective, work_item.subject, 0, 1, work_item.outputs, workspace);
+    return ew_run_island(objective, work_item.subject, work_item.generations, workspace,
+                         &answer->bulk.evaluations);
+}
+
+static void hold(ew_variant variant) {
+    ((ew_device_context *)variant.pointers[0])->users++;
+}
+
+static void release(ew_variant variant) {
+    ew_device_context_release(variant.pointers[0]);
+}
+
+ew_evaluator ew_device_context_evaluator(ew_device_context *context, uint64_t id, double cost) {
+    static const ew_evaluator_type type = {.solve = solve,
+                                           .encode = ew_work_items_encode,
+                                           .decode = ew_work_items_decode,
+                                           .check = check_device,
+                                           .hold = hold,
+                                           .release = release,
+                                           .bulky = true};
+    return (ew_evaluator){.type = &type,
+                          .variant = {.pointers = {context, NULL}},
+                          .id = id,
+                          .parts = context->resident,
+                          .part_count = 2,
+                          .bytes = context->resident[0].size + context->resident[1].size,
+                          .cost = cost};
 }
