@@ -62,7 +62,8 @@ static void serve(ew_search *search, ew_record *input) {
                                        .kinds = {&ew_advance_islands_kind, &ew_fetch_islands_kind}};
     ew_island_host host = {search, 1, .advance = stand_still};
     sender own = {.input = input};
-    ew_world world = {.worker = {.transport = {&own, drop, next_request}, .replica = &host}};
+    ew_world world = {
+        .worker = {.transport = {&own, drop, .receive = next_request}, .replica = &host}};
     ew_world_serve(&world, &service, NULL);
 }
 

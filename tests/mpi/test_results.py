@@ -38,6 +38,8 @@ def compare(folder, counts, arguments):
         ((1, 2, 3, 5), "--evaluations 5000 --ignore subject"),
         ((3,), "--evaluations 3000 --ignore subject --fitness error --folds 0 --islands 5"),
         ((2,), "--evaluations 2000 --ignore subject --model knn --folds 2"),
+        # These islands are so large that the splits need several waves.
+        ((2,), "--evaluations 2400 --ignore subject --model knn --repeats 4 --islands 6"),
         ((2,), "--stall 10 --islands 2 --resamples 4 --folds 2 --repeats 5 --group subject"),
         (
             (3,),
