@@ -4,7 +4,7 @@ add_library(evowatt_base STATIC ${base_sources})
 target_link_libraries(evowatt_base PUBLIC m ${CMAKE_DL_LIBS})
 
 # The rules for columns serve both libraries. As objects, they are all in the core, for Python.
-file(GLOB table_sources CONFIGURE_DEPENDS table/*.c)
+file(GLOB_RECURSE table_sources CONFIGURE_DEPENDS table/*.c)
 add_library(evowatt_table_objects OBJECT ${table_sources})
 add_library(evowatt_table STATIC $<TARGET_OBJECTS:evowatt_table_objects>)
 target_link_libraries(evowatt_table PUBLIC evowatt_base)

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "io/csv_cell.h"
 
 uint32_t ew_count_unnamed(const ew_assembly *assembly) {
     const ew_sheet *sheet = &assembly->sheet;
@@ -229,43 +228,4 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_e
     dataset->header = sheet->header;
     sheet->header = (ew_header){0};
     return EW_OK;
-}
-
-/* The confounders and the columns of categories, as an option lists them. NULL without memory. */
-static char *list_exact(const ew_panel_file *model) {
-    char *list = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&list, &size);
-    for (size_t i = 0; stream && i < model->features + model->confounders; i++) {
-        if (model->columns[i].words.count || i >= model->features) {
-            /* The number after a shared name may be another in the new table. */
-            const ew_vocabulary *own = &model->columns[i];
-            char *shared = own->place.count > 1 ? strndup(own->name, own->place.length) : NULL;
-            ew_csv_write_text(stream, shared ? shared : own->name);
-            putc(',', stream);
-            free(shared);
-        }
-    }
-    if (stream && fclose(stream) == 0)
-        return list;
-    free(list);
-    return NULL;
-}
-
-ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *options,
-                                    const ew_panel_file *file, ew_dataset **dataset,
-                                    ew_error *error) {
-    ew_read_options own = options ? *options : (ew_read_options){0};
-    char *exact = list_exact(file);
-    own.without_target = !own.target;
-    own.target = own.target ? own.target : file->columns[file->features + file->confounders].name;
-    own.adjust = exact;
-    if (!own.missing && *file->missing)
-        own.missing = file->missing;
-    own.task = own.ignore = own.categorical = own.keep = NULL;
-    *dataset = NULL;
-    ew_status status =
-        exact ? ew_read_dataset(path, &own, file, dataset, error) : EW_FAIL_MEMORY(error);
-    free(exact);
-    return status;
 }

@@ -5,23 +5,6 @@
 
 #include "io/readers/reader.h"
 
-ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,
-                          ew_error *error) {
-    ew_dataset *dataset = assembly->dataset;
-    captions->name = strdup(ew_column_name(column));
-    captions->texts = calloc(dataset->table.rows, sizeof *captions->texts);
-    if (!captions->name || !captions->texts)
-        return EW_FAIL_MEMORY(error);
-    for (size_t row = 0; row < dataset->table.rows; row++) {
-        ew_digits digits;
-        const char *text = ew_column_text(column, assembly->typing.kept[row], &digits);
-        captions->texts[row] = ew_string_set_add(&dataset->texts, ew_text_of(text));
-        if (captions->texts[row] == EW_NONE)
-            return EW_FAIL_MEMORY(error);
-    }
-    return EW_OK;
-}
-
 static ew_status name_classes(ew_assembly *assembly, ew_error *error) {
     const ew_typing *typing = &assembly->typing;
     ew_captions *classes = &assembly->dataset->classes;

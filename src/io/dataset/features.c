@@ -107,26 +107,6 @@ static void note_features(const packing *pack) {
                 pack->missing == 1 ? " is" : "s are");
 }
 
-/* Prefers a column of names to a mere index. */
-ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error) {
-    const ew_sheet *sheet = &assembly->sheet;
-    ew_column best = {0};
-    for (size_t index = 0; index < sheet->header.count; index++)
-        if (assembly->typing.table.kinds[index] == EW_KIND_IDENTIFIER &&
-            (!best.grid || sheet->flags[best.index] & EW_ROW_NAMES))
-            best = ew_sheet_column(sheet, index);
-    if (!best.grid)
-        return EW_OK;
-    ew_captions *names = &assembly->dataset->row_names;
-    EW_TRY(ew_caption_rows(assembly, best, names, error));
-    /* Written without a name, the column is sure to be read back as row names. */
-    bool numbered = !isnan(ew_column_value(best, 0));
-    if (sheet->flags[best.index] & EW_ROW_NAMES ||
-        (numbered && !ew_name_suggests_identifier(names->name)))
-        names->name[0] = '\0';
-    return EW_OK;
-}
-
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_sheet *sheet = &assembly->sheet;

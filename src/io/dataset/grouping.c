@@ -14,18 +14,6 @@ typedef struct collector {
     ew_tally absent;
 } collector;
 
-uint32_t ew_feature_named(const ew_dataset *dataset, const char *name) {
-    const ew_header *header = &dataset->header;
-    uint32_t index = ew_string_set_find(&header->names, ew_text_of(name));
-    if (index == EW_NONE)
-        index = ew_string_set_find_like(&header->names, ew_text_of(name));
-    if (index >= EW_SEVERAL)
-        return index;
-    const uint32_t *found = bsearch(&header->column_of[index], dataset->columns,
-                                    dataset->table.features, sizeof *found, ew_compare_indices);
-    return found ? (uint32_t)(found - dataset->columns) : EW_SEVERAL;
-}
-
 /* Notes the first two of these texts that differ only in letter case or a final full stop. */
 static bool note_lookalikes(ew_notes *notes, const char *column, const ew_string_set *texts) {
     for (size_t i = 0; i < texts->count; i++) {

@@ -13,10 +13,6 @@ typedef struct ew_owned_grouping {
     ew_arena memory;
 } ew_owned_grouping;
 
-/* By name, then in any letter case. EW_NONE if the file has no such column, and EW_SEVERAL if it is
- * no single feature. */
-uint32_t ew_feature_named(const ew_dataset *dataset, const char *name);
-
 /* After the groups. */
 ew_status ew_read_costs(ew_owned_grouping *own, const char *path, ew_error *error);
 

@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "base/array.h"
 #include "io/csv_cell.h"
 #include "io/readers/reader.h"
 
@@ -83,4 +85,16 @@ ew_status ew_read_pairs(const char *path, const ew_pair_reader *reader, ew_error
     ew_sheet_free(&sheet);
     ew_string_set_free(&notes.sentences);
     return status;
+}
+
+uint32_t ew_feature_named(const ew_dataset *dataset, const char *name) {
+    const ew_header *header = &dataset->header;
+    uint32_t index = ew_string_set_find(&header->names, ew_text_of(name));
+    if (index == EW_NONE)
+        index = ew_string_set_find_like(&header->names, ew_text_of(name));
+    if (index >= EW_SEVERAL)
+        return index;
+    const uint32_t *found = bsearch(&header->column_of[index], dataset->columns,
+                                    dataset->table.features, sizeof *found, ew_compare_indices);
+    return found ? (uint32_t)(found - dataset->columns) : EW_SEVERAL;
 }

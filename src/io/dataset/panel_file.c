@@ -2,7 +2,10 @@
  * layout. */
 #include "io/dataset/dataset.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "io/csv_cell.h"
 
 static const char KIND[] = "named-panel";
 enum { VERSION = 2 };
@@ -146,4 +149,43 @@ void ew_panel_file_free(ew_panel_file *file) {
 
 ew_frozen ew_panel_file_frozen(const ew_panel_file *file) {
     return file->frozen;
+}
+
+/* The confounders and the columns of categories, as an option lists them. NULL without memory. */
+static char *list_exact(const ew_panel_file *model) {
+    char *list = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&list, &size);
+    for (size_t i = 0; stream && i < model->features + model->confounders; i++) {
+        if (model->columns[i].words.count || i >= model->features) {
+            /* The number after a shared name may be another in the new table. */
+            const ew_vocabulary *own = &model->columns[i];
+            char *shared = own->place.count > 1 ? strndup(own->name, own->place.length) : NULL;
+            ew_csv_write_text(stream, shared ? shared : own->name);
+            putc(',', stream);
+            free(shared);
+        }
+    }
+    if (stream && fclose(stream) == 0)
+        return list;
+    free(list);
+    return NULL;
+}
+
+ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *options,
+                                    const ew_panel_file *file, ew_dataset **dataset,
+                                    ew_error *error) {
+    ew_read_options own = options ? *options : (ew_read_options){0};
+    char *exact = list_exact(file);
+    own.without_target = !own.target;
+    own.target = own.target ? own.target : file->columns[file->features + file->confounders].name;
+    own.adjust = exact;
+    if (!own.missing && *file->missing)
+        own.missing = file->missing;
+    own.task = own.ignore = own.categorical = own.keep = NULL;
+    *dataset = NULL;
+    ew_status status =
+        exact ? ew_read_dataset(path, &own, file, dataset, error) : EW_FAIL_MEMORY(error);
+    free(exact);
+    return status;
 }

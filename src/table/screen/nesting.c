@@ -1,5 +1,5 @@
 /* Tells a column that names subjects from a real category or a discrete measurement. */
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Weighs a profiled column's patterns against chance. */
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 #include <string.h>
 

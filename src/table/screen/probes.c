@@ -1,5 +1,5 @@
 /* Quick tests that spare the columns of a wide table a profile. They may pass a column wrongly. */
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 static bool is_empty(const ew_typing *typing, size_t index) {
     if (typing->table.traits[index] & EW_COMPLETE)

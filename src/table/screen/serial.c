@@ -1,4 +1,4 @@
-#include "table/serial.h"
+#include "table/screen/serial.h"
 
 enum { FEWEST_ORDERED_ROWS = 20, FEWEST_COUNTED_ROWS = 10, AGREEING_NEIGHBOURS = 3 };
 

@@ -1,5 +1,5 @@
 /* Makes the groups of rows from identifiers that repeat, and from columns nested in the target. */
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 #include <stdio.h>
 #include <stdlib.h>

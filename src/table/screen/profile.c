@@ -1,5 +1,5 @@
 /* Sorts a column's rows into levels, and sets them against the target. */
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 #include <string.h>
 

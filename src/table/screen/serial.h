@@ -1,8 +1,8 @@
 /* Tells serial numbers and clocks from measurements. */
-#ifndef EW_TABLE_SERIAL_H
-#define EW_TABLE_SERIAL_H
+#ifndef EW_TABLE_SCREEN_SERIAL_H
+#define EW_TABLE_SCREEN_SERIAL_H
 
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 /* Whether neighbouring rows have like targets, so that a row's place says much about its own. */
 bool ew_rows_follow_target(const ew_screen *screen);

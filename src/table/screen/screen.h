@@ -1,6 +1,6 @@
 /* Compares columns with the target, to find its copies, serial numbers and subjects. */
-#ifndef EW_TABLE_SCREEN_H
-#define EW_TABLE_SCREEN_H
+#ifndef EW_TABLE_SCREEN_SCREEN_H
+#define EW_TABLE_SCREEN_SCREEN_H
 
 #include "base/arena.h"
 #include "base/sort.h"

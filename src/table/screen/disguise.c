@@ -1,10 +1,10 @@
 /* Finds the features that are the target in another coding, or serial numbers that follow it. */
-#include "table/screen.h"
+#include "table/screen/screen.h"
 
 #include <string.h>
 
 #include "base/hash.h"
-#include "table/serial.h"
+#include "table/screen/serial.h"
 
 /* More columns than MOST_DISGUISES that follow the target are measurements of an easy problem. */
 enum { MOST_DISGUISES = 10, FEWEST_RANKED_ROWS = 20, FEWEST_RANKS = 10, FEWEST_ON_LINE = 5 };
