@@ -19,7 +19,7 @@ typedef struct optimize_job {
 
     ew_optimize_problem problem;
     ew_optimize_options options;
-    ew_points points; /* to start from, or to evaluate */
+    ew_point_list points; /* to start from, or to evaluate */
     ew_arena arena;
     progress_display display;
     ew_optimizer *optimizer;

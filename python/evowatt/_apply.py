@@ -21,6 +21,7 @@ from evowatt._library import (
     to_array,
     warn,
 )
+from evowatt._matching import find_inputs
 from evowatt._run import open_runtime
 from evowatt._scores import ClassScores, Scores, read_class_report, read_scores, sort_classes
 from evowatt._table import Columns, read_columns, take, with_numbers
@@ -83,11 +84,11 @@ def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Pred
     )
 
 
-def _read_inputs(selector: Any, X: Any) -> tuple[Columns, list[str]]:
+def _read_inputs(selector: Any, X: Any, places: list[int]) -> tuple[Columns, list[str]]:
     inputs = selector._frozen.inputs or selector.selected_.indices
     known = getattr(selector, "feature_names_in_", None)
     names = [f"x{index}" if known is None else known[index] for index in inputs]
-    return read_columns(take(X, columns=inputs), names, known=selector._frozen.words), names
+    return read_columns(take(X, columns=places), names, known=selector._frozen.words), names
 
 
 def preprocess(selector: Any, X: Any) -> Any:
@@ -95,7 +96,8 @@ def preprocess(selector: Any, X: Any) -> Any:
     frozen: Frozen = selector._frozen
     loans, selected = Loans(), selector.selected_.indices
     values = np.empty((len(selected), X.shape[0]), np.float32)
-    table, stored = _read_inputs(selector, X)[0].lend(loans), ffi.from_buffer(frozen.model)
+    table = _read_inputs(selector, X, frozen.inputs or selected)[0].lend(loans)
+    stored = ffi.from_buffer(frozen.model)
     call(lib.ew_frozen_transform, (stored, len(stored)), table, loans.array("float", values))
     numeric = ~np.isin(np.searchsorted(frozen.inputs or selected, selected), list(frozen.words))
     return with_numbers(take(X, columns=selected), np.flatnonzero(numeric), values[numeric])
@@ -110,7 +112,8 @@ def apply(
     if (adjust is None) != (frozen.confounders is None):
         raise ValueError("give `adjust` if the fit had it, and only then")
     loans, rows = Loans(), np.ones(X.shape[0], bool)
-    columns, names = _read_inputs(selector, X)
+    places, others = find_inputs(selector, X)
+    columns, names = _read_inputs(selector, X, places)
     options.names = loans.hold(ffi.new("char *[]", [*map(loans.text, names)]))
     for name, values in columns.unseen.items():
         warn(f"{name!r} holds a category that the fit did not see, such as {values[0]!r}")
@@ -122,7 +125,9 @@ def apply(
     if y is not None:
         target = read_target(y, len(rows), frozen.classes)
         if groups is None:
-            table.groups = loans.array("uint32_t", find_groups(selector, X, target))
+            panel = np.isin(frozen.inputs or selector.selected_.indices, selector.selected_.indices)
+            grouped = find_groups(X, np.compress(panel, places).tolist(), others, target)
+            table.groups = loans.array("uint32_t", grouped)
         table.target, codes = loans.array("double", target.values), target.codes
         if unseen := list(codes)[len(frozen.classes) :]:
             warn(f"y holds classes that the fit did not see, such as {unseen[0]!r}")

@@ -18,6 +18,7 @@ from evowatt._library import (
     reword,
     to_array,
 )
+from evowatt._matching import names_of
 from evowatt._table import Columns, RawTable, take
 from evowatt._target import Target, code_groups, raw_target, read_groups
 
@@ -94,12 +95,11 @@ def read_dataset(
         )
 
 
-def find_groups(selector: Any, table: Any, target: Target) -> Array | None:
+def find_groups(table: Any, features: list[int], others: list[int], target: Target) -> Array | None:
     """The groups of new rows, by the columns that were no features in the fit."""
-    features, others = selector.selected_.indices, selector._frozen.left_out
     if not others:
         return None
-    columns, names = sorted([*features, *others]), getattr(selector, "feature_names_in_", None)
+    columns, names = sorted([*features, *others]), names_of(table)
     try:
         found = read_dataset(
             take(table, columns=columns),
@@ -111,4 +111,9 @@ def find_groups(selector: Any, table: Any, target: Target) -> Array | None:
         )
     except ValueError:  # no fit could use these rows, as when they have one class
         return None
-    return found.groups
+    if found.groups is None:
+        return None
+    # Every new row is scored, so one that a fit would leave out is a group of its own.
+    groups = len(found.rows) + np.arange(len(found.rows))
+    groups[found.rows] = found.groups
+    return np.asarray(np.unique(groups, return_inverse=True)[1])

@@ -22,6 +22,8 @@ class Catalogue:
         places: dict[str, list[int]] = {}
         for index, name in enumerate(self.names):
             places.setdefault(composed(name), []).append(index)
+            if name.endswith(f"#{index + 1}"):  # a shared name means all its columns
+                places.setdefault(composed(name.rpartition("#")[0]), []).append(index)
         return places
 
     def find(self, parameter: str, given: Any) -> list[int]:

@@ -13,10 +13,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evowatt import _apply
 from evowatt._fit import Fit, Frozen
 from evowatt._library import Array, Path
+from evowatt._matching import names_of, with_names
 from evowatt._meter import Energy
 from evowatt._run import Run
 from evowatt._selection import HeldOut, Search, Stability, Subset
-from evowatt._table import as_table, is_frame, with_names
+from evowatt._table import as_table, is_frame
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -186,6 +187,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         # A fit that fails must not leave an earlier panel under this table's names.
         for name in [name for name in vars(self) if name.endswith("_") or name == "_frozen"]:
             delattr(self, name)
+        X = with_names(X, self)
         table = as_table(X, "X", least_rows=2)
         validate_data(self, X, skip_check_array=True)
         names = getattr(self, "feature_names_in_", None)
@@ -226,13 +228,14 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> _apply.Predictions:
         """Predicts new rows as `evowatt apply` does, and scores them if `y` is given.
 
+        A frame's columns are found by name, so it may have others, in any order.
         A feature that seems to be in other units is refused. `rescale` gives each feature the mean
         and deviation that it had in the fit, and `same_units` takes the values as they are.
         """
         check_is_fitted(self)
-        X = with_names(X, self)
         table = as_table(X, "X")
-        validate_data(self, X, skip_check_array=True, reset=False)
+        if names_of(X) is None or not hasattr(self, "feature_names_in_"):
+            validate_data(self, with_names(X, self), skip_check_array=True, reset=False)
         options = _apply.read_options(model, rescale, same_units)
         return _apply.apply(self, table, y, groups, adjust, options, allow_new_sites)
 

@@ -93,15 +93,6 @@ def composed(name: Any) -> Any:
     return unicodedata.normalize("NFC", name) if isinstance(name, str) else name
 
 
-def with_names(table: Any, fitted: Any) -> Any:
-    """Gives a frame the column names of the fit, if its own are the same text in another form."""
-    known = getattr(fitted, "feature_names_in_", None)
-    if known is None or not is_frame(table) or (own := table.columns.tolist()) == known.tolist():
-        return table
-    same = [*map(composed, own)] == [*map(composed, known)]
-    return table.set_axis(known, axis=1) if same else table
-
-
 def _word(cell: Any) -> str:
     return str(composed(cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)))
 

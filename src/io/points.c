@@ -104,12 +104,14 @@ static ew_status read_lines(reading *file, const char *path, ew_error *error) {
     return EW_OK;
 }
 
-ew_status ew_points_read(const char *path, size_t variables, ew_points *points, ew_error *error) {
+ew_status ew_points_read(const char *path, size_t variables, ew_point_list *points,
+                         ew_error *error) {
     reading file = {.variables = variables};
     ew_status status = read_lines(&file, path, error);
     ew_input_close(&file.input);
     ew_fields_free(&file.cells);
-    *points = (ew_points){status == EW_OK ? file.values.size / sizeof(double) / file.variables : 0,
-                          file.variables, (double *)file.values.bytes};
+    *points =
+        (ew_point_list){status == EW_OK ? file.values.size / sizeof(double) / file.variables : 0,
+                        file.variables, (double *)file.values.bytes};
     return status;
 }

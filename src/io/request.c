@@ -8,7 +8,7 @@
 #include "io/number.h"
 
 static ew_status choose(const char *option, const char *value, const char *yes, const char *no,
-                        ew_choice *choice, ew_error *error) {
+                        ew_read_choice *choice, ew_error *error) {
     if (!value)
         *choice = EW_FIND_OUT;
     else if (ew_text_is_like(ew_text_of(value), yes))
@@ -37,7 +37,7 @@ static ew_status choose_separator(const char *value, char *separator, ew_error *
     return EW_OK;
 }
 
-static ew_status split_missing(ew_request *request, ew_error *error) {
+static ew_status split_missing(ew_read_request *request, ew_error *error) {
     EW_TRY(ew_fields_split_list(&request->missing, request->options.missing, error));
     request->missing_numbers = calloc(request->missing.count + 1, sizeof(double));
     if (!request->missing_numbers)
@@ -51,7 +51,7 @@ static ew_status split_missing(ew_request *request, ew_error *error) {
 }
 
 /* Options that name what a file holds must be in the form that the readers give it. */
-static ew_status compose_options(ew_request *request, ew_error *error) {
+static ew_status compose_options(ew_read_request *request, ew_error *error) {
     ew_read_options *own = &request->options;
     const char **texts[] = {&own->missing, &own->target,      &own->group,  &own->group_pattern,
                             &own->ignore,  &own->categorical, &own->adjust, &own->keep};
@@ -76,13 +76,14 @@ static ew_status compose_options(ew_request *request, ew_error *error) {
     return EW_OK;
 }
 
-ew_status ew_request_make(ew_request *request, const ew_read_options *options, ew_error *error) {
-    *request = (ew_request){0};
+ew_status ew_request_make(ew_read_request *request, const ew_read_options *options,
+                          ew_error *error) {
+    *request = (ew_read_request){0};
     if (options)
         request->options = *options;
     options = &request->options;
     EW_TRY(compose_options(request, error));
-    ew_choice point;
+    ew_read_choice point;
     EW_TRY(choose("--decimal", options->decimal, ".", ",", &point, error));
     if (point != EW_FIND_OUT)
         request->decimal = options->decimal[0];
@@ -98,7 +99,7 @@ ew_status ew_request_make(ew_request *request, const ew_read_options *options, e
     return split_missing(request, error);
 }
 
-void ew_request_free(ew_request *request) {
+void ew_request_free(ew_read_request *request) {
     ew_fields_free(&request->ignore);
     ew_fields_free(&request->categorical);
     ew_fields_free(&request->keep);
@@ -107,7 +108,7 @@ void ew_request_free(ew_request *request) {
     free(request->missing_numbers);
 }
 
-bool ew_request_lists_word(const ew_request *request, ew_text text) {
+bool ew_request_lists_word(const ew_read_request *request, ew_text text) {
     char *composed = NULL;
     bool listed = false;
     if (request->missing.count > 0 && ew_text_compose(&text, &composed))
@@ -117,7 +118,7 @@ bool ew_request_lists_word(const ew_request *request, ew_text text) {
     return listed;
 }
 
-bool ew_request_lists_number(const ew_request *request, double value) {
+bool ew_request_lists_number(const ew_read_request *request, double value) {
     /* A float32 file can hold only the rounded code. */
     for (size_t i = 0; i < request->missing_number_count; i++)
         if (value == request->missing_numbers[i] ||

@@ -9,7 +9,8 @@
 /* Asking for the memory limit reads several files, which small tables can do without. */
 enum { ALWAYS_FITS = 1 << 24, BYTES_A_COLUMN = 48 };
 
-void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_request *request, ew_notes *notes) {
+void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_read_request *request,
+                    ew_notes *notes) {
     *sheet = (ew_sheet){.request = request,
                         .notes = notes,
                         .name = ew_show_path(path),
@@ -104,7 +105,7 @@ bool ew_sheet_flag_named(ew_sheet *sheet, const char *name, unsigned flags) {
 }
 
 void ew_sheet_flag_columns(ew_sheet *sheet) {
-    const ew_request *request = sheet->request;
+    const ew_read_request *request = sheet->request;
     for (size_t i = 0; i < request->ignore.count; i++)
         ew_sheet_flag_named(sheet, ew_fields_at(&request->ignore, i), EW_IGNORED);
     for (size_t i = 0; i < request->categorical.count; i++)

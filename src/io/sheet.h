@@ -18,7 +18,7 @@ typedef struct ew_decimal_evidence {
 
 typedef struct ew_sheet {
     ew_grid grid; /* a view of the rest, once the reader is done */
-    const ew_request *request;
+    const ew_read_request *request;
     ew_notes *notes;
     ew_shown name;
     char format[96]; /* in words */
@@ -38,7 +38,8 @@ typedef struct ew_sheet {
     size_t flag_capacity, cell_capacity, value_capacity, line_capacity;
 } ew_sheet;
 
-void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_request *request, ew_notes *notes);
+void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_read_request *request,
+                    ew_notes *notes);
 void ew_sheet_free(ew_sheet *sheet);
 
 /* Fills `grid`. */
@@ -88,8 +89,8 @@ static inline const char *ew_sheet_text(const ew_sheet *sheet, ew_cell cell, ew_
     return ew_cell_text(&sheet->texts, cell, digits);
 }
 
-static inline ew_column ew_sheet_column(const ew_sheet *sheet, size_t index) {
-    return (ew_column){&sheet->grid, index, NULL};
+static inline ew_grid_column ew_sheet_column(const ew_sheet *sheet, size_t index) {
+    return (ew_grid_column){&sheet->grid, index, NULL};
 }
 
 #endif

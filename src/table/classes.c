@@ -40,7 +40,7 @@ static void free_labels(labels *own) {
     free(own->dropped);
 }
 
-const char *ew_label_text(ew_column target, size_t row, ew_digits *digits) {
+const char *ew_label_text(ew_grid_column target, size_t row, ew_digits *digits) {
     const char *text = ew_column_text(target, row, digits);
     /* numpy.savetxt writes the class 1 as 1.000000000000000000e+00. */
     return strstr(text, "0e+") ? ew_column_key(target, row, digits).start : text;
@@ -80,10 +80,11 @@ static ew_absence absence_of(const labels *own, uint32_t code) {
 }
 
 /* A dash is a class beside a plus, and initials are one beside other initials that are no more
- * common. Where only one other class is left, the commonest of these words is the second. */
+ * common. None is one beside words that are no more common. Where only one other class is left, the
+ * commonest of these words is the second. */
 static void mark_absent(labels *own) {
     size_t real = 0, real_rows = 0;
-    bool has_plus = false, all_initials = true;
+    bool has_plus = false, all_initials = true, has_words = false;
     for (uint32_t code = 0; code < own->coder.count; code++) {
         if (absence_of(own, code) != EW_PRESENT)
             continue;
@@ -91,6 +92,7 @@ static void mark_absent(labels *own) {
         const char *text = label_text(own, code, &digits);
         real++;
         real_rows += own->sizes[code];
+        has_words |= ew_column_has_word(own->typing->target, own->coder.first_rows[code]);
         has_plus |= text[0] == '+' && !ew_is_digit(text[1]);
         all_initials &= ew_is_letter(text[0]) && strlen(text) <= LONGEST_INITIALS &&
                         (strlen(text) <= 2 || ew_fold_case(text[1]) != text[1]);
@@ -101,7 +103,8 @@ static void mark_absent(labels *own) {
         ew_absence absence = absence_of(own, code);
         bool common = 2 * own->sizes[code] * real >= real_rows;
         own->dropped[code] = absence != EW_PRESENT && !(absence == EW_DASH && has_plus) &&
-                             !(absence == EW_INITIALS && all_initials && common);
+                             !(absence == EW_INITIALS && all_initials && common) &&
+                             !(absence == EW_PYTHON_NONE && has_words && common);
         classes += absence != EW_PRESENT && !own->dropped[code];
         if (own->dropped[code] &&
             (commonest == EW_NONE || own->sizes[code] > own->sizes[commonest]))

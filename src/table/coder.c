@@ -27,11 +27,14 @@ static bool case_matters(ew_text word) {
 }
 
 static uint32_t *code_of_plain_spelling(ew_coder *coder, ew_text word) {
-    word.length -= word.length > 1 && word.start[word.length - 1] == '.';
     char *plain = strndup(word.start, word.length);
     if (!plain)
         return NULL;
-    if (!case_matters(word))
+    ew_make_plain(plain);
+    size_t length = strlen(plain);
+    if (length > 1 && plain[length - 1] == '.')
+        plain[length - 1] = '\0';
+    if (!case_matters(ew_text_of(plain)))
         for (char *letter = plain; *letter; letter++)
             *letter = (char)ew_fold_case(*letter);
     uint32_t *code = code_of(&coder->plain, ew_text_of(plain));
@@ -61,7 +64,7 @@ bool ew_coder_teach(ew_coder *coder, const char *word) {
     return true;
 }
 
-uint32_t ew_coder_code(ew_coder *coder, ew_column column, size_t row) {
+uint32_t ew_coder_code(ew_coder *coder, ew_grid_column column, size_t row) {
     ew_digits digits;
     ew_text key = ew_column_key(column, row, &digits);
     uint32_t *written = code_of(&coder->written, key);
@@ -83,7 +86,8 @@ uint32_t ew_coder_code(ew_coder *coder, ew_column column, size_t row) {
     return *written = *plain;
 }
 
-bool ew_coder_code_rows(ew_coder *coder, ew_column column, ew_rows rows, uint32_t *codes) {
+bool ew_coder_code_rows(ew_coder *coder, ew_grid_column column, ew_grid_rows rows,
+                        uint32_t *codes) {
     /* Most cells repeat a recent one, which saves looking up their text. */
     struct {
         ew_cell cell;
@@ -112,7 +116,7 @@ bool ew_coder_code_rows(ew_coder *coder, ew_column column, ew_rows rows, uint32_
     return true;
 }
 
-bool ew_coder_note_spellings(const ew_coder *coder, ew_column column, const char *what,
+bool ew_coder_note_spellings(const ew_coder *coder, ew_grid_column column, const char *what,
                              ew_notes *notes) {
     if (!coder->respelt)
         return false;
@@ -135,16 +139,18 @@ void ew_coder_free(ew_coder *coder) {
     free(coder->first_rows);
 }
 
-static bool lacks_label(const ew_coder *coder, ew_column column, size_t row) {
+static bool lacks_label(const ew_coder *coder, ew_grid_column column, size_t row) {
     ew_digits digits;
-    if (!ew_column_has_word(column, row))
-        return false;
-    const char *word = ew_column_text(column, row, &digits);
-    return ew_absence_of(word) != EW_PRESENT &&
-           ew_string_set_find_like(&coder->written.texts, ew_text_of(word)) == EW_NONE;
+    double value = ew_column_value(column, row);
+    /* The class 9 may be new, but hardly the class 99 of a model with few. */
+    bool absent = isnan(value) ? ew_absence_of(ew_column_text(column, row, &digits)) != EW_PRESENT
+                               : coder->count > 0 && fabs(value) > 10.0 * coder->count &&
+                                     ew_is_like_missing_code(value);
+    return absent && ew_string_set_find_like(&coder->written.texts,
+                                             ew_column_key(column, row, &digits)) == EW_NONE;
 }
 
-ew_status ew_column_recode(ew_column column, size_t rows, ew_coder *coder, bool is_target,
+ew_status ew_column_recode(ew_grid_column column, size_t rows, ew_coder *coder, bool is_target,
                            double *values, ew_error *error) {
     bool numbers = coder->count == 0;
     for (size_t row = 0; row < rows; row++) {

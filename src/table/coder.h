@@ -11,8 +11,8 @@ typedef struct ew_code_set {
     size_t capacity;
 } ew_code_set;
 
-/* All zero is empty. Words that differ only in letter case or a final full stop share a code,
- * except single letters and genotypes such as Aa. */
+/* All zero is empty. Words that differ only in letter case, width, invisible characters or a final
+ * full stop share a code, except single letters and genotypes such as Aa. */
 typedef struct ew_coder {
     bool exact; /* every spelling has a code of its own */
     uint32_t count;
@@ -28,20 +28,20 @@ typedef struct ew_coder {
 bool ew_coder_teach(ew_coder *coder, const char *word);
 
 /* The code of a row that has a value; EW_NONE without memory. */
-uint32_t ew_coder_code(ew_coder *coder, ew_column column, size_t row);
+uint32_t ew_coder_code(ew_coder *coder, ew_grid_column column, size_t row);
 
 /* Writes a code for each of the rows, and EW_NONE for a gap. False without memory. */
-bool ew_coder_code_rows(ew_coder *coder, ew_column column, ew_rows rows, uint32_t *codes);
+bool ew_coder_code_rows(ew_coder *coder, ew_grid_column column, ew_grid_rows rows, uint32_t *codes);
 
 /* Says so if spellings were joined, and returns whether they were. `what` is a plural noun. */
-bool ew_coder_note_spellings(const ew_coder *coder, ew_column column, const char *what,
+bool ew_coder_note_spellings(const ew_coder *coder, ew_grid_column column, const char *what,
                              ew_notes *notes);
 
 void ew_coder_free(ew_coder *coder);
 
 /* Reads a new table's column in a model's terms: as numbers if the coder was taught no words. In a
  * target, a word that the model lacks and that means no value is a gap. */
-ew_status ew_column_recode(ew_column column, size_t rows, ew_coder *coder, bool is_target,
+ew_status ew_column_recode(ew_grid_column column, size_t rows, ew_coder *coder, bool is_target,
                            double *values, ew_error *error);
 
 #endif

@@ -20,7 +20,7 @@ const char *ew_cell_text(const ew_string_set *texts, ew_cell cell, ew_digits *di
     return digits->text;
 }
 
-const char *ew_column_text(ew_column column, size_t row, ew_digits *digits) {
+const char *ew_column_text(ew_grid_column column, size_t row, ew_digits *digits) {
     ew_cell cell = ew_column_cell(column, row);
     if (!column.grid->exact || isnan(cell.number))
         return ew_cell_text(column.grid->texts, cell, digits);
@@ -40,13 +40,13 @@ ew_text ew_key_of(const char *text, double value, ew_digits *digits) {
     return ew_text_of(digits->text);
 }
 
-ew_text ew_column_key(ew_column column, size_t row, ew_digits *digits) {
+ew_text ew_column_key(ew_grid_column column, size_t row, ew_digits *digits) {
     double value = ew_column_value(column, row);
     return ew_key_of(is_short_number(value) ? "" : ew_column_text(column, row, digits), value,
                      digits);
 }
 
-ew_place ew_column_place(ew_column column, size_t row) {
+ew_place ew_column_place(ew_grid_column column, size_t row) {
     const ew_grid *grid = column.grid;
     size_t own = column.row_of && column.row_of[row] != EW_NONE ? column.row_of[row] : row;
     bool has_line = grid->lines && (grid->flipped || own < grid->rows);
@@ -58,7 +58,7 @@ ew_place ew_column_place(ew_column column, size_t row) {
     return place;
 }
 
-ew_place ew_how_to_ignore(ew_column column) {
+ew_place ew_how_to_ignore(ew_grid_column column) {
     ew_place advice;
     snprintf(advice.text, sizeof advice.text, "%s '%s'",
              column.grid->in_memory ? "dropping" : "--ignore",
@@ -76,7 +76,8 @@ static bool is_new(uint64_t *slots, size_t mask, uint64_t key) {
     return fresh;
 }
 
-ew_status ew_column_survey(ew_column column, ew_rows rows, ew_survey *survey, ew_error *error) {
+ew_status ew_column_survey(ew_grid_column column, ew_grid_rows rows, ew_survey *survey,
+                           ew_error *error) {
     *survey = (ew_survey){.first_infinite = SIZE_MAX};
     size_t size = 16;
     while (2 * size < 3 * rows.count)
@@ -118,7 +119,7 @@ bool ew_survey_has_strays(const ew_survey *survey) {
     return survey->numbers >= survey->words || !few_numbers;
 }
 
-bool ew_column_words_pass(ew_column column, ew_rows rows, bool (*test)(const char *word),
+bool ew_column_words_pass(ew_grid_column column, ew_grid_rows rows, bool (*test)(const char *word),
                           size_t exceptions) {
     for (size_t i = 0; i < rows.count; i++) {
         size_t row = ew_row_at(rows, i);
@@ -130,7 +131,7 @@ bool ew_column_words_pass(ew_column column, ew_rows rows, bool (*test)(const cha
     return true;
 }
 
-bool ew_column_has_units(ew_column column, ew_rows rows, const ew_survey *survey) {
+bool ew_column_has_units(ew_grid_column column, ew_grid_rows rows, const ew_survey *survey) {
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
     bool varied = 2 * distinct > survey->words + survey->numbers && distinct > FEW_VALUES;
     return survey->words > 0 &&
@@ -138,7 +139,7 @@ bool ew_column_has_units(ew_column column, ew_rows rows, const ew_survey *survey
             (varied && ew_column_words_pass(column, rows, ew_is_dressed_number, 0)));
 }
 
-ew_status ew_column_number(ew_column column, size_t row, const char *remedy, double *value,
+ew_status ew_column_number(ew_grid_column column, size_t row, const char *remedy, double *value,
                            ew_error *error) {
     ew_digits digits;
     *value = ew_column_value(column, row);
@@ -150,7 +151,8 @@ ew_status ew_column_number(ew_column column, size_t row, const char *remedy, dou
     return isinf((float)*value) ? ew_column_fail_infinite(column, row, error) : EW_OK;
 }
 
-ew_status ew_column_fail_stray(ew_column column, size_t row, const char *remedy, ew_error *error) {
+ew_status ew_column_fail_stray(ew_grid_column column, size_t row, const char *remedy,
+                               ew_error *error) {
     const ew_grid *grid = column.grid;
     ew_digits digits;
     ew_shown word = ew_show(ew_column_text(column, row, &digits));
@@ -169,7 +171,7 @@ ew_status ew_column_fail_stray(ew_column column, size_t row, const char *remedy,
                    ew_column_place(column, row).text, word.text, as_gap, remedy, hint);
 }
 
-ew_status ew_column_fail_infinite(ew_column column, size_t row, ew_error *error) {
+ew_status ew_column_fail_infinite(ew_grid_column column, size_t row, ew_error *error) {
     ew_digits digits;
     ew_shown text = ew_show(ew_column_text(column, row, &digits));
     bool in_memory = column.grid->in_memory;

@@ -42,32 +42,32 @@ typedef struct ew_grid {
     const double *exact;
 } ew_grid;
 
-typedef struct ew_column {
+typedef struct ew_grid_column {
     const ew_grid *grid; /* NULL for no column */
     size_t index;
     const uint32_t *row_of; /* NULL, or for each row of the table the grid's row, or EW_NONE */
-} ew_column;
+} ew_grid_column;
 
-static inline bool ew_column_is(ew_column column, const ew_grid *grid, size_t index) {
+static inline bool ew_column_is(ew_grid_column column, const ew_grid *grid, size_t index) {
     return column.grid == grid && column.index == index;
 }
 
-static inline unsigned ew_column_flags(ew_column column) {
+static inline unsigned ew_column_flags(ew_grid_column column) {
     return column.grid->flags[column.index];
 }
 
-static inline const char *ew_column_name(ew_column column) {
+static inline const char *ew_column_name(ew_grid_column column) {
     const ew_grid *grid = column.grid;
     return ew_string_set_at(grid->names,
                             grid->name_of ? grid->name_of[column.index] : column.index);
 }
 
 /* As stored, in the grid's own order of rows. */
-static inline const ew_cell *ew_column_cells(ew_column column) {
+static inline const ew_cell *ew_column_cells(ew_grid_column column) {
     return column.grid->cells + column.index * column.grid->rows;
 }
 
-static inline ew_cell ew_column_cell(ew_column column, size_t row) {
+static inline ew_cell ew_column_cell(ew_grid_column column, size_t row) {
     size_t own = column.row_of ? column.row_of[row] : row;
     ew_cell cell = own == EW_NONE ? EW_MISSING_CELL : ew_column_cells(column)[own];
     if (!column.grid->in_memory)
@@ -78,7 +78,7 @@ static inline ew_cell ew_column_cell(ew_column column, size_t row) {
 }
 
 /* NaN for a word or a gap. */
-static inline double ew_column_value(ew_column column, size_t row) {
+static inline double ew_column_value(ew_grid_column column, size_t row) {
     const ew_grid *grid = column.grid;
     ew_cell cell = ew_column_cell(column, row);
     if (ew_cell_is_text(cell))
@@ -87,16 +87,16 @@ static inline double ew_column_value(ew_column column, size_t row) {
                                                     : cell.number;
 }
 
-static inline bool ew_column_has_word(ew_column column, size_t row) {
+static inline bool ew_column_has_word(ew_grid_column column, size_t row) {
     return ew_cell_is_text(ew_column_cell(column, row)) && isnan(ew_column_value(column, row));
 }
 
 /* A cell as text, which may be written into `digits`; empty for a gap. */
 const char *ew_cell_text(const ew_string_set *texts, ew_cell cell, ew_digits *digits);
-const char *ew_column_text(ew_column column, size_t row, ew_digits *digits);
+const char *ew_column_text(ew_grid_column column, size_t row, ew_digits *digits);
 
 /* As ew_column_text, but the same for equal numbers, such as 1 and 1.0. */
-ew_text ew_column_key(ew_column column, size_t row, ew_digits *digits);
+ew_text ew_column_key(ew_grid_column column, size_t row, ew_digits *digits);
 /* The key of a cell that holds `text`, whose number is `value` or NaN. */
 ew_text ew_key_of(const char *text, double value, ew_digits *digits);
 
@@ -104,18 +104,18 @@ ew_text ew_key_of(const char *text, double value, ew_digits *digits);
 typedef struct ew_place {
     char text[384];
 } ew_place;
-ew_place ew_column_place(ew_column column, size_t row);
+ew_place ew_column_place(ew_grid_column column, size_t row);
 
 /* How the user leaves a column out, as the subject of a sentence. */
-ew_place ew_how_to_ignore(ew_column column);
+ew_place ew_how_to_ignore(ew_grid_column column);
 
 /* Rows of the table, ascending. */
-typedef struct ew_rows {
+typedef struct ew_grid_rows {
     size_t count;
     const uint32_t *list; /* NULL for the first `count` */
-} ew_rows;
+} ew_grid_rows;
 
-static inline size_t ew_row_at(ew_rows rows, size_t i) {
+static inline size_t ew_row_at(ew_grid_rows rows, size_t i) {
     return rows.list ? rows.list[i] : i;
 }
 
@@ -127,24 +127,26 @@ typedef struct ew_survey {
     bool fractions;
 } ew_survey;
 
-ew_status ew_column_survey(ew_column column, ew_rows rows, ew_survey *survey, ew_error *error);
+ew_status ew_column_survey(ew_grid_column column, ew_grid_rows rows, ew_survey *survey,
+                           ew_error *error);
 
 /* Whether the words are accidents among numbers, rather than categories that include some. */
 bool ew_survey_has_strays(const ew_survey *survey);
 
 /* Whether all the words but `exceptions` pass the test. */
-bool ew_column_words_pass(ew_column column, ew_rows rows, bool (*test)(const char *word),
+bool ew_column_words_pass(ew_grid_column column, ew_grid_rows rows, bool (*test)(const char *word),
                           size_t exceptions);
 
 /* Whether a column's words are measurements such as 250mg or 12%, rather than names. */
-bool ew_column_has_units(ew_column column, ew_rows rows, const ew_survey *survey);
+bool ew_column_has_units(ew_grid_column column, ew_grid_rows rows, const ew_survey *survey);
 
 /* The number in a row, where TRUE is 1. `remedy` ends the message about any other word. */
-ew_status ew_column_number(ew_column column, size_t row, const char *remedy, double *value,
+ew_status ew_column_number(ew_grid_column column, size_t row, const char *remedy, double *value,
                            ew_error *error);
 
 /* `remedy` is the way out other than making the word a gap. */
-ew_status ew_column_fail_stray(ew_column column, size_t row, const char *remedy, ew_error *error);
-ew_status ew_column_fail_infinite(ew_column column, size_t row, ew_error *error);
+ew_status ew_column_fail_stray(ew_grid_column column, size_t row, const char *remedy,
+                               ew_error *error);
+ew_status ew_column_fail_infinite(ew_grid_column column, size_t row, ew_error *error);
 
 #endif

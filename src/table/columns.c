@@ -88,11 +88,11 @@ static ew_status assign_roles(owned_table *own, grids *given, const ew_typing_op
                        "the target must be one column, and it and the confounders must have the "
                        "table's %zu rows",
                        rows);
-    ew_column *confounders = ew_arena_allocate(&own->memory, count, sizeof *confounders);
+    ew_grid_column *confounders = ew_arena_allocate(&own->memory, count, sizeof *confounders);
     if (!confounders)
         return EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
-        confounders[i] = (ew_column){&given->confounders.grid, i, NULL};
+        confounders[i] = (ew_grid_column){&given->confounders.grid, i, NULL};
     typing->table.grid = &given->table.grid;
     typing->target.grid = options->target ? &given->target.grid : NULL;
     typing->confounders = confounders;
@@ -184,7 +184,7 @@ ew_status ew_table_recode(const ew_raw_table *raw, size_t column, const ew_known
     for (size_t i = 0; status == EW_OK && i < known->count; i++, word += strlen(word) + 1)
         status = ew_coder_teach(&coder, word) ? EW_OK : EW_FAIL_MEMORY(error);
     if (status == EW_OK)
-        status = ew_column_recode((ew_column){&own.grid, column, NULL}, raw->rows, &coder,
+        status = ew_column_recode((ew_grid_column){&own.grid, column, NULL}, raw->rows, &coder,
                                   known->is_target, values, error);
     ew_coder_free(&coder);
     ew_raw_grid_close(&own);

@@ -10,11 +10,11 @@
 enum { FEWEST_COUNTED_ROWS = 10, FEWEST_NAMED_ROWS = 4, MANY_NAMES = 20, MANY_REPLICATES = 20 };
 enum { TELLING_CELLS = 8 };
 
-static ew_rows own_rows(ew_column column) {
-    return (ew_rows){column.grid->rows, NULL};
+static ew_grid_rows own_rows(ew_grid_column column) {
+    return (ew_grid_rows){column.grid->rows, NULL};
 }
 
-static bool counts_replicates(ew_column column, const ew_survey *survey) {
+static bool counts_replicates(ew_grid_column column, const ew_survey *survey) {
     if (survey->words > 0 || survey->fractions ||
         !ew_name_suggests_replicate(ew_column_name(column)))
         return false;
@@ -28,7 +28,7 @@ static bool counts_replicates(ew_column column, const ew_survey *survey) {
 }
 
 /* A row number starts at 0 or 1, or anywhere in the first column. */
-static bool counts_rows(ew_column column) {
+static bool counts_rows(ew_grid_column column) {
     double first = ew_column_value(column, 0);
     if (column.grid->rows < FEWEST_COUNTED_ROWS ||
         !(first == 0 || first == 1 || (column.index == 0 && first == floor(first))))
@@ -39,7 +39,7 @@ static bool counts_rows(ew_column column) {
     return true;
 }
 
-static bool names_rows(ew_column column, const ew_survey *survey) {
+static bool names_rows(ew_grid_column column, const ew_survey *survey) {
     size_t present = survey->numbers + survey->words;
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
     if (ew_column_flags(column) & EW_ROW_NAMES)
@@ -55,14 +55,14 @@ static bool names_rows(ew_column column, const ew_survey *survey) {
            !ew_column_has_units(column, own_rows(column), survey);
 }
 
-ew_status ew_column_is_identifier(ew_column column, bool *is_identifier, ew_error *error) {
+ew_status ew_column_is_identifier(ew_grid_column column, bool *is_identifier, ew_error *error) {
     ew_survey survey;
     EW_TRY(ew_column_survey(column, own_rows(column), &survey, error));
     *is_identifier = names_rows(column, &survey);
     return EW_OK;
 }
 
-static bool seems_whole(ew_column column) {
+static bool seems_whole(ew_grid_column column) {
     size_t seen = 0;
     for (size_t row = 0; row < column.grid->rows && seen < TELLING_CELLS; row++) {
         double value = ew_column_value(column, row);
@@ -74,16 +74,20 @@ static bool seems_whole(ew_column column) {
 }
 
 /* Nearly every column of a large table is read only here, so the loops are ones that vectorise. */
-static unsigned find_traits(ew_column column) {
+static unsigned find_traits(ew_grid_column column) {
     const uint32_t exponent = 0x7F800000;
     const ew_cell *cells = ew_column_cells(column);
     size_t rows = column.grid->rows;
     unsigned traits = seems_whole(column) ? EW_SEEMS_WHOLE : 0;
     if (column.grid->in_memory && ew_column_flags(column) & EW_EXACT)
         return traits;
-    unsigned odd = 0;
-    for (size_t row = 0; row < rows; row++)
+    uint32_t odd = 0, as_first = 0, as_last = 0;
+    for (size_t row = 0; row < rows; row++) {
         odd |= (cells[row].bits & exponent) == exponent;
+        as_first += cells[row].bits == cells[0].bits;
+        as_last += cells[row].bits == cells[rows - 1].bits;
+    }
+    traits |= as_first > 1 && as_last > 1 ? EW_REPEATS : 0;
     if (!odd)
         return traits | EW_PLAIN | EW_COMPLETE;
     unsigned infinite = 0, text = 0;
@@ -94,7 +98,7 @@ static unsigned find_traits(ew_column column) {
     return infinite || (text && !column.grid->in_memory) ? traits : traits | EW_PLAIN;
 }
 
-static ew_status check_unheaded(ew_column column, const ew_survey *survey, ew_error *error) {
+static ew_status check_unheaded(ew_grid_column column, const ew_survey *survey, ew_error *error) {
     if (!survey->fractions &&
         survey->distinct_numbers + survey->distinct_words == column.grid->rows)
         return EW_OK;
@@ -104,7 +108,7 @@ static ew_status check_unheaded(ew_column column, const ew_survey *survey, ew_er
                    column.grid->name);
 }
 
-static ew_status judge_words(ew_column column, const ew_survey *survey, ew_kind *kind,
+static ew_status judge_words(ew_grid_column column, const ew_survey *survey, ew_column_kind *kind,
                              ew_error *error) {
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
     if (!ew_column_is_declared(column) &&
@@ -119,7 +123,7 @@ static ew_status judge_words(ew_column column, const ew_survey *survey, ew_kind 
 }
 
 /* The kind of a column that identifies rows, subjects or replicates; else EW_KIND_NUMBERS. */
-static ew_kind kind_of_identifier(ew_column column, const ew_survey *survey) {
+static ew_column_kind kind_of_identifier(ew_grid_column column, const ew_survey *survey) {
     bool kept = ew_column_flags(column) & EW_KEPT;
     if (names_rows(column, survey))
         return kept && survey->words == 0 ? EW_KIND_NUMBERS : EW_KIND_IDENTIFIER;
@@ -130,12 +134,13 @@ static ew_kind kind_of_identifier(ew_column column, const ew_survey *survey) {
     return counts_replicates(column, survey) ? EW_KIND_REPLICATE : EW_KIND_NUMBERS;
 }
 
-static bool may_identify(ew_column column) {
+static bool may_identify(ew_grid_column column) {
     return counts_rows(column) || ew_name_suggests_identifier(ew_column_name(column)) ||
            ew_name_suggests_replicate(ew_column_name(column));
 }
 
-static ew_status find_kind(ew_column column, unsigned traits, ew_kind *kind, ew_error *error) {
+static ew_status find_kind(ew_grid_column column, unsigned traits, ew_column_kind *kind,
+                           ew_error *error) {
     unsigned flags = ew_column_flags(column);
     *kind = flags & EW_IGNORED       ? EW_KIND_IGNORED
             : flags & EW_CATEGORICAL ? EW_KIND_CATEGORIES
@@ -145,7 +150,7 @@ static ew_status find_kind(ew_column column, unsigned traits, ew_kind *kind, ew_
                                      !(traits & EW_SEEMS_WHOLE && may_identify(column))))
         return EW_OK;
     ew_survey survey;
-    ew_rows rows = own_rows(column);
+    ew_grid_rows rows = own_rows(column);
     EW_TRY(ew_column_survey(column, rows, &survey, error));
     if (flags & EW_UNHEADED)
         EW_TRY(check_unheaded(column, &survey, error));
@@ -167,7 +172,7 @@ static ew_status find_kind(ew_column column, unsigned traits, ew_kind *kind, ew_
     return EW_OK;
 }
 
-static void mark_role(ew_typed_grid *typed, ew_column role) {
+static void mark_role(ew_typed_grid *typed, ew_grid_column role) {
     if (role.grid == typed->grid)
         typed->kinds[role.index] = EW_KIND_ROLE;
 }
@@ -184,8 +189,8 @@ ew_status ew_find_kinds(ew_typing *typing, ew_typed_grid *typed, ew_error *error
     for (size_t index = 0; index < typed->grid->columns; index++) {
         if (typed->kinds[index] == EW_KIND_ROLE)
             continue;
-        ew_column column = {typed->grid, index, NULL};
-        ew_kind kind;
+        ew_grid_column column = {typed->grid, index, NULL};
+        ew_column_kind kind;
         typed->traits[index] = (unsigned char)find_traits(column);
         ew_status status = find_kind(column, typed->traits[index], &kind, error);
         if (status == EW_BAD_INPUT && (typing->for_model || typed == &typing->sheet))

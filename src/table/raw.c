@@ -60,9 +60,9 @@ static ew_status read_flags(ew_raw_grid *own, const ew_raw_table *raw, ew_error 
         for (size_t row = 0; given & EW_COLUMN_WORDS && row < raw->rows; row++) {
             float index = raw->values[column * raw->rows + row];
             if (index < 0 || index >= (float)raw->word_count)
-                return EW_FAIL(error, EW_BAD_INPUT, "%s: %g is not the index of a word",
-                               ew_column_place((ew_column){&own->grid, column, NULL}, row).text,
-                               index);
+                return EW_FAIL(
+                    error, EW_BAD_INPUT, "%s: %g is not the index of a word",
+                    ew_column_place((ew_grid_column){&own->grid, column, NULL}, row).text, index);
         }
     }
     return EW_OK;

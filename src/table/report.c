@@ -29,8 +29,8 @@ ew_status ew_report_columns(const ew_typing *typing, ew_error *error) {
     const ew_typed_grid *table = &typing->table;
     ew_tally kinds[EW_KIND_COUNT] = {0}, left_out = {0}, separating = {0};
     for (size_t index = 0; index < table->grid->columns; index++) {
-        ew_kind kind = table->kinds[index];
-        ew_column column = ew_typed_column_at(table, index);
+        ew_column_kind kind = table->kinds[index];
+        ew_grid_column column = ew_typed_column_at(table, index);
         /* A flipped table's row names go by the name in the file's corner, which describes the
          * features. */
         bool corner = table->grid->flipped && ew_column_flags(column) & EW_ROW_NAMES;

@@ -5,6 +5,9 @@
 
 #include "table/words.h"
 
+/* So far lies the code 9 from the classes 1 and 2. */
+enum { FAR_RANGES = 7 };
+
 ew_status ew_keep_all_rows(ew_typing *typing, ew_error *error) {
     typing->rows = typing->table.grid->rows;
     typing->kept = calloc(typing->rows, sizeof *typing->kept);
@@ -29,6 +32,39 @@ static ew_status drop_gaps(ew_typing *typing, ew_error *error) {
         ew_note(typing->notes, "Left out %zu row%s with no value of '%s'.", all - typing->rows,
                 ew_plural(all - typing->rows), name.text);
     return EW_OK;
+}
+
+/* A code such as -999 is in a few rows, and far outside the range of the other numbers. */
+static void drop_missing_codes(ew_typing *typing) {
+    double least = INFINITY, most = -INFINITY, *values = typing->values;
+    for (size_t row = 0; row < typing->rows; row++) {
+        values[row] = ew_column_value(typing->target, typing->kept[row]);
+        if (!ew_is_like_missing_code(values[row])) {
+            least = fmin(least, values[row]);
+            most = fmax(most, values[row]);
+        }
+    }
+    double reach = FAR_RANGES * (most - least), example = 0;
+    size_t codes = 0, all = typing->rows;
+    for (size_t row = 0; reach > 0 && isfinite(reach) && row < all; row++) {
+        if (values[row] <= least - reach || values[row] >= most + reach) {
+            example = values[row];
+            values[row] = INFINITY;
+            codes++;
+        }
+    }
+    if (codes == 0 || 4 * codes > all)
+        return;
+    typing->rows = 0;
+    for (size_t row = 0; row < all; row++)
+        if (!isinf(values[row]))
+            typing->kept[typing->rows++] = typing->kept[row];
+    ew_note(typing->notes,
+            "Left out %zu row%s whose '%s' is a code for no value, such as %.0f, far from all its "
+            "other numbers. If that is a class, %s.",
+            codes, ew_plural(codes), ew_show(ew_column_name(typing->target)).text, example,
+            typing->target.grid->in_memory ? "give the target the type category"
+                                           : "name the target in --categorical");
 }
 
 static int compare_numbers(const void *left, const void *right) {
@@ -59,7 +95,7 @@ static bool is_filled_evenly(const ew_typing *typing, size_t distinct) {
 
 static ew_status choose_task(const ew_typing *typing, const ew_survey *survey, bool *classes,
                              ew_error *error) {
-    ew_column target = typing->target;
+    ew_grid_column target = typing->target;
     size_t distinct = survey->distinct_numbers + survey->distinct_words;
     *classes = true;
     if (typing->task == EW_TASK_CLASSIFICATION ||
@@ -81,7 +117,7 @@ static ew_status choose_task(const ew_typing *typing, const ew_survey *survey, b
 
 static ew_status check_variety(const ew_typing *typing, size_t distinct, bool classes, bool numeric,
                                ew_error *error) {
-    ew_column target = typing->target;
+    ew_grid_column target = typing->target;
     ew_shown name = ew_show(ew_column_name(target));
     ew_digits digits;
     if (distinct < 2)
@@ -123,6 +159,8 @@ ew_status ew_type_target(ew_typing *typing, ew_error *error) {
     if (!(ew_column_flags(typing->target) & EW_CATEGORICAL) &&
         !ew_column_words_pass(typing->target, ew_kept_rows(typing), is_present, 0))
         EW_TRY(ew_drop_absent_labels(typing, error));
+    if (!ew_column_is_declared(typing->target))
+        drop_missing_codes(typing);
     ew_survey survey;
     bool classes;
     EW_TRY(ew_column_survey(typing->target, ew_kept_rows(typing), &survey, error));

@@ -8,7 +8,7 @@
 
 enum { FEW_CODES = 10, ROWS_A_CODE = 3 };
 
-static ew_status read_numbers(const ew_typing *typing, ew_column column, float *values,
+static ew_status read_numbers(const ew_typing *typing, ew_grid_column column, float *values,
                               ew_error *error) {
     for (size_t row = 0; row < typing->rows; row++) {
         double value;
@@ -19,7 +19,7 @@ static ew_status read_numbers(const ew_typing *typing, ew_column column, float *
     return EW_OK;
 }
 
-static ew_status code_categories(ew_typing *typing, ew_column column, ew_coder *coder,
+static ew_status code_categories(ew_typing *typing, ew_grid_column column, ew_coder *coder,
                                  uint32_t *codes, ew_error *error) {
     coder->exact = ew_column_is_declared(column);
     if (!codes || !ew_coder_code_rows(coder, column, ew_kept_rows(typing), codes))
@@ -30,7 +30,7 @@ static ew_status code_categories(ew_typing *typing, ew_column column, ew_coder *
     return EW_OK;
 }
 
-static ew_status read_categories(ew_typing *typing, ew_column column, ew_coder *coder,
+static ew_status read_categories(ew_typing *typing, ew_grid_column column, ew_coder *coder,
                                  float *values, ew_error *error) {
     uint32_t *codes = calloc(typing->rows, sizeof *codes);
     ew_status status = code_categories(typing, column, coder, codes, error);
@@ -42,7 +42,7 @@ static ew_status read_categories(ew_typing *typing, ew_column column, ew_coder *
 
 ew_status ew_read_feature(ew_typing *typing, size_t index, ew_coder *coder, float *values,
                           ew_error *error) {
-    ew_column column = ew_typed_column_at(&typing->table, index);
+    ew_grid_column column = ew_typed_column_at(&typing->table, index);
     if (typing->table.kinds[index] == EW_KIND_NUMBERS)
         return read_numbers(typing, column, values, error);
     EW_TRY(read_categories(typing, column, coder, values, error));
@@ -56,7 +56,7 @@ ew_status ew_read_feature(ew_typing *typing, size_t index, ew_coder *coder, floa
 }
 
 /* Whole numbers are codes if they are few, or named so, or count up from 0 or 1 and repeat. */
-static bool holds_codes(ew_column column, const ew_survey *survey, size_t rows) {
+static bool holds_codes(ew_grid_column column, const ew_survey *survey, size_t rows) {
     size_t distinct = survey->distinct_numbers;
     if (survey->fractions || ROWS_A_CODE * distinct > survey->numbers)
         return false;
@@ -70,9 +70,9 @@ static bool holds_codes(ew_column column, const ew_survey *survey, size_t rows) 
 
 ew_status ew_read_confounder(ew_typing *typing, size_t index, ew_coder *coder, float *values,
                              ew_error *error) {
-    ew_column column = typing->confounders[index];
+    ew_grid_column column = typing->confounders[index];
     ew_shown name = ew_show(ew_column_name(column));
-    ew_rows all = {typing->table.grid->rows, NULL};
+    ew_grid_rows all = {typing->table.grid->rows, NULL};
     ew_survey survey;
     EW_TRY(ew_column_survey(column, all, &survey, error));
     if (survey.numbers + survey.words == 0)

@@ -1,6 +1,7 @@
 #include "table/words.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -37,6 +38,8 @@ ew_absence ew_absence_of(const char *word) {
                  !strpbrk(word, "abcdefghijklmnopqrstuvwxyz123456789");
     if (error || strcmp(word, "\\N") == 0)
         return EW_ABSENT;
+    if (strcmp(word, "None") == 0)
+        return EW_PYTHON_NONE;
     char letters[16] = "";
     size_t count = 0;
     for (const char *at = word; *at; at++) {
@@ -56,6 +59,62 @@ ew_absence ew_absence_of(const char *word) {
         if (strcmp(letters, phrases[i]) == 0)
             return EW_ABSENT;
     return EW_PRESENT;
+}
+
+bool ew_is_like_missing_code(double value) {
+    if (!(fabs(value) >= 9 && fabs(value) < 1e9) || value != floor(value))
+        return false;
+    uint32_t rest = (uint32_t)fabs(value), last = rest % 10;
+    uint32_t digit = rest > 9 ? rest / 10 % 10 : last;
+    for (rest /= 10; rest > 0; rest /= 10)
+        if (rest % 10 != digit)
+            return false;
+    return digit >= 7 && last >= 7;
+}
+
+/* The ASCII that a character stands for, 0 if it is invisible, or else -1. */
+static int plain_form(uint32_t point) {
+    /* Unicode's default ignorable characters, up to U+FFFF. */
+    static const uint16_t invisible[][2] = {
+        {0xAD, 0xAD},     {0x34F, 0x34F},   {0x61C, 0x61C},   {0x115F, 0x1160}, {0x17B4, 0x17B5},
+        {0x180B, 0x180F}, {0x200B, 0x200F}, {0x202A, 0x202E}, {0x2060, 0x206F}, {0x3164, 0x3164},
+        {0xFE00, 0xFE0F}, {0xFEFF, 0xFEFF}, {0xFFA0, 0xFFA0}};
+    for (size_t i = 0; i < EW_COUNT(invisible); i++)
+        if (point >= invisible[i][0] && point <= invisible[i][1])
+            return 0;
+    if (point == 0xA0 || (point >= 0x2000 && point <= 0x200A) || point == 0x202F || point == 0x3000)
+        return ' ';
+    return point >= 0xFF01 && point <= 0xFF5E ? (int)(point - 0xFF01) + '!' : -1;
+}
+
+void ew_make_plain(char *word) {
+    char *end = word;
+    for (const unsigned char *at = (const unsigned char *)word; *at;) {
+        size_t length = *at >> 5 == 6 ? 2 : *at >> 4 == 14 ? 3 : 1, read = 1;
+        uint32_t point = *at & 0x7FU >> length;
+        for (; read < length && at[read] >> 6 == 2; read++)
+            point = point << 6 | (at[read] & 0x3FU);
+        int plain = length > 1 && read == length ? plain_form(point) : -1;
+        char next = (char)(plain < 0 ? *at : plain);
+        at += plain < 0 ? 1 : length;
+        if (next && (next != ' ' || end > word))
+            *end++ = next;
+    }
+    while (end > word && end[-1] == ' ')
+        end--;
+    *end = '\0';
+}
+
+ew_text ew_parts_of_name(const char *name, size_t first, size_t count) {
+    static const char signs[] = "-_. :/|#", stops[] = "-_. :/|#0123456789";
+    const char *start = name;
+    for (size_t part = 0; part < first + count; part++) {
+        name += strspn(name, signs);
+        start = part == first ? name : start;
+        name += strcspn(name, stops);
+        name += strspn(name, "0123456789");
+    }
+    return (ew_text){start, (size_t)(name - start)};
 }
 
 double ew_truth_value(const char *word) {

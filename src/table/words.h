@@ -7,14 +7,25 @@
 /* NA, NaN, ?, an empty cell and the like: a gap in any column. */
 bool ew_is_missing_word(ew_text text);
 
-/* How a label may say that there is no value. The last two are also the names of real classes. */
+/* How a label may say that there is no value. The last three are also the names of real classes. */
 typedef enum ew_absence {
     EW_PRESENT,
-    EW_ABSENT,  /* such as n.a., missing, #NV or a full stop */
-    EW_DASH,    /* - or -- */
-    EW_INITIALS /* such as ND or Na */
+    EW_ABSENT,   /* such as n.a., missing, #NV or a full stop */
+    EW_DASH,     /* - or -- */
+    EW_INITIALS, /* such as ND or Na */
+    EW_PYTHON_NONE
 } ew_absence;
 ew_absence ew_absence_of(const char *word);
+
+/* Whether a number is written like a code for no value, as 9, 98, 777 and -999 are. */
+bool ew_is_like_missing_code(double value);
+
+/* Drops invisible characters and outer spaces, and makes full-width letters plain, in place. */
+void ew_make_plain(char *word);
+
+/* `count` parts of a name, from the `first` on. A part ends at a sign or after digits, so P03_v2a
+ * has three. It is empty beyond the last. */
+ew_text ew_parts_of_name(const char *name, size_t first, size_t count);
 
 /* 1 for TRUE, 0 for FALSE, in any letter case; else NaN. */
 double ew_truth_value(const char *word);

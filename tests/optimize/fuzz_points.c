@@ -9,7 +9,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     memory_file file = memory_file_make(bytes, size);
-    ew_points points;
+    ew_point_list points;
     ew_error error;
     if (ew_points_read(file.path, size % 3, &points, &error) != EW_OK)
         require_showable(error.message);

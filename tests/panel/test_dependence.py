@@ -68,6 +68,8 @@ def test_a_feature_that_is_detected_in_cases_only(tmp_path, model, kind):
     values[random.random(values.shape) < 0.1] = np.nan
     known = {"number": random.normal(size=80), "constant": [7] * 80, "word": ["seen"] * 80}[kind]
     marker = [value if case else "" for value, case in zip(known, y)]
+    if kind != "number":  # a code for exactly the cases would be the target in disguise
+        marker[np.flatnonzero(y)[0]] = ""
     options = ("--model", model, "--max-features", 3, "--out", tmp_path / "run")
     result = select(tmp_path, values, y, *options, marker=marker)["result"]
     assert result["telling_gaps"] == result["confirmed"][:1] == ["marker"]

@@ -115,7 +115,7 @@ def test_subjects_with_mislabelled_rows_and_gaps(tmp_path):
     y[:2] = np.where(y[:2] == "ill", "well", "ill")
     column = pd.Series(who, dtype="Int64").mask(np.arange(120) % 50 == 7)
     found = both(frame(values, y, tag=column), tmp_path)
-    assert found.groups == 20 + 3 and "tag" not in found.features
+    assert (found.groups, found.rows) == (20, 117) and "tag" not in found.features
 
 
 def test_subjects_of_a_numeric_target(tmp_path):
@@ -123,6 +123,75 @@ def test_subjects_of_a_numeric_target(tmp_path):
     y = np.random.default_rng(2).normal(size=20).round(3)[who]
     found = both(frame(values, y, tag=who), tmp_path)
     assert (found.groups, found.beats_chance) == (20, False)
+
+
+@pytest.mark.parametrize("name", ["subject", "tag"])
+def test_rows_without_a_subject_are_left_out_unless_they_are_the_rule(name, tmp_path):
+    who, values, y = subjects()
+    gaps = np.arange(120) % 10 < 3
+    found = both(frame(values, y, **{name: np.where(gaps, None, NAMES[who])}), tmp_path)
+    assert (found.groups, found.rows, found.beats_chance) == (20, 84, False)
+    assert "20 groups of rows" in found.said and "36 rows have no value" in found.said
+    twins = np.where(who % 5 < 2, NAMES[who], None)
+    found = both(frame(values, y, **{name: twins}), tmp_path)
+    assert (found.groups, found.rows) == (8 + 72, 120) and "a group of its own" in found.said
+
+
+@pytest.mark.parametrize("form", ["numbers", "scattered", "words"])
+@pytest.mark.parametrize("repeats", [5, [2, 7, 4, 6, 3] * 5])
+def test_subjects_whose_numeric_target_varies(form, repeats, tmp_path):
+    who, values, _ = subjects(25, repeats)
+    random = np.random.default_rng(2)
+    y = (random.normal(50, 10, 25)[who] + random.normal(0, 3, len(who))).round(1)
+    column = {"numbers": who + 101, "scattered": who * 7919 % 1009, "words": NAMES[who]}[form]
+    found = both(frame(values, y, RID=column), tmp_path)
+    assert (found.groups, found.beats_chance, "RID" in found.features) == (25, False, False)
+
+
+def test_a_dose_or_a_district_that_explains_a_number_stays(tmp_path):
+    random, values, _ = noise(400)
+    dose, district = np.arange(400) % 10, random.integers(0, 25, 400)
+    values += ((dose - 4.5) ** 2 / 5)[:, None] + random.normal(size=(25, 8))[district]
+    y = (dose - 4.5) ** 2 / 5 + random.normal(size=25)[district] + random.normal(0, 0.5, 400)
+    found = both(frame(values, y.round(2), dose=dose, district=NAMES[district]), tmp_path)
+    assert (found.groups, len(found.features)) == (0, 10)
+
+
+@pytest.mark.parametrize("form", ["P{0:02}_v{1}", "phon_R01_S{0}_{1}", "P{0}v{1}", "x{2}-P{0}-{1}"])
+def test_the_subject_within_a_samples_name(form, tmp_path):
+    who, values, y = subjects()
+    visits = pd.Series(who).groupby(who).cumcount()
+    names = [form.format(*own) for own in zip(who, visits, range(120))]
+    found = both(frame(values, y, sample=names), tmp_path)
+    assert (found.groups, found.beats_chance) == (20, False) and "a part, such as" in found.said
+    reduced = pd.read_csv(tmp_path / "run" / "reduced.csv")
+    assert reduced["sample"].tolist() == names and reduced["sample_group"].nunique() == 20
+
+
+def test_names_that_hold_the_class_make_groups_only_of_like_rows(tmp_path):
+    _, values, y = noise()
+    names = [f"{NAMES[own]}_plate{row // 8}_{row % 8}" for row, own in enumerate(y)]
+    assert both(frame(values, y, sample=names), tmp_path).groups == 0
+    who, values, y = subjects()
+    names = [f"{own}_{who[row] % 10}_{row}" for row, own in enumerate(y)]
+    assert both(frame(values, y, sample=names), tmp_path).groups == 20
+
+
+def test_subjects_by_numbers_with_fractions(tmp_path):
+    who, values, y = subjects()
+    found = both(frame(values, y, tag=who + 100.5), tmp_path)
+    assert (found.groups, found.beats_chance, "tag" in found.features) == (20, False, False)
+    weight = np.random.default_rng(3).normal(70, 9, 20).round(3)[who]
+    found = both(frame(values, y, weight=weight), tmp_path)
+    assert (found.groups, "weight" in found.features) == (20, True)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rounded_measurements_make_no_groups(seed):
+    random = np.random.default_rng(seed)
+    z = random.normal(size=100)
+    X = np.c_[(2 * z).round() / 2, np.abs(z).round(1), z * z + random.normal(0, 0.2, 100)]
+    assert read_dataset(X, ["a", "b", "c"], np.abs(z) > 0.7).groups is None
 
 
 def test_subjects_with_both_classes(tmp_path):
@@ -220,6 +289,8 @@ def test_new_rows_are_grouped_as_the_fit_was(tmp_path):
     for groups in (None, new.name):
         accuracy = selector.apply(new.drop(columns="y"), new.y, groups).scores.accuracy
         assert [accuracy.low, accuracy.high] == theirs["accuracy_interval"]
+    said = run("apply", tmp_path / "run", tmp_path / "new.csv").stderr
+    assert "20 groups of rows" in said and "--ignore" not in said
 
 
 MEASURED = {
@@ -229,6 +300,8 @@ MEASURED = {
     "absent in controls": lambda random, y: y * (1 + random.poisson(3, 80)),
     "score": lambda random, y: random.integers(0, 5, 80) + 5 * y,
     "category": lambda random, y: NAMES[(random.random(80) < 0.3) + 2 * y],
+    "stage": lambda random, y: [f"T{own}" for own in 1 + (random.random(80) < 0.3) + 2 * y],
+    "serotype": lambda random, y: [f"ST{own}" for own in 2 * random.integers(0, 6, 80) + y],
 }
 
 
@@ -247,6 +320,7 @@ def test_counts_that_differ_in_depth_are_all_features(level):
     X = random.poisson(means * random.lognormal(0, 0.2, (80, 1)))
     found = read_dataset(X, [f"x{i}" for i in range(2000)], y)
     assert found.groups is None and len(found.columns) == 2000
+    assert "perfectly" not in " ".join(found.notes)
 
 
 def test_real_categories_and_genotypes_stay(tmp_path):
@@ -268,6 +342,8 @@ DISGUISED = {
     "words": lambda random, y: NAMES[y],
     "truth": lambda random, y: y == 1,
     "gaps": lambda random, y: np.where(np.arange(80) % 19, y, np.nan),
+    "code for cases": lambda random, y: np.where(y, 2.5, np.nan),
+    "word for cases": lambda random, y: np.where(y, "seen", None),
     "typing error": lambda random, y: np.where(np.arange(80) == 9, 1 - y, y),
     "counter": lambda random, y: by_class(y, 5001 + 7 * np.arange(80)),
     "falling": lambda random, y: by_class(y, 900 - np.arange(80)),
@@ -287,15 +363,40 @@ def test_the_target_in_disguise_is_left_out(kind, tmp_path):
     found = both(table, tmp_path)
     assert (found.groups, found.beats_chance, "extra" in found.features) == (0, False, False)
     assert "(see --keep): extra." in found.said
+    assert ("in nearly all rows" in found.said) == (kind == "typing error")
     assert "extra" in both(table, tmp_path, "--keep", "extra", keep=["extra"]).features
 
 
-def test_dummies_of_the_target_are_left_out_but_one_trait_stays(tmp_path):
-    _, values, _ = noise()
+def test_dummies_of_the_target_are_left_out_but_one_among_traits_stays(tmp_path):
+    random, values, _ = noise()
     y = np.arange(80) % 4
     dummies = {f"is{code}": (y == code) * 1 for code in (1, 2, 3)}
     assert len(both(frame(values, NAMES[y], **dummies), tmp_path).features) == 8
-    assert "is1" in both(frame(values, NAMES[y], is1=dummies["is1"]), tmp_path).features
+    for coarse in (dummies["is1"], NAMES[y // 2], np.where(y, 1, np.nan)):
+        assert "is1" not in both(frame(values, NAMES[y], is1=coarse), tmp_path).features
+    traits = random.integers(0, 2, (80, 15))
+    assert "is1" in both(frame(traits, NAMES[y], is1=dummies["is1"]), tmp_path).features
+
+
+NUMBER_IN_DISGUISE = {
+    "halves": lambda random, y: NAMES[(y > 50) * 1],
+    "bands": lambda random, y: np.array([2, 0, 3, 1])[np.digitize(y, [40, 50, 62])],
+    "serial": lambda random, y: 5000 + 3 * (y + random.normal(0, 2, 80)).argsort().argsort(),
+}
+
+
+@pytest.mark.parametrize("kind", NUMBER_IN_DISGUISE)
+def test_a_numeric_target_in_disguise_is_left_out(kind, tmp_path):
+    random, values, _ = noise()
+    y = random.normal(50, 10, 80).round(1)
+    found = both(frame(values, y, extra=NUMBER_IN_DISGUISE[kind](random, y)), tmp_path)
+    assert (found.groups, found.beats_chance, "extra" in found.features) == (0, False, False)
+
+
+def test_a_cause_with_a_large_effect_is_no_band(tmp_path):
+    random, values, treated = noise()
+    y = (random.normal(size=80) + 8 * treated).round(2)
+    assert "treated" in both(frame(values, y, treated=treated), tmp_path).features
 
 
 @pytest.mark.parametrize("recode", [lambda y: 32 - 1.8 * y, np.exp, lambda y: y.round(1)])
@@ -324,7 +425,8 @@ def labelled(*counts):
 
 
 @pytest.mark.parametrize(
-    "word", ["n.a.", "na", "ND", "-", ".", "#NV", "missing", "\\N", "Not available", "unknown"]
+    "word",
+    ["n.a.", "na", "ND", "-", ".", "#NV", "missing", "\\N", "Not available", "unknown", "None"],
 )
 def test_a_word_for_no_value_is_no_class(word, tmp_path):
     found = both(labelled(("case", 30), ("control", 24), (word, 6)), tmp_path)
@@ -341,6 +443,7 @@ def test_a_word_for_no_value_is_no_class(word, tmp_path):
         ("AD", "MCI", "ND"),
         ("K", "Ca", "Na"),
         ("R", "NR"),
+        ("None", "Mild", "Severe"),
     ],
 )
 def test_such_a_word_may_be_a_real_class(labels, tmp_path):
@@ -354,6 +457,30 @@ def test_a_word_for_no_value_among_numbers(tmp_path):
     y[[4, 9]] = "n.d.", "."
     found = both(frame(values, y), tmp_path)
     assert (found.classes, found.rows) == ([], 78)
+
+
+@pytest.mark.parametrize("code", [-999, 9, 99, 8888, "None"])
+def test_a_code_for_no_value_is_no_class(code, tmp_path):
+    found = both(labelled((0, 30), (1, 24), (code, 6)), tmp_path)
+    assert ([*map(int, found.classes)], found.rows) == ([0, 1], 54) and "for no value" in found.said
+    new = labelled((0, 20), (1, 20), (-999, 5))
+    new.assign(f0=new.f0 + 0.25).to_csv(tmp_path / "new.csv", index=False)
+    theirs = document("apply", tmp_path / "run", tmp_path / "new.csv")["result"]
+    assert (theirs["unseen"], theirs["scores"]["rows"]) == ([], 40)
+
+
+def test_a_code_for_no_value_is_rare_and_far_from_the_rest(tmp_path):
+    for counts in ([(0, 20), (1, 20), (99, 20)], [(5, 30), (7, 24), (9, 6)]):
+        assert both(labelled(*counts), tmp_path).rows == 60
+    _, values, _ = noise()
+    y = np.where(np.arange(80) % 20, values[:, 0] + values[:, 1], -999).round(2)
+    assert both(frame(values, y), tmp_path).rows == 76
+
+
+@pytest.mark.parametrize("spelt", ["ill\u200b", "\ufeffi\u00adll\u00a0", "\uff29\uff4c\uff4c"])
+def test_invisible_and_wide_characters_make_no_class(spelt, tmp_path):
+    found = both(labelled(("ill", 24), ("w\u00e9ll", 30), (spelt, 6)), tmp_path)
+    assert (found.classes, found.rows) == (["ill", "w\u00e9ll"], 60)
 
 
 def test_a_tiny_class_is_left_out_unless_asked_for(tmp_path):
@@ -417,17 +544,44 @@ def test_confounders_of_one_name_match_by_their_order():
         selector.apply(values, adjust=adjust.iloc[:, :2])
 
 
-def test_features_of_one_name_are_never_confused():
-    _, values, y = noise()
-    X = pd.DataFrame(values[:, :4], columns=["EGFR", "TP53", "TP53", "TP53"])
-    try:
-        selector = FeatureSelector(evaluations=BUDGET, folds=0).fit(X, y)
-    except ValueError as refusal:  # recent releases of scikit-learn want different names
-        assert "unique column names" in str(refusal)
-        return
-    for other in (X.iloc[:, 1:], X.iloc[:, [1, 2, 3, 0]], X.iloc[:, :3]):
-        with pytest.raises(ValueError):
-            selector.apply(other)
+def namesakes(seed, as_pandas_reads):
+    """Only the second TP53 tells the classes apart."""
+    _, values, y = noise(seed=seed)
+    values[:, 2] += 4 * y
+    shared = ["TP53", "TP53.1", "TP53.2"] if as_pandas_reads else ["TP53"] * 3
+    return pd.DataFrame(values[:, :5], columns=["EGFR", *shared, "MYC"]), y
+
+
+@pytest.mark.parametrize("new_renamed", [False, True])
+@pytest.mark.parametrize("renamed", [False, True])
+def test_apply_finds_columns_by_name_and_by_order_among_namesakes(renamed, new_renamed):
+    selector = FeatureSelector(1, evaluations=BUDGET, folds=0).fit(*namesakes(1, renamed))
+    assert selector.selected_.features == ["TP53.1" if renamed else "TP53#3"]
+    X, y = namesakes(2, new_renamed)
+    expected = selector.apply(X, y)
+    assert expected.scores.accuracy > 0.9
+    aged = pd.concat([pd.DataFrame({"age": np.arange(80) % 7, "note": "seen"}), X], axis=1)
+    alone = X.iloc[:, [2]].set_axis(selector.selected_.features, axis=1)
+    for other in (
+        aged,
+        X.iloc[:, 1:],
+        X.iloc[:, [4, 1, 0, 2, 3]],
+        X.rename(columns=str.lower),
+        alone,
+    ):
+        assert (selector.apply(other, y).probabilities == expected.probabilities).all()
+    with pytest.raises(ValueError, match="2 columns named 'TP53', and had 3"):
+        selector.apply(X.iloc[:, :3])
+    with pytest.raises(ValueError, match="lacks columns that the model needs: 'TP53"):
+        selector.apply(X.iloc[:, [0, 4]])
+    assert (selector.transform(namesakes(2, renamed)[0])[:, 0] == X.iloc[:, 2]).all()
+    with pytest.raises(ValueError, match="feature names"):
+        selector.transform(aged)
+
+
+def test_a_shared_name_keeps_all_its_columns():
+    selector = FeatureSelector(keep="TP53", evaluations=BUDGET, folds=0).fit(*namesakes(1, False))
+    assert {"TP53#2", "TP53#3", "TP53#4"} <= {*selector.selected_.features}
 
 
 def test_units_are_refused_and_a_stray_word_leaves_dates_dates(tmp_path):

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,
+ew_status ew_caption_rows(ew_assembly *assembly, ew_grid_column column, ew_captions *captions,
                           ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     captions->name = strdup(ew_column_name(column));
@@ -23,7 +23,7 @@ ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *
 /* Prefers a column of names to a mere index. */
 ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error) {
     const ew_sheet *sheet = &assembly->sheet;
-    ew_column best = {0};
+    ew_grid_column best = {0};
     for (size_t index = 0; index < sheet->header.count; index++)
         if (assembly->typing.table.kinds[index] == EW_KIND_IDENTIFIER &&
             (!best.grid || sheet->flags[best.index] & EW_ROW_NAMES))

@@ -50,8 +50,8 @@ static bool teach_words(ew_coder *coder, const ew_string_set *words) {
 }
 
 /* Lists the values whose codes come after the model's `known` ones. */
-static bool keep_unseen(ew_dataset *dataset, ew_column column, const ew_coder *coder, size_t known,
-                        ew_unseen_kind kind, const double *codes) {
+static bool keep_unseen(ew_dataset *dataset, ew_grid_column column, const ew_coder *coder,
+                        size_t known, ew_unseen_kind kind, const double *codes) {
     size_t first = dataset->unseen_count;
     for (size_t code = known; code < coder->count; code++) {
         ew_digits digits;
@@ -72,8 +72,8 @@ static bool keep_unseen(ew_dataset *dataset, ew_column column, const ew_coder *c
 }
 
 /* Writes a value for each row into the assembly's `exact`. */
-static ew_status read_exactly(ew_assembly *assembly, ew_column column, const ew_vocabulary *model,
-                              ew_unseen_kind kind, ew_error *error) {
+static ew_status read_exactly(ew_assembly *assembly, ew_grid_column column,
+                              const ew_vocabulary *model, ew_unseen_kind kind, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_coder coder = {0};
     ew_status status = teach_words(&coder, &model->words)
@@ -87,8 +87,9 @@ static ew_status read_exactly(ew_assembly *assembly, ew_column column, const ew_
     return status;
 }
 
-static ew_status read_column(ew_assembly *assembly, ew_column column, const ew_vocabulary *model,
-                             ew_unseen_kind kind, float *values, ew_error *error) {
+static ew_status read_column(ew_assembly *assembly, ew_grid_column column,
+                             const ew_vocabulary *model, ew_unseen_kind kind, float *values,
+                             ew_error *error) {
     EW_TRY(read_exactly(assembly, column, model, kind, error));
     for (size_t row = 0; row < assembly->dataset->table.rows; row++)
         values[row] = (float)assembly->exact[row];
@@ -106,8 +107,8 @@ static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
     dataset->table.features = model->features;
     for (size_t i = 0; i < model->features + model->confounders; i++) {
         bool feature = i < model->features;
-        ew_column column = feature ? ew_sheet_column(&assembly->sheet, dataset->columns[i])
-                                   : assembly->confounders[i - model->features];
+        ew_grid_column column = feature ? ew_sheet_column(&assembly->sheet, dataset->columns[i])
+                                        : assembly->confounders[i - model->features];
         float *values = feature ? &dataset->cells->number + i * rows
                                 : dataset->confounder_values + (i - model->features) * rows;
         EW_TRY(read_column(assembly, column, &model->columns[i],
@@ -139,7 +140,7 @@ static ew_status read_target(ew_assembly *assembly, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     const ew_vocabulary *model =
         &assembly->model->columns[assembly->model->features + assembly->model->confounders];
-    ew_column target = assembly->typing.target;
+    ew_grid_column target = assembly->typing.target;
     size_t rows = dataset->table.rows, first_unseen = dataset->unseen_count;
     dataset->classes.name = strdup(model->name);
     if (target.grid) {
@@ -161,12 +162,13 @@ static ew_status read_target(ew_assembly *assembly, ew_error *error) {
 
 /* The model's own target and confounders stood in the options only so that they were read exactly.
  */
-static ew_status settle_request(const ew_assembly *assembly, ew_request *request, ew_error *error) {
+static ew_status settle_request(const ew_assembly *assembly, ew_read_request *request,
+                                ew_error *error) {
     const ew_panel_file *model = assembly->model;
     ew_read_options *options = &request->options;
     const ew_vocabulary *target = &model->columns[model->features + model->confounders];
     if (options->target == target->name) {
-        ew_column found;
+        ew_grid_column found;
         EW_TRY(ew_find_by_name(options->labels ? &assembly->labels : &assembly->sheet, model,
                                target, &found, error));
         options->target = found.grid ? ew_column_name(found) : NULL;
@@ -202,7 +204,7 @@ static ew_status find_groups(ew_assembly *assembly, ew_error *error) {
     return status;
 }
 
-ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_error *error) {
+ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_sheet *sheet = &assembly->sheet;
     EW_TRY(settle_request(assembly, request, error));

@@ -17,7 +17,7 @@ bool ew_allocate_confounders(ew_assembly *assembly) {
     bool done =
         dataset->confounder_values && dataset->confounder_levels && dataset->confounder_words;
     for (size_t i = 0; done && i < count; i++) {
-        ew_column column = assembly->confounders[i];
+        ew_grid_column column = assembly->confounders[i];
         ew_vocabulary *own = &dataset->confounder_words[i];
         own->name = strdup(ew_column_name(column));
         own->place = ew_header_namesake(&ew_sheet_of(assembly, column)->header, column.index);

@@ -27,7 +27,7 @@ static bool knows(void *context, const char *name) {
 
 /* With groups, a pattern stands for the groups that it matches, or if there is none for features.
  */
-static bool apply_pattern(const pricer *work, const ew_pair *pair) {
+static bool apply_pattern(const pricer *work, const ew_named_value *pair) {
     const ew_owned_grouping *own = work->own;
     bool any = false;
     for (int of_features = 0; of_features < 2 && !any; of_features++) {
@@ -46,7 +46,7 @@ static bool apply_pattern(const pricer *work, const ew_pair *pair) {
     return any;
 }
 
-static ew_status take(void *context, const ew_pair *pair, ew_error *error) {
+static ew_status take(void *context, const ew_named_value *pair, ew_error *error) {
     const pricer *work = context;
     if ((!*pair->name && !*pair->value) ||
         (pair->heading && (isnan(pair->number) || !knows(context, pair->name))))

@@ -37,7 +37,7 @@ static ew_status make_target(ew_assembly *assembly, ew_error *error) {
     return needed ? name_classes(assembly, error) : EW_OK;
 }
 
-static ew_status assemble(ew_assembly *assembly, const char *path, ew_request *request,
+static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_request *request,
                           ew_error *error) {
     const char *labels = assembly->sheet.request->options.labels;
     if (labels && strcmp(labels, "-") == 0 && strcmp(path, "-") == 0)
@@ -70,10 +70,10 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_request *r
     return ew_make_features(assembly, error);
 }
 
-static ew_status read_into(ew_dataset *dataset, const char *path, ew_request *request,
+static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_request *request,
                            const ew_panel_file *model, ew_error *error) {
     /* The labels file finds out its own format, and borrows the missing codes. */
-    ew_request for_labels = {
+    ew_read_request for_labels = {
         .options = {.target = request->options.target, .group = request->options.group},
         .for_labels = true,
         .missing = request->missing,
@@ -108,7 +108,7 @@ ew_status ew_read_dataset(const char *path, const ew_read_options *options,
     *dataset = calloc(1, sizeof **dataset);
     if (!*dataset)
         return EW_FAIL_MEMORY(error);
-    ew_request request;
+    ew_read_request request;
     ew_status status = ew_request_make(&request, options, error);
     if (status == EW_OK)
         status = read_into(*dataset, path, &request, model, error);

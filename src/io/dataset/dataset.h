@@ -70,7 +70,7 @@ typedef struct ew_assembly {
     ew_sheet labels;      /* has no rows without a labels file */
     uint32_t *label_rows; /* for each row of the sheet; NULL when they go by position */
     ew_typing typing;
-    ew_column *confounders;
+    ew_grid_column *confounders;
     size_t confounder_capacity;
     const ew_panel_file *model; /* NULL, or what says which columns are wanted */
     double *exact;              /* with a model: room for a value a row */
@@ -90,11 +90,11 @@ ew_status ew_make_confounders(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error);
 
 /* With a model, this takes the place of them all. It may change the request. */
-ew_status ew_assemble_for_model(ew_assembly *assembly, ew_request *request, ew_error *error);
+ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request, ew_error *error);
 
 /* The sheet's column that is the model's, or none. Fails where a shared name leaves it in doubt. */
 ew_status ew_find_by_name(const ew_sheet *sheet, const ew_panel_file *model,
-                          const ew_vocabulary *wanted, ew_column *column, ew_error *error);
+                          const ew_vocabulary *wanted, ew_grid_column *column, ew_error *error);
 /* Fills the dataset's `columns` and the assembly's confounders. */
 ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error);
 
@@ -105,12 +105,12 @@ bool ew_allocate_confounders(ew_assembly *assembly);
 /* The count of columns besides the target if their names are made up from their places; else 0. */
 uint32_t ew_count_unnamed(const ew_assembly *assembly);
 
-static inline const ew_sheet *ew_sheet_of(const ew_assembly *assembly, ew_column column) {
+static inline const ew_sheet *ew_sheet_of(const ew_assembly *assembly, ew_grid_column column) {
     return column.grid == &assembly->labels.grid ? &assembly->labels : &assembly->sheet;
 }
 
 /* Copies a column's name, and its text in each kept row, into the dataset. */
-ew_status ew_caption_rows(ew_assembly *assembly, ew_column column, ew_captions *captions,
+ew_status ew_caption_rows(ew_assembly *assembly, ew_grid_column column, ew_captions *captions,
                           ew_error *error);
 
 /* After success, call regfree. */

@@ -13,7 +13,7 @@ typedef struct packing {
     size_t missing;
 } packing;
 
-static ew_status keep_levels(ew_assembly *assembly, ew_column column, const ew_coder *coder,
+static ew_status keep_levels(ew_assembly *assembly, ew_grid_column column, const ew_coder *coder,
                              ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     if (!dataset->levels) {
@@ -37,7 +37,7 @@ static ew_status keep_levels(ew_assembly *assembly, ew_column column, const ew_c
     return EW_OK;
 }
 
-static ew_status pack_recoded(packing *pack, ew_column column, ew_cell *out, ew_error *error) {
+static ew_status pack_recoded(packing *pack, ew_grid_column column, ew_cell *out, ew_error *error) {
     ew_typing *typing = &pack->assembly->typing;
     ew_coder coder = {0};
     ew_status status = ew_read_feature(typing, column.index, &coder, pack->scratch, error);
@@ -49,7 +49,7 @@ static ew_status pack_recoded(packing *pack, ew_column column, ew_cell *out, ew_
 }
 
 /* This writes at or before the cell that it reads. */
-static void pack_plain(const ew_typing *typing, ew_column column, ew_cell *out) {
+static void pack_plain(const ew_typing *typing, ew_grid_column column, ew_cell *out) {
     const ew_cell *cells = ew_column_cells(column);
     if (typing->rows < column.grid->rows)
         for (size_t row = 0; row < typing->rows; row++)
@@ -58,11 +58,11 @@ static void pack_plain(const ew_typing *typing, ew_column column, ew_cell *out) 
         memmove(out, cells, typing->rows * sizeof *out);
 }
 
-static ew_status pack_column(packing *pack, ew_column column, ew_error *error) {
+static ew_status pack_column(packing *pack, ew_grid_column column, ew_error *error) {
     ew_assembly *assembly = pack->assembly;
     const ew_typing *typing = &assembly->typing;
     ew_table *table = &assembly->dataset->table;
-    ew_kind kind = typing->table.kinds[column.index];
+    ew_column_kind kind = typing->table.kinds[column.index];
     unsigned traits = typing->table.traits[column.index];
     ew_cell *out = assembly->sheet.cells + table->features * table->rows;
     if (kind > EW_KIND_CATEGORIES)
@@ -87,7 +87,7 @@ bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feature) {
     const ew_table *table = &dataset->table;
     return feature < table->features && !(table->levels && table->levels[feature]) &&
            ew_values_follow_rows(dataset->cells + feature * table->rows,
-                                 (ew_rows){table->rows, NULL}, false);
+                                 (ew_grid_rows){table->rows, NULL}, false);
 }
 
 static void note_features(const packing *pack) {

@@ -49,7 +49,7 @@ static bool knows(void *context, const char *name) {
 }
 
 /* Lists of pathways name many genes that a table lacks, so those are only counted. */
-static ew_status take(void *context, const ew_pair *pair, ew_error *error) {
+static ew_status take(void *context, const ew_named_value *pair, ew_error *error) {
     collector *work = context;
     uint32_t feature = ew_feature_named(work->own->dataset, pair->name);
     if (feature >= EW_SEVERAL && *pair->name && !pair->heading)
@@ -73,8 +73,8 @@ static ew_status read_sets(collector *work, ew_input *input, ew_fields *cells, e
         EW_TRY(ew_fields_compose(cells, error));
         for (size_t i = 2; i < cells->count; i++)
             EW_TRY(take(work,
-                        &(ew_pair){.name = ew_fields_at(cells, i),
-                                   .value = ew_show(ew_fields_at(cells, 0)).text},
+                        &(ew_named_value){.name = ew_fields_at(cells, i),
+                                          .value = ew_show(ew_fields_at(cells, 0)).text},
                         error));
     }
     return EW_OK;

@@ -1,6 +1,7 @@
 /* Codes the groups of --group, and names those and the groups that the rules find. */
 #include "io/dataset/dataset.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -26,7 +27,7 @@ ew_text ew_match_pattern(const regex_t *pattern, const char *text) {
 
 static ew_status code_rows(ew_assembly *assembly, const regex_t *pattern, ew_string_set *keys,
                            ew_error *error) {
-    ew_column group = assembly->typing.group;
+    ew_grid_column group = assembly->typing.group;
     for (size_t row = 0; row < assembly->typing.rows; row++) {
         size_t own = assembly->typing.kept[row];
         ew_digits digits;
@@ -112,6 +113,14 @@ static ew_status use_given_groups(ew_assembly *assembly, ew_error *error) {
 static ew_status caption_groups(ew_assembly *assembly, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     EW_TRY(ew_caption_rows(assembly, assembly->typing.group, &dataset->group_names, error));
+    /* The reduced table may hold the column itself too, so its groups need another name. */
+    if (assembly->typing.group_stays) {
+        char *name;
+        if (asprintf(&name, "%s_group", dataset->group_names.name) < 0)
+            return EW_FAIL_MEMORY(error);
+        free(dataset->group_names.name);
+        dataset->group_names.name = name;
+    }
     if (!assembly->typing.groups_joined)
         return EW_OK;
     uint32_t *texts = dataset->group_names.texts;
@@ -132,6 +141,7 @@ ew_status ew_make_groups(ew_assembly *assembly, ew_error *error) {
     if (typing->group.grid)
         EW_TRY(use_given_groups(assembly, error));
     EW_TRY(ew_screen_columns(typing, error));
+    assembly->dataset->table.rows = typing->rows;
     assembly->dataset->table.groups = assembly->dataset->groups = typing->groups;
     typing->groups = NULL;
     return typing->group.grid ? caption_groups(assembly, error) : EW_OK;

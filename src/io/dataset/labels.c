@@ -9,11 +9,11 @@ enum { MOST_KEYS = 4 };
 /* Columns that may name the rows. */
 typedef struct keys {
     size_t count;
-    ew_column columns[MOST_KEYS];
+    ew_grid_column columns[MOST_KEYS];
 } keys;
 
 typedef struct join {
-    ew_column table, labels;
+    ew_grid_column table, labels;
     size_t matched;
     size_t repeat; /* a row of the labels whose name came before, or SIZE_MAX */
     uint32_t *rows;
@@ -24,7 +24,7 @@ static void add_key(keys *found, const ew_sheet *sheet, size_t index) {
         found->columns[found->count++] = ew_sheet_column(sheet, index);
 }
 
-static bool is_role(const ew_column *role, const ew_sheet *sheet, size_t index) {
+static bool is_role(const ew_grid_column *role, const ew_sheet *sheet, size_t index) {
     return ew_column_is(*role, &sheet->grid, index);
 }
 
@@ -66,7 +66,7 @@ static ew_status sort_label_columns(ew_assembly *assembly, keys *found, ew_error
     for (size_t index = 0; index < labels->header.count; index++) {
         if (is_role(&assembly->typing.target, labels, index) || is_confounder(assembly, index))
             continue;
-        ew_column column = ew_sheet_column(labels, index);
+        ew_grid_column column = ew_sheet_column(labels, index);
         bool is_key = index == 0 && (shares_name(labels, 0, &assembly->sheet) ||
                                      ew_name_suggests_identifier(ew_column_name(column)));
         if (!is_key)
@@ -120,7 +120,7 @@ static bool try_join(join *pair) {
     return done;
 }
 
-static bool is_numbered(ew_column column) {
+static bool is_numbered(ew_grid_column column) {
     return !isnan(ew_column_value(column, 0));
 }
 
@@ -235,7 +235,7 @@ static ew_status join_by_position(ew_assembly *assembly, ew_error *error) {
 }
 
 /* The table's own copy of a column that the labels file supplies would give the answer away. */
-static void leave_out_copy(ew_assembly *assembly, ew_column *role) {
+static void leave_out_copy(ew_assembly *assembly, ew_grid_column *role) {
     if (role->grid != &assembly->labels.grid)
         return;
     role->row_of = assembly->label_rows;

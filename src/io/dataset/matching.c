@@ -25,7 +25,7 @@ static size_t number_in(const char *name, ew_text *shared) {
 /* A model of version 1 knows only its columns' numbers. They give the order if it holds as many
  * columns of the name as the new table, as far apart. */
 static ew_status infer_order(const ew_sheet *sheet, const ew_panel_file *model,
-                             const ew_vocabulary *wanted, ew_column *column, ew_error *error) {
+                             const ew_vocabulary *wanted, ew_grid_column *column, ew_error *error) {
     ew_text shared, other;
     size_t number = number_in(wanted->name, &shared);
     uint32_t count = 0, held = 0, order = 0;
@@ -55,11 +55,11 @@ static ew_status infer_order(const ew_sheet *sheet, const ew_panel_file *model,
 }
 
 ew_status ew_find_by_name(const ew_sheet *sheet, const ew_panel_file *model,
-                          const ew_vocabulary *wanted, ew_column *column, ew_error *error) {
+                          const ew_vocabulary *wanted, ew_grid_column *column, ew_error *error) {
     ew_namesake place = wanted->place;
     ew_text name = ew_text_of(wanted->name);
     uint32_t count;
-    *column = (ew_column){0};
+    *column = (ew_grid_column){0};
     /* The file may have the numbered name itself, as a reduced table does. */
     const uint32_t *found = find_namesakes(&sheet->header, name, wanted->has_twin, &count);
     if (count == 1) {
@@ -94,7 +94,7 @@ ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error) {
         return EW_FAIL_MEMORY(error);
     ew_tally missing = {0};
     for (size_t i = 0; i < model->features + model->confounders; i++) {
-        ew_column column = {0};
+        ew_grid_column column = {0};
         if (i >= model->features)
             EW_TRY(ew_find_by_name(&assembly->labels, model, &model->columns[i], &column, error));
         if (!column.grid)

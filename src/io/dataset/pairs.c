@@ -8,11 +8,12 @@
 #include "io/csv_cell.h"
 #include "io/readers/reader.h"
 
-static const char *name_at(ew_column column, size_t row, ew_digits *digits) {
+static const char *name_at(ew_grid_column column, size_t row, ew_digits *digits) {
     return ew_csv_unguard(ew_text_of(ew_column_text(column, row, digits))).start;
 }
 
-static size_t count_known(const ew_sheet *sheet, ew_column column, const ew_pair_reader *reader) {
+static size_t count_known(const ew_sheet *sheet, ew_grid_column column,
+                          const ew_pair_reader *reader) {
     size_t known = !sheet->headless && reader->knows(reader->context, ew_column_name(column));
     for (size_t row = 0; row < column.grid->rows; row++) {
         ew_digits digits;
@@ -21,12 +22,12 @@ static size_t count_known(const ew_sheet *sheet, ew_column column, const ew_pair
     return known;
 }
 
-static ew_status find_columns(const ew_sheet *sheet, const ew_pair_reader *reader, ew_column *names,
-                              ew_column *values, ew_error *error) {
+static ew_status find_columns(const ew_sheet *sheet, const ew_pair_reader *reader,
+                              ew_grid_column *names, ew_grid_column *values, ew_error *error) {
     uint32_t titled = ew_header_find(&sheet->header, reader->value_title);
     size_t most = 0, others = 0;
     for (size_t index = 0; index < sheet->header.count; index++) {
-        ew_column column = ew_sheet_column(sheet, index);
+        ew_grid_column column = ew_sheet_column(sheet, index);
         size_t known = index == titled ? 0 : count_known(sheet, column, reader);
         if (known > most) {
             most = known;
@@ -54,28 +55,28 @@ static ew_status find_columns(const ew_sheet *sheet, const ew_pair_reader *reade
 }
 
 static ew_status take_rows(const ew_sheet *sheet, const ew_pair_reader *reader, ew_error *error) {
-    ew_column names = {0}, values = {0};
+    ew_grid_column names = {0}, values = {0};
     EW_TRY(find_columns(sheet, reader, &names, &values, error));
     /* A first line of words passes for a header, whatever it says. */
     const char *title = ew_column_name(values);
     if (!sheet->headless && !ew_text_is_like(ew_text_of(title), reader->value_title))
-        EW_TRY(
-            reader->take(reader->context,
-                         &(ew_pair){ew_column_name(names), title,
-                                    ew_number_parse_any(ew_text_of(title)), sheet->name.text, true},
-                         error));
+        EW_TRY(reader->take(reader->context,
+                            &(ew_named_value){ew_column_name(names), title,
+                                              ew_number_parse_any(ew_text_of(title)),
+                                              sheet->name.text, true},
+                            error));
     for (size_t row = 0; row < sheet->rows; row++) {
         ew_digits name, value;
         ew_place place = ew_column_place(values, row);
-        ew_pair pair = {name_at(names, row, &name), name_at(values, row, &value),
-                        ew_column_value(values, row), place.text, false};
+        ew_named_value pair = {name_at(names, row, &name), name_at(values, row, &value),
+                               ew_column_value(values, row), place.text, false};
         EW_TRY(reader->take(reader->context, &pair, error));
     }
     return EW_OK;
 }
 
 ew_status ew_read_pairs(const char *path, const ew_pair_reader *reader, ew_error *error) {
-    ew_request request = {.for_labels = true};
+    ew_read_request request = {.for_labels = true};
     ew_notes notes = {0};
     ew_sheet sheet;
     ew_sheet_start(&sheet, path, &request, &notes);

@@ -5,18 +5,18 @@
 
 #include "io/dataset/dataset.h"
 
-typedef struct ew_pair {
+typedef struct ew_named_value {
     const char *name, *value; /* either may be empty */
     double number;            /* the value's; NaN for a word */
     const char *place;        /* for messages */
     bool heading;             /* this is the first line, which may be a header */
-} ew_pair;
+} ew_named_value;
 
 typedef struct ew_pair_reader {
     const char
         *value_title; /* among more than two columns, the one with this name has the values */
     bool (*knows)(void *context, const char *name); /* finds the column of names */
-    ew_status (*take)(void *context, const ew_pair *pair, ew_error *error);
+    ew_status (*take)(void *context, const ew_named_value *pair, ew_error *error);
     void *context;
 } ew_pair_reader;
 

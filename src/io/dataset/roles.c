@@ -7,7 +7,7 @@
 #include "io/csv_cell.h"
 
 static ew_status require(const ew_sheet *sheet, const char *option, const char *name,
-                         ew_column *column, ew_error *error) {
+                         ew_grid_column *column, ew_error *error) {
     char context[sizeof sheet->name.text + 32];
     snprintf(context, sizeof context, "%s, %s", sheet->name.text, option);
     uint32_t index;
@@ -18,7 +18,7 @@ static ew_status require(const ew_sheet *sheet, const char *option, const char *
 
 /* A name is sought in the labels file first. A number means a column there only for the target. */
 static ew_status find_role(ew_assembly *assembly, const char *option, const char *name,
-                           ew_column *column, ew_error *error) {
+                           ew_grid_column *column, ew_error *error) {
     const ew_sheet *labels = &assembly->labels;
     bool in_table = ew_header_find(&assembly->sheet.header, name) != EW_NONE;
     bool in_labels =
@@ -41,7 +41,7 @@ static ew_status check_list(ew_assembly *assembly, const char *option, const ew_
     ew_sheet *sheet = &assembly->sheet;
     for (size_t i = 0; i < list->count; i++) {
         const char *name = ew_fields_at(list, i);
-        ew_column unused;
+        ew_grid_column unused;
         if (*name && !flag_label_column(&assembly->labels, name, flags) &&
             !ew_sheet_flag_named(sheet, name, 0) &&
             ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE)
@@ -50,7 +50,7 @@ static ew_status check_list(ew_assembly *assembly, const char *option, const ew_
     return EW_OK;
 }
 
-static ew_status add_confounder(ew_assembly *assembly, ew_column column, ew_error *error) {
+static ew_status add_confounder(ew_assembly *assembly, ew_grid_column column, ew_error *error) {
     if (ew_column_is(assembly->typing.target, column.grid, column.index))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "'%s' cannot be both the target and in --adjust, which would remove all "
@@ -81,7 +81,7 @@ static ew_status find_confounder(ew_assembly *assembly, const char *name, ew_err
     }
     if (any)
         return EW_OK;
-    ew_column column;
+    ew_grid_column column;
     EW_TRY(find_role(assembly, "--adjust", name, &column, error));
     return add_confounder(assembly, column, error);
 }

@@ -98,7 +98,7 @@ static bool ends_cell(const char *stop, const char *end, char separator) {
    false and read_split_row starts the line again. */
 static bool read_plain_row(csv_reading *reading, ew_text line, ew_cell *row) {
     ew_sheet *sheet = reading->sheet;
-    const ew_request *request = sheet->request;
+    const ew_read_request *request = sheet->request;
     const unsigned char *flags = sheet->flags;
     const char separator = reading->layout.separator;
     const bool whitespace = separator == EW_WHITESPACE;
@@ -153,7 +153,7 @@ static ew_status check_width(const csv_reading *reading, ew_error *error) {
                         advice);
 }
 
-static bool is_listed(const char *name, const ew_request *request) {
+static bool is_listed(const char *name, const ew_read_request *request) {
     ew_text text = ew_text_of(name);
     for (size_t i = 0; i < request->categorical.count; i++)
         if (ew_text_is_like(text, ew_fields_at(&request->categorical, i)))
@@ -165,7 +165,7 @@ static bool is_listed(const char *name, const ew_request *request) {
 /* With features as rows: whether this row, whose first cells are in `start`, needs all its digits
    because an option names it. */
 static bool names_exact_row(const csv_reading *reading, const ew_fields *start) {
-    const ew_request *request = reading->sheet->request;
+    const ew_read_request *request = reading->sheet->request;
     char numbered[24];
     snprintf(numbered, sizeof numbered, "x%zu", reading->sheet->rows + 1);
     const ew_input *input = reading->input;
@@ -257,7 +257,7 @@ static void describe(const csv_reading *reading) {
 
 static ew_status read_table(csv_reading *reading, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
-    const ew_request *request = sheet->request;
+    const ew_read_request *request = sheet->request;
     EW_TRY(ew_csv_find_layout(reading->input, request, &reading->layout, error));
     sheet->decimal.mark = request->decimal ? request->decimal : EW_NO_MARK;
     sheet->decimal.points_may_group = reading->layout.separator == ';';

@@ -17,7 +17,7 @@ typedef struct ew_sample_row {
     ew_cell cells[EW_SAMPLE_CELLS]; /* texts of the sample */
 } ew_sample_row;
 
-typedef struct ew_sample {
+typedef struct ew_csv_sample {
     char separator;
     size_t width;    /* the most common one */
     size_t agreeing; /* rows of that width */
@@ -26,24 +26,25 @@ typedef struct ew_sample {
     ew_string_set texts;
     double *values; /* for each text; NaN for a word */
     size_t value_capacity;
-} ew_sample;
+} ew_csv_sample;
 
 /* Starts with #, but not as #N/A or #12 do; or is an annotation of a GEO series matrix. */
 bool ew_csv_is_comment(ew_text line);
 
 /* Finds the separator and splits the first rows, without consuming them. */
-ew_status ew_sample_take(ew_sample *sample, ew_input *input, const ew_request *request,
+ew_status ew_sample_take(ew_csv_sample *sample, ew_input *input, const ew_read_request *request,
                          ew_error *error);
 
 /* NaN for a word, a missing value, or a cell past the end. */
-double ew_sample_value(const ew_sample *sample, size_t row, size_t column);
+double ew_sample_value(const ew_csv_sample *sample, size_t row, size_t column);
 /* Empty for a missing value or a cell past the end. */
-const char *ew_sample_text(const ew_sample *sample, size_t row, size_t column);
+const char *ew_sample_text(const ew_csv_sample *sample, size_t row, size_t column);
 
 /* Whether `row` names the columns of the rows below it; EW_FIND_OUT where either could be. */
-ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_request *request);
+ew_read_choice ew_sample_is_header(const ew_csv_sample *sample, size_t row,
+                                   const ew_read_request *request);
 /* Whether the first cells from `row` down are different words, or count up by one. */
-bool ew_sample_has_row_names(const ew_sample *sample, size_t row);
+bool ew_sample_has_row_names(const ew_csv_sample *sample, size_t row);
 
 typedef struct ew_csv_layout {
     char separator;
@@ -55,7 +56,7 @@ typedef struct ew_csv_layout {
     size_t width;         /* of a table without a header */
 } ew_csv_layout;
 
-ew_status ew_csv_find_layout(ew_input *input, const ew_request *request, ew_csv_layout *layout,
+ew_status ew_csv_find_layout(ew_input *input, const ew_read_request *request, ew_csv_layout *layout,
                              ew_error *error);
 
 /* Makes a column of each row of a sheet that is still stored row by row. */

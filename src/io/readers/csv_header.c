@@ -23,7 +23,7 @@ static int compare_doubles(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-static run find_run(const ew_sample *sample, size_t row) {
+static run find_run(const ew_csv_sample *sample, size_t row) {
     double values[EW_SAMPLE_CELLS];
     run found = {0, true, true, true, true, false};
     for (size_t column = 0; column < sample->rows[row].count; column++)
@@ -54,7 +54,8 @@ typedef struct contrast {
     bool fractions_below;
 } contrast;
 
-static void compare_column(const ew_sample *sample, size_t row, size_t column, contrast *found) {
+static void compare_column(const ew_csv_sample *sample, size_t row, size_t column,
+                           contrast *found) {
     size_t numbers = 0, words = 0, fractions = 0;
     bool recurs = false;
     double low = INFINITY, high = -INFINITY;
@@ -79,7 +80,7 @@ static void compare_column(const ew_sample *sample, size_t row, size_t column, c
     }
 }
 
-bool ew_sample_has_row_names(const ew_sample *sample, size_t row) {
+bool ew_sample_has_row_names(const ew_csv_sample *sample, size_t row) {
     bool counting = true;
     bool naming = true;
     for (size_t below = row; below < sample->count; below++) {
@@ -93,14 +94,14 @@ bool ew_sample_has_row_names(const ew_sample *sample, size_t row) {
     return row < sample->count && (counting || naming);
 }
 
-static bool only_words_below(const ew_sample *sample, size_t row) {
+static bool only_words_below(const ew_csv_sample *sample, size_t row) {
     for (size_t below = row + 1; below < sample->count; below++)
         if (sample->rows[below].numbers > 0)
             return false;
     return row + 1 < sample->count;
 }
 
-static bool holds_word(const ew_sample *sample, size_t row, const char *word) {
+static bool holds_word(const ew_csv_sample *sample, size_t row, const char *word) {
     for (size_t column = 0; word && column < sample->rows[row].count; column++)
         if (isnan(ew_sample_value(sample, row, column)) &&
             ew_text_is_like(ew_text_of(ew_sample_text(sample, row, column)), word))
@@ -109,7 +110,7 @@ static bool holds_word(const ew_sample *sample, size_t row, const char *word) {
 }
 
 /* Keeps of a row's pattern only what the rows below it rarely show. */
-static run find_unusual_run(const ew_sample *sample, size_t row) {
+static run find_unusual_run(const ew_csv_sample *sample, size_t row) {
     size_t ordered = 0, even = 0, numbering = 0;
     for (size_t below = row + 1; below < sample->count; below++) {
         run other = find_run(sample, below);
@@ -126,7 +127,8 @@ static run find_unusual_run(const ew_sample *sample, size_t row) {
 }
 
 /* Judges a row of numbers, which may be wavelengths, years, patients or pandas' 0, 1, 2. */
-static ew_choice judge_numbers(const ew_sample *sample, size_t row, const contrast *found) {
+static ew_read_choice judge_numbers(const ew_csv_sample *sample, size_t row,
+                                    const contrast *found) {
     run own = find_run(sample, row);
     run unusual = find_unusual_run(sample, row);
     double first = ew_sample_value(sample, row, 0);
@@ -150,7 +152,8 @@ static ew_choice judge_numbers(const ew_sample *sample, size_t row, const contra
     return doubtful ? EW_FIND_OUT : EW_NO;
 }
 
-ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_request *request) {
+ew_read_choice ew_sample_is_header(const ew_csv_sample *sample, size_t row,
+                                   const ew_read_request *request) {
     const ew_sample_row *cells = &sample->rows[row];
     contrast found = {0};
     for (size_t column = 0; column < cells->count; column++)
@@ -169,7 +172,7 @@ ew_choice ew_sample_is_header(const ew_sample *sample, size_t row, const ew_requ
     if (cells->numbers == 0)
         return cells->words > 0 && (found.words_over_numbers || !found.recurring_words) ? EW_YES
                                                                                         : EW_NO;
-    ew_choice by_numbers = judge_numbers(sample, row, &found);
+    ew_read_choice by_numbers = judge_numbers(sample, row, &found);
     if (found.words_over_numbers == 0 || by_numbers == EW_YES)
         return by_numbers;
     /* One word among measurements could as well be a stray in the first row of data. */

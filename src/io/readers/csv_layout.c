@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Spreadsheets pad a title with separators, so a full width alone does not make a row. */
-static bool may_be_title(const ew_sample *sample, size_t row) {
+static bool may_be_title(const ew_csv_sample *sample, size_t row) {
     const ew_sample_row *cells = &sample->rows[row];
     size_t seen = sample->width < EW_SAMPLE_CELLS ? sample->width : EW_SAMPLE_CELLS;
     bool sparse = 2 * (cells->words + cells->numbers) <= seen || cells->filled < 3;
@@ -16,7 +16,7 @@ static bool may_be_title(const ew_sample *sample, size_t row) {
            (sparse && cells->words > 0 && cells->filled < fullest);
 }
 
-static bool is_one_short(const ew_sample *sample, size_t row) {
+static bool is_one_short(const ew_csv_sample *sample, size_t row) {
     if (sample->rows[row].width + 1 != sample->width)
         return false;
     for (size_t below = row + 1; below < sample->count; below++)
@@ -26,7 +26,7 @@ static bool is_one_short(const ew_sample *sample, size_t row) {
 }
 
 /* Judges the odd row just above the first row of data. */
-static bool heads_data(const ew_sample *sample, size_t row, const ew_request *request) {
+static bool heads_data(const ew_csv_sample *sample, size_t row, const ew_read_request *request) {
     const ew_sample_row *cells = &sample->rows[row];
     if (cells->comment)
         return cells->width == sample->width &&
@@ -37,20 +37,20 @@ static bool heads_data(const ew_sample *sample, size_t row, const ew_request *re
 }
 
 /* Without a header, an odd row that holds numbers is data, to be read or refused as such. */
-static size_t first_data_row(const ew_sample *sample, size_t first_full) {
+static size_t first_data_row(const ew_csv_sample *sample, size_t first_full) {
     for (size_t row = 0; row < first_full; row++)
         if (!sample->rows[row].comment && sample->rows[row].numbers > 0)
             return row;
     return first_full;
 }
 
-static ew_status find_start(const ew_sample *sample, const ew_input *input,
-                            const ew_request *request, size_t *start, bool *has_header,
+static ew_status find_start(const ew_csv_sample *sample, const ew_input *input,
+                            const ew_read_request *request, size_t *start, bool *has_header,
                             ew_error *error) {
     size_t row = 0;
     while (row + 1 < sample->count && may_be_title(sample, row))
         row++;
-    ew_choice header = ew_sample_is_header(sample, row, request);
+    ew_read_choice header = ew_sample_is_header(sample, row, request);
     /* Under a header one short, a first row of numbers is data whatever its pattern. */
     bool above =
         row > 0 && heads_data(sample, row - 1, request) &&
@@ -72,8 +72,8 @@ static ew_status find_start(const ew_sample *sample, const ew_input *input,
     return EW_OK;
 }
 
-static ew_status lay_out(const ew_sample *sample, const ew_input *input, const ew_request *request,
-                         ew_csv_layout *layout, ew_error *error) {
+static ew_status lay_out(const ew_csv_sample *sample, const ew_input *input,
+                         const ew_read_request *request, ew_csv_layout *layout, ew_error *error) {
     if (sample->count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "%s has no rows of data", input->name.text);
     size_t start;
@@ -95,9 +95,9 @@ static ew_status lay_out(const ew_sample *sample, const ew_input *input, const e
     return EW_OK;
 }
 
-ew_status ew_csv_find_layout(ew_input *input, const ew_request *request, ew_csv_layout *layout,
+ew_status ew_csv_find_layout(ew_input *input, const ew_read_request *request, ew_csv_layout *layout,
                              ew_error *error) {
-    ew_sample *sample = calloc(1, sizeof *sample);
+    ew_csv_sample *sample = calloc(1, sizeof *sample);
     if (!sample)
         return EW_FAIL_MEMORY(error);
     ew_status status = ew_sample_take(sample, input, request, error);

@@ -8,14 +8,14 @@
 /* Lines of a very wide table are megabytes long, and a few of them tell enough. */
 enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 4, HUGE_LINE = 1 << 22 };
 
-double ew_sample_value(const ew_sample *sample, size_t row, size_t column) {
+double ew_sample_value(const ew_csv_sample *sample, size_t row, size_t column) {
     const ew_sample_row *cells = &sample->rows[row];
     if (column >= cells->count || ew_cell_is_missing(cells->cells[column]))
         return NAN;
     return sample->values[ew_cell_text_index(cells->cells[column])];
 }
 
-const char *ew_sample_text(const ew_sample *sample, size_t row, size_t column) {
+const char *ew_sample_text(const ew_csv_sample *sample, size_t row, size_t column) {
     const ew_sample_row *cells = &sample->rows[row];
     if (column >= cells->count || ew_cell_is_missing(cells->cells[column]))
         return "";
@@ -30,8 +30,8 @@ static double value_of(ew_text text) {
     return isnan(value) ? ew_number_parse_grouped(text, '.') : value;
 }
 
-static ew_status add_row(ew_sample *sample, const ew_fields *fields, ew_sample_row *row,
-                         const ew_request *request, ew_error *error) {
+static ew_status add_row(ew_csv_sample *sample, const ew_fields *fields, ew_sample_row *row,
+                         const ew_read_request *request, ew_error *error) {
 
     row->count = row->filled < EW_SAMPLE_CELLS ? row->filled : EW_SAMPLE_CELLS;
     row->words = row->numbers = 0;
@@ -77,8 +77,8 @@ static ew_status split_row(ew_fields *fields, ew_text line, char separator, ew_i
     return EW_OK;
 }
 
-static ew_status split_rows(ew_sample *sample, ew_input *input, ew_fields *fields,
-                            const ew_request *request, ew_error *error) {
+static ew_status split_rows(ew_csv_sample *sample, ew_input *input, ew_fields *fields,
+                            const ew_read_request *request, ew_error *error) {
     size_t bytes = 0;
     size_t huge_lines = 0;
     bool at_top = true;
@@ -105,7 +105,7 @@ static ew_status split_rows(ew_sample *sample, ew_input *input, ew_fields *field
     return EW_OK;
 }
 
-static void find_common_width(ew_sample *sample) {
+static void find_common_width(ew_csv_sample *sample) {
     sample->width = sample->agreeing = 0;
     size_t widest = 0;
     for (size_t row = 0; row < sample->count; row++)
@@ -127,8 +127,8 @@ static void find_common_width(ew_sample *sample) {
     }
 }
 
-static ew_status take(ew_sample *sample, char separator, ew_input *input, const ew_request *request,
-                      ew_error *error) {
+static ew_status take(ew_csv_sample *sample, char separator, ew_input *input,
+                      const ew_read_request *request, ew_error *error) {
     ew_string_set_free(&sample->texts);
     sample->count = 0;
     sample->separator = separator;
@@ -141,7 +141,7 @@ static ew_status take(ew_sample *sample, char separator, ew_input *input, const 
     return status;
 }
 
-static double share_of_numbers(const ew_sample *sample) {
+static double share_of_numbers(const ew_csv_sample *sample) {
     size_t numbers = 0;
     size_t cells = 1;
     for (size_t row = 0; row < sample->count; row++) {
@@ -155,7 +155,7 @@ static bool occurs(char separator, const ew_input *input) {
     return memchr(input->buffer + input->position, separator, input->filled - input->position);
 }
 
-ew_status ew_sample_take(ew_sample *sample, ew_input *input, const ew_request *request,
+ew_status ew_sample_take(ew_csv_sample *sample, ew_input *input, const ew_read_request *request,
                          ew_error *error) {
     if (request->separator)
         return take(sample, request->separator, input, request, error);

@@ -8,6 +8,7 @@
 
 /* More columns than MOST_DISGUISES that follow the target are measurements of an easy problem. */
 enum { MOST_DISGUISES = 10, FEWEST_RANKED_ROWS = 20, FEWEST_RANKS = 10, FEWEST_ON_LINE = 5 };
+enum { FEWEST_BAND_RANKS = 3, WIDEST_CUT = 10, FEWEST_TRAITS = 10 };
 
 typedef struct suspects {
     size_t count;
@@ -15,14 +16,16 @@ typedef struct suspects {
 } suspects;
 
 typedef struct search {
-    ew_screen *screen;
+    ew_table_screen *screen;
     bool rows_follow_target;
     suspects copies, serials;
+    size_t exceptions; /* 0 if the first copy is exact; SIZE_MAX if some class has no value of its
+                          own */
     uint64_t *signatures; /* for each class, a hash of its values in the dummies */
 } search;
 
 /* Whether each class has a value of its own, which all but the odd row of it hold. */
-static bool recodes_classes(ew_screen *screen) {
+static bool recodes_classes(ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     uint32_t *best = screen->counts;
     memset(best, 0, screen->stratum_count * sizeof *best);
@@ -40,7 +43,7 @@ static bool recodes_classes(ew_screen *screen) {
            (others == 0 || !ew_is_like_others(screen, 2));
 }
 
-static bool separates_classes(const ew_screen *screen) {
+static bool separates_classes(const ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     if (profile->strays > 0)
         return false;
@@ -52,11 +55,11 @@ static bool separates_classes(const ew_screen *screen) {
 }
 
 /* Whether no two rows are in one order by the column, and in the other by a numeric target. */
-static bool is_monotone(const ew_screen *screen) {
+static bool is_monotone(const ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     bool rises = true, falls = true;
     for (size_t i = 1; i < profile->count; i++) {
-        const ew_level *before = &profile->levels[i - 1], *level = &profile->levels[i];
+        const ew_column_level *before = &profile->levels[i - 1], *level = &profile->levels[i];
         const ew_sort_item *items = profile->items;
         rises &= screen->strata[items[level->start - 1].index] <=
                  screen->strata[items[level->start].index];
@@ -66,9 +69,9 @@ static bool is_monotone(const ew_screen *screen) {
     return rises != falls;
 }
 
-static bool lies_on_line(const ew_screen *screen) {
+static bool lies_on_line(const ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
-    const ew_level *first = profile->levels, *last = &profile->levels[profile->count - 1];
+    const ew_column_level *first = profile->levels, *last = &profile->levels[profile->count - 1];
     const double *target = screen->typing->values;
     double start = target[profile->items[0].index];
     double rise = target[profile->items[last->start].index] - start;
@@ -82,11 +85,47 @@ static bool lies_on_line(const ew_screen *screen) {
     return true;
 }
 
+/* Whether the levels cut a numeric target into bands. A cause with a large effect leaves wide gaps
+ * between its levels' targets, and so do subjects. */
+static bool cuts_into_bands(ew_table_screen *screen) {
+    const ew_profile *profile = &screen->profile;
+    const double *target = screen->typing->values;
+    if (profile->present < FEWEST_RANKED_ROWS ||
+        FEWEST_BAND_RANKS * profile->count > screen->stratum_count)
+        return false;
+    ew_sort_item *bands = screen->other.items;
+    for (uint32_t i = 0; i < profile->count; i++) {
+        const ew_column_level *level = &profile->levels[i];
+        uint64_t low = screen->strata[profile->items[level->start].index];
+        bands[i] = (ew_sort_item){
+            low << 32 | screen->strata[profile->items[level->start + level->size - 1].index], i};
+    }
+    ew_sort(bands, screen->spare, profile->count);
+    double evidence = 0, end = 0, last_step = 0, ranks = (double)screen->stratum_count;
+    for (size_t i = 0; i < profile->count; i++) {
+        const ew_column_level *level = &profile->levels[bands[i].index];
+        double low = target[profile->items[level->start].index];
+        double high = target[profile->items[level->start + level->size - 1].index];
+        double width = (double)((uint32_t)bands[i].key - (bands[i].key >> 32)) + 1;
+        double step = (high - low) / width;
+        if (i > 0 && (low < end || 2 * (low - end) > WIDEST_CUT * (step + last_step)))
+            return false;
+        /* Rows with one target may be one subject's, so they count once. */
+        evidence += fmin(width, level->size) * ew_natural_log(ranks / width) -
+                    ew_natural_log((double)i + 1);
+        end = high;
+        last_step = step;
+    }
+    return ew_is_beyond_chance(screen, evidence - ew_natural_log(ranks));
+}
+
 /* In few rows, a good measurement has the target's order too, so there the copy must be exact. */
-static bool recodes_numbers(ew_screen *screen) {
+static bool recodes_numbers(ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     bool one_to_one = profile->count == screen->stratum_count && profile->strays == 0 &&
                       ew_is_beyond_chance(screen, ew_evidence_of_nesting(profile));
+    if (cuts_into_bands(screen))
+        return true;
     /* More words than this are taken for subjects, which leaves them out as well. */
     if (profile->kind != EW_KIND_NUMBERS)
         return one_to_one && profile->count <= 3;
@@ -96,10 +135,24 @@ static bool recodes_numbers(ew_screen *screen) {
             (ranks >= FEWEST_ON_LINE && lies_on_line(screen)));
 }
 
-/* A dummy alone may be a real trait of some classes. Dummies that together tell every class from
- * every other are a coding of the target. */
-static void add_dummy(search *work, size_t index) {
-    const ew_screen *screen = work->screen;
+static bool splits_no_class(const ew_table_screen *screen) {
+    const ew_profile *profile = &screen->profile;
+    uint32_t *level_of_class = screen->counts;
+    memset(level_of_class, 0xFF, screen->stratum_count * sizeof *level_of_class);
+    for (size_t row = 0; row < screen->typing->rows; row++) {
+        uint32_t *own = &level_of_class[screen->strata[row]];
+        if (*own != EW_NONE && *own != profile->level_of[row])
+            return false;
+        *own = profile->level_of[row];
+    }
+    return true;
+}
+
+/* A dummy is a coarser coding of the target. In a table of such traits it may be a real one, unless
+ * the dummies together tell every class from every other. Returns whether it is a copy by itself.
+ */
+static bool add_dummy(search *work, size_t index) {
+    ew_table_screen *screen = work->screen;
     const ew_profile *profile = &screen->profile;
     /* Each class after the first may hold either value by chance. */
     double evidence = -(double)screen->stratum_count * ew_natural_log((double)profile->count);
@@ -107,7 +160,7 @@ static void add_dummy(search *work, size_t index) {
         evidence += profile->levels[i].size *
                     ew_natural_log((double)profile->present / profile->levels[i].size);
     if (evidence <= 0 || !ew_is_beyond_chance(screen, evidence + 3))
-        return;
+        return false;
     screen->typing->table.traits[index] |= EW_DUMMY;
     uint32_t *level_of_class = screen->counts;
     memset(level_of_class, 0, screen->stratum_count * sizeof *level_of_class);
@@ -117,10 +170,11 @@ static void add_dummy(search *work, size_t index) {
     for (size_t own = 0; own < screen->stratum_count; own++)
         work->signatures[own] =
             ew_hash(work->signatures[own], &level_of_class[own], sizeof *level_of_class);
+    return screen->features < FEWEST_TRAITS || !ew_is_of_common_sort(screen, 2);
 }
 
 static void settle_dummies(const search *work) {
-    ew_screen *screen = work->screen;
+    ew_table_screen *screen = work->screen;
     ew_typed_grid *table = &screen->typing->table;
     ew_sort_item *items = screen->profile.items;
     for (uint32_t own = 0; own < screen->stratum_count; own++)
@@ -135,62 +189,79 @@ static void settle_dummies(const search *work) {
             table->kinds[index] = EW_KIND_TARGET_COPY;
 }
 
-static ew_kind judge_profile(ew_screen *screen, bool is_ordered) {
+static ew_column_kind judge_profile(ew_table_screen *screen, bool is_ordered) {
     bool classes = screen->typing->classes > 0;
     if (classes ? recodes_classes(screen) : recodes_numbers(screen))
         return EW_KIND_TARGET_COPY;
     if (screen->profile.kind == EW_KIND_NUMBERS &&
-        ((is_ordered && !ew_has_thin_tails(&screen->profile)) ||
-         (classes && ew_is_serial_by_class(screen))))
+        ((is_ordered && !ew_has_thin_tails(&screen->profile)) || ew_is_serial(screen)))
         return EW_KIND_SERIAL;
     return EW_KIND_NUMBERS;
 }
 
 static bool judge_feature(search *work, size_t index) {
-    ew_screen *screen = work->screen;
+    ew_table_screen *screen = work->screen;
     ew_typing *typing = screen->typing;
     ew_typed_grid *table = &typing->table;
-    ew_column column = ew_typed_column_at(table, index);
+    ew_grid_column column = ew_typed_column_at(table, index);
     bool numbers = table->kinds[index] == EW_KIND_NUMBERS;
     bool is_ordered =
         work->rows_follow_target && numbers && table->traits[index] & EW_PLAIN &&
         (ew_values_follow_rows(ew_column_cells(column), ew_kept_rows(typing), false) ||
          ew_values_follow_rows(ew_column_cells(column), ew_kept_rows(typing), true));
-    bool is_dummy = typing->classes > 2 && (!numbers || table->traits[index] & EW_SEEMS_WHOLE) &&
+    bool has_gaps = !(table->traits[index] & EW_COMPLETE);
+    bool is_dummy = typing->classes &&
+                    (has_gaps || (typing->classes > 2 && table->traits[index] & EW_SEEMS_WHOLE)) &&
                     ew_is_constant_in_classes(screen, column);
     if (!is_ordered && !is_dummy && !ew_deserves_profile(screen, table, index) &&
         !(numbers ? table->traits[index] & EW_MAY_FOLLOW : ew_may_be_nested(screen, column)))
         return true;
     if (!ew_profile_column(screen, table, index))
         return false;
-    if (screen->profile.count < 2)
+    /* A single code, with gaps for the other rows, is a column of two values. */
+    bool by_gaps = is_dummy && screen->profile.count == 1;
+    if (by_gaps &&
+        !ew_profile_column_as(screen, table, index, (ew_column_reading){.gap_is_value = true}))
+        return false;
+    if (screen->profile.count < 2 || (by_gaps && !splits_no_class(screen)))
         return true;
-    ew_kind kind = judge_profile(screen, is_ordered);
-    if (kind == EW_KIND_NUMBERS && is_dummy)
-        add_dummy(work, index);
+    ew_column_kind kind = judge_profile(screen, is_ordered);
+    if (kind == EW_KIND_NUMBERS && is_dummy && typing->classes > 2 && add_dummy(work, index))
+        kind = EW_KIND_TARGET_COPY;
     if (ew_column_flags(column) & EW_KEPT)
         return true;
-    if (typing->classes && separates_classes(screen))
+    /* Counts of unequal depth may separate the classes only until they are normalised. */
+    if (typing->classes && !(screen->crowded && table->traits[index] & EW_SEEMS_WHOLE) &&
+        separates_classes(screen))
         table->traits[index] |= EW_SEPARATES;
+    if (kind == EW_KIND_TARGET_COPY && work->copies.count == 0)
+        work->exceptions = by_gaps || screen->profile.count < typing->classes
+                               ? SIZE_MAX
+                               : screen->profile.strays + screen->profile.count - typing->classes;
     suspects *own = kind == EW_KIND_SERIAL ? &work->serials : &work->copies;
     if (kind != EW_KIND_NUMBERS && own->count++ < MOST_DISGUISES)
         own->first[own->count - 1] = index;
     return true;
 }
 
-static void leave_out(ew_typing *typing, const suspects *found, ew_kind kind) {
-    if (found->count == 0 || found->count > MOST_DISGUISES)
-        return;
-    for (size_t i = 0; i < found->count; i++)
+static void leave_out(ew_typing *typing, const suspects *found, ew_column_kind kind) {
+    for (size_t i = 0; found->count <= MOST_DISGUISES && i < found->count; i++)
         typing->table.kinds[found->first[i]] = (unsigned char)kind;
-    if (kind == EW_KIND_TARGET_COPY && typing->classes && !typing->groups)
-        ew_note(typing->notes,
-                "'%s' has one value for each class. If it names subjects or batches, the classes "
-                "cannot be told from those, and no score can be validated.",
-                ew_show(ew_column_name(ew_typed_column_at(&typing->table, found->first[0]))).text);
 }
 
-bool ew_find_disguises(ew_screen *screen) {
+static void note_first_copy(const search *work) {
+    const ew_typing *typing = work->screen->typing;
+    const suspects *found = &work->copies;
+    if (found->count > 0 && found->count <= MOST_DISGUISES && typing->classes && !typing->groups &&
+        work->exceptions != SIZE_MAX)
+        ew_note(typing->notes,
+                "'%s' has one value for each class%s. If it names subjects or batches, the classes "
+                "cannot be told from those, and no score can be validated.",
+                ew_show(ew_column_name(ew_typed_column_at(&typing->table, found->first[0]))).text,
+                work->exceptions ? ", in nearly all rows" : "");
+}
+
+bool ew_find_disguises(ew_table_screen *screen) {
     ew_typed_grid *table = &screen->typing->table;
     search work = {.screen = screen,
                    .rows_follow_target = ew_rows_follow_target(screen),
@@ -202,6 +273,7 @@ bool ew_find_disguises(ew_screen *screen) {
         if (table->kinds[index] <= EW_KIND_CATEGORIES && !judge_feature(&work, index))
             return false;
     leave_out(screen->typing, &work.copies, EW_KIND_TARGET_COPY);
+    note_first_copy(&work);
     leave_out(screen->typing, &work.serials, EW_KIND_SERIAL);
     if (screen->typing->classes > 2)
         settle_dummies(&work);

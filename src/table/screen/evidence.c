@@ -24,7 +24,7 @@ double ew_evidence_of_nesting(const ew_profile *profile) {
     return evidence;
 }
 
-double ew_evidence_of_runs(const ew_screen *screen, size_t *runs) {
+double ew_evidence_of_runs(const ew_table_screen *screen, size_t *runs) {
     const ew_profile *profile = &screen->profile;
     double evidence = 0;
     *runs = 1;
@@ -38,7 +38,43 @@ double ew_evidence_of_runs(const ew_screen *screen, size_t *runs) {
     return evidence - ew_cost_of_exceptions(*runs - 1, profile->present);
 }
 
-bool ew_is_beyond_chance(const ew_screen *screen, double evidence) {
+/* By chance the share has a beta distribution, and this is Chernoff's bound for it. */
+double ew_evidence_of_share(const ew_profile *profile, double share, size_t freedom) {
+    double all = (double)profile->present - 1, chance = (double)freedom / all;
+    if (!(share > chance && chance < 1))
+        return 0;
+    return all / 2 *
+           (chance * ew_natural_log(chance / share) +
+            (1 - chance) * ew_natural_log((1 - chance) / fmax(1 - share, 1e-9)));
+}
+
+ew_rank_shares ew_explain_ranks(const ew_table_screen *screen) {
+    const ew_profile *profile = &screen->profile;
+    double rows = (double)profile->present, mean = 0, total = 0, places = 0, last = 0;
+    for (size_t i = 0; i < profile->present; i++)
+        mean += screen->strata[profile->items[i].index] / rows;
+    ew_rank_shares sums = {0};
+    for (size_t i = 0; i < profile->count; i++) {
+        const ew_column_level *level = &profile->levels[i];
+        double size = level->size, place = level->start + (size - rows) / 2, own = 0;
+        for (size_t j = 0; j < level->size; j++) {
+            double offset = screen->strata[profile->items[level->start + j].index] - mean;
+            own += offset / size;
+            total += offset * offset;
+        }
+        sums.by_levels += size * own * own;
+        sums.by_line += size * own * place;
+        places += size * place * place;
+        sums.by_jumps += i ? (own - last) * (own - last) / (1 / size + 1.0 / level[-1].size) : 0;
+        last = own;
+    }
+    if (!(total * places > 0))
+        return (ew_rank_shares){0};
+    return (ew_rank_shares){sums.by_levels / total, sums.by_line * sums.by_line / (places * total),
+                            sums.by_jumps / total};
+}
+
+bool ew_is_beyond_chance(const ew_table_screen *screen, double evidence) {
     const ew_profile *profile = &screen->profile;
     size_t tried = profile->kind != EW_KIND_NUMBERS ? screen->word_columns
                    : profile->whole                 ? screen->whole_columns
@@ -53,7 +89,7 @@ typedef struct variance {
 } variance;
 
 /* Fills the screen's counts and first sums by level, and returns the sum of squares. */
-static double sum_by_level(ew_screen *screen, ew_column feature) {
+static double sum_by_level(ew_table_screen *screen, ew_grid_column feature) {
     const ew_profile *profile = &screen->profile;
     double origin = NAN, squares = 0;
     memset(screen->counts, 0, profile->count * sizeof *screen->counts);
@@ -71,7 +107,7 @@ static double sum_by_level(ew_screen *screen, ew_column feature) {
     return squares;
 }
 
-static variance analyse(ew_screen *screen, ew_column feature) {
+static variance analyse(ew_table_screen *screen, ew_grid_column feature) {
     const ew_profile *profile = &screen->profile;
     size_t classes = screen->typing->classes ? screen->typing->classes : 1;
     variance found = {.within = sum_by_level(screen, feature)};
@@ -109,7 +145,7 @@ static variance analyse(ew_screen *screen, ew_column feature) {
     return found;
 }
 
-double ew_share_told_apart(ew_screen *screen) {
+double ew_share_told_apart(ew_table_screen *screen) {
     const ew_typed_grid *table = &screen->typing->table;
     size_t step = screen->features / MOST_COMPARED + 1, seen = 0;
     double compared = 0, excess = 0, noise = 0;

@@ -6,7 +6,7 @@
 enum { FEW_COLUMNS = 32, FEW_FOLLOWERS = 5, ACCEPTED = 6, REJECTED = -4 };
 
 /* The largest stratum but for `passed`. */
-static uint32_t largest_stratum(const ew_screen *screen, uint32_t passed) {
+static uint32_t largest_stratum(const ew_table_screen *screen, uint32_t passed) {
     uint32_t largest = EW_NONE;
     for (uint32_t stratum = 0; stratum < screen->stratum_count; stratum++)
         if (stratum != passed &&
@@ -17,7 +17,7 @@ static uint32_t largest_stratum(const ew_screen *screen, uint32_t passed) {
 
 /* Two sets of early rows whose targets differ: the two largest classes, or the lowest and highest
  * third of a number's values. */
-static void choose_order_probes(ew_screen *screen, uint32_t largest) {
+static void choose_order_probes(ew_table_screen *screen, uint32_t largest) {
     const ew_typing *typing = screen->typing;
     uint32_t second = largest_stratum(screen, largest);
     size_t third = (screen->stratum_count + 2) / 3;
@@ -32,7 +32,7 @@ static void choose_order_probes(ew_screen *screen, uint32_t largest) {
     }
 }
 
-void ew_choose_probes(ew_screen *screen) {
+void ew_choose_probes(ew_table_screen *screen) {
     const ew_typing *typing = screen->typing;
     uint32_t largest = largest_stratum(screen, EW_NONE);
     choose_order_probes(screen, largest);
@@ -49,7 +49,8 @@ typedef struct comparison {
     unsigned below, above, equal;
 } comparison;
 
-static comparison compare_sides(const ew_screen *screen, ew_column column, size_t first) {
+static comparison compare_sides(const ew_table_screen *screen, ew_grid_column column,
+                                size_t first) {
     const ew_cell *cells = ew_column_cells(column);
     const size_t *counts = screen->order_probe_counts;
     float sides[2][EW_PROBES];
@@ -76,14 +77,14 @@ static bool is_ordered(comparison found) {
            found.equal <= most;
 }
 
-static bool may_follow_target(const ew_screen *screen, ew_column column) {
+static bool may_follow_target(const ew_table_screen *screen, ew_grid_column column) {
     if (!is_ordered(compare_sides(screen, column, 0)))
         return false;
     comparison second = compare_sides(screen, column, EW_PROBES);
     return second.pairs < 3 * (size_t)EW_PROBES || is_ordered(second);
 }
 
-void ew_mark_followers(ew_screen *screen) {
+void ew_mark_followers(ew_table_screen *screen) {
     ew_typed_grid *table = &screen->typing->table;
     size_t whole = 0;
     for (size_t index = 0; index < table->grid->columns; index++) {
@@ -97,7 +98,7 @@ void ew_mark_followers(ew_screen *screen) {
 }
 
 /* What a row's value says of nesting: from 3, if several rows with it agree, down to -3. */
-static int score_probe(const ew_screen *screen, ew_column column, size_t probe) {
+static int score_probe(const ew_table_screen *screen, ew_grid_column column, size_t probe) {
     const ew_cell *cells = ew_column_cells(column);
     const uint32_t *strata = screen->stratum_of_row;
     uint32_t bits = cells[probe].bits, own = strata[probe], equal = 0, agreeing = 0;
@@ -117,7 +118,7 @@ static int score_probe(const ew_screen *screen, ew_column column, size_t probe) 
     return agreeing > 3 ? 3 : (int)agreeing - 1;
 }
 
-bool ew_may_be_nested(const ew_screen *screen, ew_column column) {
+bool ew_may_be_nested(const ew_table_screen *screen, ew_grid_column column) {
     /* Rows with different targets often share a genotype or a low count, and never a subject. */
     if (compare_sides(screen, column, 0).equal > EW_PROBES)
         return false;
@@ -128,7 +129,7 @@ bool ew_may_be_nested(const ew_screen *screen, ew_column column) {
     return score > 0;
 }
 
-bool ew_is_constant_in_classes(const ew_screen *screen, ew_column column) {
+bool ew_is_constant_in_classes(const ew_table_screen *screen, ew_grid_column column) {
     const ew_typing *typing = screen->typing;
     uint32_t *seen = screen->counts;
     for (size_t stratum = 0; stratum < screen->stratum_count; stratum++)
@@ -145,7 +146,7 @@ bool ew_is_constant_in_classes(const ew_screen *screen, ew_column column) {
     return true;
 }
 
-bool ew_deserves_profile(const ew_screen *screen, const ew_typed_grid *typed, size_t index) {
+bool ew_deserves_profile(const ew_table_screen *screen, const ew_typed_grid *typed, size_t index) {
     if (typed == &screen->typing->sheet || typed->kinds[index] > EW_KIND_CATEGORIES)
         return true;
     if (typed->kinds[index] == EW_KIND_CATEGORIES)

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { FEWEST_OTHERS = 20 };
+#include "base/hash.h"
+#include "table/words.h"
 
 /* An integer that orders as the number does. */
 static uint64_t key_of(double value) {
@@ -20,7 +21,7 @@ static bool allocate_profile(ew_profile *profile, ew_arena *memory, size_t rows)
     return profile->items && profile->levels && profile->level_of;
 }
 
-static void find_strata(ew_screen *screen) {
+static void find_strata(ew_table_screen *screen) {
     const ew_typing *typing = screen->typing;
     ew_sort_item *items = screen->profile.items;
     screen->stratum_count = typing->classes ? typing->classes : 1;
@@ -42,17 +43,17 @@ static void find_strata(ew_screen *screen) {
     }
 }
 
-static void count_columns(ew_screen *screen, const ew_typed_grid *typed) {
+static void count_columns(ew_table_screen *screen, const ew_typed_grid *typed) {
     for (size_t index = 0; typed->grid && index < typed->grid->columns; index++) {
-        ew_kind kind = typed->kinds[index];
+        ew_column_kind kind = typed->kinds[index];
         screen->features += kind <= EW_KIND_CATEGORIES;
         screen->word_columns += kind == EW_KIND_CATEGORIES;
         screen->whole_columns += kind == EW_KIND_NUMBERS && typed->traits[index] & EW_SEEMS_WHOLE;
     }
 }
 
-bool ew_screen_start(ew_screen *screen, ew_typing *typing) {
-    *screen = (ew_screen){.typing = typing};
+bool ew_screen_start(ew_table_screen *screen, ew_typing *typing) {
+    *screen = (ew_table_screen){.typing = typing};
     ew_arena *memory = &screen->memory;
     /* A new table may have fewer rows than its model has classes. */
     size_t room = typing->rows > typing->classes ? typing->rows : typing->classes;
@@ -78,22 +79,32 @@ bool ew_screen_start(ew_screen *screen, ew_typing *typing) {
 }
 
 static double value_of_row(const ew_typing *typing, const ew_profile *profile, size_t row) {
+    ew_column_reading reading = profile->reading;
+    if (reading.gap_is_value)
+        return !ew_cell_is_missing(ew_column_cell(profile->column, typing->kept[row]));
+    if (reading.parts) {
+        ew_digits digits;
+        ew_text part = ew_parts_of_name(ew_column_text(profile->column, typing->kept[row], &digits),
+                                        reading.first_part, reading.parts);
+        /* A name without those parts stands for itself. */
+        return (double)(part.length ? ew_hash(0, part.start, part.length) >> 12 : row);
+    }
     if (profile->kind == EW_KIND_NUMBERS)
         return ew_column_value(profile->column, typing->kept[row]);
     return profile->level_of[row] == EW_NONE ? NAN : (double)profile->level_of[row];
 }
 
 /* TRUE and FALSE are numbers as features, and are levels like any two words here. */
-static bool has_words(const ew_typing *typing, ew_column column) {
+static bool has_words(const ew_typing *typing, ew_grid_column column) {
     for (size_t row = 0; row < typing->rows; row++)
         if (ew_column_has_word(column, typing->kept[row]))
             return true;
     return false;
 }
 
-static bool sort_rows(ew_screen *screen, ew_profile *profile) {
+static bool sort_rows(ew_table_screen *screen, ew_profile *profile) {
     const ew_typing *typing = screen->typing;
-    if (profile->kind != EW_KIND_NUMBERS) {
+    if (profile->kind != EW_KIND_NUMBERS && !profile->reading.parts) {
         ew_coder coder = {.exact = ew_column_is_declared(profile->column)};
         bool coded =
             ew_coder_code_rows(&coder, profile->column, ew_kept_rows(typing), profile->level_of);
@@ -112,7 +123,7 @@ static bool sort_rows(ew_screen *screen, ew_profile *profile) {
     return true;
 }
 
-static void find_levels(const ew_screen *screen, ew_profile *profile) {
+static void find_levels(const ew_table_screen *screen, ew_profile *profile) {
     const ew_sort_item *items = profile->items;
     profile->count = 0;
     profile->whole = true;
@@ -121,10 +132,10 @@ static void find_levels(const ew_screen *screen, ew_profile *profile) {
         bool fresh = i == 0 || items[i].key != items[i - 1].key;
         if (fresh) {
             double value = value_of_row(screen->typing, profile, items[i].index);
-            profile->levels[profile->count++] = (ew_level){.value = value, .start = i};
+            profile->levels[profile->count++] = (ew_column_level){.value = value, .start = i};
             profile->whole &= value == floor(value);
         }
-        ew_level *level = &profile->levels[profile->count - 1];
+        ew_column_level *level = &profile->levels[profile->count - 1];
         run = !fresh && stratum == screen->strata[items[i - 1].index] ? run + 1 : 1;
         level->size++;
         if (run > level->agreeing) {
@@ -135,7 +146,7 @@ static void find_levels(const ew_screen *screen, ew_profile *profile) {
     memset(profile->level_of, 0xFF, screen->typing->rows * sizeof *profile->level_of);
     profile->strays = profile->repeated = 0;
     for (uint32_t code = 0; code < profile->count; code++) {
-        const ew_level *level = &profile->levels[code];
+        const ew_column_level *level = &profile->levels[code];
         profile->strays += level->size - level->agreeing;
         profile->repeated += level->size > 1 ? level->size : 0;
         for (size_t i = 0; i < level->size; i++)
@@ -143,12 +154,13 @@ static void find_levels(const ew_screen *screen, ew_profile *profile) {
     }
 }
 
-static bool make_profile(ew_screen *screen, ew_profile *profile, const ew_typed_grid *typed,
+static bool make_profile(ew_table_screen *screen, ew_profile *profile, const ew_typed_grid *typed,
                          size_t index) {
     profile->column = ew_typed_column_at(typed, index);
     profile->kind = typed->kinds[index];
-    if (profile->kind == EW_KIND_NUMBERS && !(typed->traits[index] & EW_PLAIN) &&
-        has_words(screen->typing, profile->column))
+    if (profile->reading.parts ||
+        (profile->kind == EW_KIND_NUMBERS && !(typed->traits[index] & EW_PLAIN) &&
+         has_words(screen->typing, profile->column)))
         profile->kind = EW_KIND_CATEGORIES;
     if (!sort_rows(screen, profile))
         return false;
@@ -156,8 +168,14 @@ static bool make_profile(ew_screen *screen, ew_profile *profile, const ew_typed_
     return true;
 }
 
-bool ew_profile_column(ew_screen *screen, const ew_typed_grid *typed, size_t index) {
+bool ew_profile_column(ew_table_screen *screen, const ew_typed_grid *typed, size_t index) {
+    return ew_profile_column_as(screen, typed, index, (ew_column_reading){0});
+}
+
+bool ew_profile_column_as(ew_table_screen *screen, const ew_typed_grid *typed, size_t index,
+                          ew_column_reading reading) {
     ew_profile *profile = &screen->profile;
+    profile->reading = reading;
     if (!make_profile(screen, profile, typed, index))
         return false;
     memset(screen->counts, 0, screen->stratum_count * sizeof *screen->counts);
@@ -177,7 +195,7 @@ static ew_outline outline_of(const ew_profile *profile) {
 }
 
 /* A feature that cannot be profiled for lack of memory is passed over. */
-static void outline_features(ew_screen *screen) {
+static void outline_features(ew_table_screen *screen) {
     const ew_typed_grid *table = &screen->typing->table;
     size_t step = (screen->features + EW_OUTLINES - 1) / EW_OUTLINES, seen = 0;
     screen->outlined = true;
@@ -187,9 +205,7 @@ static void outline_features(ew_screen *screen) {
             screen->outlines[screen->outline_count++] = outline_of(&screen->other);
 }
 
-bool ew_is_like_others(ew_screen *screen, size_t fewest) {
-    if (screen->features <= FEWEST_OTHERS)
-        return false;
+bool ew_is_of_common_sort(ew_table_screen *screen, size_t fewest) {
     if (!screen->outlined)
         outline_features(screen);
     ew_outline own = outline_of(&screen->profile);
@@ -205,7 +221,7 @@ bool ew_is_like_others(ew_screen *screen, size_t fewest) {
 }
 
 double ew_share_of_equal_steps(const ew_profile *profile) {
-    const ew_level *levels = profile->levels;
+    const ew_column_level *levels = profile->levels;
     double shortest = INFINITY;
     size_t equal = 0;
     for (size_t i = 1; i < profile->count; i++)

@@ -5,7 +5,7 @@ enum { FEWEST_ORDERED_ROWS = 20, FEWEST_COUNTED_ROWS = 10, AGREEING_NEIGHBOURS =
 /* From here on, float32 rounds neighbouring whole numbers together. */
 static const double ROUNDED_FROM = 0x1p24;
 
-bool ew_values_follow_rows(const ew_cell *values, ew_rows rows, bool falling) {
+bool ew_values_follow_rows(const ew_cell *values, ew_grid_rows rows, bool falling) {
     size_t present = 0, moves = 0;
     float last = NAN;
     for (size_t i = 0; i < rows.count; i++) {
@@ -23,7 +23,7 @@ bool ew_values_follow_rows(const ew_cell *values, ew_rows rows, bool falling) {
            (2 * moves > present || (moves > 2 && fabsf(last) >= ROUNDED_FROM));
 }
 
-bool ew_rows_follow_target(const ew_screen *screen) {
+bool ew_rows_follow_target(const ew_table_screen *screen) {
     const uint32_t *strata = screen->strata;
     double rows = (double)screen->typing->rows, changes = 0, by_chance = 0, mean = 0;
     for (size_t row = 0; row < screen->typing->rows; row++)
@@ -53,12 +53,12 @@ bool ew_has_thin_tails(const ew_profile *profile) {
            step_between(profile, 90, 100) > 1.8 * step_between(profile, 65, 85);
 }
 
-static uint32_t class_at(const ew_screen *screen, size_t rank) {
+static uint32_t class_at(const ew_table_screen *screen, size_t rank) {
     return screen->strata[screen->profile.items[rank].index];
 }
 
 /* Whether a row stands alone among those of another class, as a mislabelled one does. */
-static bool is_isolated(const ew_screen *screen, size_t rank) {
+static bool is_isolated(const ew_table_screen *screen, size_t rank) {
     if (rank < AGREEING_NEIGHBOURS || rank + AGREEING_NEIGHBOURS >= screen->profile.present)
         return false;
     uint32_t around = class_at(screen, rank - 1);
@@ -69,7 +69,7 @@ static bool is_isolated(const ew_screen *screen, size_t rank) {
     return class_at(screen, rank) != around;
 }
 
-static bool starts_block(const ew_screen *screen, size_t rank) {
+static bool starts_block(const ew_table_screen *screen, size_t rank) {
     return class_at(screen, rank) != class_at(screen, rank - 1) && !is_isolated(screen, rank) &&
            !is_isolated(screen, rank - 1);
 }
@@ -97,7 +97,7 @@ typedef struct spacing {
     double flatness;
 } spacing;
 
-static spacing measure_spacing(const ew_screen *screen) {
+static spacing measure_spacing(const ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     spacing found = {.blocks = 1};
     size_t start = 0;
@@ -120,7 +120,7 @@ static spacing measure_spacing(const ew_screen *screen) {
 
 /* Numbers with random skips fill each class's range evenly, where a measurement thins out. It takes
  * more to show that if the ranges lie apart, or if most of the table is whole numbers. */
-static bool fills_ranges(const ew_screen *screen, const spacing *found) {
+static bool fills_ranges(const ew_table_screen *screen, const spacing *found) {
     const ew_profile *profile = &screen->profile;
     bool one_range = found->longest_jump * found->steps <= 8 * found->sum &&
                      flatness(profile, 0, profile->present) > 0;
@@ -138,13 +138,29 @@ static bool is_rounded_counter(const ew_profile *profile) {
     return 2 * least >= profile->count;
 }
 
-bool ew_is_serial_by_class(ew_screen *screen) {
+static bool has_ties(const ew_profile *profile) {
+    return 25 * (profile->present - profile->count) > profile->present;
+}
+
+/* A measurement may follow a number closely, so only equal steps tell. */
+static bool counts_along_target(ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
+    if (!profile->whole || profile->present < FEWEST_ORDERED_ROWS || has_ties(profile) ||
+        ew_share_of_equal_steps(profile) < 0.75)
+        return false;
+    double share = ew_explain_ranks(screen).by_line;
+    return share >= 0.5 && ew_is_beyond_chance(screen, ew_evidence_of_share(profile, share, 1)) &&
+           !ew_is_like_others(screen, profile->count);
+}
+
+bool ew_is_serial(ew_table_screen *screen) {
+    const ew_profile *profile = &screen->profile;
+    if (!screen->typing->classes)
+        return counts_along_target(screen);
     if (is_rounded_counter(profile))
         return ew_is_beyond_chance(screen, ew_evidence_of_nesting(profile));
     size_t runs;
-    if (profile->present < FEWEST_COUNTED_ROWS ||
-        25 * (profile->present - profile->count) > profile->present ||
+    if (profile->present < FEWEST_COUNTED_ROWS || has_ties(profile) ||
         !ew_is_beyond_chance(screen, ew_evidence_of_runs(screen, &runs)))
         return false;
     /* In a table of ranks, every column counts. */

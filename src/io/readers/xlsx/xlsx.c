@@ -86,8 +86,8 @@ static ew_status pull_lines(void *source, char *bytes, size_t *count, ew_error *
 
 static ew_status read_lines(sheet_text *text, const ew_input *file, ew_sheet *sheet,
                             ew_error *error) {
-    const ew_request *request = sheet->request;
-    ew_request with_tabs = *request;
+    const ew_read_request *request = sheet->request;
+    ew_read_request with_tabs = *request;
     with_tabs.separator = '\t';
     ew_input lines = {.name = file->name, .pull = pull_lines, .source = text};
     sheet->request = &with_tabs;
