@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/ranks/ranks.h"
+#include "evowatt/experiments.h"
 
 #define IN_RUN(member) offsetof(search_run, member)
 
@@ -100,17 +101,17 @@ static json_t *own_run_json(const search_run *run) {
     for (size_t i = 0; i < ew_runtime_worker_count(run->runtime); i++) {
         ew_worker_report worker = ew_runtime_worker_report(run->runtime, i);
         evaluations += (json_int_t)worker.evaluations;
-        json_push(&workers, worker_json(&worker));
+        ew_json_push(&workers, worker_json(&worker));
     }
     return json_pack("{so sf sI so so so so}", "arguments", arguments_json(), "seconds",
                      run->seconds, "evaluations", evaluations, "workers", workers, "energy",
-                     energy_json(run->energy.meter, &run->energy.total), "timeline",
+                     ew_json_energy(run->energy.meter, &run->energy.total), "timeline",
                      timeline_json(&run->energy), "plan",
                      search_plan_json(&run->plan, run->runtime));
 }
 
 json_t *search_run_json(const search_run *run) {
-    return run->ranks ? merge_ranks(own_run_json(run), run->ranks) : own_run_json(run);
+    return run->ranks ? ew_report_merge_ranks(own_run_json(run), run->ranks) : own_run_json(run);
 }
 
 void print_search_run(const search_run *run) {

@@ -1,8 +1,8 @@
 /* test_tasks ID: each of the kernel's tasks runs on a real driver. No time is judged. */
 #include <stdio.h>
 
-#include "study/probe/device/session.h"
 #include "tests/devices/support.h"
+#include "tools/probe/device/session.h"
 
 enum { STOPS = 300, STRIDE = 7, BYTES = 1 << 20 };
 
@@ -10,7 +10,7 @@ static ew_device_info info;
 
 TEST(a_chase_ends_where_the_walk_does) {
     ew_error error = {""};
-    ew_session session = {&info, .bytes = BYTES, .error = &error};
+    ew_probe_session session = {&info, .bytes = BYTES, .error = &error};
     ew_session_open(&session);
     uint32_t offsets[STOPS];
     for (uint32_t i = 0; i < STOPS; i++)
