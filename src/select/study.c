@@ -132,6 +132,12 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
         !ew_join_near_copies(ew_kernels_for(ew_runtime_isa(study->scope.runtime)), problem,
                              &study->selection->near_copies, study->copied_rows))
         return EW_FAIL_MEMORY(error);
+    if (study->selection->near_copies && problem->table->groups && problem->unit_count < 3)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "near-copies, such as rows %u and %u, link the groups, so that no group can "
+                       "be held out alone. Leave the groups out, or give --order independent if "
+                       "those are separate samples",
+                       study->copied_rows[0] + 1, study->copied_rows[1] + 1);
     problem->shuffled_folds = study->shuffles_folds;
     if (!ew_respect_order(problem, options->order))
         return EW_FAIL_MEMORY(error);

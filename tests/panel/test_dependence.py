@@ -122,3 +122,10 @@ def test_a_trace_of_the_confounders_is_no_finding(tmp_path, kind):
     values = np.column_stack([3 * y + random.normal(size=150), values])
     result = select(tmp_path, values, y, "--adjust", "c", c=batch)["result"]
     assert result["held_out"]["beats_chance"] and result["confirmed"] == ["f0"]
+
+
+def test_groups_that_near_copies_link_are_refused(tmp_path):
+    values, y, _ = replicates()
+    table = write_table(tmp_path / "t.csv", values, y, day=np.arange(150) % 6)
+    refusal = run("select", table, "--target", "y", "--group", "day")
+    assert refusal.returncode == 2 and "near-copies, such as rows" in refusal.stderr

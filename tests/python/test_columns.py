@@ -636,7 +636,7 @@ def messy(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_messy_tables_keep_the_same_columns_groups_and_classes(seed, tmp_path):
-    found = both(messy(seed), tmp_path)
+    found = both(messy(seed), tmp_path, "--order", "independent", order="independent")
     assert {f"f{i}" for i in range(12)} <= {*found.features}
     assert not {"patient", "mrn", "number", "label", "taken", "blank"} & {*found.features}
 
