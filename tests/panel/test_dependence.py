@@ -80,6 +80,8 @@ def test_a_feature_that_is_detected_in_cases_only(tmp_path, model, kind):
     values[random.random(values.shape) < 0.1] = np.nan
     known = {"number": random.normal(size=80), "constant": [7] * 80, "word": ["seen"] * 80}[kind]
     marker = [value if case else "" for value, case in zip(known, y)]
+    if kind != "number":  # a code for exactly the cases would be the target in disguise
+        marker[np.flatnonzero(y)[0]] = ""
     options = ("--model", model, "--max-features", 3, "--out", tmp_path / "run")
     result = select(tmp_path, values, y, *options, marker=marker)["result"]
     assert result["telling_gaps"] == result["confirmed"][:1] == ["marker"]
@@ -120,3 +122,10 @@ def test_a_trace_of_the_confounders_is_no_finding(tmp_path, kind):
     values = np.column_stack([3 * y + random.normal(size=150), values])
     result = select(tmp_path, values, y, "--adjust", "c", c=batch)["result"]
     assert result["held_out"]["beats_chance"] and result["confirmed"] == ["f0"]
+
+
+def test_groups_that_near_copies_link_are_refused(tmp_path):
+    values, y, _ = replicates()
+    table = write_table(tmp_path / "t.csv", values, y, day=np.arange(150) % 6)
+    refusal = run("select", table, "--target", "y", "--group", "day")
+    assert refusal.returncode == 2 and "near-copies, such as rows" in refusal.stderr

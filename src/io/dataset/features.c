@@ -13,7 +13,7 @@ typedef struct packing {
     size_t missing;
 } packing;
 
-static ew_status keep_levels(ew_assembly *assembly, ew_column column, const ew_coder *coder,
+static ew_status keep_levels(ew_assembly *assembly, ew_grid_column column, const ew_coder *coder,
                              ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     if (!dataset->levels) {
@@ -37,7 +37,7 @@ static ew_status keep_levels(ew_assembly *assembly, ew_column column, const ew_c
     return EW_OK;
 }
 
-static ew_status pack_recoded(packing *pack, ew_column column, ew_cell *out, ew_error *error) {
+static ew_status pack_recoded(packing *pack, ew_grid_column column, ew_cell *out, ew_error *error) {
     ew_typing *typing = &pack->assembly->typing;
     ew_coder coder = {0};
     ew_status status = ew_read_feature(typing, column.index, &coder, pack->scratch, error);
@@ -49,7 +49,7 @@ static ew_status pack_recoded(packing *pack, ew_column column, ew_cell *out, ew_
 }
 
 /* This writes at or before the cell that it reads. */
-static void pack_plain(const ew_typing *typing, ew_column column, ew_cell *out) {
+static void pack_plain(const ew_typing *typing, ew_grid_column column, ew_cell *out) {
     const ew_cell *cells = ew_column_cells(column);
     if (typing->rows < column.grid->rows)
         for (size_t row = 0; row < typing->rows; row++)
@@ -58,11 +58,11 @@ static void pack_plain(const ew_typing *typing, ew_column column, ew_cell *out) 
         memmove(out, cells, typing->rows * sizeof *out);
 }
 
-static ew_status pack_column(packing *pack, ew_column column, ew_error *error) {
+static ew_status pack_column(packing *pack, ew_grid_column column, ew_error *error) {
     ew_assembly *assembly = pack->assembly;
     const ew_typing *typing = &assembly->typing;
     ew_table *table = &assembly->dataset->table;
-    ew_kind kind = typing->table.kinds[column.index];
+    ew_column_kind kind = typing->table.kinds[column.index];
     unsigned traits = typing->table.traits[column.index];
     ew_cell *out = assembly->sheet.cells + table->features * table->rows;
     if (kind > EW_KIND_CATEGORIES)
@@ -87,7 +87,7 @@ bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feature) {
     const ew_table *table = &dataset->table;
     return feature < table->features && !(table->levels && table->levels[feature]) &&
            ew_values_follow_rows(dataset->cells + feature * table->rows,
-                                 (ew_rows){table->rows, NULL}, false);
+                                 (ew_grid_rows){table->rows, NULL}, false);
 }
 
 static void note_features(const packing *pack) {
@@ -105,26 +105,6 @@ static void note_features(const packing *pack) {
     if (pack->missing > 0)
         ew_note(&dataset->notes, "%zu value%s missing; the rows are kept.", pack->missing,
                 pack->missing == 1 ? " is" : "s are");
-}
-
-/* Prefers a column of names to a mere index. */
-ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error) {
-    const ew_sheet *sheet = &assembly->sheet;
-    ew_column best = {0};
-    for (size_t index = 0; index < sheet->header.count; index++)
-        if (assembly->typing.table.kinds[index] == EW_KIND_IDENTIFIER &&
-            (!best.grid || sheet->flags[best.index] & EW_ROW_NAMES))
-            best = ew_sheet_column(sheet, index);
-    if (!best.grid)
-        return EW_OK;
-    ew_captions *names = &assembly->dataset->row_names;
-    EW_TRY(ew_caption_rows(assembly, best, names, error));
-    /* Written without a name, the column is sure to be read back as row names. */
-    bool numbered = !isnan(ew_column_value(best, 0));
-    if (sheet->flags[best.index] & EW_ROW_NAMES ||
-        (numbered && !ew_name_suggests_identifier(names->name)))
-        names->name[0] = '\0';
-    return EW_OK;
 }
 
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error) {
