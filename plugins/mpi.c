@@ -13,7 +13,7 @@ enum { BLOCK_BYTES = 1 << 30 };
 typedef struct transfer {
     struct transfer *next;
     MPI_Request request;
-    ew_packet packet;
+    ew_mpi_packet packet;
 } transfer;
 
 struct ew_mpi {
@@ -69,7 +69,7 @@ void ew_mpi_close(ew_mpi *mpi) {
 }
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows no request that is only tested. */
-bool ew_mpi_send(ew_mpi *mpi, ew_packet packet) {
+bool ew_mpi_send(ew_mpi *mpi, ew_mpi_packet packet) {
     transfer *made = malloc(sizeof *made);
     if (!made) {
         free(packet.bytes);
@@ -135,7 +135,7 @@ static bool follows_another(const ew_mpi *mpi, const transfer *own) {
     return first != own;
 }
 
-ew_arrival ew_mpi_receive(ew_mpi *mpi, ew_packet *packet) {
+ew_mpi_arrival ew_mpi_receive(ew_mpi *mpi, ew_mpi_packet *packet) {
     if (!begin_receiving(mpi))
         return EW_ARRIVAL_BROKEN;
     for (transfer **place = &mpi->incoming; *place; place = &(*place)->next) {

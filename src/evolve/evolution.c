@@ -20,7 +20,7 @@ static void expect_rest(ew_evolution *evolution, ew_step_limits limits, double e
     ew_runtime_expect(evolution->runtime, evolution->expected_seconds);
 }
 
-ew_status ew_evolve(ew_evolution *evolution, const ew_steps *steps, void *context,
+ew_status ew_evolve(ew_evolution *evolution, const ew_evolution_steps *steps, void *context,
                     ew_error *error) {
     ew_step_limits limits = steps->limits(context);
     double began = ew_clock_seconds(), done_before = limits.done;

@@ -49,13 +49,14 @@ typedef struct ew_step_limits {
     bool starts_devices; /* if they are worth it */
 } ew_step_limits;
 
-typedef struct ew_steps {
+typedef struct ew_evolution_steps {
     ew_step_limits (*limits)(void *context);
     /* Advances the islands by that many generations, and has them meet. */
     ew_status (*take)(void *context, uint64_t generations, ew_error *error);
-} ew_steps;
+} ew_evolution_steps;
 
-ew_status ew_evolve(ew_evolution *evolution, const ew_steps *steps, void *context, ew_error *error);
+ew_status ew_evolve(ew_evolution *evolution, const ew_evolution_steps *steps, void *context,
+                    ew_error *error);
 
 /* For a step of remote islands. The time that ranks take to set up is not the search's. */
 ew_status ew_evolution_advance_remote(ew_evolution *evolution, ew_task_chunk islands, uint64_t to,

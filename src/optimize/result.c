@@ -73,7 +73,7 @@ static void measure_front(const ew_optimizer *optimizer, const double *rows,
     ew_corner_behind(values, size, optimum->count, space->objectives, reference);
     if (optimizer->options.reference)
         memcpy(reference, optimizer->options.reference, space->objectives * sizeof *reference);
-    ew_volume volume =
+    ew_pareto_volume volume =
         ew_dominated_volume(values, size, optimum->count, space->objectives, reference, false);
     optimum->reference = reference;
     optimum->hypervolume = volume.value;

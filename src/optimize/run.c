@@ -170,7 +170,7 @@ static bool devices_are_ready(void *mapper) {
 }
 
 ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_error *error) {
-    static const ew_steps steps = {limit_step, take_step};
+    static const ew_evolution_steps steps = {limit_step, take_step};
     if (!ew_has_function(&optimizer->problem))
         return EW_FAIL(error, EW_BAD_INPUT, "the problem has no function; use ask and tell");
     if (optimizer->asked)

@@ -69,7 +69,7 @@ static ew_status upload_piece(feeder *own, const ew_evaluator *evaluator) {
     own->uploaded += piece.size;
     if (status == EW_OK && own->uploaded == evaluator->bytes) {
         own->worker_slot->holds = evaluator->id;
-        own->state->throughput = (ew_throughput){0};
+        own->state->throughput = (ew_throughput_model){0};
         pthread_cond_broadcast(&own->dispatcher->worker_slots[EW_CPU].wake);
     }
     return status;
@@ -100,7 +100,7 @@ static ew_status prepare(feeder *own) {
     return status;
 }
 
-static ew_status pack(feeder *own, const ew_flow *flow, const ew_chunk *chunk, int slot) {
+static ew_status pack(feeder *own, const ew_flow *flow, const ew_flow_chunk *chunk, int slot) {
     EW_TRY(ew_device_reserve(&own->device, slot, chunk->items, &own->error));
     ew_flow_request *request = own->device.slots[slot].requests;
     for (const ew_flow_span *span = chunk->spans.spans;
@@ -111,7 +111,8 @@ static ew_status pack(feeder *own, const ew_flow *flow, const ew_chunk *chunk, i
 }
 
 /* Returns the evaluations that the answers stand for. */
-static uint64_t unpack(const feeder *own, const ew_flow *flow, const ew_chunk *chunk, int slot) {
+static uint64_t unpack(const feeder *own, const ew_flow *flow, const ew_flow_chunk *chunk,
+                       int slot) {
     const ew_answer *answer = own->device.slots[slot].answers;
     uint64_t evaluations = 0;
     for (const ew_flow_span *span = chunk->spans.spans;
@@ -126,7 +127,7 @@ static uint64_t unpack(const feeder *own, const ew_flow *flow, const ew_chunk *c
 
 static ew_status launch(feeder *own, int slot) {
     ew_dispatcher *dispatcher = own->dispatcher;
-    ew_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
+    ew_flow_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
     ew_status status = pack(own, pin_and_unlock(own), chunk, slot);
     lock_and_unpin(own);
     chunk->state = EW_CHUNK_FLYING;
@@ -154,7 +155,7 @@ static ew_status land(feeder *own) {
         return status;
     own->oldest = (slot + 1) % EW_DEVICE_SLOTS;
     set_watch(own, --own->flying ? EW_WATCHDOG_TRANSFER : EW_WATCHDOG_NONE);
-    const ew_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
+    const ew_flow_chunk *chunk = &dispatcher->schedule.chunks[own->worker][slot];
     if (ew_schedule_receive_chunk(&dispatcher->schedule, own->worker, slot, now)) {
         uint64_t evaluations = chunk->items;
         if (dispatcher->flow) {

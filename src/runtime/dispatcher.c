@@ -71,7 +71,7 @@ static void wake_threads(ew_dispatcher *dispatcher) {
 }
 
 void ew_dispatcher_notify(ew_dispatcher *dispatcher, double now) {
-    const ew_schedule *schedule = &dispatcher->schedule;
+    const ew_flow_schedule *schedule = &dispatcher->schedule;
     if (dispatcher->sleeping_threads &&
         (!dispatcher->flow || is_over(dispatcher) || dispatcher->schedule.to_advance.count ||
          !dispatcher->worker_slots[EW_CPU].asleep ||
@@ -201,7 +201,7 @@ bool ew_flow_solve(const ew_flow *flow, ew_flow_span span, ew_workspace *workspa
 }
 
 void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace) {
-    ew_schedule *schedule = &dispatcher->schedule;
+    ew_flow_schedule *schedule = &dispatcher->schedule;
     const ew_worker_state *cpu = &schedule->policy.workers[EW_CPU];
     double now = ew_clock_seconds();
     pthread_mutex_lock(&dispatcher->lock);
@@ -258,7 +258,7 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool sp
     ew_schedule_start(&dispatcher->schedule, flow->streams);
     for (size_t worker = 0; worker < policy->count; worker++) {
         if (dispatcher->timed_id != flow->evaluator->id)
-            policy->workers[worker].throughput = (ew_throughput){0};
+            policy->workers[worker].throughput = (ew_throughput_model){0};
         if (worker != EW_CPU && dispatcher->worker_slots[worker].holds != flow->evaluator->id) {
             policy->workers[worker].able = false;
             pthread_cond_signal(&dispatcher->worker_slots[worker].wake);
@@ -280,7 +280,7 @@ bool ew_dispatcher_await(ew_dispatcher *dispatcher) {
 }
 
 ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error) {
-    ew_schedule *schedule = &dispatcher->schedule;
+    ew_flow_schedule *schedule = &dispatcher->schedule;
     pthread_mutex_lock(&dispatcher->lock);
     dispatcher->flow = NULL;
     while (dispatcher->pins > 0)

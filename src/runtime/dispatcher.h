@@ -31,7 +31,7 @@ typedef struct ew_worker_slot {
 /* Every member is guarded by `lock`. */
 typedef struct ew_dispatcher {
     pthread_mutex_t lock;
-    ew_schedule schedule;
+    ew_flow_schedule schedule;
     ew_worker_slot worker_slots[EW_MOST_WORKERS];
     const ew_flow *flow; /* NULL between flows */
     uint64_t timed_id;   /* the evaluator that the throughputs were learnt on */

@@ -25,15 +25,15 @@ typedef struct ew_job_kind {
     bool (*run)(void *context, size_t index, ew_workspace *workspace);
 } ew_job_kind;
 
-typedef struct ew_batch {
+typedef struct ew_job_batch {
     const ew_job_kind *kind;
     void *context;
     size_t count;
     atomic_size_t claimed;
-} ew_batch;
+} ew_job_batch;
 
 /* Gives each job to one caller, in order; false when none is left. */
-static inline bool ew_batch_claim(ew_batch *batch, size_t *index) {
+static inline bool ew_batch_claim(ew_job_batch *batch, size_t *index) {
     *index = atomic_fetch_add_explicit(&batch->claimed, 1, memory_order_relaxed);
     return *index < batch->count;
 }

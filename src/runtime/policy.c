@@ -99,7 +99,7 @@ static double cpu_chunk(const ew_worker_state *cpu, double share) {
 
 /* Half of a large share is left for the other slot, so that transfers and breeding overlap. */
 static double device_chunk(const ew_worker_state *device, double share, bool whole) {
-    const ew_throughput *throughput = &device->throughput;
+    const ew_throughput_model *throughput = &device->throughput;
     if (!ew_throughput_is_known(throughput))
         return device->chunks == 0;
     double seconds = share * throughput->per_item,

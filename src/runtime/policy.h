@@ -10,16 +10,16 @@
 enum { EW_CPU = 0, EW_MOST_WORKERS = 1 + EW_MOST_DEVICES };
 
 typedef struct ew_worker_state {
-    ew_throughput throughput; /* of one thread, for the CPU */
-    double threads;           /* 1 for a device */
-    bool able;                /* it may be given items now */
-    bool owed;                /* the user named it, and it has delivered nothing yet */
-    bool resting;             /* a plan leaves it out, for as long as another can do the work */
-    uint32_t chunks;          /* in flight */
-    uint64_t items;           /* in those */
-    double due;     /* when a device should have ended them all; else when it ended its last */
-    double share;   /* of a fixed split */
-    uint64_t taken; /* since the runtime was made */
+    ew_throughput_model throughput; /* of one thread, for the CPU */
+    double threads;                 /* 1 for a device */
+    bool able;                      /* it may be given items now */
+    bool owed;                      /* the user named it, and it has delivered nothing yet */
+    bool resting;    /* a plan leaves it out, for as long as another can do the work */
+    uint32_t chunks; /* in flight */
+    uint64_t items;  /* in those */
+    double due;      /* when a device should have ended them all; else when it ended its last */
+    double share;    /* of a fixed split */
+    uint64_t taken;  /* since the runtime was made */
     /* A device's time with work, up to the start of its oldest chunk in flight; and that start. */
     double busy_seconds, busy_since;
 } ew_worker_state;

@@ -195,7 +195,8 @@ size_t ew_runtime_width(const ew_runtime *runtime) {
     return (size_t)ew_pool_report(runtime->pool).threads;
 }
 
-static ew_status run_batch(ew_runtime *runtime, ew_batch batch, bool for_flow, ew_error *error) {
+static ew_status run_batch(ew_runtime *runtime, ew_job_batch batch, bool for_flow,
+                           ew_error *error) {
     ew_governor_enter(runtime->governor);
     ew_status status = ew_pool_run(runtime->pool, &batch, error);
     ew_governor_leave(runtime->governor, for_flow);
@@ -204,7 +205,7 @@ static ew_status run_batch(ew_runtime *runtime, ew_batch batch, bool for_flow, e
 
 ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
                          ew_error *error) {
-    return run_batch(runtime, (ew_batch){kind, context, count, 0}, false, error);
+    return run_batch(runtime, (ew_job_batch){kind, context, count, 0}, false, error);
 }
 
 static bool serve(void *context, size_t index, ew_workspace *workspace) {
@@ -221,7 +222,7 @@ static ew_status run_flow(ew_runtime *runtime, const ew_flow *flow, bool spare_c
     while (!ew_dispatcher_await(runtime->dispatcher))
         continue;
     while (ew_dispatcher_resume(runtime->dispatcher))
-        run_batch(runtime, (ew_batch){&serve_job, runtime, ew_runtime_width(runtime), 0}, true,
+        run_batch(runtime, (ew_job_batch){&serve_job, runtime, ew_runtime_width(runtime), 0}, true,
                   NULL);
     return ew_dispatcher_end(runtime->dispatcher, error);
 }

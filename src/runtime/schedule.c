@@ -12,7 +12,7 @@ static ew_flow_span *span_at(const ew_span_queue *queue, size_t place) {
     return &queue->spans[(queue->first + place) & (queue->capacity - 1)];
 }
 
-static bool make_room(ew_schedule *schedule, ew_span_queue *queue) {
+static bool make_room(ew_flow_schedule *schedule, ew_span_queue *queue) {
     if (queue->count < queue->capacity)
         return true;
     size_t capacity = ew_max(16, 2 * queue->capacity);
@@ -27,12 +27,12 @@ static bool make_room(ew_schedule *schedule, ew_span_queue *queue) {
     return true;
 }
 
-static void push_last(ew_schedule *schedule, ew_span_queue *queue, ew_flow_span span) {
+static void push_last(ew_flow_schedule *schedule, ew_span_queue *queue, ew_flow_span span) {
     if (make_room(schedule, queue))
         *span_at(queue, queue->count++) = span;
 }
 
-static void push_first(ew_schedule *schedule, ew_span_queue *queue, ew_flow_span span) {
+static void push_first(ew_flow_schedule *schedule, ew_span_queue *queue, ew_flow_span span) {
     if (!make_room(schedule, queue))
         return;
     queue->first--;
@@ -51,7 +51,7 @@ static ew_flow_span pop(ew_span_queue *queue, uint64_t most) {
     return taken;
 }
 
-void ew_schedule_start(ew_schedule *schedule, uint32_t streams) {
+void ew_schedule_start(ew_flow_schedule *schedule, uint32_t streams) {
     free(schedule->outstanding);
     schedule->outstanding = ew_allocate(streams, sizeof *schedule->outstanding);
     schedule->out_of_memory = !schedule->outstanding;
@@ -62,7 +62,7 @@ void ew_schedule_start(ew_schedule *schedule, uint32_t streams) {
         push_last(schedule, &schedule->to_advance, (ew_flow_span){.stream = stream});
 }
 
-void ew_schedule_free(ew_schedule *schedule) {
+void ew_schedule_free(ew_flow_schedule *schedule) {
     for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
         for (int slot = 0; slot < EW_DEVICE_SLOTS; slot++)
             free(schedule->chunks[worker][slot].spans.spans);
@@ -71,14 +71,14 @@ void ew_schedule_free(ew_schedule *schedule) {
     free(schedule->outstanding);
 }
 
-bool ew_schedule_next_stream(ew_schedule *schedule, uint32_t *stream) {
+bool ew_schedule_next_stream(ew_flow_schedule *schedule, uint32_t *stream) {
     if (schedule->to_advance.count == 0)
         return false;
     *stream = pop(&schedule->to_advance, 0).stream;
     return true;
 }
 
-void ew_schedule_open_round(ew_schedule *schedule, uint32_t stream, uint32_t items) {
+void ew_schedule_open_round(ew_flow_schedule *schedule, uint32_t stream, uint32_t items) {
     schedule->outstanding[stream] = items;
     schedule->ready_items += items;
     if (items)
@@ -87,7 +87,7 @@ void ew_schedule_open_round(ew_schedule *schedule, uint32_t stream, uint32_t ite
         schedule->running--;
 }
 
-static void assign(ew_schedule *schedule, ew_worker_state *worker, uint64_t items) {
+static void assign(ew_flow_schedule *schedule, ew_worker_state *worker, uint64_t items) {
     schedule->ready_items -= items;
     worker->chunks++;
     worker->items += items;
@@ -99,13 +99,13 @@ static void unassign(ew_worker_state *worker, uint64_t items) {
     worker->items -= items;
 }
 
-static void complete(ew_schedule *schedule, ew_flow_span span) {
+static void complete(ew_flow_schedule *schedule, ew_flow_span span) {
     schedule->outstanding[span.stream] -= span.end - span.begin;
     if (schedule->outstanding[span.stream] == 0)
         push_last(schedule, &schedule->to_advance, (ew_flow_span){.stream = span.stream});
 }
 
-bool ew_schedule_take_span(ew_schedule *schedule, double now, ew_flow_span *span) {
+bool ew_schedule_take_span(ew_flow_schedule *schedule, double now, ew_flow_span *span) {
     uint64_t items = ew_policy_offer(&schedule->policy, EW_CPU, schedule->ready_items, now);
     if (items == 0 || schedule->out_of_memory)
         return false;
@@ -114,7 +114,7 @@ bool ew_schedule_take_span(ew_schedule *schedule, double now, ew_flow_span *span
     return true;
 }
 
-void ew_schedule_end_span(ew_schedule *schedule, ew_flow_span span, double seconds) {
+void ew_schedule_end_span(ew_flow_schedule *schedule, ew_flow_span span, double seconds) {
     ew_worker_state *cpu = &schedule->policy.workers[EW_CPU];
     unassign(cpu, span.end - span.begin);
     cpu->owed = false;
@@ -122,9 +122,9 @@ void ew_schedule_end_span(ew_schedule *schedule, ew_flow_span span, double secon
     complete(schedule, span);
 }
 
-bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, double now) {
+bool ew_schedule_take_chunk(ew_flow_schedule *schedule, size_t worker, int slot, double now) {
     ew_worker_state *device = &schedule->policy.workers[worker];
-    ew_chunk *chunk = &schedule->chunks[worker][slot];
+    ew_flow_chunk *chunk = &schedule->chunks[worker][slot];
     uint64_t wanted = ew_policy_offer(&schedule->policy, worker, schedule->ready_items, now);
     if (wanted == 0 || schedule->out_of_memory)
         return false;
@@ -148,9 +148,9 @@ bool ew_schedule_take_chunk(ew_schedule *schedule, size_t worker, int slot, doub
     return true;
 }
 
-bool ew_schedule_receive_chunk(ew_schedule *schedule, size_t worker, int slot, double now) {
+bool ew_schedule_receive_chunk(ew_flow_schedule *schedule, size_t worker, int slot, double now) {
     ew_worker_state *device = &schedule->policy.workers[worker];
-    ew_chunk *chunk = &schedule->chunks[worker][slot];
+    ew_flow_chunk *chunk = &schedule->chunks[worker][slot];
     ew_throughput_learn(&device->throughput, (double)chunk->items, now - device->busy_since);
     device->busy_seconds += now - device->busy_since;
     device->busy_since = now;
@@ -163,18 +163,18 @@ bool ew_schedule_receive_chunk(ew_schedule *schedule, size_t worker, int slot, d
     return wanted;
 }
 
-void ew_schedule_end_chunk(ew_schedule *schedule, size_t worker, int slot) {
-    ew_chunk *chunk = &schedule->chunks[worker][slot];
+void ew_schedule_end_chunk(ew_flow_schedule *schedule, size_t worker, int slot) {
+    ew_flow_chunk *chunk = &schedule->chunks[worker][slot];
     for (size_t i = 0; i < chunk->spans.count; i++)
         complete(schedule, chunk->spans.spans[i]);
     chunk->state = EW_CHUNK_FREE;
     schedule->policy.workers[worker].owed = false;
 }
 
-void ew_schedule_revoke(ew_schedule *schedule, size_t worker) {
+void ew_schedule_revoke(ew_flow_schedule *schedule, size_t worker) {
     schedule->policy.workers[worker].able = false;
     for (int slot = 0; slot < EW_DEVICE_SLOTS; slot++) {
-        ew_chunk *chunk = &schedule->chunks[worker][slot];
+        ew_flow_chunk *chunk = &schedule->chunks[worker][slot];
         if (chunk->state != EW_CHUNK_FLYING)
             continue;
         for (size_t i = chunk->spans.count; i-- > 0;)
@@ -184,7 +184,7 @@ void ew_schedule_revoke(ew_schedule *schedule, size_t worker) {
     }
 }
 
-double ew_schedule_rescue(ew_schedule *schedule, double now) {
+double ew_schedule_rescue(ew_flow_schedule *schedule, double now) {
     double next_look = INFINITY;
     for (size_t worker = EW_CPU + 1; worker < schedule->policy.count; worker++) {
         const ew_worker_state *device = &schedule->policy.workers[worker];

@@ -13,7 +13,7 @@ static void blend(double *mean, double value, double weight) {
     *mean += weight * (value - *mean);
 }
 
-static void learn_recent(ew_throughput *throughput, double items, double seconds) {
+static void learn_recent(ew_throughput_model *throughput, double items, double seconds) {
     double expected = ew_throughput_seconds(throughput, items), weight = USUAL_WEIGHT;
     if (!ew_throughput_is_known(throughput))
         weight = 1;
@@ -24,12 +24,12 @@ static void learn_recent(ew_throughput *throughput, double items, double seconds
     throughput->most_items = items > throughput->most_items ? items : throughput->most_items;
 }
 
-void ew_throughput_learn_rate(ew_throughput *throughput, double items, double seconds) {
+void ew_throughput_learn_rate(ew_throughput_model *throughput, double items, double seconds) {
     learn_recent(throughput, items, seconds);
     throughput->per_item = throughput->recent_seconds / throughput->recent_items;
 }
 
-void ew_throughput_learn(ew_throughput *throughput, double items, double seconds) {
+void ew_throughput_learn(ew_throughput_model *throughput, double items, double seconds) {
     if (!ew_throughput_is_known(throughput) || items <= 2 * throughput->small_items) {
         double weight = ew_throughput_is_known(throughput) ? SURPRISE_WEIGHT : 1;
         blend(&throughput->small_items, items, weight);

@@ -23,7 +23,7 @@ typedef struct device {
 
 typedef struct world {
     const scenario *plan;
-    ew_schedule schedule;
+    ew_flow_schedule schedule;
     thread threads[MOST_THREADS];
     device devices[MOST_SIMULATED];
     uint32_t rounds[MOST_ISLANDS];
@@ -40,7 +40,7 @@ static double duration(world *all, size_t worker, double seconds) {
 }
 
 static bool move_thread(world *all, thread *own) {
-    ew_schedule *schedule = &all->schedule;
+    ew_flow_schedule *schedule = &all->schedule;
     if (own->done > all->now)
         return false;
     bool ended = own->done > 0;
@@ -67,7 +67,7 @@ static bool move_thread(world *all, thread *own) {
 }
 
 static bool move_device(world *all, size_t worker) {
-    ew_schedule *schedule = &all->schedule;
+    ew_flow_schedule *schedule = &all->schedule;
     device *own = &all->devices[worker];
     if (own->flying && own->done[own->oldest] <= all->now) {
         if (ew_schedule_receive_chunk(schedule, worker, own->oldest, all->now)) {
@@ -82,7 +82,7 @@ static bool move_device(world *all, size_t worker) {
     if (own->flying == EW_DEVICE_SLOTS || !ew_schedule_take_chunk(schedule, worker, slot, all->now))
         return false;
     const simulated_worker *speed = &all->plan->workers[worker];
-    ew_chunk *chunk = &schedule->chunks[worker][slot];
+    ew_flow_chunk *chunk = &schedule->chunks[worker][slot];
     chunk->state = EW_CHUNK_FLYING;
     /* A launch's latency passes while the one before it runs. */
     own->free_at = fmax(own->free_at, all->now + duration(all, worker, speed->latency)) +

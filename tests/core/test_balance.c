@@ -62,7 +62,7 @@ TEST(a_worker_with_a_long_latency_holds_nothing_up) {
 }
 
 TEST(a_throughput_learns_latency_and_rate) {
-    ew_throughput throughput = {0};
+    ew_throughput_model throughput = {0};
     for (int items = 1; items < 5000; items *= 2)
         ew_throughput_learn(&throughput, items, 1e-3 + items * 1e-5);
     assert_float_equal(throughput.latency, 1e-3, 1e-6);

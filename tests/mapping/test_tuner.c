@@ -5,21 +5,21 @@
 #include "optimize/mapping/strategy.h"
 #include "tests/mapping/support.h"
 
-static ew_tuner *new_tuner(void) {
+static ew_mapping_tuner *new_tuner(void) {
     ew_device_info info = {.memory = 80ULL << 30, .traits = ew_usual_traits(false, 132, 1.7e9)};
     info.traits.group_threads = 256;
     info.traits.group_shared = 48 << 10;
     info.traits.unit_shared = 228 << 10;
     info.traits.cache_bytes = 50 << 20;
     info.traits.fma_rate = 132 * 1.7e9 * 64;
-    ew_tuner *tuner = malloc(sizeof *tuner);
+    ew_mapping_tuner *tuner = malloc(sizeof *tuner);
     assert_non_null(tuner);
-    *tuner = (ew_tuner){
+    *tuner = (ew_mapping_tuner){
         .device = ew_graph_of_device(&info), .forced = EW_TUNE_FREELY, .built = {true, true, true}};
     return tuner;
 }
 
-static ew_tuning_table *table_for(ew_tuner *tuner, uint32_t variables, uint32_t islands,
+static ew_tuning_table *table_for(ew_mapping_tuner *tuner, uint32_t variables, uint32_t islands,
                                   uint32_t population) {
     ew_objective *objective = problem_named("rastrigin", variables);
     size_t doubles = 200 + population * (8 + 3 * ew_swarm_stride(variables));
@@ -34,7 +34,7 @@ static double predicted(const ew_tuning_table *table, const char *name) {
 }
 
 TEST(the_model_knows_the_classic_trade_offs) {
-    ew_tuner *tuner = new_tuner();
+    ew_mapping_tuner *tuner = new_tuner();
     const ew_tuning_table *wide = table_for(tuner, 1000, 1, 500);
     assert_true(predicted(wide, "grid/1/128/global") > 5 * predicted(wide, "grid/32/128/global"));
     assert_false(ew_layout_at(wide->best).group_an_island);
@@ -66,7 +66,7 @@ static double uniform(ew_random *random) {
 TEST(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise) {
     for (uint32_t seed = 0; seed < 40; seed++) {
         ew_random random = ew_random_stream(seed, 0, 0, 0);
-        ew_tuner *tuner = new_tuner();
+        ew_mapping_tuner *tuner = new_tuner();
         ew_tuning_table *table = table_for(tuner, 3 + 25 * seed, 1 + seed % 7, 32U << seed % 8);
         double truth[EW_LAYOUTS], least = INFINITY, now = 0, generations = 0;
         for (int i = 0; i < EW_LAYOUTS; i++) {

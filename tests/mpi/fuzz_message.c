@@ -17,22 +17,22 @@ static const ew_subset_task SUBSETS = {.space = {.candidates = 8, .max_size = 3}
 
 typedef struct sender {
     ew_record *input;
-    ew_packet packet;
+    ew_mpi_packet packet;
 } sender;
 
-static bool keep(void *self, ew_packet packet) {
+static bool keep(void *self, ew_mpi_packet packet) {
     ((sender *)self)->packet = packet;
     return true;
 }
 
-static bool drop(void *self, ew_packet packet) {
+static bool drop(void *self, ew_mpi_packet packet) {
     (void)self;
     free(packet.bytes);
     return true;
 }
 
 /* Each body follows its length, and gets a sound checksum. The service ends with the input. */
-static ew_arrival next_request(void *self, double seconds, ew_packet *packet) {
+static ew_mpi_arrival next_request(void *self, double seconds, ew_mpi_packet *packet) {
     (void)seconds;
     sender *own = self;
     ew_record *input = own->input;
@@ -107,7 +107,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         .bytes = memcpy(malloc(size - 1), bytes + 1, size - 1), .size = size - 1, .reading = true};
     ew_store store = {0};
     if (target == PACKET)
-        ew_message_open((ew_packet){1, input.bytes, input.size}, &(ew_message){0}, NULL);
+        ew_message_open((ew_mpi_packet){1, input.bytes, input.size}, &(ew_message){0}, NULL);
     else if (target == PROBLEM)
         ew_transfer_problem(&input, &store.arena, &(ew_table){0}, &(ew_table){0},
                             &(ew_select_options){0});

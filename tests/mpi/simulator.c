@@ -19,7 +19,7 @@ enum { POINTS, PERMUTATIONS, ADVANCE, FETCH };
 typedef struct node {
     double thread_speed, idle_since;
     double due, bytes; /* of its reply; `due` is infinite while there is none */
-    ew_packet reply;
+    ew_mpi_packet reply;
 } node;
 
 /* The nodes share one host, in which the real tasks of evolve/remote.c keep the islands. */
@@ -149,7 +149,7 @@ static double seconds_for(simulation *sim, uint32_t kind, ew_task_chunk chunk) {
            (stalls && sim->step == 0 ? 100 : 1);
 }
 
-static bool keep_reply(void *self, ew_packet packet) {
+static bool keep_reply(void *self, ew_mpi_packet packet) {
     ((node *)self)->reply = packet;
     return true;
 }
@@ -208,7 +208,7 @@ static void run_chunk(simulation *sim, ew_message *request) {
     ew_arena_free(&memory);
 }
 
-static bool send_packet(void *self, ew_packet packet) {
+static bool send_packet(void *self, ew_mpi_packet packet) {
     simulation *sim = self;
     enter(sim);
     charge(sim, MESSAGE_SECONDS);
@@ -222,7 +222,7 @@ static bool send_packet(void *self, ew_packet packet) {
     return true;
 }
 
-static ew_arrival receive_packet(void *self, double seconds, ew_packet *packet) {
+static ew_mpi_arrival receive_packet(void *self, double seconds, ew_mpi_packet *packet) {
     simulation *sim = self;
     enter(sim);
     node *first = sim->nodes;

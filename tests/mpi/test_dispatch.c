@@ -180,14 +180,14 @@ static void each_device_goes_to_one_rank_that_sees_it(void **state) {
         assert_int_equal(shares[rank].skipped_devices, skipped[rank]);
 }
 
-static bool keep(void *self, ew_packet packet) {
-    *(ew_packet *)self = packet;
+static bool keep(void *self, ew_mpi_packet packet) {
+    *(ew_mpi_packet *)self = packet;
     return true;
 }
 
 static void a_changed_or_short_message_is_refused(void **state) {
     (void)state;
-    ew_packet sent;
+    ew_mpi_packet sent;
     ew_message message = ew_message_start(1, EW_MESSAGE_GATHER);
     ew_record_text(&message.body, NULL, "here");
     assert_true(ew_message_send(&(ew_transport){.self = &sent, .send = keep}, &message));
@@ -195,7 +195,7 @@ static void a_changed_or_short_message_is_refused(void **state) {
         unsigned char *bytes = memcpy(malloc(sent.size), sent.bytes, sent.size);
         if (damage < sent.size)
             bytes[damage] ^= 4;
-        ew_packet packet = {1, bytes, damage < sent.size ? sent.size : damage - sent.size};
+        ew_mpi_packet packet = {1, bytes, damage < sent.size ? sent.size : damage - sent.size};
         assert_int_equal(ew_message_open(packet, &message, NULL) == EW_OK, damage == 2 * sent.size);
         ew_record_free(&message.body);
     }

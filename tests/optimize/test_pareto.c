@@ -161,7 +161,7 @@ TEST(an_estimate_is_near_the_exact_volume_and_says_what_it_is) {
     for (size_t axes = 4; axes <= AXES; axes++) {
         ew_random random = ew_random_stream(4, 0, 0, 0);
         make_front(&random, 60, axes);
-        ew_volume rough = ew_dominated_volume(values, axes, 60, axes, reference, true);
+        ew_pareto_volume rough = ew_dominated_volume(values, axes, 60, axes, reference, true);
         assert_false(rough.exact);
         assert_float_equal(rough.value / ew_hypervolume(values, 60, axes, reference, NULL), 1, 0.1);
     }

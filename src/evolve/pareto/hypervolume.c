@@ -139,8 +139,8 @@ static double estimate(const double *boxes, size_t count, size_t sides, size_t r
     return orthant_volume(sides) * sum / (double)rays;
 }
 
-ew_volume ew_dominated_volume(const double *points, size_t stride, size_t count, size_t objectives,
-                              const double *reference, bool rough) {
+ew_pareto_volume ew_dominated_volume(const double *points, size_t stride, size_t count,
+                                     size_t objectives, const double *reference, bool rough) {
     /* Each box is compared with each other at least once. */
     bool exact = objectives <= 3 || (!rough && (double)count * (double)count < MOST_STEPS);
     size_t levels = exact && objectives > 3 ? objectives - 2 : 1, inside = 0;
@@ -160,12 +160,13 @@ ew_volume ew_dominated_volume(const double *points, size_t stride, size_t count,
         }
         inside += within;
     }
-    ew_volume volume = {store.failed ? NAN : 0, true};
+    ew_pareto_volume volume = {store.failed ? NAN : 0, true};
     if (inside && exact)
         volume.value = union_volume(&work, inside, objectives);
     if (inside && (!exact || work.steps >= MOST_STEPS)) {
         size_t rays = rough ? 0 : ew_min(MOST_RAYS, MOST_STEPS / inside);
-        volume = (ew_volume){estimate(work.boxes, inside, objectives, ew_max(rays, ROUGH_RAYS)), 0};
+        volume = (ew_pareto_volume){
+            estimate(work.boxes, inside, objectives, ew_max(rays, ROUGH_RAYS)), 0};
     }
     ew_arena_free(&store.arena);
     return volume;
@@ -173,7 +174,7 @@ ew_volume ew_dominated_volume(const double *points, size_t stride, size_t count,
 
 double ew_hypervolume(const double *points, size_t count, size_t objectives,
                       const double *reference, bool *exact) {
-    ew_volume volume = {NAN, false};
+    ew_pareto_volume volume = {NAN, false};
     if (objectives >= 2 && objectives <= EW_MOST_OBJECTIVES)
         volume = ew_dominated_volume(points, objectives, count, objectives, reference, false);
     if (exact)

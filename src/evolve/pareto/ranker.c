@@ -50,7 +50,7 @@ static uint32_t sweep_pairs(ew_ranker *ranker, const double *values, size_t coun
  * each value becomes its place in its objective, which a float holds without loss. */
 static uint32_t sweep_tree(ew_ranker *ranker, const double *values, size_t count) {
     ew_sort_item *items = ranker->items;
-    ew_tree *tree = &ranker->tree;
+    ew_pareto_tree *tree = &ranker->tree;
     size_t axes = ranker->objectives - 1;
     uint32_t *in_tree = ranker->fronts, fronts = 0;
     for (size_t i = 0; i < count; i++)

@@ -15,7 +15,7 @@ typedef struct ew_ranker {
     double *scales;
     uint32_t *starts, *grouped, *before, *after;
     uint64_t *heap;
-    ew_tree tree;
+    ew_pareto_tree tree;
 } ew_ranker;
 
 void ew_ranker_take(ew_ranker *ranker, ew_store *store, size_t capacity, size_t objectives,

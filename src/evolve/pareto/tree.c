@@ -10,7 +10,7 @@ static size_t leaves_for(size_t count) {
     return leaves;
 }
 
-void ew_tree_take(ew_tree *tree, ew_store *store, size_t capacity, size_t axes, ew_isa isa) {
+void ew_tree_take(ew_pareto_tree *tree, ew_store *store, size_t capacity, size_t axes, ew_isa isa) {
     size_t leaves = leaves_for(capacity);
     tree->routines = ew_routines_for(isa);
     EW_TAKE(store, tree->points, capacity * axes);
@@ -43,11 +43,11 @@ static void split_at(uint64_t *keys, size_t begin, size_t middle, size_t end) {
     }
 }
 
-static float *first_coordinate(const ew_tree *tree, size_t slot) {
+static float *first_coordinate(const ew_pareto_tree *tree, size_t slot) {
     return tree->contents + slot / EW_LEAF * EW_LEAF * tree->axes + slot % EW_LEAF;
 }
 
-static void fill_leaf(ew_tree *tree, size_t leaf, const uint64_t *keys, size_t count) {
+static void fill_leaf(ew_pareto_tree *tree, size_t leaf, const uint64_t *keys, size_t count) {
     for (size_t axis = 0; axis < tree->axes; axis++) {
         float *row = first_coordinate(tree, leaf * EW_LEAF) + axis * EW_LEAF, least = ABSENT;
         for (size_t i = 0; i < count; i++) {
@@ -62,7 +62,7 @@ static void fill_leaf(ew_tree *tree, size_t leaf, const uint64_t *keys, size_t c
         tree->slots[(uint32_t)keys[i]] = (uint32_t)(leaf * EW_LEAF + i);
 }
 
-void ew_tree_build(ew_tree *tree, size_t count, size_t axes) {
+void ew_tree_build(ew_pareto_tree *tree, size_t count, size_t axes) {
     size_t leaves = tree->leaves = leaves_for(count);
     uint64_t *keys = tree->keys;
     tree->axes = axes;
@@ -91,7 +91,7 @@ void ew_tree_build(ew_tree *tree, size_t count, size_t axes) {
 }
 
 /* No point of the node is above `point` by less. */
-static float least_excess(const ew_tree *tree, size_t node, const float *point) {
+static float least_excess(const ew_pareto_tree *tree, size_t node, const float *point) {
     const float *corner = tree->corners + node * tree->axes;
     float sum = 0;
     for (size_t axis = 0; axis < tree->axes; axis++) {
@@ -101,7 +101,7 @@ static float least_excess(const ew_tree *tree, size_t node, const float *point) 
     return sum;
 }
 
-uint32_t ew_tree_deepen(ew_tree *tree, uint32_t point) {
+uint32_t ew_tree_deepen(ew_pareto_tree *tree, uint32_t point) {
     const float *place = tree->points + point * tree->axes;
     size_t pending[MOST_LEVELS] = {1};
     int32_t depth = 0;
@@ -127,7 +127,7 @@ uint32_t ew_tree_deepen(ew_tree *tree, uint32_t point) {
     return (uint32_t)depth;
 }
 
-float ew_tree_nearest(ew_tree *tree, uint32_t point, uint32_t *slot) {
+float ew_tree_nearest(ew_pareto_tree *tree, uint32_t point, uint32_t *slot) {
     const float *place = tree->points + point * tree->axes;
     /* The point's own leaf comes first, and then the siblings on its way to the root. */
     size_t own = tree->leaves + tree->slots[point] / EW_LEAF, pending[2 * MOST_LEVELS], waiting = 0;
@@ -155,10 +155,10 @@ float ew_tree_nearest(ew_tree *tree, uint32_t point, uint32_t *slot) {
     return least;
 }
 
-void ew_tree_remove(ew_tree *tree, uint32_t point) {
+void ew_tree_remove(ew_pareto_tree *tree, uint32_t point) {
     *first_coordinate(tree, tree->slots[point]) = ABSENT;
 }
 
-bool ew_tree_holds(const ew_tree *tree, uint32_t slot) {
+bool ew_tree_holds(const ew_pareto_tree *tree, uint32_t slot) {
     return *first_coordinate(tree, slot) != ABSENT;
 }

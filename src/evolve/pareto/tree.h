@@ -6,7 +6,7 @@
 #include "evolve/numeric/points.h"
 #include "evolve/numeric/routines.h"
 
-typedef struct ew_tree {
+typedef struct ew_pareto_tree {
     const ew_routines *routines;
     float *points; /* count x axes, from 0 to 2^24; the caller fills it before a build */
     size_t axes, leaves;
@@ -16,19 +16,19 @@ typedef struct ew_tree {
     float *corners;   /* of the nodes; node n has the children 2n and 2n + 1 */
     int32_t *depths;  /* of the slots */
     int32_t *deepest; /* of the nodes */
-} ew_tree;
+} ew_pareto_tree;
 
-void ew_tree_take(ew_tree *tree, ew_store *store, size_t capacity, size_t axes, ew_isa isa);
-void ew_tree_build(ew_tree *tree, size_t count, size_t axes);
+void ew_tree_take(ew_pareto_tree *tree, ew_store *store, size_t capacity, size_t axes, ew_isa isa);
+void ew_tree_build(ew_pareto_tree *tree, size_t count, size_t axes);
 
 /* Gives the point a depth, and returns it: one more than the deepest of those that have one
  * and are nowhere above it. */
-uint32_t ew_tree_deepen(ew_tree *tree, uint32_t point);
+uint32_t ew_tree_deepen(ew_pareto_tree *tree, uint32_t point);
 
 /* The least squared length by which another point is above this one, and that point's slot. */
-float ew_tree_nearest(ew_tree *tree, uint32_t point, uint32_t *slot);
+float ew_tree_nearest(ew_pareto_tree *tree, uint32_t point, uint32_t *slot);
 /* Hides a point from ew_tree_nearest. */
-void ew_tree_remove(ew_tree *tree, uint32_t point);
-bool ew_tree_holds(const ew_tree *tree, uint32_t slot);
+void ew_tree_remove(ew_pareto_tree *tree, uint32_t point);
+bool ew_tree_holds(const ew_pareto_tree *tree, uint32_t slot);
 
 #endif

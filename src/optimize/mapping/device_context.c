@@ -47,11 +47,13 @@ void ew_device_context_release(ew_device_context *context) {
     free(context);
 }
 
-ew_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device) {
+ew_mapping_tuner *ew_device_context_tuner(ew_device_context *context,
+                                          const ew_device_info *device) {
     for (int i = 0; i < context->tuner_count; i++)
         if (strcmp(context->tuners[i]->id, device->id) == 0)
             return context->tuners[i];
-    ew_tuner *tuner = context->tuner_count < EW_MOST_DEVICES ? ew_allocate(1, sizeof *tuner) : NULL;
+    ew_mapping_tuner *tuner =
+        context->tuner_count < EW_MOST_DEVICES ? ew_allocate(1, sizeof *tuner) : NULL;
     if (!tuner)
         return NULL;
     snprintf(tuner->id, sizeof tuner->id, "%s", device->id);

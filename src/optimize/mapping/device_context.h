@@ -21,7 +21,7 @@ typedef struct ew_device_context {
     atomic_bool has_islands; /* so that points are only a generation that the budget cut short */
     pthread_mutex_t lock;    /* guards the rest */
     int tuner_count;
-    ew_tuner *tuners[EW_MOST_DEVICES];
+    ew_mapping_tuner *tuners[EW_MOST_DEVICES];
     ew_error refusal; /* why the forced layout could not be used; else empty */
 } ew_device_context;
 
@@ -39,7 +39,7 @@ ew_device_context *ew_device_context_new(ew_objective *objective, const ew_space
 void ew_device_context_release(ew_device_context *context);
 
 /* Adds the device's tuner if it has none; NULL without memory. It needs the lock. */
-ew_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device);
+ew_mapping_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device);
 
 /* Why no mapping runs on the device. */
 ew_status ew_device_context_admit(const ew_device_context *context, const ew_device_traits *traits,

@@ -166,7 +166,7 @@ static ew_status check_device(ew_variant variant, ew_open_device *device, ew_err
                        .evaluator = ew_device_context_evaluator(context, 0, 0),
                        .error = error};
     pthread_mutex_lock(&context->lock);
-    ew_tuner *tuner = ew_device_context_tuner(context, &device->info);
+    ew_mapping_tuner *tuner = ew_device_context_tuner(context, &device->info);
     pthread_mutex_unlock(&context->lock);
     bool built[EW_PLACEMENTS] = {0};
     own.graph = tuner ? &tuner->device : NULL;

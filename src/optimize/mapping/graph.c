@@ -6,7 +6,7 @@
 static ew_graph_node breeding(int rule, double coordinates) {
     static const double flops[] = {[EW_RULE_PSO] = 24, [EW_RULE_CSO] = 32, [EW_RULE_DE] = 20};
     static const double setup[] = {[EW_RULE_PSO] = 180, [EW_RULE_CSO] = 280, [EW_RULE_DE] = 380};
-    ew_operation operation = {"breed", coordinates, flops[rule], 6, 0, 2};
+    ew_objective_operation operation = {"breed", coordinates, flops[rule], 6, 0, 2};
     return (ew_graph_node){operation, setup[rule], EW_INDIVIDUAL, EW_INDIVIDUAL};
 }
 

@@ -22,7 +22,7 @@ typedef enum ew_graph_scope { EW_INDIVIDUAL, EW_ISLAND } ew_graph_scope;
 
 /* An operation, and the edge that leaves it. Islands exchange only between launches. */
 typedef struct ew_graph_node {
-    ew_operation operation;
+    ew_objective_operation operation;
     double setup; /* instructions that each of its threads repeats */
     ew_graph_scope each, exchange;
 } ew_graph_node;

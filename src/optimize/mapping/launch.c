@@ -123,8 +123,8 @@ static void add_usual(ew_launch_draft *draft, ew_tuning_table *table, ew_launch_
 }
 
 /* It takes just the table's number of items, so that all its trials compare. */
-static void add_trial(ew_launch_draft *draft, ew_tuner *tuner, int index, ew_tuner_trial trial,
-                      uint32_t step) {
+static void add_trial(ew_launch_draft *draft, ew_mapping_tuner *tuner, int index,
+                      ew_tuner_trial trial, uint32_t step) {
     ew_tuning_table *table = tuner->tables[index];
     uint32_t items = ew_workload_items(table->algorithm.workload);
     size_t first, count;
@@ -146,7 +146,7 @@ static void add_trial(ew_launch_draft *draft, ew_tuner *tuner, int index, ew_tun
 }
 
 /* An island's state is in global memory between passes, so each may have another mapping. */
-static void add_passes(ew_launch_draft *draft, ew_tuner *tuner, int index) {
+static void add_passes(ew_launch_draft *draft, ew_mapping_tuner *tuner, int index) {
     ew_tuning_table *table = tuner->tables[index];
     /* Generation 0 breeds nothing, and a launch's first finds the device cold: neither is timed. */
     uint32_t first = draft->opens || draft->least_steps > 2, step = first;
@@ -168,7 +168,7 @@ void ew_work_items_encode(ew_variant variant, const ew_flow_request *requests, s
     ew_device_context *context = variant.pointers[0];
     ew_launch_draft draft = ew_draft_launch(requests, count, input, launch);
     pthread_mutex_lock(&context->lock);
-    ew_tuner *tuner = ew_device_context_tuner(context, launch->device);
+    ew_mapping_tuner *tuner = ew_device_context_tuner(context, launch->device);
     int index = tuner ? ew_tuner_table(tuner, context->objective, draft.algorithm.workload) : -1;
     input->failed |= index < 0 || tuner->tables[index]->best < 0;
     ew_error cause;
@@ -185,7 +185,7 @@ static void end_trials(ew_device_context *context, const ew_launch *launch, bool
     size_t count;
     const ew_pass *passes = ew_launch_passes(launch, &count);
     pthread_mutex_lock(&context->lock);
-    ew_tuner *tuner = ew_device_context_tuner(context, launch->device);
+    ew_mapping_tuner *tuner = ew_device_context_tuner(context, launch->device);
     for (const ew_pass *pass = passes; pass < passes + count; pass++)
         if (pass->stops_clock)
             ew_tuner_end(tuner, tuner->tables[pass->notes[TABLE_NOTE]],

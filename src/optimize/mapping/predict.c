@@ -37,7 +37,7 @@ static double stall(const ew_graph_memory *memory, double accesses) {
 
 static cost cost_of(const setting *own, const ew_graph_node *node) {
     const ew_device_traits *traits = &own->device->traits;
-    const ew_operation *operation = &node->operation;
+    const ew_objective_operation *operation = &node->operation;
     bool individual = node->each == EW_INDIVIDUAL;
     double threads = individual ? own->layout.team : own->layout.group, warp = traits->warp;
     double copies = individual ? own->busy_teams : 1, repeats = individual ? own->rounds : 1;

@@ -118,7 +118,7 @@ static void describe_host(const ew_mapper *mapper, const ew_algorithm_graph *gra
     }
 }
 
-static const ew_tuning_table *busiest_table(const ew_tuner *tuner) {
+static const ew_tuning_table *busiest_table(const ew_mapping_tuner *tuner) {
     const ew_tuning_table *busiest = NULL;
     double most = 0;
     for (int index = 0; index < tuner->table_count; index++) {
@@ -134,7 +134,7 @@ static const ew_tuning_table *busiest_table(const ew_tuner *tuner) {
     return busiest;
 }
 
-static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
+static void describe_layout(const ew_mapping_tuner *tuner, const ew_tuning_table *table, int layout,
                             double evaluation_seconds, ew_mapping *mapping) {
     const ew_candidate_layout *own = &table->candidates[layout];
     const ew_algorithm_graph *graph = &table->algorithm;
@@ -158,7 +158,7 @@ static void describe_layout(const ew_tuner *tuner, const ew_tuning_table *table,
     mapping->chosen = layout == table->best;
 }
 
-static void describe_device(const ew_device_context *context, const ew_tuner *tuner,
+static void describe_device(const ew_device_context *context, const ew_mapping_tuner *tuner,
                             double evaluation_seconds, ew_worker_mappings *worker) {
     const ew_device_traits *traits = &tuner->device.traits;
     const ew_tuning_table *table = busiest_table(tuner);

@@ -14,7 +14,7 @@ typedef enum ew_strategy {
 } ew_strategy;
 
 typedef struct ew_strategy_record {
-    const char *obstacle;      /* NULL if the last step could have gone this strategy */
+    const char *obstacle;      /* NULL if the last step could have used it */
     double evaluation_seconds; /* seconds for each evaluation; 0 until it is known */
     double due;                /* when it deserves another try */
     double epoch;              /* the most generations that it is given at once */

@@ -23,7 +23,7 @@ static uint32_t rung_below(uint32_t count) {
     return count / step * step;
 }
 
-bool ew_tuner_allows(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
+bool ew_tuner_allows(const ew_mapping_tuner *tuner, const ew_tuning_table *table, int layout,
                      ew_error *why_not) {
     ew_launch_layout own = ew_layout_at(layout);
     if (!ew_layout_is_feasible(own, &table->algorithm, &tuner->device, why_not))
@@ -33,7 +33,7 @@ bool ew_tuner_allows(const ew_tuner *tuner, const ew_tuning_table *table, int la
     return tuner->built[own.placement];
 }
 
-static void fill_table(const ew_tuner *tuner, ew_tuning_table *table) {
+static void fill_table(const ew_mapping_tuner *tuner, ew_tuning_table *table) {
     ew_candidate_layout *candidates = table->candidates;
     table->best = -1;
     for (int layout = 0; layout < EW_LAYOUTS; layout++) {
@@ -49,7 +49,8 @@ static void fill_table(const ew_tuner *tuner, ew_tuning_table *table) {
         table->best = tuner->forced;
 }
 
-int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_mapping_workload workload) {
+int ew_tuner_table(ew_mapping_tuner *tuner, const ew_objective *objective,
+                   ew_mapping_workload workload) {
     uint32_t *items = workload.rule == EW_ONLY_POINTS ? &workload.population : &workload.islands;
     *items = rung_below(*items);
     for (int index = 0; index < tuner->table_count; index++) {
@@ -110,7 +111,7 @@ static double expected_loss(const ew_tuning_table *table, int layout, double gen
            ew_tuner_estimate(table, table->best);
 }
 
-double ew_tuner_seconds_lost(const ew_tuner *tuner) {
+double ew_tuner_seconds_lost(const ew_mapping_tuner *tuner) {
     double lost = tuner->lost;
     for (int index = 0; index < tuner->table_count; index++) {
         const ew_tuning_table *table = tuner->tables[index];
@@ -122,8 +123,8 @@ double ew_tuner_seconds_lost(const ew_tuner *tuner) {
 }
 
 /* Close rivals are timed more often, and again as the run goes on. */
-static uint32_t trials_deserved(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
-                                double elapsed) {
+static uint32_t trials_deserved(const ew_mapping_tuner *tuner, const ew_tuning_table *table,
+                                int layout, double elapsed) {
     const ew_candidate_layout *own = &table->candidates[layout];
     if (!own->feasible || own->under_way || layout == table->best || tuner->forced >= 0)
         return 0;
@@ -140,7 +141,7 @@ static uint32_t trials_deserved(const ew_tuner *tuner, const ew_tuning_table *ta
 
 /* The least tried and the fastest, so that hopeless ones never use up what close ones need. One
  * that seems to win gets its turns sooner. */
-static int next_rival(const ew_tuner *tuner, const ew_tuning_table *table, double elapsed) {
+static int next_rival(const ew_mapping_tuner *tuner, const ew_tuning_table *table, double elapsed) {
     int next = -1;
     double soonest = INFINITY;
     for (int layout = 0; layout < EW_LAYOUTS; layout++) {
@@ -166,7 +167,7 @@ static ew_tuner_trial trial_of(const ew_tuning_table *table, int layout) {
                             layout != table->best};
 }
 
-bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, double now,
+bool ew_tuner_suggest(const ew_mapping_tuner *tuner, const ew_tuning_table *table, double now,
                       ew_tuner_trial *trial) {
     double elapsed = now - tuner->started;
     int next = table->seconds.count ? next_rival(tuner, table, elapsed) : -1;
@@ -181,7 +182,7 @@ bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, doubl
                ALLOWANCE_SECONDS + ALLOWANCE_SHARE * elapsed;
 }
 
-void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial) {
+void ew_tuner_begin(ew_mapping_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial) {
     ew_candidate_layout *own = &table->candidates[trial.layout];
     own->under_way = true;
     own->generations += trial.generations;
@@ -209,7 +210,8 @@ static void crown(ew_tuning_table *table, int winner) {
     table->best = winner;
 }
 
-void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial, double seconds) {
+void ew_tuner_end(ew_mapping_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial,
+                  double seconds) {
     ew_candidate_layout *own = &table->candidates[trial.layout];
     double each = seconds / trial.generations;
     own->under_way = false;
@@ -229,7 +231,7 @@ void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial,
         crown(table, trial.layout);
 }
 
-void ew_tuner_free(ew_tuner *tuner) {
+void ew_tuner_free(ew_mapping_tuner *tuner) {
     for (int index = 0; tuner && index < tuner->table_count; index++)
         free(tuner->tables[index]);
     free(tuner);

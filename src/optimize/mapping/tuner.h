@@ -34,7 +34,7 @@ typedef struct ew_tuning_table {
     ew_candidate_layout candidates[EW_LAYOUTS];
 } ew_tuning_table;
 
-typedef struct ew_tuner {
+typedef struct ew_mapping_tuner {
     char id[24];
     ew_device_graph device;
     int forced;
@@ -43,7 +43,7 @@ typedef struct ew_tuner {
     double lost, promised; /* seconds, by the trials that have ended and by those under way */
     int table_count;
     ew_tuning_table *tables[EW_MOST_TABLES];
-} ew_tuner;
+} ew_mapping_tuner;
 
 typedef struct ew_tuner_trial {
     int layout;
@@ -53,10 +53,11 @@ typedef struct ew_tuner_trial {
 
 /* The index of the table for the greatest of 1, 2, 3, 4, 6, 8, 12... islands or points that the
  * workload has; -1 without memory. */
-int ew_tuner_table(ew_tuner *tuner, const ew_objective *objective, ew_mapping_workload workload);
+int ew_tuner_table(ew_mapping_tuner *tuner, const ew_objective *objective,
+                   ew_mapping_workload workload);
 
 /* As ew_layout_is_feasible, for the programs that the device has. */
-bool ew_tuner_allows(const ew_tuner *tuner, const ew_tuning_table *table, int layout,
+bool ew_tuner_allows(const ew_mapping_tuner *tuner, const ew_tuning_table *table, int layout,
                      ew_error *why_not);
 
 /* The measured time, or else the prediction, scaled by how wrong it was for the best. */
@@ -66,15 +67,16 @@ uint32_t ew_tuner_trials(const ew_tuning_table *table, int layout);
 
 /* Whether a trial is worth its cost now. It may ask for more generations than the launch has left;
  * the caller then cuts it or drops it. */
-bool ew_tuner_suggest(const ew_tuner *tuner, const ew_tuning_table *table, double now,
+bool ew_tuner_suggest(const ew_mapping_tuner *tuner, const ew_tuning_table *table, double now,
                       ew_tuner_trial *trial);
-void ew_tuner_begin(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial);
+void ew_tuner_begin(ew_mapping_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial);
 /* `seconds` is NaN if the trial turned out to be unsound. */
-void ew_tuner_end(ew_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial, double seconds);
+void ew_tuner_end(ew_mapping_tuner *tuner, ew_tuning_table *table, ew_tuner_trial trial,
+                  double seconds);
 
 /* Against having used each table's best from the start. */
-double ew_tuner_seconds_lost(const ew_tuner *tuner);
+double ew_tuner_seconds_lost(const ew_mapping_tuner *tuner);
 
-void ew_tuner_free(ew_tuner *tuner);
+void ew_tuner_free(ew_mapping_tuner *tuner);
 
 #endif

@@ -60,9 +60,9 @@ static void describe_fold(ew_objective *objective, double flops, double final_fl
     double variables = objective->form->variables, lanes = fmin(variables, EW_FOLD_LANES);
     double each = variables / lanes;
     objective->operations[0] =
-        (ew_operation){"terms", lanes, each * flops, each, EW_FOLD_LANES / lanes, each};
+        (ew_objective_operation){"terms", lanes, each * flops, each, EW_FOLD_LANES / lanes, each};
     objective->operations[1] =
-        (ew_operation){"total", 1, EW_FOLD_LANES + final_flops, 0, EW_FOLD_LANES, 0};
+        (ew_objective_operation){"total", 1, EW_FOLD_LANES + final_flops, 0, EW_FOLD_LANES, 0};
 }
 
 static double weight_of(int function, uint32_t variable, uint32_t variables) {

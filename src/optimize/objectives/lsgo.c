@@ -170,7 +170,7 @@ static ew_status lay_out(builder *own) {
     return own->groups ? read_matrices(own) : EW_OK;
 }
 
-static void describe(const ew_lsgo *lsgo, ew_operation *operations) {
+static void describe(const ew_lsgo *lsgo, ew_objective_operation *operations) {
     static const double transform_flops[] = {[EW_LSGO_ELLIPTIC] = 70,
                                              [EW_LSGO_RASTRIGIN] = 125,
                                              [EW_LSGO_ACKLEY] = 125,
@@ -181,14 +181,17 @@ static void describe(const ew_lsgo *lsgo, ew_operation *operations) {
         entries += lsgo->bundles[b].size * lsgo->bundles[b].size;
     }
     double length = entries / fmax(rows, 1), flops = transform_flops[lsgo->form.function];
-    operations[EW_GATHER] = (ew_operation){"gather", EW_PLACES, 1, 1, 1, 2};
+    operations[EW_GATHER] = (ew_objective_operation){"gather", EW_PLACES, 1, 1, 1, 2};
     operations[EW_ROTATE] =
-        (ew_operation){"rotate", rows, EW_BUNDLE * length, 0, length + EW_BUNDLE, length};
-    operations[EW_TRANSFORM] = (ew_operation){"transform", lsgo->transformed, flops, 0, 12, 2};
-    operations[EW_SUM_PIECES] = (ew_operation){"pieces", EW_PIECES, 2 * EW_PIECE, 0, EW_PIECE, 0};
+        (ew_objective_operation){"rotate", rows, EW_BUNDLE * length, 0, length + EW_BUNDLE, length};
+    operations[EW_TRANSFORM] =
+        (ew_objective_operation){"transform", lsgo->transformed, flops, 0, 12, 2};
+    operations[EW_SUM_PIECES] =
+        (ew_objective_operation){"pieces", EW_PIECES, 2 * EW_PIECE, 0, EW_PIECE, 0};
     operations[EW_SUM_SEGMENTS] =
-        (ew_operation){"segments", lsgo->segments, 5 * pieces, 0, 3 * pieces, 3};
-    operations[EW_SUM_ALL] = (ew_operation){"total", 1, lsgo->segments, 0, lsgo->segments, 0};
+        (ew_objective_operation){"segments", lsgo->segments, 5 * pieces, 0, 3 * pieces, 3};
+    operations[EW_SUM_ALL] =
+        (ew_objective_operation){"total", 1, lsgo->segments, 0, lsgo->segments, 0};
 }
 
 static ew_objective *new_objective(const ew_test_problem *problem) {

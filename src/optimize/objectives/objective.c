@@ -76,7 +76,7 @@ ew_objective_facts ew_objective_describe(const ew_objective *objective) {
 ew_solver *ew_objective_solver(const ew_objective *objective, ew_isa isa) {
     return objective->family == EW_SOURCE
                ? objective->solver
-               : EW_FOR_ISA(ew_solvers, isa)->of_family[objective->family];
+               : EW_FOR_ISA(ew_objective_solvers, isa)->of_family[objective->family];
 }
 
 const char *ew_objective_device_text(const ew_objective *objective) {

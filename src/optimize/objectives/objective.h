@@ -13,19 +13,19 @@ typedef enum ew_family { EW_CLASSIC, EW_FRONTS, EW_LSGO, EW_SOURCE } ew_family;
 typedef void ew_solver(const ew_objective_form *form, const double *points, size_t stride,
                        size_t count, double *outputs, double *work);
 
-typedef struct ew_solvers {
+typedef struct ew_objective_solvers {
     ew_solver *of_family[EW_SOURCE];
-} ew_solvers;
+} ew_objective_solvers;
 
-extern const ew_solvers EW_FOR_EVERY_ISA(ew_solvers);
+extern const ew_objective_solvers EW_FOR_EVERY_ISA(ew_objective_solvers);
 
 /* A stage, as the mapping's model sees it. All figures but the width are for one item. */
-typedef struct ew_operation {
+typedef struct ew_objective_operation {
     const char *name;
     double width; /* items that threads can share */
     double flops;
     double state, work, tables; /* doubles read or written, by the memory that holds them */
-} ew_operation;
+} ew_objective_operation;
 
 enum { EW_MOST_STAGES = 6 };
 
@@ -35,7 +35,7 @@ struct ew_objective {
     ew_family family;
     ew_objective_form *form; /* with the family's data after it */
     size_t form_bytes;
-    ew_operation operations[EW_MOST_STAGES];
+    ew_objective_operation operations[EW_MOST_STAGES];
     double *box; /* the lower bounds, the upper ones and the optimum */
     /* Of a source file: */
     char *name;

@@ -31,5 +31,5 @@ static void solve_lsgo(const ew_objective_form *form, const double *points, size
     }
 }
 
-const ew_solvers EW_FOR_THIS_ISA(ew_solvers) = {
+const ew_objective_solvers EW_FOR_THIS_ISA(ew_objective_solvers) = {
     {[EW_CLASSIC] = solve_classic, [EW_FRONTS] = solve_fronts, [EW_LSGO] = solve_lsgo}};

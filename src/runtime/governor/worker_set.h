@@ -38,7 +38,8 @@ typedef struct ew_worker_set {
 /* A bit for the CPU, and for each device that has delivered and not failed. */
 uint64_t ew_worker_set_available(const ew_worker_set *worker_set);
 
-/* Takes up the workers that are available now, and makes a planner for it; NULL without memory. */
+/* Takes up the workers that are available now, and makes a planner for them; NULL without memory.
+ */
 ew_planner *ew_worker_set_refresh(ew_worker_set *worker_set, ew_plan_account *account);
 
 /* Returns false if a clock refused, after which the worker set must be refreshed. */

@@ -30,8 +30,8 @@ typedef struct replica {
 
 /* A run of islands may begin and end inside a split, so one more than a process alone. */
 static size_t count_splits_held(const ew_study *study, int ranks_on_node) {
-    size_t room = ew_allowed_memory() / 4 / (size_t)ranks_on_node;
-    return ew_max(study->wave + 1, room / study->split_bytes);
+    size_t room = ew_allowed_memory() / 4 / ew_max(1, (size_t)ranks_on_node);
+    return ew_max(study->wave + 1, room / ew_max(1, study->split_bytes));
 }
 
 static void drop(replica *own, size_t first, size_t end) {

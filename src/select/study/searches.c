@@ -121,7 +121,7 @@ static bool devices_are_ready(void *context) {
 }
 
 static ew_status run_steps(wave *own, ew_error *error) {
-    static const ew_steps steps = {limit_step, take_step};
+    static const ew_evolution_steps steps = {limit_step, take_step};
     ew_study *study = own->study;
     /* A later wave is dropped, and the first one's result stands. */
     if (uses_devices(own) && !ew_evolution_await(&study->evolution, devices_are_ready, own))

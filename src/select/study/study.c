@@ -67,7 +67,8 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
            overhead = table->features * FEATURE_OVERHEAD_BYTES;
     if (options->transform != EW_TRANSFORM_NONE) /* the caller's table stands beside this one */
         overhead += table_bytes;
-    budget -= ew_min(budget - SPARE_BYTES * (options->transform != EW_TRANSFORM_NONE), overhead);
+    budget -=
+        ew_min(budget - (options->transform != EW_TRANSFORM_NONE ? SPARE_BYTES : 0), overhead);
     size_t waves = ew_divide_up(study->count, ew_max(1, budget / split));
     study->wave = ew_divide_up(study->count, waves);
     study->scope.spare_bytes = budget - ew_min(budget, study->wave * screen);

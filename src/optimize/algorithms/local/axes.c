@@ -86,7 +86,7 @@ static void straddle_block(axes *search, ew_local *local) {
 static void try_vertices(const axes *search, ew_local *local) {
     for (size_t i = 0; i < search->block; i++) {
         const ew_local_probe *pair = local->probes + 2 * i;
-        ew_parabola fit = ew_fit_parabola(local, pair);
+        ew_local_parabola fit = ew_fit_parabola(local, pair);
         size_t axis = pair->axis;
         double reach = 4 * search->steps[axis], base = local->base[axis];
         if (isnan(fit.slope) || fit.slope == 0)

@@ -112,7 +112,7 @@ void ew_add_move(ew_local *local, double length, size_t places) {
         local->moves[local->move_count++] = (ew_local_move){length, places, EW_FAILED};
 }
 
-ew_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2]) {
+ew_local_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2]) {
     ew_outcome base = ew_base_outcome(local);
     double offsets[2], slopes[2];
     for (size_t i = 0; i < 2; i++) {
@@ -120,8 +120,8 @@ ew_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2])
         slopes[i] = (pair[i].outcome.value - base.value) / offsets[i];
     }
     double half = (slopes[0] - slopes[1]) / (offsets[0] - offsets[1]);
-    ew_parabola fit = {slopes[0] - half * offsets[0], 2 * half};
-    return isfinite(fit.slope) && isfinite(fit.curvature) ? fit : (ew_parabola){NAN, NAN};
+    ew_local_parabola fit = {slopes[0] - half * offsets[0], 2 * half};
+    return isfinite(fit.slope) && isfinite(fit.curvature) ? fit : (ew_local_parabola){NAN, NAN};
 }
 
 void ew_join_probes(ew_local *local, ew_local_probe *winners, size_t count) {

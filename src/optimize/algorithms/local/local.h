@@ -69,10 +69,10 @@ void ew_add_probe_pair(ew_local *local, size_t axis, double step);
 void ew_add_move(ew_local *local, double length, size_t places);
 
 /* At the base. Both are NaN if the three points are not distinct, or one failed. */
-typedef struct ew_parabola {
+typedef struct ew_local_parabola {
     double slope, curvature;
-} ew_parabola;
-ew_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2]);
+} ew_local_parabola;
+ew_local_parabola ew_fit_parabola(const ew_local *local, const ew_local_probe pair[2]);
 
 /* Adds moves that join the winners, at most EW_BLOCK of different variables, in several ways: they
  * add up only if the variables do not interact. */

@@ -108,7 +108,7 @@ static void read_scan(newton *search, const ew_local *local) {
     for (size_t i = 0; i < variables; i++)
         search->fresh[i] = search->curvatures[i] = search->promises[i] = 0;
     for (size_t i = 0; i + 1 < local->probe_count; i += 2) {
-        ew_parabola fit = ew_fit_parabola(local, local->probes + i);
+        ew_local_parabola fit = ew_fit_parabola(local, local->probes + i);
         size_t axis = local->probes[i].axis;
         double span = search->spans[axis];
         double curvature = fmax(fabs(fit.curvature), fabs(fit.slope) / (16 * span));

@@ -87,7 +87,7 @@ static ew_status adopt(ew_objective *objective, const char *path, const char *te
     form->objectives = counts[0];
     form->constraints = counts[1];
     form->work = counts[0] + counts[1];
-    objective->operations[0] = (ew_operation){
+    objective->operations[0] = (ew_objective_operation){
         "objective", 1, FLOPS_A_VARIABLE * form->variables, form->variables, form->work, 0};
     /* Line ends do not count, so that a checkpoint survives an editor that changes them. */
     for (const char *line = text; *line; line += strspn(line, "\r\n")) {

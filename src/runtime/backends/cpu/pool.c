@@ -31,7 +31,7 @@ struct ew_pool {
     double spin_seconds;
     pthread_mutex_t lock;
     pthread_cond_t changed, parking;
-    ew_batch *batch;     /* NULL tells the helpers to end */
+    ew_job_batch *batch; /* NULL tells the helpers to end */
     atomic_uint started; /* batches that the helpers were told of */
     atomic_uint ended;   /* batches that every helper has left */
     atomic_int working;
@@ -58,7 +58,7 @@ static void announce(ew_pool *pool, atomic_uint *counter) {
 
 static void run_jobs(cpu_thread *thread) {
     const ew_pool *pool = thread->pool;
-    ew_batch *batch = pool->batch;
+    ew_job_batch *batch = pool->batch;
     for (size_t index; ew_pool_is_settled(pool) && ew_batch_claim(batch, &index);)
         if (!batch->kind->run(batch->context, index, &thread->workspace))
             atomic_store(&thread->pool->out_of_memory, true);
@@ -117,7 +117,7 @@ static void run_round(ew_pool *pool) {
     wait_for(pool, &pool->ended, atomic_load(&pool->started));
 }
 
-ew_status ew_pool_run(ew_pool *pool, ew_batch *batch, ew_error *error) {
+ew_status ew_pool_run(ew_pool *pool, ew_job_batch *batch, ew_error *error) {
     pool->batch = batch;
     while (batch->claimed < batch->count)
         run_round(pool);

@@ -10,7 +10,7 @@ ew_status ew_pool_new(const ew_runtime_options *options, ew_pool **made, ew_erro
 void ew_pool_free(ew_pool *pool);
 
 /* Returns when every job of the batch has ended. */
-ew_status ew_pool_run(ew_pool *pool, ew_batch *batch, ew_error *error);
+ew_status ew_pool_run(ew_pool *pool, ew_job_batch *batch, ew_error *error);
 
 /* Has only that many threads work, from the next job on, and the rest sleep. Any thread may call
  * these two. The pool is settled once the number is in force. */

@@ -41,7 +41,8 @@ ew_status ew_world_join(ew_world **world, ew_error *error) {
 ew_status ew_world_leave(ew_world *world, ew_status status, ew_error *error) {
     ew_error cause;
     if (world->place.rank == 0) {
-        ew_world_exchange(world, &(ew_collective){.type = EW_MESSAGE_EXIT, .first_rank = 1}, NULL);
+        ew_world_exchange(world, &(ew_rank_collective){.type = EW_MESSAGE_EXIT, .first_rank = 1},
+                          NULL);
     } else {
         ew_error_format(&cause, "%s", status != EW_OK && error ? error->message : "it has left");
         ew_rank_worker_refuse(&world->worker, EW_MESSAGE_EXIT,

@@ -9,11 +9,11 @@
 #include "runtime/backends/mpi/scheduler.h"
 
 /* A rank's power, over windows in which it mostly worked or only waited. */
-typedef struct ew_wattmeter {
+typedef struct ew_rank_wattmeter {
     ew_mark mark;
     double marked; /* on the clock */
     double busy_seconds, working_watts, resting_watts;
-} ew_wattmeter;
+} ew_rank_wattmeter;
 
 struct ew_rank_worker {
     ew_transport transport;
@@ -21,7 +21,7 @@ struct ew_rank_worker {
     int ranks_on_node;
     uint32_t first_thread;
     bool owes, cancelled, wants_stop, exiting, broken;
-    ew_wattmeter wattmeter;
+    ew_rank_wattmeter wattmeter;
 
     /* Of a service. Rank 0's worker borrows the record and the bulk. */
     const ew_service *service;
@@ -32,7 +32,7 @@ struct ew_rank_worker {
 };
 
 struct ew_world {
-    ew_link *link; /* NULL in a simulation */
+    ew_mpi_link *link; /* NULL in a simulation */
     ew_launch_place place;
     ew_rank_worker worker;
     int allotted_threads;
@@ -49,31 +49,33 @@ struct ew_world {
 
 /* coordinator.c. A request fails only without memory. */
 ew_status ew_world_request(ew_world *world, ew_message *message, ew_error *error);
-/* Waits that long for an answer; without one its rank is EW_NO_RANK. It returns the failure that
- * the answer brings, with the rank's name. The caller frees the body. */
-ew_status ew_world_receive(ew_world *world, double seconds, ew_message *answer, ew_error *error);
+/* Waits that long for a reply; without one its rank is EW_NO_RANK. It returns the failure that
+ * the reply brings, with the rank's name. The caller frees the body. */
+ew_status ew_world_receive(ew_world *world, double seconds, ew_message *reply, ew_error *error);
 
 /* Either callback may be NULL. */
-typedef struct ew_collective {
+typedef struct ew_rank_collective {
     ew_message_type type;
     int first_rank;
     void *context;
     void (*write)(void *context, int rank, ew_record *record);
     void (*read)(void *context, int rank, ew_record *record);
-} ew_collective;
+} ew_rank_collective;
 
-/* Both steps, or each alone. The wait is for every answer, and gives the first failure. */
-ew_status ew_world_exchange(ew_world *world, const ew_collective *collective, ew_error *error);
-ew_status ew_world_request_all(ew_world *world, const ew_collective *collective, ew_error *error);
-ew_status ew_world_receive_all(ew_world *world, const ew_collective *collective, ew_error *error);
+/* Both steps, or each alone. The wait is for every reply, and gives the first failure. */
+ew_status ew_world_exchange(ew_world *world, const ew_rank_collective *collective, ew_error *error);
+ew_status ew_world_request_all(ew_world *world, const ew_rank_collective *collective,
+                               ew_error *error);
+ew_status ew_world_receive_all(ew_world *world, const ew_rank_collective *collective,
+                               ew_error *error);
 
 /* worker.c. Sleeps until the next request; gives EW_INTERRUPTED after the request to exit. The
  * caller frees the body. */
 ew_status ew_rank_worker_receive(ew_rank_worker *worker, ew_message *request, ew_error *error);
-/* Answers the last request with the message, or if `status` is a failure with that. */
-ew_status ew_rank_worker_reply(ew_rank_worker *worker, ew_message *answer, ew_status status,
+/* Replies to the last request with the message, or if `status` is a failure with that. */
+ew_status ew_rank_worker_reply(ew_rank_worker *worker, ew_message *reply, ew_status status,
                                ew_error *error);
-/* Answers every request with a failure, until the one of that type or the request to exit. */
+/* Replies to every request with a failure, until the one of that type or the request to exit. */
 void ew_rank_worker_refuse(ew_rank_worker *worker, ew_message_type until, ew_status status,
                            ew_error *error);
 /* The thread of rank 0's worker, for as long as a service lasts. */

@@ -32,8 +32,8 @@ static ew_status pass_on_failure(const ew_world *world, ew_message *reply, ew_er
 
 ew_status ew_world_receive(ew_world *world, double seconds, ew_message *reply, ew_error *error) {
     *reply = (ew_message){.rank = EW_NO_RANK};
-    ew_packet packet;
-    ew_arrival arrival = world->transport.receive(world->transport.self, seconds, &packet);
+    ew_mpi_packet packet;
+    ew_mpi_arrival arrival = world->transport.receive(world->transport.self, seconds, &packet);
     world->broken |= arrival == EW_ARRIVAL_BROKEN;
     if (arrival != EW_ARRIVAL_MESSAGE)
         return world->broken ? EW_FAIL_MEMORY(error) : EW_OK;
@@ -47,7 +47,8 @@ ew_status ew_world_receive(ew_world *world, double seconds, ew_message *reply, e
     return reply->header.status == EW_OK ? EW_OK : pass_on_failure(world, reply, error);
 }
 
-ew_status ew_world_request_all(ew_world *world, const ew_collective *collective, ew_error *error) {
+ew_status ew_world_request_all(ew_world *world, const ew_rank_collective *collective,
+                               ew_error *error) {
     for (int rank = collective->first_rank; rank < world->scheduler.count; rank++) {
         ew_message message = ew_message_start(rank, collective->type);
         if (collective->write)
@@ -57,7 +58,8 @@ ew_status ew_world_request_all(ew_world *world, const ew_collective *collective,
     return world->broken ? EW_FAIL_MEMORY(error) : EW_OK;
 }
 
-ew_status ew_world_receive_all(ew_world *world, const ew_collective *collective, ew_error *error) {
+ew_status ew_world_receive_all(ew_world *world, const ew_rank_collective *collective,
+                               ew_error *error) {
     ew_status first = EW_OK;
     while (world->owed > 0 && !world->broken) {
         ew_message reply;
@@ -73,7 +75,8 @@ ew_status ew_world_receive_all(ew_world *world, const ew_collective *collective,
     return first;
 }
 
-ew_status ew_world_exchange(ew_world *world, const ew_collective *collective, ew_error *error) {
+ew_status ew_world_exchange(ew_world *world, const ew_rank_collective *collective,
+                            ew_error *error) {
     EW_TRY(ew_world_request_all(world, collective, error));
     return ew_world_receive_all(world, collective, error);
 }
@@ -99,12 +102,13 @@ ew_status ew_service_open(ew_world *world, const ew_service *service, const ew_r
     for (int rank = 0; rank < world->scheduler.count; rank++)
         memset(world->scheduler.peers[rank].measured, 0, sizeof world->scheduler.peers->measured);
     EW_TRY(ew_world_exchange(
-        world, &(ew_collective){EW_MESSAGE_ALLOCATE, 1, worker, describe_service, NULL}, error));
+        world, &(ew_rank_collective){EW_MESSAGE_ALLOCATE, 1, worker, describe_service, NULL},
+        error));
     int failure = ew_thread_start(&world->worker_thread, ew_rank_worker_serve_locally, worker);
     if (failure)
         return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot start a thread: %s", strerror(failure));
     world->has_worker = true;
-    const ew_collective opening = {.type = EW_MESSAGE_OPEN};
+    const ew_rank_collective opening = {.type = EW_MESSAGE_OPEN};
     EW_TRY(ew_world_request_all(world, &opening, error));
     world->transport.broadcast(world->transport.self, record->bytes, record->size);
     world->transport.broadcast(world->transport.self, (void *)bulk.start, bulk.size);
@@ -112,7 +116,7 @@ ew_status ew_service_open(ew_world *world, const ew_service *service, const ew_r
 }
 
 void ew_service_close(ew_world *world) {
-    ew_collective closing = {.type = EW_MESSAGE_CLOSE, .first_rank = !world->has_worker};
+    ew_rank_collective closing = {.type = EW_MESSAGE_CLOSE, .first_rank = !world->has_worker};
     ew_world_exchange(world, &closing, NULL);
     if (world->has_worker)
         pthread_join(world->worker_thread, NULL);
@@ -129,5 +133,5 @@ ew_status ew_world_call_roll(ew_world *world, ew_error *error) {
     for (int rank = 0; rank < world->scheduler.count; rank++)
         world->scheduler.peers[rank].answer = NULL;
     return ew_world_exchange(
-        world, &(ew_collective){EW_MESSAGE_GATHER, 1, world, NULL, keep_answer}, error);
+        world, &(ew_rank_collective){EW_MESSAGE_GATHER, 1, world, NULL, keep_answer}, error);
 }

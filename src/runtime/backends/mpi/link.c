@@ -22,11 +22,11 @@ enum { MAILBOX_SIZE = 4 };
 
 typedef struct mailbox {
     pthread_cond_t filled;
-    ew_packet packets[MAILBOX_SIZE];
+    ew_mpi_packet packets[MAILBOX_SIZE];
     size_t first, count;
 } mailbox;
 
-struct ew_link {
+struct ew_mpi_link {
     ew_mpi_plugin plugin;
     ew_mpi *mpi;
     double longest_pause, quiet_since;
@@ -35,7 +35,7 @@ struct ew_link {
     mailbox for_coordinator, for_worker;
 };
 
-static bool post(ew_link *link, mailbox *box, ew_packet packet) {
+static bool post(ew_mpi_link *link, mailbox *box, ew_mpi_packet packet) {
     pthread_mutex_lock(&link->lock);
     bool fits = box->count < MAILBOX_SIZE;
     if (fits)
@@ -47,7 +47,7 @@ static bool post(ew_link *link, mailbox *box, ew_packet packet) {
     return fits;
 }
 
-static bool fetch(ew_link *link, mailbox *box, double seconds, ew_packet *packet) {
+static bool fetch(ew_mpi_link *link, mailbox *box, double seconds, ew_mpi_packet *packet) {
     struct timespec deadline = ew_clock_instant(ew_clock_seconds() + seconds);
     pthread_mutex_lock(&link->lock);
     if (box->count == 0 && seconds > 0)
@@ -62,27 +62,27 @@ static bool fetch(ew_link *link, mailbox *box, double seconds, ew_packet *packet
     return found;
 }
 
-static double pause_for(const ew_link *link, bool transferring) {
+static double pause_for(const ew_mpi_link *link, bool transferring) {
     double silence = ew_clock_seconds() - link->quiet_since;
     double longest =
         transferring && silence < SLOW_TRANSFER_SECONDS ? TRANSFER_PAUSE : link->longest_pause;
     return fmax(SHORTEST_PAUSE, fmin(longest, PAUSE_SHARE * silence));
 }
 
-static bool send_packet(void *self, ew_packet packet) {
-    ew_link *link = self;
+static bool send_packet(void *self, ew_mpi_packet packet) {
+    ew_mpi_link *link = self;
     link->quiet_since = ew_clock_seconds();
     return link->coordinates && packet.rank == 0 ? post(link, &link->for_worker, packet)
                                                  : link->plugin.ew_mpi_send(link->mpi, packet);
 }
 
-static ew_arrival receive_packet(void *self, double seconds, ew_packet *packet) {
-    ew_link *link = self;
+static ew_mpi_arrival receive_packet(void *self, double seconds, ew_mpi_packet *packet) {
+    ew_mpi_link *link = self;
     double deadline = ew_clock_seconds() + seconds;
     for (double pause = 0;;) {
-        ew_arrival arrival = fetch(link, &link->for_coordinator, pause, packet)
-                                 ? EW_ARRIVAL_MESSAGE
-                                 : link->plugin.ew_mpi_receive(link->mpi, packet);
+        ew_mpi_arrival arrival = fetch(link, &link->for_coordinator, pause, packet)
+                                     ? EW_ARRIVAL_MESSAGE
+                                     : link->plugin.ew_mpi_receive(link->mpi, packet);
         if (arrival == EW_ARRIVAL_MESSAGE)
             link->quiet_since = ew_clock_seconds();
         if (arrival >= EW_ARRIVAL_MESSAGE)
@@ -95,7 +95,7 @@ static ew_arrival receive_packet(void *self, double seconds, ew_packet *packet) 
     }
 }
 
-static void finish_sending(ew_link *link) {
+static void finish_sending(ew_mpi_link *link) {
     link->quiet_since = ew_clock_seconds();
     while (link->plugin.ew_mpi_is_sending(link->mpi)) {
         struct timespec pause = ew_clock_instant(pause_for(link, true));
@@ -106,7 +106,7 @@ static void finish_sending(ew_link *link) {
 /* In pieces that MPI can count, and that end soon enough for the pauses to stay short. */
 static void broadcast(void *self, void *bytes, size_t size) {
     enum { PIECE = 32 << 20 };
-    ew_link *link = self;
+    ew_mpi_link *link = self;
     for (size_t done = 0; done < size; done += PIECE) {
         link->plugin.ew_mpi_broadcast(link->mpi, (char *)bytes + done, ew_min(PIECE, size - done));
         finish_sending(link);
@@ -118,28 +118,28 @@ static double now(void *self) {
     return ew_clock_seconds();
 }
 
-ew_transport ew_link_transport(ew_link *link) {
+ew_transport ew_link_transport(ew_mpi_link *link) {
     return (ew_transport){link, send_packet, receive_packet, broadcast, now};
 }
 
-static bool send_locally(void *self, ew_packet packet) {
-    ew_link *link = self;
+static bool send_locally(void *self, ew_mpi_packet packet) {
+    ew_mpi_link *link = self;
     return post(link, &link->for_coordinator, packet);
 }
 
-static ew_arrival receive_locally(void *self, double seconds, ew_packet *packet) {
-    ew_link *link = self;
+static ew_mpi_arrival receive_locally(void *self, double seconds, ew_mpi_packet *packet) {
+    ew_mpi_link *link = self;
     return fetch(link, &link->for_worker, seconds, packet) ? EW_ARRIVAL_MESSAGE : EW_ARRIVAL_NONE;
 }
 
-ew_transport ew_link_local_transport(ew_link *link) {
+ew_transport ew_link_local_transport(ew_mpi_link *link) {
     return (ew_transport){link, send_locally, receive_locally, NULL, now};
 }
 
-ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error) {
+ew_status ew_link_open(ew_mpi_link **link, ew_launch_place *place, ew_error *error) {
     ew_mpi_plugin plugin;
     EW_TRY(ew_mpi_plugin_load(&plugin, error));
-    ew_link *made = calloc(1, sizeof *made);
+    ew_mpi_link *made = calloc(1, sizeof *made);
     if (!made || !(made->mpi = plugin.ew_mpi_open(&place->rank, &place->ranks))) {
         free(made);
         return EW_FAIL_MEMORY(error);
@@ -155,12 +155,12 @@ ew_status ew_link_open(ew_link **link, ew_launch_place *place, ew_error *error) 
     return EW_OK;
 }
 
-void ew_link_close(ew_link *link, bool orderly) {
+void ew_link_close(ew_mpi_link *link, bool orderly) {
     if (orderly) {
         finish_sending(link);
         link->plugin.ew_mpi_close(link->mpi);
     }
-    for (ew_packet left;
+    for (ew_mpi_packet left;
          fetch(link, &link->for_worker, 0, &left) || fetch(link, &link->for_coordinator, 0, &left);)
         free(left.bytes);
     pthread_cond_destroy(&link->for_coordinator.filled);

@@ -28,12 +28,12 @@ bool ew_message_send(const ew_transport *transport, ew_message *message) {
         ew_record_free(body);
         return false;
     }
-    ew_packet packet = {message->rank, body->bytes, body->size};
+    ew_mpi_packet packet = {message->rank, body->bytes, body->size};
     *body = (ew_record){0};
     return transport->send(transport->self, packet);
 }
 
-ew_status ew_message_open(ew_packet packet, ew_message *message, ew_error *error) {
+ew_status ew_message_open(ew_mpi_packet packet, ew_message *message, ew_error *error) {
     *message = (ew_message){.rank = packet.rank};
     ew_record *body = &message->body;
     bool valid =

@@ -42,7 +42,7 @@ ew_message ew_message_start(int rank, ew_message_type type);
 /* Returns false without memory. */
 bool ew_message_send(const ew_transport *transport, ew_message *message);
 /* Takes the packet's bytes over, even if they are damaged. */
-ew_status ew_message_open(ew_packet packet, ew_message *message, ew_error *error);
+ew_status ew_message_open(ew_mpi_packet packet, ew_message *message, ew_error *error);
 
 /* Writes a chunk, or reads one into the arena. Reading fails unless its tasks ascend. */
 void ew_record_chunk(ew_record *record, ew_arena *arena, ew_task_chunk *chunk);

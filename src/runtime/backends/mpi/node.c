@@ -99,8 +99,8 @@ static ew_status refuse_mismatch(const division *all, ew_error *error) {
 static ew_status divide_nodes(division *all, const ew_runtime_options *machine, ew_error *error) {
     ew_world *world = all->world;
     int count = world->place.ranks;
-    EW_TRY(ew_world_exchange(world, &(ew_collective){EW_MESSAGE_NODE, 1, all, NULL, read_claim},
-                             error));
+    EW_TRY(ew_world_exchange(
+        world, &(ew_rank_collective){EW_MESSAGE_NODE, 1, all, NULL, read_claim}, error));
     if (all->mismatched)
         return refuse_mismatch(all, error);
     ew_divide_threads(all->claims, count, all->shares);
@@ -111,14 +111,14 @@ static ew_status divide_nodes(division *all, const ew_runtime_options *machine, 
         peer->ranks_on_node = all->shares[rank].ranks_on_node;
         peer->threads = all->shares[rank].threads;
     }
-    ew_collective threads = {EW_MESSAGE_THREADS, 1, all, write_share, read_claim};
+    ew_rank_collective threads = {EW_MESSAGE_THREADS, 1, all, write_share, read_claim};
     EW_TRY(ew_world_request_all(world, &threads, error));
     ew_status own = claim_devices(machine, all->shares, all->claims, error);
     ew_status others = ew_world_receive_all(world, &threads, own == EW_OK ? error : NULL);
     EW_TRY(own != EW_OK ? own : others);
     ew_divide_devices(all->claims, count, all->shares);
-    return ew_world_exchange(world, &(ew_collective){EW_MESSAGE_DEVICES, 1, all, write_share, NULL},
-                             error);
+    return ew_world_exchange(
+        world, &(ew_rank_collective){EW_MESSAGE_DEVICES, 1, all, write_share, NULL}, error);
 }
 
 static ew_status receive_share(division *all, const ew_runtime_options *machine, ew_error *error) {

@@ -13,10 +13,10 @@ typedef struct ew_mpi ew_mpi;
     X(const char *, ew_mpi_version, void)                                                          \
     X(ew_mpi *, ew_mpi_open, int *rank, int *count)                                                \
     X(void, ew_mpi_close, ew_mpi *mpi)                                                             \
-    X(bool, ew_mpi_send, ew_mpi *mpi, ew_packet packet)                                            \
+    X(bool, ew_mpi_send, ew_mpi *mpi, ew_mpi_packet packet)                                        \
     X(void, ew_mpi_broadcast, ew_mpi *mpi, void *bytes, size_t size)                               \
     X(bool, ew_mpi_is_sending, ew_mpi *mpi)                                                        \
-    X(ew_arrival, ew_mpi_receive, ew_mpi *mpi, ew_packet *packet)
+    X(ew_mpi_arrival, ew_mpi_receive, ew_mpi *mpi, ew_mpi_packet *packet)
 
 typedef struct ew_mpi_plugin {
     EW_MPI_CALLS(EW_LIBRARY_POINTER)

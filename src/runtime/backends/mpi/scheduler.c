@@ -50,7 +50,7 @@ static void estimate(ew_rank_scheduler *scheduler, const ew_task_batch *batch, i
     double usual = usual_seconds(scheduler, kind), items = fmax(1, batch->generations);
     for (int rank = 0; rank < scheduler->count; rank++) {
         const ew_rank_info *peer = &scheduler->peers[rank];
-        const ew_throughput *measured = &peer->measured[kind];
+        const ew_throughput_model *measured = &peer->measured[kind];
         ew_worker_state *worker = &scheduler->workers[rank];
         double seconds =
             ew_throughput_is_known(measured) ? measured->per_item : usual / peer->threads;
@@ -156,10 +156,10 @@ static void forget_slow_ranks(ew_rank_scheduler *scheduler, double now) {
     double usual = usual_seconds(scheduler, scheduler->kind);
     for (ew_rank_info *peer = scheduler->peers; peer < scheduler->peers + scheduler->count;
          peer++) {
-        ew_throughput *measured = &peer->measured[scheduler->kind];
+        ew_throughput_model *measured = &peer->measured[scheduler->kind];
         double slowness = fmax(1, measured->per_item * peer->threads / usual);
         if (now - peer->sent_at > EW_RETRY_PATIENCE * slowness * scheduler->batch->seconds)
-            *measured = (ew_throughput){0};
+            *measured = (ew_throughput_model){0};
     }
 }
 

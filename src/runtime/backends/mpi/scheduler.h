@@ -12,7 +12,8 @@ typedef struct ew_rank_info {
     char node[72];
     int first_on_node, ranks_on_node;
     uint32_t threads;
-    ew_throughput measured[EW_MOST_TASK_KINDS]; /* for a generation of a task, or a whole one */
+    ew_throughput_model
+        measured[EW_MOST_TASK_KINDS]; /* for a generation of a task, or a whole one */
     double working_watts, resting_watts;
     ew_task_chunk chunk;   /* that is out; else its count is 0 */
     double sent_at;        /* its last chunk */

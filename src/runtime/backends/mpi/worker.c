@@ -20,7 +20,7 @@ static bool is_told_to_stop(ew_rank_worker *worker) {
 }
 
 bool ew_rank_worker_goes_on(ew_rank_worker *worker) {
-    ew_packet packet;
+    ew_mpi_packet packet;
     /* During a chunk, nothing but a cancellation can come. */
     if (!worker->cancelled &&
         worker->transport.receive(worker->transport.self, 0, &packet) == EW_ARRIVAL_MESSAGE) {
@@ -60,8 +60,8 @@ static ew_status reply_with_status(ew_rank_worker *worker, ew_status status, ew_
 ew_status ew_rank_worker_receive(ew_rank_worker *worker, ew_message *request, ew_error *error) {
     *request = (ew_message){0};
     while (!worker->exiting && !worker->broken) {
-        ew_packet packet;
-        ew_arrival arrival =
+        ew_mpi_packet packet;
+        ew_mpi_arrival arrival =
             worker->transport.receive(worker->transport.self, PATIENT_SECONDS, &packet);
         worker->broken = arrival == EW_ARRIVAL_BROKEN;
         if (arrival != EW_ARRIVAL_MESSAGE)
@@ -94,7 +94,7 @@ void ew_rank_worker_refuse(ew_rank_worker *worker, ew_message_type until, ew_sta
 /* Sensors see the whole node, and the estimate only this rank's part. */
 static void measure_watts(ew_rank_worker *worker, double busy_seconds) {
     ew_meter *meter = worker->settings.meter;
-    ew_wattmeter *own = &worker->wattmeter;
+    ew_rank_wattmeter *own = &worker->wattmeter;
     if (!meter || !(worker->settings.energy_weight > 0))
         return;
     own->busy_seconds += busy_seconds;
