@@ -1,18 +1,12 @@
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/atomic_file.h"
 #include "base/error.h"
 #include "base/strings/notes.h"
 #include "cli/commands.h"
-#include "cli/scores.h"
-#include "cli/select/output.h"
-#include "io/csv_cell.h"
-#include "io/number.h"
-#include "io/text.h"
+#include "cli/folder.h"
+#include "cli/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt apply RUN TABLE [OPTIONS]\n\n"
@@ -22,8 +16,7 @@ static const char USAGE[] =
     "--out\n"
     "or --json, the predictions go to standard output as CSV, and the scores to standard error.\n";
 
-static const char PREDICTIONS[] = "predictions.csv";
-static const char *const OUTPUTS[] = {PREDICTIONS, NULL};
+static const char *const OUTPUTS[] = {"predictions.csv", NULL};
 
 typedef struct apply_job {
     table_job table;
@@ -49,143 +42,35 @@ static const option_spec apply_options[] = {
      "replace the predictions in DIR"},
     {0}};
 
-static void write_predictions(const apply_job *job, FILE *stream) {
-    const ew_dataset *dataset = job->table.dataset;
-    const ew_predictions *prediction = job->prediction;
-    const double *target = ew_dataset_table(dataset)->target;
-    uint32_t shares = prediction->probabilities ? prediction->classes : 0;
-    fputs(target ? "row,prediction,observed" : "row,prediction", stream);
-    for (uint32_t class = 0; class < shares; class ++) {
-        fputc(',', stream);
-        ew_csv_write_title(stream, "p_", ew_dataset_class_name(dataset, class));
-    }
-    for (size_t row = 0; row < prediction->rows; row++) {
-        fputc('\n', stream);
-        if (ew_dataset_row_name(dataset, row))
-            ew_csv_write_text(stream, ew_dataset_row_name(dataset, row));
-        else
-            fprintf(stream, "%zu", row + 1);
-        for (int observed = 0; observed <= (target != NULL); observed++) {
-            double value = observed ? target[row] : prediction->values[row];
-            fputc(',', stream);
-            if (!isnan(value))
-                ew_csv_write_text(stream, prediction->classes
-                                              ? ew_dataset_class_name(dataset, (uint32_t)value)
-                                              : ew_format_double(value).text);
-        }
-        for (size_t class = 0; class < shares; class ++)
-            fprintf(stream, ",%s",
-                    isnan(prediction->values[row])
-                        ? ""
-                        : ew_format_float(prediction->probabilities[row * shares + class]).text);
-    }
-    fputc('\n', stream);
-}
-
-static json_t *rows_json(const ew_dataset *dataset, const ew_predictions *prediction) {
-    json_t *values = json_array(),
-           *names = ew_dataset_row_name(dataset, 0) ? json_array() : json_null();
-    json_t *shares = prediction->probabilities ? json_array() : json_null();
-    for (size_t row = 0; row < prediction->rows; row++) {
-        double value = prediction->values[row];
-        ew_json_push(&values, prediction->classes && !isnan(value)
-                                  ? json_string(ew_dataset_class_name(dataset, (uint32_t)value))
-                                  : ew_json_figure(value));
-        if (ew_dataset_row_name(dataset, row))
-            ew_json_push(&names, json_string(ew_dataset_row_name(dataset, row)));
-        if (!prediction->probabilities)
-            continue;
-        json_t *own = json_array();
-        for (size_t class = 0; class < prediction->classes; class ++)
-            ew_json_push(
-                &own, ew_json_figure(prediction->probabilities[row * prediction->classes + class]));
-        ew_json_push(&shares, own);
-    }
-    return json_pack("{so so so}", "row_names", names, "predictions", values, "probabilities",
-                     shares);
-}
-
-static json_t *result_json(const ew_dataset *dataset, const ew_predictions *prediction) {
-    static const char *const kinds[] = {"category", "site", "class"};
-    json_t *selected = json_array(), *unseen = json_array(), *scores = json_null();
-    for (size_t i = 0; i < prediction->selected_count; i++)
-        ew_json_push(&selected,
-                     json_string(ew_dataset_feature_name(dataset, prediction->selected[i])));
-    ew_unseen own;
-    for (size_t i = 0; ew_dataset_unseen(dataset, i, &own); i++)
-        ew_json_push(&unseen,
-                     json_pack("{ss ss ss so}", "kind", kinds[own.kind], "column", own.column,
-                               "value", own.value, "rows", ew_json_count(own.rows)));
-    if (prediction->scored_rows)
-        scores = ew_json_merge(
-            ew_json_merge(json_pack("{so}", "rows", ew_json_count(prediction->scored_rows)),
-                          scores_json(&prediction->scores, prediction->classes, true)),
-            class_report_json(dataset, &prediction->report));
-    return ew_json_merge(
-        json_pack("{so so so ss ss ss so so so so}", "rows", ew_json_count(prediction->rows),
-                  "training_rows", ew_json_count(prediction->training_rows), "empty_rows",
-                  ew_json_count(prediction->empty_rows), "task",
-                  prediction->classes ? "classification" : "regression", "model",
-                  ew_model_kind_name(prediction->model), "target", ew_dataset_target_name(dataset),
-                  "classes", class_names_json(dataset, ew_dataset_table(dataset)->classes),
-                  "selected", selected, "unseen", unseen, "scores", scores),
-        rows_json(dataset, prediction));
-}
-
-static void print_outcome(const apply_job *job, FILE *stream) {
-    const ew_predictions *prediction = job->prediction;
-    size_t predicted = prediction->rows - prediction->empty_rows;
-    fprintf(stream, "Predicted %zu row%s with %s.\n", predicted, ew_plural(predicted),
-            describe_model(prediction->model, prediction->classes, 0).text);
-    if (!prediction->scored_rows)
-        return;
-    if (!prediction->classes && isnan(prediction->scores.r2.value)) {
-        fputs("There is no R2, which needs rows whose targets differ.\n", stream);
-        return;
-    }
-    fprintf(stream, "Scores on the %zu new ones with a target, with 95%% intervals:\n",
-            prediction->scored_rows);
-    print_score_titles(stream, prediction->classes);
-    print_scores(stream, "this panel", &prediction->scores);
-    print_class_report(stream, job->table.dataset, &prediction->report);
-}
-
-static ew_status stage(const apply_job *job, const json_t *document, ew_error *error) {
-    char path[PATH_MAX];
-    ew_atomic_file file;
-    EW_TRY(stage_result(&job->folder, document, error));
-    EW_TRY(ew_atomic_file_open(&file, staged_path(&job->folder, PREDICTIONS, path), error));
-    write_predictions(job, file.stream);
-    return ew_atomic_file_commit(&file, error);
-}
-
-static ew_status save(const apply_job *job, const json_t *document, ew_error *error) {
-    EW_TRY(publish_folder(&job->folder, stage(job, document, error), error));
+static ew_status save(const apply_job *job, const ew_report *report, ew_error *error) {
+    ew_status status = stage_result(&job->folder, report, error);
+    if (status == EW_OK)
+        status =
+            ew_predictions_save(job->table.dataset, job->prediction, job->folder.staging, error);
+    EW_TRY(publish_folder(&job->folder, status, error));
     if (!job->table.run.quiet)
-        fprintf(stderr, "Wrote %s, %s and report.html to %s.\n", PREDICTIONS, RESULT_FILE,
+        fprintf(stderr, "Wrote predictions.csv, result.json and report.html to %s.\n",
                 ew_show_path(job->folder.path).text);
     return EW_OK;
 }
 
 static ew_status deliver(const apply_job *job, ew_error *error) {
     const search_run *run = &job->table.run;
-    if (!run->json && !job->folder.path) {
-        write_predictions(job, stdout);
+    bool as_csv = !run->json && !job->folder.path;
+    if (as_csv) {
+        ew_predictions_write_csv(job->table.dataset, job->prediction, stdout);
         fflush(stdout);
-        if (!run->quiet || job->prediction->scored_rows)
-            print_outcome(job, stderr);
-        return EW_OK;
+        if (run->quiet && !job->prediction->scored_rows)
+            return EW_OK;
     }
-    json_t *document = ew_json_document("apply", result_json(job->table.dataset, job->prediction),
-                                        table_run_json(&job->table));
-    if (!document)
-        return EW_FAIL_MEMORY(error);
-    ew_status status = job->folder.path ? save(job, document, error) : EW_OK;
-    if (run->json)
-        ew_report_json(document, stdout);
-    else
-        print_outcome(job, stdout);
-    json_decref(document);
+    ew_report *report;
+    EW_TRY(ew_report_of_predictions(job->table.dataset, job->prediction, !as_csv, run->report,
+                                    &report, error));
+    EW_TRY(add_arguments(report, error));
+    ew_status status = print_report(report, run->json, as_csv ? stderr : stdout, error);
+    if (status == EW_OK && job->folder.path)
+        status = save(job, report, error);
+    ew_report_free(report);
     return status;
 }
 
@@ -243,9 +128,8 @@ static ew_status predict(apply_job *job, ew_model_kind model, ew_error *error) {
     ew_status status =
         ew_apply_with(job->table.run.runtime, ew_panel_file_frozen(job->file),
                       &(ew_apply_options){model, units, names}, table, &job->prediction, error);
-    end_work(&job->table.run);
     free((void *)names);
-    return status;
+    return end_table_work(&job->table, status, error);
 }
 
 /* `run` is a folder, or its model. */

@@ -3,9 +3,10 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/document.h"
 #include "cli/energy/guard.h"
-#include "cli/energy/output.h"
 #include "cli/options.h"
+#include "report/json/json.h"
 
 static const char USAGE[] = "Usage: evowatt clocks [--restore] [--json]\n\n"
                             "Shows the clocks and power limits that --set-clocks may change, and "
@@ -53,10 +54,10 @@ static json_t *clock_json(const ew_clocks *clocks, size_t index) {
     ew_clock_report clock = ew_clocks_report(clocks, index);
     json_t *levels = json_array();
     for (size_t i = 0; i < clock.level_count; i++)
-        json_push(&levels, json_real(clock.levels[i]));
+        ew_json_push(&levels, json_real(clock.levels[i]));
     return json_pack("{ss ss ss so so so?}", "device", clock.device, "name",
                      ew_clock_name(clock.kind), "unit", unit_of(clock.kind), "now",
-                     json_figure(ew_clocks_observe(clocks, index)), "levels", levels, "refusal",
+                     ew_json_figure(ew_clocks_observe(clocks, index)), "levels", levels, "refusal",
                      json_string(clock.refusal));
 }
 
@@ -69,11 +70,11 @@ static ew_status show(const clocks_job *job, size_t restored, ew_error *error) {
     if (job->json) {
         json_t *list = json_array();
         for (size_t i = 0; i < ew_clocks_count(clocks); i++)
-            json_push(&list, clock_json(clocks, i));
+            ew_json_push(&list, clock_json(clocks, i));
         json_t *result =
             json_pack("{so sI sb sI}", "clocks", list, "changed", (json_int_t)journal.settings,
                       "in_use", journal.in_use, "restored", (json_int_t)restored);
-        status = print_document(json_document("clocks", result, json_object()), error);
+        status = print_document(ew_json_document("clocks", result, json_object()), error);
     } else {
         print_text(clocks, &journal);
     }

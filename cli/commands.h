@@ -19,9 +19,4 @@ ew_status command_probe(int count, char **arguments, ew_error *error);
 ew_status command_codestat(int count, char **arguments, ew_error *error);
 ew_status command_compare(int count, char **arguments, ew_error *error);
 
-struct ew_comparison;
-void print_comparison(const struct ew_comparison *comparison);
-struct ew_simulation;
-void print_schedule(const struct ew_simulation *simulation);
-
 #endif

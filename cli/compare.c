@@ -66,11 +66,9 @@ static ew_status compare(compare_job *job, const command_line *line, ew_error *e
     EW_TRY(ew_report_of_comparison(job->comparison, &report, error));
     EW_TRY(add_arguments(report, error));
     /* The figures are printed even if they cannot be saved. */
-    ew_status status = job->folder.path ? save_result(&job->folder, report, error) : EW_OK;
-    if (job->json)
-        ew_report_json(report, stdout);
-    else
-        print_comparison(job->comparison);
+    ew_status status = print_report(report, job->json, stdout, error);
+    if (status == EW_OK && job->folder.path)
+        status = save_result(&job->folder, report, error);
     ew_report_free(report);
     return status == EW_OK ? ew_comparison_check(job->comparison, error) : status;
 }

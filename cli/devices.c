@@ -1,9 +1,7 @@
-#include "evowatt/devices.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/document.h"
-#include "cli/energy/output.h"
 #include "cli/options.h"
 
 static const char USAGE[] =
@@ -13,62 +11,6 @@ static const char USAGE[] =
 
 static const option_spec output_options[] = {
     {"json", NULL, OPTION_FLAG, 0, "print one JSON object"}, {0}};
-
-static void print_worker(const ew_device_report *device) {
-    printf("%-10s %s\n%-10s %.1f GiB, ", device->id, device->name, "",
-           (double)device->memory / (1 << 30));
-    if (device->isa)
-        printf("%s, %d thread%s\n", device->isa, device->threads, device->threads == 1 ? "" : "s");
-    else
-        printf("%s\n", device->driver);
-    if (device->automatic)
-        printf("%-10s used by auto%s\n", "", device->isa ? "" : " when the job is long enough");
-    else
-        printf("%-10s not used by auto: %s\n", "", device->reason);
-}
-
-static void print_text(const ew_inventory *inventory, const ew_meter *meter) {
-    for (size_t i = 0; i < ew_inventory_count(inventory); i++) {
-        ew_device_report device = ew_inventory_report(inventory, i);
-        if (device.usable)
-            print_worker(&device);
-    }
-    const char *heading = "\nUnavailable:\n";
-    for (size_t i = 0; i < ew_inventory_count(inventory); i++) {
-        ew_device_report device = ew_inventory_report(inventory, i);
-        if (device.usable)
-            continue;
-        printf("%s%-10s %s%s%s\n", heading, device.id, device.name ? device.name : "",
-               device.name ? ": " : "", device.reason);
-        heading = "";
-    }
-    print_sensors(meter);
-}
-
-static json_t *worker_as_json(const ew_device_report *device) {
-    return json_pack("{ss ss sI ss* so* ss* sb ss*}", "id", device->id, "name", device->name,
-                     "memory_bytes", (json_int_t)device->memory, "isa", device->isa, "threads",
-                     device->isa ? json_integer(device->threads) : NULL, "driver", device->driver,
-                     "auto", device->automatic, "reason", device->reason);
-}
-
-static ew_status print_json(const ew_inventory *inventory, const ew_meter *meter, double seconds,
-                            ew_error *error) {
-    json_t *devices = json_array(), *unavailable = json_array();
-    for (size_t i = 0; i < ew_inventory_count(inventory); i++) {
-        ew_device_report device = ew_inventory_report(inventory, i);
-        if (device.usable)
-            ew_json_push(&devices, worker_as_json(&device));
-        else
-            ew_json_push(&unavailable, json_pack("{ss ss* ss}", "id", device.id, "name",
-                                                 device.name, "reason", device.reason));
-    }
-    json_t *result =
-        json_pack("{so so so so}", "devices", devices, "unavailable", unavailable, "sensors",
-                  ew_json_sensors(meter, NULL), "unavailable_sensors", ew_json_gaps(meter));
-    return print_document(
-        ew_json_document("devices", result, json_pack("{sf}", "seconds", seconds)), error);
-}
 
 ew_status command_devices(int count, char **arguments, ew_error *error) {
     bool json = false;
@@ -83,10 +25,13 @@ ew_status command_devices(int count, char **arguments, ew_error *error) {
     EW_TRY(ew_inventory_new(&inventory, error));
     ew_meter *meter;
     status = ew_meter_new(NULL, &meter, error);
-    if (status == EW_OK && json)
-        status = print_json(inventory, meter, ew_clock_seconds() - started, error);
-    else if (status == EW_OK)
-        print_text(inventory, meter);
+    ew_report *report = NULL;
+    if (status == EW_OK)
+        status =
+            ew_report_of_devices(inventory, meter, ew_clock_seconds() - started, &report, error);
+    if (status == EW_OK)
+        status = print_report(report, json, stdout, error);
+    ew_report_free(report);
     ew_meter_free(meter);
     ew_inventory_free(inventory);
     return status;

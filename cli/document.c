@@ -1,36 +1,43 @@
 #include "cli/document.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
-json_t *arguments_json(void) {
-    json_t *list = json_pack("[s]", "evowatt");
-    FILE *file = fopen("/proc/self/cmdline", "re");
-    char *word = NULL;
-    size_t size = 0;
-    for (int i = 0; file && getdelim(&word, &size, '\0', file) > 0; i++)
-        if (i > 0)
-            ew_json_push(&list, ew_json_word(word));
-    free(word);
-    if (file)
-        fclose(file);
-    return list;
+static char **typed;
+
+bool remember_arguments(int count, char **arguments, ew_arena *memory) {
+    if (!(typed = ew_arena_allocate(memory, (size_t)count + 1, sizeof *typed)))
+        return false;
+    memcpy((void *)typed, (void *)arguments, (size_t)count * sizeof *typed);
+    typed[0] = "evowatt";
+    return true;
+}
+
+char *const *typed_arguments(void) {
+    return typed;
 }
 
 ew_status add_arguments(ew_report *report, ew_error *error) {
-    json_t *run = ew_json_merge(json_pack("{so}", "arguments", arguments_json()),
-                                json_incref(json_object_get(report, "run")));
-    if (json_object_set_new(report, "run", run) == 0)
-        return EW_OK;
-    json_decref(report);
-    return EW_FAIL_MEMORY(error);
+    ew_status status = ew_report_set_arguments(report, typed, error);
+    if (status != EW_OK)
+        ew_report_free(report);
+    return status;
 }
 
-ew_status print_document(json_t *document, ew_error *error) {
-    if (!document)
+ew_status print_report(const ew_report *report, bool json, FILE *stream, ew_error *error) {
+    if (json)
+        ew_report_json(report, stream);
+    else
+        EW_TRY(ew_report_text(report, stream, error));
+    fflush(stream);
+    return EW_OK;
+}
+
+ew_status print_document(ew_report *report, ew_error *error) {
+    if (!report)
         return EW_FAIL_MEMORY(error);
-    ew_report_json(document, stdout);
-    json_decref(document);
+    ew_report_json(report, stdout);
+    ew_report_free(report);
     return EW_OK;
 }

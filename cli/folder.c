@@ -10,11 +10,12 @@
 
 #include "base/error.h"
 #include "base/external/folders.h"
+#include "base/strings/text.h"
 #include "evowatt/world.h"
 
 #define STAGING "run.partial"
 const char RESULT_FILE[] = "result.json", REPORT_FILE[] = "report.html",
-           CHECKPOINT_FILE[] = "checkpoint";
+           CHECKPOINT_FILE[] = "checkpoint", MODEL_FILE[] = "model";
 
 const option_spec search_folder_options[] = {
     {"out", "DIR", OPTION_TEXT, offsetof(output_folder, path),
@@ -46,12 +47,6 @@ static void drop_staged(const output_folder *folder) {
     for (size_t i = 0; output_name(folder, i); i++)
         if (!is_journal(folder, output_name(folder, i)))
             unlinkat(folder->lock, in_staging(output_name(folder, i), path), 0);
-}
-
-/* As mkdir -p. Opening the folder afterwards shows whether it worked. */
-static bool make_folders(char *path) {
-    ew_make_folders_of(path, 0777);
-    return mkdir(path, 0777) == 0;
 }
 
 static ew_status protect_earlier_run(output_folder *folder, ew_error *error) {
@@ -126,7 +121,8 @@ ew_status open_folder(output_folder *folder, const char *input, ew_error *error)
     char path[PATH_MAX - 64];
     if (!*folder->path || snprintf(path, sizeof path, "%s", folder->path) >= (int)sizeof path)
         return EW_FAIL(error, EW_BAD_INPUT, "--out needs a folder's name, of ordinary length");
-    folder->created = make_folders(path);
+    ew_make_folders_of(path, 0777);
+    folder->created = mkdir(path, 0777) == 0;
     int cause = folder->created || errno == EEXIST ? 0 : errno;
     folder->lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->lock < 0)
@@ -159,18 +155,31 @@ void close_folder(output_folder *folder) {
     free(folder->rank_path);
 }
 
+void announce_resuming(const output_folder *folder) {
+    if (folder->resume)
+        fprintf(stderr,
+                folder->has_checkpoint ? "Resuming the run in %s.\n"
+                                       : "No checkpoint is in %s yet, so the run starts.\n",
+                ew_show_path(folder->path).text);
+}
+
+ew_status fail_as_interrupted(const output_folder *folder, ew_error *error) {
+    return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
+                   folder->path ? "Add --resume to go on." : "A run with --out can be resumed.");
+}
+
 const char *staged_path(const output_folder *folder, const char *name, char path[PATH_MAX]) {
     mkdir(folder->staging, 0777); /* writing the file shows whether it worked */
     snprintf(path, PATH_MAX, "%s/%s", folder->staging, name);
     return path;
 }
 
-ew_status stage_result(const output_folder *folder, const json_t *document, ew_error *error) {
+ew_status stage_result(const output_folder *folder, const ew_report *report, ew_error *error) {
     char path[PATH_MAX];
-    EW_TRY(save_json(document, staged_path(folder, RESULT_FILE, path), error));
-    if (!ew_report_has_page(document))
+    EW_TRY(ew_report_save_json(report, staged_path(folder, RESULT_FILE, path), error));
+    if (!ew_report_has_page(report))
         return EW_OK;
-    return ew_report_save_page(document, staged_path(folder, REPORT_FILE, path), error);
+    return ew_report_save_page(report, staged_path(folder, REPORT_FILE, path), error);
 }
 
 static ew_status fail_to_replace(const output_folder *folder, const char *name, ew_error *error) {
@@ -217,8 +226,8 @@ ew_status publish_folder(const output_folder *folder, ew_status staged, ew_error
     return EW_OK;
 }
 
-ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error) {
-    return publish_folder(folder, stage_result(folder, document, error), error);
+ew_status save_result(const output_folder *folder, const ew_report *report, ew_error *error) {
+    return publish_folder(folder, stage_result(folder, report, error), error);
 }
 
 const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]) {

@@ -23,7 +23,7 @@ typedef struct output_folder {
     char *rank_path;
 } output_folder;
 
-extern const char RESULT_FILE[], REPORT_FILE[], CHECKPOINT_FILE[];
+extern const char RESULT_FILE[], REPORT_FILE[], CHECKPOINT_FILE[], MODEL_FILE[];
 
 /* Takes an output_folder. */
 extern const option_spec search_folder_options[];
@@ -33,15 +33,19 @@ extern const option_spec search_folder_options[];
 ew_status open_folder(output_folder *folder, const char *input, ew_error *error);
 void close_folder(output_folder *folder);
 
+/* What a search says under --resume, and after Ctrl-C. */
+void announce_resuming(const output_folder *folder);
+ew_status fail_as_interrupted(const output_folder *folder, ew_error *error);
+
 /* Where to write an output until publish_folder. Returns `path`. */
 const char *staged_path(const output_folder *folder, const char *name, char path[PATH_MAX]);
-/* Stages the result and its report. */
-ew_status stage_result(const output_folder *folder, const json_t *document, ew_error *error);
+/* Stages the result and its report. Other outputs may then be written to `staging`. */
+ew_status stage_result(const output_folder *folder, const ew_report *report, ew_error *error);
 /* `staged` tells how the writing went. After a failure, the staged outputs are dropped and that
  * status is returned; else they replace the earlier run. */
 ew_status publish_folder(const output_folder *folder, ew_status staged, ew_error *error);
 /* Both steps, for a run without other outputs. */
-ew_status save_result(const output_folder *folder, const json_t *document, ew_error *error);
+ew_status save_result(const output_folder *folder, const ew_report *report, ew_error *error);
 /* Returns `path`. */
 const char *path_in_folder(const output_folder *folder, const char *name, char path[PATH_MAX]);
 

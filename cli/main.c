@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/strings/suggest.h"
 #include "cli/commands.h"
+#include "cli/document.h"
 #include "cli/ranks/ranks.h"
-#include "io/suggest.h"
 
 enum { EXIT_DONE = 0, EXIT_OTHER_FAILURE = 1, EXIT_BAD_INPUT = 2 };
 
@@ -84,7 +85,11 @@ int main(int count, char **arguments) {
     }
     signal(SIGXFSZ, SIG_IGN); /* a write past a quota then fails with a message */
     ew_error error = {{0}};
-    ew_status status = dispatch(count - 1, arguments + 1, &error);
+    ew_arena memory = {0};
+    ew_status status = remember_arguments(count, arguments, &memory)
+                           ? dispatch(count - 1, arguments + 1, &error)
+                           : EW_FAIL_MEMORY(&error);
+    ew_arena_free(&memory);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EW_OK)
         status = EW_FAIL(&error, EW_SYSTEM_ERROR, "cannot write the output: %s", strerror(errno));
     if (status == EW_OK)

@@ -1,12 +1,11 @@
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/document.h"
 #include "cli/energy/guard.h"
-#include "cli/energy/output.h"
 #include "cli/energy/runner.h"
 #include "cli/measure/files.h"
 #include "cli/options.h"
@@ -83,33 +82,6 @@ static ew_status run_all(measure_job *job, ew_error *error) {
     return EW_OK;
 }
 
-static void print_spread(const char *title, const ew_statistics *values, const char *unit) {
-    if (!isnan(values->mean))
-        fprintf(stderr, "  %-17s %.4g %s +- %.2g, from %.4g to %.4g\n", title, values->mean, unit,
-                ew_statistics_deviation(values), values->least, values->most);
-}
-
-static void print_summary(const measure_job *job) {
-    const ew_runs *runs = &job->runs;
-    if (job->last.signal)
-        fprintf(stderr, "The command was ended by signal %d.\n", job->last.signal);
-    else if (job->last.exit_status)
-        fprintf(stderr, "The command failed with status %d.\n", job->last.exit_status);
-    if (runs->seconds.count > 1) {
-        fprintf(stderr, "Mean and standard deviation of %zu runs:\n", runs->seconds.count);
-        print_spread("time", &runs->seconds, "s");
-        print_spread("measured energy", &runs->joules, "J");
-        print_spread("estimated energy", &runs->estimated_joules, "J");
-    }
-    fprintf(stderr, "Time: %.3f s, with %.3f s on the CPU and %.1f MiB at most\n",
-            runs->mean.seconds, runs->mean.cpu_seconds, (double)runs->peak_bytes / (1 << 20));
-    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
-        if (job->levels[kind] > 0)
-            fprintf(stderr, "--%s was set to %g, and observed at %g\n", ew_clock_option(kind),
-                    job->held.kinds[kind].level, ew_pins_observed(&job->held, kind));
-    print_energy(stderr, job->meter, &runs->mean, true);
-}
-
 /* NULL without memory. */
 static char *json_as_text(const ew_report *document) {
     char *text = NULL;
@@ -127,7 +99,7 @@ static char *json_as_text(const ew_report *document) {
     return NULL;
 }
 
-static ew_status write_report(const measure_job *job, ew_error *error) {
+static ew_status deliver(const measure_job *job, ew_error *error) {
     const ew_measurement measurement = {.command = job->command.arguments,
                                         .exit_status = job->last.exit_status,
                                         .signal = job->last.signal,
@@ -137,19 +109,19 @@ static ew_status write_report(const measure_job *job, ew_error *error) {
     ew_report *report;
     EW_TRY(ew_report_of_measurement(&measurement, &report, error));
     EW_TRY(add_arguments(report, error));
-    if (!job->out)
-        return print_document(report, error);
-    char *text = json_as_text(report);
-    ew_status status = save_output(FIGURES_OUTPUT, job->out, text, error);
-    free(text);
+    ew_status status = EW_OK;
+    if (job->out) {
+        char *text = json_as_text(report);
+        status = save_output(FIGURES_OUTPUT, job->out, text, error);
+        free(text);
+    } else if (job->json) {
+        ew_report_json(report, stdout);
+    }
+    if (status != EW_OK)
+        ew_report_text(report, stderr, NULL); /* so that the figures are not lost */
+    else if (!job->json)
+        status = ew_report_text(report, stderr, error);
     ew_report_free(report);
-    return status;
-}
-
-static ew_status deliver(measure_job *job, ew_error *error) {
-    ew_status status = job->out || job->json ? write_report(job, error) : EW_OK;
-    if (!job->json || status != EW_OK)
-        print_summary(job);
     if (job->trace)
         EW_TRY(save_output(TRACE_OUTPUT, job->trace_path,
                            fflush(job->trace) == 0 ? job->trace_text : NULL, error));

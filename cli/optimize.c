@@ -1,11 +1,11 @@
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/strings/number.h"
 #include "cli/commands.h"
-#include "cli/mapping_report.h"
 #include "cli/optimize/job.h"
-#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt optimize --problem NAME [--dim D] [OPTIONS]\n"
@@ -14,6 +14,8 @@ static const char USAGE[] =
     "Minimises a function of real or whole numbers, or finds the front of several. CMD reads a "
     "point\na line, and answers each with a line of its objectives and then its constraints, which "
     "are met\nat 0 or below. Lists take commas.\n";
+
+static const char *const OUTPUTS[] = {"solutions.csv", "history.csv", "values.csv", NULL};
 
 #define IN_JOB(member) offsetof(optimize_job, member)
 
@@ -84,40 +86,42 @@ static bool on_progress(const ew_progress *progress, void *user) {
     return show_progress(&job->display, progress);
 }
 
-static ew_status open_document(const optimize_job *job, json_t *result, json_t *run,
-                               json_t **document, ew_error *error) {
-    if (!(*document = json_document("optimize", result, run)))
-        return EW_FAIL_MEMORY(error);
-    if (job->run.json)
-        write_json(*document, stdout);
-    fflush(stdout);
-    return job->folder.path ? stage_result(&job->folder, *document, error) : EW_OK;
+static void warn_of_failures(const ew_command_report *command) {
+    if (command->crashes || command->timeouts || command->bad_answers)
+        fprintf(stderr,
+                "evowatt: warning: the command had %" PRIu64 " crash%s, %" PRIu64
+                " time-out%s and %" PRIu64 " bad answer%s; %" PRIu64
+                " point%s failed on every try.\n",
+                command->crashes, command->crashes == 1 ? "" : "es", command->timeouts,
+                ew_plural(command->timeouts), command->bad_answers, ew_plural(command->bad_answers),
+                command->lost_points, ew_plural(command->lost_points));
+}
+
+static ew_status save(const optimize_job *job, const ew_optimum *optimum, const ew_report *report,
+                      ew_error *error) {
+    ew_status status = stage_result(&job->folder, report, error);
+    if (status == EW_OK)
+        status = ew_optimum_save(optimum, job->folder.staging, error);
+    return publish_folder(&job->folder, status, error);
 }
 
 /* The result is printed before the folder is written, so a full disk loses nothing. */
 static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_error *error) {
-    print_command_failures(&optimum->command);
-    if (!job->run.json)
-        print_optimum(job, optimum);
-    if (!job->run.json && job->mapping)
-        print_mapping_report(stdout, job->mapping);
-    json_t *document = NULL;
-    ew_status status = EW_OK;
-    if (job->run.json || job->folder.path)
-        status = open_document(job, optimum_json(job, optimum),
-                               optimize_run_json(job, &optimum->command), &document, error);
-    json_decref(document);
-    if (job->folder.path)
-        status = publish_folder(
-            &job->folder, status == EW_OK ? write_optimum(job, optimum, error) : status, error);
+    warn_of_failures(&optimum->command);
+    ew_report *report;
+    EW_TRY(ew_report_of_optimum(problem_name(job), &job->problem, optimum, job->mapping,
+                                job->run.report, &report, error));
+    EW_TRY(add_arguments(report, error));
+    ew_status status = print_report(report, job->run.json, stdout, error);
+    if (status == EW_OK && job->folder.path)
+        status = save(job, optimum, report, error);
+    ew_report_free(report);
     EW_TRY(status);
     if (job->folder.path && !job->run.quiet)
         fprintf(stderr, "Wrote result.json, report.html, solutions.csv and history.csv to %s.\n",
                 ew_show_path(job->folder.path).text);
     if (optimum->stop == EW_STOP_INTERRUPTED)
-        return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
-                       job->folder.path ? "Add --resume to go on."
-                                        : "A run with --out can be resumed.");
+        return fail_as_interrupted(&job->folder, error);
     if (!optimum->feasible)
         return EW_FAIL(error, EW_SYSTEM_ERROR,
                        "no point met the constraints; allow more evaluations, loosen them, or give "
@@ -130,17 +134,14 @@ static ew_status search(optimize_job *job, ew_error *error) {
     options->checkpoint = job->folder.journal_path;
     options->resume = job->folder.resume && job->folder.has_checkpoint;
     EW_TRY(ew_optimizer_new(job->run.runtime, &job->problem, options, &job->optimizer, error));
-    if (job->folder.resume && !job->run.quiet)
-        fprintf(stderr,
-                options->resume ? "Resuming the run in %s.\n"
-                                : "No checkpoint is in %s yet, so the run starts.\n",
-                ew_show_path(job->folder.path).text);
+    if (!job->run.quiet)
+        announce_resuming(&job->folder);
     start_progress(&job->display, &job->run);
     begin_work(&job->run);
     expect_progress(job, true);
     ew_status status = ew_optimizer_run(job->optimizer, UINT64_MAX, error);
     expect_progress(job, false);
-    end_work(&job->run);
+    status = end_work(&job->run, status, error);
     end_progress(&job->display);
     EW_TRY(status);
     ew_optimum *optimum;
@@ -153,6 +154,32 @@ static ew_status search(optimize_job *job, ew_error *error) {
     ew_mapping_report_free(job->mapping);
     ew_optimum_free(optimum);
     return status;
+}
+
+/* The digits read back exactly. */
+static void print_values(const double *outputs, size_t count, size_t width) {
+    for (size_t i = 0; i < count * width; i++)
+        printf("%s%c", isnan(outputs[i]) ? "nan" : ew_format_double(outputs[i]).text,
+               (i + 1) % width ? ' ' : '\n');
+    fflush(stdout);
+}
+
+static ew_status deliver_values(const optimize_job *job, const double *outputs,
+                                const ew_command_report *command, ew_error *error) {
+    size_t count = job->points.count;
+    ew_report *report;
+    EW_TRY(ew_report_of_values(problem_name(job), &job->problem, outputs, count, command,
+                               job->run.report, &report, error));
+    EW_TRY(add_arguments(report, error));
+    ew_status status = job->run.json ? print_report(report, true, stdout, error) : EW_OK;
+    if (status == EW_OK && job->folder.path)
+        status = stage_result(&job->folder, report, error);
+    ew_report_free(report);
+    if (!job->folder.path)
+        return status;
+    if (status == EW_OK)
+        status = ew_values_save(&job->problem, outputs, count, job->folder.staging, error);
+    return publish_folder(&job->folder, status, error);
 }
 
 static ew_status evaluate(optimize_job *job, ew_error *error) {
@@ -168,20 +195,13 @@ static ew_status evaluate(optimize_job *job, ew_error *error) {
         ew_optimize_evaluate(job->run.runtime, &job->problem, &job->options, job->points.values,
                              job->points.count, outputs, &command, error);
     expect_progress(job, false);
-    end_work(&job->run);
+    status = end_work(&job->run, status, error);
     end_progress(&job->display);
     EW_TRY(status);
-    print_command_failures(&command);
+    warn_of_failures(&command);
     if (!job->run.json)
-        print_values(job, outputs, ' ', stdout);
-    json_t *document;
-    status = open_document(job, values_json(job, outputs), optimize_run_json(job, &command),
-                           &document, error);
-    json_decref(document);
-    if (!job->folder.path)
-        return status;
-    return publish_folder(&job->folder,
-                          status == EW_OK ? write_values(job, outputs, error) : status, error);
+        print_values(outputs, job->points.count, width);
+    return deliver_values(job, outputs, &command, error);
 }
 
 static ew_status optimize(optimize_job *job, ew_error *error) {
@@ -197,7 +217,7 @@ static ew_status optimize(optimize_job *job, ew_error *error) {
 ew_status command_optimize(int count, char **arguments, ew_error *error) {
     optimize_job job = {.options = ew_optimize_defaults(),
                         .retries = -1,
-                        .folder = {.outputs = OPTIMIZE_OUTPUTS, .lock = -1}};
+                        .folder = {.outputs = OUTPUTS, .lock = -1}};
     const option_group groups[] = {
         {"The function", function_options, &job}, {"The variables", variable_options, &job},
         {"The search", search_options, &job},     {"Output", search_folder_options, &job.folder},

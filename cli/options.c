@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/suggest.h"
+#include "base/strings/suggest.h"
 
 enum { MOST_OPTIONS = 96, FIRST_CODE = 256, POSITIONAL = 1, HELP_COLUMN = 26 };
 

@@ -15,7 +15,6 @@ static const char USAGE[] =
     "CSV file with the columns task, time_s, power_w and any of core_mhz, mem_mhz, power_limit_w,\n"
     "cpu_mhz, threads and gpu_share. 'evowatt tune' writes such files.\n";
 
-static const char MODEL_FILE[] = "model";
 static const char *const OUTPUTS[] = {MODEL_FILE, NULL};
 
 typedef struct plan_job {
@@ -132,16 +131,12 @@ static ew_status save_outputs(const plan_job *job, const ew_report *document, ew
 }
 
 static ew_status show(const plan_job *job, double started, ew_error *error) {
-    ew_report *document = NULL;
-    if (job->json || job->folder.path) {
-        EW_TRY(ew_report_of_plans(job->plans, ew_clock_seconds() - started, &document, error));
-        EW_TRY(add_arguments(document, error));
-    }
-    if (job->json)
-        ew_report_json(document, stdout);
-    else
-        print_plans(job->plans);
-    ew_status status = save_outputs(job, document, error);
+    ew_report *document;
+    EW_TRY(ew_report_of_plans(job->plans, ew_clock_seconds() - started, &document, error));
+    EW_TRY(add_arguments(document, error));
+    ew_status status = print_report(document, job->json, stdout, error);
+    if (status == EW_OK)
+        status = save_outputs(job, document, error);
     ew_report_free(document);
     return status;
 }

@@ -1,10 +1,8 @@
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
-#include "cli/energy/output.h"
 #include "cli/folder.h"
-#include "cli/probe/output.h"
-#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt probe [OPTIONS]\n\n"
@@ -44,14 +42,11 @@ static void announce(const char *id, void *context) {
     fprintf(stderr, "Probing %s...\n", id);
 }
 
-static ew_status show(const probe_job *job, const json_t *document, ew_error *error) {
-    if (job->json)
-        write_json(document, stdout);
-    else
-        print_probes(document);
+static ew_status show(const probe_job *job, const ew_report *report, ew_error *error) {
+    EW_TRY(print_report(report, job->json, stdout, error));
     if (!job->folder.path)
         return EW_OK;
-    EW_TRY(save_result(&job->folder, document, error));
+    EW_TRY(save_result(&job->folder, report, error));
     if (!job->quiet)
         fprintf(stderr, "Wrote %s and %s to %s.\n", RESULT_FILE, REPORT_FILE,
                 ew_show_path(job->folder.path).text);
@@ -78,13 +73,16 @@ static ew_status probe(probe_job *job, ew_error *error) {
     ew_probe *probes;
     size_t count;
     EW_TRY(ew_probe_run(&job->options, &probes, &count, error));
-    json_t *document = json_document("probe", probes_json(probes, count),
-                                     json_pack("{so sf}", "arguments", arguments_json(), "seconds",
-                                               ew_clock_seconds() - started));
-    ew_status status = document ? show(job, document, error) : EW_FAIL_MEMORY(error);
+    ew_report *report;
+    ew_status status =
+        ew_report_of_probes(probes, count, ew_clock_seconds() - started, &report, error);
+    if (status == EW_OK)
+        status = ew_report_set_arguments(report, typed_arguments(), error);
+    if (status == EW_OK)
+        status = show(job, report, error);
     if (status == EW_OK)
         status = report_failures(probes, count, error);
-    json_decref(document);
+    ew_report_free(report);
     ew_probe_free(probes);
     return status;
 }

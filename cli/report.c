@@ -2,10 +2,9 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/folder.h"
-#include "evowatt/report.h"
-#include "io/text.h"
 
 static const char USAGE[] =
     "Usage: evowatt report DIR [OPTIONS]\n\n"

@@ -24,7 +24,6 @@ typedef struct schedule_job {
     const char *policy, *saved_tasks, *slurm_path;
     output_folder folder;
     bool json, quiet;
-    char **arguments; /* as typed, for the result */
     ew_simulation *simulation;
 } schedule_job;
 
@@ -160,7 +159,7 @@ static ew_status save(const schedule_job *job, const char *path, ew_simulation_o
         return EW_OK;
     EW_TRY(ew_atomic_file_open(&file, path, error));
     ew_status status =
-        ew_simulation_write(job->simulation, output, job->arguments, file.stream, error);
+        ew_simulation_write(job->simulation, output, typed_arguments(), file.stream, error);
     if (status == EW_OK)
         return ew_atomic_file_commit(&file, error);
     fclose(file.stream);
@@ -199,11 +198,9 @@ static ew_status write_outputs(const schedule_job *job, ew_error *error) {
         fputs("evowatt: note: sbatch sets no GPU power limit; each job gets its own as "
               "EVOWATT_POWER_LIMIT_W, to apply with nvidia-smi -pl\n",
               stderr);
-    if (job->json)
-        return ew_simulation_write(job->simulation, EW_SIMULATION_JSON, job->arguments, stdout,
-                                   error);
-    print_schedule(job->simulation);
-    return EW_OK;
+    return ew_simulation_write(job->simulation,
+                               job->json ? EW_SIMULATION_JSON : EW_SIMULATION_SUMMARY,
+                               typed_arguments(), stdout, error);
 }
 
 static ew_status run(schedule_job *job, ew_error *error) {
@@ -229,10 +226,6 @@ ew_status command_schedule(int count, char **arguments, ew_error *error) {
                          .groups = groups,
                          .rule = OPERANDS_OPTIONAL,
                          .operand_name = "file of tasks"};
-    if (!(job.arguments = ew_arena_allocate(&line.lists, (size_t)count + 2, sizeof(char *))))
-        return EW_FAIL_MEMORY(error);
-    job.arguments[0] = "evowatt";
-    memcpy(job.arguments + 1, arguments, (size_t)count * sizeof *arguments);
     ew_status status = parse_command_line(&line, count, arguments, error);
     if (status == EW_OK && !line.helped) {
         job.options.path = line.operands[0];

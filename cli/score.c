@@ -20,22 +20,18 @@ static const option_spec keep_options[] = {
 
 static ew_status print_scores(const table_job *job, const double *scores, size_t count,
                               ew_error *error) {
-    const ew_table *table = ew_dataset_table(job->dataset);
-    ew_fitness fitness = ew_fitness_for(table, job->fitness.kind);
-    bool pairs = fitness == EW_FITNESS_KMEANS;
+    bool pairs =
+        ew_fitness_for(ew_dataset_table(job->dataset), job->fitness.kind) == EW_FITNESS_KMEANS;
     if (!job->run.json) {
         for (size_t i = 0; i < count * (pairs ? 2 : 1); i++)
             printf("%.7g%c", scores[i], pairs && i % 2 == 0 ? '\t' : '\n');
         return EW_OK;
     }
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_push(&list, pairs ? json_pack("[ff]", scores[2 * i], scores[2 * i + 1])
-                               : json_real(scores[i]));
-    json_t *result =
-        json_pack("{sI sI ss so}", "rows", (json_int_t)table->rows, "features",
-                  (json_int_t)table->features, "fitness", ew_fitness_name(fitness), "scores", list);
-    return print_document(json_document("score", result, table_run_json(job)), error);
+    ew_report *report;
+    EW_TRY(ew_report_of_scores(job->dataset, job->fitness.kind, scores, count, job->run.report,
+                               &report, error));
+    EW_TRY(add_arguments(report, error));
+    return print_document(report, error);
 }
 
 static ew_status score_file(table_job *job, const char *path, ew_error *error) {
@@ -47,7 +43,7 @@ static ew_status score_file(table_job *job, const char *path, ew_error *error) {
         scores ? ew_score(job->run.runtime, ew_dataset_table(job->dataset), &job->fitness,
                           subsets.features, subsets.starts, subsets.count, scores, error)
                : EW_FAIL_MEMORY(error);
-    end_work(&job->run);
+    status = end_table_work(job, status, error);
     if (status == EW_OK)
         status = print_scores(job, scores, subsets.count, error);
     free(scores);

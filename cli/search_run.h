@@ -3,20 +3,22 @@
 #define EW_CLI_SEARCH_RUN_H
 
 #include "cli/document.h"
-#include "cli/energy/search_energy.h"
+#include "cli/energy/guard.h"
 #include "cli/options.h"
-#include "cli/plan/search_plan.h"
-#include "evowatt/runtime.h"
 
+/* Starts from zero. */
 typedef struct search_run {
     ew_runtime_options machine;
     bool json, quiet;
-    search_energy energy;
-    search_plan plan;
+    double idle_seconds;
+    bool set_clocks;
+    const char *weight_text; /* the option, which differs from 0 when absent; NULL for no plan */
 
+    double energy_weight;
+    ew_recorder *recorder;
+    guarded_clocks guarded; /* its clocks are NULL unless some may be set */
     ew_runtime *runtime;
-    double started, seconds;
-    json_t *ranks;             /* after the work; NULL unless there were several */
+    ew_report *report;         /* after the work: the object under "run", for all ranks */
     uint64_t reported_workers; /* a bit for each whose failure was printed */
 } search_run;
 
@@ -26,16 +28,11 @@ extern const option_spec machine_options[];
 ew_status open_search_run(search_run *run, ew_error *error);
 void close_search_run(search_run *run);
 
-/* These two bracket the work that is reported. */
+/* These two bracket the work that is reported. `status` is that of the work, and is passed on. */
 void begin_work(search_run *run);
-void end_work(search_run *run);
+ew_status end_work(search_run *run, ew_status status, ew_error *error);
 
 /* Warns once of each device that has failed, on a line that starts with `prefix`. */
 void report_failed_workers(search_run *run, const char *prefix);
-
-/* The object under "run"; NULL without memory. */
-json_t *search_run_json(const search_run *run);
-/* The same for people, as the last lines of a summary. */
-void print_search_run(const search_run *run);
 
 #endif

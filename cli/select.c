@@ -3,10 +3,11 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/strings/text.h"
 #include "cli/commands.h"
+#include "cli/folder.h"
 #include "cli/progress.h"
-#include "cli/select/output.h"
-#include "io/text.h"
+#include "cli/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
@@ -14,6 +15,8 @@ static const char USAGE[] =
     "procedure, beside lasso and other rivals, on rows that it never saw. TABLE is CSV, TSV, a\n"
     "whitespace table, Excel, ARFF, LIBSVM, MATLAB or .npy; text may be gzipped, and - is\n"
     "standard input. Lists take commas.\n";
+
+static const char *const OUTPUTS[] = {"front.csv", "panel.csv", "reduced.csv", MODEL_FILE, NULL};
 
 typedef struct select_job {
     table_job table;
@@ -83,43 +86,40 @@ static ew_status read_order(const char *name, ew_row_order *order, ew_error *err
     return EW_FAIL(error, EW_BAD_INPUT, "--order needs auto, time or independent, not '%s'", name);
 }
 
-/* The result is printed even if the folder cannot be written, so a full disk loses nothing. */
-static ew_status deliver(const select_job *job, const ew_selection *selection, ew_error *error) {
-    const table_job *table = &job->table;
-    select_result result = {table->dataset, job->grouping, selection};
-    json_t *run = table_run_json(table);
-    for (size_t i = 0; i < selection->note_count; i++) {
-        json_array_append_new(json_object_get(run, "notes"), json_string(selection->notes[i]));
-        if (table->run.json && !table->run.quiet)
-            fprintf(stderr, "%s\n", selection->notes[i]);
-    }
-    json_t *document = json_document("select", selection_json(&result), run);
-    ew_status status = document ? EW_OK : EW_FAIL_MEMORY(error);
-    if (document && job->folder.path)
-        status = publish_folder(&job->folder,
-                                stage_selection(&job->folder, &result, document, error), error);
-    if (!table->run.json)
-        print_summary(&result, &table->run);
-    else if (document)
-        write_json(document, stdout);
-    json_decref(document);
-    fflush(stdout);
-    if (status != EW_OK)
-        return status;
-    if (job->folder.path && !table->run.quiet)
-        fprintf(stderr, "Wrote result.json, report.html, panel.csv, front.csv%s to %s.\n%s",
-                selection->frozen.size ? ", reduced.csv and model" : " and reduced.csv",
-                ew_show_path(job->folder.path).text,
-                selection->options.model == EW_MODEL_KNN
-                    ? "The model holds the rows' selected features and targets; that of another "
-                      "--model "
-                      "does not.\n"
-                    : "");
-    if (selection->stop == EW_STOP_INTERRUPTED)
-        return EW_FAIL(error, EW_INTERRUPTED, "interrupted; this is the best so far. %s",
-                       job->folder.path ? "Add --resume to go on."
-                                        : "A run with --out can be resumed.");
+static ew_status save(const select_job *job, const ew_selection *selection, const ew_report *report,
+                      ew_error *error) {
+    ew_status status = stage_result(&job->folder, report, error);
+    if (status == EW_OK)
+        status = ew_selection_save(job->table.dataset, job->grouping, selection,
+                                   job->folder.staging, error);
+    EW_TRY(publish_folder(&job->folder, status, error));
+    if (job->table.run.quiet)
+        return EW_OK;
+    fprintf(stderr, "Wrote result.json, report.html, panel.csv, front.csv%s to %s.\n",
+            selection->frozen.size ? ", reduced.csv and model" : " and reduced.csv",
+            ew_show_path(job->folder.path).text);
+    if (selection->options.model == EW_MODEL_KNN)
+        fprintf(stderr, "The model holds the rows' selected features and targets; that of another "
+                        "--model does not.\n");
     return EW_OK;
+}
+
+/* The result is printed before the folder is written, so a full disk loses nothing. */
+static ew_status deliver(const select_job *job, const ew_selection *selection, ew_error *error) {
+    const search_run *run = &job->table.run;
+    for (size_t i = 0; run->json && !run->quiet && i < selection->note_count; i++)
+        fprintf(stderr, "%s\n", selection->notes[i]);
+    ew_report *report;
+    EW_TRY(ew_report_of_selection(job->table.dataset, job->grouping, selection, run->report,
+                                  &report, error));
+    EW_TRY(add_arguments(report, error));
+    ew_status status = print_report(report, run->json, stdout, error);
+    if (status == EW_OK && job->folder.path)
+        status = save(job, selection, report, error);
+    ew_report_free(report);
+    EW_TRY(status);
+    return selection->stop == EW_STOP_INTERRUPTED ? fail_as_interrupted(&job->folder, error)
+                                                  : EW_OK;
 }
 
 static bool on_progress(const ew_progress *progress, void *user) {
@@ -134,17 +134,14 @@ static ew_status search(select_job *job, ew_error *error) {
     options.resume = job->folder.resume && job->folder.has_checkpoint;
     options.progress = on_progress;
     options.user = job;
-    if (job->folder.resume && !job->table.run.quiet)
-        fprintf(stderr,
-                options.resume ? "Resuming the run in %s.\n"
-                               : "No checkpoint is in %s yet, so the run starts.\n",
-                ew_show_path(job->folder.path).text);
+    if (!job->table.run.quiet)
+        announce_resuming(&job->folder);
     start_progress(&job->display, &job->table.run);
     begin_work(&job->table.run);
     ew_selection *selection;
     ew_status status = ew_select(job->table.run.runtime, ew_dataset_table(job->table.dataset),
                                  &options, &selection, error);
-    end_work(&job->table.run);
+    status = end_table_work(&job->table, status, error);
     end_progress(&job->display);
     if (status == EW_OK)
         status = deliver(job, selection, error);
@@ -179,9 +176,8 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
 }
 
 ew_status command_select(int count, char **arguments, ew_error *error) {
-    select_job job = {
-        .options = ew_select_defaults(),
-        .folder = {.outputs = SELECT_OUTPUTS, .journal = CHECKPOINT_FILE, .lock = -1}};
+    select_job job = {.options = ew_select_defaults(),
+                      .folder = {.outputs = OUTPUTS, .journal = CHECKPOINT_FILE, .lock = -1}};
     job.options.max_cost = -1; /* not given */
     const option_group groups[] = {{"The table", table_options, &job.table},
                                    {"The panel", panel_options, &job},

@@ -1,5 +1,7 @@
 #include "cli/table_job.h"
 
+#include <jansson.h>
+
 #include "base/clock.h"
 #include "base/error.h"
 
@@ -64,11 +66,10 @@ void close_table_job(table_job *job) {
     close_search_run(&job->run);
 }
 
-json_t *table_run_json(const table_job *job) {
-    json_t *run = search_run_json(&job->run), *notes = json_array();
-    for (size_t i = 0; ew_dataset_note(job->dataset, i); i++)
-        json_push(&notes, json_string(ew_dataset_note(job->dataset, i)));
-    json_put(&run, "reading_seconds", json_real(job->reading_seconds));
-    json_put(&run, "notes", notes);
-    return run;
+ew_status end_table_work(table_job *job, ew_status status, ew_error *error) {
+    EW_TRY(end_work(&job->run, status, error));
+    if (json_object_set_new(job->run.report, "reading_seconds", json_real(job->reading_seconds)) !=
+        0)
+        return EW_FAIL_MEMORY(error);
+    return EW_OK;
 }

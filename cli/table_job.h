@@ -24,7 +24,7 @@ extern const option_spec table_options[], fitness_options[];
 ew_status open_table_job(table_job *job, const char *path, ew_error *error);
 void close_table_job(table_job *job);
 
-/* The object under "run", with the reader's time and notes; NULL without memory. */
-json_t *table_run_json(const table_job *job);
+/* As end_work, and adds the reader's time. */
+ew_status end_table_work(table_job *job, ew_status status, ew_error *error);
 
 #endif

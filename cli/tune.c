@@ -10,7 +10,6 @@
 #include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/energy/guard.h"
-#include "cli/energy/output.h"
 #include "cli/folder.h"
 #include "cli/tune/job.h"
 
@@ -178,8 +177,7 @@ static ew_status take_trial(const ew_tune_result *tuning, const ew_tune_trial *t
                     ew_setting_text(samples->uses, sample->setting, text));
         else
             fprintf(stderr, "[check] %s", trial->of_choice ? "the choice" : "the default");
-        fprintf(stderr, ": %.3f s, %s %s\n", sample->seconds,
-                joules_text(sample->seconds * sample->watts).text,
+        fprintf(stderr, ": %.3f s, %.4g J %s\n", sample->seconds, sample->seconds * sample->watts,
                 samples->estimated ? "estimated" : "measured");
     }
     return trial->planned && job->folder.path
@@ -220,11 +218,9 @@ static ew_status deliver(tune_job *job, ew_error *error) {
     free(line);
     EW_TRY(status);
     EW_TRY(add_arguments(report, error));
-    if (job->json)
-        ew_report_json(report, stdout);
-    else
-        print_tuning(job->tuning, report);
-    status = job->folder.path ? save_result(&job->folder, report, error) : EW_OK;
+    status = print_report(report, job->json, stdout, error);
+    if (status == EW_OK && job->folder.path)
+        status = save_result(&job->folder, report, error);
     ew_report_free(report);
     if (status == EW_OK && job->folder.path && !job->quiet)
         fprintf(stderr, "Wrote %s, %s and %s to %s.\n", RESULT_FILE, REPORT_FILE, SAMPLES_FILE,

@@ -9,7 +9,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "cli/energy/output.h"
+#include "evowatt/report.h"
 #include "evowatt/world.h"
 
 /* `start` is a scanf format that reaches its %n only in an output of that kind. */
@@ -19,7 +19,7 @@ static const struct {
                                  " { \"format\" : %*[0-9] , \"evowatt\" : \"%*[^\"]\" , "
                                  "\"command\" : \"measure\"%n",
                                  "\n"},
-             [TRACE_OUTPUT] = {"--trace", TRACE_COLUMNS "%n", ""}};
+             [TRACE_OUTPUT] = {"--trace", EW_TRACE_COLUMNS "%n", ""}};
 
 /* A link or a device, such as /dev/stderr, must be written to and not replaced. */
 static bool is_special(const char *path) {

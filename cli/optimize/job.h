@@ -5,8 +5,8 @@
 #include "cli/folder.h"
 #include "cli/optimize/watchdog.h"
 #include "cli/progress.h"
+#include "evowatt/io.h"
 #include "evowatt/optimize.h"
-#include "io/points.h"
 
 typedef struct optimize_job {
     /* As given. */
@@ -31,19 +31,5 @@ typedef struct optimize_job {
 ew_status open_problem(optimize_job *job, ew_error *error);
 void close_problem(optimize_job *job);
 const char *problem_name(const optimize_job *job);
-
-/* These three give NULL without memory. `outputs` are those of job->points. */
-json_t *optimum_json(const optimize_job *job, const ew_optimum *optimum);
-json_t *values_json(const optimize_job *job, const double *outputs);
-json_t *optimize_run_json(const optimize_job *job, const ew_command_report *command);
-
-void print_optimum(const optimize_job *job, const ew_optimum *optimum);
-/* To standard error, if the command ever failed. */
-void print_command_failures(const ew_command_report *command);
-
-extern const char *const OPTIMIZE_OUTPUTS[];
-ew_status write_optimum(const optimize_job *job, const ew_optimum *optimum, ew_error *error);
-ew_status write_values(const optimize_job *job, const double *outputs, ew_error *error);
-void print_values(const optimize_job *job, const double *outputs, char separator, FILE *stream);
 
 #endif

@@ -1,11 +1,12 @@
 /* Turns the options that describe a problem into one. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/strings/number.h"
 #include "cli/optimize/job.h"
-#include "io/number.h"
 
 static size_t count_items(const char *list) {
     size_t count = list != NULL;

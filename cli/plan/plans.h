@@ -1,8 +1,7 @@
-/* What `plan` and `tune` share: the options of the goal, and the printing of plans. */
+/* What `plan` and `tune` share: the options of the goal. */
 #ifndef EW_CLI_PLAN_PLANS_H
 #define EW_CLI_PLAN_PLANS_H
 
-#include "cli/document.h"
 #include "cli/options.h"
 #include "evowatt/plan.h"
 
@@ -20,7 +19,5 @@ extern const option_spec goal_options[];
 /* Without a weight, a limit asks for the least energy within it, and no limit for a weight of 0.5.
  */
 ew_status read_goal(const goal_request *request, ew_goal *goal, ew_error *error);
-
-void print_plans(const ew_plans *all);
 
 #endif

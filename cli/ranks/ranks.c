@@ -60,8 +60,8 @@ ew_status divide_node(search_run *run, ew_error *error) {
     if (ew_world_rank_report(world, 0).ranks_on_node == 1)
         return EW_OK;
     /* A plan of threads and clocks goes by sensors that would see the node's other ranks too. */
-    run->plan.weight_text = NULL;
-    if (run->energy.set_clocks)
+    run->weight_text = NULL;
+    if (run->set_clocks)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "--set-clocks needs one rank a node, since ranks share its clocks");
     return EW_OK;
@@ -76,8 +76,8 @@ static bool goes_on(const ew_progress *progress, void *user) {
 ew_status enlist_rank(search_run *run, ew_error *error) {
     if (!world)
         return EW_OK;
-    ew_world_enlist(world, &(ew_enlistment){run->runtime, run->energy.meter,
-                                            run->plan.energy_weight, goes_on, NULL});
+    ew_world_enlist(world, &(ew_enlistment){run->runtime, ew_recorder_meter(run->recorder),
+                                            run->energy_weight, goes_on, NULL});
     return leads() ? ew_world_call_roll(world, error) : EW_OK;
 }
 
@@ -112,7 +112,10 @@ json_t *collect_other_ranks(void) {
             (json_int_t)traffic.bytes_out, "bytes_back", (json_int_t)traffic.bytes_back, "run",
             report.answer ? json_loads(report.answer, 0, NULL) : NULL);
         warn_of_failures(entry);
-        json_push(&ranks, entry);
+        if (json_array_append_new(ranks, entry) != 0) {
+            json_decref(ranks);
+            return NULL;
+        }
     }
     return ranks;
 }
@@ -132,12 +135,10 @@ static ew_status serve(search_run *run, const char *command, progress_display *d
     begin_work(run);
     ew_world_answer_roll(world, "");
     EW_TRY(await_roll(world, error));
-    end_work(run);
-    json_t *own = search_run_json(run);
-    char *text = json_dumps(own, JSON_COMPACT);
+    end_work(run, EW_OK, NULL); /* without memory, the answer is only empty */
+    char *text = json_dumps(run->report, JSON_COMPACT);
     ew_world_answer_roll(world, text);
     free(text);
-    json_decref(own);
     return await_roll(world, error);
 }
 

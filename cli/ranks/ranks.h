@@ -2,6 +2,8 @@
 #ifndef EW_CLI_RANKS_RANKS_H
 #define EW_CLI_RANKS_RANKS_H
 
+#include <jansson.h>
+
 #include "cli/search_run.h"
 
 typedef ew_status command_function(int count, char **arguments, ew_error *error);
@@ -17,7 +19,5 @@ void start_other_ranks(void);
 /* On rank 0 of several, a list with an object for each: its place, its traffic, and for the others
  * their own "run". Else NULL. */
 json_t *collect_other_ranks(void);
-
-void print_ranks(const search_run *run);
 
 #endif

@@ -23,6 +23,4 @@ bool runs_as_default(const tuned_command *command, const ew_tune_result *tuning,
 /* A line for the shell that runs the command at the choice; NULL without memory. Free it. */
 char *shell_line(const tuned_command *command, const ew_tune_result *tuning);
 
-void print_tuning(const ew_tune_result *job, const ew_report *report);
-
 #endif

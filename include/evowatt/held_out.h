@@ -75,6 +75,11 @@ typedef struct ew_held_out {
     /* NULL, or the headline under shuffled folds, where that is higher beyond noise: rows that are
      * stored together are then alike, as in batches or a recording. */
     const ew_scores *shuffled;
+
+    bool beats_anova, beats_lasso; /* at the same size, by the whole interval of the lead */
+    /* Sentences for the user on what the scores do and do not show. */
+    size_t verdict_count;
+    const char *const *verdict;
 } ew_held_out;
 
 #endif

@@ -78,6 +78,17 @@ EW_API void ew_subset_list_free(ew_subset_list *subsets);
 EW_API ew_status ew_dataset_write_csv(const ew_dataset *dataset, const uint32_t *features,
                                       size_t count, const char *path, ew_error *error);
 
+typedef struct ew_points {
+    size_t count, variables;
+    double *values; /* finite; the caller frees it with free(), even after a failure */
+} ew_points;
+
+/* Reads a row of numbers a line, between blanks, commas or semicolons, from `path`, or standard
+   input for "-". With 0 `variables` the first point gives their number. Titles and a header above
+   the points, empty rows and lines that start with # are skipped. */
+EW_API ew_status ew_points_read(const char *path, size_t variables, ew_points *points,
+                                ew_error *error);
+
 /* Any of them may be NULL. docs/panel.md gives the files' layouts. */
 typedef struct ew_grouping_options {
     const char *groups; /* path of a file of features and their groups, or of gene sets (.gmt) */

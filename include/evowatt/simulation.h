@@ -63,6 +63,7 @@ EW_API ew_status ew_simulation_check_slurm(const ew_simulation *simulation, ew_e
 EW_API ew_status ew_simulation_run(ew_simulation *simulation, ew_error *error);
 
 typedef enum ew_simulation_output {
+    EW_SIMULATION_SUMMARY,    /* as ew_report_text, with the deadlines too */
     EW_SIMULATION_JSON,       /* the result of `evowatt schedule` */
     EW_SIMULATION_TASKS,      /* as CSV, which can be read again */
     EW_SIMULATION_PLACEMENTS, /* as CSV */

@@ -97,7 +97,10 @@ class SizeScores(Scores):
 
 @dataclass(frozen=True)
 class HeldOut(Scores):
-    """The scores of the whole procedure, on rows that its searches never saw."""
+    """The scores of the whole procedure, on rows that its searches never saw.
+
+    `verdict` says in sentences what they do and do not show.
+    """
 
     model: str
     folds: int
@@ -116,9 +119,12 @@ class HeldOut(Scores):
     confusion: Array = field(repr=False)
     fold_of: Array = field(repr=False)
     selected_by_fold: list[Subset] = field(repr=False)
-    # Pickles of format 1 lack these two.
+    # Pickles of format 1 lack these.
     blend: dict[str, Standing] | None = field(default=None, repr=False)
     shuffled: Scores | None = field(default=None, repr=False)
+    beats_anova: bool | None = None
+    beats_lasso: bool | None = None
+    verdict: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -243,6 +249,9 @@ def read_held_out(selection: Any, names: Names) -> HeldOut | None:
         p_value=found.permutation.p_value if found.permutation else None,
         blend=_read_model(found.blend) or None,
         shuffled=Scores(**read_scores(found.shuffled)) if found.shuffled else None,
+        beats_anova=found.beats_anova,
+        beats_lasso=found.beats_lasso,
+        verdict=tuple(map(text, items(found.verdict, found.verdict_count))),
         knn=_read_model(found.knn),
         linear=_read_model(found.linear),
         time_alone=_read_standing(time) if time else None,

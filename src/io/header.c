@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/strings/notes.h"
-#include "io/suggest.h"
+#include "base/strings/suggest.h"
 
 static bool name_column(ew_header *header, size_t column, ew_text name) {
     size_t known = header->names.count;

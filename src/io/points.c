@@ -1,4 +1,4 @@
-#include "io/points.h"
+#include "evowatt/io.h"
 
 #include <math.h>
 

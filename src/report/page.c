@@ -1,42 +1,33 @@
-/* Paragraphs and tables. */
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
-#include "report/html/markup.h"
-
-static const char END_FACTS[] = "</dl>\n", END_TABLE[] = "</tbody></table></div>\n";
-
-/* XML has no U+FFFE or U+FFFF, and a direction override in a name would turn the words after it. */
-static bool starts_unfit_sign(ew_text text) {
-    const unsigned char *bytes = (const unsigned char *)text.start;
-    if (text.length < 3 || bytes[0] >> 4 != 0xE)
-        return false;
-    unsigned code = (bytes[0] & 15U) << 12 | (bytes[1] & 63U) << 6 | (bytes[2] & 63U);
-    return code >= 0xFFFE || (code >= 0x202A && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
-void ew_markup_escape(FILE *out, ew_text text) {
-    while (text.length > 0) {
-        unsigned char byte = (unsigned char)text.start[0];
-        bool unfit = starts_unfit_sign(text);
-        const char *entity = byte == '&'   ? "&amp;"
-                             : byte == '<' ? "&lt;"
-                             : byte == '>' ? "&gt;"
-                             : byte == '"' ? "&quot;"
-                             : unfit       ? "\uFFFD"
-                                           : NULL;
-        if (entity)
-            fputs(entity, out);
-        else
-            putc(byte < ' ' && byte != '\n' && byte != '\t' ? ' ' : byte, out);
-        text = ew_text_after(text, unfit ? 3 : 1);
-    }
-}
+#include "report/document.h"
 
 void ew_page_lack_memory(ew_page *page) {
     if (page->status == EW_OK)
         page->status = EW_FAIL_MEMORY(page->error);
+}
+
+bool ew_page_open(ew_page *page) {
+    if (!(page->out = open_memstream(&page->words, &page->size)))
+        ew_page_lack_memory(page);
+    return page->status == EW_OK;
+}
+
+bool ew_page_close(ew_page *page) {
+    bool failed = ferror(page->out);
+    if (fclose(page->out) != 0 || failed)
+        ew_page_lack_memory(page);
+    return page->status == EW_OK;
+}
+
+void ew_page_free(ew_page *page) {
+    free(page->words);
+    free(page->pieces);
+    ew_arena_free(&page->arena);
 }
 
 bool ew_page_needs(ew_page *page, const char *path, json_type type) {
@@ -50,126 +41,131 @@ bool ew_page_needs(ew_page *page, const char *path, json_type type) {
     return false;
 }
 
-void ew_page_open(ew_page *page, const char *opening, const char *closing) {
-    fprintf(page->out, "%s%s", page->closing ? page->closing : "", opening);
-    page->closing = closing;
+const json_t *ew_page_document(const ew_page *page) {
+    return page->document;
 }
 
-void ew_page_settle(ew_page *page) {
-    ew_page_open(page, page->folded ? "</details>\n" : "", NULL);
-    page->folded = false;
+bool ew_page_is_summary(const ew_page *page) {
+    return page->summary;
 }
 
-static void write_formatted(ew_page *page, const char *format, va_list arguments) {
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0) {
+ew_piece *ew_page_start(ew_page *page, ew_piece_kind kind, bool wanted) {
+    if (kind < EW_PIECE_HEADING)
+        page->columns = 0;
+    page->muted = true;
+    if (!wanted || (page->summary && page->in_methods))
+        return NULL;
+    if (!EW_RESERVE(page->pieces, page->capacity, page->count + 1)) {
         ew_page_lack_memory(page);
-        return;
+        return NULL;
     }
-    ew_markup_escape(page->out, ew_text_of(text));
-    free(text);
+    page->muted = false;
+    putc('\0', page->out);
+    page->pieces[page->count] = (ew_piece){kind, .start = (size_t)ftell(page->out)};
+    return &page->pieces[page->count++];
 }
 
 #define WRITE_ARGUMENTS(page, format)                                                              \
     do {                                                                                           \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        write_formatted(page, format, arguments);                                                  \
+        if (!(page)->muted)                                                                        \
+            vfprintf((page)->out, format, arguments);                                              \
         va_end(arguments);                                                                         \
     } while (0)
 
-void ew_page_lead(ew_page *page, const char *format, ...) {
-    ew_page_open(page, "<h1>", "</h1>\n");
-    WRITE_ARGUMENTS(page, format);
-}
+#define DEFINE_WRITER(name, kind, wanted)                                                          \
+    void name(ew_page *page, const char *format, ...) {                                            \
+        ew_page_start(page, kind, wanted);                                                         \
+        WRITE_ARGUMENTS(page, format);                                                             \
+    }
 
-void ew_page_section(ew_page *page, const char *format, ...) {
-    ew_page_settle(page);
-    ew_page_open(page, "<h2>", "</h2>\n");
-    WRITE_ARGUMENTS(page, format);
-}
-
-void ew_page_text(ew_page *page, const char *format, ...) {
-    ew_page_open(page, "<p>", "</p>\n");
-    WRITE_ARGUMENTS(page, format);
-}
-
-void ew_page_warning(ew_page *page, const char *format, ...) {
-    ew_page_open(page, "<p class=\"warning\">", "</p>\n");
-    WRITE_ARGUMENTS(page, format);
-}
-
-void ew_page_note(ew_page *page, const char *format, ...) {
-    ew_page_open(page, "<p class=\"note\">", "</p>\n");
-    WRITE_ARGUMENTS(page, format);
-}
-
-void ew_page_code(ew_page *page, const char *format, ...) {
-    ew_page_open(page, "<pre><code>", "</code></pre>\n");
-    WRITE_ARGUMENTS(page, format);
-}
+DEFINE_WRITER(ew_page_lead, EW_PIECE_LEAD, true)
+DEFINE_WRITER(ew_page_section, EW_PIECE_SECTION, true)
+DEFINE_WRITER(ew_page_text, EW_PIECE_TEXT, true)
+DEFINE_WRITER(ew_page_warning, EW_PIECE_WARNING, true)
+DEFINE_WRITER(ew_page_note, EW_PIECE_NOTE, true)
+DEFINE_WRITER(ew_page_detail, EW_PIECE_NOTE, !page->summary)
+DEFINE_WRITER(ew_page_code, EW_PIECE_CODE, true)
+DEFINE_WRITER(ew_page_list, EW_PIECE_LIST, true)
+DEFINE_WRITER(ew_page_sentence, EW_PIECE_SENTENCE, !page->muted)
+DEFINE_WRITER(ew_page_aside, EW_PIECE_ASIDE, !page->muted)
 
 void ew_page_more(ew_page *page, const char *format, ...) {
     WRITE_ARGUMENTS(page, format);
 }
 
-void ew_page_aside(ew_page *page, const char *format, ...) {
-    fputs(" <small>", page->out);
-    WRITE_ARGUMENTS(page, format);
-    fputs("</small>", page->out);
-}
-
-static void write_between(ew_page *page, const char *before, ew_text text, const char *after) {
-    fputs(before, page->out);
-    ew_markup_escape(page->out, text);
-    fputs(after, page->out);
-}
-
 void ew_page_fact(ew_page *page, const char *label, const char *value, const char *note) {
-    if (page->closing != END_FACTS)
-        ew_page_open(page, "<dl class=\"facts\">", END_FACTS);
-    write_between(page, "<div><dt>", ew_text_of(label), "</dt>");
-    write_between(page, "<dd>", ew_text_of(value), "</dd>");
-    write_between(page, "<dd class=\"note\">", ew_text_of(note ? note : ""), "</dd></div>");
+    if (ew_page_start(page, EW_PIECE_FACT, true))
+        fputs(label, page->out);
+    if (ew_page_start(page, EW_PIECE_VALUE, true))
+        fputs(value, page->out);
+    ew_page_aside(page, "%s", note ? note : "");
 }
 
-void ew_page_fold(ew_page *page, const char *summary) {
-    ew_page_settle(page);
-    write_between(page, "<details><summary>", ew_text_of(summary), "</summary>\n");
-    page->folded = true;
+void ew_page_fold(ew_page *page, const char *title) {
+    if (ew_page_start(page, EW_PIECE_FOLD, !page->summary))
+        fputs(title, page->out);
+}
+
+void ew_page_methods(ew_page *page) {
+    page->in_methods = true;
+    ew_page_section(page, "Methods");
+}
+
+static void start_in_column(ew_page *page, ew_piece_kind kind, size_t column) {
+    uint64_t bit = (uint64_t)1 << column;
+    ew_piece *piece = ew_page_start(page, kind, page->shown & bit);
+    if (!piece)
+        return;
+    piece->column = (uint8_t)__builtin_popcountll(page->shown & (bit - 1));
+    piece->flush_right = page->flush_right & bit;
+    piece->marked = page->row_marked;
+    page->row_marked = false;
 }
 
 void ew_page_table(ew_page *page, const char *headings) {
-    ew_page_open(page, "<div class=\"table\"><table><thead><tr>", END_TABLE);
-    page->columns = page->cells = page->flush_right = 0;
+    page->columns = page->cells = page->flush_right = page->shown = 0;
     page->row_marked = false;
-    for (const char *heading = headings;; heading++) {
-        bool right = *heading == '>';
-        heading += right;
+    for (const char *heading = headings; page->columns < EW_MOST_COLUMNS; heading++) {
+        page->shown |= (uint64_t)(*heading != (page->summary ? '+' : '~')) << page->columns;
+        heading += *heading == '+' || *heading == '~';
+        page->flush_right |= (uint64_t)(*heading == '>') << page->columns;
+        heading += *heading == '>';
         size_t length = strcspn(heading, "|");
-        write_between(page, right ? "<th class=\"right\">" : "<th>", (ew_text){heading, length},
-                      "</th>");
-        page->flush_right |= (uint64_t)right << page->columns++ % 64;
+        start_in_column(page, EW_PIECE_HEADING, page->columns++);
+        ew_page_more(page, "%.*s", (int)length, heading);
         heading += length;
         if (!*heading)
             break;
     }
-    fputs("</tr></thead><tbody>", page->out);
 }
 
 void ew_page_mark_row(ew_page *page) {
     page->row_marked = true;
 }
 
-/* HTML ends a cell or row where the next begins. */
 void ew_page_cell(ew_page *page, const char *format, ...) {
-    if (page->closing != END_TABLE)
+    if (!page->columns)
         return;
-    size_t column = page->cells++ % page->columns;
-    if (column == 0) {
-        fputs(page->row_marked ? "\n<tr class=\"marked\">" : "\n<tr>", page->out);
-        page->row_marked = false;
-    }
-    fputs(page->flush_right >> column % 64 & 1 ? "<td class=\"right\">" : "<td>", page->out);
+    start_in_column(page, EW_PIECE_CELL, page->cells++ % page->columns);
     WRITE_ARGUMENTS(page, format);
+}
+
+void ew_page_names(ew_page *page, ew_texts names, size_t room) {
+    size_t shown = 0;
+    for (size_t used = 0; shown < names.count; shown++) {
+        used += strlen(names.at[shown]) + strlen(", ");
+        if (shown && used > room)
+            break;
+        ew_page_more(page, "%s%s", shown ? ", " : "", names.at[shown]);
+    }
+    if (shown < names.count)
+        ew_page_more(page, " and %zu more", names.count - shown);
+}
+
+void ew_page_rest(ew_page *page, size_t count, size_t shown, const char *things) {
+    if (count > shown)
+        ew_page_note(page, "These are %zu of the %s %s; the JSON has them all.", shown,
+                     ew_show_count((double)count).text, things);
 }

@@ -1,13 +1,15 @@
 #include "report/report.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "report/html/markup.h"
+#include "report/html/html.h"
+#include "report/locale.h"
+#include "report/text/summary.h"
 
 /* The build defines EW_PAGES as EW_PAGE(NAME) for each pages/NAME.c. */
 #define EW_PAGE(name) void ew_##name##_page(ew_page *page, const json_t *document);
@@ -22,15 +24,6 @@ static const struct page_kind {
     EW_PAGES
 #undef EW_PAGE
 };
-
-/* The policy is a second guard: even text that became markup could run and fetch nothing. */
-static const char START[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"generator\" content=\"evowatt\">\n";
-static const char HEAD[] =
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-    "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n";
 
 static const struct page_kind *kind_of(const json_t *document) {
     for (size_t i = 0; i < EW_COUNT(kinds); i++)
@@ -62,41 +55,40 @@ static ew_status check_document(const json_t *document, const char *source, ew_e
     return EW_OK;
 }
 
-static void write_page(ew_page *page, const struct page_kind *kind) {
-    fprintf(page->out,
-            "%s%s<title>evowatt %s</title>\n<style>\n%s</style>\n</head>\n<body>\n"
-            "<header>evowatt %s</header>\n<main>\n",
-            START, HEAD, kind->command, ew_page_style, kind->command);
-    kind->write(page, page->document);
-    ew_page_settle(page);
-    fputs("</main>\n<footer>", page->out);
-    ew_page_more(page, "From a result of evowatt %s.", ew_json_text(page->document, "evowatt"));
-    fputs("</footer>\n</body>\n</html>\n", page->out);
+/* Describes the document, and lays that out on `out`. */
+static ew_status lay_out(ew_page page, FILE *out) {
+    EW_TRY(check_document(page.document, page.source, page.error));
+    /* A caller's decimal comma would break every coordinate. */
+    ew_plain_locale locale = ew_plain_locale_enter();
+    if (ew_page_open(&page)) {
+        kind_of(page.document)->write(&page, page.document);
+        if (ew_page_close(&page))
+            (page.summary ? ew_summary_write : ew_html_write)(&page, out);
+    }
+    ew_plain_locale_leave(locale);
+    ew_page_free(&page);
+    return page.status;
+}
+
+ew_status ew_report_text(const ew_report *report, FILE *stream, ew_error *error) {
+    return lay_out((ew_page){report, "the result", .summary = true, .error = error}, stream);
 }
 
 ew_status ew_report_draw(const json_t *document, const char *source, char **html, ew_error *error) {
     *html = NULL;
-    EW_TRY(check_document(document, source, error));
-    /* A caller's decimal comma would break every coordinate. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return EW_FAIL_MEMORY(error);
-    locale_t before = uselocale(plain);
     size_t size;
-    ew_page page = {document, source, open_memstream(html, &size), .error = error};
-    if (page.out)
-        write_page(&page, kind_of(document));
-    bool failed = !page.out || ferror(page.out);
-    if ((page.out && fclose(page.out) != 0) || failed)
-        ew_page_lack_memory(&page);
-    uselocale(before);
-    freelocale(plain);
-    ew_arena_free(&page.arena);
-    if (page.status != EW_OK) {
+    FILE *out = open_memstream(html, &size);
+    if (!out)
+        return EW_FAIL_MEMORY(error);
+    ew_status status = lay_out((ew_page){document, source, .error = error}, out);
+    bool failed = ferror(out);
+    if ((fclose(out) != 0 || failed) && status == EW_OK)
+        status = EW_FAIL_MEMORY(error);
+    if (status != EW_OK) {
         free(*html);
         *html = NULL;
     }
-    return page.status;
+    return status;
 }
 
 static ew_status save_page(const json_t *document, const char *source, const char *path,
@@ -145,11 +137,11 @@ ew_status ew_report_write(const char *result_path, const char *page_path, ew_err
 }
 
 bool ew_report_is_page(const char *path) {
-    char start[sizeof START] = "";
+    char start[sizeof EW_HTML_START] = "";
     FILE *stream = fopen(path, "re");
     if (!stream)
         return false;
     size_t length = fread(start, 1, sizeof start - 1, stream);
     fclose(stream);
-    return length == sizeof start - 1 && strcmp(start, START) == 0;
+    return length == sizeof start - 1 && strcmp(start, EW_HTML_START) == 0;
 }

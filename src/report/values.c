@@ -1,10 +1,11 @@
 #include "report/values.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "report/html/markup.h"
+#include "report/document.h"
 
 static const ew_digits DASH = {"\u2013"};
 
@@ -36,6 +37,14 @@ bool ew_json_is_true(const json_t *json, const char *path) {
     return json_is_true(json);
 }
 
+bool ew_json_is(const json_t *json, const char *path, const char *text) {
+    return strcmp(ew_json_text(json, path), text) == 0;
+}
+
+size_t ew_json_size(const json_t *json, const char *path) {
+    return json_array_size(ew_json_at(json, path));
+}
+
 void *ew_page_allocate(ew_page *page, size_t count, size_t size) {
     void *memory = ew_arena_allocate(&page->arena, count, size);
     if (!memory)
@@ -65,6 +74,13 @@ ew_values ew_page_values(ew_page *page, const json_t *array, const char *path) {
     for (size_t i = 0; i < count; i++)
         values[i] = ew_json_number(json_array_get(array, i), path);
     return (ew_values){values, count};
+}
+
+ew_texts ew_page_texts(ew_page *page, const json_t *array) {
+    ew_texts texts = {ew_page_allocate(page, json_array_size(array), sizeof *texts.at), 0};
+    for (; texts.at && texts.count < json_array_size(array); texts.count++)
+        texts.at[texts.count] = ew_json_text(json_array_get(array, texts.count), "");
+    return texts;
 }
 
 ew_digits ew_show_count(double value) {
@@ -136,4 +152,25 @@ ew_digits ew_show_bytes(double value) {
     for (; prefix + 1 < EW_COUNT(prefixes) && value >= 1024; prefix++)
         value /= 1024;
     return with_unit(value, prefixes[prefix], "B");
+}
+
+const char *ew_page_count(ew_page *page, const json_t *json, const char *path) {
+    return ew_page_format(page, "%s", ew_show_count(ew_json_number(json, path)).text);
+}
+
+const char *ew_page_percent(ew_page *page, const json_t *json, const char *path) {
+    return ew_page_format(page, "%s", ew_show_percent(ew_json_number(json, path)).text);
+}
+
+const char *ew_page_seconds(ew_page *page, const json_t *json, const char *path) {
+    return ew_page_format(page, "%s", ew_show_seconds(ew_json_number(json, path)).text);
+}
+
+const char *ew_page_joules(ew_page *page, const json_t *json, const char *path) {
+    return ew_page_format(page, "%s", ew_show_amount(ew_json_number(json, path), "J").text);
+}
+
+const char *ew_page_counted(ew_page *page, const json_t *json, const char *path, const char *noun) {
+    double count = ew_json_number(json, path);
+    return ew_page_format(page, "%s %s%s", ew_show_count(count).text, noun, count == 1 ? "" : "s");
 }

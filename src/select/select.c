@@ -9,6 +9,7 @@
 #include "select/validate/metrics.h"
 #include "select/validate/permutation.h"
 #include "select/validate/row_order.h"
+#include "select/validate/verdict.h"
 
 /* No other folds could score clearly above an interval that reaches this. */
 static const double CEILING = 0.99;
@@ -116,7 +117,8 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
     ew_estimate headline = ew_headline(&held_out->selection);
     bool matters = study->problem.time_ordered && !held_out->beats_chance;
-    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds, held_out->fold_of, &matters))
+    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds,
+                                         held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
     if (!matters || headline.high > CEILING || study->interrupted)
         return EW_OK;
@@ -182,6 +184,8 @@ static ew_status run(ew_study *study, const ew_table *table, ew_select_options *
         EW_TRY(test_by_permutation(study, asked, held_out, error));
     if (held_out && !options->scorer) /* whose fits are too dear to repeat unasked */
         EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
+    if (held_out && !ew_write_verdict(held_out, options->fitness.neighbours, study->results))
+        return EW_FAIL_MEMORY(error);
     study->selection->held_out = held_out;
     ew_select_options *used = &study->selection->options;
     ew_fitness searched = used->fitness.kind;

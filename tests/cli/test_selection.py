@@ -11,7 +11,7 @@ def test_the_example_runs_with_defaults():
     done = run("select", ROOT / "examples" / "golub.csv.gz", "--target", "leukaemia")
     assert done.returncode == 0
     assert "38 rows and 3051 features" in done.stderr
-    assert "this selection" in done.stdout
+    assert "* This selection" in done.stdout
     assert "no better than chance" not in done.stdout
 
 

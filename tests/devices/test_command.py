@@ -40,7 +40,7 @@ def test_without_drivers_the_cpu_remains_and_the_text_says_why():
     done = run("devices", env=machine(1, "none", EW_CUDA_DOUBLE_FAULT="init"))
     assert (done.returncode, done.stderr) == (0, "")
     workers, unavailable = done.stdout.split("Unavailable:")
-    assert workers.startswith("cpu ")
+    assert workers.startswith("This machine has 1 worker.") and "\n  cpu " in workers
     assert "cuda" not in workers
     assert "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH" in unavailable
     assert "no OpenCL driver is installed" in unavailable

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/strings/suggest.h"
 #include "io/number.h"
-#include "io/suggest.h"
 #include "io/transpose.h"
 
 /* Gives whether the tuned path took the number. */

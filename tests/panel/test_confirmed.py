@@ -98,4 +98,5 @@ def test_the_summary_leads_with_the_evidence(tmp_path):
         "Confirmed by permutation tests against all 100 features:",
         "  f0",
     ]
-    assert "confirm f0." in (tmp_path / "run/report.html").read_text()
+    page = (tmp_path / "run/report.html").read_text()
+    assert "against all 100 features:</p>\n<pre><code>f0</code>" in page

@@ -112,7 +112,7 @@ def test_without_a_sensor_no_clock_moves_and_the_model_is_remembered(machine):
         output = run_until(machine, lambda: True, seconds, *options)
         if "an earlier run's model" in output:
             break
-    assert "from estimated power and an earlier run's model" in output
+    assert "on estimated power and an earlier run's model" in output
     assert "an estimate never decides a clock" in output
     assert (policy / "scaling_max_freq").stat().st_mtime_ns == written
 

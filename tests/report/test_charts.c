@@ -13,14 +13,16 @@ static size_t html_size;
 
 static void begin(void) {
     free(html);
-    page = (ew_page){.out = open_memstream(&html, &html_size)};
+    page = (ew_page){0};
+    assert_true(ew_page_open(&page));
 }
 
 static void finish(void) {
-    ew_page_settle(&page);
-    fclose(page.out);
-    ew_arena_free(&page.arena);
-    assert_int_equal(page.status, EW_OK);
+    assert_true(ew_page_close(&page));
+    FILE *out = open_memstream(&html, &html_size);
+    ew_html_write_pieces(&page, out);
+    fclose(out);
+    ew_page_free(&page);
     if (page_fault(html))
         fail_msg("%s", page_fault(html));
 }

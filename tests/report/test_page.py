@@ -103,7 +103,8 @@ def test_energy_is_labelled_measured_or_estimated(tmp_path):
     trace = {"seconds": [1, 2], "measured_watts": [700, 800], "estimated_watts": None}
     made["run"]["energy"] = {"joules": 1500, "covers": ["cpu"], "lacks": ["gpu"], "trace": trace}
     text = text_of(page_of(tmp_path, made))
-    assert "Energy, measured 1.50 kJ cpu; not gpu" in text
+    assert "Energy, measured 1.50 kJ" in text
+    assert "covers the CPU; it lacks the GPUs." in text
     assert "Measured power over time" in text
     assert "stimated" not in text
 
@@ -192,7 +193,7 @@ def test_any_word_survives_the_shell(tmp_path):
         (lambda text: "[" * 100000, "damaged or is not JSON"),
         (lambda text: '{"accuracy": 0.9}', "is no result of evowatt"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "has format 2"),
-        (lambda text: text.replace('"select"', '"devices"'), "'devices', which has no page"),
+        (lambda text: text.replace('"select"', '"score"'), "'score', which has no page"),
         (lambda text: text.replace('"front"', '"x"'), "'result.front' is missing"),
     ],
 )

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/strings/suggest.h"
 #include "io/input.h"
-#include "io/suggest.h"
 
 enum { LARGEST_FORM = 1 << 20 };
 

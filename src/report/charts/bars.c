@@ -87,5 +87,6 @@ void ew_page_bars(ew_page *page, const ew_bars *bars) {
         return;
     ew_page_figure(page, &bars->figure, paint_bars, bars);
     if (bars->count > EW_MOST_BARS)
-        ew_page_note(page, "The figure leaves out the last %zu bars.", bars->count - EW_MOST_BARS);
+        ew_page_detail(page, "The figure leaves out the last %zu bars.",
+                       bars->count - EW_MOST_BARS);
 }

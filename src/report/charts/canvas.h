@@ -1,9 +1,9 @@
 /* What the charts draw with. Lengths are pixels, from the top left. */
-#ifndef EW_IO_REPORT_CANVAS_H
-#define EW_IO_REPORT_CANVAS_H
+#ifndef EW_REPORT_CANVAS_H
+#define EW_REPORT_CANVAS_H
 
 #include "report/charts/scale.h"
-#include "report/html/markup.h"
+#include "report/html/html.h"
 
 enum { EW_WIDE = 760, EW_NARROW = 360, EW_LINE_HEIGHT = 18 };
 

@@ -1,8 +1,8 @@
 /* Figures. Each is drawn as SVG for a wide screen, for a narrow one and for saving. Its size is
  * bounded by its pixels, not by its data. Values that cannot be drawn are gaps, and a chart without
  * any value is left out. Fields left zero take a default. */
-#ifndef EW_IO_REPORT_CHART_H
-#define EW_IO_REPORT_CHART_H
+#ifndef EW_REPORT_CHART_H
+#define EW_REPORT_CHART_H
 
 #include "report/values.h"
 

@@ -55,21 +55,24 @@ static void write_link(const ew_page *page, const char *title, const char *svg) 
 }
 
 void ew_page_figure(ew_page *page, const ew_figure *figure, ew_painter *paint, const void *chart) {
+    if (page->summary)
+        return;
     char *narrow = draw(page, figure, paint, chart, EW_NARROW);
     char *wide = figure->half ? NULL : draw(page, figure, paint, chart, EW_WIDE);
-    if (narrow && (wide || figure->half)) {
-        /* Any space between two halves would push the second one down. */
-        ew_page_open(page, figure->half ? "<figure class=\"half\">" : "<figure>",
-                     "</figcaption></figure>");
+    if (narrow && (wide || figure->half) && ew_page_start(page, EW_PIECE_FIGURE, true)) {
         if (figure->half)
-            fprintf(page->out, "\n<svg %s", narrow);
+            fprintf(page->out, "<figure class=\"half\">\n<svg %s", narrow);
         else
-            fprintf(page->out, "\n<svg class=\"wide\" %s\n<svg class=\"narrow\" %s", wide, narrow);
+            fprintf(page->out, "<figure>\n<svg class=\"wide\" %s\n<svg class=\"narrow\" %s", wide,
+                    narrow);
         fprintf(page->out, "\n<figcaption><b>Figure %u. ", ++page->figures);
-        ew_page_more(page, "%s.", figure->title);
-        fputs("</b> ", page->out);
-        ew_page_more(page, "%s", figure->caption ? figure->caption : "");
+        ew_markup_escape(page->out, ew_text_of(figure->title));
+        fputs(".</b> ", page->out);
+        ew_markup_escape(page->out, ew_text_of(figure->caption ? figure->caption : ""));
         write_link(page, figure->title, figure->half ? narrow : wide);
+        /* Any space between two halves would push the second one down. */
+        fputs("</figcaption></figure>", page->out);
+        page->muted = true; /* no text may join the markup */
     }
     free(narrow);
     free(wide);

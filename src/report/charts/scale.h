@@ -1,6 +1,6 @@
 /* An axis with its range, its ticks and its place in the picture. */
-#ifndef EW_IO_REPORT_SCALE_H
-#define EW_IO_REPORT_SCALE_H
+#ifndef EW_REPORT_SCALE_H
+#define EW_REPORT_SCALE_H
 
 #include "report/charts/chart.h"
 

@@ -1,6 +1,6 @@
-#include "report/html/markup.h"
+#include "report/html/html.h"
 
-const char ew_page_style[] =
+const char ew_html_style[] =
     ":root{color-scheme:only light;--ink:#1b2430;--soft:#55606e;--rule:#dde2e8;--tint:#f3f6f9;"
     "--blue:#0072b2}\n"
     "*{box-sizing:border-box}\n"

@@ -38,7 +38,8 @@ json_t *ew_json_gaps(const ew_meter *meter) {
     json_t *list = json_array();
     for (size_t i = 0; i < ew_meter_gap_count(meter); i++) {
         ew_sensor_gap gap = ew_meter_gap(meter, i);
-        ew_json_push(&list, json_pack("{ss ss}", "id", gap.id, "reason", gap.reason));
+        ew_json_push(&list, json_pack("{ss ss so}", "id", gap.id, "reason", gap.reason, "parts",
+                                      ew_json_parts(gap.parts)));
     }
     return list;
 }

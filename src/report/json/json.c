@@ -20,15 +20,20 @@ ew_status ew_json_finish(const char *command, json_t *result, json_t *run, ew_re
     return *report ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
+json_t *ew_json_run(const ew_report *run) {
+    return run ? json_deep_copy(run) : json_object();
+}
+
 void ew_report_free(ew_report *report) {
     json_decref(report);
 }
 
 ew_status ew_report_set_arguments(ew_report *report, char *const *words, ew_error *error) {
-    return json_object_set_new(json_object_get(report, "run"), "arguments", ew_json_words(words)) ==
-                   0
-               ? EW_OK
-               : EW_FAIL_MEMORY(error);
+    json_t *list = ew_json_words(words), *run = json_pack("{sO}", "arguments", list);
+    /* They come first, and replace any earlier ones. */
+    run = ew_json_merge(run, json_incref(json_object_get(report, "run")));
+    ew_json_put(&run, "arguments", list);
+    return json_object_set_new(report, "run", run) == 0 ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 /* Jansson gives whole characters, and has escaped those below the space. */

@@ -16,6 +16,8 @@ json_t *ew_json_document(const char *command, json_t *result, json_t *run);
 /* The same, as the last step of a public builder. */
 ew_status ew_json_finish(const char *command, json_t *result, json_t *run, ew_report **report,
                          ew_error *error);
+/* A copy of what a public builder was given as its run, which may be NULL. */
+json_t *ew_json_run(const ew_report *run);
 /* As ew_report_json, for any value. `flags` are Jansson's. */
 void ew_json_dump(const json_t *value, FILE *stream, size_t flags);
 
@@ -44,5 +46,8 @@ json_t *ew_json_repeat(const ew_energy *energy);
 /* `energy` may be NULL, for the sensors without their figures. */
 json_t *ew_json_sensors(const ew_meter *meter, const ew_energy *energy);
 json_t *ew_json_gaps(const ew_meter *meter);
+
+/* mapping.c */
+json_t *ew_json_mapping(const ew_mapping_report *report);
 
 #endif

@@ -3,10 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "report/json/json.h"
 #include "report/tables/schedule.h"
 
-enum { MOST_BERTHS_ON_A_PAGE = 40000 };
+enum { MOST_BERTHS_ON_A_PAGE = 40000, SUMMARY_ROWS = 20 };
 
 enum { STEPS = 240 };
 
@@ -148,7 +149,8 @@ static bool write_clocks(const ew_simulation *simulation, size_t index, FILE *ou
     return write_text(out, ", \"model\": ", modelled->name);
 }
 
-static bool write_placement(const ew_simulation *simulation, size_t index, FILE *out) {
+static bool write_placement(const ew_simulation *simulation, size_t index, bool deadline,
+                            FILE *out) {
     const ew_cluster_task *task = &simulation->list.tasks[index];
     const ew_placement *at = &simulation->timetable.placements[index];
     bool written = write_text(out, "\n    {\"id\": ", task->id);
@@ -156,6 +158,8 @@ static bool write_placement(const ew_simulation *simulation, size_t index, FILE 
         out,
         ", \"server\": %u, \"pair\": %u, \"start_s\": %.17g, \"end_s\": %.17g, \"watts\": %.17g",
         at->berths->server, at->berths->pair, at->start_s, at->end_s, at->watts);
+    if (deadline)
+        fprintf(out, ", \"deadline_s\": %.17g", task->deadline_s);
     written &= write_clocks(simulation, index, out);
     if (ew_late_seconds(simulation, index) > 0)
         fprintf(out, ", \"late_s\": %.17g", ew_late_seconds(simulation, index));
@@ -202,10 +206,42 @@ static bool write_document(const ew_simulation *simulation, double until, char *
             continue;
         fputs(berths ? "," : "", out);
         berths += simulation->list.tasks[i].pairs;
-        written &= write_placement(simulation, i, out);
+        written &= write_placement(simulation, i, false, out);
     }
     fputs("\n  ]}\n}\n", out);
     return written;
+}
+
+/* A result of only the first servers and tasks, with late tasks before the others. */
+static bool write_excerpt(const ew_simulation *simulation, FILE *out) {
+    fputs("{", out);
+    bool written = write_members(summary_json(simulation), out);
+    written &=
+        write_servers(simulation, ew_min(simulation->timetable.server_count, SUMMARY_ROWS), out);
+    fputs("\"placements\": [", out);
+    size_t shown = 0;
+    for (int late = 1; late >= 0; late--)
+        for (size_t i = 0; i < simulation->list.count && shown < SUMMARY_ROWS; i++)
+            if ((ew_late_seconds(simulation, i) > 0) == late) {
+                fputs(shown++ ? "," : "", out);
+                written &= write_placement(simulation, i, true, out);
+            }
+    fputs("]}", out);
+    return written;
+}
+
+static ew_status write_summary(const ew_simulation *simulation, FILE *stream, ew_error *error) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    bool written = out && write_excerpt(simulation, out);
+    written = out && fclose(out) == 0 && written;
+    json_t *result = written ? json_loadb(text, size, 0, NULL) : NULL, *report;
+    free(text);
+    EW_TRY(ew_json_finish("schedule", result, json_object(), &report, error));
+    ew_status status = ew_report_text(report, stream, error);
+    ew_report_free(report);
+    return status;
 }
 
 ew_status ew_simulation_write(const ew_simulation *simulation, ew_simulation_output output,
@@ -214,6 +250,8 @@ ew_status ew_simulation_write(const ew_simulation *simulation, ew_simulation_out
     if (!simulation->timetable.placements && output != EW_SIMULATION_TASKS)
         return EW_FAIL(error, EW_BAD_INPUT, "that output needs a simulation that has run");
     switch (output) {
+    case EW_SIMULATION_SUMMARY:
+        return write_summary(simulation, stream, error);
     case EW_SIMULATION_JSON:
         written = write_document(simulation, INFINITY, arguments, stream);
         break;

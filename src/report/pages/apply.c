@@ -1,4 +1,4 @@
-/* The page of `apply`: how a stored panel fares on a new table. */
+/* The result of `apply`: how a stored panel fares on a new table. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -18,8 +18,19 @@ static void list_unseen(ew_page *page, const json_t *unseen) {
         ew_page_cell(page, "%s", ew_json_text(one, "value"));
         ew_page_cell(page, "%s", ew_show_count(ew_json_number(one, "rows")).text);
     }
-    if (count > MOST_UNSEEN)
-        ew_page_note(page, "result.json lists %zu more.", count - MOST_UNSEEN);
+    ew_page_rest(page, count, MOST_UNSEEN, "values");
+}
+
+/* The command warns of these as it goes, so its summary need not. */
+static void write_doubts(ew_page *page, const json_t *result) {
+    if (ew_json_number(result, "training_rows") > 0)
+        ew_page_warning(page, "The model was trained on %s of these rows, so they are not scored.",
+                        ew_page_count(page, result, "training_rows"));
+    if (ew_json_number(result, "empty_rows") > 0)
+        ew_page_warning(page,
+                        "There is no prediction for %s of the rows, which have no value in any "
+                        "selected feature.",
+                        ew_page_count(page, result, "empty_rows"));
 }
 
 void ew_apply_page(ew_page *page, const json_t *document) {
@@ -28,35 +39,37 @@ void ew_apply_page(ew_page *page, const json_t *document) {
         return;
     const json_t *result = ew_json_at(document, "result"), *scores = ew_json_at(result, "scores");
     size_t selected = json_array_size(ew_json_at(result, "selected"));
-    const ew_measure *headline = &ew_balanced_accuracy;
-    if (strcmp(ew_json_text(result, "task"), "regression") == 0)
+    const ew_page_metric *headline = &ew_balanced_accuracy;
+    if (ew_json_is(result, "task", "regression"))
         headline = &ew_r_squared;
     else if (isnan(ew_json_number(scores, headline->key))) /* the rows are of one class */
         headline = &ew_plain_accuracy;
     double score = ew_json_number(scores, headline->key);
-    ew_page_lead(page, "A stored model of %zu feature%s predicted \u201C%s\u201D for %s rows",
+    double rows = ew_json_number(result, "rows") - fmax(0, ew_json_number(result, "empty_rows"));
+    ew_page_lead(page, "A stored model of %zu feature%s predicted \u201C%s\u201D for %s row%s",
                  selected, ew_plural(selected), ew_json_text(result, "target"),
-                 ew_show_count(ew_json_number(result, "rows")).text);
+                 ew_show_count(rows).text, rows == 1 ? "" : "s");
     if (isnan(score))
         ew_page_more(page, ".");
     else
         ew_page_more(page, ", with %s of %s.", headline->words,
-                     ew_measure_show(headline->ticks, score).text);
-    ew_measure_facts(page, scores);
+                     ew_metric_show(headline->ticks, score).text);
+    ew_metric_facts(page, scores);
+    ew_page_note(page, "The model is %s.",
+                 ew_shown_model_name(page, result, ew_json_text(result, "model")));
     if (!isnan(score))
-        ew_page_note(page,
-                     "Scores are of the %s new rows with a known target, with 95%% intervals.",
-                     ew_show_count(ew_json_number(scores, "rows")).text);
-    if (ew_json_number(result, "training_rows") > 0)
-        ew_page_warning(page, "The model was trained on %s of these rows, so they are not scored.",
-                        ew_show_count(ew_json_number(result, "training_rows")).text);
-    if (ew_json_number(result, "empty_rows") > 0)
-        ew_page_warning(page,
-                        "There is no prediction for %s of the rows, which have no value in any "
-                        "selected feature.",
-                        ew_show_count(ew_json_number(result, "empty_rows")).text);
-    ew_show_names(page, ew_json_at(result, "selected"));
+        ew_page_more(page,
+                     " Scores are on the %s new rows with a known target, with 95%% intervals.",
+                     ew_page_count(page, scores, "rows"));
+    else if (json_is_object(scores))
+        ew_page_more(page, " There is no R\u00B2, which needs rows whose targets differ.");
+    if (!ew_page_is_summary(page)) {
+        write_doubts(page, result);
+        ew_show_names(page, ew_json_at(result, "selected"));
+    }
     ew_show_classes(page, ew_json_at(result, "classes"), scores, "The rows with a known target.");
+    if (ew_page_is_summary(page))
+        return;
     list_unseen(page, ew_json_at(result, "unseen"));
     ew_page_command(page, NAN);
 }

@@ -1,18 +1,14 @@
+/* The versions that `compare` ran, side by side. */
 #include <math.h>
-#include <string.h>
 
-#include "report/page.h"
-
-static bool is(const json_t *json, const char *path, const char *text) {
-    return strcmp(ew_json_text(json, path), text) == 0;
-}
+#include "report/pages/run/run.h"
 
 static const char *place_of(const json_t *version) {
-    if (is(version, "ran_on.kind", "accelerator"))
+    if (ew_json_is(version, "ran_on.kind", "accelerator"))
         return "an accelerator";
-    return is(version, "ran_on.kind", "gpu")   ? "a GPU"
-           : is(version, "ran_on.kind", "cpu") ? "the CPU"
-                                               : "an unknown device";
+    return ew_json_is(version, "ran_on.kind", "gpu")   ? "a GPU"
+           : ew_json_is(version, "ran_on.kind", "cpu") ? "the CPU"
+                                                       : "an unknown device";
 }
 
 /* The fastest version that has a speed-up, which one with another output has not. */
@@ -41,53 +37,74 @@ static const char *answer(ew_page *page, const json_t *program) {
         ratio - ew_json_number(best, "speedup_margin") <= 1 ? ", which is within the noise" : "");
 }
 
-static void joules_cell(ew_page *page, const json_t *version, const char *path) {
-    const json_t *spread = ew_json_at(version, path);
-    ew_page_cell(page, "%s", ew_show_amount(ew_json_number(spread, "mean"), "J").text);
-    if (!isnan(ew_json_number(spread, "deviation")))
-        ew_page_aside(page, "± %s", ew_show_amount(ew_json_number(spread, "deviation"), "J").text);
+static bool any_has(const json_t *versions, const char *path) {
+    EW_JSON_EACH (version, versions)
+        if (json_is_object(ew_json_at(version, path)))
+            return true;
+    return false;
 }
 
-static void write_row(ew_page *page, const json_t *version) {
-    double deviation = ew_json_number(version, "repeats.seconds.deviation");
+static void write_spread(ew_page *page, const json_t *spread, bool joules) {
+    ew_page_cell(page, "%s", (joules ? ew_page_joules : ew_page_seconds)(page, spread, "mean"));
+    if (!isnan(ew_json_number(spread, "deviation")))
+        ew_page_aside(page, "± %s",
+                      (joules ? ew_page_joules : ew_page_seconds)(page, spread, "deviation"));
+}
+
+static void write_row(ew_page *page, const json_t *version, bool measured, bool estimated) {
     double margin = ew_json_number(version, "speedup_margin");
     ew_page_cell(page, "%s", ew_json_text(version, "name"));
     ew_page_cell(page, "%s", place_of(version));
-    ew_page_aside(page, "%s", ew_json_text(version, "ran_on.evidence"));
-    ew_page_cell(page, "%s", ew_json_text(version, "output"));
-    ew_page_cell(page, "%s", ew_show_seconds(ew_json_number(version, "repeats.seconds.mean")).text);
-    if (!isnan(deviation))
-        ew_page_aside(page, "± %s", ew_show_seconds(deviation).text);
+    ew_page_cell(page, "%s",
+                 ew_json_is(version, "output", "differs") ? "DIFFERS"
+                                                          : ew_json_text(version, "output"));
+    write_spread(page, ew_json_at(version, "repeats.seconds"), false);
     ew_page_cell(page, "%s", ew_show_number(ew_json_number(version, "speedup")).text);
     if (!isnan(margin))
         ew_page_aside(page, "± %s", ew_show_number(margin).text);
-    joules_cell(page, version, "repeats.joules");
-    joules_cell(page, version, "repeats.estimated_joules");
+    if (measured)
+        write_spread(page, ew_json_at(version, "repeats.joules"), true);
+    if (estimated)
+        write_spread(page, ew_json_at(version, "repeats.estimated_joules"), true);
+}
+
+static void remark_on(ew_page *page, const json_t *version) {
+    const char *name = ew_json_text(version, "name"), *reason = ew_json_text(version, "reason");
+    if (!ew_json_is(version, "status", "ran")) {
+        ew_page_note(page, "%s cannot run here: %s", name, reason);
+        return;
+    }
+    ew_page_note(page, "%s: %s; it kept %.1f cores busy", name,
+                 ew_json_text(version, "ran_on.evidence"),
+                 ew_json_number(version, "repeats.cpu_seconds.mean") /
+                     ew_json_number(version, "repeats.seconds.mean"));
+    if (ew_json_size(version, "energy.covers"))
+        ew_page_more(page, "; the sensors cover %s",
+                     ew_page_parts(page, ew_json_at(version, "energy.covers"),
+                                   ew_json_at(version, "energy.lacks")));
+    ew_page_more(page, ".");
+    if (ew_json_is(version, "output", "differs"))
+        ew_page_warning(page, "The output of %s differs: %s", name, reason);
+    if (ew_json_is_true(version, "energy.lacks_its_device"))
+        ew_page_warning(page, "The energy of %s leaves out the device that it ran on.", name);
 }
 
 static void write_results(ew_page *page, const json_t *versions) {
     const json_t *best = fastest_of(versions);
-    for (size_t i = 0, rows = 0; i < json_array_size(versions); i++) {
-        const json_t *version = json_array_get(versions, i);
-        if (!is(version, "status", "ran"))
-            continue;
-        if (!rows++)
-            ew_page_table(page, "Version|Ran on|Output|>Time|>Speed-up|>Energy, measured|>Energy, "
-                                "estimated");
+    bool measured = any_has(versions, "repeats.joules");
+    bool estimated = any_has(versions, "repeats.estimated_joules");
+    if (any_has(versions, "repeats"))
+        ew_page_table(page, ew_page_format(page, "Version|Ran on|Output|>Time|>Speed-up%s%s",
+                                           measured ? "|>Energy, measured" : "",
+                                           estimated ? "|>Energy, estimated" : ""));
+    EW_JSON_EACH (version, versions) {
         if (version == best)
             ew_page_mark_row(page);
-        write_row(page, version);
+        if (ew_json_is(version, "status", "ran"))
+            write_row(page, version, measured, estimated);
     }
-    for (size_t i = 0; i < json_array_size(versions); i++) {
-        const json_t *version = json_array_get(versions, i);
-        const char *name = ew_json_text(version, "name"), *reason = ew_json_text(version, "reason");
-        if (!is(version, "status", "ran"))
-            ew_page_note(page, "%s could not run on this machine: %s", name, reason);
-        else if (is(version, "output", "differs"))
-            ew_page_warning(page, "The output of %s differs: %s", name, reason);
-        if (ew_json_is_true(version, "energy.lacks_its_device"))
-            ew_page_warning(page, "The energy of %s leaves out the device that it ran on.", name);
-    }
+    EW_JSON_EACH (version, versions)
+        remark_on(page, version);
 }
 
 static void draw(ew_page *page, const json_t *versions, const char *path, const char *title,
@@ -97,13 +114,14 @@ static void draw(ew_page *page, const json_t *versions, const char *path, const 
     for (size_t i = 0; bars && i < json_array_size(versions); i++) {
         const json_t *version = json_array_get(versions, i), *spread = ew_json_at(version, path);
         if (!isnan(ew_json_number(spread, "mean")))
-            bars[count++] = (ew_bar){.label = ew_json_text(version, "name"),
-                                     .value = ew_json_number(spread, "mean"),
-                                     .low = ew_json_number(spread, "least"),
-                                     .high = ew_json_number(spread, "most"),
-                                     .colour = is(version, "output", "differs")    ? EW_GREY
-                                               : is(version, "ran_on.kind", "gpu") ? EW_GREEN
-                                                                                   : EW_BLUE};
+            bars[count++] =
+                (ew_bar){.label = ew_json_text(version, "name"),
+                         .value = ew_json_number(spread, "mean"),
+                         .low = ew_json_number(spread, "least"),
+                         .high = ew_json_number(spread, "most"),
+                         .colour = ew_json_is(version, "output", "differs")    ? EW_GREY
+                                   : ew_json_is(version, "ran_on.kind", "gpu") ? EW_GREEN
+                                                                               : EW_BLUE};
     }
     if (count)
         ew_page_bars(page, &(ew_bars){.figure = {title, "The mean and range of the runs.", true},
@@ -122,7 +140,7 @@ static double lines_of_kind(const json_t *version, const char *kind) {
 
 static void write_effort(ew_page *page, const json_t *versions) {
     static const char *const kinds[] = {"directives", "calls", "kernels"};
-    ew_page_table(page, "Version|>Lines of code|>Directives|>Calls|>Kernels|>Their share");
+    ew_page_table(page, "Version|>Lines of code|+>Directives|+>Calls|+>Kernels|~>Parallel|>Share");
     for (size_t i = 0; i < json_array_size(versions); i++) {
         const json_t *version = json_array_get(versions, i);
         double quoted = lines_of_kind(version, "quoted_kernels");
@@ -132,7 +150,8 @@ static void write_effort(ew_page *page, const json_t *versions) {
             ew_page_cell(page, "%s", ew_show_count(lines_of_kind(version, kinds[kind])).text);
         if (quoted > 0)
             ew_page_aside(page, "and %s in strings", ew_show_count(quoted).text);
-        ew_page_cell(page, "%s", ew_show_percent(ew_json_number(version, "effort.share")).text);
+        ew_page_cell(page, "%s", ew_page_count(page, version, "effort.parallel_lines"));
+        ew_page_cell(page, "%s", ew_page_percent(page, version, "effort.share"));
     }
 }
 
@@ -142,12 +161,15 @@ static void write_program(ew_page *page, const json_t *program, bool several) {
     if (several)
         ew_page_text(page, "%s", answer(page, program));
     if (*ew_json_text(program, "reference") && ew_json_number(program, "compared_lines") == 0)
-        ew_page_warning(page, "No output was compared: the reference gave no line to compare.");
+        ew_page_warning(page, "No output was compared: the reference gave no line to compare. If "
+                              "the result goes to a file, name it as \"output\".");
     write_results(page, versions);
     draw(page, versions, "repeats.seconds", "Time", "seconds");
     draw(page, versions, "repeats.joules", "Energy, measured", "joules");
     draw(page, versions, "repeats.estimated_joules", "Energy of the CPU, estimated", "joules");
     write_effort(page, versions);
+    if (ew_page_is_summary(page))
+        return;
     ew_page_fold(page, "The commands");
     for (size_t i = 0; i < json_array_size(versions); i++) {
         const json_t *version = json_array_get(versions, i);
@@ -163,9 +185,9 @@ static void write_tally(ew_page *page, const json_t *programs) {
         const json_t *versions = ew_json_at(json_array_get(programs, i), "versions");
         for (size_t at = 0; at < json_array_size(versions); at++, listed++) {
             const json_t *version = json_array_get(versions, at);
-            ran += is(version, "status", "ran");
-            on_gpu += is(version, "ran_on.kind", "gpu");
-            differing += is(version, "output", "differs");
+            ran += ew_json_is(version, "status", "ran");
+            on_gpu += ew_json_is(version, "ran_on.kind", "gpu");
+            differing += ew_json_is(version, "output", "differs");
         }
     }
     ew_page_lead(page, "Of %zu versions of %zu programs, %zu ran, and %zu of those on a GPU.",
@@ -183,16 +205,26 @@ void ew_compare_page(ew_page *page, const json_t *document) {
         write_tally(page, programs);
     else
         ew_page_lead(page, "%s", answer(page, json_array_get(programs, 0)));
-    for (size_t i = 0; i < json_array_size(programs); i++)
-        write_program(page, json_array_get(programs, i), several);
-    ew_page_section(page, "Methods");
+    bool estimated = false;
+    EW_JSON_EACH (program, programs) {
+        write_program(page, program, several);
+        estimated |= any_has(ew_json_at(program, "versions"), "repeats.estimated_joules");
+    }
+    ew_page_section(page, "How it was measured");
+    ew_page_text(page,
+                 "Each version had %s, taken in turns. Time and energy have their standard "
+                 "deviation beside them, and a speed-up half its 95%% interval.",
+                 ew_page_counted(page, document, "result.repeat", "timed run"));
+    if (estimated) {
+        ew_page_sentence(page, "Estimated joules are the CPU's alone, from wall and CPU time.");
+        ew_page_gaps(page, ew_json_at(document, "run.unavailable_sensors"));
+    }
+    ew_page_methods(page);
     ew_page_text(page,
                  "Each version ran once untimed, watched for the drivers that it loaded and the "
                  "kernels that it launched. It was then timed in %s rounds, in rotating order, "
                  "with %s threads allowed. Every output was held to the reference's first. Times "
-                 "are of the whole command. Time and energy have their standard deviation beside "
-                 "them, and a speed-up half its 95%% interval. A sensor sees its whole socket or "
-                 "card. An estimate is the CPU's alone, from wall and CPU time.",
+                 "are of the whole command. A sensor sees its whole socket or card.",
                  ew_show_count(ew_json_number(document, "result.repeat")).text,
                  ew_show_count(ew_json_number(document, "run.threads")).text);
     ew_page_command(page, NAN);

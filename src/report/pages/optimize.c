@@ -1,9 +1,12 @@
+/* The result of `optimize`: the best point or the front, and how the search got there. */
 #include <math.h>
 
 #include "base/memory.h"
-#include "report/page.h"
+#include "report/pages/optimize/mapping.h"
+#include "report/pages/run/run.h"
 
-enum { MOST_ROWS = 200, MOST_PAIRED = 4 /* objectives that are plotted against each other */ };
+enum { MOST_ROWS = 200, SUMMARY_POINTS = 11, LISTED_VARIABLES = 30, MOST_OBJECTIVES = 32 };
+enum { MOST_PAIRED = 4 /* objectives that are plotted against each other */ };
 
 /* Whether the values are positive and span more than two decades. */
 static bool suits_log(ew_values values) {
@@ -17,12 +20,6 @@ static bool suits_log(ew_values values) {
     return high > 100 * low;
 }
 
-static void note_rest(ew_page *page, size_t count) {
-    if (count > MOST_ROWS)
-        ew_page_note(page, "The other %s are in result.json.",
-                     ew_show_count((double)(count - MOST_ROWS)).text);
-}
-
 static void show_history(ew_page *page, const json_t *result, bool front) {
     const json_t *history = ew_json_at(result, "history");
     ew_series series = {.stroke = EW_STEPS,
@@ -30,6 +27,12 @@ static void show_history(ew_page *page, const json_t *result, bool front) {
                         .y = ew_page_values(page, history, "1")};
     bool log = !front && suits_log(series.y);
     ew_page_section(page, "Progress");
+    ew_page_text(page, "The search (%s, %s of %s) %s after %s.",
+                 ew_json_text(result, "search.algorithm"),
+                 ew_page_counted(page, result, "search.islands", "island"),
+                 ew_page_count(page, result, "search.population"),
+                 ew_page_ending(ew_json_text(result, "stop")),
+                 ew_page_counted(page, result, "generations", "generation"));
     ew_page_plot(
         page,
         &(ew_plot){.figure = {.title = front ? "Hypervolume so far" : "Best value so far",
@@ -42,17 +45,42 @@ static void show_history(ew_page *page, const json_t *result, bool front) {
                    .count = 1});
 }
 
+/* Adds a number, or up to `most` of a list. Whole variables keep all their digits. */
+static void add_numbers(ew_page *page, const json_t *numbers, size_t most, int digits) {
+    size_t count = json_is_array(numbers) ? json_array_size(numbers) : 1;
+    for (size_t i = 0; i < ew_min(count, most); i++) {
+        const json_t *number = json_is_array(numbers) ? json_array_get(numbers, i) : numbers;
+        ew_page_more(page, "%s%.*g", i ? ", " : "", json_is_integer(number) ? 17 : digits,
+                     ew_json_number(number, ""));
+    }
+    if (count > most)
+        ew_page_more(page, " and %zu more", count - most);
+}
+
+static void write_best(ew_page *page, const json_t *best, size_t on_bounds) {
+    ew_page_section(page, "The best point");
+    ew_page_list(page, "f = %.12g", ew_json_number(best, "f"));
+    ew_page_list(page, "x = ");
+    add_numbers(page, ew_json_at(best, "x"), LISTED_VARIABLES, 10);
+    if (on_bounds)
+        ew_page_text(page, "%zu variable%s on a bound.", on_bounds,
+                     on_bounds == 1 ? " lies" : "s lie");
+}
+
 static void show_best(ew_page *page, const json_t *result) {
     ew_values x = ew_page_values(page, ew_json_at(result, "best.x"), "");
     ew_values lower = ew_page_values(page, ew_json_at(result, "bounds.lower"), "");
     ew_values upper = ew_page_values(page, ew_json_at(result, "bounds.upper"), "");
-    size_t count = ew_min(x.count, ew_min(lower.count, upper.count));
+    size_t count = ew_min(x.count, ew_min(lower.count, upper.count)), on_bounds = 0;
     double *numbers = ew_page_allocate(page, 2 * count, sizeof *numbers);
     for (size_t i = 0; numbers && i < count; i++) {
         numbers[i] = (double)i + 1;
         numbers[count + i] = (x.at[i] - lower.at[i]) / (upper.at[i] - lower.at[i]);
+        on_bounds += numbers[count + i] < 1e-9 || 1 - numbers[count + i] < 1e-9;
     }
-    ew_page_section(page, "The best point");
+    write_best(page, ew_json_at(result, "best"), on_bounds);
+    if (ew_page_is_summary(page))
+        return;
     if (numbers)
         ew_page_plot(
             page, &(ew_plot){.figure = {.title = "Where each variable lies within its bounds",
@@ -72,17 +100,7 @@ static void show_best(ew_page *page, const json_t *result) {
         ew_page_cell(page, "%.15g", lower.at[i]);
         ew_page_cell(page, "%.15g", upper.at[i]);
     }
-    note_rest(page, count);
-}
-
-static void list_numbers(ew_page *page, const json_t *numbers) {
-    ew_values values = json_is_array(numbers) ? ew_page_values(page, numbers, "")
-                                              : EW_VALUES(ew_json_number(numbers, ""));
-    ew_page_cell(page, "%s", "");
-    for (size_t i = 0; i < ew_min(values.count, 8); i++)
-        ew_page_more(page, "%s%.8g", i ? ", " : "", values.at[i]);
-    if (values.count > 8)
-        ew_page_more(page, " and %zu more", values.count - 8);
+    ew_page_rest(page, count, MOST_ROWS, "variables");
 }
 
 static void show_pair(ew_page *page, const json_t *front, size_t first, size_t second, bool half) {
@@ -99,22 +117,43 @@ static void show_pair(ew_page *page, const json_t *front, size_t first, size_t s
                                   .count = 1});
 }
 
-static void show_front(ew_page *page, const json_t *front) {
-    size_t objectives = json_array_size(ew_json_at(front, "0.f")), count = json_array_size(front);
+/* Evenly spaced points, if there is no room for all. */
+static void list_front(ew_page *page, const json_t *front, size_t objectives) {
+    size_t count = json_array_size(front);
+    size_t shown = ew_min(count, ew_page_is_summary(page) ? SUMMARY_POINTS : MOST_ROWS);
+    const char *headings = "";
+    for (size_t axis = 0; axis < objectives; axis++)
+        headings = ew_page_format(page, "%s>f%zu|", headings, axis + 1);
+    ew_page_fold(page, "The points");
+    ew_page_table(page, ew_page_format(page, "%s+Variables", headings));
+    for (size_t i = 0; i < shown; i++) {
+        const json_t *point = json_array_get(front, i * (count - 1) / ew_max(1, shown - 1));
+        for (size_t axis = 0; axis < objectives; axis++)
+            ew_page_cell(page, "%.6g",
+                         ew_json_number(json_array_get(ew_json_at(point, "f"), axis), ""));
+        ew_page_cell(page, "%s", "");
+        add_numbers(page, ew_json_at(point, "x"), 8, 8);
+    }
+    ew_page_rest(page, count, shown, "points");
+}
+
+static void show_front(ew_page *page, const json_t *front, const json_t *hypervolume) {
+    size_t objectives = ew_min(ew_json_size(front, "0.f"), MOST_OBJECTIVES);
     ew_page_section(page, "The front");
-    ew_page_text(page, "No point here is better than another in every objective.");
+    if (json_is_object(hypervolume)) {
+        ew_page_text(page, "Its hypervolume is %s%.6g, up to ",
+                     ew_json_is_true(hypervolume, "exact") ? "" : "about ",
+                     ew_json_number(hypervolume, "value"));
+        add_numbers(page, ew_json_at(hypervolume, "reference"), MOST_OBJECTIVES, 6);
+        ew_page_more(page, ".");
+    }
+    ew_page_detail(page, "No point here is better than another in every objective.");
     if (objectives > MOST_PAIRED)
         ew_page_more(page, " The figures show the first %d of the %zu.", MOST_PAIRED, objectives);
     for (size_t second = 1; second < ew_min(objectives, MOST_PAIRED); second++)
         for (size_t first = 0; first < second; first++)
             show_pair(page, front, first, second, objectives > 2);
-    ew_page_fold(page, "The points");
-    ew_page_table(page, "Objectives|Variables");
-    for (size_t i = 0; i < ew_min(count, MOST_ROWS); i++) {
-        list_numbers(page, ew_json_at(json_array_get(front, i), "f"));
-        list_numbers(page, ew_json_at(json_array_get(front, i), "x"));
-    }
-    note_rest(page, count);
+    list_front(page, front, objectives);
 }
 
 static void show_values(ew_page *page, const json_t *values) {
@@ -125,23 +164,29 @@ static void show_values(ew_page *page, const json_t *values) {
     ew_page_table(page, ">Point|>Value");
     for (size_t i = 0; i < ew_min(count, MOST_ROWS); i++) {
         ew_page_cell(page, "%zu", i + 1);
-        list_numbers(page, json_array_get(values, i));
+        ew_page_cell(page, "%s", "");
+        add_numbers(page, json_array_get(values, i), 8, 8);
     }
-    note_rest(page, count);
+    ew_page_rest(page, count, MOST_ROWS, "values");
 }
 
 static void show_answer(ew_page *page, const json_t *result, const json_t *front) {
     ew_digits evaluations = ew_show_count(ew_json_number(result, "evaluations"));
     size_t count = json_array_size(front);
     if (!ew_json_is_true(result, "feasible"))
-        ew_page_lead(page, "None of %s points met the constraints; the nearest is shown.",
-                     evaluations.text);
+        ew_page_lead(page,
+                     "No point met the constraints in %s evaluations. The nearest exceeds them by "
+                     "%.6g in all.",
+                     evaluations.text,
+                     ew_json_number(result, front ? "front.0.violation" : "best.violation"));
     else if (front)
         ew_page_lead(page, "%s evaluations found a front of %zu point%s.", evaluations.text, count,
                      ew_plural(count));
     else
         ew_page_lead(page, "The least value found in %s evaluations is %.6g.", evaluations.text,
                      ew_json_number(result, "best.f"));
+    if (ew_page_is_summary(page))
+        return;
     ew_page_fact(page, front ? "Hypervolume" : "Best value",
                  ew_page_format(page, "%.6g",
                                 ew_json_number(result, front ? "hypervolume.value" : "best.f")),
@@ -192,13 +237,14 @@ void ew_optimize_page(ew_page *page, const json_t *document) {
                         ew_show_count(lost).text);
     if (!values) {
         if (front)
-            show_front(page, front);
+            show_front(page, front, ew_json_at(result, "hypervolume"));
         else
             show_best(page, result);
         show_history(page, result, front);
     }
     ew_page_run(page);
-    ew_page_section(page, "Methods");
+    ew_page_mapping(page, ew_json_at(document, "run.mapping"));
+    ew_page_methods(page);
     if (!values)
         show_methods(page, result);
     ew_page_command(page, NAN);

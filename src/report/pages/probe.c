@@ -1,15 +1,9 @@
+/* What `probe` measured of each device. */
 #include <math.h>
 
 #include "base/array.h"
-#include "report/page.h"
 #include "report/pages/probe/findings.h"
-
-static void write_finding(void *page, const ew_finding *finding) {
-    ew_page_cell(page, "%s", finding->part);
-    ew_page_cell(page, "%s", finding->what);
-    ew_page_cell(page, "%s", finding->measured);
-    ew_page_cell(page, "%s", finding->claimed);
-}
+#include "report/pages/run/run.h"
 
 static ew_series curve_of(ew_page *page, const json_t *points) {
     return (ew_series){.stroke = EW_LINE,
@@ -72,13 +66,14 @@ static void write_device(ew_page *page, const json_t *device) {
         return;
     }
     plot_latency(page, device);
-    ew_page_table(page, "Part|Figure|Measured|Claimed");
-    ew_list_findings(device, write_finding, page);
-    ew_page_note(page, "%s The probe took %s.",
-                 ew_json_is_true(device, "fine_grained")
-                     ? "Sectors, and the first cache's sets, come from the times of single loads."
-                     : "All figures come from the mean times of many loads.",
-                 ew_show_seconds(ew_json_number(device, "seconds")).text);
+    ew_list_findings(page, device);
+    if (ew_json_is_true(device, "saved"))
+        ew_page_text(page, "Saved: 'optimize' now maps its work to this device by these figures.");
+    ew_page_detail(page, "%s The probe took %s.",
+                   ew_json_is_true(device, "fine_grained")
+                       ? "Sectors, and the first cache's sets, come from the times of single loads."
+                       : "All figures come from the mean times of many loads.",
+                   ew_show_seconds(ew_json_number(device, "seconds")).text);
     plot_details(page, device);
 }
 
@@ -107,7 +102,7 @@ void ew_probe_page(ew_page *page, const json_t *document) {
         write_lead(page, first);
     for (size_t i = 0; i < json_array_size(devices); i++)
         write_device(page, json_array_get(devices, i));
-    ew_page_section(page, "Methods");
+    ew_page_methods(page);
     ew_page_text(page,
                  "Each figure is inferred from timings alone, and is the best of several trials; "
                  "what they do not settle is unknown. Claims are the driver's or the kernel's. A "

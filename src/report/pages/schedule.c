@@ -1,10 +1,11 @@
-/* The page of `schedule`: the saving, where the energy goes, and who runs when. */
+/* The result of `schedule`: the saving, where the energy goes, and who runs when. */
 #include <math.h>
 
 #include "base/memory.h"
-#include "report/page.h"
+#include "report/pages/run/run.h"
 
 enum { IDLE, RUNNING, HURRIED, LATE, KINDS, MOST_ROWS = 200, MOST_PAIRS = 1024 };
+enum { SUMMARY_TASKS = 20, SUMMARY_PERIODS = 5 };
 
 typedef struct time_unit {
     double seconds;
@@ -19,30 +20,29 @@ typedef struct chart {
     size_t count;
 } chart;
 
-static const char *joules(ew_page *page, const json_t *json, const char *path) {
-    return ew_page_format(page, "%s", ew_show_amount(ew_json_number(json, path), "J").text);
-}
-
 static void write_lead(ew_page *page, const json_t *result) {
     double saving = ew_json_number(result, "saving"), late = ew_json_number(result, "late");
     double bound = ew_json_number(result, "lower_bound_joules");
-    ew_page_lead(page, "In simulation, %s tasks %s with %s %s energy than at default clocks.",
-                 ew_show_count(ew_json_number(result, "tasks")).text,
-                 late > 0 ? "run" : "meet their deadlines", ew_show_percent(fabs(saving)).text,
+    ew_page_lead(page, "In simulation, %s on %s %s with %s %s energy than at default clocks.",
+                 ew_page_counted(page, result, "tasks", "task"),
+                 ew_page_counted(page, result, "servers_used", "server"),
+                 late > 0 ? "ran" : "met every deadline", ew_show_percent(fabs(saving)).text,
                  saving < 0 ? "more" : "less");
-    ew_page_fact(page, "Energy, estimated", joules(page, result, "joules"), "by simulation");
-    ew_page_fact(page, "At default clocks", joules(page, result, "default_clocks.joules"),
-                 "placed by EDL");
-    if (bound > 0)
-        ew_page_fact(
-            page, "Lower bound", joules(page, result, "lower_bound_joules"),
-            ew_page_format(page, "this schedule takes %s more",
-                           ew_show_percent(ew_json_number(result, "joules") / bound - 1).text));
-    ew_page_fact(page, "Servers", ew_show_count(ew_json_number(result, "servers_used")).text,
-                 ew_page_format(page, "woken %s times",
-                                ew_show_count(ew_json_number(result, "wakes")).text));
     if (late > 0)
         ew_page_warning(page, "Tasks that miss their deadline: %s.", ew_show_count(late).text);
+    if (!ew_page_is_summary(page)) {
+        ew_page_fact(page, "Energy, estimated", ew_page_joules(page, result, "joules"),
+                     "by simulation");
+        ew_page_fact(page, "At default clocks",
+                     ew_page_joules(page, result, "default_clocks.joules"), "placed by EDL");
+    }
+    if (bound > 0)
+        ew_page_fact(
+            page, "Lower bound", ew_page_joules(page, result, "lower_bound_joules"),
+            ew_page_format(page, "this schedule takes %s more",
+                           ew_show_percent(ew_json_number(result, "joules") / bound - 1).text));
+    ew_page_fact(page, "Servers", ew_page_count(page, result, "servers_used"),
+                 ew_page_format(page, "woken %s", ew_page_counted(page, result, "wakes", "time")));
 }
 
 static void write_energy(ew_page *page, const json_t *result) {
@@ -53,7 +53,7 @@ static void write_energy(ew_page *page, const json_t *result) {
         const json_t *own = ew_json_at(result, baseline ? "default_clocks" : "");
         ew_page_cell(page, "%s", baseline ? "EDL at default clocks" : "This one");
         for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-            ew_page_cell(page, "%s", joules(page, own, keys[i]));
+            ew_page_cell(page, "%s", ew_page_joules(page, own, keys[i]));
         ew_page_cell(page, "%s", ew_show_count(ew_json_number(own, "late")).text);
     }
 }
@@ -177,8 +177,8 @@ static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
                           .count = own.count});
 }
 
-static void write_task(ew_page *page, const json_t *task) {
-    static const char *const numbers[] = {"server", "pair", "start_s", "end_s"};
+static void write_task(ew_page *page, const json_t *task, bool deadlines) {
+    static const char *const numbers[] = {"start_s", "end_s", "deadline_s"};
     static const char *const clocks[] = {"voltage",  "core",    "mem",
                                          "core_mhz", "mem_mhz", "power_limit_w",
                                          "cpu_mhz",  "threads", "gpu_share"};
@@ -186,49 +186,66 @@ static void write_task(ew_page *page, const json_t *task) {
     if (late > 0)
         ew_page_mark_row(page);
     ew_page_cell(page, "%s", ew_json_text(task, "id"));
-    if (late > 0)
-        ew_page_more(page, " (%s late)", ew_show_seconds(late).text);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        ew_page_cell(
-            page, "%s",
-            (i < 2 ? ew_show_count : ew_show_number)(ew_json_number(task, numbers[i])).text);
+    ew_page_cell(page, "%.0f", ew_json_number(task, "server"));
+    ew_page_cell(page, "%.0f", ew_json_number(task, "pair"));
+    for (size_t i = 0; i < (deadlines ? 3 : 2); i++)
+        ew_page_cell(page, "%.1f", ew_json_number(task, numbers[i]));
     ew_page_cell(page, "%s", "");
-    for (size_t i = 0; i < sizeof clocks / sizeof *clocks; i++)
+    for (size_t i = 0, count = 0; i < sizeof clocks / sizeof *clocks; i++)
         if (!isnan(ew_json_number(task, clocks[i])))
-            ew_page_more(page, "%s %.5g ", clocks[i],
-                         round(1e3 * ew_json_number(task, clocks[i])) / 1e3);
+            ew_page_more(page, i < 3 ? "%s%s %.3f" : "%s%s %g", count++ ? ", " : "", clocks[i],
+                         ew_json_number(task, clocks[i]));
+    if (ew_json_size(task, "pairs") > 1)
+        ew_page_more(page, ", on %zu pairs", ew_json_size(task, "pairs"));
+    if (late > 0)
+        ew_page_more(page, ", %s LATE", ew_show_seconds(late).text);
 }
 
+/* Late tasks come first. A stored result lacks the deadlines. */
 static void list_tasks(ew_page *page, const json_t *result) {
     const json_t *tasks = ew_json_at(result, "placements");
-    size_t shown = 0;
+    size_t shown = 0, most = ew_page_is_summary(page) ? SUMMARY_TASKS : MOST_ROWS;
     ew_page_fold(page, "Each task's place, start and clocks");
-    ew_page_table(page, "Task|>Server|>Pair|>Start, s|>End, s|Setting");
+    bool deadlines = ew_json_at(tasks, "0.deadline_s");
+    ew_page_table(page, ew_page_format(page, "Task|>Server|>Pair|>Start, s|>End, s|%sSetting",
+                                       deadlines ? ">Deadline, s|" : ""));
     for (int late = 1; late >= 0; late--)
-        for (size_t i = 0; i < json_array_size(tasks) && shown < MOST_ROWS; i++)
+        for (size_t i = 0; i < json_array_size(tasks) && shown < most; i++)
             if ((ew_json_number(json_array_get(tasks, i), "late_s") > 0) == late) {
-                write_task(page, json_array_get(tasks, i));
+                write_task(page, json_array_get(tasks, i), deadlines);
                 shown++;
             }
     if ((double)shown < ew_json_number(result, "tasks"))
-        ew_page_note(page, "These are the first %zu; placements.csv lists them all.", shown);
+        ew_page_note(page, "These are the first %zu; placements.csv and the JSON list them all.",
+                     shown);
 }
 
-static void write_methods(ew_page *page, const json_t *result) {
+static void list_periods(ew_page *page, const json_t *result) {
+    size_t shown = 0;
+    EW_JSON_EACH (server, ew_json_at(result, "servers"))
+        EW_JSON_EACH (period, ew_json_at(server, "awake"))
+            if (shown++ < SUMMARY_PERIODS)
+                ew_page_text(page, "Server %zu is on from %.1f s and sleeps at %.1f s.", server_at,
+                             ew_json_number(period, "on_s"), ew_json_number(period, "sleep_s"));
+    if (ew_json_number(result, "wakes") > SUMMARY_PERIODS)
+        ew_page_text(page, "Servers wake %s more times.",
+                     ew_show_count(ew_json_number(result, "wakes") - SUMMARY_PERIODS).text);
+}
+
+static void write_assumptions(ew_page *page, const json_t *result) {
     const json_t *kinds = ew_json_at(result, "options.kinds"),
                  *notes = ew_json_at(result, "assumptions");
-    ew_page_section(page, "Methods");
-    ew_page_text(
-        page,
-        "No energy was measured. The policy is %s, %s, with %s clocks. A server sleeps after %s "
-        "of idling. A separate checker verified the schedule and added up its energy.",
-        ew_json_text(result, "options.policy"),
-        ew_json_is_true(result, "options.online") ? "online" : "offline",
-        ew_json_text(result, "options.clocks"),
-        ew_show_seconds(ew_json_number(result, "options.sleep_after_s")).text);
+    ew_page_section(page, "Assumptions");
+    ew_page_text(page,
+                 "All energy is estimated by simulation, not measured. The policy is %s, %s, with "
+                 "%s clocks. A server sleeps after %s of idling.",
+                 ew_json_text(result, "options.policy"),
+                 ew_json_is_true(result, "options.online") ? "online" : "offline",
+                 ew_json_text(result, "options.clocks"),
+                 ew_show_seconds(ew_json_number(result, "options.sleep_after_s")).text);
     for (size_t i = 0; i < ew_min(json_array_size(notes), MOST_ROWS); i++)
-        ew_page_more(page, " %s", ew_json_text(json_array_get(notes, i), ""));
-    ew_page_table(page, "Kind|>Pairs a server|>Servers|>Idle, a pair|>Waking|>Speed|>Power");
+        ew_page_sentence(page, "%s", ew_json_text(json_array_get(notes, i), ""));
+    ew_page_table(page, "Kind|>Pairs a server|>Servers|>Idle, a pair|>Waking|+>Speed|+>Power");
     for (size_t i = 0; i < ew_min(json_array_size(kinds), MOST_ROWS); i++) {
         const json_t *kind = json_array_get(kinds, i);
         double servers = ew_json_number(kind, "servers");
@@ -236,12 +253,11 @@ static void write_methods(ew_page *page, const json_t *result) {
         ew_page_cell(page, "%s", ew_show_count(ew_json_number(kind, "pairs_per_server")).text);
         ew_page_cell(page, "%s", isnan(servers) ? "enough" : ew_show_count(servers).text);
         ew_page_cell(page, "%s", ew_show_amount(ew_json_number(kind, "idle_watts"), "W").text);
-        ew_page_cell(page, "%s, %s", joules(page, kind, "wake_joules"),
+        ew_page_cell(page, "%s, %s", ew_page_joules(page, kind, "wake_joules"),
                      ew_show_seconds(ew_json_number(kind, "wake_seconds")).text);
         ew_page_cell(page, "%s", ew_show_number(ew_json_number(kind, "speed")).text);
         ew_page_cell(page, "%s", ew_show_number(ew_json_number(kind, "power")).text);
     }
-    ew_page_command(page, NAN);
 }
 
 void ew_schedule_page(ew_page *page, const json_t *document) {
@@ -258,7 +274,13 @@ void ew_schedule_page(ew_page *page, const json_t *document) {
     write_energy(page, result);
     plot_power(page, power, unit);
     ew_page_section(page, "The schedule");
-    plot_tasks(page, result, unit);
+    if (!ew_page_is_summary(page))
+        plot_tasks(page, result, unit);
     list_tasks(page, result);
-    write_methods(page, result);
+    if (ew_page_is_summary(page))
+        list_periods(page, result);
+    write_assumptions(page, result);
+    ew_page_methods(page);
+    ew_page_text(page, "A separate checker verified the schedule and added up its energy.");
+    ew_page_command(page, NAN);
 }

@@ -1,14 +1,18 @@
-/* The page of `select`: the answer first, then the evidence for it. */
+/* The result of `select`: the answer first, then the evidence for it. */
 #include <math.h>
 
 #include "report/pages/select/sections.h"
+
+static bool has_evidence(const json_t *result) {
+    return ew_json_size(result, "confirmed") || ew_json_size(result, "pairs");
+}
 
 static void write_lead(const ew_shown_selection *shown, size_t selected, const char *features) {
     ew_page *page = shown->page;
     const char *target = ew_json_text(shown->result, "target");
     const char *verb_ending = selected == 1 ? "s" : "";
     target = *target ? ew_page_format(page, "\u201C%s\u201D", target) : "the target";
-    const ew_measure *headline = shown->headline;
+    const ew_page_metric *headline = shown->headline;
     if (shown->clustering)
         ew_page_lead(page, "%zu of %s features set%s %s clusters of rows furthest apart.", selected,
                      features, verb_ending,
@@ -20,67 +24,91 @@ static void write_lead(const ew_shown_selection *shown, size_t selected, const c
                      selected, features, selected == 1 ? "was" : "were", target);
     else if (!ew_json_is_true(shown->held_out, "beats_chance"))
         ew_page_lead(page,
-                     "The run found nothing: selecting %zu of %s features predicts %s no better "
-                     "than chance on held-out "
-                     "rows.",
-                     selected, features, target);
+                     "The run found nothing%s: selecting %zu of %s features predicts %s no better "
+                     "than chance on held-out rows.",
+                     has_evidence(shown->result) ? " that predicts" : "", selected, features,
+                     target);
     else
         ew_page_lead(
             page, "Selecting %zu of %s features predicts %s with %s of %s on held-out rows.",
             selected, features, target, headline->words,
-            ew_measure_show(headline->ticks, ew_json_number(shown->held_out, headline->key)).text);
+            ew_metric_show(headline->ticks, ew_json_number(shown->held_out, headline->key)).text);
 }
 
-/* A result of format 1 may lack these lists. */
+static void write_pairs(ew_page *page, const json_t *result) {
+    double columns = ew_json_number(result, "search.paired_columns");
+    bool all = ew_json_is_true(result, "options.all_pairs") ||
+               columns >= ew_json_number(result, "features");
+    if (!(columns > 0))
+        return;
+    ew_page_text(page, "Pairs that matter only together, among %s%s columns:%s",
+                 all ? "" : "the best ", ew_show_count(columns).text,
+                 ew_json_size(result, "pairs") ? "" : " none.");
+    if (ew_json_size(result, "pairs"))
+        ew_page_list(page, "%s", "");
+    EW_JSON_EACH (pair, ew_json_at(result, "pairs"))
+        ew_page_more(page, "%s%s with %s", pair_at ? ", " : "", ew_json_text(pair, "0"),
+                     ew_json_text(pair, "1"));
+}
+
+/* What the run found beyond chance. A result of format 1 may lack these lists. */
 static void write_evidence(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
-    const json_t *confirmed = ew_json_at(shown->result, "confirmed");
-    const json_t *pairs = ew_json_at(shown->result, "pairs");
-    const json_t *gaps = ew_json_at(shown->result, "telling_gaps");
+    const json_t *result = shown->result, *confirmed = ew_json_at(result, "confirmed");
     if (shown->clustering || !json_is_array(confirmed))
         return;
-    ew_page_text(page, "Permutation tests against all the features confirm %s",
-                 json_array_size(confirmed) ? "" : "none of them");
-    for (size_t i = 0; i < json_array_size(confirmed); i++)
-        ew_page_more(page, "%s%s", i ? ", " : "", ew_json_text(json_array_get(confirmed, i), ""));
-    ew_page_more(page, ".");
-    for (size_t i = 0; i < json_array_size(pairs); i++)
-        ew_page_more(page, " %s and %s matter together.",
-                     ew_json_text(json_array_get(pairs, i), "0"),
-                     ew_json_text(json_array_get(pairs, i), "1"));
-    for (size_t i = 0; i < json_array_size(gaps); i++)
-        ew_page_more(page, " It is the absence of %s that tells.",
-                     ew_json_text(json_array_get(gaps, i), ""));
-    double shuffled = ew_json_number(ew_json_at(shown->held_out, "shuffled"), shown->headline->key);
-    if (!isnan(shuffled))
-        ew_page_warning(page,
-                        "With the rows shuffled, the score would be %s, since rows that are stored "
-                        "near each other are alike. The headline holds whole stretches out.",
-                        ew_measure_show(shown->headline->ticks, shuffled).text);
+    ew_page_text(page, "Confirmed by permutation tests against all %s features:%s",
+                 ew_page_count(page, result, "features"),
+                 json_array_size(confirmed) ? "" : " none.");
+    if (json_array_size(confirmed))
+        ew_show_names(page, confirmed);
+    write_pairs(page, result);
+    if (!has_evidence(result) && ew_json_is_true(shown->held_out, "beats_chance"))
+        ew_page_text(page, "The panel predicts as a whole, but any one of its features may be "
+                           "there by luck.");
+    EW_JSON_EACH (feature, ew_json_at(result, "telling_gaps"))
+        ew_page_text(page,
+                     "It is the absence of %s that tells: its missing values go with the target.",
+                     ew_json_text(feature, ""));
 }
 
 static void write_verdict(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
-    const json_t *verdict = ew_json_at(shown->held_out, "verdict");
-    if (!shown->held_out)
-        return;
-    if (ew_json_is_true(shown->held_out, "beats_chance"))
-        ew_page_text(page, "%s", "");
-    else
-        ew_page_warning(page, "%s", "");
-    for (size_t i = 0; i < json_array_size(verdict); i++)
-        ew_page_more(page, "%s ", ew_json_text(json_array_get(verdict, i), ""));
-    ew_page_note(page,
-                 "Scores are of %s, with 95%% intervals. Each fold selected its own features from "
-                 "its training rows alone, so they are scores of the whole procedure.",
-                 ew_shown_model_name(shown, shown->model));
+    ew_texts verdict = ew_page_texts(page, ew_json_at(shown->held_out, "verdict"));
+    bool useful = ew_json_is_true(shown->held_out, "beats_chance");
+    for (size_t i = 0; i < verdict.count; i++)
+        (i ? ew_page_sentence : useful ? ew_page_text : ew_page_warning)(page, "%s", verdict.at[i]);
+}
+
+static void write_answer(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    size_t selected = ew_json_size(shown->result, "selected");
+    const char *features = ew_page_count(page, shown->result, "features");
+    bool at_chance = shown->held_out && !ew_json_is_true(shown->held_out, "beats_chance");
+    /* A page starts with its heading. A summary can start with the evidence. */
+    bool evidence_leads = ew_page_is_summary(page) && !at_chance;
+    if (evidence_leads)
+        write_evidence(shown);
+    write_lead(shown, selected, features);
+    if (!ew_page_is_summary(page)) {
+        ew_page_fact(page, "Features", ew_show_count((double)selected).text,
+                     ew_page_format(page, "of %s, in %s rows", features,
+                                    ew_page_count(page, shown->result, "rows")));
+        ew_metric_facts(page, shown->held_out);
+    }
+    if (ew_json_is(shown->result, "search.stopped_by", "interrupted"))
+        ew_page_warning(page, "The run was interrupted, so this is only the best so far.");
+    if (!evidence_leads)
+        write_evidence(shown);
+    write_verdict(shown);
+    ew_show_selection_notes(shown, false);
 }
 
 void ew_select_page(ew_page *page, const json_t *document) {
     const json_t *result = ew_json_at(document, "result");
     const json_t *held_out = ew_json_at(result, "held_out");
     const char *model = ew_json_text(result, "model");
-    bool regression = strcmp(ew_json_text(result, "task"), "regression") == 0;
+    bool regression = ew_json_is(result, "task", "regression");
     const ew_shown_selection shown = {
         page,
         document,
@@ -88,7 +116,7 @@ void ew_select_page(ew_page *page, const json_t *document) {
         json_is_object(held_out) ? held_out : NULL,
         regression ? &ew_r_squared : &ew_balanced_accuracy,
         strcmp(model, "blend") == 0 || strcmp(model, "linear") == 0 ? model : "knn",
-        strcmp(ew_json_text(result, "fitness"), "kmeans") == 0,
+        ew_json_is(result, "fitness", "kmeans"),
         regression};
     if (!ew_page_needs(page, "result.selected", JSON_ARRAY) ||
         !ew_page_needs(page, "result.features", JSON_REAL) ||
@@ -98,20 +126,10 @@ void ew_select_page(ew_page *page, const json_t *document) {
                                                      : "result.held_out.accuracy_interval",
                                           JSON_ARRAY)))
         return;
-    size_t selected = json_array_size(ew_json_at(result, "selected"));
-    ew_digits features = ew_show_count(ew_json_number(result, "features"));
-    write_lead(&shown, selected, features.text);
-    ew_page_fact(page, "Features", ew_show_count((double)selected).text,
-                 ew_page_format(page, "of %s, in %s rows", features.text,
-                                ew_show_count(ew_json_number(result, "rows")).text));
-    ew_measure_facts(page, shown.held_out);
-    if (strcmp(ew_json_text(result, "search.stopped_by"), "interrupted") == 0)
-        ew_page_warning(page, "The run was interrupted, so this is only the best so far.");
-    write_evidence(&shown);
-    write_verdict(&shown);
+    write_answer(&shown);
     ew_show_selection_sizes(&shown);
     ew_show_selection_panel(&shown);
-    ew_show_selection_rivals(&shown);
+    ew_show_selection_baselines(&shown);
     ew_show_classes(page, ew_json_at(result, "classes"), ew_json_at(shown.held_out, shown.model),
                     ew_json_number(held_out, "repeats") > 1
                         ? "Held-out rows, counted once in each repeat of the validation."

@@ -1,14 +1,13 @@
+/* The advice of `tune`, and the runs behind it. */
 #include <math.h>
-#include <string.h>
 
 #include "report/pages/plan/sections.h"
 
-static void write_contender(ew_page *page, const char *name, const json_t *own,
-                            const char *joules) {
+static void write_setting(ew_page *page, const char *name, const json_t *own, const char *joules) {
     const json_t *energy = ew_json_at(own, joules);
     ew_page_cell(page, "%s", name);
-    ew_page_cell(page, "%s", ew_show_seconds(ew_json_number(own, "seconds.mean")).text);
-    ew_page_cell(page, "%s", ew_show_seconds(ew_json_number(own, "seconds.deviation")).text);
+    ew_page_cell(page, "%s", ew_page_seconds(page, own, "seconds.mean"));
+    ew_page_cell(page, "%s", ew_page_seconds(page, own, "seconds.deviation"));
     ew_page_cell(page, "%s", ew_show_amount(ew_json_number(energy, "mean"), "J").text);
     ew_page_cell(page, "%s", ew_show_amount(ew_json_number(energy, "deviation"), "J").text);
 }
@@ -21,8 +20,8 @@ static void write_check(ew_page *page, const json_t *check, bool measured) {
                  "half the 95% interval of that");
     ew_page_table(page, measured ? "Setting|>Time|>Deviation|>Energy, measured|>Deviation"
                                  : "Setting|>Time|>Deviation|>Energy, estimated|>Deviation");
-    write_contender(page, "The default", ew_json_at(check, "default"), joules);
-    write_contender(page, "The choice", ew_json_at(check, "choice"), joules);
+    write_setting(page, "The default", ew_json_at(check, "default"), joules);
+    write_setting(page, "The choice", ew_json_at(check, "choice"), joules);
     ew_page_note(page, "Means and standard deviations of %s fresh runs of each, taken in turns.",
                  ew_show_count(ew_json_number(check, "runs")).text);
 }
@@ -31,18 +30,22 @@ void ew_tune_page(ew_page *page, const json_t *document) {
     if (!ew_page_needs(page, "result.plan.tasks.0", JSON_OBJECT))
         return;
     const json_t *result = ew_json_at(document, "result"), *plan = ew_json_at(result, "plan");
-    bool measured = strcmp(ew_json_text(result, "power"), "measured") == 0;
+    bool measured = ew_json_is(result, "power", "measured");
     ew_page_lead(page, "%s", ew_json_text(result, "advice"));
-    ew_page_text(page, "The model chose %s.",
-                 ew_plan_setting(page, plan, ew_json_at(plan, "tasks.0.choice")));
     if (*ew_json_text(result, "line"))
         ew_page_code(page, "%s", ew_json_text(result, "line"));
-    if (!measured)
-        ew_page_warning(page, "No sensor covered the CPU, so its energy is estimated from time.");
+    ew_page_text(page, "The model chose %s.",
+                 ew_plan_choice(page, plan, ew_json_at(plan, "tasks.0")));
+    ew_plan_goal(page, plan);
+    if (measured)
+        ew_page_text(page, "The joules are those of %s, other programs included.",
+                     ew_page_parts(page, ew_json_at(result, "sensors_cover"), NULL));
+    else
+        ew_page_detail(page, "No sensor covered the CPU, so its energy is estimated from time.");
     if (!isnan(ew_json_number(result, "check.runs")))
         write_check(page, ew_json_at(result, "check"), measured);
     ew_plan_sections(page, plan);
-    ew_page_section(page, "Methods");
+    ew_page_methods(page);
     ew_page_text(page,
                  "After one run to warm up, the command was sampled %zu times, and its time and "
                  "power were fitted by multiple linear regression. The choice has the least cost "

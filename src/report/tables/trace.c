@@ -2,6 +2,7 @@
 
 #include "evowatt/report.h"
 #include "io/csv_cell.h"
+#include "report/locale.h"
 
 static void write_watts(FILE *stream, double joules, double seconds) {
     fputc(',', stream);
@@ -10,6 +11,7 @@ static void write_watts(FILE *stream, double joules, double seconds) {
 }
 
 void ew_trace_write_csv(const ew_meter *meter, size_t run, FILE *stream) {
+    ew_plain_locale locale = ew_plain_locale_enter();
     size_t sensors = ew_meter_sensor_count(meter);
     if (run == 1) {
         fputs(EW_TRACE_COLUMNS, stream);
@@ -28,4 +30,5 @@ void ew_trace_write_csv(const ew_meter *meter, size_t run, FILE *stream) {
             write_watts(stream, step.sensors[i].joules, step.seconds);
         fputc('\n', stream);
     }
+    ew_plain_locale_leave(locale);
 }

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-enum { MOST_KNOBS = 8, MOST_TASKS = 40, MOST_ROWS = 50, MOST_FORMS = 3 };
+enum { MOST_KNOBS = 8, MOST_TASKS = 40, MOST_ROWS = 50, SUMMARY_ROWS = 12, MOST_FORMS = 3 };
 
 /* The kinds of point on the chart. A point of the front is also of another kind. */
 enum { PREDICTED, OUTSIDE, SAMPLED, FRONT, KINDS };
@@ -28,8 +28,37 @@ static int kind_of(const json_t *prediction) {
                                                     : PREDICTED;
 }
 
-static const char *const KIND_NAMES[KINDS] = {"predicted", "outside the sampled range", "sampled",
-                                              "front"};
+static const char *const KIND_NAMES[KINDS] = {"predicted", "predicted OUTSIDE the sampled range",
+                                              "sampled", "front"};
+
+void ew_plan_goal(ew_page *page, const json_t *plan) {
+    ew_page_text(page, "The choice is for an energy weight of %g",
+                 ew_json_number(plan, "goal.energy_weight"));
+    if (!isnan(ew_json_number(plan, "goal.max_slowdown")))
+        ew_page_more(page, ", at most %g%% slower than the fastest",
+                     100 * ew_json_number(plan, "goal.max_slowdown"));
+    if (!isnan(ew_json_number(plan, "goal.deadline_s")))
+        ew_page_more(page, ", within %s", ew_page_seconds(page, plan, "goal.deadline_s"));
+    ew_page_more(page, ".");
+    if (ew_json_is(plan, "power", "measured"))
+        ew_page_more(page, " The samples' power is measured.");
+    else
+        ew_page_warning(page, "The samples' power is ESTIMATED, so it decides no clock or limit.");
+}
+
+const char *ew_plan_choice(ew_page *page, const json_t *plan, const json_t *task) {
+    const json_t *chosen = ew_json_at(task, "chosen");
+    const char *merit = "the fastest";
+    if (!ew_json_is_true(task, "in_time"))
+        merit = ew_page_format(page, "the fastest; at %s it MISSES the deadline",
+                               ew_page_seconds(page, chosen, "time_s"));
+    else if (!json_equal(chosen, ew_json_at(task, "fastest")))
+        merit = ew_page_format(page, "%s less energy and %s more time than the fastest",
+                               ew_page_percent(page, task, "saving"),
+                               ew_page_percent(page, task, "slowdown"));
+    return ew_page_format(page, "%s (%s), %s", ew_plan_setting(page, plan, chosen),
+                          KIND_NAMES[kind_of(chosen)], merit);
+}
 
 static int compare_by_time(const void *left, const void *right) {
     double a = ew_json_number(*(const json_t *const *)left, "time_s"),
@@ -103,42 +132,55 @@ static void write_figures(ew_page *page, const json_t *point) {
 
 static void list_front(ew_page *page, const json_t *plan, const json_t *task) {
     selection front = select_kind(page, ew_json_at(task, "predictions"), FRONT);
-    ew_page_table(page, "Setting on the front|>Time|>Power|>Energy|>Cost|Figures");
+    size_t stride = ew_divide_up(front.count, ew_page_is_summary(page) ? SUMMARY_ROWS : MOST_ROWS);
+    ew_page_text(page, "The time-energy front has %zu of %zu settings%s:", front.count,
+                 ew_json_size(task, "predictions"), stride > 1 ? "; these are some" : "");
+    ew_page_table(page, ">Time|>Power|>Energy|>Cost|Setting");
     for (size_t i = 0; i < front.count; i++) {
         const json_t *item = front.items[i];
         if (json_equal(item, ew_json_at(task, "chosen")))
             ew_page_mark_row(page);
-        else if (i % ew_divide_up(front.count, MOST_ROWS))
+        else if (i % stride && i + 1 < front.count)
             continue;
-        ew_page_cell(page, "%s", ew_plan_setting(page, plan, item));
         write_figures(page, item);
         ew_page_cell(page, "%.3f", ew_json_number(item, "cost"));
-        ew_page_cell(page, "%s", KIND_NAMES[kind_of(item)]);
+        ew_page_cell(page, "%s", ew_plan_setting(page, plan, item));
+        ew_page_aside(page, "%s", KIND_NAMES[kind_of(item)]);
     }
-    if (front.count > MOST_ROWS)
-        ew_page_note(page, "These are some of the front's %zu settings.", front.count);
+}
+
+void ew_plan_errors(ew_page *page, const json_t *plan, size_t first, size_t count) {
+    static const char *const forms[MOST_FORMS] = {"shaped", "linear", "mei"};
+    size_t rows = 0;
+    for (size_t form = 0; form < MOST_FORMS; form++) {
+        double time = 0, power = 0, known = 0;
+        for (size_t i = first; i < first + count; i++) {
+            const json_t *task = json_array_get(ew_json_at(plan, "tasks"), i);
+            const json_t *errors = ew_json_at(ew_json_at(task, "fit.cross_validated"), forms[form]);
+            time += errors ? ew_json_number(errors, "time") : 0;
+            power += errors ? ew_json_number(errors, "power") : 0;
+            known += errors != NULL;
+        }
+        if (known == 0)
+            continue;
+        if (!rows++)
+            ew_page_table(page, "Form|>Cross-validated error in time|>In power");
+        if (ew_json_is(plan, "form", forms[form]))
+            ew_page_mark_row(page);
+        ew_page_cell(page, "%s", forms[form]);
+        ew_page_cell(page, "%s", ew_show_percent(time / known).text);
+        ew_page_cell(page, "%s", ew_show_percent(power / known).text);
+    }
+    if (!rows)
+        ew_page_text(page, "The cross-validated error is unknown, as the samples are too few.");
 }
 
 static void write_fit(ew_page *page, const json_t *plan, const json_t *fit) {
-    static const char *const forms[MOST_FORMS] = {"shaped", "linear", "mei"};
-    if (!json_is_object(fit))
-        return;
-    ew_page_text(page, "The fit to %s samples, with each knob divided by %s:",
-                 ew_show_count(ew_json_number(fit, "samples")).text,
+    ew_page_text(page, "The %s fit to %s samples, with each knob divided by %s:",
+                 ew_json_text(plan, "form"), ew_page_count(page, fit, "samples"),
                  ew_plan_setting(page, plan, ew_json_at(fit, "scales")));
     ew_page_code(page, "seconds = %s\nwatts   = %s", ew_json_text(fit, "time.text"),
                  ew_json_text(fit, "power.text"));
-    ew_page_table(page, "Form|>Cross-validated error in time|>In power");
-    for (size_t i = 0; i < MOST_FORMS; i++) {
-        const json_t *errors = ew_json_at(ew_json_at(fit, "cross_validated"), forms[i]);
-        if (!errors)
-            continue;
-        if (strcmp(forms[i], ew_json_text(plan, "form")) == 0)
-            ew_page_mark_row(page);
-        ew_page_cell(page, "%s", forms[i]);
-        ew_page_cell(page, "%s", ew_show_percent(ew_json_number(errors, "time")).text);
-        ew_page_cell(page, "%s", ew_show_percent(ew_json_number(errors, "power")).text);
-    }
 }
 
 static void write_mei(ew_page *page, const json_t *mei) {
@@ -154,7 +196,7 @@ static void write_mei(ew_page *page, const json_t *mei) {
     for (size_t i = 0; i < ew_min(json_array_size(points), MOST_ROWS); i++) {
         const json_t *point = json_array_get(points, i);
         ew_page_cell(page, "%s%s%s", ew_json_text(point, "interval"),
-                     ew_json_is_true(point, "outside") ? ", outside the sampled range" : "",
+                     ew_json_is_true(point, "outside") ? ", OUTSIDE the sampled range" : "",
                      ew_json_is_true(point, "in_time") ? "" : ", too slow");
         ew_page_cell(page, "%.2f", ew_json_number(point, "voltage"));
         ew_page_cell(page, "%s", ew_show_count(ew_json_number(point, "core_mhz")).text);
@@ -163,7 +205,8 @@ static void write_mei(ew_page *page, const json_t *mei) {
     }
 }
 
-static void write_task(ew_page *page, const json_t *plan, const json_t *task, bool alone) {
+static void write_task(ew_page *page, const json_t *plan, size_t index, bool alone) {
+    const json_t *task = json_array_get(ew_json_at(plan, "tasks"), index);
     ew_page_section(page, "%s",
                     alone ? "Time and energy of each setting" : ew_json_text(task, "task"));
     if (!ew_json_is_true(task, "in_time"))
@@ -174,15 +217,17 @@ static void write_task(ew_page *page, const json_t *plan, const json_t *task, bo
     if (!alone)
         ew_page_fold(page, "The front and the fit");
     list_front(page, plan, task);
-    write_fit(page, plan, ew_json_at(task, "fit"));
+    if (json_is_object(ew_json_at(task, "fit"))) {
+        write_fit(page, plan, ew_json_at(task, "fit"));
+        ew_plan_errors(page, plan, index, 1);
+    }
     write_mei(page, ew_json_at(task, "mei"));
 }
 
 void ew_plan_sections(ew_page *page, const json_t *plan) {
-    const json_t *tasks = ew_json_at(plan, "tasks");
-    size_t count = json_array_size(tasks);
+    size_t count = ew_json_size(plan, "tasks");
     for (size_t i = 0; i < ew_min(count, MOST_TASKS); i++)
-        write_task(page, plan, json_array_get(tasks, i), count == 1);
+        write_task(page, plan, i, count == 1);
     if (count > MOST_TASKS) {
         ew_page_section(page, "The other %zu tasks", count - MOST_TASKS);
         ew_page_text(page, "They are in result.json; --task NAME gives one its own page.");

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-
-#include "report/page.h"
 
 typedef struct words {
     char text[256];
@@ -13,9 +10,8 @@ typedef struct words {
 
 typedef struct listing {
     const json_t *device;
-    ew_finding_sink *sink;
-    void *context;
-    words part;
+    ew_page *page;
+    words part; /* such as L1; it stands only in its first row */
 } listing;
 
 EW_FORMATS(1) static words say(const char *format, ...) {
@@ -48,9 +44,10 @@ static words latency(const json_t *json) {
 }
 
 static void add(listing *own, const char *what, words measured, words claimed) {
-    own->sink(own->context,
-              &(ew_finding){own->part.text, what, *measured.text ? measured.text : "unknown",
-                            claimed.text});
+    ew_page_cell(own->page, "%s", own->part.text);
+    ew_page_cell(own->page, "%s", what);
+    ew_page_cell(own->page, "%s", *measured.text ? measured.text : "unknown");
+    ew_page_cell(own->page, "%s", claimed.text);
     own->part.text[0] = '\0';
 }
 
@@ -150,8 +147,9 @@ static void list_shared(listing *own, const json_t *shared) {
                   nanoseconds(json_array_get(strides, json_array_size(strides) - 1), "ns"));
 }
 
-void ew_list_findings(const json_t *device, ew_finding_sink *sink, void *context) {
-    listing own = {device, sink, context, {""}};
+void ew_list_findings(ew_page *page, const json_t *device) {
+    listing own = {device, page, {""}};
+    ew_page_table(page, "Part|Figure|Measured|Claimed");
     list_caches(&own);
     own.part = say("Memory");
     add_unclaimed(&own, "latency", latency(ew_json_at(device, "memory")));

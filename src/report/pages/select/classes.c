@@ -1,6 +1,7 @@
 /* How each class fares: the confusion matrix and the ROC curves. */
 #include <math.h>
 
+#include "base/memory.h"
 #include "report/pages/select/sections.h"
 
 enum { MOST_SIDE_BY_SIDE = 5, MOST_CURVES = 8, MOST_UNFOLDED = 12, MOST_CLASSES = 1000 };
@@ -48,7 +49,7 @@ static void plot_curves(ew_page *page, const json_t *classes) {
         drawn++;
         series[drawn] = (ew_series){
             ew_page_format(page, "%s (AUC %s)", ew_json_text(one, "class"),
-                           ew_measure_show(EW_TICKS_PLAIN, ew_json_number(one, "auc")).text),
+                           ew_metric_show(EW_TICKS_PLAIN, ew_json_number(one, "auc")).text),
             .colour = (ew_colour)drawn, .x = ew_page_values(page, curve, "0"),
             .y = ew_page_values(page, curve, "1")};
     }
@@ -78,13 +79,14 @@ void ew_show_classes(ew_page *page, const json_t *names, const json_t *scores, c
     if (count > MOST_UNFOLDED)
         ew_page_fold(page, "The figures of each class");
     ew_page_table(page, "Class|>Sensitivity|>Specificity|>AUC");
-    for (size_t i = 0; i < count; i++) {
+    size_t listed = ew_page_is_summary(page) ? ew_min(count, MOST_UNFOLDED) : count;
+    for (size_t i = 0; i < listed; i++) {
         const json_t *one = json_array_get(classes, i);
-        double rows = ew_json_number(one, "rows");
         ew_page_cell(page, "%s", ew_json_text(one, "class"));
-        ew_page_aside(page, "%s row%s", ew_show_count(rows).text, rows == 1 ? "" : "s");
-        ew_measure_cell(page, one, "sensitivity", EW_TICKS_PERCENT);
-        ew_measure_cell(page, one, "specificity", EW_TICKS_PERCENT);
-        ew_measure_cell(page, one, "auc", EW_TICKS_PLAIN);
+        ew_page_aside(page, "%s", ew_page_counted(page, one, "rows", "row"));
+        ew_metric_cell(page, one, "sensitivity", EW_TICKS_PERCENT);
+        ew_metric_cell(page, one, "specificity", EW_TICKS_PERCENT);
+        ew_metric_cell(page, one, "auc", EW_TICKS_PLAIN);
     }
+    ew_page_rest(page, count, listed, "classes");
 }

@@ -17,14 +17,14 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
         return ew_page_format(shown->page,
                               "the distances within and between the %s clusters of k-means",
                               count_at(shown, "options.clusters").text);
-    const char *measure = strcmp(fitness, "margin") == 0 ? "a nearest-neighbour margin"
-                          : strcmp(fitness, "ridge") == 0
-                              ? "the penalised squared error of a ridge regression"
-                          : strcmp(fitness, "linear") == 0
-                              ? "the loss of a linear model"
-                              : ew_page_format(shown->page, "the leave-one-out %s of %s",
-                                               shown->regression ? "squared error" : "error rate",
-                                               ew_shown_model_name(shown, "knn"));
+    const char *measure =
+        strcmp(fitness, "margin") == 0  ? "a nearest-neighbour margin"
+        : strcmp(fitness, "ridge") == 0 ? "the penalised squared error of a ridge regression"
+        : strcmp(fitness, "linear") == 0
+            ? "the loss of a linear model"
+            : ew_page_format(shown->page, "the leave-one-out %s of %s",
+                             shown->regression ? "squared error" : "error rate",
+                             ew_shown_model_name(shown->page, shown->result, "knn"));
     return ew_page_format(shown->page, "their %s and %s",
                           ew_json_is_true(shown->result, "options.costs") ? "cost" : "size",
                           measure);
@@ -136,7 +136,7 @@ static void describe_validation(const ew_shown_selection *shown) {
     ew_page_more(page,
                  ": each fold took all these steps on its training rows alone, and %s then "
                  "predicted its held-out rows.",
-                 ew_shown_model_name(shown, shown->model));
+                 ew_shown_model_name(shown->page, shown->result, shown->model));
     if (strcmp(shown->model, "blend") == 0)
         ew_page_more(
             page,
@@ -166,7 +166,7 @@ static void describe_validation(const ew_shown_selection *shown) {
 
 void ew_show_selection_methods(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
-    ew_page_section(page, "Methods");
+    ew_page_methods(page);
     describe_table(shown);
     describe_search(shown);
     describe_effort(shown);
@@ -181,7 +181,12 @@ void ew_show_selection_methods(const ew_shown_selection *shown) {
     ew_page_command(page, strcmp(stop, "time") == 0
                               ? ew_json_number(shown->result, "search.evaluations")
                               : NAN);
-    const json_t *notes = ew_json_at(shown->document, "run.notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        ew_page_note(page, "%s", ew_json_text(json_array_get(notes, i), ""));
+    ew_show_selection_notes(shown, true);
+}
+
+void ew_show_selection_notes(const ew_shown_selection *shown, bool on_reading) {
+    double first_other = ew_json_number(shown->document, "run.reading_notes");
+    EW_JSON_EACH (note, ew_json_at(shown->document, "run.notes"))
+        if (((double)note_at >= first_other) != on_reading)
+            (on_reading ? ew_page_note : ew_page_text)(shown->page, "%s", ew_json_text(note, ""));
 }

@@ -6,11 +6,11 @@
 
 enum { LOG_FROM_SIZE = 24, BINS = 24 };
 
-static const struct rival {
+static const struct baseline {
     const char *key, *name;
     ew_colour colour;
     bool has_model;
-} rivals[] = {
+} baselines[] = {
     {"selection", "This selection", EW_BLUE, true},
     {"lasso", "Lasso, same size", EW_ORANGE, true},
     {"lasso_limit", "Lasso, to the size limit", EW_ORANGE, true},
@@ -20,10 +20,10 @@ static const struct rival {
     {"confounders_alone", "Confounders alone", EW_GREY, false},
 };
 
-static const json_t *entry_of(const ew_shown_selection *shown, const struct rival *rival,
+static const json_t *entry_of(const ew_shown_selection *shown, const struct baseline *baseline,
                               const char *model) {
     const json_t *entry = ew_json_at(
-        rival->has_model ? ew_json_at(shown->held_out, model) : shown->held_out, rival->key);
+        baseline->has_model ? ew_json_at(shown->held_out, model) : shown->held_out, baseline->key);
     return json_is_object(entry) ? entry : NULL;
 }
 
@@ -39,17 +39,17 @@ void ew_show_selection_sizes(const ew_shown_selection *shown) {
     const json_t *sizes = ew_json_at(shown->held_out, "by_size");
     bool costs = !isnan(ew_json_number(sizes, "0.cost"));
     ew_values x = ew_page_values(page, sizes, costs ? "cost" : "size");
-    /* The rivals match the count, so at our cost they would stand in the wrong place. */
-    const json_t *rival_sizes = costs ? NULL : sizes;
-    ew_values rival_x = ew_page_values(page, rival_sizes, "size");
+    /* The baselines match the count, so at our cost they would stand in the wrong place. */
+    const json_t *baseline_sizes = costs ? NULL : sizes;
+    ew_values baseline_x = ew_page_values(page, baseline_sizes, "size");
     const ew_series series[] = {
         {"evowatt", EW_LINE, EW_BLUE, true, x, ew_page_values(page, sizes, key),
          ew_page_values(page, sizes, ew_page_format(page, "%s_interval.0", key)),
          ew_page_values(page, sizes, ew_page_format(page, "%s_interval.1", key))},
-        {"lasso", EW_LINE, EW_ORANGE, .x = rival_x,
-         .y = ew_page_values(page, rival_sizes, ew_page_format(page, "lasso.%s", key))},
-        {"ANOVA filter", EW_LINE, EW_GREEN, .x = rival_x,
-         .y = ew_page_values(page, rival_sizes, ew_page_format(page, "anova.%s", key))},
+        {"lasso", EW_LINE, EW_ORANGE, .x = baseline_x,
+         .y = ew_page_values(page, baseline_sizes, ew_page_format(page, "lasso.%s", key))},
+        {"ANOVA filter", EW_LINE, EW_GREEN, .x = baseline_x,
+         .y = ew_page_values(page, baseline_sizes, ew_page_format(page, "anova.%s", key))},
         {"all features", EW_LEVEL, EW_PURPLE,
          .y = EW_VALUES(ew_json_number(
              shown->held_out, ew_page_format(page, "%s.all_features.%s", shown->model, key)))},
@@ -77,52 +77,57 @@ void ew_show_selection_sizes(const ew_shown_selection *shown) {
                             .count = x.count ? EW_COUNT(series) : 0});
 }
 
-static void plot_rivals(const ew_shown_selection *shown) {
-    const ew_measure *measure = shown->headline;
-    ew_bar bars[EW_COUNT(rivals)];
+static void plot_baselines(const ew_shown_selection *shown) {
+    const ew_page_metric *metric = shown->headline;
+    ew_bar bars[EW_COUNT(baselines)];
     size_t count = 0;
-    for (const struct rival *rival = rivals; rival < rivals + EW_COUNT(rivals); rival++) {
-        const json_t *entry = entry_of(shown, rival, shown->model);
-        double value = ew_json_number(entry, measure->key);
+    for (const struct baseline *baseline = baselines; baseline < baselines + EW_COUNT(baselines);
+         baseline++) {
+        const json_t *entry = entry_of(shown, baseline, shown->model);
+        double value = ew_json_number(entry, metric->key);
         if (entry)
             bars[count++] = (ew_bar){
-                rival->name,
+                baseline->name,
                 value,
-                ew_measure_bound(entry, measure->key, 0),
-                ew_measure_bound(entry, measure->key, 1),
-                ew_page_format(shown->page, "%s", ew_measure_show(measure->ticks, value).text),
-                rival->colour};
+                ew_metric_bound(entry, metric->key, 0),
+                ew_metric_bound(entry, metric->key, 1),
+                ew_page_format(shown->page, "%s", ew_metric_show(metric->ticks, value).text),
+                baseline->colour};
     }
     ew_page_bars(
         shown->page,
         &(ew_bars){.figure = {.title = "The selection beside simpler methods",
                               .caption = ew_page_format(
                                   shown->page, "All on the same folds, with %s and 95%% intervals.",
-                                  ew_shown_model_name(shown, shown->model))},
-                   .axis = {.label = measure->title, .ticks = measure->ticks},
+                                  ew_shown_model_name(shown->page, shown->result, shown->model))},
+                   .axis = {.label = metric->title, .ticks = metric->ticks},
                    .bars = bars,
                    .count = count,
                    .mark_name = "chance",
                    .mark = ew_json_number(shown->held_out, "chance")});
 }
 
-static void tabulate_rivals(const ew_shown_selection *shown, const char *model) {
+static void tabulate_baselines(const ew_shown_selection *shown, const char *model) {
     ew_page *page = shown->page;
-    const ew_measure *measure = shown->headline;
-    ew_page_table(page, ew_page_format(page, "With %s|>%s%s|>The selection's lead",
-                                       ew_shown_model_name(shown, model), measure->title,
+    const ew_page_metric *metric = shown->headline;
+    ew_page_table(page, ew_page_format(page, "With %s%s|>%s%s|+>The selection's lead",
+                                       ew_shown_model_name(page, shown->result, model),
+                                       shown->regression ? "" : "|~>Accuracy", metric->title,
                                        shown->regression ? "" : "|>AUC"));
-    for (const struct rival *rival = rivals; rival < rivals + EW_COUNT(rivals); rival++) {
-        const json_t *entry = entry_of(shown, rival, model);
-        if (!entry || (!rival->has_model && model != shown->model))
+    for (const struct baseline *baseline = baselines; baseline < baselines + EW_COUNT(baselines);
+         baseline++) {
+        const json_t *entry = entry_of(shown, baseline, model);
+        if (!entry || (!baseline->has_model && model != shown->model))
             continue;
-        if (rival == rivals)
+        if (baseline == baselines && model == shown->model)
             ew_page_mark_row(page);
-        ew_page_cell(page, "%s", rival->name);
-        ew_measure_cell(page, entry, measure->key, measure->ticks);
+        ew_page_cell(page, "%s", baseline->name);
         if (!shown->regression)
-            ew_measure_cell(page, entry, "auc", EW_TICKS_PLAIN);
-        ew_measure_cell(page, rival == rivals ? NULL : entry, "lead", measure->ticks);
+            ew_metric_cell(page, entry, "accuracy", EW_TICKS_PERCENT);
+        ew_metric_cell(page, entry, metric->key, metric->ticks);
+        if (!shown->regression)
+            ew_metric_cell(page, entry, "auc", EW_TICKS_PLAIN);
+        ew_metric_cell(page, baseline == baselines ? NULL : entry, "lead", metric->ticks);
     }
 }
 
@@ -171,18 +176,36 @@ static void plot_permutations(const ew_shown_selection *shown) {
                             .count = EW_COUNT(series)});
 }
 
-void ew_show_selection_rivals(const ew_shown_selection *shown) {
-    if (!entry_of(shown, rivals, shown->model))
+static void write_procedure(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    ew_page_text(
+        page,
+        "Scores are on %s held-out rows, with 95%% intervals; the marked one is the headline.",
+        ew_page_count(page, shown->held_out, "rows"));
+    ew_page_sentence(page, "Each of %s folds", ew_page_count(page, shown->held_out, "folds"));
+    if (ew_json_number(shown->held_out, "repeats") > 1)
+        ew_page_more(page, ", in each of %s repeats,",
+                     ew_page_count(page, shown->held_out, "repeats"));
+    ew_page_more(page, " made its own selection, so they are scores of the whole procedure.");
+    ew_page_sentence(
+        page, "Without the features, chance is %s of %s.", shown->headline->words,
+        ew_metric_show(shown->headline->ticks, ew_json_number(shown->held_out, "chance")).text);
+}
+
+void ew_show_selection_baselines(const ew_shown_selection *shown) {
+    if (!entry_of(shown, baselines, shown->model))
         return;
     ew_page_section(shown->page, "Against simpler methods");
-    plot_rivals(shown);
-    tabulate_rivals(shown, shown->model);
+    write_procedure(shown);
+    plot_baselines(shown);
+    tabulate_baselines(shown, shown->model);
     static const char *const others[] = {"knn", "linear"};
     for (size_t i = 0; i < EW_COUNT(others); i++)
-        if (strcmp(others[i], shown->model) != 0 && entry_of(shown, rivals, others[i]))
-            tabulate_rivals(shown, others[i]);
-    ew_page_note(shown->page, "A lead is the paired difference on the same rows. It counts only if "
-                              "its whole interval lies above zero.");
+        if (strcmp(others[i], shown->model) != 0 && entry_of(shown, baselines, others[i]))
+            tabulate_baselines(shown, others[i]);
+    ew_page_detail(shown->page,
+                   "A lead is the paired difference on the same rows. It counts only if "
+                   "its whole interval lies above zero.");
     if (ew_json_is_true(shown->result, "options.costs"))
         ew_page_more(shown->page, " The other methods pay no heed to costs.");
     plot_permutations(shown);

@@ -1,0 +1,48 @@
+/* What the JSON and the tables both read from the core's results. */
+#ifndef EW_REPORT_RESULTS_H
+#define EW_REPORT_RESULTS_H
+
+#include "evowatt/report.h"
+
+typedef struct ew_named_selection {
+    const ew_dataset *dataset;
+    ew_grouping grouping; /* all zero without one */
+    const ew_selection *selection;
+} ew_named_selection;
+
+static inline ew_named_selection ew_name_selection(const ew_dataset *dataset,
+                                                   const ew_grouping *grouping,
+                                                   const ew_selection *selection) {
+    return (ew_named_selection){dataset, grouping ? *grouping : (ew_grouping){.names = NULL},
+                                selection};
+}
+
+/* Without feature groups, the feature's. */
+static inline const char *ew_named_group(const ew_named_selection *result, uint32_t group) {
+    return result->grouping.names ? result->grouping.names[group]
+                                  : ew_dataset_feature_name(result->dataset, group);
+}
+
+static inline uint32_t ew_folds_that_chose(const ew_held_out *held_out, uint32_t group) {
+    for (size_t i = 0; i < held_out->chosen_count; i++)
+        if (held_out->chosen[i].group == group)
+            return held_out->chosen[i].folds;
+    return 0;
+}
+
+/* With what it leaves to its objective, or to a default, filled in. */
+static inline ew_optimize_problem ew_completed_problem(const ew_optimize_problem *given) {
+    ew_optimize_problem problem = *given;
+    problem.objectives += problem.objectives == 0;
+    if (!problem.objective)
+        return problem;
+    ew_objective_facts facts = ew_objective_describe(problem.objective);
+    problem.variables = facts.variables;
+    problem.objectives = facts.objectives;
+    problem.constraints = facts.constraints;
+    problem.lower = problem.lower ? problem.lower : facts.lower;
+    problem.upper = problem.upper ? problem.upper : facts.upper;
+    return problem;
+}
+
+#endif
