@@ -84,7 +84,7 @@ int main(int count, char **arguments) {
         return EXIT_BAD_INPUT;
     }
     signal(SIGXFSZ, SIG_IGN); /* a write past a quota then fails with a message */
-    ew_error error = {{0}};
+    ew_error error = {0};
     ew_arena memory = {0};
     ew_status status = remember_arguments(count, arguments, &memory)
                            ? dispatch(count - 1, arguments + 1, &error)

@@ -60,7 +60,7 @@ int main(int count, char **arguments) {
     static _Alignas(EW_CACHE_LINE) contest own;
     char name[16];
     ew_problem_options options = {.name = name, .data = count > 1 ? arguments[1] : USUAL_DATA};
-    ew_error error = {"cannot read the suite's data"};
+    ew_error error = {.message = "cannot read the suite's data"};
     ew_isa_choose(NULL, &own.workspace.isa, NULL);
     printf("| Function | Evaluations/s, %s | Over plain C | Over plain C with tables | Largest gap "
            "|\n|---|---|---|---|---|\n",

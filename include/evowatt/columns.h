@@ -67,6 +67,7 @@ typedef struct ew_typed_table {
     const uint32_t *class_rows; /* for each class, the first row of the raw table that has it */
     size_t note_count;
     const char *const *notes; /* sentences on what was left out, grouped or merged, and why */
+    const ew_option_places *note_options; /* one a note */
 } ew_typed_table;
 
 /* Changes nothing that it is given. Free the result with ew_typed_table_free. */

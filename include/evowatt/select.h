@@ -210,7 +210,7 @@ typedef struct ew_selection {
     const char *const *notes;
 } ew_selection;
 
-/* Free the result with ew_selection_free. Messages name options as the command spells them. */
+/* Free the result with ew_selection_free. */
 EW_API ew_status ew_select(ew_runtime *runtime, const ew_table *table,
                            const ew_select_options *options, ew_selection **selection,
                            ew_error *error);

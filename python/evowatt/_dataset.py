@@ -15,7 +15,7 @@ from evowatt._library import (
     items,
     lib,
     make,
-    reword,
+    spell,
     to_array,
 )
 from evowatt._table import Columns, RawTable, take
@@ -90,7 +90,7 @@ def read_dataset(
             _read_target(target, typed) if target else None,
             to_array(typed.groups, typed.rows) if typed.groups else None,
             _read_adjustment(*confounders, typed) if confounders else None,
-            [reword(note) for note in items(typed.notes, typed.note_count)],
+            [spell(typed.notes[i], typed.note_options[i]) for i in range(typed.note_count)],
         )
 
 

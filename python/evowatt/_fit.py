@@ -22,9 +22,9 @@ from evowatt._library import (
     lib,
     make,
     positive,
-    reword,
     set_checkpoint,
     set_counts,
+    spell,
     to_array,
     warn,
     whole,
@@ -170,7 +170,7 @@ class Fit:
             run = runtime.finish()
         fitted = {**self._read(made), "run_": run, "energy_": run.energy}
         for note in items(made.notes, made.note_count):
-            warn(reword(note))
+            warn(spell(note))
         held_out = fitted["held_out_"]
         if self._scorer and self._target and held_out:
             fitted["estimator_scores_"] = self._scorer.validate(held_out, self._target.values)

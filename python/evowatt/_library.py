@@ -32,6 +32,8 @@ _PARAMETERS = {
     "rescale": "rescale=True",
     "same-units": "same_units=True",
 }
+# An option, with any value that belongs to it.
+_OPTION = re.compile(rb"--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none)\b)?")
 _DTYPES = {
     "float": np.float32,
     "double": np.float64,
@@ -60,18 +62,24 @@ def known(figure: float) -> float | None:
     return None if math.isnan(figure) else figure
 
 
-def _as_parameter(option: re.Match[str]) -> str:
-    name = _PARAMETERS.get(option[1], option[1].replace("-", "_"))
-    if option[3]:
-        return f"{name}={option[3]!r}"
-    return f"{name}={option[2]}" if option[2] else name
+def _as_parameter(option: re.Match[bytes]) -> bytes:
+    flag, number, word = (part and part.decode() for part in option.groups())
+    name = _PARAMETERS.get(flag, flag.replace("-", "_"))
+    return (f"{name}={word!r}" if word else f"{name}={number}" if number else name).encode()
 
 
-def reword(message: Any) -> str:
-    """Spells the command's options as parameters."""
-    option = r"(?<!\S)--([a-z-]+)(?: (\d+)\b| (classification|regression|linear|none|kmeans)\b)?"
-    reworded = re.sub(option, _as_parameter, text(message))
-    return reworded.replace("'evowatt devices'", "evowatt.devices()")
+def spell(message: Any, places: Any = None) -> str:
+    """Spells the options at those `places` of a message as parameters.
+
+    Without places it spells all, which suits only a message that holds no text of the user's.
+    """
+    raw = ffi.string(message)
+    starts = None if places is None else items(places.at, places.count)
+    spelt = _OPTION.sub(
+        lambda found: _as_parameter(found) if starts is None or found.start() in starts else found[0],
+        raw,
+    )
+    return spelt.decode(errors="replace").replace("'evowatt devices'", "evowatt.devices()")
 
 
 def call(function: Callable[..., int], *arguments: Any) -> None:
@@ -79,7 +87,7 @@ def call(function: Callable[..., int], *arguments: Any) -> None:
     error = ffi.new("ew_error *")
     status = function(*arguments, error)
     if status != lib.EW_OK:
-        raise _EXCEPTIONS.get(status, RuntimeError)(reword(error.message))
+        raise _EXCEPTIONS.get(status, RuntimeError)(spell(error.message, error.options))
 
 
 def make(function: Callable[..., int], *arguments: Any) -> Any:

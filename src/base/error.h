@@ -1,7 +1,18 @@
 #ifndef EW_BASE_ERROR_H
 #define EW_BASE_ERROR_H
 
+#include <stdarg.h>
+
 #include "evowatt/status.h"
+
+/* An option such as --max-features counts as one only in the format of a message, since arguments
+ * may be the user's text. For an argument that is the library's own wording, and names options,
+ * write this in place of "%s". It prints the same. */
+#define EW_OWN_WORDS "%-s"
+
+/* Formats a message and finds its options, and masks nothing. */
+void ew_message_format(ew_error *message, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /* The message is safe to print, and is one line unless `format` has several. */
 void ew_error_format(ew_error *error, const char *format, ...)

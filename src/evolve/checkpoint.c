@@ -15,7 +15,8 @@ const char *ew_checkpoint_transfer_settings(ew_record *record,
 
 ew_status ew_checkpoint_refuse(const char *path, const char *changed_setting, ew_error *error) {
     return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s is from a run with a different %s; resume with what that run had, or "
+                   "%s is from a run with a different " EW_OWN_WORDS
+                   "; resume with what that run had, or "
                    "start again in another folder",
                    path, changed_setting);
 }

@@ -68,7 +68,8 @@ static ew_status settle_count(uint32_t *count, uint32_t usual, uint32_t least, u
                               const char *option, ew_error *error) {
     *count = *count ? *count : usual;
     if (*count < least || *count > most)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s must be from %u to %u", option, least, most);
+        return EW_FAIL(error, EW_BAD_INPUT, EW_OWN_WORDS " must be from %u to %u", option, least,
+                       most);
     return EW_OK;
 }
 

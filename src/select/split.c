@@ -126,7 +126,8 @@ ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *erro
     ew_screen *screen = &split->screen;
     EW_TRY(ew_screen_features(scope->runtime, problem, split->references, options, screen, error));
     if (!split->fold_of && screen->useful == 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "every %sfeature is constant%s, so none can be chosen",
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "every %sfeature is constant" EW_OWN_WORDS ", so none can be chosen",
                        options->max_cost > 0 ? "affordable " : "",
                        problem->table->confounders ? " after --adjust" : "");
     if (!ew_is_time_ordered(problem, options->order, split->references, &split->time_ordered))

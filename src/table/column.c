@@ -165,7 +165,7 @@ ew_status ew_column_fail_stray(ew_column column, size_t row, const char *remedy,
     }
     return EW_FAIL(error, EW_BAD_INPUT,
                    "%s: '%s' is not a number, in a column of numbers. Correct it, or %s if it "
-                   "means no value, %s.%s",
+                   "means no value, " EW_OWN_WORDS ".%s",
                    ew_column_place(column, row).text, word.text, as_gap, remedy, hint);
 }
 

@@ -112,6 +112,7 @@ static ew_status publish(owned_table *own, ew_error *error) {
         notes[i] = ew_string_set_at(sentences, i);
     own->view.note_count = sentences->count;
     own->view.notes = notes;
+    own->view.note_options = own->notes.options;
     own->view.rows = typing->rows;
     own->view.kept_rows = typing->kept;
     own->view.target = typing->values;
@@ -148,6 +149,7 @@ ew_status ew_table_type(const ew_raw_table *raw, const ew_typing_options *option
         return EW_FAIL_MEMORY(error);
     grids given = {0};
     ew_notes remarks = {0};
+    own->notes.finds_options = true;
     own->typing = (ew_typing){.notes = &own->notes, .remarks = &remarks};
     ew_status status =
         type_table(own, &given, raw, options ? options : &(ew_typing_options){0}, error);
@@ -169,6 +171,7 @@ void ew_typed_table_free(ew_typed_table *typed) {
         return;
     ew_typing_free(&own->typing);
     ew_string_set_free(&own->notes.sentences);
+    free(own->notes.options);
     ew_arena_free(&own->memory);
     free(own);
 }

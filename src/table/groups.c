@@ -178,19 +178,18 @@ static void note_nested(const grouping *work, const candidate *source, bool join
     ew_column column = work->screen->profile.column;
     ew_shown name = ew_show(ew_column_name(column));
     char why[sizeof name + 64] = "resemble each other in the other columns";
-    char keep[sizeof name + 64] = "";
     if (source->nesting == EW_NESTED)
         snprintf(why, sizeof why, "share their '%s' too",
                  ew_show(ew_column_name(typing->target)).text);
-    if (source->typed == &typing->table && work->screen->profile.kind <= EW_KIND_CATEGORIES &&
-        !typing->for_model)
-        snprintf(keep, sizeof keep, ", and --keep '%s' makes it a feature", name.text);
+    bool keepable = source->typed == &typing->table &&
+                    work->screen->profile.kind <= EW_KIND_CATEGORIES && !typing->for_model;
     ew_note(typing->notes,
             "Rows that share a value of '%s' %s, as those of one subject do, so it is no feature "
             "and keeps them together%s %zu groups of rows, each held out whole; %s leaves it out "
-            "without grouping%s.",
+            "without grouping" EW_OWN_WORDS "%s%s.",
             name.text, why, joined ? ". With the other groups, that makes" : " in", work->count,
-            ew_how_to_ignore(column).text, keep);
+            ew_how_to_ignore(column).text, keepable ? ", and --keep '" : "",
+            keepable ? name.text : "", keepable ? "' makes it a feature" : "");
 }
 
 static void use_nested(grouping *work, const candidate *source) {

@@ -93,7 +93,7 @@ static ew_status check_variety(const ew_typing *typing, size_t distinct, bool cl
     if (classes && distinct == typing->rows && typing->rows > 2)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s: every row of the target '%s' is a class of its own; choose another "
-                       "--target%s",
+                       "--target" EW_OWN_WORDS,
                        target.grid->name, name.text, numeric ? ", or give --task regression" : "");
     return EW_OK;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/record.h"
 #include "base/sort.h"
 #include "kernels/maths.h"
@@ -25,6 +26,18 @@ TEST(exp_is_close_to_libm) {
         float x = (float)step / 1000;
         assert_true(fabs(ew_exp(x) / exp((double)x) - 1) < 3e-7);
     }
+}
+
+TEST(a_message_marks_its_own_options_and_not_the_users_text) {
+    ew_error error;
+    ew_error_format(&error, "'%s' has %d%%; give --folds %d" EW_OWN_WORDS ", not %s", "a --keep",
+                    50, 3, " or --time", "--seed");
+    assert_string_equal(error.message, "'a --keep' has 50%; give --folds 3 or --time, not --seed");
+    assert_int_equal(error.options.count, 2);
+    assert_string_equal(error.message + error.options.at[0], "--folds 3 or --time, not --seed");
+    assert_string_equal(error.message + error.options.at[1], "--time, not --seed");
+    ew_error_format(&error, "%2000s --seed", "");
+    assert_int_equal(error.options.count, 0);
 }
 
 TEST(sort_is_stable) {

@@ -140,7 +140,7 @@ void expect_message(const ew_error *error, const char *parts) {
 void expect_failure(const char *path, const ew_read_options *options, ew_status status,
                     const char *parts) {
     ew_dataset *dataset;
-    ew_error error = {"the file was read"};
+    ew_error error = {.message = "the file was read"};
     ew_status result = ew_dataset_read(path, options, &dataset, &error);
     expect_message(&error, parts);
     assert_int_equal(result, status);

@@ -148,7 +148,7 @@ static void every_mapping_gives_the_same_bits(void **state) {
 }
 
 int main(int count, char **arguments) {
-    ew_error error = {"usage: test_layouts DEVICE EVERY PROBLEM..."};
+    ew_error error = {.message = "usage: test_layouts DEVICE EVERY PROBLEM..."};
     if (count < 4 || ew_device_find(arguments[1], &info, &error) != EW_OK || !info.traits.doubles) {
         printf("skipped: %s\n", error.message);
         return EXIT_SKIPPED;

@@ -9,7 +9,7 @@ enum { STOPS = 300, STRIDE = 7, BYTES = 1 << 20 };
 static ew_device_info info;
 
 TEST(a_chase_ends_where_the_walk_does) {
-    ew_error error = {""};
+    ew_error error = {.message = ""};
     ew_probe_session session = {&info, .bytes = BYTES, .error = &error};
     ew_session_open(&session);
     uint32_t offsets[STOPS];
@@ -33,7 +33,7 @@ TEST(a_chase_ends_where_the_walk_does) {
 }
 
 int main(int count, char **arguments) {
-    ew_error error = {"name a device"};
+    ew_error error = {.message = "name a device"};
     if (count != 2 || ew_device_find(arguments[1], &info, &error) != EW_OK) {
         printf("skipped: %s\n", error.message);
         return EXIT_SKIPPED;

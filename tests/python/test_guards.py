@@ -38,6 +38,26 @@ def test_counts_are_normalised_as_by_the_command(tmp_path):
         selector.apply(X[:, selector.support_])
 
 
+def test_the_verdict_is_that_of_the_command(tmp_path):
+    X, y = planted(informative=0)
+    held_out = FeatureSelector().fit(X, y).held_out_
+    result = document("select", write_table(tmp_path / "t.csv", X, y), "--target", "y")["result"]
+    assert list(held_out.verdict) == result["held_out"]["verdict"]
+    assert any("no better than lasso" in sentence for sentence in held_out.verdict)
+    assert held_out.beats_lasso is held_out.beats_anova is False
+
+
+def test_options_become_parameters_and_names_stay():
+    X, y = planted(rows=60, features=5)
+    frame = pd.DataFrame(X, columns=list("abcde"))
+    frame["é --max-features 3"] = [*X[1:, 0], "pending"]
+    with pytest.raises(ValueError, match=r"'é --max-features 3'.*list the column in categorical"):
+        FeatureSelector().fit(frame, y)
+    frame["é --max-features 3"] = np.where(y, "ill", "well")
+    with pytest.warns(EvowattWarning, match=r"\(see keep\): é --max-features 3\."):
+        FeatureSelector(folds=0).fit(frame, y)
+
+
 def test_depth_reaches_no_model_of_the_user():
     X, y = counts(ratio=4)
     pipeline = make_pipeline(FeatureSelector(folds=0), LogisticRegression())

@@ -81,6 +81,8 @@ def test_a_stopped_fit_resumes_to_the_same_result(tmp_path, monkeypatch):
         selector.fit(X, y, checkpoint=path)
     with pytest.raises(ValueError, match="different"):
         selector.fit(X + 1, y, checkpoint=path, resume=True)
+    with pytest.raises(ValueError, match="a different max_features;"):
+        FeatureSelector(evaluations=6000, max_features=2).fit(X, y, checkpoint=path, resume=True)
     assert selector.fit(X, y, checkpoint=path, resume=True).front_ == selector.fit(X, y).front_
 
 

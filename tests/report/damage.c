@@ -63,7 +63,7 @@ const char *draw_damaged(const json_t *document, const uint8_t *changes, size_t 
             json_array_set_new(container, (size_t)json_integer_value(key), wrong_value(changes[2]));
     }
     char *html;
-    ew_error error = {""};
+    ew_error error = {.message = ""};
     ew_status status = ew_report_draw(copy, "result.json", &html, &error);
     const char *fault = NULL;
     if (status == EW_OK)

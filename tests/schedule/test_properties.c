@@ -70,7 +70,7 @@ static double joules_of(const example *own, ew_cluster_policy policy, bool onlin
     const ew_timetable_options options = {policy, online, 0.7, 0.02, own->limited};
     ew_timetable timetable;
     ew_audit audit = {0};
-    ew_error error = {{0}};
+    ew_error error = {0};
     if (ew_timetable_make(&own->cluster, own->tasks, own->count, &options, &timetable, &error) ==
         EW_OK)
         ew_timetable_audit(&own->cluster, own->tasks, own->count, online, &timetable, &audit,

@@ -26,7 +26,7 @@ static ew_status summarise(ew_records *records, const char *path, char *summary,
 
 static void expect_rows(const char *path, const char *expected) {
     ew_records records;
-    ew_error error = {{0}};
+    ew_error error = {0};
     char summary[200] = "";
     summarise(&records, path, summary, &error);
     ew_records_close(&records);

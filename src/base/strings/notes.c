@@ -4,15 +4,23 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/error.h"
+
 enum { MOST_LISTED = 5 };
 
 void ew_note(ew_notes *notes, const char *format, ...) {
-    char sentence[1024];
+    ew_error sentence;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(sentence, sizeof sentence, format, arguments);
+    ew_message_format(&sentence, format, arguments);
     va_end(arguments);
-    notes->lost |= ew_string_set_add(&notes->sentences, ew_text_of(sentence)) == EW_NONE;
+    uint32_t index = ew_string_set_add(&notes->sentences, ew_text_of(sentence.message));
+    if (index == EW_NONE ||
+        (notes->finds_options && !EW_RESERVE(notes->options, notes->capacity, (size_t)index + 1)))
+        notes->lost = true;
+    else if (notes->finds_options)
+        notes->options[index] = sentence.options;
 }
 
 void ew_tally_add(ew_tally *tally, const char *name) {
@@ -35,5 +43,5 @@ ew_listing ew_tally_list(const ew_tally *tally) {
 
 void ew_note_tally(ew_notes *notes, const char *lead, const ew_tally *tally) {
     if (tally->count > 0)
-        ew_note(notes, "%s: %s.", lead, ew_tally_list(tally).text);
+        ew_note(notes, EW_OWN_WORDS ": %s.", lead, ew_tally_list(tally).text);
 }

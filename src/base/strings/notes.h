@@ -3,10 +3,15 @@
 #define EW_BASE_STRINGS_NOTES_H
 
 #include "base/strings/string_set.h"
+#include "evowatt/status.h"
 
 typedef struct ew_notes {
     ew_string_set sentences;
     bool lost; /* memory ran out for one of them */
+    /* If this is set, `options` has an entry for each sentence, and the owner frees it. */
+    bool finds_options;
+    ew_option_places *options;
+    size_t capacity;
 } ew_notes;
 
 /* Names from files go through ew_show first. */

@@ -101,7 +101,7 @@ static ew_status restore_entry(const ew_nvml *nvml, const ew_saved *saved, doubl
 }
 
 static ew_status restore_all(ew_journal *journal, const ew_nvml *nvml, ew_error *error) {
-    ew_error cause = {{0}};
+    ew_error cause = {0};
     double deadline = ew_clock_seconds() + SETTLE_SECONDS;
     for (uint32_t kind = 0; kind < EW_SAVED_KINDS; kind++) {
         uint32_t kept = 0;

@@ -168,7 +168,7 @@ static void describe_device(const ew_mission *mission, const ew_tuner *tuner, do
              traits->group_shared / 1024, traits->cache_bytes / (1 << 20),
              traits->memory_rate / 1e9, traits->fma_rate / 1e9,
              traits->probed ? ", from probe" : "");
-    ew_error why_not = {"it was given no work"};
+    ew_error why_not = {.message = "it was given no work"};
     if (ew_mission_admit(mission, traits, &why_not) != EW_OK || !table) {
         snprintf(worker->obstacle, sizeof worker->obstacle, "%.191s", why_not.message);
         return;

@@ -198,7 +198,7 @@ static ew_status serve_until(ew_hand *hand, ew_subject until, ew_error *error) {
 
 ew_status ew_world_serve(ew_world *world, const ew_trade *trade, ew_error *error) {
     ew_hand *hand = &world->hand;
-    ew_error cause = {{0}};
+    ew_error cause = {0};
     hand->trade = trade;
     ew_status status = serve_until(hand, EW_SUBJECT_ROLL, &cause);
     if (status != EW_OK)
@@ -208,7 +208,7 @@ ew_status ew_world_serve(ew_world *world, const ew_trade *trade, ew_error *error
 
 void *ew_hand_work_at_home(void *argument) {
     ew_hand *hand = argument;
-    ew_error error = {{0}};
+    ew_error error = {0};
     ew_status status = serve_until(hand, EW_SUBJECT_DEBRIEFING, &error);
     end_briefing(hand);
     if (status == EW_OK)

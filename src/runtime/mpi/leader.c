@@ -19,7 +19,7 @@ ew_status ew_world_ask(ew_world *world, ew_message *message, ew_error *error) {
 }
 
 static ew_status pass_on_failure(const ew_world *world, ew_message *answer, ew_error *error) {
-    ew_error cause = {{0}};
+    ew_error cause = {0};
     EW_RECORD_VALUE(&answer->body, cause);
     cause.message[sizeof cause.message - 1] = '\0';
     ew_status status = answer->heading.status;

@@ -148,7 +148,7 @@ ew_status ew_world_divide(ew_world *world, uint64_t purpose, ew_runtime_options 
                    .own = {EW_VERSION, purpose},
                    .claims = ew_allocate(count, sizeof(ew_claim)),
                    .portions = ew_allocate(count, sizeof(ew_portion))};
-    ew_error cause = {{0}};
+    ew_error cause = {0};
     ew_status status = all.claims && all.portions ? EW_OK : EW_FAIL_MEMORY(&cause);
     if (status == EW_OK) {
         claim_threads(machine, all.claims);
