@@ -113,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(philox_matches_published_vectors),
         cmocka_unit_test(exp_is_close_to_libm),
+        cmocka_unit_test(a_message_marks_its_own_options_and_not_the_users_text),
         cmocka_unit_test(sort_is_stable),
         cmocka_unit_test(record_refuses_damage_other_kinds_and_newer_versions),
     };
