@@ -6,7 +6,6 @@
 #include "cli/document.h"
 #include "cli/energy/guard.h"
 #include "cli/options.h"
-#include "report/json/json.h"
 
 static const char USAGE[] = "Usage: evowatt clocks [--restore] [--json]\n\n"
                             "Shows the clocks and power limits that --set-clocks may change, and "
@@ -50,34 +49,18 @@ static void print_text(const ew_clocks *clocks, const ew_journal_report *journal
                              : "A killed run left some changed; --restore puts them back.");
 }
 
-static json_t *clock_json(const ew_clocks *clocks, size_t index) {
-    ew_clock_report clock = ew_clocks_report(clocks, index);
-    json_t *levels = json_array();
-    for (size_t i = 0; i < clock.level_count; i++)
-        ew_json_push(&levels, json_real(clock.levels[i]));
-    return json_pack("{ss ss ss so so so?}", "device", clock.device, "name",
-                     ew_clock_name(clock.kind), "unit", unit_of(clock.kind), "now",
-                     ew_json_figure(ew_clocks_observe(clocks, index)), "levels", levels, "refusal",
-                     json_string(clock.refusal));
-}
-
 static ew_status show(const clocks_job *job, size_t restored, ew_error *error) {
     ew_journal_report journal;
     ew_clocks *clocks;
     EW_TRY(ew_clocks_inspect(&journal, error));
     EW_TRY(ew_clocks_new(&clocks, error));
-    ew_status status = EW_OK;
-    if (job->json) {
-        json_t *list = json_array();
-        for (size_t i = 0; i < ew_clocks_count(clocks); i++)
-            ew_json_push(&list, clock_json(clocks, i));
-        json_t *result =
-            json_pack("{so sI sb sI}", "clocks", list, "changed", (json_int_t)journal.settings,
-                      "in_use", journal.in_use, "restored", (json_int_t)restored);
-        status = print_document(ew_json_document("clocks", result, json_object()), error);
-    } else {
+    ew_report *report = NULL;
+    ew_status status =
+        job->json ? ew_report_of_clocks(clocks, &journal, restored, &report, error) : EW_OK;
+    if (report)
+        print_document(report);
+    else if (status == EW_OK)
         print_text(clocks, &journal);
-    }
     ew_clocks_free(clocks);
     return status;
 }

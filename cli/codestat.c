@@ -141,7 +141,8 @@ static ew_status count_lines(codestat_job *job, const command_line *line, ew_err
         ew_report *report;
         EW_TRY(ew_report_of_sources(job->counter, &tree, &report, error));
         EW_TRY(add_arguments(report, error));
-        return print_document(report, error);
+        print_document(report);
+        return EW_OK;
     }
     EW_TRY(ew_codestat_tree(job->counter, &tree, &job->total, error));
     print_summary(job);

@@ -34,10 +34,7 @@ ew_status print_report(const ew_report *report, bool json, FILE *stream, ew_erro
     return EW_OK;
 }
 
-ew_status print_document(ew_report *report, ew_error *error) {
-    if (!report)
-        return EW_FAIL_MEMORY(error);
+void print_document(ew_report *report) {
     ew_report_json(report, stdout);
     ew_report_free(report);
-    return EW_OK;
 }

@@ -14,7 +14,7 @@ ew_status add_arguments(ew_report *report, ew_error *error);
 
 /* Prints the JSON or the summary, and flushes the stream. */
 ew_status print_report(const ew_report *report, bool json, FILE *stream, ew_error *error);
-/* Prints the JSON on standard output, and frees the report. NULL counts as a lack of memory. */
-ew_status print_document(ew_report *report, ew_error *error);
+/* Prints the JSON on standard output, and frees the report. */
+void print_document(ew_report *report);
 
 #endif

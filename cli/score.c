@@ -31,7 +31,8 @@ static ew_status print_scores(const table_job *job, const double *scores, size_t
     EW_TRY(ew_report_of_scores(job->dataset, job->fitness.kind, scores, count, job->run.report,
                                &report, error));
     EW_TRY(add_arguments(report, error));
-    return print_document(report, error);
+    print_document(report);
+    return EW_OK;
 }
 
 static ew_status score_file(table_job *job, const char *path, ew_error *error) {

@@ -96,6 +96,9 @@ EW_API ew_status ew_report_of_devices(const ew_inventory *inventory, const ew_me
                                       double seconds, ew_report **report, ew_error *error);
 EW_API ew_status ew_report_of_probes(const ew_probe *probes, size_t count, double seconds,
                                      ew_report **report, ew_error *error);
+/* Of `clocks`, after `restored` settings were put back. */
+EW_API ew_status ew_report_of_clocks(const ew_clocks *clocks, const ew_journal_report *journal,
+                                     size_t restored, ew_report **report, ew_error *error);
 
 /* The other files of --out, each whole or not at all. The folder must exist. */
 

@@ -175,7 +175,7 @@ class Fit:
         if self._scorer and self._target and held_out:
             fitted["estimator_scores_"] = self._scorer.validate(held_out, self._target.values)
         elif held_out and not held_out.beats_chance:
-            warn("the selection is no better than chance on held-out rows: do not rely on it")
+            warn(held_out.verdict[0])
         return fitted
 
     def _read(self, selection: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/strings/mask.h"
 #include "checks.h"
 #include "report/report.h"
 
@@ -51,6 +52,24 @@ static json_t *wrong_value(uint8_t choice) {
                                     : json_string(MARKUP_AS_TEXT);
 }
 
+/* The summary is refused exactly when the page is, and cannot steer a terminal. */
+static const char *summary_fault(const json_t *document, ew_status of_page) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    ew_status status = ew_report_text(document, out, NULL);
+    fclose(out);
+    const char *fault = status != of_page     ? "the summary and the page disagree on the damage"
+                        : size > LARGEST_PAGE ? "the summary is huge"
+                                              : NULL;
+    uint32_t code;
+    for (size_t at = 0; at < size; at++)
+        if (ew_control_at(text + at, size - at, &code) && code != '\n' && code != '\t')
+            fault = "the summary holds a control character";
+    free(text);
+    return fault;
+}
+
 const char *draw_damaged(const json_t *document, const uint8_t *changes, size_t size) {
     json_t *copy = json_deep_copy(document), *places = list_places(copy);
     for (; size >= 3; size -= 3, changes += 3) {
@@ -71,6 +90,7 @@ const char *draw_damaged(const json_t *document, const uint8_t *changes, size_t 
     else if (status != EW_BAD_INPUT || !strstr(error.message, "result.json"))
         fault = "the refusal does not blame the file";
     free(html);
+    fault = fault ? fault : summary_fault(copy, status);
     json_decref(places);
     json_decref(copy);
     return fault;

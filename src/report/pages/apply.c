@@ -16,7 +16,7 @@ static void list_unseen(ew_page *page, const json_t *unseen) {
         const json_t *one = json_array_get(unseen, i);
         ew_page_cell(page, "%s", ew_json_text(one, "column"));
         ew_page_cell(page, "%s", ew_json_text(one, "value"));
-        ew_page_cell(page, "%s", ew_show_count(ew_json_number(one, "rows")).text);
+        ew_page_cell(page, "%s", ew_page_count(page, one, "rows"));
     }
     ew_page_rest(page, count, MOST_UNSEEN, "values");
 }
@@ -38,7 +38,7 @@ void ew_apply_page(ew_page *page, const json_t *document) {
         !ew_page_needs(page, "result.rows", JSON_REAL))
         return;
     const json_t *result = ew_json_at(document, "result"), *scores = ew_json_at(result, "scores");
-    size_t selected = json_array_size(ew_json_at(result, "selected"));
+    size_t selected = ew_json_size(result, "selected");
     const ew_page_metric *headline = &ew_balanced_accuracy;
     if (ew_json_is(result, "task", "regression"))
         headline = &ew_r_squared;

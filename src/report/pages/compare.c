@@ -14,11 +14,9 @@ static const char *place_of(const json_t *version) {
 /* The fastest version that has a speed-up, which one with another output has not. */
 static const json_t *fastest_of(const json_t *versions) {
     const json_t *best = NULL;
-    for (size_t i = 0; i < json_array_size(versions); i++) {
-        const json_t *version = json_array_get(versions, i);
+    EW_JSON_EACH (version, versions)
         if (ew_json_number(version, "speedup") > (best ? ew_json_number(best, "speedup") : 0))
             best = version;
-    }
     return best;
 }
 
@@ -141,11 +139,10 @@ static double lines_of_kind(const json_t *version, const char *kind) {
 static void write_effort(ew_page *page, const json_t *versions) {
     static const char *const kinds[] = {"directives", "calls", "kernels"};
     ew_page_table(page, "Version|>Lines of code|+>Directives|+>Calls|+>Kernels|~>Parallel|>Share");
-    for (size_t i = 0; i < json_array_size(versions); i++) {
-        const json_t *version = json_array_get(versions, i);
+    EW_JSON_EACH (version, versions) {
         double quoted = lines_of_kind(version, "quoted_kernels");
         ew_page_cell(page, "%s", ew_json_text(version, "name"));
-        ew_page_cell(page, "%s", ew_show_count(ew_json_number(version, "effort.code_lines")).text);
+        ew_page_cell(page, "%s", ew_page_count(page, version, "effort.code_lines"));
         for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++)
             ew_page_cell(page, "%s", ew_show_count(lines_of_kind(version, kinds[kind])).text);
         if (quoted > 0)
@@ -171,8 +168,7 @@ static void write_program(ew_page *page, const json_t *program, bool several) {
     if (ew_page_is_summary(page))
         return;
     ew_page_fold(page, "The commands");
-    for (size_t i = 0; i < json_array_size(versions); i++) {
-        const json_t *version = json_array_get(versions, i);
+    EW_JSON_EACH (version, versions) {
         const char *build = ew_json_text(version, "build");
         ew_page_text(page, "%s", ew_json_text(version, "name"));
         ew_page_code(page, "%s%s%s", build, *build ? "\n" : "", ew_json_text(version, "run"));
@@ -181,15 +177,13 @@ static void write_program(ew_page *page, const json_t *program, bool several) {
 
 static void write_tally(ew_page *page, const json_t *programs) {
     size_t listed = 0, ran = 0, on_gpu = 0, differing = 0;
-    for (size_t i = 0; i < json_array_size(programs); i++) {
-        const json_t *versions = ew_json_at(json_array_get(programs, i), "versions");
-        for (size_t at = 0; at < json_array_size(versions); at++, listed++) {
-            const json_t *version = json_array_get(versions, at);
+    EW_JSON_EACH (program, programs)
+        EW_JSON_EACH (version, ew_json_at(program, "versions")) {
+            listed++;
             ran += ew_json_is(version, "status", "ran");
             on_gpu += ew_json_is(version, "ran_on.kind", "gpu");
             differing += ew_json_is(version, "output", "differs");
         }
-    }
     ew_page_lead(page, "Of %zu versions of %zu programs, %zu ran, and %zu of those on a GPU.",
                  listed, json_array_size(programs), ran, on_gpu);
     if (differing)
@@ -225,7 +219,7 @@ void ew_compare_page(ew_page *page, const json_t *document) {
                  "kernels that it launched. It was then timed in %s rounds, in rotating order, "
                  "with %s threads allowed. Every output was held to the reference's first. Times "
                  "are of the whole command. A sensor sees its whole socket or card.",
-                 ew_show_count(ew_json_number(document, "result.repeat")).text,
-                 ew_show_count(ew_json_number(document, "run.threads")).text);
+                 ew_page_count(page, document, "result.repeat"),
+                 ew_page_count(page, document, "run.threads"));
     ew_page_command(page, NAN);
 }

@@ -191,7 +191,7 @@ static void show_answer(ew_page *page, const json_t *result, const json_t *front
                  ew_page_format(page, "%.6g",
                                 ew_json_number(result, front ? "hypervolume.value" : "best.f")),
                  front && !ew_json_is_true(result, "hypervolume.exact") ? "estimated" : NULL);
-    ew_page_fact(page, "Variables", ew_show_count(ew_json_number(result, "variables")).text,
+    ew_page_fact(page, "Variables", ew_page_count(page, result, "variables"),
                  ew_json_text(result, "problem"));
     ew_page_fact(page, "Evaluations", evaluations.text,
                  ew_page_format(page, "stopped by: %s", ew_json_text(result, "stop")));
@@ -199,12 +199,11 @@ static void show_answer(ew_page *page, const json_t *result, const json_t *front
 
 static void show_methods(ew_page *page, const json_t *result) {
     const json_t *search = ew_json_at(result, "search");
-    ew_page_text(
-        page,
-        "The algorithm was %s, with a population of %s and the seed %.0f. It ran for %s "
-        "generations.",
-        ew_json_text(search, "algorithm"), ew_show_count(ew_json_number(search, "population")).text,
-        ew_json_number(search, "seed"), ew_show_count(ew_json_number(result, "generations")).text);
+    ew_page_text(page,
+                 "The algorithm was %s, with a population of %s and the seed %.0f. It ran for %s "
+                 "generations.",
+                 ew_json_text(search, "algorithm"), ew_page_count(page, search, "population"),
+                 ew_json_number(search, "seed"), ew_page_count(page, result, "generations"));
     if (ew_json_at(search, "migration"))
         ew_page_more(page,
                      " Each of %.0f islands, in the topology %s, took in up to %.0f of its "
@@ -212,7 +211,7 @@ static void show_methods(ew_page *page, const json_t *result) {
                      ew_json_number(search, "islands"), ew_json_text(search, "migration.topology"),
                      ew_json_number(search, "migration.migrants"),
                      ew_json_number(search, "migration.interval"));
-    if (strcmp(ew_json_text(result, "stop"), "time") == 0)
+    if (ew_json_is(result, "stop", "time"))
         ew_page_more(page,
                      " For the same result on any machine, replace --time by --generations %.0f.",
                      ew_json_number(result, "generations"));

@@ -19,7 +19,7 @@ static void write_head(ew_page *page, const json_t *plan, const json_t *tasks) {
     ew_digits saving = ew_show_percent(mean_of(page, tasks, "saving"));
     if (count == 1)
         ew_page_lead(page, "Run %s at %s.", ew_json_text(tasks, "0.task"),
-                     ew_plan_choice(page, plan, json_array_get(tasks, 0)));
+                     ew_plan_choice(page, json_array_get(tasks, 0)));
     else
         ew_page_lead(page, "The settings chosen for %zu tasks save %s of the energy on average.",
                      count, saving.text);
@@ -36,14 +36,14 @@ static void write_head(ew_page *page, const json_t *plan, const json_t *tasks) {
 }
 
 /* The summary is the command's answer, so it leaves out no task. */
-static void list_choices(ew_page *page, const json_t *plan, const json_t *tasks) {
+static void list_choices(ew_page *page, const json_t *tasks) {
     size_t count = json_array_size(tasks);
     size_t shown = ew_page_is_summary(page) ? count : ew_min(count, MOST_ROWS);
     ew_page_table(page, "Task|Choice");
     for (size_t i = 0; i < shown; i++) {
         const json_t *task = json_array_get(tasks, i);
         ew_page_cell(page, "%s", ew_json_text(task, "task"));
-        ew_page_cell(page, "%s", ew_plan_choice(page, plan, task));
+        ew_page_cell(page, "%s", ew_plan_choice(page, task));
     }
     ew_page_rest(page, count, shown, "tasks");
 }
@@ -54,7 +54,7 @@ void ew_plan_page(ew_page *page, const json_t *document) {
     const json_t *plan = ew_json_at(document, "result"), *tasks = ew_json_at(plan, "tasks");
     write_head(page, plan, tasks);
     if (json_array_size(tasks) > 1)
-        list_choices(page, plan, tasks);
+        list_choices(page, tasks);
     if (json_array_size(tasks) > SUMMARY_TASKS) {
         ew_page_section(page, "The fits, on average");
         ew_plan_errors(page, plan, 0, json_array_size(tasks));

@@ -54,7 +54,7 @@ static void write_energy(ew_page *page, const json_t *result) {
         ew_page_cell(page, "%s", baseline ? "EDL at default clocks" : "This one");
         for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
             ew_page_cell(page, "%s", ew_page_joules(page, own, keys[i]));
-        ew_page_cell(page, "%s", ew_show_count(ew_json_number(own, "late")).text);
+        ew_page_cell(page, "%s", ew_page_count(page, own, "late"));
     }
 }
 
@@ -63,7 +63,7 @@ static void plot_power(ew_page *page, const json_t *power, time_unit unit) {
     ew_series series[] = {{"running", EW_AREA, .colour = EW_BLUE},
                           {"idle", EW_AREA, .colour = EW_GREY},
                           {"waking", EW_AREA, .colour = EW_ORANGE}};
-    size_t points = 2 * json_array_size(ew_json_at(power, keys[0]));
+    size_t points = 2 * ew_json_size(power, keys[0]);
     double *values = ew_page_allocate(page, 4 * points, sizeof *values);
     for (size_t part = 0; values && part < 3; part++) {
         double *watts = values + (part + 1) * points;
@@ -104,9 +104,8 @@ static void add_task(chart *own, const json_t *task) {
     if (json_array_size(pairs) == 0)
         add_span(own, ew_json_number(task, "server"), ew_json_number(task, "pair"), kind, start,
                  end);
-    for (size_t i = 0; i < json_array_size(pairs); i++)
-        add_span(own, ew_json_number(json_array_get(pairs, i), "0"),
-                 ew_json_number(json_array_get(pairs, i), "1"), kind, start, end);
+    EW_JSON_EACH (pair, pairs)
+        add_span(own, ew_json_number(pair, "0"), ew_json_number(pair, "1"), kind, start, end);
 }
 
 /* Where the list of tasks was cut short, so is the idling. */
@@ -115,16 +114,15 @@ static void add_spans(chart *own, const json_t *result, bool whole) {
                  *tasks = ew_json_at(result, "placements");
     double last_start = whole ? INFINITY : 0;
     own->count = 0;
-    for (size_t i = 0; i < json_array_size(tasks); i++) {
-        add_task(own, json_array_get(tasks, i));
-        last_start = fmax(last_start, ew_json_number(json_array_get(tasks, i), "start_s"));
+    EW_JSON_EACH (task, tasks) {
+        add_task(own, task);
+        last_start = fmax(last_start, ew_json_number(task, "start_s"));
     }
     for (size_t server = 0; server < own->servers; server++) {
         const json_t *awake = ew_json_at(json_array_get(servers, server), "awake");
         size_t pairs = own->first_lanes[server + 1] - own->first_lanes[server];
-        for (size_t i = 0; i < json_array_size(awake); i++) {
-            double on = ew_json_number(json_array_get(awake, i), "on_s");
-            double off = ew_json_number(json_array_get(awake, i), "sleep_s");
+        EW_JSON_EACH (period, awake) {
+            double on = ew_json_number(period, "on_s"), off = ew_json_number(period, "sleep_s");
             for (size_t pair = 0; pair < pairs && on <= last_start; pair++)
                 add_span(own, (double)server, (double)pair, IDLE, on, fmin(off, last_start));
         }
@@ -145,8 +143,7 @@ static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
         double pairs = ew_json_number(json_array_get(servers, i), "pairs");
         own.first_lanes[i + 1] = own.first_lanes[i] + (size_t)fmin(fmax(pairs, 1), MOST_PAIRS);
     }
-    size_t lanes = own.first_lanes[own.servers],
-           listed = json_array_size(ew_json_at(result, "placements"));
+    size_t lanes = own.first_lanes[own.servers], listed = ew_json_size(result, "placements");
     bool whole = (double)listed >= ew_json_number(result, "tasks");
     const char **names = lanes <= MOST_ROWS ? ew_page_allocate(page, lanes, sizeof *names) : NULL;
     for (size_t server = 0; names && server < own.servers; server++)
@@ -179,9 +176,7 @@ static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
 
 static void write_task(ew_page *page, const json_t *task, bool deadlines) {
     static const char *const numbers[] = {"start_s", "end_s", "deadline_s"};
-    static const char *const clocks[] = {"voltage",  "core",    "mem",
-                                         "core_mhz", "mem_mhz", "power_limit_w",
-                                         "cpu_mhz",  "threads", "gpu_share"};
+    static const char *const ratios[] = {"voltage", "core", "mem"};
     double late = ew_json_number(task, "late_s");
     if (late > 0)
         ew_page_mark_row(page);
@@ -191,10 +186,9 @@ static void write_task(ew_page *page, const json_t *task, bool deadlines) {
     for (size_t i = 0; i < (deadlines ? 3 : 2); i++)
         ew_page_cell(page, "%.1f", ew_json_number(task, numbers[i]));
     ew_page_cell(page, "%s", "");
-    for (size_t i = 0, count = 0; i < sizeof clocks / sizeof *clocks; i++)
-        if (!isnan(ew_json_number(task, clocks[i])))
-            ew_page_more(page, i < 3 ? "%s%s %.3f" : "%s%s %g", count++ ? ", " : "", clocks[i],
-                         ew_json_number(task, clocks[i]));
+    for (size_t i = 0; ew_json_at(task, "voltage") && i < sizeof ratios / sizeof *ratios; i++)
+        ew_page_more(page, "%s%s %.3f", i ? ", " : "", ratios[i], ew_json_number(task, ratios[i]));
+    ew_page_more(page, "%s", ew_page_setting(page, task));
     if (ew_json_size(task, "pairs") > 1)
         ew_page_more(page, ", on %zu pairs", ew_json_size(task, "pairs"));
     if (late > 0)
@@ -242,7 +236,7 @@ static void write_assumptions(ew_page *page, const json_t *result) {
                  ew_json_text(result, "options.policy"),
                  ew_json_is_true(result, "options.online") ? "online" : "offline",
                  ew_json_text(result, "options.clocks"),
-                 ew_show_seconds(ew_json_number(result, "options.sleep_after_s")).text);
+                 ew_page_seconds(page, result, "options.sleep_after_s"));
     for (size_t i = 0; i < ew_min(json_array_size(notes), MOST_ROWS); i++)
         ew_page_sentence(page, "%s", ew_json_text(json_array_get(notes, i), ""));
     ew_page_table(page, "Kind|>Pairs a server|>Servers|>Idle, a pair|>Waking|+>Speed|+>Power");
@@ -250,11 +244,11 @@ static void write_assumptions(ew_page *page, const json_t *result) {
         const json_t *kind = json_array_get(kinds, i);
         double servers = ew_json_number(kind, "servers");
         ew_page_cell(page, "%s", ew_json_text(kind, "name"));
-        ew_page_cell(page, "%s", ew_show_count(ew_json_number(kind, "pairs_per_server")).text);
+        ew_page_cell(page, "%s", ew_page_count(page, kind, "pairs_per_server"));
         ew_page_cell(page, "%s", isnan(servers) ? "enough" : ew_show_count(servers).text);
         ew_page_cell(page, "%s", ew_show_amount(ew_json_number(kind, "idle_watts"), "W").text);
         ew_page_cell(page, "%s, %s", ew_page_joules(page, kind, "wake_joules"),
-                     ew_show_seconds(ew_json_number(kind, "wake_seconds")).text);
+                     ew_page_seconds(page, kind, "wake_seconds"));
         ew_page_cell(page, "%s", ew_show_number(ew_json_number(kind, "speed")).text);
         ew_page_cell(page, "%s", ew_show_number(ew_json_number(kind, "power")).text);
     }
@@ -265,8 +259,7 @@ void ew_schedule_page(ew_page *page, const json_t *document) {
         !ew_page_needs(page, "result.joules", JSON_REAL))
         return;
     const json_t *result = ew_json_at(document, "result"), *power = ew_json_at(result, "power");
-    double span = ew_json_number(power, "step_s") *
-                  (double)json_array_size(ew_json_at(power, "running_watts"));
+    double span = ew_json_number(power, "step_s") * (double)ew_json_size(power, "running_watts");
     time_unit unit = span > 1e6   ? (time_unit){86400, "Days"}
                      : span > 1e4 ? (time_unit){3600, "Hours"}
                                   : (time_unit){1, "Seconds"};

@@ -15,8 +15,7 @@ static void write_lead(const ew_shown_selection *shown, size_t selected, const c
     const ew_page_metric *headline = shown->headline;
     if (shown->clustering)
         ew_page_lead(page, "%zu of %s features set%s %s clusters of rows furthest apart.", selected,
-                     features, verb_ending,
-                     ew_show_count(ew_json_number(shown->result, "options.clusters")).text);
+                     features, verb_ending, ew_page_count(page, shown->result, "options.clusters"));
     else if (!shown->held_out)
         ew_page_lead(page,
                      "%zu of %s features %s selected for %s. Validation was skipped, so there is "

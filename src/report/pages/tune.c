@@ -8,22 +8,21 @@ static void write_setting(ew_page *page, const char *name, const json_t *own, co
     ew_page_cell(page, "%s", name);
     ew_page_cell(page, "%s", ew_page_seconds(page, own, "seconds.mean"));
     ew_page_cell(page, "%s", ew_page_seconds(page, own, "seconds.deviation"));
-    ew_page_cell(page, "%s", ew_show_amount(ew_json_number(energy, "mean"), "J").text);
-    ew_page_cell(page, "%s", ew_show_amount(ew_json_number(energy, "deviation"), "J").text);
+    ew_page_cell(page, "%s", ew_page_joules(page, energy, "mean"));
+    ew_page_cell(page, "%s", ew_page_joules(page, energy, "deviation"));
 }
 
 static void write_check(ew_page *page, const json_t *check, bool measured) {
     const char *joules = measured ? "joules" : "estimated_joules";
-    ew_page_fact(page, "Cost saved", ew_show_percent(ew_json_number(check, "gain")).text,
-                 "of the default's");
-    ew_page_fact(page, "Noise", ew_show_percent(ew_json_number(check, "noise")).text,
+    ew_page_fact(page, "Cost saved", ew_page_percent(page, check, "gain"), "of the default's");
+    ew_page_fact(page, "Noise", ew_page_percent(page, check, "noise"),
                  "half the 95% interval of that");
     ew_page_table(page, measured ? "Setting|>Time|>Deviation|>Energy, measured|>Deviation"
                                  : "Setting|>Time|>Deviation|>Energy, estimated|>Deviation");
     write_setting(page, "The default", ew_json_at(check, "default"), joules);
     write_setting(page, "The choice", ew_json_at(check, "choice"), joules);
     ew_page_note(page, "Means and standard deviations of %s fresh runs of each, taken in turns.",
-                 ew_show_count(ew_json_number(check, "runs")).text);
+                 ew_page_count(page, check, "runs"));
 }
 
 void ew_tune_page(ew_page *page, const json_t *document) {
@@ -34,8 +33,7 @@ void ew_tune_page(ew_page *page, const json_t *document) {
     ew_page_lead(page, "%s", ew_json_text(result, "advice"));
     if (*ew_json_text(result, "line"))
         ew_page_code(page, "%s", ew_json_text(result, "line"));
-    ew_page_text(page, "The model chose %s.",
-                 ew_plan_choice(page, plan, ew_json_at(plan, "tasks.0")));
+    ew_page_text(page, "The model chose %s.", ew_plan_choice(page, ew_json_at(plan, "tasks.0")));
     ew_plan_goal(page, plan);
     if (measured)
         ew_page_text(page, "The joules are those of %s, other programs included.",
@@ -52,7 +50,6 @@ void ew_tune_page(ew_page *page, const json_t *document) {
                  "(1 - W) T / T0 + W E / E0, with W = %g, and T0 and E0 those of the fastest "
                  "setting. It is recommended only if, on fresh runs, its cost is below the "
                  "default's by more than half the 95%% interval of Welch's test.",
-                 json_array_size(ew_json_at(result, "samples")),
-                 ew_json_number(plan, "goal.energy_weight"));
+                 ew_json_size(result, "samples"), ew_json_number(plan, "goal.energy_weight"));
     ew_page_command(page, NAN);
 }

@@ -2,25 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 
-enum { MOST_KNOBS = 8, MOST_TASKS = 40, MOST_ROWS = 50, SUMMARY_ROWS = 12, MOST_FORMS = 3 };
+enum { MOST_TASKS = 40, MOST_ROWS = 50, SUMMARY_ROWS = 12, MOST_FORMS = 3 };
 
 /* The kinds of point on the chart. A point of the front is also of another kind. */
 enum { PREDICTED, OUTSIDE, SAMPLED, FRONT, KINDS };
-
-const char *ew_plan_setting(ew_page *page, const json_t *plan, const json_t *setting) {
-    const json_t *knobs = ew_json_at(plan, "knobs");
-    const char *text = "";
-    for (size_t i = 0; i < ew_min(json_array_size(knobs), MOST_KNOBS); i++) {
-        const char *knob = ew_json_text(json_array_get(knobs, i), "");
-        text = ew_page_format(page, "%s%s%s %g", text, i ? ", " : "", knob,
-                              ew_json_number(setting, knob));
-    }
-    return text;
-}
 
 static int kind_of(const json_t *prediction) {
     return ew_json_is_true(prediction, "sampled")   ? SAMPLED
@@ -46,7 +34,7 @@ void ew_plan_goal(ew_page *page, const json_t *plan) {
         ew_page_warning(page, "The samples' power is ESTIMATED, so it decides no clock or limit.");
 }
 
-const char *ew_plan_choice(ew_page *page, const json_t *plan, const json_t *task) {
+const char *ew_plan_choice(ew_page *page, const json_t *task) {
     const json_t *chosen = ew_json_at(task, "chosen");
     const char *merit = "the fastest";
     if (!ew_json_is_true(task, "in_time"))
@@ -56,7 +44,7 @@ const char *ew_plan_choice(ew_page *page, const json_t *plan, const json_t *task
         merit = ew_page_format(page, "%s less energy and %s more time than the fastest",
                                ew_page_percent(page, task, "saving"),
                                ew_page_percent(page, task, "slowdown"));
-    return ew_page_format(page, "%s (%s), %s", ew_plan_setting(page, plan, chosen),
+    return ew_page_format(page, "%s (%s), %s", ew_page_setting(page, chosen),
                           KIND_NAMES[kind_of(chosen)], merit);
 }
 
@@ -125,12 +113,12 @@ static void plot_front(ew_page *page, const json_t *plan, const json_t *task) {
 }
 
 static void write_figures(ew_page *page, const json_t *point) {
-    ew_page_cell(page, "%s", ew_show_seconds(ew_json_number(point, "time_s")).text);
+    ew_page_cell(page, "%s", ew_page_seconds(page, point, "time_s"));
     ew_page_cell(page, "%s", ew_show_amount(ew_json_number(point, "power_w"), "W").text);
-    ew_page_cell(page, "%s", ew_show_amount(ew_json_number(point, "energy_j"), "J").text);
+    ew_page_cell(page, "%s", ew_page_joules(page, point, "energy_j"));
 }
 
-static void list_front(ew_page *page, const json_t *plan, const json_t *task) {
+static void list_front(ew_page *page, const json_t *task) {
     selection front = select_kind(page, ew_json_at(task, "predictions"), FRONT);
     size_t stride = ew_divide_up(front.count, ew_page_is_summary(page) ? SUMMARY_ROWS : MOST_ROWS);
     ew_page_text(page, "The time-energy front has %zu of %zu settings%s:", front.count,
@@ -144,7 +132,7 @@ static void list_front(ew_page *page, const json_t *plan, const json_t *task) {
             continue;
         write_figures(page, item);
         ew_page_cell(page, "%.3f", ew_json_number(item, "cost"));
-        ew_page_cell(page, "%s", ew_plan_setting(page, plan, item));
+        ew_page_cell(page, "%s", ew_page_setting(page, item));
         ew_page_aside(page, "%s", KIND_NAMES[kind_of(item)]);
     }
 }
@@ -176,9 +164,9 @@ void ew_plan_errors(ew_page *page, const json_t *plan, size_t first, size_t coun
 }
 
 static void write_fit(ew_page *page, const json_t *plan, const json_t *fit) {
-    ew_page_text(page, "The %s fit to %s samples, with each knob divided by %s:",
-                 ew_json_text(plan, "form"), ew_page_count(page, fit, "samples"),
-                 ew_plan_setting(page, plan, ew_json_at(fit, "scales")));
+    ew_page_text(
+        page, "The %s fit to %s samples, with each knob divided by %s:", ew_json_text(plan, "form"),
+        ew_page_count(page, fit, "samples"), ew_page_setting(page, ew_json_at(fit, "scales")));
     ew_page_code(page, "seconds = %s\nwatts   = %s", ew_json_text(fit, "time.text"),
                  ew_json_text(fit, "power.text"));
 }
@@ -199,8 +187,8 @@ static void write_mei(ew_page *page, const json_t *mei) {
                      ew_json_is_true(point, "outside") ? ", OUTSIDE the sampled range" : "",
                      ew_json_is_true(point, "in_time") ? "" : ", too slow");
         ew_page_cell(page, "%.2f", ew_json_number(point, "voltage"));
-        ew_page_cell(page, "%s", ew_show_count(ew_json_number(point, "core_mhz")).text);
-        ew_page_cell(page, "%s", ew_show_count(ew_json_number(point, "mem_mhz")).text);
+        ew_page_cell(page, "%s", ew_page_count(page, point, "core_mhz"));
+        ew_page_cell(page, "%s", ew_page_count(page, point, "mem_mhz"));
         write_figures(page, point);
     }
 }
@@ -216,7 +204,7 @@ static void write_task(ew_page *page, const json_t *plan, size_t index, bool alo
     plot_front(page, plan, task);
     if (!alone)
         ew_page_fold(page, "The front and the fit");
-    list_front(page, plan, task);
+    list_front(page, task);
     if (json_is_object(ew_json_at(task, "fit"))) {
         write_fit(page, plan, ew_json_at(task, "fit"));
         ew_plan_errors(page, plan, index, 1);

@@ -6,13 +6,10 @@
 
 /* `plan` is what `evowatt plan` has under "result". */
 
-/* Such as "core_mhz 1380, threads 4", from an object with a key for each knob. */
-const char *ew_plan_setting(ew_page *page, const json_t *plan, const json_t *setting);
-
 /* What the choice aims at, and a warning if the power is an estimate. */
 void ew_plan_goal(ew_page *page, const json_t *plan);
 /* Such as "core_mhz 1380 (sampled), 12% less energy and 3% more time than the fastest". */
-const char *ew_plan_choice(ew_page *page, const json_t *plan, const json_t *task);
+const char *ew_plan_choice(ew_page *page, const json_t *task);
 /* A table of the mean cross-validated errors of `count` tasks from the `first`. */
 void ew_plan_errors(ew_page *page, const json_t *plan, size_t first, size_t count);
 

@@ -1,23 +1,26 @@
 /* The plan that a search made for itself. */
 #include <math.h>
 
-#include "base/array.h"
+#include "evowatt/plan.h"
 #include "report/pages/run/run.h"
 
+const char *ew_page_setting(ew_page *page, const json_t *setting) {
+    const char *text = "";
+    for (ew_knob knob = 0; knob < EW_KNOBS; knob++)
+        if (ew_json_at(setting, ew_knob_name(knob)))
+            text = ew_page_format(page, "%s%s%s %g", text, *text ? ", " : "", ew_knob_name(knob),
+                                  ew_json_number(setting, ew_knob_name(knob)));
+    return text;
+}
+
 static void list_duties(ew_page *page, const json_t *workers) {
-    static const char *const knobs[] = {"threads", "cpu_mhz", "core_mhz", "mem_mhz",
-                                        "power_limit_w"};
     ew_page_table(page, "Worker|>Planned share|Setting");
     EW_JSON_EACH (worker, workers) {
         ew_page_cell(page, "%s", ew_json_text(worker, "id"));
         ew_page_cell(page, "%s",
                      ew_json_is_true(worker, "left_out") ? "left out"
                                                          : ew_page_percent(page, worker, "share"));
-        ew_page_cell(page, "%s", "");
-        for (size_t knob = 0, count = 0; knob < EW_COUNT(knobs); knob++)
-            if (ew_json_at(worker, knobs[knob]))
-                ew_page_more(page, "%s%s %g", count++ ? ", " : "", knobs[knob],
-                             ew_json_number(worker, knobs[knob]));
+        ew_page_cell(page, "%s", ew_page_setting(page, worker));
     }
 }
 

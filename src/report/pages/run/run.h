@@ -25,7 +25,11 @@ void ew_page_sensors(ew_page *page, const json_t *sensors, bool every_sensor);
 /* Why parts of the machine give no measurement. */
 void ew_page_gaps(ew_page *page, const json_t *gaps);
 
-/* plan.c: what a search has under "run.plan". Writes nothing if that is null. */
+/* plan.c */
+
+/* Such as "core_mhz 1380, threads 4", from an object with a key for each knob in use. */
+const char *ew_page_setting(ew_page *page, const json_t *setting);
+/* What a search has under "run.plan". Writes nothing if that is null. */
 void ew_page_search_plan(ew_page *page, const json_t *plan);
 
 /* command.c: the command that repeats the run, as a sentence and a line for the shell. A search

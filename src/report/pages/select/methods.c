@@ -37,7 +37,7 @@ static void describe_transform(const ew_shown_selection *shown) {
         {"snv", "Each row was standardised (standard normal variate)"},
         {"derivative", "Each row was replaced by its Savitzky-Golay second derivative"}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
-        if (strcmp(ew_json_text(shown->result, "transform"), steps[i][0]) == 0)
+        if (ew_json_is(shown->result, "transform", steps[i][0]))
             ew_page_more(shown->page, " %s.", steps[i][1]);
     if (is_above(shown, "thinned_depth", 0))
         ew_page_more(
@@ -68,9 +68,8 @@ static void describe_table(const ew_shown_selection *shown) {
                                    : " were removed from each feature by least squares, without "
                                      "the target.");
     ew_page_more(page, " Features were %sz-scored, and gaps filled with the mean or the mode.",
-                 strcmp(ew_json_text(shown->result, "fitness"), "error") == 0 ? ""
-                                                                              : "winsorised and ");
-    if (json_array_size(ew_json_at(shown->result, "telling_gaps")))
+                 ew_json_is(shown->result, "fitness", "error") ? "" : "winsorised and ");
+    if (ew_json_size(shown->result, "telling_gaps"))
         ew_page_more(
             page, " Gaps that went with the target in the training rows got a value of their own.");
 }

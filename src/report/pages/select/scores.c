@@ -168,7 +168,7 @@ static void plot_permutations(const ew_shown_selection *shown) {
                                            page,
                                            "The whole procedure was run on %s shuffles of "
                                            "the target: p = %s.",
-                                           ew_show_count(ew_json_number(test, "count")).text,
+                                           ew_page_count(page, test, "count"),
                                            ew_show_number(ew_json_number(test, "p_value")).text)},
                             .x = {.label = shown->headline->title, .ticks = shown->headline->ticks},
                             .y = {.label = "Shuffles", .ticks = EW_TICKS_WHOLE},

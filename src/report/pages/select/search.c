@@ -10,9 +10,8 @@ enum { SUMMARY_POINTS = 12, SUMMARY_BYTES = 52, PAGE_BYTES = 2000 /* of names in
 static void plot_front(const ew_shown_selection *shown, const json_t *front) {
     ew_page *page = shown->page;
     const json_t *chosen = NULL;
-    for (size_t i = 0; i < json_array_size(front); i++)
-        if (ew_json_is_true(json_array_get(front, i), "selected"))
-            chosen = json_array_get(front, i);
+    EW_JSON_EACH (point, front)
+        chosen = ew_json_is_true(point, "selected") ? point : chosen;
     bool costs = !isnan(ew_json_number(front, "0.cost"));
     const char *x = shown->clustering ? "within" : costs ? "cost" : "size";
     const char *y = shown->clustering ? "between" : "search_loss";
