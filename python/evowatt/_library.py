@@ -76,7 +76,9 @@ def spell(message: Any, places: Any = None) -> str:
     raw = ffi.string(message)
     starts = None if places is None else items(places.at, places.count)
     spelt = _OPTION.sub(
-        lambda found: _as_parameter(found) if starts is None or found.start() in starts else found[0],
+        lambda found: (
+            _as_parameter(found) if starts is None or found.start() in starts else found[0]
+        ),
         raw,
     )
     return spelt.decode(errors="replace").replace("'evowatt devices'", "evowatt.devices()")

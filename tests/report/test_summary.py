@@ -29,7 +29,9 @@ def test_a_program_in_c_makes_what_the_command_does(tmp_path):
     assert printed.split("Time and energy:")[0] == summary.split("Time and energy:")[0]
     for name in "panel.csv", "front.csv", "reduced.csv", "model":
         assert (own / name).read_bytes() == (tmp_path / "out" / name).read_bytes()
-    made, expected = (json.loads((at / "result.json").read_text()) for at in (own, tmp_path / "out"))
+    made, expected = (
+        json.loads((at / "result.json").read_text()) for at in (own, tmp_path / "out")
+    )
     assert made["result"] == expected["result"]
     assert made["run"].keys() == expected["run"].keys() - {"arguments", "reading_seconds"}
     assert made["run"]["evaluations"] == expected["run"]["evaluations"] > 0
@@ -44,7 +46,11 @@ def test_the_summary_gives_the_figures_of_the_result(tmp_path):
     held_out, page = result["held_out"], text_of((tmp_path / "out/report.html").read_text())
     panel = [row.split()[:3] for row in rows_under(summary, "Feature")[1:]]
     assert panel == [
-        [own["name"], "yes" if own["confirmed"] else "\u2013", f"{own['folds']}/{held_out['folds']}"]
+        [
+            own["name"],
+            "yes" if own["confirmed"] else "\u2013",
+            f"{own['folds']}/{held_out['folds']}",
+        ]
         for own in result["panel"]
     ]
     (headline,) = (row for row in rows_under(summary, "With") if row.startswith("*"))
