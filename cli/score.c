@@ -35,18 +35,20 @@ static ew_status print_scores(const table_job *job, const double *scores, size_t
     return EW_OK;
 }
 
+static ew_status score_subsets(table_job *job, const ew_subset_list *subsets, double *scores,
+                               ew_error *error) {
+    begin_work(&job->run);
+    ew_status status = ew_score(job->run.runtime, ew_dataset_table(job->dataset), &job->fitness,
+                                subsets->features, subsets->starts, subsets->count, scores, error);
+    EW_TRY(end_table_work(job, status, error));
+    return print_scores(job, scores, subsets->count, error);
+}
+
 static ew_status score_file(table_job *job, const char *path, ew_error *error) {
     ew_subset_list subsets;
     EW_TRY(ew_subset_list_read(path, job->dataset, &subsets, error));
     double *scores = calloc(2 * subsets.count + 1, sizeof *scores);
-    begin_work(&job->run);
-    ew_status status =
-        scores ? ew_score(job->run.runtime, ew_dataset_table(job->dataset), &job->fitness,
-                          subsets.features, subsets.starts, subsets.count, scores, error)
-               : EW_FAIL_MEMORY(error);
-    status = end_table_work(job, status, error);
-    if (status == EW_OK)
-        status = print_scores(job, scores, subsets.count, error);
+    ew_status status = scores ? score_subsets(job, &subsets, scores, error) : EW_FAIL_MEMORY(error);
     free(scores);
     ew_subset_list_free(&subsets);
     return status;

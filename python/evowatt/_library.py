@@ -63,7 +63,7 @@ def known(figure: float) -> float | None:
 
 
 def _as_parameter(option: re.Match[bytes]) -> bytes:
-    flag, number, word = (part and part.decode() for part in option.groups())
+    flag, number, word = (part.decode() for part in option.groups(b""))
     name = _PARAMETERS.get(flag, flag.replace("-", "_"))
     return (f"{name}={word!r}" if word else f"{name}={number}" if number else name).encode()
 

@@ -32,10 +32,10 @@ static double uniform(uint64_t *random) {
 }
 
 static void expect_ticks(ew_axis axis, double low, double high, const char *expected) {
-    ew_scale scale = ew_scale_start(&axis);
-    ew_scale_cover(&scale, low);
-    ew_scale_cover(&scale, high);
-    ew_scale_fit(&scale, 5, true);
+    ew_chart_scale scale = ew_chart_scale_start(&axis);
+    ew_chart_scale_cover(&scale, low);
+    ew_chart_scale_cover(&scale, high);
+    ew_chart_scale_fit(&scale, 5, true);
     char labels[1024] = "";
     for (size_t i = 0; i < scale.count; i++)
         snprintf(labels + strlen(labels), sizeof labels - strlen(labels), "%s ",
@@ -85,7 +85,7 @@ TEST(any_values_make_sound_figures) {
             {text, round % 7, .marked = true, {v, 3}, {v + 3, 3}, {v + 6, 2}, {v + 9, 3}},
             {text, round / 7 % 7, .x = {v + 1, round % 4}, .y = {v + 5, 3}}};
         ew_bar bars[] = {{text, v[0], v[1], v[2], .shown = text}, {"", .value = v[3]}};
-        ew_span spans[] = {{0, 0, v[0], v[1]}, {2, 1, v[2], v[3]}, {3, 2, v[4], v[5]}};
+        ew_gantt_span spans[] = {{0, 0, v[0], v[1]}, {2, 1, v[2], v[3]}, {3, 2, v[4], v[5]}};
         begin();
         ew_page_plot(&page, &(ew_plot){figure, axis, axis, series, 2, round % 2});
         ew_page_bars(&page, &(ew_bars){figure, axis, bars, 2, text, v[4]});
@@ -100,13 +100,13 @@ TEST(any_values_make_sound_figures) {
 TEST(figures_of_huge_data_stay_small) {
     enum { MANY = 250000, SIDE = 500, SMALL = 1500000 };
     static double x[MANY], y[MANY];
-    static ew_span spans[MANY];
+    static ew_gantt_span spans[MANY];
     uint64_t random = 2;
     for (size_t i = 0; i < MANY; i++) {
         x[i] = (double)i;
         y[i] = i % 7 ? uniform(&random) : NAN;
         double start = uniform(&random);
-        spans[i] = (ew_span){i % 3000, i % 2, start, start + 1e-5};
+        spans[i] = (ew_gantt_span){i % 3000, i % 2, start, start + 1e-5};
     }
     const ew_figure figure = {.title = "Huge"};
     const ew_series series[] = {{"a", EW_LINE, .x = {x, MANY}, .y = {y, MANY}},

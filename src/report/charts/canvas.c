@@ -151,10 +151,11 @@ double ew_canvas_legend(const ew_canvas *canvas, const ew_series *series, size_t
     return listed ? y + 14 : 0;
 }
 
-double ew_canvas_x_axis(const ew_canvas *canvas, const ew_scale *scale, double top, double bottom) {
+double ew_canvas_x_axis(const ew_canvas *canvas, const ew_chart_scale *scale, double top,
+                        double bottom) {
     double taken = -INFINITY;
     for (size_t i = 0; i < scale->count; i++) {
-        double x = ew_scale_at(scale, scale->ticks[i]);
+        double x = ew_chart_scale_at(scale, scale->ticks[i]);
         ew_canvas_box(canvas, x - 0.5, top, 1, bottom - top, GRID);
         ew_canvas_box(canvas, x - 0.5, bottom, 1, 5, AXIS);
         double half = ew_canvas_text_width(scale->labels[i].text) / 2;
@@ -175,9 +176,10 @@ double ew_canvas_x_axis(const ew_canvas *canvas, const ew_scale *scale, double t
     return bottom + 46;
 }
 
-void ew_canvas_y_axis(const ew_canvas *canvas, const ew_scale *scale, double left, double right) {
+void ew_canvas_y_axis(const ew_canvas *canvas, const ew_chart_scale *scale, double left,
+                      double right) {
     for (size_t i = 0; i < scale->count; i++) {
-        double y = ew_scale_at(scale, scale->ticks[i]);
+        double y = ew_chart_scale_at(scale, scale->ticks[i]);
         ew_canvas_box(canvas, left, y - 0.5, right - left, 1, GRID);
         ew_canvas_label(canvas,
                         (ew_label){scale->labels[i].text, left - 7, y, .anchor = EW_AT_END});

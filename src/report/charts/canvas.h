@@ -51,8 +51,10 @@ void ew_canvas_end_path(const ew_canvas *canvas);
 double ew_canvas_legend(const ew_canvas *canvas, const ew_series *series, size_t count, double left,
                         bool as_areas);
 /* Draws grid lines between `top` and `bottom`, and the axis below. Gives its lower edge. */
-double ew_canvas_x_axis(const ew_canvas *canvas, const ew_scale *scale, double top, double bottom);
+double ew_canvas_x_axis(const ew_canvas *canvas, const ew_chart_scale *scale, double top,
+                        double bottom);
 /* Draws grid lines between `left` and `right`, and the axis to their left. */
-void ew_canvas_y_axis(const ew_canvas *canvas, const ew_scale *scale, double left, double right);
+void ew_canvas_y_axis(const ew_canvas *canvas, const ew_chart_scale *scale, double left,
+                      double right);
 
 #endif

@@ -103,10 +103,10 @@ typedef struct ew_heat_map {
 
 void ew_page_heat_map(ew_page *page, const ew_heat_map *map);
 
-typedef struct ew_span {
+typedef struct ew_gantt_span {
     size_t lane, kind; /* a span outside the chart's lanes or kinds is skipped */
     double start, end;
-} ew_span;
+} ew_gantt_span;
 
 /* Spans in lanes, in any order. Where they are finer than the picture, lanes merge, and each spot
  * shows the kind that fills most of it. */
@@ -118,7 +118,7 @@ typedef struct ew_gantt {
     const char *const *lane_names; /* by default numbers from 1 */
     const ew_series *kinds;        /* each with a name and perhaps a colour; at most 8 */
     size_t kind_count;
-    const ew_span *spans; /* later kinds lie on top of earlier ones */
+    const ew_gantt_span *spans; /* later kinds lie on top of earlier ones */
     size_t count;
 } ew_gantt;
 

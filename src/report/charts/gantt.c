@@ -9,23 +9,23 @@ enum { MOST_ROWS = 100, MOST_SINGLE_SPANS = 1500, MOST_KINDS = 8, SPOT_WIDTH = 3
 typedef struct board {
     const ew_canvas *canvas;
     const ew_gantt *gantt;
-    ew_scale time;
+    ew_chart_scale time;
     size_t kinds, merged, rows, spots; /* `merged` lanes make a row */
     double top, row_height;
 } board;
 
-static bool is_drawn(const ew_gantt *gantt, const ew_scale *time, const ew_span *span) {
+static bool is_drawn(const ew_gantt *gantt, const ew_chart_scale *time, const ew_gantt_span *span) {
     return span->lane < gantt->lanes && span->kind < ew_min(gantt->kind_count, MOST_KINDS) &&
-           span->start <= span->end && ew_scale_takes(time, span->start) &&
-           ew_scale_takes(time, span->end);
+           span->start <= span->end && ew_chart_scale_takes(time, span->start) &&
+           ew_chart_scale_takes(time, span->end);
 }
 
-static ew_scale cover(const ew_gantt *gantt) {
-    ew_scale time = ew_scale_start(&gantt->time);
-    for (const ew_span *span = gantt->spans; span < gantt->spans + gantt->count; span++)
+static ew_chart_scale cover(const ew_gantt *gantt) {
+    ew_chart_scale time = ew_chart_scale_start(&gantt->time);
+    for (const ew_gantt_span *span = gantt->spans; span < gantt->spans + gantt->count; span++)
         if (is_drawn(gantt, &time, span)) {
-            ew_scale_cover(&time, span->start);
-            ew_scale_cover(&time, span->end);
+            ew_chart_scale_cover(&time, span->start);
+            ew_chart_scale_cover(&time, span->end);
         }
     return time;
 }
@@ -44,11 +44,11 @@ static void draw_singly(const board *chart) {
     const ew_gantt *gantt = chart->gantt;
     for (size_t kind = 0; kind < chart->kinds; kind++) {
         begin_kind(chart, kind);
-        for (const ew_span *span = gantt->spans; span < gantt->spans + gantt->count; span++) {
+        for (const ew_gantt_span *span = gantt->spans; span < gantt->spans + gantt->count; span++) {
             if (span->kind != kind || !is_drawn(gantt, &chart->time, span))
                 continue;
-            double start = ew_scale_at(&chart->time, span->start);
-            double length = ew_scale_at(&chart->time, span->end) - start;
+            double start = ew_chart_scale_at(&chart->time, span->start);
+            double length = ew_chart_scale_at(&chart->time, span->end) - start;
             /* A hair's gap tells a span from the next. */
             fprintf(chart->canvas->out, "M%.1f %.1fh%.1f", start, middle_of(chart, span->lane),
                     fmax(length - 0.7, 0.7));
@@ -60,7 +60,7 @@ static void draw_singly(const board *chart) {
 /* Adds an edge to a row of differences, whose running sum is the share of each spot that is
  * covered. So a span costs the same however long it is. */
 static void add_edge(const board *chart, double *differences, double time, double sign) {
-    double at = (ew_scale_at(&chart->time, time) - chart->time.from) / SPOT_WIDTH;
+    double at = (ew_chart_scale_at(&chart->time, time) - chart->time.from) / SPOT_WIDTH;
     size_t spot = (size_t)at;
     differences[spot] += sign * (1 - (at - (double)spot));
     differences[spot + 1] += sign * (at - (double)spot);
@@ -109,7 +109,7 @@ static void draw_summed(const board *chart) {
     unsigned char *shown = ew_page_allocate(chart->canvas->page, chart->rows, chart->spots);
     if (!grid || !shown)
         return;
-    for (const ew_span *span = gantt->spans; span < gantt->spans + gantt->count; span++) {
+    for (const ew_gantt_span *span = gantt->spans; span < gantt->spans + gantt->count; span++) {
         if (!is_drawn(gantt, &chart->time, span))
             continue;
         double *row = grid + span->lane / chart->merged * row_size + span->kind * chart->spots;
@@ -145,7 +145,7 @@ static double paint_gantt(const ew_canvas *canvas, const void *data) {
     chart.time.from = names + (gantt->lane_label ? 30 : 10);
     chart.time.to = canvas->width - 14;
     chart.spots = (size_t)(chart.time.to - chart.time.from) / SPOT_WIDTH + 3;
-    ew_scale_fit(&chart.time, fmax(4, (chart.time.to - chart.time.from) / 90), false);
+    ew_chart_scale_fit(&chart.time, fmax(4, (chart.time.to - chart.time.from) / 90), false);
     chart.top = 8 + ew_canvas_legend(canvas, gantt->kinds, chart.kinds, 0, true);
     double bottom = chart.top + chart.row_height * (double)chart.rows + 2;
     double height = ew_canvas_x_axis(canvas, &chart.time, chart.top, bottom);
@@ -162,7 +162,7 @@ static double paint_gantt(const ew_canvas *canvas, const void *data) {
 }
 
 void ew_page_gantt(ew_page *page, const ew_gantt *gantt) {
-    ew_scale time = cover(gantt);
+    ew_chart_scale time = cover(gantt);
     if (time.low > time.high)
         return;
     ew_figure figure = gantt->figure;

@@ -22,10 +22,10 @@ static ew_digits blue(double shade) {
     return colour;
 }
 
-static ew_scale range_of(const ew_heat_map *map) {
-    ew_scale range = ew_scale_start(&(ew_axis){0});
+static ew_chart_scale range_of(const ew_heat_map *map) {
+    ew_chart_scale range = ew_chart_scale_start(&(ew_axis){0});
     for (size_t i = 0; i < map->rows * map->columns; i++)
-        ew_scale_cover(&range, map->values[i]);
+        ew_chart_scale_cover(&range, map->values[i]);
     return range;
 }
 
@@ -56,11 +56,11 @@ static double mean_in(const ew_heat_map *map, const double *values, const side *
     return sum / count;
 }
 
-static void draw_cells(const ew_canvas *canvas, const ew_heat_map *map, const ew_scale *range,
+static void draw_cells(const ew_canvas *canvas, const ew_heat_map *map, const ew_chart_scale *range,
                        const side *down, const side *across) {
     double gap = fmin(down->step, across->step) > 12 ? 1.5 : 0;
-    double widest = fmax(ew_canvas_text_width(ew_scale_show(map->ticks, range->low).text),
-                         ew_canvas_text_width(ew_scale_show(map->ticks, range->high).text));
+    double widest = fmax(ew_canvas_text_width(ew_chart_scale_show(map->ticks, range->low).text),
+                         ew_canvas_text_width(ew_chart_scale_show(map->ticks, range->high).text));
     for (size_t row = 0; row < down->cells; row++) {
         for (size_t column = 0; column < across->cells; column++) {
             double value = mean_in(map, map->values, down, across, row, column);
@@ -73,7 +73,7 @@ static void draw_cells(const ew_canvas *canvas, const ew_heat_map *map, const ew
             ew_canvas_box(canvas, x, y, across->step - gap, down->step - gap, blue(shade).text);
             if (down->step >= 15 && widest + 3 <= across->step)
                 ew_canvas_label(canvas,
-                                (ew_label){ew_scale_show(map->ticks, value).text,
+                                (ew_label){ew_chart_scale_show(map->ticks, value).text,
                                            x + (across->step - gap) / 2, y + (down->step - gap) / 2,
                                            EW_AT_MIDDLE, .white = shade > 0.62});
         }
@@ -91,9 +91,11 @@ static void name_cells(const ew_canvas *canvas, const char *const *names, const 
     }
 }
 
-static double draw_key(const ew_canvas *canvas, const ew_heat_map *map, const ew_scale *range) {
-    ew_digits low = map->shades ? ew_show_percent(0) : ew_scale_show(map->ticks, range->low);
-    ew_digits high = map->shades ? ew_show_percent(1) : ew_scale_show(map->ticks, range->high);
+static double draw_key(const ew_canvas *canvas, const ew_heat_map *map,
+                       const ew_chart_scale *range) {
+    ew_digits low = map->shades ? ew_show_percent(0) : ew_chart_scale_show(map->ticks, range->low);
+    ew_digits high =
+        map->shades ? ew_show_percent(1) : ew_chart_scale_show(map->ticks, range->high);
     double end = canvas->width - 8 - ew_canvas_text_width(high.text);
     double start = end - KEY_STEPS * KEY_STEP_WIDTH;
     double room = start - 14 - ew_canvas_text_width(low.text);
@@ -109,7 +111,7 @@ static double draw_key(const ew_canvas *canvas, const ew_heat_map *map, const ew
 
 static double paint_heat_map(const ew_canvas *canvas, const void *chart) {
     const ew_heat_map *map = chart;
-    ew_scale range = range_of(map);
+    ew_chart_scale range = range_of(map);
     double row_names = widest_name(map->row_names, map->rows);
     double column_names = widest_name(map->column_names, map->columns);
     double left = row_names + (map->row_label ? 30 : 8);
@@ -137,7 +139,7 @@ static double paint_heat_map(const ew_canvas *canvas, const void *chart) {
 }
 
 void ew_page_heat_map(ew_page *page, const ew_heat_map *map) {
-    ew_scale range = range_of(map);
+    ew_chart_scale range = range_of(map);
     if (range.low <= range.high)
         ew_page_figure(page, &map->figure, paint_heat_map, map);
 }

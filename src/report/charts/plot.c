@@ -17,12 +17,12 @@ enum {
 typedef struct prepared_plot {
     const ew_plot *plot;
     ew_series *series;
-    ew_scale x, y;
+    ew_chart_scale x, y;
 } prepared_plot;
 
 typedef struct frame {
     const ew_canvas *canvas;
-    ew_scale x, y;
+    ew_chart_scale x, y;
 } frame;
 
 /* Draws a path, keeping of the points in one column of pixels the first, the last and the two
@@ -61,10 +61,10 @@ static void draw_to(pen *path, double x, double y) {
     path->least = path->most = y;
 }
 
-static bool holds_point(const ew_scale *x_scale, const ew_scale *y_scale, ew_values x, ew_values y,
-                        size_t i) {
-    return i < x.count && i < y.count && ew_scale_takes(x_scale, x.at[i]) &&
-           ew_scale_takes(y_scale, y.at[i]);
+static bool holds_point(const ew_chart_scale *x_scale, const ew_chart_scale *y_scale, ew_values x,
+                        ew_values y, size_t i) {
+    return i < x.count && i < y.count && ew_chart_scale_takes(x_scale, x.at[i]) &&
+           ew_chart_scale_takes(y_scale, y.at[i]);
 }
 
 /* A gap lifts the pen if `broken` and the gap is wide enough to see. */
@@ -77,11 +77,11 @@ static void trace(const frame *box, pen *path, ew_values x, ew_values y, bool ba
             gap = true;
             continue;
         }
-        double across = ew_scale_at(&box->x, x.at[i]);
+        double across = ew_chart_scale_at(&box->x, x.at[i]);
         if (gap && broken && fabs(across - path->x) >= SPOT)
             path->down = false;
         gap = false;
-        draw_to(path, across, ew_scale_at(&box->y, y.at[i]));
+        draw_to(path, across, ew_chart_scale_at(&box->y, y.at[i]));
     }
     flush_column(path);
 }
@@ -108,14 +108,15 @@ static void draw_marks(const frame *box, const ew_series *series, bool whiskers)
     for (size_t i = 0; taken && i < series->x.count; i++) {
         if (!holds_point(&box->x, &box->y, series->x, series->y, i))
             continue;
-        double x = ew_scale_at(&box->x, series->x.at[i]), y = ew_scale_at(&box->y, series->y.at[i]);
+        double x = ew_chart_scale_at(&box->x, series->x.at[i]),
+               y = ew_chart_scale_at(&box->y, series->y.at[i]);
         bool *spot = &taken[(size_t)(y - box->y.to + 0.5) / side][(size_t)x / side];
         if (!*spot && !whiskers)
             ew_canvas_mark(canvas, series->stroke, series->colour, x, y);
         else if (!*spot && holds_point(&box->y, &box->y, series->low, series->high, i))
             fprintf(canvas->out, "M%.1f %.1fh6m-3 0V%.1fm-3 0h6", x - 3,
-                    ew_scale_at(&box->y, series->low.at[i]),
-                    ew_scale_at(&box->y, series->high.at[i]));
+                    ew_chart_scale_at(&box->y, series->low.at[i]),
+                    ew_chart_scale_at(&box->y, series->high.at[i]));
         *spot = true;
     }
     ew_canvas_end_path(canvas);
@@ -123,13 +124,13 @@ static void draw_marks(const frame *box, const ew_series *series, bool whiskers)
 
 static void draw_rules(const frame *box, const ew_series *series) {
     bool level = series->stroke == EW_LEVEL;
-    const ew_scale *own = level ? &box->y : &box->x, *other = level ? &box->x : &box->y;
+    const ew_chart_scale *own = level ? &box->y : &box->x, *other = level ? &box->x : &box->y;
     ew_values values = level ? series->y : series->x;
     ew_canvas_begin_line(box->canvas, series->stroke, series->colour);
     for (size_t i = 0; i < ew_min(values.count, MOST_RULES); i++) {
-        if (!ew_scale_takes(own, values.at[i]))
+        if (!ew_chart_scale_takes(own, values.at[i]))
             continue;
-        double at = ew_scale_at(own, values.at[i]);
+        double at = ew_chart_scale_at(own, values.at[i]);
         if (level)
             fprintf(box->canvas->out, "M%.1f %.1fH%.1f", other->from, at, other->to);
         else
@@ -171,14 +172,14 @@ static double paint_plot(const ew_canvas *canvas, const void *chart) {
     const prepared_plot *prepared = chart;
     const ew_plot *plot = prepared->plot;
     frame box = {canvas, prepared->x, prepared->y};
-    ew_scale_fit(&box.y, 5, true);
+    ew_chart_scale_fit(&box.y, 5, true);
     double left = 0;
     for (size_t i = 0; i < box.y.count; i++)
         left = fmax(left, ew_canvas_text_width(box.y.labels[i].text));
     box.x.from = fmin(left, 110) + (plot->y.label ? 30 : 10);
     box.x.to = canvas->width - 14;
     double across = box.x.to - box.x.from;
-    ew_scale_fit(&box.x, fmax(4, across / 90), needs_margins(plot));
+    ew_chart_scale_fit(&box.x, fmax(4, across / 90), needs_margins(plot));
     bool wide = canvas->width > EW_NARROW;
     box.y.to =
         10 + ew_canvas_legend(canvas, prepared->series, plot->count, wide ? box.x.from : 0, false);
@@ -212,30 +213,30 @@ static void stack(ew_page *page, ew_series *area, ew_values *below) {
 /* Says whether the series has a point. */
 static bool cover(prepared_plot *prepared, const ew_series *series) {
     for (size_t i = 0; series->stroke == EW_LEVEL && i < series->y.count; i++)
-        ew_scale_cover(&prepared->y, series->y.at[i]);
+        ew_chart_scale_cover(&prepared->y, series->y.at[i]);
     for (size_t i = 0; series->stroke == EW_UPRIGHT && i < series->x.count; i++)
-        ew_scale_cover(&prepared->x, series->x.at[i]);
+        ew_chart_scale_cover(&prepared->x, series->x.at[i]);
     bool found = false;
     for (size_t i = 0; i < series->x.count; i++) {
         if (!holds_point(&prepared->x, &prepared->y, series->x, series->y, i))
             continue;
         found = true;
-        ew_scale_cover(&prepared->x, series->x.at[i]);
-        ew_scale_cover(&prepared->y, series->y.at[i]);
-        ew_scale_cover(&prepared->y, i < series->low.count ? series->low.at[i] : NAN);
-        ew_scale_cover(&prepared->y, i < series->high.count ? series->high.at[i] : NAN);
+        ew_chart_scale_cover(&prepared->x, series->x.at[i]);
+        ew_chart_scale_cover(&prepared->y, series->y.at[i]);
+        ew_chart_scale_cover(&prepared->y, i < series->low.count ? series->low.at[i] : NAN);
+        ew_chart_scale_cover(&prepared->y, i < series->high.count ? series->high.at[i] : NAN);
     }
     return found;
 }
 
 /* A level at the foot of the range would hide in the axis. */
 static void lift_levels(prepared_plot *prepared) {
-    ew_scale *y = &prepared->y;
+    ew_chart_scale *y = &prepared->y;
     for (size_t i = 0; prepared->series && i < prepared->plot->count; i++) {
         const ew_series *series = &prepared->series[i];
         if (series->stroke == EW_LEVEL && series->y.count && series->y.at[0] == y->low &&
             !y->axis.log)
-            ew_scale_cover(y, y->low - (y->high - y->low) / 100);
+            ew_chart_scale_cover(y, y->low - (y->high - y->low) / 100);
     }
 }
 
@@ -248,7 +249,7 @@ static bool has_number(ew_values values) {
 
 void ew_page_plot(ew_page *page, const ew_plot *plot) {
     prepared_plot prepared = {plot, ew_page_allocate(page, plot->count, sizeof(ew_series)),
-                              ew_scale_start(&plot->x), ew_scale_start(&plot->y)};
+                              ew_chart_scale_start(&plot->x), ew_chart_scale_start(&plot->y)};
     ew_values below = {0};
     bool any = false;
     for (size_t i = 0; prepared.series && i < plot->count; i++) {

@@ -7,29 +7,29 @@
 /* Within these, no difference or ratio overflows. */
 static const double LARGEST = 1e150, SMALLEST = 1e-150, SLACK = 1e-9;
 
-ew_scale ew_scale_start(const ew_axis *axis) {
-    return (ew_scale){.axis = *axis, .low = INFINITY, .high = -INFINITY};
+ew_chart_scale ew_chart_scale_start(const ew_axis *axis) {
+    return (ew_chart_scale){.axis = *axis, .low = INFINITY, .high = -INFINITY};
 }
 
-bool ew_scale_takes(const ew_scale *scale, double value) {
+bool ew_chart_scale_takes(const ew_chart_scale *scale, double value) {
     return fabs(value) <= LARGEST && (!scale->axis.log || value >= SMALLEST);
 }
 
-void ew_scale_cover(ew_scale *scale, double value) {
-    if (!ew_scale_takes(scale, value))
+void ew_chart_scale_cover(ew_chart_scale *scale, double value) {
+    if (!ew_chart_scale_takes(scale, value))
         return;
     scale->low = fmin(scale->low, value);
     scale->high = fmax(scale->high, value);
 }
 
-double ew_scale_at(const ew_scale *scale, double value) {
+double ew_chart_scale_at(const ew_chart_scale *scale, double value) {
     value = fmin(fmax(value, scale->low), scale->high);
     double share = scale->axis.log ? log(value / scale->low) / log(scale->high / scale->low)
                                    : (value - scale->low) / (scale->high - scale->low);
     return scale->from + share * (scale->to - scale->from);
 }
 
-ew_digits ew_scale_show(ew_ticks ticks, double value) {
+ew_digits ew_chart_scale_show(ew_ticks ticks, double value) {
     return ticks == EW_TICKS_WHOLE     ? ew_show_count(value)
            : ticks == EW_TICKS_PERCENT ? ew_show_percent(value)
            : ticks == EW_TICKS_BYTES   ? ew_show_bytes(value)
@@ -64,7 +64,7 @@ static ew_digits power_label(int exponent) {
     return label;
 }
 
-static void add_tick(ew_scale *scale, double value, ew_digits label) {
+static void add_tick(ew_chart_scale *scale, double value, ew_digits label) {
     double slack = SLACK * (scale->axis.log ? value : scale->high - scale->low);
     if (scale->count == EW_MOST_TICKS || value < scale->low - slack || value > scale->high + slack)
         return;
@@ -72,7 +72,7 @@ static void add_tick(ew_scale *scale, double value, ew_digits label) {
     scale->labels[scale->count++] = label;
 }
 
-static void fit_evenly(ew_scale *scale, double wanted, bool rounded) {
+static void fit_evenly(ew_chart_scale *scale, double wanted, bool rounded) {
     double rough = (scale->high - scale->low) / wanted, step = pow(10, floor(log10(rough)));
     step *= rough > 7 * step ? 10 : rough > 3 * step ? 5 : rough > 1.4 * step ? 2 : 1;
     if (scale->axis.ticks == EW_TICKS_WHOLE)
@@ -88,7 +88,7 @@ static void fit_evenly(ew_scale *scale, double wanted, bool rounded) {
                  tick_label(scale->axis.ticks, (first + i) * step, size));
 }
 
-static void fit_powers(ew_scale *scale, double wanted) {
+static void fit_powers(ew_chart_scale *scale, double wanted) {
     ew_ticks ticks = scale->axis.ticks;
     double base = ticks == EW_TICKS_BYTES ? 2 : 10;
     double low = log(scale->low) / log(base), high = log(scale->high) / log(base);
@@ -103,10 +103,10 @@ static void fit_powers(ew_scale *scale, double wanted) {
     }
 }
 
-static void settle_range(ew_scale *scale, bool rounded) {
+static void settle_range(ew_chart_scale *scale, bool rounded) {
     const ew_axis *axis = &scale->axis;
     if (axis->from_zero)
-        ew_scale_cover(scale, 0);
+        ew_chart_scale_cover(scale, 0);
     if (scale->low > scale->high)
         scale->low = scale->high = 1;
     double size = fmax(fabs(scale->low), fabs(scale->high));
@@ -122,10 +122,10 @@ static void settle_range(ew_scale *scale, bool rounded) {
     }
 }
 
-void ew_scale_fit(ew_scale *scale, double wanted, bool rounded) {
+void ew_chart_scale_fit(ew_chart_scale *scale, double wanted, bool rounded) {
     const ew_axis *axis = &scale->axis;
-    if (axis->low < axis->high && ew_scale_takes(scale, axis->low) &&
-        ew_scale_takes(scale, axis->high)) {
+    if (axis->low < axis->high && ew_chart_scale_takes(scale, axis->low) &&
+        ew_chart_scale_takes(scale, axis->high)) {
         scale->low = axis->low;
         scale->high = axis->high;
         rounded = false;

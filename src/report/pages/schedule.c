@@ -15,8 +15,8 @@ typedef struct time_unit {
 typedef struct chart {
     time_unit unit;
     size_t servers;
-    size_t *first_lanes; /* for each server, and one past the last */
-    ew_span *spans;      /* NULL while they are counted */
+    size_t *first_lanes;  /* for each server, and one past the last */
+    ew_gantt_span *spans; /* NULL while they are counted */
     size_t count;
 } chart;
 
@@ -90,8 +90,9 @@ static void add_span(chart *own, double server, double pair, size_t kind, double
     if (!(server >= 0 && server < (double)own->servers && pair >= 0 && pair < MOST_PAIRS))
         return;
     if (own->spans)
-        own->spans[own->count] = (ew_span){own->first_lanes[(size_t)server] + (size_t)pair, kind,
-                                           start / own->unit.seconds, end / own->unit.seconds};
+        own->spans[own->count] =
+            (ew_gantt_span){own->first_lanes[(size_t)server] + (size_t)pair, kind,
+                            start / own->unit.seconds, end / own->unit.seconds};
     own->count++;
 }
 
