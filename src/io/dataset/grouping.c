@@ -14,18 +14,6 @@ typedef struct collector {
     ew_tally absent;
 } collector;
 
-uint32_t ew_feature_named(const ew_dataset *dataset, const char *name) {
-    const ew_header *header = &dataset->header;
-    uint32_t index = ew_string_set_find(&header->names, ew_text_of(name));
-    if (index == EW_NONE)
-        index = ew_string_set_find_like(&header->names, ew_text_of(name));
-    if (index >= EW_SEVERAL)
-        return index;
-    const uint32_t *found = bsearch(&header->column_of[index], dataset->columns,
-                                    dataset->table.features, sizeof *found, ew_compare_indices);
-    return found ? (uint32_t)(found - dataset->columns) : EW_SEVERAL;
-}
-
 /* Notes the first two of these texts that differ only in letter case or a final full stop. */
 static bool note_lookalikes(ew_notes *notes, const char *column, const ew_string_set *texts) {
     for (size_t i = 0; i < texts->count; i++) {
@@ -61,7 +49,7 @@ static bool knows(void *context, const char *name) {
 }
 
 /* Lists of pathways name many genes that a table lacks, so those are only counted. */
-static ew_status take(void *context, const ew_pair *pair, ew_error *error) {
+static ew_status take(void *context, const ew_named_value *pair, ew_error *error) {
     collector *work = context;
     uint32_t feature = ew_feature_named(work->own->dataset, pair->name);
     if (feature >= EW_SEVERAL && *pair->name && !pair->heading)
@@ -85,8 +73,8 @@ static ew_status read_sets(collector *work, ew_input *input, ew_fields *cells, e
         EW_TRY(ew_fields_compose(cells, error));
         for (size_t i = 2; i < cells->count; i++)
             EW_TRY(take(work,
-                        &(ew_pair){.name = ew_fields_at(cells, i),
-                                   .value = ew_show(ew_fields_at(cells, 0)).text},
+                        &(ew_named_value){.name = ew_fields_at(cells, i),
+                                          .value = ew_show(ew_fields_at(cells, 0)).text},
                         error));
     }
     return EW_OK;
