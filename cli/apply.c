@@ -6,7 +6,7 @@
 #include "base/strings/notes.h"
 #include "cli/commands.h"
 #include "cli/folder.h"
-#include "cli/table_job.h"
+#include "cli/search/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt apply RUN TABLE [OPTIONS]\n\n"

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/table_job.h"
+#include "cli/search/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt score TABLE --subsets FILE [--target COL] [OPTIONS]\n\n"

@@ -6,8 +6,8 @@
 #include "base/strings/text.h"
 #include "cli/commands.h"
 #include "cli/folder.h"
-#include "cli/progress.h"
-#include "cli/table_job.h"
+#include "cli/search/progress.h"
+#include "cli/search/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"

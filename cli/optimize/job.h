@@ -4,7 +4,7 @@
 
 #include "cli/folder.h"
 #include "cli/optimize/watchdog.h"
-#include "cli/progress.h"
+#include "cli/search/progress.h"
 #include "evowatt/io.h"
 #include "evowatt/optimize.h"
 

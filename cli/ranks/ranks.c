@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "cli/progress.h"
+#include "cli/search/progress.h"
 #include "evowatt/world.h"
 
 /* Long enough for the launcher to end the job after rank 0's message, which then is the only one.

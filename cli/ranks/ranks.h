@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "cli/search_run.h"
+#include "cli/search/search_run.h"
 
 typedef ew_status command_function(int count, char **arguments, ew_error *error);
 

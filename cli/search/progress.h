@@ -1,8 +1,8 @@
 /* A bar on a terminal, an occasional line elsewhere. It also catches SIGINT and SIGTERM. */
-#ifndef EW_CLI_PROGRESS_H
-#define EW_CLI_PROGRESS_H
+#ifndef EW_CLI_SEARCH_PROGRESS_H
+#define EW_CLI_SEARCH_PROGRESS_H
 
-#include "cli/search_run.h"
+#include "cli/search/search_run.h"
 #include "evowatt/search.h"
 
 typedef struct progress_display {

@@ -1,4 +1,4 @@
-#include "cli/table_job.h"
+#include "cli/search/table_job.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 /* What the commands that read a table share: the table, a fitness and a run. */
-#ifndef EW_CLI_TABLE_JOB_H
-#define EW_CLI_TABLE_JOB_H
+#ifndef EW_CLI_SEARCH_TABLE_JOB_H
+#define EW_CLI_SEARCH_TABLE_JOB_H
 
-#include "cli/search_run.h"
+#include "cli/search/search_run.h"
 #include "evowatt/io.h"
 #include "evowatt/select.h"
 

@@ -1,4 +1,4 @@
-#include "cli/search_run.h"
+#include "cli/search/search_run.h"
 
 #include <stdlib.h>
 #include <strings.h>

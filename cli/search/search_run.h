@@ -1,6 +1,6 @@
 /* The machine's side of any search: its workers, and what they cost. */
-#ifndef EW_CLI_SEARCH_RUN_H
-#define EW_CLI_SEARCH_RUN_H
+#ifndef EW_CLI_SEARCH_SEARCH_RUN_H
+#define EW_CLI_SEARCH_SEARCH_RUN_H
 
 #include "cli/document.h"
 #include "cli/energy/guard.h"
