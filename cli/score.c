@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/table_job.h"
+#include "cli/search/table_job.h"
 
 static const char USAGE[] =
     "Usage: evowatt score TABLE --subsets FILE [--target COL] [OPTIONS]\n\n"
@@ -20,36 +20,35 @@ static const option_spec keep_options[] = {
 
 static ew_status print_scores(const table_job *job, const double *scores, size_t count,
                               ew_error *error) {
-    const ew_table *table = ew_dataset_table(job->dataset);
-    ew_fitness fitness = ew_fitness_for(table, job->fitness.kind);
-    bool pairs = fitness == EW_FITNESS_KMEANS;
+    bool pairs =
+        ew_fitness_for(ew_dataset_table(job->dataset), job->fitness.kind) == EW_FITNESS_KMEANS;
     if (!job->run.json) {
         for (size_t i = 0; i < count * (pairs ? 2 : 1); i++)
             printf("%.7g%c", scores[i], pairs && i % 2 == 0 ? '\t' : '\n');
         return EW_OK;
     }
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_push(&list, pairs ? json_pack("[ff]", scores[2 * i], scores[2 * i + 1])
-                               : json_real(scores[i]));
-    json_t *result =
-        json_pack("{sI sI ss so}", "rows", (json_int_t)table->rows, "features",
-                  (json_int_t)table->features, "fitness", ew_fitness_name(fitness), "scores", list);
-    return print_document(json_document("score", result, table_run_json(job)), error);
+    ew_report *report;
+    EW_TRY(ew_report_of_scores(job->dataset, job->fitness.kind, scores, count, job->run.report,
+                               &report, error));
+    EW_TRY(add_arguments(report, error));
+    print_document(report);
+    return EW_OK;
+}
+
+static ew_status score_subsets(table_job *job, const ew_subset_list *subsets, double *scores,
+                               ew_error *error) {
+    begin_work(&job->run);
+    ew_status status = ew_score(job->run.runtime, ew_dataset_table(job->dataset), &job->fitness,
+                                subsets->features, subsets->starts, subsets->count, scores, error);
+    EW_TRY(end_table_work(job, status, error));
+    return print_scores(job, scores, subsets->count, error);
 }
 
 static ew_status score_file(table_job *job, const char *path, ew_error *error) {
     ew_subset_list subsets;
     EW_TRY(ew_subset_list_read(path, job->dataset, &subsets, error));
     double *scores = calloc(2 * subsets.count + 1, sizeof *scores);
-    begin_work(&job->run);
-    ew_status status =
-        scores ? ew_score(job->run.runtime, ew_dataset_table(job->dataset), &job->fitness,
-                          subsets.features, subsets.starts, subsets.count, scores, error)
-               : EW_FAIL_MEMORY(error);
-    end_work(&job->run);
-    if (status == EW_OK)
-        status = print_scores(job, scores, subsets.count, error);
+    ew_status status = scores ? score_subsets(job, &subsets, scores, error) : EW_FAIL_MEMORY(error);
     free(scores);
     ew_subset_list_free(&subsets);
     return status;

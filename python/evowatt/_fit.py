@@ -22,9 +22,9 @@ from evowatt._library import (
     lib,
     make,
     positive,
-    reword,
     set_checkpoint,
     set_counts,
+    spell,
     to_array,
     warn,
     whole,
@@ -170,12 +170,12 @@ class Fit:
             run = runtime.finish()
         fitted = {**self._read(made), "run_": run, "energy_": run.energy}
         for note in items(made.notes, made.note_count):
-            warn(reword(note))
+            warn(spell(note))
         held_out = fitted["held_out_"]
         if self._scorer and self._target and held_out:
             fitted["estimator_scores_"] = self._scorer.validate(held_out, self._target.values)
         elif held_out and not held_out.beats_chance:
-            warn("the selection is no better than chance on held-out rows: do not rely on it")
+            warn(held_out.verdict[0])
         return fitted
 
     def _read(self, selection: Any) -> dict[str, Any]:

@@ -107,7 +107,8 @@ static ew_status load(ew_evolution *evolution, ew_record *record, ew_error *erro
     const char *changed = transfer(evolution, record);
     if (changed)
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s is from a run with a different %s; resume with what that run had, or "
+                       "%s is from a run with a different " EW_OWN_WORDS
+                       "; resume with what that run had, or "
                        "start again in another folder",
                        path, changed);
     if (record->failed || record->position != record->size)

@@ -11,6 +11,7 @@
 #include "select/validate/metrics.h"
 
 #include "select/validate/row_order.h"
+#include "select/validate/verdict.h"
 
 /* No other folds could score clearly above an interval that reaches this. */
 static const double CEILING = 0.99;
@@ -120,6 +121,8 @@ static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *ta
         EW_TRY(test_by_permutation(study, ranks, asked, held_out, error));
     if (held_out && !options->scorer) /* whose fits are too dear to repeat unasked */
         EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
+    if (held_out && !ew_write_verdict(held_out, options->fitness.neighbours, study->results))
+        return EW_FAIL_MEMORY(error);
     study->selection->held_out = held_out;
     ew_select_options *used = &study->selection->options;
     ew_fitness searched = used->fitness.kind;

@@ -1,9 +1,9 @@
 /* What the charts draw with. Lengths are pixels, from the top left. */
-#ifndef EW_IO_REPORT_CANVAS_H
-#define EW_IO_REPORT_CANVAS_H
+#ifndef EW_REPORT_CANVAS_H
+#define EW_REPORT_CANVAS_H
 
 #include "report/charts/scale.h"
-#include "report/html/markup.h"
+#include "report/html/html.h"
 
 enum { EW_WIDE = 760, EW_NARROW = 360, EW_LINE_HEIGHT = 18 };
 
@@ -51,8 +51,10 @@ void ew_canvas_end_path(const ew_canvas *canvas);
 double ew_canvas_legend(const ew_canvas *canvas, const ew_series *series, size_t count, double left,
                         bool as_areas);
 /* Draws grid lines between `top` and `bottom`, and the axis below. Gives its lower edge. */
-double ew_canvas_x_axis(const ew_canvas *canvas, const ew_scale *scale, double top, double bottom);
+double ew_canvas_x_axis(const ew_canvas *canvas, const ew_chart_scale *scale, double top,
+                        double bottom);
 /* Draws grid lines between `left` and `right`, and the axis to their left. */
-void ew_canvas_y_axis(const ew_canvas *canvas, const ew_scale *scale, double left, double right);
+void ew_canvas_y_axis(const ew_canvas *canvas, const ew_chart_scale *scale, double left,
+                      double right);
 
 #endif

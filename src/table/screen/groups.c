@@ -225,7 +225,7 @@ static void note_nested(const grouping *work, const candidate *source, bool join
     ew_grid_column column = profile->column;
     ew_shown name = ew_show(ew_column_name(column));
     char why[sizeof name + 64] = "resemble each other in the other columns";
-    char keep[sizeof name + 64] = "", what[sizeof name + 64] = "a value";
+    char what[sizeof name + 64] = "a value";
     if (source->reading.parts) {
         ew_digits digits;
         const char *text = ew_column_text(column, typing->kept[0], &digits);
@@ -237,15 +237,15 @@ static void note_nested(const grouping *work, const candidate *source, bool join
     if (source->nesting == EW_NESTED)
         snprintf(why, sizeof why, "share their '%s' too",
                  ew_show(ew_column_name(typing->target)).text);
-    if (source->typed == &typing->table && profile->kind <= EW_KIND_CATEGORIES &&
-        !keeps_its_kind(profile) && !typing->for_model)
-        snprintf(keep, sizeof keep, ", and --keep '%s' makes it a feature", name.text);
+    bool keepable = source->typed == &typing->table && profile->kind <= EW_KIND_CATEGORIES &&
+                    !keeps_its_kind(profile) && !typing->for_model;
     ew_note(typing->notes,
             "Rows that share %s of '%s' %s, as those of one subject do, so it %skeeps them "
-            "together%s %zu groups of rows%s%s.",
+            "together%s %zu groups of rows%s" EW_OWN_WORDS "%s%s.",
             what, name.text, why, keeps_its_kind(profile) ? "" : "is no feature and ",
             joined ? ". With the other groups, that makes" : " in", work->count - work->unplaced,
-            how_to_undo(work->screen).text, keep);
+            how_to_undo(work->screen).text, keepable ? ", and --keep '" : "",
+            keepable ? name.text : "", keepable ? "' makes it a feature" : "");
 }
 
 static void use_nested(grouping *work, const candidate *source) {

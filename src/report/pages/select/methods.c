@@ -17,14 +17,14 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
         return ew_page_format(shown->page,
                               "the distances within and between the %s clusters of k-means",
                               count_at(shown, "options.clusters").text);
-    const char *measure = strcmp(fitness, "margin") == 0 ? "a nearest-neighbour margin"
-                          : strcmp(fitness, "ridge") == 0
-                              ? "the penalised squared error of a ridge regression"
-                          : strcmp(fitness, "linear") == 0
-                              ? "the loss of a linear model"
-                              : ew_page_format(shown->page, "the leave-one-out %s of %s",
-                                               shown->regression ? "squared error" : "error rate",
-                                               ew_shown_model_name(shown, "knn"));
+    const char *measure =
+        strcmp(fitness, "margin") == 0  ? "a nearest-neighbour margin"
+        : strcmp(fitness, "ridge") == 0 ? "the penalised squared error of a ridge regression"
+        : strcmp(fitness, "linear") == 0
+            ? "the loss of a linear model"
+            : ew_page_format(shown->page, "the leave-one-out %s of %s",
+                             shown->regression ? "squared error" : "error rate",
+                             ew_shown_model_name(shown->page, shown->result, "knn"));
     return ew_page_format(shown->page, "their %s and %s",
                           ew_json_is_true(shown->result, "options.costs") ? "cost" : "size",
                           measure);
@@ -37,7 +37,7 @@ static void describe_transform(const ew_shown_selection *shown) {
         {"snv", "Each row was standardised (standard normal variate)"},
         {"derivative", "Each row was replaced by its Savitzky-Golay second derivative"}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
-        if (strcmp(ew_json_text(shown->result, "transform"), steps[i][0]) == 0)
+        if (ew_json_is(shown->result, "transform", steps[i][0]))
             ew_page_more(shown->page, " %s.", steps[i][1]);
     if (is_above(shown, "thinned_depth", 0))
         ew_page_more(
@@ -68,9 +68,8 @@ static void describe_table(const ew_shown_selection *shown) {
                                    : " were removed from each feature by least squares, without "
                                      "the target.");
     ew_page_more(page, " Features were %sz-scored, and gaps filled with the mean or the mode.",
-                 strcmp(ew_json_text(shown->result, "fitness"), "error") == 0 ? ""
-                                                                              : "winsorised and ");
-    if (json_array_size(ew_json_at(shown->result, "telling_gaps")))
+                 ew_json_is(shown->result, "fitness", "error") ? "" : "winsorised and ");
+    if (ew_json_size(shown->result, "telling_gaps"))
         ew_page_more(
             page, " Gaps that went with the target in the training rows got a value of their own.");
 }
@@ -136,7 +135,7 @@ static void describe_validation(const ew_shown_selection *shown) {
     ew_page_more(page,
                  ": each fold took all these steps on its training rows alone, and %s then "
                  "predicted its held-out rows.",
-                 ew_shown_model_name(shown, shown->model));
+                 ew_shown_model_name(shown->page, shown->result, shown->model));
     if (strcmp(shown->model, "blend") == 0)
         ew_page_more(
             page,
@@ -166,7 +165,7 @@ static void describe_validation(const ew_shown_selection *shown) {
 
 void ew_show_selection_methods(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
-    ew_page_section(page, "Methods");
+    ew_page_methods(page);
     describe_table(shown);
     describe_search(shown);
     describe_effort(shown);
@@ -181,7 +180,12 @@ void ew_show_selection_methods(const ew_shown_selection *shown) {
     ew_page_command(page, strcmp(stop, "time") == 0
                               ? ew_json_number(shown->result, "search.evaluations")
                               : NAN);
-    const json_t *notes = ew_json_at(shown->document, "run.notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        ew_page_note(page, "%s", ew_json_text(json_array_get(notes, i), ""));
+    ew_show_selection_notes(shown, true);
+}
+
+void ew_show_selection_notes(const ew_shown_selection *shown, bool on_reading) {
+    double first_other = ew_json_number(shown->document, "run.reading_notes");
+    EW_JSON_EACH (note, ew_json_at(shown->document, "run.notes"))
+        if (((double)note_at >= first_other) != on_reading)
+            (on_reading ? ew_page_note : ew_page_text)(shown->page, "%s", ew_json_text(note, ""));
 }

@@ -209,7 +209,7 @@ static ew_status serve_until(ew_rank_worker *worker, ew_message_type until, ew_e
 
 ew_status ew_world_serve(ew_world *world, const ew_service *service, ew_error *error) {
     ew_rank_worker *worker = &world->worker;
-    ew_error cause = {{0}};
+    ew_error cause = {0};
     worker->service = service;
     ew_status status = serve_until(worker, EW_MESSAGE_GATHER, &cause);
     if (status != EW_OK)
@@ -219,7 +219,7 @@ ew_status ew_world_serve(ew_world *world, const ew_service *service, ew_error *e
 
 void *ew_rank_worker_serve_locally(void *argument) {
     ew_rank_worker *worker = argument;
-    ew_error error = {{0}};
+    ew_error error = {0};
     ew_status status = serve_until(worker, EW_MESSAGE_CLOSE, &error);
     close_service(worker);
     if (status == EW_OK)
