@@ -2,6 +2,10 @@ cmake_minimum_required(VERSION 3.16)
 project(evowatt VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Feature selection and optimisation on every core and GPU, with time and energy")
 
+# It rises only with a change that scripts/check-abi calls incompatible.
+set(soname 1)
+set(library_version ${soname}.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH})
+
 option(EVOWATT_IO "Build the file readers and the command; off leaves the libc-only core" ON)
 option(EVOWATT_WERROR "Treat warnings as errors" OFF)
 option(EVOWATT_FUZZ "Build the libFuzzer targets (needs clang)" OFF)

@@ -127,7 +127,8 @@ static ew_status predict(apply_job *job, ew_model_kind model, ew_error *error) {
     begin_work(&job->table.run);
     ew_status status =
         ew_apply_with(job->table.run.runtime, ew_panel_file_frozen(job->file),
-                      &(ew_apply_options){model, units, names}, table, &job->prediction, error);
+                      &(ew_apply_options){.model = model, .units = units, .names = names}, table,
+                      &job->prediction, error);
     free((void *)names);
     return end_table_work(&job->table, status, error);
 }

@@ -54,4 +54,4 @@ target_link_libraries(evowatt_static PUBLIC evowatt_table Threads::Threads ${CMA
 add_library(evowatt SHARED $<TARGET_OBJECTS:evowatt_core> $<TARGET_OBJECTS:evowatt_table_objects>
             ${kernel_objects})
 target_link_libraries(evowatt PRIVATE evowatt_base Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(evowatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(evowatt PROPERTIES VERSION ${library_version} SOVERSION ${soname})

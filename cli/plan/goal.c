@@ -29,8 +29,9 @@ static ew_status read_slowdown(const char *text, double *share, ew_error *error)
 }
 
 ew_status read_goal(const goal_request *request, ew_goal *goal, ew_error *error) {
-    *goal = (ew_goal){request->energy_weight, INFINITY,
-                      request->deadline > 0 ? request->deadline : INFINITY};
+    *goal = (ew_goal){.energy_weight = request->energy_weight,
+                      .max_slowdown = INFINITY,
+                      .deadline = request->deadline > 0 ? request->deadline : INFINITY};
     if (goal->energy_weight < 0)
         goal->energy_weight = request->max_slowdown || request->deadline > 0 ? 1 : 0.5;
     return request->max_slowdown ? read_slowdown(request->max_slowdown, &goal->max_slowdown, error)

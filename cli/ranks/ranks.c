@@ -76,8 +76,11 @@ static bool goes_on(const ew_progress *progress, void *user) {
 ew_status attach_rank(search_run *run, ew_error *error) {
     if (!world)
         return EW_OK;
-    ew_world_enlist(world, &(ew_enlistment){run->runtime, ew_recorder_meter(run->recorder),
-                                            run->energy_weight, goes_on, NULL});
+    ew_world_enlist(world, &(ew_enlistment){.runtime = run->runtime,
+                                            .meter = ew_recorder_meter(run->recorder),
+                                            .energy_weight = run->energy_weight,
+                                            .progress = goes_on,
+                                            .user = NULL});
     return coordinates() ? ew_world_call_roll(world, error) : EW_OK;
 }
 

@@ -39,6 +39,7 @@ typedef struct ew_predictions {
     size_t empty_rows;    /* that have no prediction */
     size_t selected_count;
     const uint32_t *selected; /* the panel's places among the table's features */
+    EW_RESERVED(8);
 } ew_predictions;
 
 typedef enum ew_units {
@@ -53,6 +54,7 @@ typedef struct ew_apply_options {
     ew_model_kind model;
     ew_units units;
     const char *const *names; /* NULL, or one a feature of the table, for messages */
+    EW_RESERVED(8);
 } ew_apply_options;
 
 /* `table` holds just the features of ew_selection.inputs, and the training table's confounders.

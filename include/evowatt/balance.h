@@ -25,6 +25,7 @@ typedef struct ew_balancer_worker {
     size_t most_items; /* that it can hold */
     double speed;      /* a guess, in any unit, for the first split; give it for all or none */
     double busy_watts, idle_watts;
+    EW_RESERVED(4);
 } ew_balancer_worker;
 
 /* All zero is the default. The arrays are copied. */
@@ -37,6 +38,7 @@ typedef struct ew_balancer_options {
      * joules of the fastest split. Until every worker's busy power is known, T is minimised. */
     double energy_weight;
     double move_seconds; /* to hand one item to another worker; a move must be worth its time */
+    EW_RESERVED(8);
 } ew_balancer_options;
 
 /* Starts from an equal split. NULL without memory, or for a count of workers that is out of range.

@@ -122,7 +122,12 @@ static inline ew_mpi_balancer *ew_mpi_inner_make(int ranks, const int *counts, c
 static inline ew_mpi_balancer *ew_mpi_balancer_new(MPI_Comm comm, int *counts, int *displs,
                                                    const ew_balancer_options *options,
                                                    ew_error *error) {
-    const ew_balancer_options defaults = {0, 0, NULL, NULL, 0, 0};
+    const ew_balancer_options defaults = {.block = 0,
+                                          .least_items = 0,
+                                          .costs = NULL,
+                                          .workers = NULL,
+                                          .energy_weight = 0,
+                                          .move_seconds = 0};
     ew_error unread;
     int ranks;
     options = options ? options : &defaults;

@@ -27,6 +27,7 @@ typedef struct ew_clock_report {
     const double *levels;    /* rising; none is above a cap that was in force */
     size_t level_count;      /* at least 1 */
     const char *refusal;     /* NULL, or why it cannot be set, and what to do */
+    EW_RESERVED(4);
 } ew_clock_report;
 
 /* Use it from one thread at a time. In the child of a fork, freeing it restores nothing. */
@@ -82,6 +83,7 @@ typedef struct ew_pin {
 typedef struct ew_pins {
     ew_clocks *clocks; /* borrowed, and acquired */
     ew_pin kinds[8];   /* by ew_clock_kind, with room for more kinds */
+    EW_RESERVED(4);
 } ew_pins;
 
 /* Pins each kind whose value is not 0 to its nearest level, and forgets the observations. */
@@ -95,6 +97,7 @@ EW_API double ew_pins_observed(const ew_pins *pins, ew_clock_kind kind);
 typedef struct ew_journal_report {
     size_t settings; /* that were found changed */
     bool in_use;     /* by a run that is alive; they are left to it */
+    EW_RESERVED(4);
 } ew_journal_report;
 
 /* These two cost a look for one file if there is no journal. The first changes nothing; the second

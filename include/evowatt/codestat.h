@@ -38,6 +38,7 @@ typedef struct ew_framework {
     const char *name;  /* such as "openmp" */
     const char *title; /* for people; NULL for the name */
     const char *const *signs[EW_SIGNS];
+    EW_RESERVED(4);
 } ew_framework;
 
 /* For one framework, a line is of the first of these kinds that applies. */
@@ -76,6 +77,7 @@ typedef struct ew_source_file {
     const ew_source_line *lines;
     size_t line_count;
     ew_code_counts counts;
+    EW_RESERVED(4);
 } ew_source_file;
 
 /* One thread at a time may use it. */
@@ -106,6 +108,7 @@ typedef struct ew_source_tree {
     void *user;
     bool with_lines; /* on_file needs the text and lines too; then one thread does all */
     int threads;     /* 0 for all that this process may use */
+    EW_RESERVED(8);
 } ew_source_tree;
 
 /* Links to folders are followed only among `paths` themselves. */

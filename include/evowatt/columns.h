@@ -32,6 +32,7 @@ typedef struct ew_raw_table {
     const char *names;    /* one for each column, each ended by a NUL */
     const char *words;    /* each ended by a NUL; a word may spell a number or a gap */
     size_t word_count;
+    EW_RESERVED(8);
 } ew_raw_table;
 
 typedef enum ew_task { EW_TASK_AUTO, EW_TASK_CLASSIFICATION, EW_TASK_REGRESSION } ew_task;
@@ -43,6 +44,7 @@ typedef struct ew_typing_options {
     const uint32_t *groups;          /* NULL, or one a row, below the count of rows */
     ew_task task;
     uint32_t min_class_rows; /* smaller classes are left out; 0 leaves the choice to the library */
+    EW_RESERVED(8);
 } ew_typing_options;
 
 /* A column's values in the kept rows, as ew_table holds them. */
@@ -51,6 +53,7 @@ typedef struct ew_typed_column {
     const float *values;
     uint32_t levels;            /* 0 for a number, else the count of categories */
     const uint32_t *level_rows; /* for each category, the first row of the raw table that has it */
+    EW_RESERVED(2);
 } ew_typed_column;
 
 typedef struct ew_typed_table {
@@ -68,6 +71,7 @@ typedef struct ew_typed_table {
     size_t note_count;
     const char *const *notes; /* sentences on what was left out, grouped or merged, and why */
     const ew_option_places *note_options; /* one a note */
+    EW_RESERVED(8);
 } ew_typed_table;
 
 /* Changes nothing that it is given. Free the result with ew_typed_table_free. */
@@ -80,6 +84,7 @@ typedef struct ew_known_words {
     const char *words; /* in the order of their codes, each ended by a NUL */
     size_t count;      /* 0 for a number */
     bool is_target;
+    EW_RESERVED(4);
 } ew_known_words;
 
 /* Reads a column of a new table in a model's terms, writing a value for each row. Categories that

@@ -31,7 +31,7 @@ typedef struct ew_compare_options {
     void (*on_progress)(const char *program, const char *version, const char *stage, void *user);
     void (*on_file)(const ew_source_file *file, void *user); /* gets each source that is found */
     void *user;
-    uint64_t reserved[16];
+    EW_RESERVED(16);
 } ew_compare_options;
 
 typedef enum ew_version_state {
@@ -59,6 +59,7 @@ typedef struct ew_version_result {
      * no time, or the output differs. */
     double speedup, speedup_margin;
     bool lacks_device; /* it ran on a device that its energy does not cover */
+    EW_RESERVED(8);
 } ew_version_result;
 
 /* One thread at a time may use it. */

@@ -24,6 +24,7 @@ typedef struct ew_device_report {
     bool usable;        /* ew_runtime_options.devices may name it */
     bool automatic;     /* "auto" uses it, for a job that is long enough */
     const char *reason; /* why it is not usable, or else why it is not automatic */
+    EW_RESERVED(4);
 } ew_device_report;
 
 typedef struct ew_inventory ew_inventory;

@@ -49,7 +49,7 @@ typedef struct ew_measurement {
     const ew_meter *meter;
     const ew_runs *repeats; /* at least one run */
     const ew_pins *pins;    /* may be NULL */
-    uint64_t reserved[8];
+    EW_RESERVED(8);
 } ew_measurement;
 
 /* The result of `evowatt measure`. */

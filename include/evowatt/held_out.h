@@ -23,11 +23,14 @@ typedef struct ew_standing {
     ew_scores scores;
     ew_estimate lead;          /* of the selection under the same model, over this */
     ew_estimate headline_lead; /* of the selection under the headline's model, over this */
+    EW_RESERVED(4);
 } ew_standing;
 
 typedef struct ew_model_scores {
-    ew_standing standings[EW_CONTENDERS]; /* NaN for a lasso that did not run */
-    ew_class_report report;               /* of the selection, over all repeats */
+    /* By ew_contender, with room for more; NaN for a lasso that did not run. */
+    ew_standing standings[8];
+    ew_class_report report; /* of the selection, over all repeats */
+    EW_RESERVED(4);
 } ew_model_scores;
 
 /* Under the headline's model, without AUC. */
@@ -36,6 +39,7 @@ typedef struct ew_size_scores {
     double cost;      /* the mean over the folds of `search`'s; NaN without costs */
     ew_scores search; /* each fold's best subset of at most this size */
     ew_scores filter, lasso;
+    EW_RESERVED(4);
 } ew_size_scores;
 
 typedef struct ew_group_count {
@@ -48,6 +52,7 @@ typedef struct ew_permutation_test {
     double observed;      /* the first repeat's balanced accuracy, or R2 */
     const double *scores; /* the same on each shuffle; NaN where it could not be validated */
     double p_value;
+    EW_RESERVED(4);
 } ew_permutation_test;
 
 typedef struct ew_held_out {
@@ -80,6 +85,7 @@ typedef struct ew_held_out {
     /* Sentences for the user on what the scores do and do not show. */
     size_t verdict_count;
     const char *const *verdict;
+    EW_RESERVED(16);
 } ew_held_out;
 
 #endif

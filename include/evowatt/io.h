@@ -31,6 +31,7 @@ typedef struct ew_read_options {
     bool without_target;       /* no target is needed; one that is there is left out */
     const char *keep;          /* list of columns that stay features, whatever they resemble */
     uint32_t min_class_rows;   /* smaller classes are left out; 0 leaves the choice to the reader */
+    EW_RESERVED(16);
 } ew_read_options;
 
 /* A table with its names. Read-only once made, so threads may share it. */
@@ -95,6 +96,7 @@ typedef struct ew_grouping_options {
     const char
         *pattern;      /* POSIX extended regex: the part of a feature's name that names its group */
     const char *costs; /* path of a file of features or groups, and their costs */
+    EW_RESERVED(8);
 } ew_grouping_options;
 
 /* For ew_select_options. A feature that is in no group forms one of its own, under its own name. */
@@ -103,6 +105,7 @@ typedef struct ew_grouping {
     const char *const *names; /* one a group; NULL without groups */
     const double *costs;      /* one a group, or without groups one a feature; or NULL */
     const char *note;         /* what was made, as sentences; NULL without groups */
+    EW_RESERVED(4);
 } ew_grouping;
 
 EW_API ew_status ew_grouping_read(const ew_dataset *dataset, const ew_grouping_options *options,
@@ -135,6 +138,7 @@ typedef struct ew_unseen {
     ew_unseen_kind kind;
     const char *column, *value;
     size_t rows;
+    EW_RESERVED(4);
 } ew_unseen;
 
 /* Returns false past the last. */

@@ -23,6 +23,7 @@ typedef struct ew_mapping {
     double predicted_efficiency, measured_efficiency;
     uint32_t trials;
     bool chosen;
+    EW_RESERVED(4);
 } ew_mapping;
 
 typedef struct ew_worker_mappings {
@@ -33,6 +34,7 @@ typedef struct ew_worker_mappings {
     double finding_seconds; /* lost to trials and to mappings that were not the best */
     size_t count;
     ew_mapping *mappings;
+    EW_RESERVED(4);
 } ew_worker_mappings;
 
 /* A node of the algorithm's graph. */
@@ -52,6 +54,7 @@ typedef struct ew_mapping_report {
     double sequential_seconds; /* for each evaluation, measured on one CPU thread */
     size_t worker_count;
     ew_worker_mappings *workers;
+    EW_RESERVED(8);
 } ew_mapping_report;
 
 EW_API void ew_mapping_report_free(ew_mapping_report *report);

@@ -36,6 +36,7 @@ typedef struct ew_sensor_report {
     bool counted;        /* it belongs to the total; others overlap those that do */
     const char *note;    /* NULL, or why it is not counted, or what else to know */
     double tick_seconds; /* how often it changes; a window should span many ticks */
+    EW_RESERVED(4);
 } ew_sensor_report;
 
 /* A sensor that gives nothing here. */
@@ -43,6 +44,7 @@ typedef struct ew_sensor_gap {
     const char *id;
     unsigned parts;
     const char *reason; /* the cause, and the cure */
+    EW_RESERVED(4);
 } ew_sensor_gap;
 
 typedef enum ew_reading_state {
@@ -75,6 +77,7 @@ typedef struct ew_energy {
     unsigned covers, lacks;      /* parts; one that is in both is covered only partly */
     ew_energy_estimate estimate; /* NAN where the total covers the CPU */
     ew_reading sensors[EW_MOST_SENSORS];
+    EW_RESERVED(8);
 } ew_energy;
 
 /* All zero is the default. */
@@ -86,6 +89,7 @@ typedef struct ew_meter_options {
     /* Called after each sample, on the meter's own thread. It must not stop or free the meter. */
     void (*on_sample)(void *user);
     void *user;
+    EW_RESERVED(8);
 } ew_meter_options;
 
 /* Any thread may use it, but regions nest, so they belong to one at a time. The child of a fork may
@@ -139,6 +143,7 @@ typedef struct ew_region {
     ptrdiff_t parent; /* an earlier region, or -1 */
     uint64_t visits;  /* that have ended */
     ew_energy energy; /* of those, with the regions inside */
+    EW_RESERVED(4);
 } ew_region;
 
 EW_API size_t ew_meter_region_count(ew_meter *meter);

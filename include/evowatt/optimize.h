@@ -42,6 +42,7 @@ typedef struct ew_optimize_problem {
     void *user;
     bool thread_safe;
     const char *name; /* optional: a checkpoint made under another name is refused */
+    EW_RESERVED(16);
 } ew_optimize_problem;
 
 typedef enum ew_topology { EW_TOPOLOGY_RING, EW_TOPOLOGY_TORUS, EW_TOPOLOGY_FULL } ew_topology;
@@ -79,6 +80,7 @@ typedef struct ew_optimize_options {
 
     ew_progress_callback *progress;
     void *user;
+    EW_RESERVED(16);
 } ew_optimize_options;
 
 EW_API ew_optimize_options ew_optimize_defaults(void);
@@ -90,6 +92,7 @@ EW_API const char *ew_topology_name(ew_topology topology);
 typedef struct ew_solution {
     const double *x, *f; /* one a variable, and one an objective */
     double violation;    /* the sum of the constraints above 0 */
+    EW_RESERVED(2);
 } ew_solution;
 
 typedef struct ew_milestone {
@@ -103,6 +106,7 @@ typedef struct ew_milestone {
 typedef struct ew_command_report {
     uint64_t processes, crashes, timeouts, bad_answers;
     uint64_t lost_points; /* that failed on every try */
+    EW_RESERVED(4);
 } ew_command_report;
 
 typedef struct ew_optimum {
@@ -126,6 +130,7 @@ typedef struct ew_optimum {
     size_t history_count;
     ew_optimize_options options; /* with the library's choices; `algorithm` is its one pointer */
     ew_command_report command;
+    EW_RESERVED(16);
 } ew_optimum;
 
 /* A whole search. It fails if every point did. */

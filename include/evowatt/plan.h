@@ -61,6 +61,7 @@ EW_API const char *ew_knob_name(ew_knob knob);
 /* A knob that is not in use is 0. */
 typedef struct ew_setting {
     double knobs[EW_KNOBS];
+    EW_RESERVED(4);
 } ew_setting;
 
 enum { EW_SETTING_TEXT = 256 };
@@ -74,6 +75,7 @@ typedef struct ew_sample {
     size_t task;
     ew_setting setting;
     double seconds, watts;
+    EW_RESERVED(2);
 } ew_sample;
 
 /* Fails with the cause if the time, the power or a knob in use is out of range. */
@@ -82,7 +84,7 @@ EW_API ew_status ew_sample_check(const bool uses[EW_KNOBS], const ew_sample *sam
 
 /* Runs of some tasks on one machine. A setting may be sampled several times. */
 typedef struct ew_samples {
-    bool uses[EW_KNOBS];
+    bool uses[16];  /* by ew_knob, with room for more */
     bool estimated; /* the watts come from no sensor */
     const char *const *tasks;
     size_t task_count;
@@ -90,6 +92,7 @@ typedef struct ew_samples {
     size_t count;
     /* The clocks that are 1 in Mei's model; 0 for the highest that was sampled. */
     double default_core_mhz, default_mem_mhz;
+    EW_RESERVED(8);
 } ew_samples;
 
 /* Picks the few of a grid's settings that a fit needs most, such as the corners and the centre.
@@ -151,6 +154,7 @@ typedef struct ew_task_report {
     bool fitted;    /* if false, the samples are too few and the equations mean nothing */
     ew_setting least, most, scales;
     ew_equation time, power;
+    EW_RESERVED(4);
 } ew_task_report;
 
 EW_API ew_task_report ew_model_report(const ew_model *model, size_t task);
@@ -174,6 +178,7 @@ typedef struct ew_prediction {
     bool outside;  /* a knob lies outside the task's sampled range */
     bool on_front; /* ew_plan_choose sets this and the next */
     double cost;
+    EW_RESERVED(2);
 } ew_prediction;
 
 /* Lists, in rising order, every mix of the values at which the task's knobs were sampled; a knob
@@ -193,6 +198,7 @@ typedef struct ew_goal {
     double energy_weight;
     double max_slowdown; /* 0.1 allows 10% over T0; INFINITY for no limit */
     double deadline;     /* seconds; INFINITY for none */
+    EW_RESERVED(8);
 } ew_goal;
 
 typedef struct ew_choice {
@@ -214,7 +220,7 @@ typedef struct ew_mei_optimum {
     double core_mhz, mem_mhz;
     double saving; /* as a share of the energy at the default clocks */
     bool in_time, outside;
-    uint64_t reserved[4];
+    EW_RESERVED(4);
 } ew_mei_optimum;
 
 typedef struct ew_task_plan {
@@ -226,7 +232,7 @@ typedef struct ew_task_plan {
     ew_fit_error *errors;    /* cross-validated, by ew_form */
     ew_mei_optimum *optima;  /* none if Mei's model does not suit, or the power is estimated */
     size_t optimum_count;
-    uint64_t reserved[8];
+    EW_RESERVED(8);
 } ew_task_plan;
 
 /* Only the library allocates this, so it may gain members. */
@@ -235,6 +241,7 @@ typedef struct ew_plans {
     ew_goal goal;
     ew_task_plan *tasks;
     size_t count;
+    EW_RESERVED(8);
 } ew_plans;
 
 /* Predicts each candidate and chooses for each task. Only the candidates' tasks and settings are
@@ -270,6 +277,7 @@ typedef struct ew_plan_account {
      * for that many, and what they took. */
     double evaluations;
     ew_expense predicted, actual;
+    EW_RESERVED(8);
 } ew_plan_account;
 
 #ifdef __cplusplus

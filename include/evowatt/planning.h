@@ -15,6 +15,7 @@ typedef struct ew_planning {
     double energy_weight; /* from 0, for the least time, to 1, for the least energy */
     ew_meter *meter;      /* started */
     ew_clocks *clocks;    /* acquired; or NULL, and no clock changes */
+    EW_RESERVED(8);
 } ew_planning;
 
 /* From now on, a thread plans whatever search runs here: it picks the workers, the CPU's threads
@@ -27,6 +28,7 @@ typedef struct ew_plan_report {
     ew_plan_account account;
     ew_duty duties[EW_MOST_PLANNED]; /* of the last plan, for each worker */
     ew_error note;                   /* empty, or why a clock or a sensor went unused */
+    EW_RESERVED(4);
 } ew_plan_report;
 
 /* Puts all workers back to work, restores the clocks, and keeps the machine's model in the cache

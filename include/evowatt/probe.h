@@ -104,6 +104,7 @@ typedef struct ew_probe_options {
     bool save;           /* keeps each device's figures for the mapping's model; a CPU has none */
     void (*starting)(const char *id, void *context); /* may be NULL */
     void *context;
+    EW_RESERVED(8);
 } ew_probe_options;
 
 /* Probes the devices one after another, the CPU first; each takes seconds. The calling thread is

@@ -21,6 +21,7 @@ typedef struct ew_runtime_options {
     /* A bit for each device, named or found, that is left to another rank. ew_world_divide sets it.
      */
     uint32_t skipped_devices;
+    EW_RESERVED(8);
 } ew_runtime_options;
 
 /* A set of workers. Use it from one thread at a time, and not across a fork. */
@@ -34,6 +35,7 @@ typedef struct ew_worker_report {
     uint64_t evaluations;   /* delivered since the runtime was made */
     double startup_seconds; /* a device's compiling, checking and uploading */
     const char *failure;    /* NULL, or why the device was retired and its work redone elsewhere */
+    EW_RESERVED(4);
 } ew_worker_report;
 
 EW_API ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime,

@@ -22,6 +22,7 @@ typedef struct ew_operating_points {
     const ew_prediction *items;
     size_t count;
     size_t usual; /* the item that stands for default clocks */
+    EW_RESERVED(4);
 } ew_operating_points;
 
 /* A task keeps one setting and the same CPU-GPU pairs for its whole run. */
@@ -32,6 +33,7 @@ typedef struct ew_cluster_task {
     ew_mei_task mei; /* used if `points` is NULL */
     const ew_operating_points *points; /* may be NULL */
     double runs;                       /* multiplies the points' seconds */
+    EW_RESERVED(4);
 } ew_cluster_task;
 
 EW_API ew_status ew_cluster_task_check(const ew_cluster_task *task, ew_error *error);
@@ -49,6 +51,7 @@ typedef struct ew_server_kind {
     double wake_joules; /* all that it costs to switch a server on */
     double wake_s;
     double speed, power; /* divide a task's seconds and multiply its watts; 1 leaves them */
+    EW_RESERVED(4);
 } ew_server_kind;
 
 EW_API ew_status ew_server_kind_check(const ew_server_kind *kind, ew_error *error);
@@ -61,6 +64,7 @@ typedef struct ew_cluster {
     double sleep_after_s;
     ew_mei_interval interval;
     bool default_clocks; /* no task may leave them */
+    EW_RESERVED(8);
 } ew_cluster;
 
 /* ---- Timetables ---- */
@@ -82,6 +86,7 @@ typedef struct ew_timetable_options {
     double theta;    /* EDL may shorten a task to this share of its best duration */
     double effort;   /* scales our offline search; 0 leaves it out */
     bool allow_late; /* else a task that would be late is EW_BAD_INPUT */
+    EW_RESERVED(8);
 } ew_timetable_options;
 
 EW_API ew_timetable_options ew_timetable_defaults(void);
@@ -97,6 +102,7 @@ typedef struct ew_placement {
     double voltage, core, mem; /* of a task without operating points */
     size_t item;               /* of a task with them */
     ew_berth *berths;          /* one for each of its pairs */
+    EW_RESERVED(2);
 } ew_placement;
 
 typedef struct ew_timetable {
@@ -104,6 +110,7 @@ typedef struct ew_timetable {
     ew_berth *berths;         /* what the placements point into */
     uint32_t *server_kinds;
     size_t server_count;
+    EW_RESERVED(4);
 } ew_timetable;
 
 /* Free the timetable even when this fails. */
@@ -125,6 +132,7 @@ typedef struct ew_audit {
     double late_s;            /* summed over the tasks */
     ew_awake_period *periods; /* by server, then by time */
     size_t period_count;
+    EW_RESERVED(8);
 } ew_audit;
 
 /* Verifies a timetable from anywhere, with none of the policies' code, and adds up its energy.

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "evowatt/status.h"
+
 /* With more classes there is no linear model, lasso, AUC or report by class. */
 #define EW_MAX_REPORTED_CLASSES 100
 
@@ -23,6 +25,7 @@ typedef struct ew_estimate {
 /* Those that do not apply are NaN. `auc` is the mean of each class against the rest. */
 typedef struct ew_scores {
     ew_estimate accuracy, balanced_accuracy, auc, r2;
+    EW_RESERVED(16);
 } ew_scores;
 
 typedef struct ew_roc_point {
@@ -35,6 +38,7 @@ typedef struct ew_class_scores {
     ew_estimate sensitivity, specificity, auc;
     size_t roc_count;
     const ew_roc_point *roc; /* from (0, 0) to (1, 1), thinned to about 200 points */
+    EW_RESERVED(4);
 } ew_class_scores;
 
 /* By the table's class codes. All zero for a numeric target, or for too many classes. */
@@ -42,6 +46,7 @@ typedef struct ew_class_report {
     uint32_t classes;
     const ew_class_scores *by_class;
     const size_t *confusion; /* [true class * classes + predicted class] */
+    EW_RESERVED(4);
 } ew_class_report;
 
 #endif

@@ -16,6 +16,7 @@ typedef struct ew_progress {
     ew_stage stage;
     double done;         /* share of the searching, from 0 to 1; NaN when only a stall ends it */
     const char *warning; /* NULL, or a failure that the run survives, such as a full disk */
+    EW_RESERVED(4);
 } ew_progress;
 
 /* Called several times a second on the caller's thread. Return false to stop with the best so

@@ -33,6 +33,7 @@ typedef struct ew_fitness_options {
     ew_fitness kind;
     uint32_t neighbours; /* of k-NN, up to 32; 0 for 5 */
     uint32_t clusters;   /* of k-means, from 2 to 16; 0 for 3 */
+    EW_RESERVED(4);
 } ew_fitness_options;
 
 /* Whether rows follow each other in time. */
@@ -64,6 +65,7 @@ typedef struct ew_subset_batch {
     const uint32_t *blocks; /* one a listed row: rows of one block must be held out together */
     const double *target;   /* one a row of the table; a permutation test shuffles it */
     const float *values;    /* NULL without a transform; else the table's values after it */
+    EW_RESERVED(8);
 } ew_subset_batch;
 
 /* Writes a loss for each subset: lower is better, and NaN is worst. It runs on the caller's thread,
@@ -118,6 +120,7 @@ typedef struct ew_select_options {
 
     ew_transform transform;
     bool all_pairs; /* the pair scan takes every column, and not only the best 20,000 */
+    EW_RESERVED(16);
 } ew_select_options;
 
 EW_API ew_select_options ew_select_defaults(void);
@@ -131,12 +134,14 @@ typedef struct ew_front_point {
     /* The search's own objectives, which flatter the subset: never report them as accuracy. */
     double loss;            /* NaN for kmeans */
     double within, between; /* kmeans: sums of distances to and between centroids; else NaN */
+    EW_RESERVED(4);
 } ew_front_point;
 
 /* A feature outside the panel that carries much the same information as one in it. */
 typedef struct ew_stand_in {
     uint32_t feature;
     double correlation, support;
+    EW_RESERVED(2);
 } ew_stand_in;
 
 /* Support is the share of the resampled searches that chose a group; NaN without resamples. They
@@ -147,6 +152,7 @@ typedef struct ew_member {
     size_t stand_in_count; /* 0 with feature groups, and for categories */
     const ew_stand_in *stand_ins;
     bool confirmed; /* it has a confirmed feature, or one of a pair */
+    EW_RESERVED(4);
 } ew_member;
 
 typedef struct ew_feature_pair {
@@ -208,6 +214,7 @@ typedef struct ew_selection {
     /* Sentences for the user on the transform, near-copies and the order of the rows. */
     size_t note_count;
     const char *const *notes;
+    EW_RESERVED(16);
 } ew_selection;
 
 /* Free the result with ew_selection_free. */

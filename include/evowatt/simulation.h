@@ -32,7 +32,7 @@ typedef struct ew_simulation_options {
     /* For a Slurm script: the clocks that are 1 in Mei's model, and the share that is added to each
      * time limit. */
     double default_core_mhz, default_mem_mhz, time_margin;
-    uint64_t reserved[16];
+    EW_RESERVED(16);
 } ew_simulation_options;
 
 EW_API ew_simulation_options ew_simulation_defaults(void);

@@ -6,6 +6,10 @@
 
 #define EW_API __attribute__((visibility("default")))
 
+/* Room for later members, so that a struct can grow without changing its size. It must be zero, so
+ * start such a struct from an initialiser, or from its defaults function. */
+#define EW_RESERVED(words) uint64_t reserved[words]
+
 #ifdef __cplusplus
 extern "C" {
 #endif

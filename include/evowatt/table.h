@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "evowatt/status.h"
+
 /* The most categories in one text feature: each adds a dimension to every distance. */
 #define EW_MAX_LEVELS 256
 
@@ -25,6 +27,7 @@ typedef struct ew_table {
     /* NULL, or a table of the same rows whose features, such as batch, site or age, have their
      * effects removed from every feature. Only its values and levels are read. */
     const struct ew_table *confounders;
+    EW_RESERVED(8);
 } ew_table;
 
 /* Features that are chosen together, such as the bands of an EEG channel. Group i is

@@ -14,7 +14,7 @@ typedef struct ew_statistics {
     size_t count;
     double mean, least, most;
     double squares; /* the sum of squared deviations from the mean */
-    uint64_t reserved[3];
+    EW_RESERVED(3);
 } ew_statistics;
 
 EW_API void ew_statistics_add(ew_statistics *values, double value);
@@ -30,7 +30,7 @@ EW_API double ew_statistics_difference_margin(const ew_statistics *first,
 typedef struct ew_run_figures {
     double seconds, cpu_seconds, joules;
     ew_energy_estimate estimate;
-    uint64_t reserved[2];
+    EW_RESERVED(2);
 } ew_run_figures;
 
 /* Runs of one program. Start from zero, and free it. `joules` are measured. */
@@ -40,7 +40,7 @@ typedef struct ew_runs {
     uint64_t peak_bytes;  /* the most memory that any run took */
     ew_run_figures *runs; /* seconds.count of them, in order */
     size_t capacity;
-    uint64_t reserved[8];
+    EW_RESERVED(8);
 } ew_runs;
 
 /* Adds a run, which is copied. `peak_bytes` is 0 if it is not known. */
@@ -55,7 +55,7 @@ typedef struct ew_process_energy {
     const ew_sensor_report
         *sensors; /* of its meter; it needs `pci_address`, `parts` and `counted` */
     size_t sensor_count;
-    uint64_t reserved[4];
+    EW_RESERVED(4);
 } ew_process_energy;
 
 /* Adds up processes that ran side by side. A sensor sees its whole node, so the first process of

@@ -32,6 +32,7 @@ typedef enum ew_tune_verdict {
 /* Fresh runs of the default or of the choice. The cost is that of ew_goal. */
 typedef struct ew_tune_check {
     ew_statistics seconds, joules, cost;
+    EW_RESERVED(4);
 } ew_tune_check;
 
 /* Only the library allocates this, so it may gain members. It owns what it points to. */
@@ -50,6 +51,7 @@ typedef struct ew_tune_result {
     ew_tune_check usual, chosen;
     double gain, noise; /* in cost, as shares of the default's; NAN if unconfirmed */
     ew_tune_verdict verdict;
+    EW_RESERVED(8);
 } ew_tune_result;
 
 /* A run that has ended. */
@@ -57,6 +59,7 @@ typedef struct ew_tune_trial {
     ew_sample sample; /* with the clocks that were observed */
     size_t planned;   /* the count of samples in all; 0 for a run of the final check */
     bool of_choice;   /* in that check: the choice, not the default */
+    EW_RESERVED(4);
 } ew_tune_trial;
 
 /* Start from zero. All pointers are borrowed, and all callbacks run on the caller's thread. */
@@ -82,7 +85,7 @@ typedef struct ew_tune_options {
                           ew_error *error);
     void (*on_warning)(const char *message, void *user);
     void *user;
-    uint64_t reserved[16];
+    EW_RESERVED(16);
 } ew_tune_options;
 
 /* Free `tuning` even after a failure: it then holds the samples so far, or is NULL. The caller

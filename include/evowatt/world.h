@@ -57,6 +57,7 @@ typedef struct ew_enlistment {
     /* NULL, or asked often while this rank serves. Returning false stops the search on all. */
     ew_progress_callback *progress;
     void *user;
+    EW_RESERVED(4);
 } ew_enlistment;
 
 EW_API void ew_world_enlist(ew_world *world, const ew_enlistment *enlistment);
@@ -83,6 +84,7 @@ typedef struct ew_rank_report {
     bool left_out; /* for its joules */
     ew_traffic traffic;
     const char *answer; /* to the last roll call; else NULL */
+    EW_RESERVED(4);
 } ew_rank_report;
 
 /* After ew_world_divide. Rank 0 knows all ranks, and another rank only its own `ranks_on_node`.

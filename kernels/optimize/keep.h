@@ -1,5 +1,6 @@
 /* The rest of a generation. A trial is compared as soon as it has its outcome. Once all are,
- * ew_keep, ew_find_centre and ew_tally may run at once, and ew_settle follows the last of those. */
+ * ew_keep, ew_find_centre and ew_tally_progress may run at once, and ew_settle follows the last of
+ * those. */
 #ifndef EW_KERNELS_OPTIMIZE_KEEP_H
 #define EW_KERNELS_OPTIMIZE_KEEP_H
 
@@ -79,7 +80,7 @@ EW_INLINE double ew_hit(double value, double violation, double target) {
     return (violation == 0 ? 1.0 : 0.0) * (value <= target ? 1.0 : 0.0);
 }
 
-EW_INLINE void ew_tally(ew_team team, EW_STATE ew_population *population, int count) {
+EW_INLINE void ew_tally_progress(ew_team team, EW_STATE ew_population *population, int count) {
     const EW_STATE double *values = ew_column(population, EW_TRIAL_VALUES);
     const EW_STATE double *violations = ew_column(population, EW_TRIAL_VIOLATIONS);
     double target = population->target;

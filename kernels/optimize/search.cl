@@ -74,7 +74,7 @@ EW_INLINE void ew_close_generation(ew_post post, ew_pass_plan plan, int step, in
             ew_keep(post.team, population, slot);
         ew_find_centre(island, population, generation);
         if (post.part == 0)
-            ew_tally(group, population, count);
+            ew_tally_progress(group, population, count);
     } else if (beat == 1 && post.part == 0 && lane == 0) {
         population->until[(step + 1) % 2] =
             step < until && ew_settle(population) ? step + 1 : until;

@@ -59,8 +59,10 @@ bool ew_evolution_report(ew_evolution *evolution, const ew_progress *progress) {
 bool ew_evolution_await(ew_evolution *evolution, bool (*ready)(void *context), void *context) {
     double before = ew_clock_seconds();
     bool is_ready;
-    while (!(is_ready = ready(context)) &&
-           ew_evolution_report(evolution, &(ew_progress){EW_STAGE_PREPARING, NAN, NULL}))
+    while (
+        !(is_ready = ready(context)) &&
+        ew_evolution_report(
+            evolution, &(ew_progress){.stage = EW_STAGE_PREPARING, .done = NAN, .warning = NULL}))
         continue;
     evolution->started += ew_clock_seconds() - before;
     return is_ready;

@@ -41,5 +41,4 @@ target_link_libraries(evowatt_io_static PUBLIC evowatt_static ${dependencies})
 
 add_library(evowatt_io SHARED $<TARGET_OBJECTS:evowatt_io_objects>)
 target_link_libraries(evowatt_io PUBLIC evowatt PRIVATE ${dependencies})
-set_target_properties(evowatt_io PROPERTIES VERSION ${PROJECT_VERSION}
-                                            SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(evowatt_io PROPERTIES VERSION ${library_version} SOVERSION ${soname})

@@ -44,7 +44,8 @@ static const double *keep(const ew_optimizer *optimizer, const ew_sort_item *cho
     for (size_t i = 0; i < count && !result->store.failed; i++) {
         double *row = rows + i * size;
         memcpy(row, optimizer->search.scratch.members + chosen[i].index * size, size * sizeof *row);
-        solutions[i] = (ew_solution){row, row + optimizer->space.variables, row[size - 1]};
+        solutions[i] = (ew_solution){
+            .x = row, .f = row + optimizer->space.variables, .violation = row[size - 1]};
     }
     result->optimum.solutions = solutions;
     result->optimum.count = count;

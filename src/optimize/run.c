@@ -49,7 +49,9 @@ static bool report_progress(void *context, double done, const char *warning) {
                                                          &optimizer->corner));
     double evaluations =
         (double)ew_evaluations_made(optimizer) + done * (double)optimizer->asked_count;
-    ew_progress progress = {EW_STAGE_SEARCHING, share_done(optimizer, evaluations), warning};
+    ew_progress progress = {.stage = EW_STAGE_SEARCHING,
+                            .done = share_done(optimizer, evaluations),
+                            .warning = warning};
     return ew_evolution_report(&optimizer->evolution, &progress);
 }
 
@@ -239,7 +241,9 @@ static bool report_share(void *context, double done, const char *warning) {
     if (work->out_of_time)
         return false;
     return !options->progress ||
-           options->progress(&(ew_progress){EW_STAGE_SEARCHING, done, warning}, options->user);
+           options->progress(
+               &(ew_progress){.stage = EW_STAGE_SEARCHING, .done = done, .warning = warning},
+               options->user);
 }
 
 ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *problem,

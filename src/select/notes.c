@@ -28,7 +28,7 @@ static void note_transform(writer *work, const ew_study *study, ew_transform ask
     ew_transform used = selection->options.transform;
     size_t numbers = 0;
     for (size_t feature = 0; feature < table->features; feature++)
-        numbers += !ew_levels(table, feature);
+        numbers += !ew_feature_levels(table, feature);
     if (used == EW_TRANSFORM_NONE)
         return;
     if (asked == EW_TRANSFORM_AUTO)

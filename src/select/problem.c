@@ -55,8 +55,8 @@ static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
 
 static ew_status check_feature(const ew_table *table, const char *kind, size_t feature, bool *gaps,
                                ew_error *error) {
-    const float *values = ew_column(table, feature);
-    uint32_t levels = ew_levels(table, feature);
+    const float *values = ew_feature_values(table, feature);
+    uint32_t levels = ew_feature_levels(table, feature);
     if (levels > EW_MAX_LEVELS)
         return EW_FAIL(error, EW_BAD_INPUT, "%s %zu has %u categories, and the limit is %d", kind,
                        feature, levels, EW_MAX_LEVELS);

@@ -102,16 +102,16 @@ static inline bool ew_has_few_classes(const ew_problem *problem) {
     return problem->table->classes <= EW_MAX_REPORTED_CLASSES;
 }
 
-static inline const float *ew_column(const ew_table *table, size_t feature) {
+static inline const float *ew_feature_values(const ew_table *table, size_t feature) {
     return table->values + feature * table->rows;
 }
 
-static inline uint32_t ew_levels(const ew_table *table, size_t feature) {
+static inline uint32_t ew_feature_levels(const ew_table *table, size_t feature) {
     return table->levels ? table->levels[feature] : 0;
 }
 
 static inline uint32_t ew_feature_dimensions(const ew_table *table, size_t feature) {
-    return ew_levels(table, feature) ? ew_levels(table, feature) : 1;
+    return ew_feature_levels(table, feature) ? ew_feature_levels(table, feature) : 1;
 }
 
 #endif

@@ -44,8 +44,10 @@ static ew_status test_by_permutation(ew_study *study, ew_select_ranks *ranks,
     double observed = ew_headline(held_out->by_repeat).value, as_good = 1;
     for (uint32_t i = 0; i < study->permuted; i++)
         as_good += !(study->null_scores[i] < observed - 1e-12); /* a tie or NaN counts against us */
-    *test = (ew_permutation_test){study->permuted, observed, study->null_scores,
-                                  as_good / (study->permuted + 1)};
+    *test = (ew_permutation_test){.count = study->permuted,
+                                  .observed = observed,
+                                  .scores = study->null_scores,
+                                  .p_value = as_good / (study->permuted + 1)};
     held_out->permutation = test;
     return EW_OK;
 }

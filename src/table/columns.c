@@ -30,7 +30,8 @@ static ew_status read_column(owned_table *own, column_reader *read, size_t index
     uint32_t *level_rows = ew_arena_allocate(&own->memory, coder.count, sizeof *level_rows);
     if (level_rows && coder.count > 0)
         memcpy(level_rows, coder.first_rows, coder.count * sizeof *level_rows);
-    *typed = (ew_typed_column){index, values, coder.count, level_rows};
+    *typed = (ew_typed_column){
+        .column = index, .values = values, .levels = coder.count, .level_rows = level_rows};
     ew_coder_free(&coder);
     return status == EW_OK && !level_rows ? EW_FAIL_MEMORY(error) : status;
 }

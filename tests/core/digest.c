@@ -30,7 +30,8 @@ static void digest_fitness(ew_fitness fitness, uint32_t variant, const char *isa
                                                 .coarse = variant == 1,
                                                 .messy = variant == 2});
     ew_select_options options = short_run();
-    options.fitness = (ew_fitness_options){fitness, 5 + 2 * (variant % 2), 3 + variant % 2};
+    options.fitness = (ew_fitness_options){
+        .kind = fitness, .neighbours = 5 + 2 * (variant % 2), .clusters = 3 + variant % 2};
     options.resamples = fitness == EW_FITNESS_KMEANS ? 0 : 3 * (variant > 0);
     made_table batches = make_table(
         (table_recipe){.seed = 9, .rows = (uint32_t)made.table.rows, .features = 7, .messy = true});

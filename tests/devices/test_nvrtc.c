@@ -10,10 +10,17 @@
 enum { FUTURE_DRIVER = 20000, VOLTA = 70, HOPPER = 90 };
 
 static const ew_fitness_options fitnesses[] = {
-    {EW_FITNESS_MARGIN, 5, 3},      {EW_FITNESS_ERROR, 1, 3},      {EW_FITNESS_ERROR, 5, 3},
-    {EW_FITNESS_ERROR, 32, 3},      {EW_FITNESS_REGRESSION, 1, 3}, {EW_FITNESS_REGRESSION, 5, 3},
-    {EW_FITNESS_REGRESSION, 32, 3}, {EW_FITNESS_KMEANS, 5, 2},     {EW_FITNESS_KMEANS, 5, 3},
-    {EW_FITNESS_KMEANS, 5, 16},     {EW_FITNESS_RIDGE, 5, 3}};
+    {.kind = EW_FITNESS_MARGIN, .neighbours = 5, .clusters = 3},
+    {.kind = EW_FITNESS_ERROR, .neighbours = 1, .clusters = 3},
+    {.kind = EW_FITNESS_ERROR, .neighbours = 5, .clusters = 3},
+    {.kind = EW_FITNESS_ERROR, .neighbours = 32, .clusters = 3},
+    {.kind = EW_FITNESS_REGRESSION, .neighbours = 1, .clusters = 3},
+    {.kind = EW_FITNESS_REGRESSION, .neighbours = 5, .clusters = 3},
+    {.kind = EW_FITNESS_REGRESSION, .neighbours = 32, .clusters = 3},
+    {.kind = EW_FITNESS_KMEANS, .neighbours = 5, .clusters = 2},
+    {.kind = EW_FITNESS_KMEANS, .neighbours = 5, .clusters = 3},
+    {.kind = EW_FITNESS_KMEANS, .neighbours = 5, .clusters = 16},
+    {.kind = EW_FITNESS_RIDGE, .neighbours = 5, .clusters = 3}};
 
 static bool find_cubin_compiler(int architecture, ew_cuda_compiler *compiler) {
     return ew_cuda_compiler_find(FUTURE_DRIVER, architecture, compiler, NULL) == EW_OK &&

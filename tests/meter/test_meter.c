@@ -142,9 +142,10 @@ TEST(regions_nest_and_add_up) {
     ew_meter_begin(meter, "inner", NULL);
     poll_at(meter, 31);
     ew_meter_stop(meter, NULL);
-    const ew_region expected[] = {{"outer", -1, 1, {.joules = 30}},
-                                  {"inner", 0, 3, {.joules = 6}},
-                                  {"inner", -1, 1, {.joules = 1}}};
+    const ew_region expected[] = {
+        {.name = "outer", .parent = -1, .visits = 1, .energy = {.joules = 30}},
+        {.name = "inner", .parent = 0, .visits = 3, .energy = {.joules = 6}},
+        {.name = "inner", .parent = -1, .visits = 1, .energy = {.joules = 1}}};
     assert_int_equal(ew_meter_region_count(meter), 3);
     for (size_t i = 0; i < 3; i++) {
         ew_region found;

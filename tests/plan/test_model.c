@@ -105,7 +105,9 @@ TEST(the_choice_is_the_cheapest_within_the_limits) {
         for (size_t i = 0; i < count; i++)
             all[i] = (ew_prediction){.seconds = 4 + ew_random_below(&random, 8),
                                      .watts = 1 + ew_random_below(&random, 8)};
-        ew_goal goal = {seed % 5 / 4.0, seed % 2 ? 0.5 : INFINITY, seed % 3 ? INFINITY : 6};
+        ew_goal goal = {.energy_weight = seed % 5 / 4.0,
+                        .max_slowdown = seed % 2 ? 0.5 : INFINITY,
+                        .deadline = seed % 3 ? INFINITY : 6};
         ew_choice choice;
         assert_int_equal(ew_plan_choose(all, count, goal, false, &choice, NULL), EW_OK);
         const ew_prediction *fastest = &all[choice.fastest], *chosen = &all[choice.chosen];
@@ -128,7 +130,7 @@ TEST(the_first_samples_of_two_knobs_are_the_corners_and_the_centre) {
     size_t picked[20];
     for (int row = 0; row < 5; row++)
         for (int column = 0; column < 4; column++)
-            grid[4 * row + column] = (ew_setting){{1000 + 100 * row, 4000 + 500 * column}};
+            grid[4 * row + column] = (ew_setting){.knobs = {1000 + 100 * row, 4000 + 500 * column}};
     assert_int_equal(ew_settings_to_sample(grid, 20, picked), 5);
     assert_memory_equal(picked, ((size_t[]){19, 10, 3, 16, 0}), 5 * sizeof *picked);
 }

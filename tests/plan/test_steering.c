@@ -98,9 +98,14 @@ TEST(one_long_flow_is_calibrated_while_it_runs) {
     assert_int_equal(ew_meter_new(&(ew_meter_options){.no_drivers = true}, &meter, NULL), EW_OK);
     assert_int_equal(ew_meter_start(meter, NULL), EW_OK);
     assert_int_equal(ew_runtime_new(&options, &own.runtime, NULL), EW_OK);
-    assert_int_equal(ew_runtime_plan(own.runtime, &(ew_planning){2, meter, NULL}, NULL),
-                     EW_BAD_INPUT);
-    assert_int_equal(ew_runtime_plan(own.runtime, &(ew_planning){0, meter, NULL}, NULL), EW_OK);
+    assert_int_equal(
+        ew_runtime_plan(own.runtime,
+                        &(ew_planning){.energy_weight = 2, .meter = meter, .clocks = NULL}, NULL),
+        EW_BAD_INPUT);
+    assert_int_equal(
+        ew_runtime_plan(own.runtime,
+                        &(ew_planning){.energy_weight = 0, .meter = meter, .clocks = NULL}, NULL),
+        EW_OK);
     ew_runtime_expect(own.runtime, 60);
     const ew_evaluator evaluator = {.type = &(ew_evaluator_type){.solve = solve}, .id = 1};
     const ew_flow flow = {&evaluator, &own, STREAMS, advance, describe, deliver};

@@ -73,8 +73,11 @@ static void a_file_of_samples_gives_plans(void **state) {
     assert_string_equal(ew_sample_file_ignored(file), "host");
     const ew_samples *samples = ew_sample_file_samples(file);
     assert_int_equal(ew_model_fit(samples, EW_FORM_SHAPED, &model, NULL), EW_OK);
-    assert_int_equal(ew_plans_make(model, samples, (ew_goal){1, INFINITY, INFINITY}, &plans, NULL),
-                     EW_OK);
+    assert_int_equal(
+        ew_plans_make(model, samples,
+                      (ew_goal){.energy_weight = 1, .max_slowdown = INFINITY, .deadline = INFINITY},
+                      &plans, NULL),
+        EW_OK);
     const ew_task_plan *plan = plans->tasks;
     char text[EW_SETTING_TEXT];
     assert_string_equal(

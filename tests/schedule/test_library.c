@@ -17,15 +17,21 @@ typedef struct example {
 
 static void start(example *own, double last_start) {
     const double starts[] = {0, 50, last_start};
-    *own = (example){{2, 1, 10, 1000, 0, 1, 1},
-                     {&own->kind, 1, 120, EW_MEI_WIDE, false},
-                     .timetable = {own->placements, own->berths, own->server_kinds, 1}};
+    *own = (example){
+        {.pairs = 2, .count = 1, .idle_watts = 10, .wake_joules = 1000, .speed = 1, .power = 1},
+        {.kinds = &own->kind, .kind_count = 1, .sleep_after_s = 120, .interval = EW_MEI_WIDE},
+        .timetable = {own->placements, own->berths, own->server_kinds, 1}};
     for (uint32_t i = 0; i < 3; i++) {
         own->tasks[i] =
             (ew_cluster_task){"job", starts[i], 1000, 1, .mei = {50, 50, 100, 90, 0.5, 10}};
         own->berths[i] = (ew_berth){0, i % 2};
-        own->placements[i] =
-            (ew_placement){starts[i], starts[i] + 100, 200, 1, 1, 1, 0, &own->berths[i]};
+        own->placements[i] = (ew_placement){.start_s = starts[i],
+                                            .end_s = starts[i] + 100,
+                                            .watts = 200,
+                                            .voltage = 1,
+                                            .core = 1,
+                                            .mem = 1,
+                                            .berths = &own->berths[i]};
     }
 }
 

@@ -19,7 +19,8 @@ typedef struct example {
 static const ew_prediction ITEMS[] = {
     {.seconds = 1, .watts = 200},   {.seconds = 1.2, .watts = 150}, {.seconds = 1.2, .watts = 170},
     {.seconds = 1.3, .watts = 160}, {.seconds = 1.5, .watts = 110}, {.seconds = 2.5, .watts = 90}};
-static const ew_operating_points POINTS = {ITEMS, sizeof ITEMS / sizeof *ITEMS, 0};
+static const ew_operating_points POINTS = {
+    .items = ITEMS, .count = sizeof ITEMS / sizeof *ITEMS, .usual = 0};
 
 #define ONE_OF(random, ...)                                                                        \
     ((const double[]){__VA_ARGS__}[ew_random_below(                                                \
@@ -43,19 +44,21 @@ static void draw(example *own, uint64_t seed) {
     double wake_s = ONE_OF(&random, 0, 0, 90), spread = ONE_OF(&random, 0, 10, 120);
     double origin = ONE_OF(&random, 0, 0, 1.7e9);
     own->limited = ew_random_below(&random, 3) == 0;
-    own->cluster =
-        (ew_cluster){own->kinds, 1 + ew_random_below(&random, 3), ONE_OF(&random, 0, 120, 120),
-                     seed % 3 ? EW_MEI_WIDE : EW_MEI_NARROW, seed % 11 == 0};
+    own->cluster = (ew_cluster){.kinds = own->kinds,
+                                .kind_count = 1 + ew_random_below(&random, 3),
+                                .sleep_after_s = ONE_OF(&random, 0, 120, 120),
+                                .interval = seed % 3 ? EW_MEI_WIDE : EW_MEI_NARROW,
+                                .default_clocks = seed % 11 == 0};
     for (size_t i = 0; i < own->cluster.kind_count; i++)
-        own->kinds[i] = (ew_server_kind){(uint32_t)ONE_OF(&random, 1, 2, 4, 16),
-                                         own->limited ? MOST_WIDTH
-                                         : i          ? ew_random_below(&random, 3)
-                                                      : 0,
-                                         ONE_OF(&random, 0, 30, 85, 300),
-                                         ONE_OF(&random, 0, 12000, 1e6),
-                                         wake_s,
-                                         i ? ONE_OF(&random, 0.7, 1.5) : 1,
-                                         i ? 1.2 : 1};
+        own->kinds[i] = (ew_server_kind){.pairs = (uint32_t)ONE_OF(&random, 1, 2, 4, 16),
+                                         .count = own->limited ? MOST_WIDTH
+                                                  : i          ? ew_random_below(&random, 3)
+                                                               : 0,
+                                         .idle_watts = ONE_OF(&random, 0, 30, 85, 300),
+                                         .wake_joules = ONE_OF(&random, 0, 12000, 1e6),
+                                         .wake_s = wake_s,
+                                         .speed = i ? ONE_OF(&random, 0.7, 1.5) : 1,
+                                         .power = i ? 1.2 : 1};
     own->count = (size_t)ONE_OF(&random, 1, 3, 8, 25, MOST_TASKS);
     bool wide = ew_random_below(&random, 3) == 0;
     for (size_t i = 0; i < own->count; i++) {
@@ -67,7 +70,11 @@ static void draw(example *own, uint64_t seed) {
 
 /* The energy of a timetable that is valid, and on time unless the cluster is limited. */
 static double joules_of(const example *own, ew_cluster_policy policy, bool online) {
-    const ew_timetable_options options = {policy, online, 0.7, 0.02, own->limited};
+    const ew_timetable_options options = {.policy = policy,
+                                          .online = online,
+                                          .theta = 0.7,
+                                          .effort = 0.02,
+                                          .allow_late = own->limited};
     ew_timetable timetable;
     ew_audit audit = {0};
     ew_error error = {0};
@@ -100,7 +107,8 @@ TEST(every_policy_is_valid_and_above_the_bound) {
 }
 
 static ew_timetable online(const example *own, size_t count, ew_cluster_policy policy) {
-    const ew_timetable_options options = {policy, true, 0.7, 1, true};
+    const ew_timetable_options options = {
+        .policy = policy, .online = true, .theta = 0.7, .effort = 1, .allow_late = true};
     ew_timetable timetable;
     assert_int_equal(
         ew_timetable_make(&own->cluster, own->tasks, count, &options, &timetable, NULL), EW_OK);

@@ -23,7 +23,15 @@ static const ew_raw_table TABLE = {.name = "X",
 
 TEST(words_become_categories_classes_and_gaps) {
     const float labels[ROWS] = {0, 1, 2, 0, 1, 0, 1, NAN};
-    const ew_raw_table target = {"y", ROWS, 1, labels, NULL, &FLAGS[1], "dx", "ill\0well\0n.a.", 3};
+    const ew_raw_table target = {.name = "y",
+                                 .rows = ROWS,
+                                 .columns = 1,
+                                 .values = labels,
+                                 .exact = NULL,
+                                 .flags = &FLAGS[1],
+                                 .names = "dx",
+                                 .words = "ill\0well\0n.a.",
+                                 .word_count = 3};
     ew_typed_table *typed;
     assert_int_equal(ew_table_type(&TABLE, &(ew_typing_options){.target = &target}, &typed, NULL),
                      EW_OK);
@@ -45,7 +53,10 @@ TEST(a_new_table_is_read_in_a_models_terms) {
     double values[ROWS];
     ew_error error;
     assert_int_equal(
-        ew_table_recode(&TABLE, 1, &(ew_known_words){"maybe\0YES", 2, false}, values, NULL), EW_OK);
+        ew_table_recode(&TABLE, 1,
+                        &(ew_known_words){.words = "maybe\0YES", .count = 2, .is_target = false},
+                        values, NULL),
+        EW_OK);
     assert_memory_equal(values, ((double[]){1, 2, 1, 2}), 4 * sizeof(double));
     assert_true(isnan(values[4]));
     assert_int_equal(ew_table_recode(&TABLE, 1, &(ew_known_words){0}, values, &error),

@@ -69,7 +69,7 @@ void ew_clock_add_level(ew_clock *clock, double level) {
     size_t place = 0;
     while (place < clock->level_count && clock->levels[place] < level)
         place++;
-    if (clock->level_count == EW_MOST_LEVELS ||
+    if (clock->level_count == EW_MOST_CLOCK_LEVELS ||
         (place < clock->level_count && clock->levels[place] == level))
         return;
     memmove(clock->levels + place + 1, clock->levels + place,

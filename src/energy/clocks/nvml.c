@@ -101,14 +101,14 @@ ew_status ew_nvml_restore(const ew_nvml *nvml, const ew_saved *saved, ew_error *
 
 /* The core's levels are those that go with the fastest memory. */
 static void list_clocks(const ew_nvml *nvml, ew_clock *clock) {
-    unsigned levels[EW_MOST_LEVELS], count = EW_MOST_LEVELS, fastest = 0;
+    unsigned levels[EW_MOST_CLOCK_LEVELS], count = EW_MOST_CLOCK_LEVELS, fastest = 0;
     ew_nvml_device gpu = clock->gpu->handle;
     if (EW_NVML_CALL(nvml, nvmlDeviceGetSupportedMemoryClocks, gpu, &count, levels))
         return;
     if (clock->kind == EW_CLOCK_GPU_CORE) {
         for (unsigned i = 0; i < count; i++)
             fastest = levels[i] > fastest ? levels[i] : fastest;
-        count = EW_MOST_LEVELS;
+        count = EW_MOST_CLOCK_LEVELS;
         if (EW_NVML_CALL(nvml, nvmlDeviceGetSupportedGraphicsClocks, gpu, fastest, &count, levels))
             return;
     }

@@ -8,7 +8,7 @@
 #include "energy/sensors/nvml_api.h"
 #include "evowatt/clocks.h"
 
-enum { EW_MOST_LEVELS = 512, EW_MOST_POLICIES = 4096 };
+enum { EW_MOST_CLOCK_LEVELS = 512, EW_MOST_POLICIES = 4096 };
 
 typedef struct ew_clock ew_clock;
 
@@ -25,7 +25,7 @@ struct ew_clock {
     const ew_clock_driver *driver;
     ew_clock_kind kind;
     const ew_nvml_gpu *gpu; /* NULL for the CPU */
-    double levels[EW_MOST_LEVELS];
+    double levels[EW_MOST_CLOCK_LEVELS];
     size_t level_count;
     ew_error refusal;
 };

@@ -35,7 +35,7 @@ static void transfer_head(ew_record *record, ew_samples *samples, uint32_t *form
 
 static void transfer_row(ew_record *record, ew_sample *row) {
     transfer_count(record, &row->task, 1);
-    EW_RECORD_VALUE(record, row->setting);
+    EW_RECORD_VALUE(record, row->setting.knobs);
     EW_RECORD_VALUE(record, row->seconds);
     EW_RECORD_VALUE(record, row->watts);
 }

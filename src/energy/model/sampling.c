@@ -39,7 +39,7 @@ ew_status ew_samples_check(const ew_samples *samples, ew_error *error) {
     if (samples->task_count > EW_MOST_TASKS)
         return EW_FAIL(error, EW_BAD_INPUT, "there are %zu tasks, and a model takes at most %d",
                        samples->task_count, EW_MOST_TASKS);
-    const ew_setting defaults = {{samples->default_core_mhz, samples->default_mem_mhz}};
+    const ew_setting defaults = {.knobs = {samples->default_core_mhz, samples->default_mem_mhz}};
     const bool given[EW_KNOBS] = {samples->default_core_mhz != 0, samples->default_mem_mhz != 0};
     EW_TRY(ew_setting_check(given, &defaults, error));
     for (const ew_sample *row = samples->rows; row < samples->rows + samples->count; row++) {

@@ -24,7 +24,7 @@ static bool locate(const ew_planner *planner, const char *machine, char path[PAT
         const uint64_t facts[] = {choices->working, choices->count, choices->counted};
         hash = ew_hash(hash, facts, sizeof facts);
         for (size_t i = 0; i < choices->count; i++)
-            hash = ew_hash(hash, &choices->options[i].setting, sizeof(ew_setting));
+            hash = ew_hash(hash, choices->options[i].setting.knobs, EW_KNOBS * sizeof(double));
     }
     char name[32];
     snprintf(name, sizeof name, "%016" PRIx64 ".%s", hash, KIND);

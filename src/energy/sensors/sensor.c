@@ -43,7 +43,8 @@ const char *ew_sensors_text(ew_sensors *sensors, const char *format, ...) {
 void ew_sensors_add_gap(ew_sensors *sensors, const char *id, unsigned parts, const char *reason) {
     if (sensors->gap_count < EW_MOST_SENSORS && !sensors->source->second_view &&
         parts & ~sensors->claimed)
-        sensors->gaps[sensors->gap_count++] = (ew_sensor_gap){id, parts, reason};
+        sensors->gaps[sensors->gap_count++] =
+            (ew_sensor_gap){.id = id, .parts = parts, .reason = reason};
 }
 
 static const char *explain(ew_sensors *sensors, const ew_sensor *sensor, int cause) {

@@ -162,7 +162,7 @@ static ew_status run_trial(ew_tune_state *tuner, const ew_setting *setting, ew_s
                            ew_error *error) {
     ew_energy energy;
     EW_TRY(run_once(tuner, setting, &energy, error));
-    *sample = (ew_sample){.setting = setting ? *setting : (ew_setting){{0}},
+    *sample = (ew_sample){.setting = setting ? *setting : (ew_setting){.knobs = {0}},
                           .seconds = energy.seconds,
                           .watts = joules_of(tuner, &energy) / energy.seconds};
     for (ew_clock_kind kind = 0; tuner->options.pins && kind < EW_CLOCK_KINDS; kind++)
@@ -200,7 +200,9 @@ static ew_status take_samples(ew_tune_state *tuner, ew_error *error) {
         EW_TRY(run_trial(tuner, &tuner->grid[tuner->options.sweep ? place : picked[place]], sample,
                          error));
         tuner->result.samples.count++;
-        EW_TRY(announce(tuner, &(ew_tune_trial){*sample, total, false}, error));
+        EW_TRY(announce(tuner,
+                        &(ew_tune_trial){.sample = *sample, .planned = total, .of_choice = false},
+                        error));
     }
     return EW_OK;
 }
@@ -217,7 +219,8 @@ static ew_status add_check(ew_tune_state *tuner, bool of_choice, ew_error *error
     ew_statistics_add(&check->cost, ew_cost((ew_figures){sample.seconds, sample.watts},
                                             (ew_figures){fastest->seconds, fastest->watts},
                                             tuner->options.goal.energy_weight));
-    return announce(tuner, &(ew_tune_trial){sample, 0, of_choice}, error);
+    return announce(tuner, &(ew_tune_trial){.sample = sample, .planned = 0, .of_choice = of_choice},
+                    error);
 }
 
 static bool chose_default(const ew_tune_state *tuner) {

@@ -202,8 +202,10 @@ bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unsee
     if (index >= dataset->unseen_count)
         return false;
     const ew_unseen_entry *entry = &dataset->unseen[index];
-    *unseen = (ew_unseen){entry->kind, ew_string_set_at(&dataset->texts, entry->column),
-                          ew_string_set_at(&dataset->texts, entry->value), entry->rows};
+    *unseen = (ew_unseen){.kind = entry->kind,
+                          .column = ew_string_set_at(&dataset->texts, entry->column),
+                          .value = ew_string_set_at(&dataset->texts, entry->value),
+                          .rows = entry->rows};
     return true;
 }
 

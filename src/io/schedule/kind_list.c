@@ -85,13 +85,13 @@ static ew_status read_row(ew_kind_list *list, ew_records *records, const uint32_
                                   "%s is %g; give a whole number from 1, or nothing", NAMES[i],
                                   values[i]);
     }
-    const ew_server_kind kind = {(uint32_t)values[PAIRS],
-                                 (uint32_t)values[SERVERS],
-                                 values[IDLE],
-                                 values[WAKE_JOULES],
-                                 values[WAKE_SECONDS],
-                                 values[SPEED],
-                                 values[POWER]};
+    const ew_server_kind kind = {.pairs = (uint32_t)values[PAIRS],
+                                 .count = (uint32_t)values[SERVERS],
+                                 .idle_watts = values[IDLE],
+                                 .wake_joules = values[WAKE_JOULES],
+                                 .wake_s = values[WAKE_SECONDS],
+                                 .speed = values[SPEED],
+                                 .power = values[POWER]};
     const char *name;
     ew_error cause;
     EW_TRY(ew_records_text(records, columns[NAME], &name, error));

@@ -103,7 +103,7 @@ static ew_status list_points(ew_program_set *set, ew_modelled_program *own, ew_s
     if (!items)
         return EW_FAIL_MEMORY(error);
     items[0] = ew_model_predict(own->model, own->task, usual);
-    own->points = (ew_operating_points){items, 1, 0};
+    own->points = (ew_operating_points){.items = items, .count = 1, .usual = 0};
     /* An estimate knows nothing of what a clock saves, so it may choose none. */
     bool estimated = ew_model_samples(own->model)->estimated;
     set->estimated |= estimated;

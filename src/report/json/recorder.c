@@ -86,8 +86,10 @@ ew_status ew_recorder_plan(ew_recorder *recorder, double energy_weight, ew_clock
     if (!recorder->running)
         return EW_FAIL(error, EW_BAD_INPUT, "start the recorder before its plan");
     recorder->energy_weight = energy_weight;
-    return ew_runtime_plan(recorder->runtime,
-                           &(ew_planning){energy_weight, recorder->meter, clocks}, error);
+    return ew_runtime_plan(
+        recorder->runtime,
+        &(ew_planning){.energy_weight = energy_weight, .meter = recorder->meter, .clocks = clocks},
+        error);
 }
 
 void ew_recorder_stop(ew_recorder *recorder) {

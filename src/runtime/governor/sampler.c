@@ -99,10 +99,10 @@ bool ew_sampler_watts(const ew_worker_set *worker_set, const ew_sampler_reading 
     double total = 0, devices = 0;
     for (size_t i = EW_MASTER + 1; i < worker_set->count; i++) {
         const ew_governed_worker *member = &worker_set->members[i];
-        seen[i].watts = member->sensor == EW_ABSENT
+        seen[i].watts = member->sensor == EW_NO_INDEX
                             ? member->guessed_watts * seen[i].busy
                             : sensor_watts(&energy, from, to, (size_t)member->sensor);
-        devices += member->sensor == EW_ABSENT ? 0 : seen[i].watts;
+        devices += member->sensor == EW_NO_INDEX ? 0 : seen[i].watts;
     }
     /* A side counter that stands still, as some of the memory's do, is left out. */
     for (size_t i = 0; worker_set->cpu_measured && i < ew_meter_sensor_count(meter); i++) {

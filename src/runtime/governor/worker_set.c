@@ -34,10 +34,10 @@ static bool same_card(const char *address, const ew_device_info *device) {
 }
 
 static int find_sensor(const ew_worker_set *worker_set, const ew_device_info *device) {
-    int found = EW_ABSENT;
+    int found = EW_NO_INDEX;
     for (size_t i = 0; i < sensor_count(worker_set); i++) {
         ew_sensor_report sensor = ew_meter_sensor(worker_set->planning.meter, i);
-        if (same_card(sensor.pci_address, device) && (sensor.counted || found == EW_ABSENT))
+        if (same_card(sensor.pci_address, device) && (sensor.counted || found == EW_NO_INDEX))
             found = (int)i;
     }
     return found;
@@ -80,8 +80,8 @@ static void find_clocks(ew_worker_set *worker_set, const ew_device_info *device,
         planned->levels[knob] = (ew_levels){clock.levels, clock.level_count};
     }
     /* A power limit only lowers the core clock in another way. */
-    if (member->clocks[EW_KNOB_CORE_MHZ] != EW_ABSENT) {
-        member->clocks[EW_KNOB_POWER_LIMIT_W] = EW_ABSENT;
+    if (member->clocks[EW_KNOB_CORE_MHZ] != EW_NO_INDEX) {
+        member->clocks[EW_KNOB_POWER_LIMIT_W] = EW_NO_INDEX;
         planned->levels[EW_KNOB_POWER_LIMIT_W].count = 0;
     }
 }
@@ -92,11 +92,11 @@ static void add_worker(ew_worker_set *worker_set, size_t worker, bool fixed, boo
     const ew_device_info *device =
         worker == EW_CPU ? NULL : &worker_set->dispatcher->worker_slots[worker].info;
     ew_governed_worker *member = &worker_set->members[worker_set->count++];
-    *member = (ew_governed_worker){.worker = worker,
-                                   .sensor = device ? find_sensor(worker_set, device) : EW_ABSENT};
+    *member = (ew_governed_worker){
+        .worker = worker, .sensor = device ? find_sensor(worker_set, device) : EW_NO_INDEX};
     for (int knob = 0; knob < EW_KNOBS; knob++)
-        member->clocks[knob] = EW_ABSENT;
-    bool on_cpu = !device || device->is_cpu, own_sensor = member->sensor != EW_ABSENT;
+        member->clocks[knob] = EW_NO_INDEX;
+    bool on_cpu = !device || device->is_cpu, own_sensor = member->sensor != EW_NO_INDEX;
     planned->may_work = true;
     planned->measured = on_cpu ? worker_set->cpu_measured : own_sensor || node_measured;
     /* A guess at a GPU's power must not be what leaves it out. */
@@ -154,7 +154,7 @@ static void arrange(const ew_worker_set *worker_set, int threads, uint64_t resti
 static bool set_clocks(ew_worker_set *worker_set, ew_governed_worker *member,
                        const ew_setting *setting) {
     for (int knob = 0; knob < EW_KNOBS; knob++) {
-        if (member->clocks[knob] == EW_ABSENT || member->set[knob] == setting->knobs[knob])
+        if (member->clocks[knob] == EW_NO_INDEX || member->set[knob] == setting->knobs[knob])
             continue;
         member->set[knob] = setting->knobs[knob];
         worker_set->clocks_moved = true;

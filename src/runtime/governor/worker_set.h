@@ -9,7 +9,7 @@
 
 _Static_assert((int)EW_MOST_WORKERS <= (int)EW_MOST_PLANNED, "the planner must fit all workers");
 
-enum { EW_ABSENT = -1, EW_MACHINE_NAME = 8192 };
+enum { EW_NO_INDEX = -1, EW_MACHINE_NAME = 8192 };
 
 typedef struct ew_governed_worker {
     size_t worker;

@@ -79,14 +79,14 @@ void ew_clocking_place(const ew_clocking *clocking, const ew_server_kind *kind, 
     double end = start + point->seconds / kind->speed;
     if (end > limit && end <= limit + 32 * rounding(limit) && start <= limit)
         end = limit;
-    *placement = (ew_placement){start,
-                                end,
-                                point->watts * kind->power,
-                                point->voltage,
-                                point->core,
-                                point->mem,
-                                clocking->item,
-                                placement->berths};
+    *placement = (ew_placement){.start_s = start,
+                                .end_s = end,
+                                .watts = point->watts * kind->power,
+                                .voltage = point->voltage,
+                                .core = point->core,
+                                .mem = point->mem,
+                                .item = clocking->item,
+                                .berths = placement->berths};
 }
 
 static void add_knot(ew_energy_curve *curve, ew_clocking clocking) {

@@ -64,7 +64,7 @@ static ew_status check_table(const ew_table *table, const ew_saved_model *saved,
 
 static bool is_empty(const ew_table *table, size_t feature) {
     size_t row = 0;
-    while (row < table->rows && isnan(ew_column(table, feature)[row]))
+    while (row < table->rows && isnan(ew_feature_values(table, feature)[row]))
         row++;
     return row == table->rows && table->rows >= EW_LEAST_COHORT;
 }
@@ -92,11 +92,11 @@ static ew_status check_inputs(const checker *work, ew_error *error) {
         bool logged = (kind == EW_TRANSFORM_LOG || kind == EW_TRANSFORM_CPM) &&
                       ew_transforms(&saved->transformation, input);
         for (size_t row = 0; logged && row < table->rows; row++)
-            if (ew_column(table, input)[row] < 0)
+            if (ew_feature_values(table, input)[row] < 0)
                 return EW_FAIL(error, EW_BAD_INPUT,
                                "%s holds %g, and the model takes its logarithm; give the %s as "
                                "they were in training",
-                               name_of(work, input).text, ew_column(table, input)[row],
+                               name_of(work, input).text, ew_feature_values(table, input)[row],
                                kind == EW_TRANSFORM_CPM ? "raw counts" : "values");
     }
     for (size_t i = 0; table->confounders && i < table->confounders->features; i++)
@@ -111,7 +111,7 @@ static ew_status check_counts(const checker *work, ew_error *error) {
     const ew_transformation *transformation = &work->saved->transformation;
     double positive = 0, whole = 0, common = 0, absent = 0;
     for (size_t input = 0; input < work->table->features; input++) {
-        const float *column = ew_column(work->table, input);
+        const float *column = ew_feature_values(work->table, input);
         double before = positive;
         for (size_t row = 0; ew_transforms(transformation, input) && row < work->table->rows;
              row++) {

@@ -114,7 +114,7 @@ static bool copy_levels(const ew_table *from, const uint32_t *features, size_t c
                         ew_arena *memory, ew_table *to) {
     uint32_t *levels = ew_arena_allocate(memory, count, sizeof *levels);
     for (size_t i = 0; levels && i < count; i++)
-        levels[i] = ew_levels(from, features ? features[i] : i);
+        levels[i] = ew_feature_levels(from, features ? features[i] : i);
     to->features = count;
     to->levels = levels;
     return levels != NULL;

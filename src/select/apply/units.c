@@ -91,10 +91,10 @@ static void find_limits(const sorted *own, ew_usual_values *usual) {
 
 bool ew_find_usual_values(const ew_problem *problem, size_t feature, ew_row_list rows,
                           ew_usual_values *usual) {
-    const float *column = ew_column(problem->table, feature);
+    const float *column = ew_feature_values(problem->table, feature);
     *usual = (ew_usual_values){0};
     sorted own = {0};
-    bool done = ew_levels(problem->table, feature) || sort_known(column, rows, NULL, &own);
+    bool done = ew_feature_levels(problem->table, feature) || sort_known(column, rows, NULL, &own);
     if (done && own.count > 1) {
         *usual = (ew_usual_values){.median = quantile(&own, 0.5),
                                    .low = quantile(&own, 0.02),

@@ -41,7 +41,8 @@ void ew_evaluator_add_view(ew_evaluator *evaluator, ew_bytes *part, ew_view *vie
 enum { EW_GROUP_SIZE_WORD = 3 };
 
 static inline ew_fitness_options ew_variant_fitness(ew_variant variant) {
-    return (ew_fitness_options){variant.words[0], variant.words[1], variant.words[2]};
+    return (ew_fitness_options){
+        .kind = variant.words[0], .neighbours = variant.words[1], .clusters = variant.words[2]};
 }
 
 #endif

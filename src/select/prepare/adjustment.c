@@ -22,7 +22,7 @@ typedef struct walk {
 } walk;
 
 static uint32_t terms_of(const ew_table *confounders, size_t confounder) {
-    return ew_levels(confounders, confounder) + 1;
+    return ew_feature_levels(confounders, confounder) + 1;
 }
 
 uint32_t ew_count_terms(const ew_table *confounders) {
@@ -40,8 +40,8 @@ static inline bool next_term(walk *cursor) {
     }
     if (cursor->confounder == confounders->features)
         return false;
-    uint32_t levels = ew_levels(confounders, cursor->confounder);
-    float value = ew_column(confounders, cursor->confounder)[cursor->row];
+    uint32_t levels = ew_feature_levels(confounders, cursor->confounder);
+    float value = ew_feature_values(confounders, cursor->confounder)[cursor->row];
     const ew_scale *scale = &cursor->adjustment->scales[cursor->confounder++];
     if (levels)
         cursor->at = (term){

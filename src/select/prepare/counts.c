@@ -53,7 +53,7 @@ static bool shares_depth(const ew_table *table) {
     for (size_t feature = 0; feature < table->features; feature++) {
         double logarithms[MOST_ROWS], mean = 0;
         for (size_t row = 0; row < rows; row++) {
-            float value = ew_column(table, feature)[row * table->rows / rows];
+            float value = ew_feature_values(table, feature)[row * table->rows / rows];
             logarithms[row] = value > 0 && value < FLT_MAX ? ew_rough_logarithm(1 + value) : 0;
             mean += logarithms[row] / (double)rows;
         }
@@ -79,8 +79,8 @@ bool ew_holds_counts(const ew_table *table) {
     size_t count = 0, step = ew_divide_up(table->features, MOST_FEATURES);
     size_t row_step = ew_divide_up(table->rows, MOST_ROWS);
     for (size_t feature = 0; feature < table->features; feature += step) {
-        column_facts facts = summarise(ew_column(table, feature), table->rows, row_step);
-        bool other = ew_levels(table, feature) || facts.negative;
+        column_facts facts = summarise(ew_feature_values(table, feature), table->rows, row_step);
+        bool other = ew_feature_levels(table, feature) || facts.negative;
         others += other;
         if (other || facts.positive == 0)
             continue;
@@ -156,7 +156,7 @@ static bool measure(const depths *work, const ew_transformation *transformation)
     const ew_table *table = work->problem->table;
     memset(work->totals, 0, work->rows * sizeof *work->totals);
     for (size_t feature = 0; feature < table->features; feature++) {
-        const float *column = ew_column(table, feature);
+        const float *column = ew_feature_values(table, feature);
         for (size_t row = 0; ew_transforms(transformation, feature) && row < work->rows; row++)
             work->totals[row] += isnan(column[row]) ? 0 : column[row];
     }
@@ -228,7 +228,7 @@ static void describe_columns(const ew_table *table, ew_transformation *transform
     for (size_t feature = 0; feature < table->features; feature++) {
         if (!ew_transforms(transformation, feature))
             continue;
-        column_facts facts = summarise(ew_column(table, feature), table->rows, 1);
+        column_facts facts = summarise(ew_feature_values(table, feature), table->rows, 1);
         columns++;
         whole += facts.whole == facts.positive;
         with_zeros += facts.least == 0;
@@ -242,7 +242,7 @@ static void describe_columns(const ew_table *table, ew_transformation *transform
 
 static bool stays_alone(const depths *work, ew_transformation *transformation, size_t feature,
                         bool at_end, float *scratch) {
-    const float *column = ew_column(work->problem->table, feature);
+    const float *column = ew_feature_values(work->problem->table, feature);
     if (ew_transforms(transformation, feature) &&
         !is_count(work, column, transformation->whole, at_end, scratch))
         transformation->floors[feature] = 0;

@@ -91,7 +91,7 @@ static float fill_category(ew_scale *scale, double share) {
 
 static void fit_feature(const gap_test *work, size_t feature) {
     const ew_table *table = work->problem->table;
-    const float *column = ew_column(table, feature);
+    const float *column = ew_feature_values(table, feature);
     uint32_t count = 0;
     for (uint32_t i = 0; i < work->rows.count; i++) {
         work->gaps[i] = isnan(column[work->rows.rows[i]]) ? 1 : 0;
@@ -100,7 +100,7 @@ static void fit_feature(const gap_test *work, size_t feature) {
     if (count < LEAST_Z || count + LEAST_Z > work->rows.count || !gaps_tell(work))
         return;
     double share = count / (double)work->rows.count;
-    work->scaler->fills[feature] = ew_levels(table, feature)
+    work->scaler->fills[feature] = ew_feature_levels(table, feature)
                                        ? fill_category(&work->scaler->scales[feature], share)
                                        : fill_number(work, feature, share);
 }

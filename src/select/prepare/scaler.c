@@ -50,8 +50,8 @@ void ew_scaler_free(ew_scaler *scaler) {
 /* What the effects are fitted to and removed from: a number as it stands, or a scaled category. */
 static void gather(const ew_scaler *scaler, size_t feature, uint32_t dimension, ew_row_list rows,
                    float *values) {
-    const float *column = ew_column(scaler->table, feature);
-    uint32_t levels = ew_levels(scaler->table, feature);
+    const float *column = ew_feature_values(scaler->table, feature);
+    uint32_t levels = ew_feature_levels(scaler->table, feature);
     if (levels)
         ew_apply_scale(scaler->kernels, &scaler->scales[feature], column, levels, dimension, rows,
                        values);
@@ -62,8 +62,8 @@ static void gather(const ew_scaler *scaler, size_t feature, uint32_t dimension, 
 void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,
                         ew_row_list rows, float *scaled) {
     const ew_scale *scale = &scaler->scales[feature];
-    uint32_t levels = ew_levels(scaler->table, feature);
-    const float *column = ew_column(scaler->table, feature);
+    uint32_t levels = ew_feature_levels(scaler->table, feature);
+    const float *column = ew_feature_values(scaler->table, feature);
     if (scaler->effects) {
         gather(scaler, feature, dimension, rows, scaled);
         ew_remove_effects(&scaler->adjustment, rows, ew_effects_of(scaler, feature, dimension),
@@ -98,10 +98,10 @@ typedef struct fitter {
 static void fit_feature(const fitter *work, size_t feature, float *values, void *scratch) {
     ew_scaler *scaler = work->scaler;
     ew_row_list rows = work->training;
-    uint32_t levels = ew_levels(scaler->table, feature);
+    uint32_t levels = ew_feature_levels(scaler->table, feature);
     if (levels || !scaler->effects)
-        scaler->scales[feature] =
-            ew_fit_scale(ew_column(scaler->table, feature), levels, rows, work->winsorise, scratch);
+        scaler->scales[feature] = ew_fit_scale(ew_feature_values(scaler->table, feature), levels,
+                                               rows, work->winsorise, scratch);
     for (uint32_t d = 0; scaler->effects && d < ew_feature_dimensions(scaler->table, feature);
          d++) {
         gather(scaler, feature, d, rows, values);
@@ -117,7 +117,7 @@ static void fit_tile(const fitter *work, const ew_kernels *kernels, const size_t
     const float *columns[EW_TILE];
     ew_scale scales[EW_TILE];
     for (size_t i = 0; i < count; i++)
-        columns[i] = ew_column(work->scaler->table, features[i]);
+        columns[i] = ew_feature_values(work->scaler->table, features[i]);
     ew_fit_scales(kernels, columns, count, work->training, scratch, scales);
     for (size_t i = 0; i < count; i++)
         work->scaler->scales[features[i]] = scales[i];
@@ -135,7 +135,7 @@ static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
     for (size_t i = begin; scratch && i < end; i++) {
         size_t feature = work->list.features ? work->list.features[i] : i;
         ew_prefetch_feature(work->scaler->table, feature);
-        if (in_tiles && !ew_levels(work->scaler->table, feature))
+        if (in_tiles && !ew_feature_levels(work->scaler->table, feature))
             waiting[count++] = feature;
         else
             fit_feature(work, feature, (float *)(scratch + bytes), scratch);
@@ -158,8 +158,9 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
         float *scratch = ew_allocate(ew_scale_scratch_floats(training.count), sizeof *scratch);
         if (!scratch)
             return EW_FAIL_MEMORY(error);
-        scaler->adjustment.scales[i] = ew_fit_scale(
-            ew_column(confounders, i), ew_levels(confounders, i), training, true, scratch);
+        scaler->adjustment.scales[i] =
+            ew_fit_scale(ew_feature_values(confounders, i), ew_feature_levels(confounders, i),
+                         training, true, scratch);
         free(scratch);
     }
     fitter work = {scaler, training, list,

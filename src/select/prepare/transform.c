@@ -47,8 +47,9 @@ static ew_status settle(const ew_problem *problem, ew_arena *arena,
     bool logarithms = kind == EW_TRANSFORM_LOG || kind == EW_TRANSFORM_CPM;
     size_t count = 0, least = kind == EW_TRANSFORM_LOG ? 1 : LEAST_IN_A_ROW;
     for (size_t feature = 0; feature < table->features; feature++) {
-        if (!ew_levels(table, feature))
-            floors[feature] = logarithms ? find_floor(ew_column(table, feature), table->rows) : 1;
+        if (!ew_feature_levels(table, feature))
+            floors[feature] =
+                logarithms ? find_floor(ew_feature_values(table, feature), table->rows) : 1;
         count += floors[feature] > 0;
     }
     if (count < least)
@@ -90,14 +91,14 @@ typedef struct whole_rows {
 static void sum_rows(const whole_rows *all, bool with_squares) {
     size_t rows = all->table->rows;
     for (size_t i = 0; i < all->count; i++) {
-        const float *column = ew_column(all->table, all->columns[i]);
+        const float *column = ew_feature_values(all->table, all->columns[i]);
         for (size_t row = 0; row < rows; row++) {
             all->sums[row] += isnan(column[row]) ? 0 : column[row];
             all->counts[row] += !isnan(column[row]);
         }
     }
     for (size_t i = 0; with_squares && i < all->count; i++) {
-        const float *column = ew_column(all->table, all->columns[i]);
+        const float *column = ew_feature_values(all->table, all->columns[i]);
         for (size_t row = 0; row < rows; row++) {
             double offset = column[row] - all->sums[row] / all->counts[row];
             all->squares[row] += isnan(offset) ? 0 : offset * offset;
@@ -148,7 +149,7 @@ static void differentiate(const whole_rows *all, size_t place, float *values) {
     for (size_t row = 0; row < all->table->rows; row++) {
         double sum = 0;
         for (size_t i = 0; i < width; i++)
-            sum += weights[i] * ew_column(all->table, all->columns[first + i])[row];
+            sum += weights[i] * ew_feature_values(all->table, all->columns[first + i])[row];
         sum *= 6 / squares;
         values[row] = fabs(sum) <= FLT_MAX ? (float)sum : NAN;
     }
@@ -171,7 +172,7 @@ bool ew_transform_features(const ew_transformation *transformation, const ew_tab
         sum_rows(&all, kind == EW_TRANSFORM_SNV);
     for (size_t i = 0, place = 0; ready && i < list.count; i++, values += table->rows) {
         size_t feature = list.features ? list.features[i] : i;
-        memcpy(values, ew_column(table, feature), table->rows * sizeof *values);
+        memcpy(values, ew_feature_values(table, feature), table->rows * sizeof *values);
         if (!ew_transforms(transformation, feature))
             continue;
         while (all.columns[place] < feature)

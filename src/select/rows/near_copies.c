@@ -212,8 +212,8 @@ typedef struct cutter {
 /* Sorts the rows by one of the features. */
 static void sort_rows(const cutter *work, ew_row_list rows) {
     uint64_t draw = ew_mix(((uint64_t)work->cutting << 32) + rows.count + rows.rows[0]);
-    const float *column =
-        ew_column(work->problem->table, work->features.features[draw % work->features.count]);
+    const float *column = ew_feature_values(work->problem->table,
+                                            work->features.features[draw % work->features.count]);
     for (uint32_t i = 0; i < rows.count; i++) {
         float value = column[rows.rows[i]];
         work->items[i] = (ew_sort_item){ew_sort_key(isnan(value) ? 0 : value), rows.rows[i]};

@@ -54,10 +54,10 @@ static bool features_drift(const ew_problem *problem, ew_row_list list, const fl
     const ew_table *table = problem->table;
     double tested = 0, drifting[RULES] = {0};
     for (size_t f = 0; f < table->features; f += ew_divide_up(table->features, MOST_FEATURES)) {
-        if (ew_levels(table, f))
+        if (ew_feature_levels(table, f))
             continue;
-        ew_scale scale = ew_fit_scale(ew_column(table, f), 0, list, true, values);
-        ew_apply_scale(&ew_plain_kernels, &scale, ew_column(table, f), 0, 0, list, values);
+        ew_scale scale = ew_fit_scale(ew_feature_values(table, f), 0, list, true, values);
+        ew_apply_scale(&ew_plain_kernels, &scale, ew_feature_values(table, f), 0, 0, list, values);
         if (ew_has_classes(problem))
             remove_class_means(values, target, list.count, sums, problem->stratum_count);
         else

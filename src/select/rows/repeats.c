@@ -24,7 +24,7 @@ static size_t find_repeats(const ew_table *table, bool scrambled, uint64_t *hash
     size_t rows = table->rows, slot_count = 2 * rows, repeats = 0;
     memset(hashes, 0, rows * sizeof *hashes);
     for (size_t feature = 0; feature < table->features; feature++) {
-        const float *values = ew_column(table, feature);
+        const float *values = ew_feature_values(table, feature);
         for (size_t row = 0; row < rows; row++)
             hashes[row] = add_value(hashes[row], feature,
                                     values[scrambled ? ew_mix(feature * rows + row) % rows : row]);

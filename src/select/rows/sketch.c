@@ -6,7 +6,7 @@ ew_feature_list ew_sketched_features(const ew_table *table, size_t most, ew_aren
     uint32_t *features = ew_arena_allocate(arena, most, sizeof *features);
     size_t count = 0, step = ew_divide_up(table->features, most);
     for (size_t feature = 0; features && feature < table->features; feature += step)
-        if (!ew_levels(table, feature))
+        if (!ew_feature_levels(table, feature))
             features[count++] = (uint32_t)feature;
     return (ew_feature_list){features, count};
 }
@@ -19,7 +19,7 @@ ew_columns ew_sketch(const ew_kernels *kernels, const ew_table *table, ew_featur
         return (ew_columns){0};
     sketch.count = 0;
     for (size_t i = 0; i < list.count; i++) {
-        const float *column = ew_column(table, list.features[i]);
+        const float *column = ew_feature_values(table, list.features[i]);
         ew_scale scale = ew_fit_scale(column, 0, rows, true, scratch);
         if (scale.factor > 0)
             ew_apply_scale(kernels, &scale, column, 0, 0, rows,

@@ -195,7 +195,7 @@ int32_t ew_greedy_best(const ew_greedy *greedy) {
     float most = -INFINITY,
           by_chance = (float)(greedy->loss / greedy->rows / (1 + greedy->penalty));
     bool plain = greedy->columns.count == greedy->count && !greedy->discounts;
-    int32_t best = EW_NO_ITEM;
+    int32_t best = EW_NO_CANDIDATE;
     for (uint32_t i = 0; i < greedy->count; i++) {
         float gain = plain ? greedy->gains[i]
                            : pool_gains(greedy->gains + greedy->first[i],

@@ -45,7 +45,7 @@ typedef struct ew_greedy {
     ew_arena memory;
 } ew_greedy;
 
-enum { EW_NO_ITEM = -1, EW_MOST_RIDGE_DIMENSIONS = 512 };
+enum { EW_NO_CANDIDATE = -1, EW_MOST_RIDGE_DIMENSIONS = 512 };
 
 /* Returns false without memory. Call ew_greedy_free even then. */
 bool ew_greedy_init(ew_greedy *greedy, const ew_greedy_plan *plan);
@@ -53,7 +53,7 @@ void ew_greedy_free(ew_greedy *greedy);
 
 void ew_greedy_start(ew_greedy *greedy, float penalty);
 
-/* The candidate to add next, a kept one first; EW_NO_ITEM if none is left that fits. */
+/* The candidate to add next, a kept one first; EW_NO_CANDIDATE if none is left that fits. */
 int32_t ew_greedy_best(const ew_greedy *greedy);
 
 /* Returns false without memory. */

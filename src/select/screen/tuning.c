@@ -88,8 +88,8 @@ static bool follow_path(tuner *work, ew_greedy *greedy, size_t penalty, uint32_t
     uint32_t *path = path_at(work, penalty, fold);
     ew_greedy_start(greedy, work->penalties[penalty]);
     for (size_t size = 0; size < work->size_count; size++) {
-        for (int32_t best;
-             greedy->size < work->sizes[size] && (best = ew_greedy_best(greedy)) != EW_NO_ITEM;) {
+        for (int32_t best; greedy->size < work->sizes[size] &&
+                           (best = ew_greedy_best(greedy)) != EW_NO_CANDIDATE;) {
             float before = greedy->loss;
             uint32_t place = path[greedy->size] = greedy->places[best];
             if (!ew_greedy_add(greedy, (uint32_t)best))

@@ -75,7 +75,7 @@ static void screen_feature(const screener *work, const ew_kernels *kernels, size
     squares level = sums[0], spread = sums[1];
     double explained = level.total > 0 ? fmax(0, level.explained / level.total) : CONSTANT;
     work->explained[feature] = work->merit[feature] = (float)explained;
-    if (!ew_levels(table, feature) && spread.total > 1e-6 * rows)
+    if (!ew_feature_levels(table, feature) && spread.total > 1e-6 * rows)
         work->merit[feature] =
             (float)fmax(explained, spread.explained / spread.total - SPREAD_HANDICAP / rows);
 }

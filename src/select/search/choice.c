@@ -22,8 +22,14 @@ static bool describe(const ew_problem *problem, const ew_split *split, const ew_
                                ? ew_features_of(problem, items, subset->size, arena)
                                : (ew_feature_list){items, subset->size};
     double cost = problem->costs ? ew_subset_cost(&split->task.space, subset) : NAN;
-    *described = (ew_front_point){list.count, list.features, subset->size, items,
-                                  cost,       point.first,   NAN,          NAN};
+    *described = (ew_front_point){.size = list.count,
+                                  .features = list.features,
+                                  .group_count = subset->size,
+                                  .groups = items,
+                                  .cost = cost,
+                                  .loss = point.first,
+                                  .within = NAN,
+                                  .between = NAN};
     const ew_view *view = &split->whole;
     if (view->type->unsupervised) {
         described->loss = NAN;
@@ -48,7 +54,7 @@ static size_t widest_gap(const ew_front *front) {
 }
 
 static bool read_front(const ew_problem *problem, const ew_split *split, const ew_front *front,
-                       ew_arena *arena, ew_choice *choice) {
+                       ew_arena *arena, ew_select_choice *choice) {
     size_t count = front->count;
     bool clustering = !problem->target;
     ew_front_point *points = ew_arena_allocate(arena, count, sizeof *points);
@@ -59,13 +65,14 @@ static bool read_front(const ew_problem *problem, const ew_split *split, const e
                       &points[clustering ? count - 1 - i : i]))
             return false;
     /* The loss already charges for each feature, so its least is the choice. */
-    *choice = (ew_choice){count, points, &points[count - 1 - (clustering ? widest_gap(front) : 0)],
-                          ew_front_hypervolume(front)};
+    *choice =
+        (ew_select_choice){count, points, &points[count - 1 - (clustering ? widest_gap(front) : 0)],
+                           ew_front_hypervolume(front)};
     return true;
 }
 
 ew_status ew_choose(const ew_scope *scope, const ew_split *split, const ew_search *searches,
-                    ew_arena *arena, ew_choice *choice, ew_error *error) {
+                    ew_arena *arena, ew_select_choice *choice, ew_error *error) {
     const ew_search_plan *plan = &searches->plan;
     bool voted = scope->options->resamples || scope->options->scorer;
     ew_front front = {0};
@@ -81,7 +88,7 @@ ew_status ew_choose(const ew_scope *scope, const ew_split *split, const ew_searc
     return status;
 }
 
-const ew_front_point *ew_choice_within(const ew_choice *choice, size_t size) {
+const ew_front_point *ew_choice_within(const ew_select_choice *choice, size_t size) {
     size_t place = choice->count - 1;
     while (place > 0 && choice->front[place].group_count > size)
         place--;

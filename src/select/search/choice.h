@@ -5,18 +5,18 @@
 
 #include "select/split.h"
 
-typedef struct ew_choice {
+typedef struct ew_select_choice {
     size_t count;
     const ew_front_point *front;
     const ew_front_point *selected;
     double hypervolume;
-} ew_choice;
+} ew_select_choice;
 
 /* The one rule, for folds and for all rows alike. The searches are attached and collected. */
 ew_status ew_choose(const ew_scope *scope, const ew_split *split, const ew_search *searches,
-                    ew_arena *arena, ew_choice *choice, ew_error *error);
+                    ew_arena *arena, ew_select_choice *choice, ew_error *error);
 
 /* The point of least loss with at most `size` items, or the first if there is none. */
-const ew_front_point *ew_choice_within(const ew_choice *choice, size_t size);
+const ew_front_point *ew_choice_within(const ew_select_choice *choice, size_t size);
 
 #endif

@@ -39,7 +39,7 @@ static void offer(shortlist *list, ew_stand_in entry) {
 static void normalise(const matcher *work, const ew_kernels *kernels, size_t feature,
                       float *column) {
     memset(column, 0, work->members.width * sizeof *column);
-    if (ew_levels(work->scaler->table, feature))
+    if (ew_feature_levels(work->scaler->table, feature))
         return;
     ew_scale_dimension(work->scaler, feature, 0, work->rows, column);
     float sum = 0;
@@ -75,7 +75,9 @@ static bool match_some(void *context, size_t job, ew_workspace *workspace) {
         for (size_t i = 0; i < members; i++)
             if (fabsf(correlations[i]) >= work->least)
                 offer(&work->found[job * members + i],
-                      (ew_stand_in){feature, ew_clamp(correlations[i], -1, 1), NAN});
+                      (ew_stand_in){.feature = feature,
+                                    .correlation = ew_clamp(correlations[i], -1, 1),
+                                    .support = NAN});
     }
     return true;
 }
@@ -184,12 +186,13 @@ static ew_member *list_members(const ew_scope *scope, const ew_split *split,
     ew_member *next = members, *runners_up = members + panel->group_count;
     for (size_t i = 0; i < candidates; i++) {
         double support = voters ? votes[order[i]] / (double)voters : NAN;
-        ew_member member = {split->shortlist[order[i]],
-                            support,
-                            support,
-                            0,
-                            NULL,
-                            is_confirmed(scope->problem, selection, split->shortlist[order[i]])};
+        ew_member member = {
+            .group = split->shortlist[order[i]],
+            .support = support,
+            .support_with_stand_ins = support,
+            .stand_in_count = 0,
+            .stand_ins = NULL,
+            .confirmed = is_confirmed(scope->problem, selection, split->shortlist[order[i]])};
         if (holds(panel->groups, panel->group_count, member.group))
             *next++ = member;
         else if (support > 0 && selection->runner_up_count < MOST_RUNNERS_UP)

@@ -30,14 +30,14 @@ static bool fill_batch(const ew_problem *problem, bool transformed,
     uint32_t *features = ew_arena_allocate(memory, starts[batch->count], sizeof *features);
     for (size_t i = 0; features && i < batch->count; i++)
         memcpy(features + starts[i], lists[i].features, lists[i].count * sizeof *features);
-    *batch = (ew_subset_batch){batch->count,
-                               starts,
-                               features,
-                               view->rows.count,
-                               view->table_rows,
-                               view->blocks,
-                               problem->table->target,
-                               transformed ? problem->table->values : NULL};
+    *batch = (ew_subset_batch){.count = batch->count,
+                               .starts = starts,
+                               .features = features,
+                               .row_count = view->rows.count,
+                               .rows = view->table_rows,
+                               .blocks = view->blocks,
+                               .target = problem->table->target,
+                               .values = transformed ? problem->table->values : NULL};
     return features != NULL;
 }
 

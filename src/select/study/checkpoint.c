@@ -14,7 +14,7 @@ static uint64_t hash_columns(const ew_table *table) {
     uint64_t hash =
         ew_hash(table->rows, table->values, table->rows * table->features * sizeof(float));
     for (size_t feature = 0; feature < table->features; feature++)
-        hash = ew_mix(hash + ew_levels(table, feature));
+        hash = ew_mix(hash + ew_feature_levels(table, feature));
     return hash;
 }
 

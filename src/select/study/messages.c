@@ -46,7 +46,7 @@ void ew_transfer_shortlist(ew_record *record, ew_arena *arena, ew_sent_shortlist
                        (size_t)list->tuning.path_count * list->tuning.size);
 }
 
-static void transfer_choice(ew_record *record, ew_arena *arena, ew_choice *choice) {
+static void transfer_choice(ew_record *record, ew_arena *arena, ew_select_choice *choice) {
     size_t selected = record->reading ? 0 : (size_t)(choice->selected - choice->front);
     EW_RECORD_VALUE(record, selected);
     EW_RECORD_VALUE(record, choice->count);

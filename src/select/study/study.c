@@ -184,7 +184,8 @@ void ew_study_close(ew_study *study) {
 }
 
 bool ew_study_report(ew_study *study, ew_stage stage, double done, const char *warning) {
-    ew_progress progress = {stage, study->share_before + study->share * done, warning};
+    ew_progress progress = {
+        .stage = stage, .done = study->share_before + study->share * done, .warning = warning};
     return ew_evolution_report(&study->evolution, &progress);
 }
 

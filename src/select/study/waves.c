@@ -26,7 +26,7 @@ static double hypervolume_at(const ew_search *search, size_t generation) {
                                             : 0 - search->record.value;
 }
 
-static bool describe_searches(const ew_study *study, const ew_choice *choice) {
+static bool describe_searches(const ew_study *study, const ew_select_choice *choice) {
     const ew_split *split = study->splits;
     const ew_search *searches = study->searches, *longest = searches;
     size_t width = ew_search_count(&study->options);
@@ -62,7 +62,7 @@ static bool describe_searches(const ew_study *study, const ew_choice *choice) {
     return true;
 }
 
-static ew_status describe_selection(const ew_study *study, const ew_choice *choice,
+static ew_status describe_selection(const ew_study *study, const ew_select_choice *choice,
                                     ew_error *error) {
     const ew_scope *scope = &study->scope;
     if (!describe_searches(study, choice))
@@ -99,7 +99,7 @@ static void detach(ew_study *study, size_t index) {
 
 static ew_status choose(ew_study *study, size_t index, ew_error *error) {
     ew_split *split = &study->splits[index];
-    ew_choice choice;
+    ew_select_choice choice;
     EW_TRY(ew_choose(&study->scope, split, ew_study_searches_of(study, index), study->results,
                      &choice, error));
     if (!split->fold_of)

@@ -88,7 +88,7 @@ static void fill_column(const confirmer *work, size_t feature, uint32_t dimensio
 static void test_block(const confirmer *work, const float *block, const uint32_t *features,
                        size_t count, float *greatest) {
     for (size_t draw = 0; draw < DRAWS; draw++) {
-        float shares[EW_BLOCK];
+        float shares[EW_BLOCK_COLUMNS];
         work->scaler->kernels->explain(block, &work->draws[draw], shares);
         for (size_t i = 0; i < count; i++)
             greatest[draw] = shares[i] > greatest[draw] ? shares[i] : greatest[draw];
@@ -101,21 +101,22 @@ static bool test_some(void *context, size_t job, ew_workspace *workspace) {
     const confirmer *work = context;
     const ew_table *table = work->problem->table;
     size_t width = ew_round_up(work->rows.count, EW_TILE), count = 0;
-    float *column = ew_workspace_scratch(workspace, (EW_BLOCK + 1) * width * sizeof *column);
+    float *column =
+        ew_workspace_scratch(workspace, (EW_BLOCK_COLUMNS + 1) * width * sizeof *column);
     if (!column)
         return false;
-    float *block = memset(column + width, 0, EW_BLOCK * width * sizeof *block);
-    uint32_t features[EW_BLOCK];
+    float *block = memset(column + width, 0, EW_BLOCK_COLUMNS * width * sizeof *block);
+    uint32_t features[EW_BLOCK_COLUMNS];
     size_t end = ew_min((job + 1) * work->features_a_job, table->features);
     for (size_t feature = job * work->features_a_job; feature < end; feature++) {
         for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++) {
             fill_column(work, feature, d, column);
             for (size_t row = 0; row < work->rows.count; row++)
-                block[row * EW_BLOCK + count] = column[row];
+                block[row * EW_BLOCK_COLUMNS + count] = column[row];
             features[count++] = (uint32_t)feature;
-            if (count == EW_BLOCK)
+            if (count == EW_BLOCK_COLUMNS)
                 test_block(work, block, features, count, work->greatest + job * DRAWS);
-            count %= EW_BLOCK;
+            count %= EW_BLOCK_COLUMNS;
         }
     }
     if (count)
@@ -128,7 +129,7 @@ static ew_status find_threshold(ew_runtime *runtime, confirmer *work, double *th
                                 ew_error *error) {
     static const ew_job_kind test_job = {.run = test_some};
     size_t features = work->problem->table->features;
-    work->features_a_job = ew_round_up(ew_divide_up(features, MOST_JOBS), EW_BLOCK);
+    work->features_a_job = ew_round_up(ew_divide_up(features, MOST_JOBS), EW_BLOCK_COLUMNS);
     size_t jobs = ew_divide_up(features, work->features_a_job);
     work->greatest = ew_floats(&work->memory, jobs * DRAWS);
     work->shares = ew_floats(&work->memory, features);

@@ -103,9 +103,10 @@ static ew_row_predictions gather(const reporter *work, size_t entry, ew_row_pred
 
 static ew_standing compare_entry(const reporter *work, size_t entry, const double *selection) {
     ew_row_predictions own = gather(work, entry, work->other);
-    return (ew_standing){ew_metrics_scores(&work->metrics, own),
-                         ew_metrics_lead(&work->metrics, selection, own.values),
-                         ew_metrics_lead(&work->metrics, work->headline.values, own.values)};
+    return (ew_standing){.scores = ew_metrics_scores(&work->metrics, own),
+                         .lead = ew_metrics_lead(&work->metrics, selection, own.values),
+                         .headline_lead =
+                             ew_metrics_lead(&work->metrics, work->headline.values, own.values)};
 }
 
 static bool score_model(const reporter *work, ew_model_kind model, const ew_model_scores **scored) {

@@ -145,7 +145,10 @@ static double credit(const ew_metrics *metrics, uint32_t i, double prediction) {
 }
 
 ew_scores ew_metrics_of_values(const ew_metrics *metrics, const double *predictions) {
-    ew_scores scores = {EW_NO_ESTIMATE, EW_NO_ESTIMATE, EW_NO_ESTIMATE, EW_NO_ESTIMATE};
+    ew_scores scores = {.accuracy = EW_NO_ESTIMATE,
+                        .balanced_accuracy = EW_NO_ESTIMATE,
+                        .auc = EW_NO_ESTIMATE,
+                        .r2 = EW_NO_ESTIMATE};
     if (!predictions)
         return scores;
     for (uint32_t i = 0; i < metrics->rows.count; i++)

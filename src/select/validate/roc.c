@@ -128,7 +128,7 @@ bool ew_metrics_classes(const ew_metrics *metrics, ew_row_predictions predicted,
     size_t *confusion = ew_arena_allocate(arena, (size_t)places * places, sizeof *confusion);
     if (!all || !confusion)
         return false;
-    *report = (ew_class_report){places, all, confusion};
+    *report = (ew_class_report){.classes = places, .by_class = all, .confusion = confusion};
     for (uint32_t place = 0; place < places; place++)
         all[place].sensitivity = all[place].specificity = all[place].auc = EW_NO_ESTIMATE;
     for (uint32_t i = 0; i < metrics->rows.count; i++) {

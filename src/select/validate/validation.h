@@ -21,7 +21,7 @@ static inline size_t ew_entry_of(ew_model_kind model, ew_contender contender) {
 typedef struct ew_fold_outcome {
     ew_row_list tests;
     ew_row_predictions *predicted; /* one an entry; zero where it does not apply */
-    ew_choice choice;
+    ew_select_choice choice;
     ew_feature_list lasso; /* its items at the selection's size, ascending */
 } ew_fold_outcome;
 

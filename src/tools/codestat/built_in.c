@@ -50,13 +50,13 @@ static const char *const cuda_calls[] = {
     "cuUserObject*", "cuWaitExternal*", "nvrtc[A-Z]*", NULL};
 
 const ew_framework ew_built_in_frameworks[] = {
-    {"openmp", "OpenMP", {
+    { .name = "openmp", .title = "OpenMP", .signs = {
         [EW_SIGN_DIRECTIVE] = LIST("omp", "ompx", "omx"),
         [EW_SIGN_CALL] = openmp_calls}},
-    {"openacc", "OpenACC", {
+    { .name = "openacc", .title = "OpenACC", .signs = {
         [EW_SIGN_DIRECTIVE] = LIST("acc"),
         [EW_SIGN_CALL] = openacc_calls}},
-    {"opencl", "OpenCL", {
+    { .name = "opencl", .title = "OpenCL", .signs = {
         [EW_SIGN_DIRECTIVE] = LIST("OPENCL"),
         [EW_SIGN_CALL] = opencl_calls,
         [EW_SIGN_TYPE] = opencl_types,
@@ -66,7 +66,7 @@ const ew_framework ew_built_in_frameworks[] = {
         [EW_SIGN_QUOTED_KERNEL] = LIST("__kernel", "kernel void"),
         [EW_SIGN_HEADER] = LIST("CL/cl*", "CL/opencl.*", "OpenCL/*"),
         [EW_SIGN_KERNEL_EXTENSION] = LIST(".cl", ".clcpp", ".ocl")}},
-    {"cuda", "CUDA", {
+    { .name = "cuda", .title = "CUDA", .signs = {
         [EW_SIGN_DIRECTIVE] = LIST("cuf"),
         [EW_SIGN_CALL] = cuda_calls,
         [EW_SIGN_KERNEL] = LIST("__global__", "__device__"),

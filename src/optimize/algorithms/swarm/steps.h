@@ -24,7 +24,7 @@ static void keep(ew_population *population, int begin, int end) {
 
 static bool settle(ew_population *population) {
     ew_find_centre(EW_ALONE, population, population->generation);
-    ew_tally(EW_ALONE, population, ew_trial_count(population, population->generation));
+    ew_tally_progress(EW_ALONE, population, ew_trial_count(population, population->generation));
     population->generation++;
     return ew_settle(population);
 }

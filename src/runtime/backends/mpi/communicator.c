@@ -92,7 +92,10 @@ ew_rank_report ew_world_rank_report(const ew_world *world, int rank) {
     if (world->place.rank > 0)
         return (ew_rank_report){.ranks_on_node = world->worker.ranks_on_node};
     const ew_rank_info *peer = &world->scheduler.peers[rank];
-    return (ew_rank_report){peer->node,          peer->first_on_node,
-                            peer->ranks_on_node, world->scheduler.workers[rank].resting,
-                            peer->traffic,       peer->answer};
+    return (ew_rank_report){.node = peer->node,
+                            .first_on_node = peer->first_on_node,
+                            .ranks_on_node = peer->ranks_on_node,
+                            .left_out = world->scheduler.workers[rank].resting,
+                            .traffic = peer->traffic,
+                            .answer = peer->answer};
 }

@@ -15,7 +15,9 @@ static const double WINDOW_SECONDS = 0.4, WORKING_SHARE = 0.3, RESTING_SHARE = 0
 static bool is_told_to_stop(ew_rank_worker *worker) {
     const ew_enlistment *own = &worker->settings;
     worker->wants_stop |=
-        own->progress && !own->progress(&(ew_progress){EW_STAGE_SEARCHING, NAN, NULL}, own->user);
+        own->progress &&
+        !own->progress(&(ew_progress){.stage = EW_STAGE_SEARCHING, .done = NAN, .warning = NULL},
+                       own->user);
     return worker->wants_stop;
 }
 

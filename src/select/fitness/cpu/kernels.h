@@ -75,7 +75,7 @@ typedef struct ew_summed_rows {
     const float *weights;
 } ew_summed_rows;
 
-enum { EW_BLOCK = 4 * EW_TILE };
+enum { EW_BLOCK_COLUMNS = 4 * EW_TILE };
 
 typedef struct ew_kernels {
     ew_loss_kernel *margin, *error, *squared_error;
@@ -114,7 +114,8 @@ typedef struct ew_kernels {
      * its product with a column of the strips. `depth` is below 2^13. */
     void (*multiply_signs)(const uint8_t *queries, const uint8_t *strips, size_t strip_count,
                            size_t depth, uint16_t *greatest);
-    /* Adds up the squares of the parts' sums, for each lane of block[row * EW_BLOCK + lane]. */
+    /* Adds up the squares of the parts' sums, for each lane of block[row * EW_BLOCK_COLUMNS +
+     * lane]. */
     void (*explain)(const float *block, const ew_summed_rows *summed, float *squares);
 } ew_kernels;
 

@@ -199,14 +199,15 @@ static void multiply_signs(const uint8_t *queries, const uint8_t *strips, size_t
 }
 
 static void explain(const float *block, const ew_summed_rows *summed, float *squares) {
-    memset(squares, 0, EW_BLOCK * sizeof *squares);
+    memset(squares, 0, EW_BLOCK_COLUMNS * sizeof *squares);
     for (size_t part = 0, i = 0; part < summed->parts; part++) {
-        float sums[EW_BLOCK] = {0};
+        float sums[EW_BLOCK_COLUMNS] = {0};
         for (; i < summed->ends[part]; i++)
-            for (size_t lane = 0; lane < EW_BLOCK; lane++)
-                sums[lane] = fmaf(summed->weights[i],
-                                  block[(size_t)summed->rows[i] * EW_BLOCK + lane], sums[lane]);
-        for (size_t lane = 0; lane < EW_BLOCK; lane++)
+            for (size_t lane = 0; lane < EW_BLOCK_COLUMNS; lane++)
+                sums[lane] =
+                    fmaf(summed->weights[i],
+                         block[(size_t)summed->rows[i] * EW_BLOCK_COLUMNS + lane], sums[lane]);
+        for (size_t lane = 0; lane < EW_BLOCK_COLUMNS; lane++)
             squares[lane] = fmaf(sums[lane], sums[lane], squares[lane]);
     }
 }

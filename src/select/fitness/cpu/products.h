@@ -80,14 +80,14 @@ static void dots(const float *one, ew_columns columns, float *products, size_t s
 }
 
 static void explain(const float *block, const ew_summed_rows *summed, float *squares) {
-    enum { COUNT = EW_BLOCK / LANES };
-    memset(squares, 0, EW_BLOCK * sizeof *squares);
+    enum { COUNT = EW_BLOCK_COLUMNS / LANES };
+    memset(squares, 0, EW_BLOCK_COLUMNS * sizeof *squares);
     for (size_t part = 0, i = 0; part < summed->parts; part++) {
         lanes sums[COUNT];
         for (size_t v = 0; v < COUNT; v++)
             sums[v] = lanes_splat(0);
         for (size_t end = summed->ends[part]; i < end; i++) {
-            const float *row = block + (size_t)summed->rows[i] * EW_BLOCK;
+            const float *row = block + (size_t)summed->rows[i] * EW_BLOCK_COLUMNS;
             lanes weight = lanes_splat(summed->weights[i]);
 #pragma GCC unroll 16
             for (size_t v = 0; v < COUNT; v++)
