@@ -85,7 +85,8 @@ def simulate(build: Path, seeds: int) -> None:
     subsets = subset_island_bytes(build)
     # Steps, breadth, seconds of a task on one thread, bytes out and back, and bytes of a move.
     jobs = {
-        "select, steps of 5 s an island": (30, 32, 5, *subsets),
+        "select, 5 steps of 5 s an island": (5, 32, 5, *subsets),
+        "select, 30 steps of 5 s an island": (30, 32, 5, *subsets),
         "optimize, 30 variables, 1 ms a point": (60, 50, 2.5, *island_bytes(build, 30)),
         "optimize, 1,000 variables, 10 us a point": (60, 50, 0.025, *island_bytes(build, 1000)),
     }

@@ -7,7 +7,7 @@
 #include "base/strings/suggest.h"
 #include "cli/commands.h"
 #include "cli/document.h"
-#include "cli/ranks/ranks.h"
+#include "cli/ranks/launch.h"
 
 enum { EXIT_DONE = 0, EXIT_OTHER_FAILURE = 1, EXIT_BAD_INPUT = 2 };
 

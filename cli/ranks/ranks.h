@@ -1,16 +1,21 @@
-/* Commands under mpirun or srun. With one rank, or none, all of this does nothing. */
+/* A search under mpirun or srun. With one rank, or none, all of this does nothing. */
 #ifndef EW_CLI_RANKS_RANKS_H
 #define EW_CLI_RANKS_RANKS_H
 
 #include <jansson.h>
 
 #include "cli/search/search_run.h"
+#include "evowatt/world.h"
 
-typedef ew_status command_function(int count, char **arguments, ew_error *error);
+/* A process is one rank, so there is one of these. */
+typedef struct rank_state {
+    ew_world *world;  /* NULL unless several ranks share a search */
+    uint64_t purpose; /* a hash of the arguments that all ranks must agree on */
+    bool (*progress)(const ew_progress *progress, void *user);
+} rank_state;
+extern rank_state this_rank;
 
-/* A command about its own machine runs in every process. Any other runs on rank 0, and the other
- * ranks serve its searches. */
-ew_status run_on_ranks(command_function *command, int count, char **arguments, ew_error *error);
+bool coordinates(void);
 
 /* For a search_run, in this order: before its runtime is made, after that, and around its work. */
 ew_status divide_node(search_run *run, ew_error *error);

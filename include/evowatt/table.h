@@ -27,6 +27,11 @@ typedef struct ew_table {
     /* NULL, or a table of the same rows whose features, such as batch, site or age, have their
      * effects removed from every feature. Only its values and levels are read. */
     const struct ew_table *confounders;
+    /* NULL, or the table is sparse, as SciPy's CSC matrices are. A feature then has the values from
+     * values[starts[feature]] up to values[starts[feature + 1]], in the ascending rows that
+     * `value_rows` has at those places, and 0 in all other rows. */
+    const size_t *starts;
+    const uint32_t *value_rows;
     EW_RESERVED(8);
 } ew_table;
 

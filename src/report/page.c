@@ -6,11 +6,6 @@
 #include "base/error.h"
 #include "report/document.h"
 
-void ew_page_lack_memory(ew_page *page) {
-    if (page->status == EW_OK)
-        page->status = EW_FAIL_MEMORY(page->error);
-}
-
 bool ew_page_open(ew_page *page) {
     if (!(page->out = open_memstream(&page->words, &page->size)))
         ew_page_lack_memory(page);

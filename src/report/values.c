@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/error.h"
 #include "report/document.h"
 
 static const ew_digits DASH = {"\u2013"};
@@ -50,6 +51,11 @@ void *ew_page_allocate(ew_page *page, size_t count, size_t size) {
     if (!memory)
         ew_page_lack_memory(page);
     return memory;
+}
+
+void ew_page_lack_memory(ew_page *page) {
+    if (page->status == EW_OK)
+        page->status = EW_FAIL_MEMORY(page->error);
 }
 
 const char *ew_page_format(ew_page *page, const char *format, ...) {

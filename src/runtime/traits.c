@@ -1,7 +1,5 @@
 #include "runtime/device.h"
 
-#include "runtime/device.h"
-
 /* A CPU's driver runs a group as a loop over its threads, which is rarely vectorised. */
 static ew_device_traits usual_cpu(double units, double hertz) {
     return (ew_device_traits){.warp = 1,

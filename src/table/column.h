@@ -21,11 +21,21 @@ enum {
     EW_KEPT = 1 << 7      /* by option */
 };
 
+/* Where the cells of a sparse grid lie, as in ew_table. All others are 0. */
+typedef struct ew_sparse_places {
+    const size_t *starts;
+    const uint32_t *rows;
+    /* Room for one whole column, at first all 0, and which one it holds; at first SIZE_MAX. */
+    ew_cell *whole;
+    size_t whole_index;
+} ew_sparse_places;
+
 /* A view of a file's sheet, or of an ew_raw_table. */
 typedef struct ew_grid {
     const char *name;
     size_t rows, columns;
-    const ew_cell *cells; /* column by column */
+    const ew_cell *cells;     /* column by column */
+    ew_sparse_places *sparse; /* NULL if `cells` has them all */
     const unsigned char *flags;
     const ew_string_set *names, *texts;
     const uint32_t *name_of;   /* for each column; NULL if each has the name of its own number */
@@ -34,6 +44,7 @@ typedef struct ew_grid {
     /* Of a file: NULL, or the line of each row; of each column where `flipped`. */
     const uint32_t *lines;
     bool flipped;
+    const ew_cell *row_names; /* where `flipped`: NULL, or the names of the file's columns */
 
     /* Of a raw table, whose cells are all floats: those of a column with EW_EXACT are indices into
      * `word_cells`. */
@@ -62,14 +73,20 @@ static inline const char *ew_column_name(ew_grid_column column) {
                             grid->name_of ? grid->name_of[column.index] : column.index);
 }
 
-/* As stored, in the grid's own order of rows. */
+const ew_cell *ew_sparse_column(const ew_grid *grid, size_t index);
+ew_cell ew_sparse_cell(const ew_grid *grid, size_t index, size_t row);
+
+/* In the grid's own order of rows. Those of a sparse grid last until the next call. */
 static inline const ew_cell *ew_column_cells(ew_grid_column column) {
-    return column.grid->cells + column.index * column.grid->rows;
+    return column.grid->sparse ? ew_sparse_column(column.grid, column.index)
+                               : column.grid->cells + column.index * column.grid->rows;
 }
 
 static inline ew_cell ew_column_cell(ew_grid_column column, size_t row) {
     size_t own = column.row_of ? column.row_of[row] : row;
-    ew_cell cell = own == EW_NONE ? EW_MISSING_CELL : ew_column_cells(column)[own];
+    ew_cell cell = own == EW_NONE        ? EW_MISSING_CELL
+                   : column.grid->sparse ? ew_sparse_cell(column.grid, column.index, own)
+                                         : ew_column_cells(column)[own];
     if (!column.grid->in_memory)
         return cell;
     if (isnan(cell.number))

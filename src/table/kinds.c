@@ -76,8 +76,11 @@ static bool seems_whole(ew_grid_column column) {
 /* Nearly every column of a large table is read only here, so the loops are ones that vectorise. */
 static unsigned find_traits(ew_grid_column column) {
     const uint32_t exponent = 0x7F800000;
-    const ew_cell *cells = ew_column_cells(column);
-    size_t rows = column.grid->rows;
+    const ew_grid *grid = column.grid;
+    /* Zeros tell nothing here, so of a sparse column only the rest is read. */
+    size_t first = grid->sparse ? grid->sparse->starts[column.index] : column.index * grid->rows;
+    size_t rows = grid->sparse ? grid->sparse->starts[column.index + 1] - first : grid->rows;
+    const ew_cell *cells = grid->cells + first;
     unsigned traits = seems_whole(column) ? EW_SEEMS_WHOLE : 0;
     if (column.grid->in_memory && ew_column_flags(column) & EW_EXACT)
         return traits;
@@ -193,7 +196,7 @@ ew_status ew_find_kinds(ew_typing *typing, ew_typed_grid *typed, ew_error *error
         ew_column_kind kind;
         typed->traits[index] = (unsigned char)find_traits(column);
         ew_status status = find_kind(column, typed->traits[index], &kind, error);
-        if (status == EW_BAD_INPUT && (typing->for_model || typed == &typing->sheet))
+        if (status == EW_BAD_INPUT && (typing->for_model || typed != &typing->table))
             kind = EW_KIND_FREE_TEXT;
         else if (status != EW_OK)
             return status;
@@ -205,8 +208,10 @@ ew_status ew_find_kinds(ew_typing *typing, ew_typed_grid *typed, ew_error *error
 void ew_typing_free(ew_typing *typing) {
     free(typing->table.kinds);
     free(typing->table.traits);
-    free(typing->sheet.kinds);
-    free(typing->sheet.traits);
+    for (size_t i = 0; i < typing->sheet_count; i++) {
+        free(typing->sheets[i].kinds);
+        free(typing->sheets[i].traits);
+    }
     free(typing->kept);
     free(typing->values);
     free(typing->class_rows);

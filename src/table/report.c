@@ -1,11 +1,11 @@
 /* Says what became of the columns. */
 #include "table/typing.h"
 
-static void note_sheet(const ew_typing *typing) {
-    const ew_typed_grid *sheet = &typing->sheet;
+static void note_sheet(const ew_typing *typing, const ew_typed_grid *sheet) {
     ew_tally unused = {0};
-    for (size_t index = 0; sheet->grid && index < sheet->grid->columns; index++)
-        if (sheet->kinds[index] != EW_KIND_ROLE && !(sheet->traits[index] & EW_JOINS))
+    for (size_t index = 0; index < sheet->grid->columns; index++)
+        if (sheet->kinds[index] != EW_KIND_ROLE && sheet->kinds[index] != EW_KIND_IGNORED &&
+            !(sheet->traits[index] & EW_JOINS))
             ew_tally_add(&unused, ew_column_name(ew_typed_column_at(sheet, index)));
     if (unused.count > 0)
         ew_note(typing->notes, "Unused columns of %s (see --group and --adjust): %s.",
@@ -56,6 +56,7 @@ ew_status ew_report_columns(const ew_typing *typing, ew_error *error) {
         "Kept as measurements that separate the classes perfectly on their own; check that "
         "they are known before the class is",
         &separating);
-    note_sheet(typing);
+    for (size_t i = 0; i < typing->sheet_count; i++)
+        note_sheet(typing, &typing->sheets[i]);
     return EW_OK;
 }

@@ -36,7 +36,7 @@ enum {
 
 /* A grid, and what becomes of its columns. */
 typedef struct ew_typed_grid {
-    const ew_grid *grid;    /* NULL for none */
+    const ew_grid *grid;
     const uint32_t *row_of; /* as in ew_grid_column */
     unsigned char *kinds, *traits;
 } ew_typed_grid;
@@ -48,7 +48,9 @@ static inline ew_grid_column ew_typed_column_at(const ew_typed_grid *typed, size
 /* The caller fills the first part, and zeroes the rest. */
 typedef struct ew_typing {
     ew_typed_grid table;
-    ew_typed_grid sheet; /* a sample sheet: its columns may make groups, and are never features */
+    ew_typed_grid
+        *sheets; /* sample sheets: their columns may make groups, and are never features */
+    size_t sheet_count;
     ew_grid_column target, group;
     const ew_grid_column *confounders;
     size_t confounder_count;

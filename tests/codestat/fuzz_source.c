@@ -1,7 +1,9 @@
 /* Reads the bytes as each language, and as a framework's file. */
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "io/tools/framework.h"
+#include "evowatt/codestat.h"
+#include "tests/fuzz/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -9,16 +11,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const char *const paths[] = {"a.cpp", "a.f90", "a.f"};
     const ew_framework lambdas = {
         .name = "openmp", .signs[EW_SIGN_KERNEL_CALL] = (const char *[]){"parallel_for", NULL}};
-    ew_codestat *counter;
-    if (ew_codestat_new(&counter, NULL) != EW_OK)
+    ew_codestat *counter = NULL;
+    memory_file framework = memory_file_make(bytes, size);
+    ew_codestat_open(framework.path, &counter, NULL);
+    close(framework.descriptor);
+    if (!counter)
         abort();
     ew_codestat_add(counter, &lambdas, NULL);
-    ew_form form = {0};
-    ew_framework framework;
-    if (ew_form_parse(&form, "a", (ew_text){(const char *)bytes, size}, NULL) == EW_OK &&
-        ew_framework_read(&form, &framework, NULL) == EW_OK)
-        ew_codestat_add(counter, &framework, NULL);
-    ew_form_free(&form);
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         ew_source_file file;
         if (ew_codestat_text(counter, paths[i], (const char *)bytes, size, &file, NULL) != EW_OK ||

@@ -53,7 +53,7 @@ def options():
 def test_libraries_export_just_what_the_headers_declare(prefix, libraries):
     exported = set()
     for name in ("libevowatt.so", "libevowatt_io.so"):
-        assert f"[{name}.0]" in output("readelf", "-d", libraries / name)
+        assert f"[{name}.1]" in output("readelf", "-d", libraries / name)
         exported |= set(output("nm", "-D", "--defined-only", libraries / name).split()[2::3])
     headers = "".join(path.read_text() for path in (prefix / "include/evowatt").iterdir())
     assert exported == set(re.findall(r"^EW_API [^(;]*\b(ew_\w+)\(", headers, re.M))

@@ -23,7 +23,7 @@ static ew_status tune(invented *program, double first_level, ew_tune_result **tu
     const ew_knob_levels threads = {EW_KNOB_THREADS, (double[]){first_level, 8, 2, 4}, 4};
     ew_meter *meter;
     assert_int_equal(ew_meter_new(&(ew_meter_options){.no_drivers = true}, &meter, NULL), EW_OK);
-    const ew_tune_options options = {.goal = {0, INFINITY, INFINITY},
+    const ew_tune_options options = {.goal = {.max_slowdown = INFINITY, .deadline = INFINITY},
                                      .confirm = 2,
                                      .sweep = true,
                                      .knobs = &threads,

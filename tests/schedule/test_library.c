@@ -20,7 +20,7 @@ static void start(example *own, double last_start) {
     *own = (example){
         {.pairs = 2, .count = 1, .idle_watts = 10, .wake_joules = 1000, .speed = 1, .power = 1},
         {.kinds = &own->kind, .kind_count = 1, .sleep_after_s = 120, .interval = EW_MEI_WIDE},
-        .timetable = {own->placements, own->berths, own->server_kinds, 1}};
+        .timetable = {own->placements, own->berths, own->server_kinds, .server_count = 1}};
     for (uint32_t i = 0; i < 3; i++) {
         own->tasks[i] =
             (ew_cluster_task){"job", starts[i], 1000, 1, .mei = {50, 50, 100, 90, 0.5, 10}};

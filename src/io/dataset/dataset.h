@@ -70,6 +70,7 @@ typedef struct ew_assembly {
     ew_sheet labels;      /* has no rows without a labels file */
     uint32_t *label_rows; /* for each row of the sheet; NULL when they go by position */
     ew_typing typing;
+    ew_typed_grid typed_labels;
     ew_grid_column *confounders;
     size_t confounder_capacity;
     const ew_panel_file *model; /* NULL, or what says which columns are wanted */

@@ -252,7 +252,8 @@ ew_status ew_join_labels(ew_assembly *assembly, ew_error *error) {
     keys table = find_table_keys(assembly);
     keys labels = {0};
     EW_TRY(sort_label_columns(assembly, &labels, error));
-    ew_typed_grid *sheet = &assembly->typing.sheet;
+    ew_typed_grid *sheet = assembly->typing.sheets = &assembly->typed_labels;
+    assembly->typing.sheet_count = 1;
     sheet->grid = &assembly->labels.grid;
     EW_TRY(ew_find_kinds(&assembly->typing, sheet, error));
     join best = {0};

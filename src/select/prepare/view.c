@@ -181,15 +181,16 @@ static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) 
 ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,
                         ew_view *view, ew_error *error) {
     uint32_t count = plan->rows.count;
-    *view = (ew_view){
-        .fitness = {plan->fitness, problem->fitness.neighbours, problem->fitness.clusters},
-        .type = ew_fitness_type_of(plan->fitness),
-        .classes = ew_has_classes(problem) ? problem->stratum_count : 0,
-        .table_rows = ew_allocate(count, sizeof(uint32_t)),
-        .items = plan->items,
-        .rows = {.count = count,
-                 .stride = (uint32_t)ew_round_up(count, EW_TILE),
-                 .neighbours = problem->fitness.neighbours}};
+    *view = (ew_view){.fitness = {.kind = plan->fitness,
+                                  .neighbours = problem->fitness.neighbours,
+                                  .clusters = problem->fitness.clusters},
+                      .type = ew_fitness_type_of(plan->fitness),
+                      .classes = ew_has_classes(problem) ? problem->stratum_count : 0,
+                      .table_rows = ew_allocate(count, sizeof(uint32_t)),
+                      .items = plan->items,
+                      .rows = {.count = count,
+                               .stride = (uint32_t)ew_round_up(count, EW_TILE),
+                               .neighbours = problem->fitness.neighbours}};
     builder work = {.problem = problem,
                     .plan = plan,
                     .view = view,

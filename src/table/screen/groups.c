@@ -153,7 +153,7 @@ static bool may_make_groups(grouping *work, const ew_typed_grid *typed, size_t i
     bool at_edge = index < EDGE_COLUMNS || index + EDGE_COLUMNS >= typed->grid->columns;
     if (kind == EW_KIND_NUMBERS && !(typed->traits[index] & EW_SEEMS_WHOLE))
         return repeats && (at_edge || work->fraction_columns++ < MOST_FRACTION_COLUMNS) &&
-               (typed == &screen->typing->sheet || ew_may_be_nested(screen, column));
+               (typed != &screen->typing->table || ew_may_be_nested(screen, column));
     /* The quick test cannot see subjects whose numeric target varies. */
     if (kind == EW_KIND_NUMBERS && repeats && at_edge && !screen->typing->classes)
         return true;
@@ -166,7 +166,7 @@ static bool may_make_groups(grouping *work, const ew_typed_grid *typed, size_t i
 static ew_status collect(grouping *work, ew_typed_grid *typed, ew_error *error) {
     ew_table_screen *screen = work->screen;
     size_t rows = screen->typing->rows;
-    for (size_t index = 0; typed->grid && index < typed->grid->columns; index++) {
+    for (size_t index = 0; index < typed->grid->columns; index++) {
         if (!may_make_groups(work, typed, index))
             continue;
         if (!ew_profile_column(screen, typed, index))
@@ -378,7 +378,8 @@ static ew_status make_groups(grouping *work, ew_error *error) {
     if (!start_grouping(work))
         return EW_FAIL_MEMORY(error);
     EW_TRY(collect(work, &typing->table, error));
-    EW_TRY(collect(work, &typing->sheet, error));
+    for (size_t i = 0; i < typing->sheet_count; i++)
+        EW_TRY(collect(work, &typing->sheets[i], error));
     bool person = work->named.rank < typing->rows;
     if (person)
         EW_TRY(use_candidate(work, &work->named, error));

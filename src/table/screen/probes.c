@@ -147,7 +147,7 @@ bool ew_is_constant_in_classes(const ew_table_screen *screen, ew_grid_column col
 }
 
 bool ew_deserves_profile(const ew_table_screen *screen, const ew_typed_grid *typed, size_t index) {
-    if (typed == &screen->typing->sheet || typed->kinds[index] > EW_KIND_CATEGORIES)
+    if (typed != &screen->typing->table || typed->kinds[index] > EW_KIND_CATEGORIES)
         return true;
     if (typed->kinds[index] == EW_KIND_CATEGORIES)
         return screen->word_columns <= FEW_COLUMNS;

@@ -71,7 +71,8 @@ bool ew_screen_start(ew_table_screen *screen, ew_typing *typing) {
         return false;
     find_strata(screen);
     count_columns(screen, &typing->table);
-    count_columns(screen, &typing->sheet);
+    for (size_t i = 0; i < typing->sheet_count; i++)
+        count_columns(screen, &typing->sheets[i]);
     ew_choose_probes(screen);
     if (typing->values)
         ew_mark_followers(screen);

@@ -7,13 +7,6 @@
 
 enum { PADDING = 8 }; /* lets the lexers look ahead without a check */
 
-bool ew_source_grow_tokens(ew_codestat_source *source) {
-    source->lacks_memory =
-        source->lacks_memory ||
-        !EW_RESERVE(source->tokens, source->token_capacity, source->token_count + 2);
-    return !source->lacks_memory;
-}
-
 static bool make_room_for_line(ew_codestat_source *source) {
     size_t needed = source->line_count + 2;
     return EW_RESERVE(source->lines, source->line_capacity, needed) &&

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/array.h"
 #include "tools/codestat/signs.h"
 
 /* Any other token is one character, which is its type. */
@@ -60,7 +61,6 @@ typedef struct ew_codestat_source {
 bool ew_source_load(ew_codestat_source *source, const char *text, size_t size,
                     ew_language language);
 bool ew_source_pair_brackets(ew_codestat_source *source);
-bool ew_source_grow_tokens(ew_codestat_source *source);
 void ew_source_free(ew_codestat_source *source);
 
 /* These fill in the tokens, and say which lines are code. */
@@ -83,8 +83,12 @@ size_t ew_past_template(const ew_codestat_source *source, size_t at);
 
 /* One token's room is always kept for the edge. */
 static inline void ew_source_push(ew_codestat_source *source, ew_source_token token) {
-    if (source->token_count + 2 <= source->token_capacity || ew_source_grow_tokens(source))
+    size_t needed = source->token_count + 2;
+    if (needed <= source->token_capacity ||
+        (!source->lacks_memory && EW_RESERVE(source->tokens, source->token_capacity, needed)))
         source->tokens[source->token_count++] = token;
+    else
+        source->lacks_memory = true;
 }
 
 static inline bool ew_is_word_part(char letter) {

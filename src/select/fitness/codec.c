@@ -1,4 +1,4 @@
-#include "select/fitness/device/codec.h"
+#include "select/fitness/codec.h"
 
 #include "base/memory.h"
 #include "select/fitness/fitness.h"

@@ -1,6 +1,6 @@
 /* The host's side of the device kernels: members of the subsets' ew_evaluator_type. */
-#ifndef EW_SELECT_FITNESS_DEVICE_CODEC_H
-#define EW_SELECT_FITNESS_DEVICE_CODEC_H
+#ifndef EW_SELECT_FITNESS_CODEC_H
+#define EW_SELECT_FITNESS_CODEC_H
 
 #include "select/fitness/evaluator.h"
 
@@ -8,6 +8,5 @@ void ew_subsets_encode(ew_variant variant, const ew_flow_request *requests, size
                        ew_record *input, ew_launch *launch);
 void ew_subsets_decode(ew_variant variant, const ew_launch *launch, const void *output,
                        size_t count, ew_answer *answers);
-ew_status ew_subsets_check(ew_variant variant, ew_open_device *device, ew_error *error);
 
 #endif
