@@ -44,7 +44,7 @@ static void find_strata(ew_table_screen *screen) {
 }
 
 static void count_columns(ew_table_screen *screen, const ew_typed_grid *typed) {
-    for (size_t index = 0; typed->grid && index < typed->grid->columns; index++) {
+    for (size_t index = 0; index < typed->grid->columns; index++) {
         ew_column_kind kind = typed->kinds[index];
         screen->features += kind <= EW_KIND_CATEGORIES;
         screen->word_columns += kind == EW_KIND_CATEGORIES;
