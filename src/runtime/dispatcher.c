@@ -200,7 +200,8 @@ bool ew_flow_solve(const ew_flow *flow, ew_flow_span span, ew_workspace *workspa
     return true;
 }
 
-void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace) {
+void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_workspace *workspace,
+                         ew_flow_forecast *forecast, void *context) {
     ew_flow_schedule *schedule = &dispatcher->schedule;
     const ew_worker_state *cpu = &schedule->policy.workers[EW_CPU];
     double now = ew_clock_seconds();
@@ -220,7 +221,7 @@ void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_work
                    left = (double)schedule->ready_items * cpu->throughput.per_item / cpu->threads;
             ew_dispatcher_notify(dispatcher, now);
             pthread_mutex_unlock(&dispatcher->lock);
-            ew_runtime_expect_flow(runtime, left);
+            forecast(context, left);
             bool solved = ew_flow_solve(flow, span, workspace);
             now = ew_clock_seconds();
             pthread_mutex_lock(&dispatcher->lock);

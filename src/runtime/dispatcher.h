@@ -46,6 +46,9 @@ typedef struct ew_dispatcher {
     int users; /* a hung device's thread may outlive the runtime; the last user frees this */
 } ew_dispatcher;
 
+/* Hears, from any thread and without the lock, how long the present flow is expected to go on. */
+typedef void ew_flow_forecast(void *context, double seconds);
+
 /* NULL without memory. */
 ew_dispatcher *ew_dispatcher_new(int threads, bool spin);
 /* Obeys EVOWATT_WATCHDOG_SECONDS, if it is set. Call it before any device starts. */
@@ -59,7 +62,8 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool sp
 bool ew_dispatcher_await(ew_dispatcher *dispatcher);
 /* Whether the flow needs serving, as it does again after its threads left for a new number. */
 bool ew_dispatcher_resume(ew_dispatcher *dispatcher);
-void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_runtime *runtime, ew_workspace *workspace);
+void ew_dispatcher_serve(ew_dispatcher *dispatcher, ew_workspace *workspace,
+                         ew_flow_forecast *forecast, void *context);
 ew_status ew_dispatcher_end(ew_dispatcher *dispatcher, ew_error *error);
 
 /* The rest need the lock. This wakes each sleeper that now has something to do. */
@@ -71,8 +75,5 @@ void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until)
 /* Retires a device, and gives its items to the others. */
 void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error *cause);
 bool ew_dispatcher_has_devices(const ew_dispatcher *dispatcher);
-
-/* As ew_runtime_expect, for what is left of the present flow. Any thread may call it. */
-void ew_runtime_expect_flow(ew_runtime *runtime, double seconds);
 
 #endif

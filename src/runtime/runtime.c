@@ -126,7 +126,7 @@ void ew_runtime_expect(ew_runtime *runtime, double seconds) {
     expect(runtime, seconds, true);
 }
 
-void ew_runtime_expect_flow(ew_runtime *runtime, double seconds) {
+static void expect_flow(void *runtime, double seconds) {
     expect(runtime, seconds, false);
 }
 
@@ -211,7 +211,7 @@ ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *con
 static bool serve(void *context, size_t index, ew_workspace *workspace) {
     (void)index;
     ew_runtime *runtime = context;
-    ew_dispatcher_serve(runtime->dispatcher, runtime, workspace);
+    ew_dispatcher_serve(runtime->dispatcher, workspace, expect_flow, runtime);
     return true;
 }
 

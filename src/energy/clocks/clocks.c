@@ -57,26 +57,6 @@ ew_clock_report ew_clocks_report(const ew_clocks *clocks, size_t clock) {
                              .refusal = *found->refusal.message ? found->refusal.message : NULL};
 }
 
-double ew_clock_nearest(const ew_clock_report *clock, double value) {
-    double level = clock->levels[clock->level_count - 1];
-    for (size_t i = 0; i < clock->level_count; i++)
-        if (fabs(clock->levels[i] - value) < fabs(level - value))
-            level = clock->levels[i];
-    return level;
-}
-
-void ew_clock_add_level(ew_clock *clock, double level) {
-    size_t place = 0;
-    while (place < clock->level_count && clock->levels[place] < level)
-        place++;
-    if (clock->level_count == EW_MOST_CLOCK_LEVELS ||
-        (place < clock->level_count && clock->levels[place] == level))
-        return;
-    memmove(clock->levels + place + 1, clock->levels + place,
-            (clock->level_count++ - place) * sizeof level);
-    clock->levels[place] = level;
-}
-
 /* The lock is on the root of sysfs: every user can open that, and it needs no file of its own.
  * Returns -1, with errno EWOULDBLOCK if another run has it. */
 static int take_lock(double seconds) {

@@ -58,13 +58,6 @@ void ew_meter_free(ew_meter *meter) {
     free(meter);
 }
 
-ew_status ew_meter_lock(ew_meter *meter, ew_error *error) {
-    if (meter->owner != getpid())
-        return EW_FAIL(error, EW_BAD_INPUT, "a meter does not cross a fork; make one in the child");
-    pthread_mutex_lock(&meter->lock);
-    return EW_OK;
-}
-
 void ew_meter_allot(ew_meter *meter, int threads) {
     meter->allotted_threads = threads;
 }
@@ -83,22 +76,6 @@ size_t ew_meter_gap_count(const ew_meter *meter) {
 
 ew_sensor_gap ew_meter_gap(const ew_meter *meter, size_t gap) {
     return meter->sensors.gaps[gap];
-}
-
-static void update(ew_meter *meter, bool with_running_children) {
-    ew_mark *mark = &meter->latest;
-    double now = ew_clock_seconds();
-    mark->seconds = now - meter->started;
-    for (size_t i = 0; i < meter->sensors.count; i++) {
-        mark->joules[i] = ew_sensor_poll(&meter->sensors.list[i], now);
-        mark->faults[i] = meter->sensors.list[i].faults;
-    }
-    mark->cpu_seconds =
-        fmax(mark->cpu_seconds, ew_family_cpu_seconds(with_running_children) - meter->cpu_at_start);
-}
-
-void ew_meter_update(ew_meter *meter) {
-    update(meter, true);
 }
 
 static void extend_trace(ew_meter *meter, bool last) {
@@ -169,7 +146,7 @@ static void *sample(void *argument) {
         if (pthread_cond_timedwait(&meter->stopping, &meter->lock, &due) == 0 || !meter->running)
             continue;
         /* Between marks, only the estimate needs the children's time. */
-        update(meter, !(meter->sensors.claimed & EW_PART_CPU));
+        ew_meter_update(meter, !(meter->sensors.claimed & EW_PART_CPU));
         extend_trace(meter, false);
         pthread_mutex_unlock(&meter->lock);
         if (meter->options.on_sample)
@@ -212,24 +189,11 @@ ew_status ew_meter_start(ew_meter *meter, ew_error *error) {
     return status;
 }
 
-void ew_meter_mark(ew_meter *meter, ew_mark *mark) {
-    if (ew_meter_lock(meter, NULL) != EW_OK) {
-        *mark = (ew_mark){.seconds = NAN, .cpu_seconds = NAN};
-        for (size_t i = 0; i < EW_MOST_SENSORS; i++)
-            mark->joules[i] = NAN;
-        return;
-    }
-    if (meter->running)
-        ew_meter_update(meter);
-    *mark = meter->latest;
-    pthread_mutex_unlock(&meter->lock);
-}
-
 void ew_meter_stop(ew_meter *meter, ew_energy *energy) {
     if (ew_meter_lock(meter, NULL) == EW_OK) {
         bool was_running = meter->running;
         if (was_running) {
-            ew_meter_update(meter);
+            ew_meter_update(meter, true);
             extend_trace(meter, true);
             ew_regions_end_all(meter);
         }

@@ -32,7 +32,7 @@ static ew_status enter(ew_meter *meter, const char *name, ew_error *error) {
         found++;
     if (found == meter->region_count)
         EW_TRY(add_region(meter, name, error));
-    ew_meter_update(meter);
+    ew_meter_update(meter, true);
     meter->regions[found].entered = meter->latest;
     meter->innermost = (ptrdiff_t)found;
     return EW_OK;
@@ -64,7 +64,7 @@ ew_status ew_meter_end(ew_meter *meter, ew_energy *energy, ew_error *error) {
     EW_TRY(ew_meter_lock(meter, error));
     bool open = meter->innermost >= 0;
     if (open) {
-        ew_meter_update(meter);
+        ew_meter_update(meter, true);
         if (energy)
             ew_meter_between(meter, &meter->regions[meter->innermost].entered, &meter->latest,
                              energy);

@@ -40,7 +40,7 @@ struct ew_meter {
 ew_status ew_meter_lock(ew_meter *meter, ew_error *error);
 
 /* These need the lock. The first brings `latest` up to now. */
-void ew_meter_update(ew_meter *meter);
+void ew_meter_update(ew_meter *meter, bool with_running_children);
 void ew_regions_end_all(ew_meter *meter);
 void ew_regions_forget(ew_meter *meter);
 

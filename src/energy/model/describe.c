@@ -1,7 +1,6 @@
 /* What a model shows of a task: coefficients, cross-validated errors and Mei's parameters. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "energy/model/model.h"
@@ -76,39 +75,10 @@ ew_status ew_model_cross_validate(const ew_model *model, size_t task, ew_form fo
     return done ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
-/* The coefficient of the term that has this knob, or of the constant for EW_KNOBS. */
-static double coefficient_of(const ew_regression *regression, ew_knob knob) {
-    for (size_t i = 0; i < regression->formula.count; i++)
-        if (knob == EW_KNOBS || regression->formula.terms[i].powers[knob])
-            return regression->unit * regression->coefficients[i];
-    return 0;
-}
-
 bool ew_model_mei(const ew_model *model, size_t task, ew_mei_task *mei) {
     const ew_task_model *own = &model->tasks[task];
     if (!own->enough || !ew_knob_layout_suits_mei(&own->surface.layout))
         return false;
     *mei = own->mei;
-    return true;
-}
-
-bool ew_task_fit_mei(const ew_model *model, ew_task_model *task) {
-    ew_sampled_point *points = calloc(task->count, sizeof *points);
-    ew_knob_layout layout = ew_model_layout(model, EW_FORM_MEI);
-    ew_surface fit;
-    bool done = points && ew_surface_fit(&fit, &layout,
-                                         memcpy(points, task->points, task->count * sizeof *points),
-                                         task->count);
-    free(points);
-    if (!done)
-        return false;
-    double core_seconds = coefficient_of(&fit.time, EW_KNOB_CORE_MHZ);
-    double seconds = core_seconds + coefficient_of(&fit.time, EW_KNOB_MEM_MHZ);
-    task->mei = (ew_mei_task){.p0_w = coefficient_of(&fit.power, EW_KNOBS),
-                              .gamma_w = coefficient_of(&fit.power, EW_KNOB_MEM_MHZ),
-                              .c_w = coefficient_of(&fit.power, EW_KNOB_CORE_MHZ),
-                              .d_s = seconds,
-                              .delta = seconds > 0 ? core_seconds / seconds : 1,
-                              .t0_s = coefficient_of(&fit.time, EW_KNOBS)};
     return true;
 }

@@ -7,17 +7,6 @@
 
 #include "base/error.h"
 
-const char *ew_knob_name(ew_knob knob) {
-    static const char *const names[EW_KNOBS] = {"core_mhz", "mem_mhz", "power_limit_w",
-                                                "cpu_mhz",  "threads", "gpu_share"};
-    return names[knob];
-}
-
-const char *ew_form_name(ew_form form) {
-    static const char *const names[EW_FORMS] = {"shaped", "linear", "mei"};
-    return names[form];
-}
-
 static int compare_numbers(double a, double b) {
     return (a > b) - (a < b);
 }
@@ -141,7 +130,8 @@ static ew_status fit_task(ew_model *model, size_t index, ew_error *error) {
                        "does but mem_mhz; for task '%s', use the default form",
                        name);
     task->enough = ew_surface_check_support(&task->surface, name, NULL) == EW_OK;
-    if (ew_knob_layout_suits_mei(&task->surface.layout) && !ew_task_fit_mei(model, task))
+    layout = ew_model_layout(model, EW_FORM_MEI);
+    if (ew_knob_layout_suits_mei(&task->surface.layout) && !ew_task_fit_mei(task, &layout))
         return EW_FAIL_MEMORY(error);
     return EW_OK;
 }

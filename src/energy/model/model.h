@@ -39,7 +39,7 @@ ew_status ew_setting_check(const bool uses[EW_KNOBS], const ew_setting *setting,
 ew_status ew_samples_check(const ew_samples *samples, ew_error *error);
 
 /* Sets the task's `mei`. Returns false without memory. */
-bool ew_task_fit_mei(const ew_model *model, ew_task_model *task);
+bool ew_task_fit_mei(ew_task_model *task, const ew_knob_layout *layout);
 
 /* Gives sparsely sampled tasks their transfer corrections. Returns false without memory. */
 bool ew_model_add_transfers(ew_model *model);

@@ -1,10 +1,21 @@
-/* Settings and equations in words. */
+/* Knobs, settings and equations in words. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "evowatt/plan.h"
+
+const char *ew_knob_name(ew_knob knob) {
+    static const char *const names[EW_KNOBS] = {"core_mhz", "mem_mhz", "power_limit_w",
+                                                "cpu_mhz",  "threads", "gpu_share"};
+    return names[knob];
+}
+
+const char *ew_form_name(ew_form form) {
+    static const char *const names[EW_FORMS] = {"shaped", "linear", "mei"};
+    return names[form];
+}
 
 __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size,
                                                          const char *format, ...) {

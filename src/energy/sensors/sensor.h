@@ -1,5 +1,5 @@
 /* The machine's sensors. Each source finds its own, and says which of them overlap each other;
- * sensor.c sees to overlaps between sources. */
+ * sources.c sees to overlaps between sources. */
 #ifndef EW_ENERGY_SENSORS_SENSOR_H
 #define EW_ENERGY_SENSORS_SENSOR_H
 

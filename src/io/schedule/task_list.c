@@ -2,33 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
-
-enum {
-    ID,
-    ARRIVAL,
-    DEADLINE,
-    P0,
-    GAMMA,
-    C,
-    D,
-    DELTA,
-    T0,
-    PAIRS,
-    MODEL,
-    RUNS,
-    DEFAULT,
-    COMMAND,
-    COLUMNS
-};
-
-/* Those of sacct follow, so that its header is found too. */
-static const char *const NAMES[] = {"id",       "arrival_s", "deadline_s", "p0_w",    "gamma_w",
-                                    "c_w",      "d_s",       "delta",      "t0_s",    "pairs",
-                                    "model",    "runs",      "default_s",  "command", "JobID",
-                                    "JobIDRaw", "Submit",    "Elapsed",    NULL};
 
 ew_status ew_task_list_add(ew_task_list *list, const char *id, ew_cluster_task task,
                            ew_task_source source, ew_error *error) {
@@ -51,8 +26,8 @@ void ew_task_list_finish(ew_task_list *list) {
         list->tasks[i].id = ew_string_set_at(&list->ids, i);
 }
 
-static ew_status count_pairs(const ew_task_list *list, size_t line, double number, uint32_t *pairs,
-                             ew_error *error) {
+ew_status ew_task_list_count_pairs(const ew_task_list *list, size_t line, double number,
+                                   uint32_t *pairs, ew_error *error) {
     if (!(number >= 1 && number <= EW_MOST_PAIRS_A_TASK) || number != floor(number))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s, line %zu: a task takes a whole number of pairs from 1 to %d, not %g",
@@ -64,103 +39,10 @@ static ew_status count_pairs(const ew_task_list *list, size_t line, double numbe
 ew_status ew_task_list_add_job(ew_task_list *list, const char *id, size_t line, double arrival,
                                double seconds, double pairs, ew_error *error) {
     ew_cluster_task task = {.arrival_s = arrival};
-    EW_TRY(count_pairs(list, line, pairs, &task.pairs, error));
+    EW_TRY(ew_task_list_count_pairs(list, line, pairs, &task.pairs, error));
     list->brief += seconds == 0;
     return ew_task_list_add(
         list, id, task, (ew_task_source){line, seconds > 0 ? seconds : 1, EW_NONE, EW_NONE}, error);
-}
-
-static ew_status keep_text(ew_task_list *list, const ew_records *records, uint32_t column,
-                           uint32_t *index, ew_error *error) {
-    const char *text;
-    *index = EW_NONE;
-    if (!*ew_records_cell(records, column))
-        return EW_OK;
-    EW_TRY(ew_records_text(records, column, &text, error));
-    *index = ew_string_set_add(&list->texts, ew_text_of(text));
-    return *index == EW_NONE ? EW_FAIL_MEMORY(error) : EW_OK;
-}
-
-static ew_status read_numbers(ew_records *records, const uint32_t *columns, bool has_model,
-                              double *values, ew_error *error) {
-    for (int i = ARRIVAL; i <= DEFAULT; i++) {
-        bool given = *ew_records_cell(records, columns[i]), of_mei = i >= P0 && i <= T0;
-        bool of_model = i == RUNS || i == DEFAULT;
-        if (given && (has_model ? of_mei : of_model))
-            return EW_FAIL_RECORD(records, error, "%s is for tasks %s a model; leave it empty",
-                                  NAMES[i], has_model ? "without" : "with");
-        if (of_mei && !has_model && columns[i] == EW_NONE)
-            return EW_FAIL_RECORD(records, error, "the task names no model, and there is no %s",
-                                  NAMES[i]);
-        if (i != MODEL && (given || i <= DEADLINE || (of_mei && !has_model)))
-            EW_TRY(ew_records_number(records, columns[i], &values[i], error));
-        if (given && of_model && values[i] <= 0)
-            return EW_FAIL_RECORD(records, error, "%s is %g; it must be above 0", NAMES[i],
-                                  values[i]);
-    }
-    if (values[RUNS] > 0 && values[DEFAULT] > 0)
-        return EW_FAIL_RECORD(records, error, "%s", "give runs or default_s, not both");
-    return EW_OK;
-}
-
-static ew_status read_row(ew_task_list *list, ew_records *records, const uint32_t *columns,
-                          ew_error *error) {
-    ew_task_source source = {.line = records->line};
-    double values[COLUMNS] = {[PAIRS] = 1};
-    const char *id;
-    EW_TRY(ew_records_text(records, columns[ID], &id, error));
-    EW_TRY(keep_text(list, records, columns[MODEL], &source.model, error));
-    EW_TRY(keep_text(list, records, columns[COMMAND], &source.command, error));
-    EW_TRY(read_numbers(records, columns, source.model != EW_NONE, values, error));
-    ew_cluster_task task = {
-        .arrival_s = values[ARRIVAL],
-        .deadline_s = values[DEADLINE],
-        .mei = {values[P0], values[GAMMA], values[C], values[D], values[DELTA], values[T0]},
-        .runs = values[RUNS] > 0 ? values[RUNS] : 1};
-    source.default_s = values[DEFAULT];
-    EW_TRY(count_pairs(list, source.line, values[PAIRS], &task.pairs, error));
-    return ew_task_list_add(list, id, task, source, error);
-}
-
-static ew_status read_table(ew_task_list *list, ew_records *records, ew_error *error) {
-    uint32_t columns[COLUMNS], job, raw_job;
-    EW_TRY(ew_records_start(records, NAMES, error));
-    for (int i = 0; i < COLUMNS; i++)
-        EW_TRY(ew_records_find(records, NAMES[i], &columns[i], error));
-    EW_TRY(ew_records_find(records, "JobID", &job, error));
-    EW_TRY(ew_records_find(records, "JobIDRaw", &raw_job, error));
-    if (columns[DEADLINE] == EW_NONE && (job != EW_NONE || raw_job != EW_NONE))
-        return ew_sacct_read(list, records, error);
-    for (int i = 0; i <= (columns[MODEL] == EW_NONE ? T0 : DEADLINE); i++)
-        EW_TRY(ew_records_require(records, NAMES[i], &columns[i], error));
-    for (;;) {
-        bool found;
-        EW_TRY(ew_records_next(records, &found, error));
-        if (!found)
-            return EW_OK;
-        EW_TRY(read_row(list, records, columns, error));
-    }
-}
-
-static ew_status read_file(ew_task_list *list, ew_records *records, const char *path,
-                           ew_error *error) {
-    bool is_swf;
-    EW_TRY(ew_input_open(&records->input, path, error));
-    EW_TRY(ew_input_start_text(&records->input, error));
-    EW_TRY(ew_swf_recognise(&records->input, &is_swf, error));
-    EW_TRY(is_swf ? ew_swf_read(list, &records->input, error) : read_table(list, records, error));
-    if (list->count == 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s holds no job that ran", list->name.text);
-    ew_task_list_finish(list);
-    return EW_OK;
-}
-
-ew_status ew_task_list_read(ew_task_list *list, const char *path, ew_error *error) {
-    ew_records records = {0};
-    list->name = ew_show_path(path);
-    ew_status status = read_file(list, &records, path, error);
-    ew_records_close(&records);
-    return status;
 }
 
 void ew_task_list_free(ew_task_list *list) {

@@ -37,6 +37,8 @@ ew_status ew_task_list_add(ew_task_list *list, const char *id, ew_cluster_task t
 void ew_task_list_finish(ew_task_list *list);
 
 /* The parts of the reader. */
+ew_status ew_task_list_count_pairs(const ew_task_list *list, size_t line, double number,
+                                   uint32_t *pairs, ew_error *error);
 ew_status ew_task_list_add_job(ew_task_list *list, const char *id, size_t line, double arrival,
                                double seconds, double pairs, ew_error *error);
 ew_status ew_swf_recognise(ew_input *input, bool *recognised, ew_error *error);
