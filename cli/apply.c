@@ -175,7 +175,7 @@ ew_status command_apply(int count, char **arguments, ew_error *error) {
     apply_job job = {.folder = {.outputs = OUTPUTS, .lock = -1}};
     const option_group groups[] = {
         {"The predictions", apply_options, &job},
-        {"The table (the run settles --task, --adjust, --ignore and --categorical)", table_options,
+        {"The table (the run settles --task, --adjust and --categorical)", table_options,
          &job.table},
         {"The run", machine_options, &job.table.run},
         {0}};

@@ -12,16 +12,16 @@ extern "C" {
 
 /* All zero means: find everything out from the file. Lists are separated by commas. */
 typedef struct ew_read_options {
-    const char *format;        /* csv, xlsx, arff, libsvm, mat or npy */
+    const char *format;        /* csv, xlsx, geo, gct, cls, mtx, h5ad, arff, libsvm, mat or npy */
     const char *separator;     /* one character, "tab" or "space" */
     const char *decimal;       /* "." or "," */
     const char *header;        /* "yes" or "no" */
     const char *missing;       /* list of further codes for a missing value, such as -200 */
-    const char *variable;      /* the MATLAB variable that holds the table */
+    const char *variable;      /* the MATLAB variable, or the AnnData layer, that holds the table */
     const char *sheet;         /* the name or number of the workbook's sheet that does */
     const char *target;        /* column to predict */
     const char *task;          /* "classification" or "regression" */
-    const char *labels;        /* path of a second file that holds the target */
+    const char *labels;        /* path of a sample sheet, which may hold the target */
     const char *group;         /* column that says which rows belong together */
     const char *group_pattern; /* POSIX extended regex: the part of that column to compare */
     const char *ignore;        /* list of columns to leave out */
@@ -31,6 +31,12 @@ typedef struct ew_read_options {
     bool without_target;       /* no target is needed; one that is there is left out */
     const char *keep;          /* list of columns that stay features, whatever they resemble */
     uint32_t min_class_rows;   /* smaller classes are left out; 0 leaves the choice to the reader */
+    uint32_t names_line;       /* which of several lines names the columns; 0 to find out */
+    const char *const *more_labels; /* NULL, or paths of further sample sheets, ending with NULL */
+    const char *samples; /* list of the file's columns that are samples; it implies `transpose` */
+    const char *widen;   /* of a long table: the columns of the sample, the feature and the value */
+    const char *encoding; /* as iconv names it; or a list, for the table and each sample sheet */
+    const char *feature_names, *sample_names; /* paths of a Matrix Market file's names */
     EW_RESERVED(16);
 } ew_read_options;
 
@@ -90,6 +96,10 @@ typedef struct ew_point_list {
 EW_API ew_status ew_points_read(const char *path, size_t variables, ew_point_list *points,
                                 ew_error *error);
 
+/* The same from a file in an encoding that iconv knows, or in UTF-8 for NULL. */
+EW_API ew_status ew_points_read_encoded(const char *path, const char *encoding, size_t variables,
+                                        ew_point_list *points, ew_error *error);
+
 /* Any of them may be NULL. docs/panel.md gives the files' layouts. */
 typedef struct ew_grouping_options {
     const char *groups; /* path of a file of features and their groups, or of gene sets (.gmt) */
@@ -125,8 +135,8 @@ EW_API void ew_panel_file_free(ew_panel_file *file);
 EW_API ew_frozen ew_panel_file_frozen(const ew_panel_file *file);
 
 /* Reads a table as ew_apply needs it, finding the model's columns by name. The target is optional,
- * and every row is kept. `task`, `ignore`, `categorical`, `adjust`, `keep` and `min_class_rows` do
- * not apply. */
+ * and every row is kept. `task`, `categorical`, `adjust`, `keep` and `min_class_rows` do not apply,
+ * and `ignore` only to the file's own columns where it holds a feature a row. */
 EW_API ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *options,
                                            const ew_panel_file *file, ew_dataset **dataset,
                                            ew_error *error);

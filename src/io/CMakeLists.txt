@@ -1,5 +1,5 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio jansson libzip expat
+pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio hdf5 jansson libzip expat
                   libutf8proc)
 find_library(CSV_LIBRARY csv)
 if(NOT CSV_LIBRARY)

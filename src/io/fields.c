@@ -138,6 +138,20 @@ ew_status ew_fields_split(ew_fields *fields, ew_text line, char separator, ew_in
     return EW_OK;
 }
 
+ew_status ew_fields_split_plainly(ew_fields *fields, ew_text line, char separator,
+                                  ew_error *error) {
+    clear(fields);
+    for (bool more = true; more;) {
+        const char *stop = memchr(line.start, separator, line.length);
+        size_t length = stop ? (size_t)(stop - line.start) : line.length;
+        size_t quoted = length > 1 && line.start[0] == '"' && line.start[length - 1] == '"';
+        on_cell((char *)line.start + quoted, length - 2 * quoted, fields);
+        more = stop != NULL;
+        line = ew_text_after(line, length + more);
+    }
+    return fields->failed ? EW_FAIL_MEMORY(error) : EW_OK;
+}
+
 ew_status ew_fields_split_arff(ew_fields *fields, ew_text line, ew_error *error) {
     clear(fields);
     split_words(fields, line, true);

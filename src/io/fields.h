@@ -23,6 +23,9 @@ typedef struct ew_fields {
 ew_status ew_fields_split(ew_fields *fields, ew_text line, char separator, ew_input *input,
                           ew_error *error);
 
+/* Splits at every separator, and takes only the quotes at both ends of a cell off. */
+ew_status ew_fields_split_plainly(ew_fields *fields, ew_text line, char separator, ew_error *error);
+
 /* Splits at commas and whitespace, with either kind of quote, backslash escapes and % comments. */
 ew_status ew_fields_split_arff(ew_fields *fields, ew_text line, ew_error *error);
 

@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,7 +13,7 @@
 #include "base/array.h"
 #include "base/limits.h"
 
-enum { READ_SIZE = 1 << 18, ZLIB_BUFFER = 1 << 16, LONG_LINE = 1 << 26 };
+enum { READ_SIZE = 1 << 18, ZLIB_BUFFER = 1 << 16, LONG_LINE = 1 << 26, MOST_GROWTH = 4 };
 
 ew_status ew_input_open(ew_input *input, const char *path, ew_error *error) {
     *input = (ew_input){.name = ew_show_path(path)};
@@ -95,11 +98,49 @@ void ew_input_skip(ew_input *input, size_t length) {
     input->position += length;
 }
 
+static ew_status convert(ew_input *input, iconv_t converter, const char *encoding,
+                         ew_error *error) {
+    ew_text raw;
+    EW_TRY(ew_input_peek(input, SIZE_MAX, &raw, error));
+    size_t room = MOST_GROWTH * raw.length, capacity = room + 1, line = 1;
+    char *text = malloc(capacity), *in = (char *)raw.start, *out = text;
+    if (!text)
+        return EW_FAIL_MEMORY(error);
+    bool done = iconv(converter, &in, &raw.length, &out, &room) != (size_t)-1;
+    *out = '\0';
+    free(input->buffer);
+    input->buffer = text;
+    input->capacity = capacity;
+    input->position = 0;
+    input->filled = (size_t)(out - text);
+    for (size_t i = 0; !done && i < input->filled; i++)
+        line += text[i] == '\n';
+    return done ? EW_OK
+                : EW_FAIL(error, EW_BAD_INPUT,
+                          "%s, line %zu: the text is truncated or not %s; check --encoding",
+                          input->name.text, line, ew_show(encoding).text);
+}
+
+ew_status ew_input_decode(ew_input *input, const char *encoding, ew_error *error) {
+    if (!encoding || !*encoding)
+        return EW_OK;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--encoding takes a name that 'iconv -l' lists, such as UTF-16 or "
+                       "Windows-1252, not '%s'",
+                       ew_show(encoding).text);
+    ew_status status = convert(input, converter, encoding, error);
+    iconv_close(converter);
+    return status;
+}
+
 ew_status ew_input_start_text(ew_input *input, ew_error *error) {
     ew_text start;
     EW_TRY(ew_input_peek(input, 4, &start, error));
     if (ew_text_starts_like(start, "\xFF\xFE") || ew_text_starts_like(start, "\xFE\xFF"))
-        return EW_FAIL(error, EW_BAD_INPUT, "%s is UTF-16 text; save it as UTF-8",
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s is UTF-16 text; give --encoding UTF-16, or save it as UTF-8",
                        input->name.text);
     size_t mark_length = ew_text_starts_like(start, "\xEF\xBB\xBF") ? 3 : 0;
     if (start.length == mark_length)
@@ -124,9 +165,16 @@ ew_status ew_input_line(ew_input *input, ew_text *line, ew_error *error) {
     const char *end = rest.start + length;
     if (*end == '\0' && !input->line_is_open)
         return EW_FAIL_LINE(input, error, "%s",
-                            "a NUL byte, so this is binary data or UTF-16; save the table as "
-                            "CSV in UTF-8, or name its format with --format");
+                            "a NUL byte, so this is binary data or UTF-16; save the table as CSV "
+                            "in UTF-8, or give --encoding UTF-16LE or --format");
     ew_input_skip(input, length + !input->line_is_open + (end[0] == '\r' && end[1] == '\n'));
+    return EW_OK;
+}
+
+ew_status ew_input_filled_line(ew_input *input, ew_text *line, ew_error *error) {
+    do
+        EW_TRY(ew_input_line(input, line, error));
+    while (line->start && strspn(line->start, " \t,;") >= line->length);
     return EW_OK;
 }
 
@@ -139,4 +187,41 @@ void ew_input_rewind(ew_input *input, ew_input_mark mark) {
     input->holding = false;
     input->position = mark.position;
     input->line = mark.line;
+}
+
+static ew_status fail_copy(const ew_input *input, ew_error *error) {
+    return EW_FAIL(error, EW_SYSTEM_ERROR,
+                   "cannot make a temporary copy of %s: %s; set TMPDIR to a folder with room",
+                   input->name.text, strerror(errno));
+}
+
+static ew_status copy_input(ew_input *input, int descriptor, ew_error *error) {
+    for (;;) {
+        ew_text bytes;
+        EW_TRY(ew_input_peek(input, 1, &bytes, error));
+        if (bytes.length == 0)
+            return EW_OK;
+        ssize_t written = write(descriptor, bytes.start, bytes.length);
+        if (written < 0)
+            return fail_copy(input, error);
+        ew_input_skip(input, (size_t)written);
+    }
+}
+
+ew_status ew_input_open_by_path(ew_input *input, const char *path, ew_path_opener *opener,
+                                void *file, ew_error *error) {
+    if (input->plain_size > 0 && strcmp(path, "-") != 0)
+        return opener(input, path, file, error);
+    const char *folder = getenv("TMPDIR");
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s/evowatt-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkstemp(copy);
+    if (descriptor < 0)
+        return fail_copy(input, error);
+    ew_status status = copy_input(input, descriptor, error);
+    close(descriptor);
+    if (status == EW_OK)
+        status = opener(input, copy, file, error);
+    unlink(copy);
+    return status;
 }

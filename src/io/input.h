@@ -30,12 +30,25 @@ ew_status ew_input_peek(ew_input *input, size_t length, ew_text *bytes, ew_error
 /* Consumes bytes that a peek showed. */
 void ew_input_skip(ew_input *input, size_t length);
 
+/* For a library that wants a path: calls `opener` on the file, or on a temporary copy of a pipe or
+   of gzip data, which is gone once the library closes it. */
+typedef ew_status ew_path_opener(const ew_input *input, const char *path, void *file,
+                                 ew_error *error);
+ew_status ew_input_open_by_path(ew_input *input, const char *path, ew_path_opener *opener,
+                                void *file, ew_error *error);
+
+/* Turns the whole input into UTF-8, from an encoding that iconv knows. NULL leaves it as it is. */
+ew_status ew_input_decode(ew_input *input, const char *encoding, ew_error *error);
+
 /* Skips a byte-order mark, and refuses an empty file and UTF-16. */
 ew_status ew_input_start_text(ew_input *input, ew_error *error);
 
 /* The next line, valid until the next call; its start is NULL past the last. A CR, LF or NUL
    always follows it. */
 ew_status ew_input_line(ew_input *input, ew_text *line, ew_error *error);
+
+/* The same, past lines that hold only blanks and separators. */
+ew_status ew_input_filled_line(ew_input *input, ew_text *line, ew_error *error);
 
 /* Keeps every line from here on, until ew_input_rewind returns to this place. */
 typedef struct ew_input_mark {

@@ -1,5 +1,6 @@
 #include "io/request.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +55,8 @@ static ew_status split_missing(ew_read_request *request, ew_error *error) {
 static ew_status compose_options(ew_read_request *request, ew_error *error) {
     ew_read_options *own = &request->options;
     const char **texts[] = {&own->missing, &own->target,      &own->group,  &own->group_pattern,
-                            &own->ignore,  &own->categorical, &own->adjust, &own->keep};
+                            &own->ignore,  &own->categorical, &own->adjust, &own->keep,
+                            &own->samples, &own->widen};
     for (size_t i = 0; i < EW_COUNT(texts); i++) {
         if (!*texts[i])
             continue;
@@ -82,6 +84,8 @@ ew_status ew_request_make(ew_read_request *request, const ew_read_options *optio
     if (options)
         request->options = *options;
     options = &request->options;
+    if (!options->labels && options->more_labels && *options->more_labels)
+        request->options.labels = *request->options.more_labels++;
     EW_TRY(compose_options(request, error));
     ew_read_choice point;
     EW_TRY(choose("--decimal", options->decimal, ".", ",", &point, error));
@@ -96,6 +100,18 @@ ew_status ew_request_make(ew_read_request *request, const ew_read_options *optio
     EW_TRY(ew_fields_split_list(&request->ignore, options->ignore, error));
     EW_TRY(ew_fields_split_list(&request->categorical, options->categorical, error));
     EW_TRY(ew_fields_split_list(&request->keep, options->keep, error));
+    EW_TRY(ew_fields_split_list(&request->samples, options->samples, error));
+    EW_TRY(ew_fields_split_list(&request->widen, options->widen, error));
+    EW_TRY(ew_fields_split_list(&request->encodings, options->encoding, error));
+    request->encoding = ew_request_encoding(request, 0);
+    request->options.transpose |= options->samples != NULL;
+    if (options->widen && (request->widen.count != 3 || options->transpose))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--widen takes the three columns that hold the sample, the feature and the "
+                       "value, and goes without --transpose and --samples");
+    if (options->names_line && request->header == EW_NO)
+        return EW_FAIL(error, EW_BAD_INPUT, "--names-line needs a header; leave --header out");
+    request->header = options->names_line ? EW_YES : request->header;
     return split_missing(request, error);
 }
 
@@ -104,8 +120,28 @@ void ew_request_free(ew_read_request *request) {
     ew_fields_free(&request->categorical);
     ew_fields_free(&request->keep);
     ew_fields_free(&request->missing);
+    ew_fields_free(&request->samples);
+    ew_fields_free(&request->widen);
+    ew_fields_free(&request->encodings);
     ew_arena_free(&request->texts);
     free(request->missing_numbers);
+}
+
+bool ew_entry_covers(const char *entry, const char *name) {
+    return ew_text_is_like(ew_text_of(name), entry) ||
+           (strchr(entry, '*') && fnmatch(entry, name, 0) == 0);
+}
+
+bool ew_list_covers(const ew_fields *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (*ew_fields_at(list, i) && ew_entry_covers(ew_fields_at(list, i), name))
+            return true;
+    return false;
+}
+
+bool ew_request_allows_sample(const ew_read_request *request, const char *name) {
+    return (!request->options.samples || ew_list_covers(&request->samples, name)) &&
+           !ew_list_covers(&request->ignore, name);
 }
 
 bool ew_request_lists_word(const ew_read_request *request, ew_text text) {

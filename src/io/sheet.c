@@ -18,7 +18,10 @@ void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_read_request *re
                         .decimal.mark = '.'};
 }
 
-void ew_sheet_free(ew_sheet *sheet) {
+static void free_parts(ew_sheet *sheet) {
+    free((void *)sheet->places.starts);
+    free((void *)sheet->places.rows);
+    free(sheet->places.whole);
     ew_header_free(&sheet->header);
     ew_string_set_free(&sheet->texts);
     ew_string_set_free(&sheet->ignored_rows);
@@ -26,6 +29,34 @@ void ew_sheet_free(ew_sheet *sheet) {
     free(sheet->cells);
     free(sheet->text_values);
     free(sheet->lines);
+}
+
+void ew_sheet_free(ew_sheet *sheet) {
+    if (sheet->annotations)
+        free_parts(sheet->annotations);
+    free(sheet->annotations);
+    free_parts(sheet);
+}
+
+ew_sheet *ew_sheet_annotations(ew_sheet *sheet, size_t samples) {
+    ew_sheet *own = sheet;
+    if (!sheet->request->for_labels) {
+        if (!(own = sheet->annotations = malloc(sizeof *own)))
+            return NULL;
+        ew_sheet_start(own, "", sheet->request, sheet->notes);
+        own->name = sheet->name;
+    }
+    own->rows = samples;
+    return own;
+}
+
+ew_status ew_sheet_append(ew_sheet *sheet, ew_text name, unsigned flags, ew_cell **cells,
+                          ew_error *error) {
+    EW_TRY(ew_sheet_reserve(sheet, sheet->rows, sheet->header.count + 1, error));
+    *cells = sheet->cells + sheet->header.count * sheet->rows;
+    for (size_t row = 0; row < sheet->rows; row++)
+        (*cells)[row] = EW_MISSING_CELL;
+    return ew_sheet_add_column(sheet, name, flags, error);
 }
 
 void ew_sheet_finish(ew_sheet *sheet) {
@@ -36,6 +67,7 @@ void ew_sheet_finish(ew_sheet *sheet) {
                             .rows = sheet->rows,
                             .columns = sheet->header.count,
                             .cells = sheet->cells,
+                            .sparse = sheet->places.starts ? &sheet->places : NULL,
                             .flags = sheet->flags,
                             .names = &sheet->header.names,
                             .texts = &sheet->texts,
@@ -43,6 +75,9 @@ void ew_sheet_finish(ew_sheet *sheet) {
                             .text_values = sheet->text_values,
                             .lines = sheet->lines,
                             .flipped = sheet->flipped};
+    size_t last = sheet->header.count - 1;
+    if (sheet->flipped && sheet->flags[last] & EW_ROW_NAMES)
+        sheet->grid.row_names = sheet->cells + last * sheet->rows;
 }
 
 ew_status ew_sheet_check_size(const ew_sheet *sheet, size_t rows, size_t columns, ew_error *error) {
@@ -106,11 +141,13 @@ bool ew_sheet_flag_named(ew_sheet *sheet, const char *name, unsigned flags) {
 
 void ew_sheet_flag_columns(ew_sheet *sheet) {
     const ew_read_request *request = sheet->request;
-    for (size_t i = 0; i < request->ignore.count; i++)
+    for (size_t i = 0; i < request->ignore.count && !request->model_names; i++)
         ew_sheet_flag_named(sheet, ew_fields_at(&request->ignore, i), EW_IGNORED);
     for (size_t i = 0; i < request->categorical.count; i++)
         ew_sheet_flag_named(sheet, ew_fields_at(&request->categorical, i),
                             EW_CATEGORICAL | EW_EXACT);
+    for (size_t i = 0; i + 1 < request->widen.count; i++)
+        ew_sheet_flag_named(sheet, ew_fields_at(&request->widen, i), EW_EXACT);
     ew_fields confounders = {0};
     if (ew_fields_split_list(&confounders, request->options.adjust, NULL) == EW_OK)
         for (size_t i = 0; i < confounders.count; i++)

@@ -3,18 +3,11 @@
 #define EW_IO_SHEET_H
 
 #include "base/strings/notes.h"
+#include "io/delimited/decimal.h"
 #include "io/header.h"
 #include "io/number.h"
 #include "io/request.h"
 #include "table/column.h"
-
-/* The first numbers seen with each decimal mark. */
-typedef struct ew_decimal_evidence {
-    int mark;              /* EW_NO_MARK until it is certain */
-    bool points_may_group; /* as where semicolons separate the cells */
-    size_t point_line, comma_line;
-    ew_shown point, comma;
-} ew_decimal_evidence;
 
 typedef struct ew_sheet {
     ew_grid grid; /* a view of the rest, once the reader is done */
@@ -34,13 +27,24 @@ typedef struct ew_sheet {
     bool headless;              /* delimited text whose first line was read as data */
     ew_string_set ignored_rows; /* names in --ignore that meant rows of a flipped table */
     uint32_t implied_target;    /* the column that the format calls the target, or EW_NONE */
-    ew_decimal_evidence decimal;
+    ew_decimal decimal;
+    ew_sparse_places places; /* of a sparse table, which has only some cells; else zero */
+    /* NULL, or what the file says about its samples besides. Its first column names them. */
+    struct ew_sheet *annotations;
+    bool in_order; /* of annotations: they have the rows of their table */
     size_t flag_capacity, cell_capacity, value_capacity, line_capacity;
 } ew_sheet;
 
 void ew_sheet_start(ew_sheet *sheet, const char *path, const ew_read_request *request,
                     ew_notes *notes);
 void ew_sheet_free(ew_sheet *sheet);
+
+/* Where a reader puts the annotations of its samples: a new sheet, or the one that it was given if
+   only labels are wanted. NULL without memory. */
+ew_sheet *ew_sheet_annotations(ew_sheet *sheet, size_t samples);
+/* Adds a column of gaps to a sheet that is stored column by column. *cells lasts until the next. */
+ew_status ew_sheet_append(ew_sheet *sheet, ew_text name, unsigned flags, ew_cell **cells,
+                          ew_error *error);
 
 /* Fills `grid`. */
 void ew_sheet_finish(ew_sheet *sheet);
@@ -76,8 +80,6 @@ ew_status ew_sheet_text_cell(ew_sheet *sheet, ew_text text, double value, ew_cel
 /* Checks that *text is UTF-8 and makes it composed and fit to show, perhaps as a *copy that the
    caller frees. */
 ew_status ew_sheet_clean_text(const ew_sheet *sheet, ew_text *text, char **copy, ew_error *error);
-/* Fails if the numbers left their decimal mark in doubt. */
-ew_status ew_sheet_check_decimal(const ew_sheet *sheet, ew_error *error);
 
 /* NaN for a word or a missing value. */
 static inline double ew_sheet_value(const ew_sheet *sheet, ew_cell cell) {

@@ -19,7 +19,8 @@ ew_status ew_sheet_clean_text(const ew_sheet *sheet, ew_text *text, char **copy,
             if (sheet->line > 0)
                 snprintf(line, sizeof line, ", line %zu", sheet->line);
             return EW_FAIL(error, EW_BAD_INPUT,
-                           "%s%s: '%s' is not UTF-8 text; if this is a table, save it as UTF-8",
+                           "%s%s: '%s' is not UTF-8 text; name the encoding, as in --encoding "
+                           "Windows-1252, or save the table as UTF-8",
                            sheet->name.text, line, ew_show_text(*text).text);
         }
         *copy = malloc(text->length + 1);
@@ -61,41 +62,10 @@ ew_status ew_sheet_text_cell(ew_sheet *sheet, ew_text text, double value, ew_cel
     return EW_OK;
 }
 
-/* Reads a number with either mark, and remembers which it had. */
-static double parse_with_evidence(ew_sheet *sheet, ew_text text) {
-    ew_decimal_evidence *seen = &sheet->decimal;
-    double value = ew_number_parse(text, '.');
-    if (!isnan(value)) {
-        if (!memchr(text.start, '.', text.length))
-            return value;
-        if (!seen->point_line) {
-            seen->point_line = sheet->line;
-            seen->point = ew_show_text(text);
-        }
-        if (!seen->points_may_group || isnan(ew_number_parse_grouped(text, ',')))
-            seen->mark = '.';
-        return value;
-    }
-    value = ew_number_parse(text, ',');
-    if (!isnan(value) && !seen->comma_line) {
-        seen->comma_line = sheet->line;
-        seen->comma = ew_show_text(text);
-    }
-    /* 1,234 could also be a thousand and more. */
-    if (!isnan(value) && seen->mark == EW_NO_MARK && isnan(ew_number_parse_grouped(text, '.')))
-        seen->mark = ',';
-    return value;
-}
-
 static double parse_number(ew_sheet *sheet, ew_text text, unsigned flags) {
-    int mark = (unsigned char)sheet->request->decimal;
-    if (flags & (EW_NOMINAL | EW_DATE))
+    if (flags & (EW_NOMINAL | EW_DATE) || (flags & EW_CATEGORICAL && !sheet->decimal.given))
         return ew_number_parse(text, '.');
-    if (!mark)
-        return flags & EW_CATEGORICAL ? ew_number_parse(text, '.')
-                                      : parse_with_evidence(sheet, text);
-    double value = ew_number_parse(text, mark);
-    return isnan(value) ? ew_number_parse_grouped(text, mark) : value;
+    return ew_decimal_parse(&sheet->decimal, text, sheet->line);
 }
 
 ew_status ew_sheet_parse_cell(ew_sheet *sheet, ew_text text, unsigned flags, ew_cell *cell,
@@ -125,26 +95,5 @@ ew_status ew_sheet_number_cell(ew_sheet *sheet, double value, unsigned flags, ew
         return ew_sheet_text_cell(sheet, ew_text_of(digits.text), value, cell, error);
     }
     cell->number = (float)value;
-    return EW_OK;
-}
-
-ew_status ew_sheet_check_decimal(const ew_sheet *sheet, ew_error *error) {
-    const ew_decimal_evidence *seen = &sheet->decimal;
-    if (seen->comma_line && seen->point_line)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s: line %zu has '%s' and line %zu has '%s'; say which is the decimal "
-                       "mark with --decimal . or --decimal ,",
-                       sheet->name.text, seen->point_line, seen->point.text, seen->comma_line,
-                       seen->comma.text);
-    if (seen->comma_line && seen->mark != ',')
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s, line %zu: the comma in '%s' may mark decimals or thousands; give "
-                       "--decimal , for decimals or --decimal . for thousands",
-                       sheet->name.text, seen->comma_line, seen->comma.text);
-    if (seen->point_line && seen->mark != '.')
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s, line %zu: the point in '%s' may mark decimals or thousands; give "
-                       "--decimal . for decimals or --decimal , for thousands",
-                       sheet->name.text, seen->point_line, seen->point.text);
     return EW_OK;
 }

@@ -55,6 +55,12 @@ ew_place ew_column_place(ew_grid_column column, size_t row) {
              has_line ? "line" : "row",
              has_line ? grid->lines[grid->flipped ? column.index : own] : own + !grid->in_memory,
              grid->flipped ? "feature" : "column", ew_show(ew_column_name(column)).text);
+    if (grid->row_names && own < grid->rows) {
+        ew_digits digits;
+        size_t used = strlen(place.text);
+        snprintf(place.text + used, sizeof place.text - used, ", column '%.70s'",
+                 ew_show(ew_cell_text(grid->texts, grid->row_names[own], &digits)).text);
+    }
     return place;
 }
 
@@ -156,19 +162,25 @@ ew_status ew_column_fail_stray(ew_grid_column column, size_t row, const char *re
     const ew_grid *grid = column.grid;
     ew_digits digits;
     ew_shown word = ew_show(ew_column_text(column, row, &digits));
-    char as_gap[sizeof word + 32] = "make it NaN";
+    /* A word with a digit holds a value, which a gap would lose. */
+    char as_gap[sizeof word + 48] = "";
+    bool has_value = strpbrk(word.text, "0123456789") != NULL;
+    if (!has_value)
+        snprintf(as_gap, sizeof as_gap,
+                 grid->in_memory ? "or make it NaN%.0s if it means no value, "
+                                 : "or give --missing '%s' if it means no value, ",
+                 word.text);
     const char *hint = "";
-    if (!grid->in_memory) {
-        snprintf(as_gap, sizeof as_gap, "give --missing '%s'", word.text);
-        if (strchr(word.text, ',') && ew_is_digit(word.text[word.text[0] == '-']))
-            hint = " For separators of thousands, give --decimal.";
-        else if (row == 0 && grid->lines && !grid->flipped)
-            hint = " If the line holds units or more names, remove it.";
-    }
+    if (grid->row_names)
+        hint = " If the file's column is no sample, name it in --ignore, or give --samples.";
+    else if (!grid->in_memory && strchr(word.text, ',') &&
+             ew_is_digit(word.text[word.text[0] == '-']))
+        hint = " For separators of thousands, give --decimal.";
     return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s: '%s' is not a number, in a column of numbers. Correct it, or %s if it "
-                   "means no value, " EW_OWN_WORDS ".%s",
-                   ew_column_place(column, row).text, word.text, as_gap, remedy, hint);
+                   "%s: '%s' is not a number, in a column of numbers. %s, %s" EW_OWN_WORDS
+                   "." EW_OWN_WORDS,
+                   ew_column_place(column, row).text, word.text,
+                   has_value ? "Write it as a plain number" : "Correct it", as_gap, remedy, hint);
 }
 
 ew_status ew_column_fail_infinite(ew_grid_column column, size_t row, ew_error *error) {

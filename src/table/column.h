@@ -119,7 +119,7 @@ ew_text ew_key_of(const char *text, double value, ew_digits *digits);
 
 /* Such as "data.csv, line 7, column 'age'". */
 typedef struct ew_place {
-    char text[384];
+    char text[464];
 } ew_place;
 ew_place ew_column_place(ew_grid_column column, size_t row);
 

@@ -145,10 +145,13 @@ static bool may_identify(ew_grid_column column) {
 static ew_status find_kind(ew_grid_column column, unsigned traits, ew_column_kind *kind,
                            ew_error *error) {
     unsigned flags = ew_column_flags(column);
-    *kind = flags & EW_IGNORED       ? EW_KIND_IGNORED
-            : flags & EW_CATEGORICAL ? EW_KIND_CATEGORIES
-            : flags & EW_DATE        ? EW_KIND_DATES
-                                     : EW_KIND_NUMBERS;
+    *kind =
+        flags & EW_IGNORED       ? EW_KIND_IGNORED
+        : flags & EW_CATEGORICAL ? EW_KIND_CATEGORIES
+        : flags & EW_DATE        ? EW_KIND_DATES
+        : !(flags & EW_KEPT) && traits & EW_PLAIN && ew_name_suggests_tally(ew_column_name(column))
+            ? EW_KIND_TALLY
+            : EW_KIND_NUMBERS;
     if (*kind != EW_KIND_NUMBERS || (!(flags & ~EW_KEPT) && traits & EW_PLAIN &&
                                      !(traits & EW_SEEMS_WHOLE && may_identify(column))))
         return EW_OK;

@@ -71,3 +71,18 @@ bool ew_name_suggests_batch(const char *name) {
             return true;
     return ew_name_suggests_identifier(name) || ew_name_suggests_replicate(name);
 }
+
+bool ew_name_suggests_tally(const char *name) {
+    static const char *const words[] = {"no_feature",    "nofeature",    "ambiguous",
+                                        "too_low_aqual", "not_aligned",  "alignment_not_unique",
+                                        "unmapped",      "multimapping", "unassigned"};
+    name += name[0] == 'X' && name[1] == '_'; /* as R spells it */
+    name += name[0] == 'N' && name[1] == '_';
+    ew_text text = ew_text_of(name + strspn(name, "_*"));
+    if (text.length < 8 || ew_is_digit(text.start[text.length - 1]))
+        return false;
+    for (size_t i = 0; i < EW_COUNT(words); i++)
+        if (ew_text_is_like(text, words[i]))
+            return true;
+    return ew_text_starts_like(text, "unassigned_") || ew_text_starts_like(ew_text_of(name), "__");
+}

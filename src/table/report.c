@@ -14,7 +14,7 @@ static void note_sheet(const ew_typing *typing, const ew_typed_grid *sheet) {
 
 ew_status ew_report_columns(const ew_typing *typing, ew_error *error) {
     static const char *const leads[EW_KIND_COUNT] = {
-        [EW_KIND_IGNORED] = "Left out by --ignore",
+        [EW_KIND_IGNORED] = "Left out as ignored",
         [EW_KIND_EMPTY] = "Left out for having no values",
         [EW_KIND_IDENTIFIER] = "Left out as identifiers",
         [EW_KIND_REPEATED_IDENTIFIER] =
@@ -23,6 +23,7 @@ ew_status ew_report_columns(const ew_typing *typing, ew_error *error) {
             "Left out as numbers of replicates or runs (see --group and --categorical)",
         [EW_KIND_DATES] = "Left out as dates or times",
         [EW_KIND_FREE_TEXT] = "Left out as text with too many different values",
+        [EW_KIND_TALLY] = "Left out as tallies of reads that belong to no feature (see --keep)",
         [EW_KIND_TARGET_COPY] = "Left out as the target in another coding (see --keep)",
         [EW_KIND_SERIAL] =
             "Left out as serial numbers or clocks that follow the target (see --keep)"};

@@ -17,6 +17,7 @@ typedef enum ew_column_kind {
     EW_KIND_REPLICATE,
     EW_KIND_DATES,
     EW_KIND_FREE_TEXT,
+    EW_KIND_TALLY, /* of the reads that belong to no feature */
     EW_KIND_TARGET_COPY,
     EW_KIND_SERIAL, /* a serial number or a clock that follows the target */
     EW_KIND_COUNT

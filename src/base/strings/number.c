@@ -77,6 +77,17 @@ double ew_number_parse_any(ew_text text) {
     return isnan(value) ? ew_number_parse(text, ',') : value;
 }
 
+/* The bytes of the sign at the start of `text` if it can stand between thousands, or 0. */
+static size_t measure_group_sign(ew_text text, int mark) {
+    /* The no-break, narrow no-break and thin spaces, and the Swiss apostrophes. */
+    static const char *const signs[] = {" ", "\xC2\xA0",    "\xE2\x80\xAF", "\xE2\x80\x89",
+                                        "'", "\xE2\x80\x99"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (ew_text_starts_like(text, signs[i]))
+            return strlen(signs[i]);
+    return text.length > 0 && text.start[0] == (mark == '.' ? ',' : '.');
+}
+
 double ew_number_parse_grouped(ew_text text, int mark) {
     double sign = take_sign(&text) ? -1 : 1;
     size_t count = count_digits(text);
@@ -85,12 +96,12 @@ double ew_number_parse_grouped(ew_text text, int mark) {
     char plain[LONGEST_NUMBER];
     memcpy(plain, text.start, count);
     text = ew_text_after(text, count);
-    while (text.length > 0 && text.start[0] == (mark == '.' ? ',' : '.')) {
-        if (count_digits(ew_text_after(text, 1)) != 3)
+    for (size_t skipped; (skipped = measure_group_sign(text, mark)) > 0; count += 3) {
+        text = ew_text_after(text, skipped);
+        if (count_digits(text) != 3)
             return NAN;
-        memcpy(plain + count, text.start + 1, 3);
-        count += 3;
-        text = ew_text_after(text, 4);
+        memcpy(plain + count, text.start, 3);
+        text = ew_text_after(text, 3);
     }
     memcpy(plain + count, text.start, text.length);
     return sign * ew_number_parse((ew_text){plain, count + text.length}, mark);

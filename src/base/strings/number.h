@@ -15,7 +15,8 @@ typedef struct ew_digits {
 double ew_number_parse(ew_text text, int mark);
 /* Tries a decimal point, then a decimal comma. */
 double ew_number_parse_any(ew_text text);
-/* Reads 1,234,567.8 for the mark '.', and 1.234.567,8 for ','. */
+/* Reads 1,234,567.8 for the mark '.', and 1.234.567,8 for ','. With either, spaces or apostrophes
+ * may stand between the thousands. */
 double ew_number_parse_grouped(ew_text text, int mark);
 
 /* The fewest digits that read back as the same value. */

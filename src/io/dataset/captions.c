@@ -28,13 +28,15 @@ ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error) {
         if (assembly->typing.table.kinds[index] == EW_KIND_IDENTIFIER &&
             (!best.grid || sheet->flags[best.index] & EW_ROW_NAMES))
             best = ew_sheet_column(sheet, index);
+    if (!best.grid && sheet->annotations && sheet->annotations->in_order)
+        best = ew_sheet_column(sheet->annotations, 0);
     if (!best.grid)
         return EW_OK;
     ew_captions *names = &assembly->dataset->row_names;
     EW_TRY(ew_caption_rows(assembly, best, names, error));
     /* Written without a name, the column is sure to be read back as row names. */
     bool numbered = !isnan(ew_column_value(best, 0));
-    if (sheet->flags[best.index] & EW_ROW_NAMES ||
+    if (ew_column_flags(best) & EW_ROW_NAMES ||
         (numbered && !ew_name_suggests_identifier(names->name)))
         names->name[0] = '\0';
     return EW_OK;

@@ -100,12 +100,17 @@ static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
     const ew_panel_file *model = assembly->model;
     ew_dataset *dataset = assembly->dataset;
     size_t rows = dataset->table.rows, missing = 0;
-    dataset->cells = calloc(rows * model->features, sizeof *dataset->cells);
-    if (!dataset->cells || !ew_allocate_confounders(assembly))
+    bool sparse = assembly->sheet.grid.sparse != NULL;
+    for (size_t i = 0; i < model->features; i++)
+        sparse &= model->columns[i].words.count == 0;
+    dataset->table.features = model->features;
+    if (!(sparse ? ew_pack_sparse(assembly, false)
+                 : (dataset->cells = calloc(rows * model->features, sizeof *dataset->cells)) !=
+                       NULL) ||
+        !ew_allocate_confounders(assembly))
         return EW_FAIL_MEMORY(error);
     dataset->table.values = &dataset->cells->number;
-    dataset->table.features = model->features;
-    for (size_t i = 0; i < model->features + model->confounders; i++) {
+    for (size_t i = sparse ? model->features : 0; i < model->features + model->confounders; i++) {
         bool feature = i < model->features;
         ew_grid_column column = feature ? ew_sheet_column(&assembly->sheet, dataset->columns[i])
                                         : assembly->confounders[i - model->features];
@@ -169,11 +174,11 @@ static ew_status settle_request(const ew_assembly *assembly, ew_read_request *re
     const ew_vocabulary *target = &model->columns[model->features + model->confounders];
     if (options->target == target->name) {
         ew_grid_column found;
-        EW_TRY(ew_find_by_name(options->labels ? &assembly->labels : &assembly->sheet, model,
-                               target, &found, error));
-        options->target = found.grid ? ew_column_name(found) : NULL;
+        EW_TRY(ew_find_anywhere(assembly, target, &found, error));
+        bool outranked = assembly->label_count > 0 && found.grid == &assembly->sheet.grid;
+        options->target = found.grid && !outranked ? ew_column_name(found) : NULL;
     }
-    options->without_target = !options->labels;
+    options->without_target = !assembly->label_count;
     options->adjust = NULL;
     return EW_OK;
 }
@@ -212,8 +217,7 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request,
     EW_TRY(check_places(assembly, error));
     EW_TRY(ew_find_model_columns(assembly, error));
     EW_TRY(find_other_kinds(assembly, error));
-    if (request->options.labels)
-        EW_TRY(ew_join_labels(assembly, error));
+    EW_TRY(ew_join_sheets(assembly, error));
     size_t rows = dataset->table.rows = sheet->rows;
     EW_TRY(ew_keep_all_rows(&assembly->typing, error));
     assembly->exact = calloc(rows, sizeof *assembly->exact);

@@ -20,7 +20,7 @@ bool ew_allocate_confounders(ew_assembly *assembly) {
         ew_grid_column column = assembly->confounders[i];
         ew_vocabulary *own = &dataset->confounder_words[i];
         own->name = strdup(ew_column_name(column));
-        own->place = ew_header_namesake(&ew_sheet_of(assembly, column)->header, column.index);
+        own->place = ew_header_namesake(&ew_sheet_of(column)->header, column.index);
         done = own->name != NULL;
     }
     return done;

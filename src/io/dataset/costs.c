@@ -96,7 +96,8 @@ ew_status ew_read_costs(ew_owned_grouping *own, const char *path, ew_error *erro
     double *costs = ew_arena_allocate(&own->memory, count, sizeof *costs);
     if (!work.of_groups || !work.of_features || !costs)
         return EW_FAIL_MEMORY(error);
-    EW_TRY(ew_read_pairs(path, &(ew_pair_reader){"cost", knows, take, &work}, error));
+    EW_TRY(ew_read_pairs(path, own->dataset->encoding,
+                         &(ew_pair_reader){"cost", knows, take, &work}, error));
     ew_tally unpriced = {0};
     for (size_t item = 0; item < count; item++) {
         costs[item] = cost_of(&work, item);

@@ -10,7 +10,7 @@ static ew_status name_classes(ew_assembly *assembly, ew_error *error) {
     ew_captions *classes = &assembly->dataset->classes;
     classes->name = strdup(ew_column_name(typing->target));
     assembly->dataset->target_place =
-        ew_header_namesake(&ew_sheet_of(assembly, typing->target)->header, typing->target.index);
+        ew_header_namesake(&ew_sheet_of(typing->target)->header, typing->target.index);
     classes->texts = typing->classes ? calloc(typing->classes, sizeof *classes->texts) : NULL;
     if (!classes->name || (typing->classes && !classes->texts))
         return EW_FAIL_MEMORY(error);
@@ -37,22 +37,77 @@ static ew_status make_target(ew_assembly *assembly, ew_error *error) {
     return needed ? name_classes(assembly, error) : EW_OK;
 }
 
+/* They go first: they are small, so a fault in them shows at once, and they choose the samples.
+ * Each finds out its own format, and borrows the missing codes. */
+static ew_status read_labels(ew_assembly *assembly, const char *table, ew_id_columns *ids,
+                             ew_error *error) {
+    const ew_read_request *request = assembly->sheet.request;
+    const ew_read_options *options = &request->options;
+    size_t count = options->labels != NULL, pipes = strcmp(table, "-") == 0;
+    for (const char *const *more = options->more_labels; more && *more; more++)
+        count++;
+    assembly->labels = calloc(count + 1, sizeof *assembly->labels);
+    assembly->label_requests = calloc(count + 1, sizeof *assembly->label_requests);
+    assembly->sheets = calloc(count + 1, sizeof(ew_sheet *));
+    assembly->label_rows = calloc(count + 1, sizeof *assembly->label_rows);
+    assembly->typing.sheets = calloc(count + 1, sizeof *assembly->typing.sheets);
+    if (!assembly->labels || !assembly->label_requests || !assembly->sheets ||
+        !assembly->label_rows || !assembly->typing.sheets)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        const char *path = i == 0 ? options->labels : options->more_labels[i - 1];
+        if ((pipes += strcmp(path, "-") == 0) > 1)
+            return EW_FAIL(
+                error, EW_BAD_INPUT,
+                "the table and --labels cannot both be standard input; name a file for one");
+        assembly->label_requests[i] =
+            (ew_read_request){.options = {.target = options->target, .group = options->group},
+                              .for_labels = true,
+                              .encoding = ew_request_encoding(request, i + 1),
+                              .missing = request->missing,
+                              .missing_numbers = request->missing_numbers,
+                              .missing_number_count = request->missing_number_count};
+        ew_sheet *sheet = assembly->sheets[i] = &assembly->labels[i];
+        ew_sheet_start(sheet, path, &assembly->label_requests[i], assembly->sheet.notes);
+        assembly->sheet_count = assembly->label_count = i + 1;
+        EW_TRY(ew_read_sheet(path, sheet, error));
+        EW_TRY(ew_find_sample_ids(assembly, sheet, ids, error));
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        if (!ew_is_row_index(ids->columns[i]) && !options->widen)
+            ids->columns[kept++] = ids->columns[i];
+    ids->count = kept;
+    return EW_OK;
+}
+
+static ew_status read_sheets(ew_assembly *assembly, const char *path, ew_read_request *request,
+                             ew_error *error) {
+    ew_id_columns ids = {0};
+    EW_TRY(read_labels(assembly, path, &ids, error));
+    request->sample_ids = ids.columns;
+    request->sample_id_count = ids.count;
+    ew_status status = ew_read_sheet(path, &assembly->sheet, error);
+    request->sample_ids = NULL;
+    request->sample_id_count = 0;
+    EW_TRY(status);
+    if (assembly->sheet.annotations)
+        assembly->sheets[assembly->sheet_count++] = assembly->sheet.annotations;
+    const char *encoding = ew_request_encoding(request, assembly->label_count + 1);
+    if (encoding && !(assembly->dataset->encoding = strdup(encoding)))
+        return EW_FAIL_MEMORY(error);
+    return request->options.widen ? ew_widen_sheet(&assembly->sheet, error) : EW_OK;
+}
+
 static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_request *request,
                           ew_error *error) {
-    const char *labels = assembly->sheet.request->options.labels;
-    if (labels && strcmp(labels, "-") == 0 && strcmp(path, "-") == 0)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "the table and --labels cannot both be standard input; name a file for one");
-    /* The labels go first: they are small, so a fault in them shows at once. */
-    if (labels)
-        EW_TRY(ew_read_sheet(labels, &assembly->labels, error));
-    EW_TRY(ew_read_sheet(path, &assembly->sheet, error));
+    EW_TRY(read_sheets(assembly, path, request, error));
     if (assembly->model)
         return ew_assemble_for_model(assembly, request, error);
     EW_TRY(ew_assign_roles(assembly, error));
+    EW_TRY(ew_refuse_long_table(assembly, error));
     EW_TRY(ew_find_kinds(&assembly->typing, &assembly->typing.table, error));
-    if (labels)
-        EW_TRY(ew_join_labels(assembly, error));
+    EW_TRY(ew_join_sheets(assembly, error));
     EW_TRY(make_target(assembly, error));
     EW_TRY(ew_make_groups(assembly, error));
     assembly->dataset->table.target = assembly->dataset->target = assembly->typing.values;
@@ -63,7 +118,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
         !(assembly->dataset->missing = strdup(missing)))
         return EW_FAIL_MEMORY(error);
     assembly->dataset->unnamed_columns = ew_count_unnamed(assembly);
-    if (assembly->typing.target.grid == &assembly->labels.grid) {
+    if (assembly->typing.target.grid && assembly->typing.target.grid != &assembly->sheet.grid) {
         const char *name = ew_column_name(assembly->typing.target);
         assembly->dataset->unnamed_labels = ew_is_digit(name[name[0] == 'x']);
     }
@@ -72,14 +127,11 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
 
 static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_request *request,
                            const ew_panel_file *model, ew_error *error) {
-    /* The labels file finds out its own format, and borrows the missing codes. */
-    ew_read_request for_labels = {
-        .options = {.target = request->options.target, .group = request->options.group},
-        .for_labels = true,
-        .missing = request->missing,
-        .missing_numbers = request->missing_numbers,
-        .missing_number_count = request->missing_number_count};
-    const char *labels = request->options.labels;
+    ew_string_set model_names = {0};
+    bool listed = true;
+    for (size_t i = 0; model && i < model->features; i++)
+        listed &= ew_string_set_add(&model_names, ew_text_of(model->columns[i].name)) != EW_NONE;
+    request->model_names = model ? &model_names : NULL;
     ew_assembly assembly = {.dataset = dataset, .model = model};
     assembly.typing = (ew_typing){.table.grid = &assembly.sheet.grid,
                                   .task = request->classification == EW_YES ? EW_TASK_CLASSIFICATION
@@ -90,15 +142,23 @@ static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_reques
                                   .notes = &dataset->notes,
                                   .remarks = &dataset->notes};
     ew_sheet_start(&assembly.sheet, path, request, &dataset->notes);
-    ew_sheet_start(&assembly.labels, labels ? labels : "", &for_labels, &dataset->notes);
-    ew_status status = assemble(&assembly, path, request, error);
+    ew_status status = listed ? assemble(&assembly, path, request, error) : EW_FAIL_MEMORY(error);
     if (status == EW_OK && (dataset->summary.lost || dataset->notes.lost))
         status = EW_FAIL_MEMORY(error);
     ew_sheet_free(&assembly.sheet);
-    ew_sheet_free(&assembly.labels);
-    free(assembly.label_rows);
+    for (size_t i = 0; i < assembly.label_count; i++)
+        ew_sheet_free(&assembly.labels[i]);
+    for (size_t i = 0; i < assembly.sheet_count; i++)
+        free(assembly.label_rows[i]);
+    free(assembly.labels);
+    free(assembly.label_requests);
+    free((void *)assembly.sheets);
+    free((void *)assembly.label_rows);
+    request->model_names = NULL;
+    ew_string_set_free(&model_names);
     free(assembly.exact);
     ew_typing_free(&assembly.typing);
+    free(assembly.typing.sheets);
     free(assembly.confounders);
     return status;
 }
@@ -146,6 +206,9 @@ void ew_dataset_free(ew_dataset *dataset) {
     if (!dataset)
         return;
     free(dataset->cells);
+    free(dataset->starts);
+    free(dataset->value_rows);
+    free(dataset->encoding);
     free(dataset->levels);
     free(dataset->target);
     free(dataset->groups);

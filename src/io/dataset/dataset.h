@@ -40,8 +40,10 @@ struct ew_panel_file {
 };
 
 struct ew_dataset {
-    ew_table table; /* a view of the next four */
+    ew_table table; /* a view of the next six */
     ew_cell *cells;
+    size_t *starts; /* with `value_rows`, only for a sparse table */
+    uint32_t *value_rows;
     uint32_t *levels;
     double *target;
     uint32_t *groups;
@@ -56,7 +58,8 @@ struct ew_dataset {
     float *confounder_values;
     uint32_t *confounder_levels;
     ew_vocabulary *confounder_words;
-    char *missing; /* the --missing that it was read with; may be NULL */
+    char *encoding; /* of further files that belong to it; may be NULL */
+    char *missing;  /* the --missing that it was read with; may be NULL */
     ew_namesake target_place;
     uint32_t unnamed_columns;
     bool unnamed_labels; /* the target is from a labels file, under a name such as x1 */
@@ -64,13 +67,24 @@ struct ew_dataset {
     size_t unseen_count, unseen_capacity;
 };
 
+enum { EW_MOST_ID_COLUMNS = 8 };
+
+/* Columns that may name the samples. */
+typedef struct ew_id_columns {
+    size_t count;
+    ew_grid_column columns[EW_MOST_ID_COLUMNS];
+} ew_id_columns;
+
 typedef struct ew_assembly {
     ew_dataset *dataset;
     ew_sheet sheet;
-    ew_sheet labels;      /* has no rows without a labels file */
-    uint32_t *label_rows; /* for each row of the sheet; NULL when they go by position */
+    ew_sheet *labels; /* the sample sheets that were given */
+    ew_read_request *label_requests;
+    size_t label_count, sheet_count;
+    ew_sheet **sheets; /* those, and then any annotations of the table's own */
+    uint32_t *
+        *label_rows; /* for each of these, its row for each of the table's; NULL if the same */
     ew_typing typing;
-    ew_typed_grid typed_labels;
     ew_grid_column *confounders;
     size_t confounder_capacity;
     const ew_panel_file *model; /* NULL, or what says which columns are wanted */
@@ -84,11 +98,22 @@ ew_status ew_read_dataset(const char *path, const ew_read_options *options,
 void ew_vocabularies_free(ew_vocabulary *all, size_t count);
 
 /* The steps that are the files' own, in order. Those of table/typing.h come between them. */
+ew_status ew_widen_sheet(ew_sheet *sheet, ew_error *error);
 ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error);
-ew_status ew_join_labels(ew_assembly *assembly, ew_error *error);
+ew_status ew_refuse_long_table(const ew_assembly *assembly, ew_error *error);
+ew_status ew_join_sheets(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_groups(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_confounders(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error);
+
+/* Adds those columns of a sample sheet to `ids`. */
+ew_status ew_find_sample_ids(const ew_assembly *assembly, const ew_sheet *sheet, ew_id_columns *ids,
+                             ew_error *error);
+/* Takes the only column of the sample sheets that has no other use, or else fails. */
+ew_status ew_choose_target(ew_assembly *assembly, ew_error *error);
+bool ew_shares_name(ew_grid_column column, const ew_sheet *other);
+/* Whether a column is the count of rows that pandas and R write. */
+bool ew_is_row_index(ew_grid_column column);
 
 /* With a model, this takes the place of them all. It may change the request. */
 ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request, ew_error *error);
@@ -96,18 +121,26 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request,
 /* The sheet's column that is the model's, or none. Fails where a shared name leaves it in doubt. */
 ew_status ew_find_by_name(const ew_sheet *sheet, const ew_panel_file *model,
                           const ew_vocabulary *wanted, ew_grid_column *column, ew_error *error);
+/* The same in the sample sheets, and then in the table. */
+ew_status ew_find_anywhere(const ew_assembly *assembly, const ew_vocabulary *wanted,
+                           ew_grid_column *column, ew_error *error);
 /* Fills the dataset's `columns` and the assembly's confounders. */
 ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error);
 
 ew_status ew_keep_row_names(ew_assembly *assembly, ew_error *error);
+
+/* Gives the dataset the kept rows of its `columns` of a sparse sheet. With `in_place`, those
+ * ascend, and the sheet loses its cells. False without memory. */
+bool ew_pack_sparse(ew_assembly *assembly, bool in_place);
 
 /* Makes room for the assembly's confounders in the dataset. Returns false without memory. */
 bool ew_allocate_confounders(ew_assembly *assembly);
 /* The count of columns besides the target if their names are made up from their places; else 0. */
 uint32_t ew_count_unnamed(const ew_assembly *assembly);
 
-static inline const ew_sheet *ew_sheet_of(const ew_assembly *assembly, ew_grid_column column) {
-    return column.grid == &assembly->labels.grid ? &assembly->labels : &assembly->sheet;
+/* A grid is the first member of its sheet. */
+static inline const ew_sheet *ew_sheet_of(ew_grid_column column) {
+    return (const ew_sheet *)column.grid;
 }
 
 /* Copies a column's name, and its text in each kept row, into the dataset. */

@@ -64,16 +64,18 @@ static ew_status pack_column(packing *pack, ew_grid_column column, ew_error *err
     ew_table *table = &assembly->dataset->table;
     ew_column_kind kind = typing->table.kinds[column.index];
     unsigned traits = typing->table.traits[column.index];
-    ew_cell *out = assembly->sheet.cells + table->features * table->rows;
     if (kind > EW_KIND_CATEGORIES)
         return EW_OK;
-    if (kind == EW_KIND_NUMBERS && traits & EW_PLAIN)
-        pack_plain(typing, column, out);
-    else
-        EW_TRY(pack_recoded(pack, column, out, error));
-    assembly->dataset->columns[table->features++] = (uint32_t)column.index;
     for (size_t row = 0; !(traits & EW_COMPLETE) && row < table->rows; row++)
-        pack->missing += isnan(out[row].number) ? 1 : 0;
+        pack->missing += ew_cell_is_missing(ew_column_cell(column, typing->kept[row]));
+    if (!column.grid->sparse) {
+        ew_cell *out = assembly->sheet.cells + table->features * table->rows;
+        if (kind == EW_KIND_NUMBERS && traits & EW_PLAIN)
+            pack_plain(typing, column, out);
+        else
+            EW_TRY(pack_recoded(pack, column, out, error));
+    }
+    assembly->dataset->columns[table->features++] = (uint32_t)column.index;
     const char *name = ew_column_name(column);
     const ew_header *header = &assembly->sheet.header;
     if (header->namesakes && ew_header_namesake(header, column.index).count > 1)
@@ -83,9 +85,44 @@ static ew_status pack_column(packing *pack, ew_grid_column column, ew_error *err
     return EW_OK;
 }
 
+bool ew_pack_sparse(ew_assembly *assembly, bool in_place) {
+    ew_dataset *dataset = assembly->dataset;
+    ew_sheet *sheet = &assembly->sheet;
+    const size_t *starts = sheet->places.starts;
+    const uint32_t *rows = sheet->places.rows;
+    const ew_cell *cells = sheet->cells;
+    size_t features = dataset->table.features, room = 1, count = 0;
+    for (size_t i = 0; i < features; i++)
+        room += starts[dataset->columns[i] + 1] - starts[dataset->columns[i]];
+    dataset->table.starts = dataset->starts = calloc(features + 1, sizeof *starts);
+    dataset->table.value_rows = dataset->value_rows =
+        in_place ? (uint32_t *)rows : calloc(room, sizeof *rows);
+    dataset->cells = in_place ? sheet->cells : calloc(room, sizeof *cells);
+    if (in_place) {
+        sheet->places.rows = NULL;
+        sheet->cells = NULL;
+    }
+    uint32_t *after_place = calloc(sheet->rows, sizeof *after_place);
+    bool done = after_place && dataset->starts && dataset->value_rows && dataset->cells;
+    for (uint32_t row = 0; done && row < dataset->table.rows; row++)
+        after_place[assembly->typing.kept[row]] = row + 1;
+    for (size_t i = 0; done && i < features; i++) {
+        for (size_t at = starts[dataset->columns[i]]; at < starts[dataset->columns[i] + 1]; at++) {
+            uint32_t after = after_place[rows[at]];
+            dataset->value_rows[count] = after - 1;
+            dataset->cells[count] = cells[at];
+            count += after > 0;
+        }
+        dataset->starts[i + 1] = count;
+    }
+    free(after_place);
+    return done;
+}
+
 bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feature) {
     const ew_table *table = &dataset->table;
-    return feature < table->features && !(table->levels && table->levels[feature]) &&
+    return feature < table->features && !table->starts &&
+           !(table->levels && table->levels[feature]) &&
            ew_values_follow_rows(dataset->cells + feature * table->rows,
                                  (ew_grid_rows){table->rows, NULL}, false);
 }
@@ -121,9 +158,13 @@ ew_status ew_make_features(ew_assembly *assembly, ew_error *error) {
     free(pack.scratch);
     EW_TRY(status);
     note_features(&pack);
-    size_t count = table->rows * table->features;
-    ew_cell *shrunk = count ? reallocarray(sheet->cells, count, sizeof *shrunk) : NULL;
-    dataset->cells = shrunk ? shrunk : sheet->cells;
+    if (!sheet->grid.sparse) {
+        size_t count = table->rows * table->features;
+        ew_cell *shrunk = count ? reallocarray(sheet->cells, count, sizeof *shrunk) : NULL;
+        dataset->cells = shrunk ? shrunk : sheet->cells;
+    } else if (!ew_pack_sparse(assembly, true)) {
+        return EW_FAIL_MEMORY(error);
+    }
     dataset->header = sheet->header;
     sheet->cells = NULL;
     sheet->header = (ew_header){0};

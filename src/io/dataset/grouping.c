@@ -61,6 +61,7 @@ static ew_status take(void *context, const ew_named_value *pair, ew_error *error
 
 /* A line has a set's name, a description and then its genes, between tabs. */
 static ew_status read_sets(collector *work, ew_input *input, ew_fields *cells, ew_error *error) {
+    EW_TRY(ew_input_decode(input, work->own->dataset->encoding, error));
     EW_TRY(ew_input_start_text(input, error));
     for (;;) {
         ew_text line;
@@ -68,7 +69,8 @@ static ew_status read_sets(collector *work, ew_input *input, ew_fields *cells, e
         if (!line.start)
             break;
         if (!ew_text_is_utf8(line))
-            return EW_FAIL_LINE(input, error, "%s", "the text is not UTF-8; save it so");
+            return EW_FAIL_LINE(input, error, "%s",
+                                "the text is not UTF-8; save it so, or give --encoding");
         EW_TRY(ew_fields_split(cells, line, '\t', input, error));
         EW_TRY(ew_fields_compose(cells, error));
         for (size_t i = 2; i < cells->count; i++)
@@ -92,7 +94,8 @@ static ew_status read_file(collector *work, const char *path, ew_error *error) {
         ew_input_close(&input);
         ew_fields_free(&cells);
     } else {
-        status = ew_read_pairs(path, &(ew_pair_reader){"group", knows, take, work}, error);
+        status = ew_read_pairs(path, work->own->dataset->encoding,
+                               &(ew_pair_reader){"group", knows, take, work}, error);
     }
     if (status == EW_OK && work->count == 0)
         return EW_FAIL(error, EW_BAD_INPUT,

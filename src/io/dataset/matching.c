@@ -84,6 +84,15 @@ ew_status ew_find_by_name(const ew_sheet *sheet, const ew_panel_file *model,
     return EW_OK;
 }
 
+ew_status ew_find_anywhere(const ew_assembly *assembly, const ew_vocabulary *wanted,
+                           ew_grid_column *column, ew_error *error) {
+    *column = (ew_grid_column){0};
+    for (size_t i = 0; i <= assembly->sheet_count && !column->grid; i++)
+        EW_TRY(ew_find_by_name(i < assembly->sheet_count ? assembly->sheets[i] : &assembly->sheet,
+                               assembly->model, wanted, column, error));
+    return EW_OK;
+}
+
 ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error) {
     const ew_panel_file *model = assembly->model;
     ew_dataset *dataset = assembly->dataset;
@@ -95,10 +104,9 @@ ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error) {
     ew_tally missing = {0};
     for (size_t i = 0; i < model->features + model->confounders; i++) {
         ew_grid_column column = {0};
-        if (i >= model->features)
-            EW_TRY(ew_find_by_name(&assembly->labels, model, &model->columns[i], &column, error));
-        if (!column.grid)
-            EW_TRY(ew_find_by_name(&assembly->sheet, model, &model->columns[i], &column, error));
+        EW_TRY(i < model->features
+                   ? ew_find_by_name(&assembly->sheet, model, &model->columns[i], &column, error)
+                   : ew_find_anywhere(assembly, &model->columns[i], &column, error));
         if (!column.grid)
             ew_tally_add(&missing, model->columns[i].name);
         else if (i < model->features)

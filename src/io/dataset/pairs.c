@@ -75,8 +75,9 @@ static ew_status take_rows(const ew_sheet *sheet, const ew_pair_reader *reader, 
     return EW_OK;
 }
 
-ew_status ew_read_pairs(const char *path, const ew_pair_reader *reader, ew_error *error) {
-    ew_read_request request = {.for_labels = true};
+ew_status ew_read_pairs(const char *path, const char *encoding, const ew_pair_reader *reader,
+                        ew_error *error) {
+    ew_read_request request = {.for_labels = true, .encoding = encoding};
     ew_notes notes = {0};
     ew_sheet sheet;
     ew_sheet_start(&sheet, path, &request, &notes);

@@ -20,7 +20,8 @@ typedef struct ew_pair_reader {
     void *context;
 } ew_pair_reader;
 
-ew_status ew_read_pairs(const char *path, const ew_pair_reader *reader, ew_error *error);
+ew_status ew_read_pairs(const char *path, const char *encoding, const ew_pair_reader *reader,
+                        ew_error *error);
 
 /* By name, then in any letter case. EW_NONE if the file has no such column, and EW_SEVERAL if it is
  * no single feature. */

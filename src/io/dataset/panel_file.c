@@ -182,7 +182,7 @@ ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *opt
     own.adjust = exact;
     if (!own.missing && *file->missing)
         own.missing = file->missing;
-    own.task = own.ignore = own.categorical = own.keep = NULL;
+    own.task = own.categorical = own.keep = NULL;
     *dataset = NULL;
     ew_status status =
         exact ? ew_read_dataset(path, &own, file, dataset, error) : EW_FAIL_MEMORY(error);

@@ -1,4 +1,4 @@
-/* Finds the columns that the options name, in the table or the labels file. */
+/* Finds the columns that the options name, in the table or the sample sheets. */
 #include "io/dataset/dataset.h"
 
 #include <stdio.h>
@@ -16,24 +16,39 @@ static ew_status require(const ew_sheet *sheet, const char *option, const char *
     return EW_OK;
 }
 
-/* A name is sought in the labels file first. A number means a column there only for the target. */
-static ew_status find_role(ew_assembly *assembly, const char *option, const char *name,
-                           ew_grid_column *column, ew_error *error) {
-    const ew_sheet *labels = &assembly->labels;
-    bool in_table = ew_header_find(&assembly->sheet.header, name) != EW_NONE;
-    bool in_labels =
-        column == &assembly->typing.target
-            ? ew_header_find(&labels->header, name) != EW_NONE
-            : ew_string_set_find_like(&labels->header.names, ew_text_of(name)) != EW_NONE;
-    return require(labels->rows > 0 && (in_labels || !in_table) ? labels : &assembly->sheet, option,
-                   name, column, error);
+static bool has_name(const ew_sheet *sheet, const char *name) {
+    return ew_string_set_find_like(&sheet->header.names, ew_text_of(name)) != EW_NONE;
 }
 
-/* The labels file is read without the options, and only a name means a column there. */
-static bool flag_label_column(ew_sheet *labels, const char *name, unsigned flags) {
-    bool named = strchr(name, '*') ||
-                 ew_string_set_find_like(&labels->header.names, ew_text_of(name)) != EW_NONE;
-    return named && labels->rows > 0 && ew_sheet_flag_named(labels, name, flags);
+/* A name is sought in the sample sheets first. A number means a column of the first, and only for
+ * the target. */
+static ew_status find_role(ew_assembly *assembly, const char *option, const char *name,
+                           ew_grid_column *column, ew_error *error) {
+    const ew_sheet *found = NULL;
+    for (size_t i = 0; i < assembly->sheet_count; i++) {
+        const ew_sheet *own = assembly->sheets[i];
+        if (found && has_name(own, name))
+            ew_note(own->notes, "%s has a column '%s' too; that of %s is used.", own->name.text,
+                    ew_show(name).text, found->name.text);
+        else if (has_name(own, name))
+            found = own;
+    }
+    bool by_number = assembly->label_count > 0 && column == &assembly->typing.target &&
+                     ew_header_find(&assembly->labels->header, name) != EW_NONE;
+    bool in_table = ew_header_find(&assembly->sheet.header, name) != EW_NONE;
+    if (!found)
+        found = by_number || (!in_table && assembly->sheet_count > 0) ? assembly->sheets[0]
+                                                                      : &assembly->sheet;
+    return require(found, option, name, column, error);
+}
+
+/* Sample sheets are read without the options, and only a name means a column there. */
+static bool flag_label_column(ew_assembly *assembly, const char *name, unsigned flags) {
+    bool any = false;
+    for (size_t i = 0; i < assembly->sheet_count; i++)
+        if (strchr(name, '*') || has_name(assembly->sheets[i], name))
+            any |= ew_sheet_flag_named(assembly->sheets[i], name, flags);
+    return any;
 }
 
 static ew_status check_list(ew_assembly *assembly, const char *option, const ew_fields *list,
@@ -42,7 +57,7 @@ static ew_status check_list(ew_assembly *assembly, const char *option, const ew_
     for (size_t i = 0; i < list->count; i++) {
         const char *name = ew_fields_at(list, i);
         ew_grid_column unused;
-        if (*name && !flag_label_column(&assembly->labels, name, flags) &&
+        if (*name && !flag_label_column(assembly, name, flags) &&
             !ew_sheet_flag_named(sheet, name, 0) &&
             ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE)
             return require(sheet, option, name, &unused, error);
@@ -67,14 +82,14 @@ static ew_status add_confounder(ew_assembly *assembly, ew_grid_column column, ew
     return EW_OK;
 }
 
-/* A pattern with * covers columns of the labels file, or else of the table. */
+/* A pattern with * covers columns of the first sample sheet that has any, or else of the table. */
 static ew_status find_confounder(ew_assembly *assembly, const char *name, ew_error *error) {
-    const ew_sheet *sheets[2] = {&assembly->labels, &assembly->sheet};
     bool any = false;
-    for (size_t i = 0; i < 2 && !any && strchr(name, '*'); i++) {
-        for (size_t index = 0; index < sheets[i]->header.count; index++) {
-            if (ew_header_covers(&sheets[i]->header, index, name, EW_NONE)) {
-                EW_TRY(add_confounder(assembly, ew_sheet_column(sheets[i], index), error));
+    for (size_t i = 0; i <= assembly->sheet_count && !any && strchr(name, '*'); i++) {
+        const ew_sheet *sheet = i < assembly->sheet_count ? assembly->sheets[i] : &assembly->sheet;
+        for (size_t index = 0; index < sheet->header.count; index++) {
+            if (ew_header_covers(&sheet->header, index, name, EW_NONE)) {
+                EW_TRY(add_confounder(assembly, ew_sheet_column(sheet, index), error));
                 any = true;
             }
         }
@@ -122,12 +137,12 @@ static ew_status fail_without_target(const ew_sheet *sheet, ew_error *error) {
 ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error) {
     const ew_sheet *sheet = &assembly->sheet;
     const ew_read_options *options = &sheet->request->options;
-    const ew_sheet *source = options->labels ? &assembly->labels : sheet;
+    const ew_sheet *source = assembly->label_count ? assembly->labels : sheet;
     if (options->target)
         EW_TRY(find_role(assembly, "--target", options->target, &assembly->typing.target, error));
     else if (source->implied_target != EW_NONE)
         assembly->typing.target = ew_sheet_column(source, source->implied_target);
-    else if (!options->labels && !options->without_target)
+    else if (!assembly->sheet_count && !options->without_target)
         return fail_without_target(sheet, error);
     if (options->group) {
         EW_TRY(find_role(assembly, "--group", options->group, &assembly->typing.group, error));
@@ -144,7 +159,11 @@ ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error) {
         ew_sheet_flag_named(&assembly->sheet,
                             ew_csv_unguard(ew_fields_text(&sheet->request->keep, i)).start,
                             EW_KEPT);
-    EW_TRY(check_list(assembly, "--ignore", &sheet->request->ignore, EW_IGNORED, error));
-    return check_list(assembly, "--categorical", &sheet->request->categorical, EW_CATEGORICAL,
-                      error);
+    if (!assembly->model)
+        EW_TRY(check_list(assembly, "--ignore", &sheet->request->ignore, EW_IGNORED, error));
+    EW_TRY(
+        check_list(assembly, "--categorical", &sheet->request->categorical, EW_CATEGORICAL, error));
+    return assembly->typing.target.grid || options->without_target
+               ? EW_OK
+               : ew_choose_target(assembly, error);
 }

@@ -98,6 +98,7 @@ static ew_status read_subsets(ew_input *input, const ew_dataset *dataset, ew_fie
     size_t start_capacity = 0;
     size_t feature_capacity = 0;
     size_t used = 0;
+    EW_TRY(ew_input_decode(input, dataset->encoding, error));
     EW_TRY(ew_input_start_text(input, error));
     for (;;) {
         ew_text line;

@@ -47,13 +47,16 @@ static void write_header(csv_writing *writing) {
 static void write_row(csv_writing *writing, size_t row) {
     const ew_dataset *dataset = writing->dataset;
     const ew_table *table = &dataset->table;
+    ew_sparse_places places = {table->starts, table->value_rows, .whole_index = SIZE_MAX};
+    ew_grid grid = {
+        .rows = table->rows, .cells = dataset->cells, .sparse = table->starts ? &places : NULL};
     if (dataset->row_names.name)
         write_caption(writing, dataset->row_names.texts[row]);
     if (dataset->group_names.name)
         write_caption(writing, dataset->group_names.texts[row]);
     for (size_t i = 0; i < writing->count; i++) {
         uint32_t feature = writing->features[i];
-        float value = table->values[feature * table->rows + row];
+        float value = ew_column_cell((ew_grid_column){.grid = &grid, .index = feature}, row).number;
         if (isnan(value))
             write_text(writing, "NA");
         else if (table->levels && table->levels[feature] > 0)

@@ -2,6 +2,7 @@
 #include "io/readers/csv.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 
@@ -11,9 +12,12 @@ enum { NAMELESS = EW_KEPT, NAME_CELLS = 3 };
 typedef struct csv_reading {
     ew_input *input;
     ew_sheet *sheet;
-    ew_csv_layout layout;
-    ew_fields fields;
-    size_t header_width; /* with its empty cells at the end */
+    ew_layout layout;
+    ew_fields fields, spare;
+    bool *named;           /* NULL, or for each column whether a sample sheet names it */
+    unsigned char *blanks; /* for each column: the further lines of names that leave it blank */
+    ew_tally skipped;      /* the numbers of further lines of names or units */
+    size_t header_width;   /* with its empty cells at the end */
     size_t comments;
 } csv_reading;
 
@@ -23,9 +27,11 @@ static ew_status name_columns(csv_reading *reading, ew_error *error) {
     if (reading->layout.header_is_short)
         EW_TRY(ew_sheet_add_column(sheet, ew_text_of("row names"),
                                    EW_ROW_NAMES | EW_UNHEADED | EW_EXACT, error));
-    size_t count = ew_fields_filled(names);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = ew_fields_is_blank(names, i) ? "" : ew_fields_at(names, i);
+    size_t filled = ew_fields_filled(names), spares = ew_fields_filled(&reading->spare);
+    for (size_t i = 0; i < filled || i < spares; i++) {
+        const char *name = i < filled && !ew_fields_is_blank(names, i) ? ew_fields_at(names, i)
+                           : i < spares ? ew_fields_at(&reading->spare, i)
+                                        : "";
         unsigned flags = ew_name_suggests_identifier(name) ? EW_EXACT : 0;
         if (!*name && sheet->header.count > 0)
             flags = NAMELESS;
@@ -38,28 +44,60 @@ static ew_status name_columns(csv_reading *reading, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status read_top(csv_reading *reading, ew_error *error) {
-    const ew_csv_layout *layout = &reading->layout;
+static ew_status read_header(csv_reading *reading, ew_error *error) {
+    const ew_layout *layout = &reading->layout;
     ew_sheet *sheet = reading->sheet;
-    ew_text line;
-    for (size_t skipped = 1; skipped < layout->first_line; skipped++)
-        EW_TRY(ew_input_line(reading->input, &line, error));
-    if (layout->has_header) {
-        EW_TRY(ew_input_line(reading->input, &line, error));
-        sheet->line = reading->input->line;
-        EW_TRY(ew_fields_split(&reading->fields, ew_text_after(line, layout->header_is_comment),
-                               layout->separator, reading->input, error));
-        EW_TRY(name_columns(reading, error));
-    } else {
-        EW_TRY(ew_sheet_add_unnamed(sheet, layout->width, error));
-    }
+    ew_input *input = reading->input;
+    sheet->line = layout->header_line;
+    EW_TRY(ew_layout_split_line(layout, input, layout->header_line, &reading->fields, error));
+    EW_TRY(ew_layout_split_line(layout, input, layout->spare_line, &reading->spare, error));
+    EW_TRY(name_columns(reading, error));
     if (sheet->header.count == 0)
-        return EW_FAIL_LINE(reading->input, error, "%s", "the header names no columns");
-    if (sheet->request->options.transpose)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s, line %zu: the header names no columns",
+                       input->name.text, layout->header_line);
+    if (layout->annotation_columns || !sheet->request->sample_id_count)
+        return EW_OK;
+    EW_TRY(ew_layout_split_line(layout, input, layout->data_line, &reading->fields, error));
+    return ew_find_named_samples(sheet, &reading->fields, &reading->named, error);
+}
+
+static ew_status read_top(csv_reading *reading, ew_error *error) {
+    const ew_layout *layout = &reading->layout;
+    ew_sheet *sheet = reading->sheet;
+    EW_TRY(layout->header_line ? read_header(reading, error)
+                               : ew_sheet_add_unnamed(sheet, layout->width, error));
+    sheet->flipped =
+        sheet->request->options.transpose || reading->named || layout->annotation_columns;
+    if (sheet->flipped)
         return EW_OK;
     if (!ew_header_number_repeats(&sheet->header))
         return EW_FAIL_MEMORY(error);
     ew_sheet_flag_columns(sheet);
+    return EW_OK;
+}
+
+/* The lines above the data. With a feature a row, words that differ are a feature, or the target.
+ */
+static ew_status pass_top_line(csv_reading *reading, ew_text line, bool *is_row, ew_error *error) {
+    const ew_layout *layout = &reading->layout;
+    const ew_fields *fields = &reading->fields;
+    size_t number = reading->input->line;
+    *is_row = false;
+    if (number < layout->first_line || line.start[0] == '#' || layout->annotation_columns)
+        return EW_OK;
+    if (number == layout->header_line) /* whose names may run over several lines */
+        return ew_fields_split(&reading->fields, line, layout->separator, reading->input, error);
+    EW_TRY(ew_fields_split(&reading->fields, line, layout->separator, NULL, error));
+    size_t filled = ew_fields_filled(fields);
+    for (size_t i = 2; reading->sheet->flipped && i < filled; i++)
+        *is_row |= strcmp(ew_fields_at(fields, i), ew_fields_at(fields, filled - 1)) != 0;
+    for (size_t i = 1; i < reading->sheet->header.count; i++)
+        reading->blanks[i] +=
+            reading->blanks[i] < 2 && (i >= filled || ew_fields_is_blank(fields, i));
+    char name[64];
+    snprintf(name, sizeof name, "%zu", number);
+    if (!*is_row && filled > 0)
+        ew_tally_add(&reading->skipped, name);
     return EW_OK;
 }
 
@@ -149,7 +187,7 @@ static ew_status check_width(const csv_reading *reading, ew_error *error) {
                                        : "fill the row with NA or remove it, or set --separator";
     return EW_FAIL_LINE(reading->input, error, "the row has %zu cell%s, but %s %zu; %s",
                         fields->count, ew_plural(fields->count),
-                        reading->layout.has_header ? "the header has" : "other rows have", columns,
+                        reading->layout.header_line ? "the header has" : "other rows have", columns,
                         advice);
 }
 
@@ -182,7 +220,7 @@ static ew_status read_split_row(csv_reading *reading, ew_text line, unsigned row
                                 ew_cell *row, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
     const ew_fields *fields = &reading->fields;
-    bool comment = ew_csv_is_comment(line);
+    bool comment = ew_is_comment(line);
     EW_TRY(
         ew_fields_split(&reading->fields, line, reading->layout.separator, reading->input, error));
     if (comment && (fields->count != sheet->header.count || !ew_fields_at(fields, 0)[1])) {
@@ -217,14 +255,14 @@ static ew_text first_cells(ew_text line, char separator) {
 }
 
 static ew_status read_row(csv_reading *reading, ew_text line, ew_error *error) {
-
     ew_sheet *sheet = reading->sheet;
     ew_cell *row;
     sheet->line = reading->input->line;
     EW_TRY(ew_sheet_next_row(sheet, &row, error));
     unsigned row_flags = 0;
     const ew_read_options *options = &sheet->request->options;
-    if (options->transpose && (options->target || options->group || options->categorical)) {
+    if (sheet->flipped && !reading->layout.annotation_columns &&
+        (options->target || options->group || options->categorical)) {
         ew_text start = first_cells(line, reading->layout.separator);
         EW_TRY(ew_fields_split(&reading->fields, start, reading->layout.separator, NULL, error));
         row_flags = names_exact_row(reading, &reading->fields) ? EW_EXACT : 0;
@@ -236,7 +274,7 @@ static ew_status read_row(csv_reading *reading, ew_text line, ew_error *error) {
 }
 
 static void describe(const csv_reading *reading) {
-    const ew_csv_layout *layout = &reading->layout;
+    const ew_layout *layout = &reading->layout;
     ew_sheet *sheet = reading->sheet;
     char other[32];
     snprintf(other, sizeof other, "CSV separated by '%c'", layout->separator);
@@ -246,51 +284,128 @@ static void describe(const csv_reading *reading) {
              : layout->separator == EW_WHITESPACE ? "text separated by spaces"
                                                   : other,
              sheet->decimal.mark == ',' ? ", decimal commas" : "",
-             layout->has_header ? "" : ", no header");
+             layout->header_line ? "" : ", no header");
     if (layout->titles > 0)
         ew_note(sheet->notes, "Skipped the text above line %zu of %s.", layout->first_line,
                 sheet->name.text);
+    if (reading->skipped.count > 0)
+        ew_note(sheet->notes,
+                "Line %zu of %s names the columns, and --names-line chooses another. Skipped as "
+                "further names or units: line%s %s.",
+                layout->header_line, sheet->name.text, ew_plural(reading->skipped.count),
+                ew_tally_list(&reading->skipped).text);
     if (reading->comments > 0)
         ew_note(sheet->notes, "Skipped %zu comment line%s in %s.", reading->comments,
                 ew_plural(reading->comments), sheet->name.text);
 }
 
-static ew_status read_table(csv_reading *reading, ew_error *error) {
+/* Where several lines give each feature its ids, a column without any is about the samples. */
+static void leave_out_annotation(const csv_reading *reading) {
     ew_sheet *sheet = reading->sheet;
-    const ew_read_request *request = sheet->request;
-    EW_TRY(ew_csv_find_layout(reading->input, request, &reading->layout, error));
-    sheet->decimal.mark = request->decimal ? request->decimal : EW_NO_MARK;
-    sheet->decimal.points_may_group = reading->layout.separator == ';';
-    sheet->headless = !reading->layout.has_header;
-    EW_TRY(read_top(reading, error));
+    ew_tally names = {0};
+    for (size_t i = 1; i < sheet->header.count; i++) {
+        const char *name = ew_header_name(&sheet->header, i);
+        if (reading->blanks[i] < 2 || sheet->flags[i] ||
+            ew_list_covers(&sheet->request->keep, name))
+            continue;
+        sheet->flags[i] = EW_IGNORED;
+        ew_tally_add(&names, name);
+    }
+    ew_note_tally(sheet->notes,
+                  "Ignored, since the further lines of names leave them blank (see --keep)",
+                  &names);
+}
+
+static ew_status read_rows(csv_reading *reading, ew_error *error) {
+    const ew_layout *layout = &reading->layout;
+    ew_sheet *sheet = reading->sheet;
     for (;;) {
         ew_text line;
         EW_TRY(ew_input_line(reading->input, &line, error));
         if (!line.start)
             break;
+        if (layout->end_mark && ew_text_starts_like(line, layout->end_mark))
+            return EW_OK;
         /* pandas writes a missing label as a pair of quotes. */
-        bool gap = request->for_labels && sheet->header.count == 1 && ew_text_is(line, "\"\"");
-        if (gap || !is_empty(line, reading->layout.separator))
+        bool gap =
+            sheet->request->for_labels && sheet->header.count == 1 && ew_text_is(line, "\"\"");
+        bool is_row = gap || !is_empty(line, layout->separator);
+        if (is_row && reading->input->line < layout->data_line)
+            EW_TRY(pass_top_line(reading, line, &is_row, error));
+        if (is_row)
             EW_TRY(read_row(reading, line, error));
     }
-    ew_csv_drop_summaries(sheet);
+    return layout->end_mark
+               ? EW_FAIL_LINE(reading->input, error,
+                              "the file ends before %s, so it is truncated; download it again",
+                              layout->end_mark)
+               : EW_OK;
+}
+
+static ew_status read_table(csv_reading *reading, ew_error *error) {
+    const ew_layout *layout = &reading->layout;
+    ew_sheet *sheet = reading->sheet;
+    sheet->decimal = layout->decimal;
+    sheet->headless = !layout->header_line;
+    EW_TRY(read_top(reading, error));
+    /* A number that names a feature keeps its digits. */
+    if (sheet->flipped && layout->header_line)
+        sheet->flags[0] |= EW_EXACT;
+    if (!(reading->blanks = calloc(sheet->header.count + 1, 1)))
+        return EW_FAIL_MEMORY(error);
+    EW_TRY(read_rows(reading, error));
+    if (!sheet->flipped && !sheet->request->model_names)
+        leave_out_annotation(reading);
+    if (!layout->annotation_columns)
+        ew_csv_drop_summaries(sheet);
     describe(reading);
+    ew_input_close(reading->input); /* its buffer can be large, and turning the table needs room */
+    if (sheet->rows == 0)
+        return EW_OK;
+    sheet->flipped |= sheet->request->for_labels && sheet->rows == 1 && sheet->headless;
+    return sheet->flipped ? ew_flip_sheet(sheet, layout, reading->named, error)
+                          : ew_sheet_turn(sheet, error);
+}
+
+ew_status ew_csv_declare(ew_input *input, const ew_read_request *request, size_t annotation_columns,
+                         ew_layout *layout, ew_error *error) {
+    ew_input_mark mark = ew_input_hold(input);
+    ew_text line;
+    EW_TRY(ew_input_filled_line(input, &line, error));
+    if (!line.start)
+        return EW_FAIL_LINE(input, error, "%s",
+                            "the file ends before its table, so it is truncated");
+    /* The formats have tabs, but a spreadsheet may have saved the file again. */
+    const char *separator = "\t;,";
+    while (separator[1] && !memchr(line.start, *separator, line.length))
+        separator++;
+    *layout = (ew_layout){.separator = (char)(request->separator ? request->separator : *separator),
+                          .first_line = input->line,
+                          .header_line = input->line,
+                          .data_line = input->line + 1,
+                          .decimal = {.mark = request->decimal ? request->decimal : EW_NO_MARK,
+                                      .given = request->decimal},
+                          .annotation_columns = annotation_columns};
+    ew_input_rewind(input, mark);
     return EW_OK;
+}
+
+ew_status ew_csv_read_declared(ew_input *input, const ew_layout *layout, ew_sheet *sheet,
+                               ew_error *error) {
+    csv_reading reading = {.input = input, .sheet = sheet, .layout = *layout};
+    ew_status status = read_table(&reading, error);
+    ew_fields_free(&reading.fields);
+    ew_fields_free(&reading.spare);
+    free(reading.named);
+    free(reading.blanks);
+    return status;
 }
 
 static ew_status read_csv(ew_input *input, const char *path, ew_sheet *sheet, ew_error *error) {
     (void)path;
-    csv_reading reading = {.input = input, .sheet = sheet};
-    ew_status status = read_table(&reading, error);
-    ew_fields_free(&reading.fields);
-    ew_input_close(input); /* its buffer can be large, and turning the table needs room */
-    if (status != EW_OK || sheet->rows == 0)
-        return status;
-    bool labels_in_a_line =
-        sheet->request->for_labels && sheet->rows == 1 && !reading.layout.has_header;
-    if (sheet->request->options.transpose || labels_in_a_line)
-        return ew_csv_flip(sheet, reading.layout.has_header, error);
-    return ew_sheet_turn(sheet, error);
+    ew_layout layout;
+    EW_TRY(ew_layout_find(input, sheet->request, &layout, error));
+    return ew_csv_read_declared(input, &layout, sheet, error);
 }
 
 const ew_reader ew_csv_reader = {.name = "csv",

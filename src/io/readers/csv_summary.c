@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 
-enum { FEWEST_SAMPLES = 2 };
+enum { FEWEST_SAMPLES = 2, MOST_FOOTER_ROWS = 8 };
 
 /* What rounding may do to a figure: a share of the column's deviation, and of the figure itself. */
 static const double DEVIATION_SLACK = 0.05, SUM_SLACK = 1e-3, MEAN_SLACK = 1e-6;
@@ -72,13 +72,34 @@ static size_t count_samples(const ew_sheet *sheet) {
     return sheet->rows;
 }
 
+static bool is_numbered_name(const ew_sheet *sheet, size_t row) {
+    ew_digits digits;
+    return strpbrk(ew_sheet_text(sheet, cell_at(sheet, row, 0), &digits), "0123456789") != NULL;
+}
+
+/* A footer is a few rows after the table's only empty line, named by words alone where every
+ * sample's name has a digit. */
+static size_t count_before_footer(const ew_sheet *sheet) {
+    size_t samples = 0;
+    while (samples < sheet->rows && sheet->lines[samples] == sheet->lines[0] + samples)
+        samples++;
+    size_t rest = sheet->rows - samples;
+    bool footer = rest > 0 && rest <= MOST_FOOTER_ROWS && samples > 2 * rest;
+    for (size_t row = 0; footer && row < sheet->rows; row++)
+        footer = row < samples
+                     ? is_numbered_name(sheet, row)
+                     : !is_numbered_name(sheet, row) && ew_cell_is_text(cell_at(sheet, row, 0));
+    return footer ? samples : sheet->rows;
+}
+
 void ew_csv_drop_summaries(ew_sheet *sheet) {
-    if (sheet->rows <= FEWEST_SAMPLES || sheet->header.count < 2 ||
-        sheet->request->options.transpose)
+    if (sheet->rows <= FEWEST_SAMPLES || sheet->header.count < 2)
         return;
     ew_digits digits;
     size_t samples = count_samples(sheet);
-    if (is_named_like_summary(sheet, samples - 1))
+    if (samples == sheet->rows && !sheet->flipped)
+        samples = count_before_footer(sheet);
+    if (!sheet->flipped && is_named_like_summary(sheet, samples - 1))
         ew_note(
             sheet->notes,
             "Line %u of %s starts with '%s' but holds no sums or means of the rows above, so it "

@@ -149,6 +149,13 @@ static ew_status read_variables(mat_reading *reading, ew_error *error) {
     matvar_t *table = sheet->request->for_labels ? NULL : find(reading, name ? name : "X");
     if (!table && !name && !sheet->request->for_labels && reading->count == 1)
         table = find(reading, reading->variables[0]->name);
+    if (table && table->class_type == MAT_C_EMPTY && Mat_GetVersion(reading->file) == MAT_FT_MAT73)
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "%s: matio " MATIO_VERSION_STR " cannot tell the class of '%s', as happens with "
+            "files from hdf5storage; save it with scipy.io.savemat, or build evowatt with "
+            "matio 1.5.30 or later",
+            sheet->name.text, ew_show(table->name).text);
     if (!sheet->request->for_labels && (!table || !ew_mat_is_numeric(table)))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s has no real matrix named '%s'; name the table with --variable among %s",

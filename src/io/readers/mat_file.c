@@ -1,12 +1,8 @@
 /* Gets a MATLAB file ready for matio. */
 #include "io/readers/mat.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum { HEADER_BYTES = 128, BLOCK = 1 << 15 };
 
@@ -80,12 +76,19 @@ static bool is_whole(const char *path, enum mat_ft version) {
     return position == size;
 }
 
-static void discard_log(int level, char *message) { // NOLINT(readability-non-const-parameter)
+#if MATIO_VERSION >= 1527
+typedef const char log_text;
+#else
+typedef char log_text;
+#endif
+
+static void discard_log(int level, log_text *message) { // NOLINT(readability-non-const-parameter)
     (void)level;
     (void)message;
 }
 
-static ew_status open_path(const ew_input *input, const char *path, mat_t **file, ew_error *error) {
+static ew_status open_path(const ew_input *input, const char *path, void *result, ew_error *error) {
+    mat_t **file = result;
     /* Otherwise HDF5, under matio, prints its errors. */
     Mat_LogInitFunc("evowatt", discard_log);
     *file = Mat_Open(path, MAT_ACC_RDONLY);
@@ -96,38 +99,6 @@ static ew_status open_path(const ew_input *input, const char *path, mat_t **file
     return ew_mat_fail_damaged(&input->name, error);
 }
 
-static ew_status fail_copy(const ew_input *input, ew_error *error) {
-    return EW_FAIL(error, EW_SYSTEM_ERROR,
-                   "cannot make a temporary copy of %s: %s; set TMPDIR to a folder with room",
-                   input->name.text, strerror(errno));
-}
-
-static ew_status copy_input(ew_input *input, int descriptor, ew_error *error) {
-    for (;;) {
-        ew_text bytes;
-        EW_TRY(ew_input_peek(input, 1, &bytes, error));
-        if (bytes.length == 0)
-            return EW_OK;
-        ssize_t written = write(descriptor, bytes.start, bytes.length);
-        if (written < 0)
-            return fail_copy(input, error);
-        ew_input_skip(input, (size_t)written);
-    }
-}
-
 ew_status ew_mat_open(ew_input *input, const char *path, mat_t **file, ew_error *error) {
-    if (input->plain_size > 0 && strcmp(path, "-") != 0)
-        return open_path(input, path, file, error);
-    const char *folder = getenv("TMPDIR");
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s/evowatt-XXXXXX", folder && *folder ? folder : "/tmp");
-    int descriptor = mkstemp(copy);
-    if (descriptor < 0)
-        return fail_copy(input, error);
-    ew_status status = copy_input(input, descriptor, error);
-    close(descriptor);
-    if (status == EW_OK)
-        status = open_path(input, copy, file, error);
-    unlink(copy);
-    return status;
+    return ew_input_open_by_path(input, path, open_path, (void *)file, error);
 }

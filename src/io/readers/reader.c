@@ -6,13 +6,10 @@
 
 enum { TELLING_BYTES = 1 << 16 };
 
-static const ew_reader *const readers[] = {&ew_xlsx_reader,
-                                           &ew_npy_reader,
-                                           &ew_mat_reader,
-                                           &ew_arff_reader,
-                                           &ew_libsvm_reader,
-                                           &ew_csv_reader,
-                                           NULL};
+static const ew_reader *const readers[] = {&ew_xlsx_reader,   &ew_npy_reader, &ew_mat_reader,
+                                           &ew_h5ad_reader,   &ew_geo_reader, &ew_gct_reader,
+                                           &ew_cls_reader,    &ew_mtx_reader, &ew_arff_reader,
+                                           &ew_libsvm_reader, &ew_csv_reader, NULL};
 
 static const struct {
     const char *signature, *what, *advice;
@@ -23,22 +20,8 @@ static const struct {
     {"\xFD\x37zXZ", "packed with xz", "unpack it, or use gzip"},
     {"\x28\xB5\x2F\xFD", "packed with zstd", "unpack it, or use gzip"},
     {"PAR1\x15", "a Parquet file", "save the table as CSV or .npy"},
-    {"\x89HDF", "an HDF5 file", "save the table as CSV or .npy"},
     {"RDX3\n", "an R workspace", "save the table with write.csv"},
 };
-
-ew_text ew_next_telling_line(ew_text *rest, char comment) {
-    while (rest->length > 0) {
-        size_t length = 0;
-        while (length < rest->length && rest->start[length] != '\n' && rest->start[length] != '\r')
-            length++;
-        ew_text line = ew_text_trim((ew_text){rest->start, length});
-        *rest = ew_text_after(*rest, length + (length < rest->length));
-        if (line.length > 0 && line.start[0] != comment)
-            return line;
-    }
-    return *rest;
-}
 
 static bool lists(const ew_reader *reader, ew_text extension) {
     char word[16];
@@ -75,7 +58,8 @@ static ew_status choose_reader(ew_input *input, const char *path, const char *fo
         *reader = reader_for_extension(ew_text_of(format));
         return *reader ? EW_OK
                        : EW_FAIL(error, EW_BAD_INPUT,
-                                 "--format takes csv, xlsx, arff, libsvm, mat or npy, not '%s'",
+                                 "--format takes csv, xlsx, geo, gct, cls, mtx, h5ad, arff, "
+                                 "libsvm, mat or npy, not '%s'",
                                  ew_show(format).text);
     }
     if (ew_text_starts_like(start, "\xEF\xBB\xBF"))
@@ -95,12 +79,20 @@ static ew_status read_input(ew_input *input, const char *path, ew_sheet *sheet, 
     const ew_read_options *options = &sheet->request->options;
     const ew_reader *reader;
     EW_TRY(choose_reader(input, path, options->format, &reader, error));
+    if (reader->is_text && sheet->request->encoding) {
+        EW_TRY(ew_input_decode(input, sheet->request->encoding, error));
+        EW_TRY(choose_reader(input, path, options->format, &reader, error));
+    }
+    if ((options->feature_names || options->sample_names) && reader != &ew_mtx_reader)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: --feature-names and --sample-names apply only to Matrix Market files",
+                       input->name.text);
     if (options->transpose && !reader->can_transpose)
         return EW_FAIL(error, EW_BAD_INPUT, "%s: --transpose does not apply to the %s format",
                        input->name.text, reader->name);
-    if (options->variable && reader != &ew_mat_reader)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s: --variable applies only to MATLAB files",
-                       input->name.text);
+    if (options->variable && reader != &ew_mat_reader && reader != &ew_h5ad_reader)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s: --variable applies only to MATLAB and AnnData files", input->name.text);
     if (options->sheet && reader != &ew_xlsx_reader)
         return EW_FAIL(error, EW_BAD_INPUT, "%s: --sheet applies only to Excel workbooks",
                        input->name.text);
@@ -110,7 +102,12 @@ static ew_status read_input(ew_input *input, const char *path, ew_sheet *sheet, 
     if (sheet->rows == 0 || sheet->header.count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "%s has no rows of data", input->name.text);
     ew_sheet_finish(sheet);
-    return ew_sheet_check_decimal(sheet, error);
+    if (sheet->annotations)
+        ew_sheet_finish(sheet->annotations);
+    if (options->samples && !sheet->grid.row_names)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s: --samples needs text or a workbook with a header",
+                       input->name.text);
+    return ew_decimal_check(&sheet->decimal, sheet->name.text, !sheet->request->for_labels, error);
 }
 
 ew_status ew_read_sheet(const char *path, ew_sheet *sheet, ew_error *error) {

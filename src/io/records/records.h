@@ -1,10 +1,10 @@
-/* A file of named columns, read one row at a time in constant memory. It may be gzip, use any
-   common separator and decimal commas, and have titles above its header and empty rows. */
+/* Delimited text, read one row at a time in constant memory. Its layout and its numbers follow the
+   same rules as a table's. */
 #ifndef EW_IO_RECORDS_RECORDS_H
 #define EW_IO_RECORDS_RECORDS_H
 
 #include "base/strings/string_set.h"
-#include "io/fields.h"
+#include "io/delimited/layout.h"
 
 typedef struct ew_records {
     ew_input input;
@@ -14,8 +14,9 @@ typedef struct ew_records {
     size_t line; /* where the current row starts */
     size_t rows; /* returned so far */
     char separator;
-    bool unquoted; /* set it where rows are lines, and the last cell may hold separators */
-    int mark;      /* the decimal mark, or EW_NO_MARK while nothing shows it */
+    bool unquoted;        /* set it where rows are lines, and the last cell may hold separators */
+    bool skips_row_names; /* which R writes without a name in the header */
+    ew_decimal decimal;
 } ew_records;
 
 /* Opens `path`, or standard input for "-". The header is the line near the top that holds most of
@@ -24,10 +25,9 @@ ew_status ew_records_open(ew_records *records, const char *path, const char *con
                           ew_error *error);
 /* The same, on zeroed records whose input is open and past ew_input_start_text. */
 ew_status ew_records_start(ew_records *records, const char *const *known, ew_error *error);
+/* The same for rows of `count` numbers, or of any count for 0. A header is skipped. */
+ew_status ew_records_start_numbers(ew_records *records, size_t count, ew_error *error);
 void ew_records_close(ew_records *records);
-
-/* Names are compared by their letters and digits alone, in any case: "Time (s)" is time_s. */
-bool ew_records_same_name(const char *first, const char *second);
 
 /* Gives EW_NONE for a column that is absent, and fails on one that stands twice. */
 ew_status ew_records_find(const ew_records *records, const char *name, uint32_t *column,
@@ -36,7 +36,8 @@ ew_status ew_records_find(const ew_records *records, const char *name, uint32_t 
 ew_status ew_records_require(const ew_records *records, const char *name, uint32_t *column,
                              ew_error *error);
 
-/* Moves to the next row; *found is false past the last. A file without rows is an error. */
+/* Moves to the next row; *found is false past the last. A file without rows is an error, and
+   so is one whose numbers turn out to leave their decimal mark in doubt. */
 ew_status ew_records_next(ew_records *records, bool *found, ew_error *error);
 
 /* The trimmed cell, valid until the next row. Empty for EW_NONE and past the end of a short row. */

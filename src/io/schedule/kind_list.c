@@ -68,7 +68,7 @@ static bool is_footer(const ew_records *records, const uint32_t *columns) {
     for (int i = 0; i < COLUMNS; i++)
         bare &= i == NAME || !*ew_records_cell(records, columns[i]);
     const char *name = ew_records_cell(records, columns[NAME]);
-    return bare || ew_records_same_name(name, "total") || ew_records_same_name(name, "sum");
+    return bare || ew_same_name(name, "total") || ew_same_name(name, "sum");
 }
 
 static ew_status read_row(ew_kind_list *list, ew_records *records, const uint32_t *columns,
@@ -121,7 +121,7 @@ static ew_status find_columns(const ew_records *records, uint32_t *columns, ew_e
         const char *name = ew_fields_at(&records->header, column);
         bool known = !*name;
         for (size_t i = 0; i < EW_COUNT(prose); i++)
-            known |= ew_records_same_name(name, prose[i]);
+            known |= ew_same_name(name, prose[i]);
         for (int i = 0; i < COLUMNS; i++)
             known |= columns[i] == column;
         if (!known)

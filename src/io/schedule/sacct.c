@@ -107,7 +107,7 @@ static ew_status read_job(ew_task_list *list, const ew_records *records, const l
 static bool ends_in_free_text(const ew_records *records) {
     static const char *const names[] = {"SubmitLine", "JobName", "Comment", "Constraints"};
     for (size_t i = 0; i < EW_COUNT(names); i++)
-        if (ew_records_same_name(ew_fields_at(&records->header, records->width - 1), names[i]))
+        if (ew_same_name(ew_fields_at(&records->header, records->width - 1), names[i]))
             return true;
     return false;
 }

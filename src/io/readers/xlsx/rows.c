@@ -89,7 +89,7 @@ static ew_status write_uncomputed(ew_xlsx_part *part, ew_error *error) {
 
 static ew_status end_cell(ew_xlsx_part *part, ew_error *error) {
     ew_xlsx_rows *rows = part->user;
-    const ew_workbook *book = part->book;
+    ew_workbook *book = part->book;
     if (rows->has_formula && part->text.length == rows->formula_length &&
         !(rows->has_value && rows->type == FORMULA_TEXT))
         return write_uncomputed(part, error);

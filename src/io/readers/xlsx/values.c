@@ -117,12 +117,56 @@ static bool may_be_shorter(ew_text number) {
              memmem(number.start, number.length, "99999", 5)));
 }
 
-ew_text ew_xlsx_number(const ew_workbook *book, ew_text stored, size_t style, ew_digits *digits) {
+/* Without memory a date is not remembered, and so is refused if it strays. */
+static void remember_date(ew_workbook *book, const char *date, double value) {
+    size_t known = book->dates.count;
+    if (!EW_RESERVE(book->date_numbers, book->date_capacity, known + 1))
+        return;
+    uint32_t index = ew_string_set_add(&book->dates, ew_text_of(date));
+    if (index != EW_NONE)
+        book->date_numbers[index] =
+            index == known || book->date_numbers[index] == value ? value : NAN;
+}
+
+ew_text ew_xlsx_number(ew_workbook *book, ew_text stored, size_t style, ew_digits *digits) {
     bool is_date = style < book->date_styles.length && book->date_styles.start[style];
     double value = is_date || may_be_shorter(stored) ? ew_number_parse(stored, '.') : NAN;
     if (!isfinite(value))
         return stored;
-    *digits = is_date && value >= 0 && value < DAY_10000 ? write_date(book, value)
-                                                         : ew_format_double(value);
+    is_date &= value >= 0 && value < DAY_10000;
+    *digits = is_date ? write_date(book, value) : ew_format_double(value);
+    if (is_date)
+        remember_date(book, digits->text, value);
     return ew_text_of(digits->text);
+}
+
+static double number_of_date(const ew_workbook *book, const ew_sheet *sheet, ew_cell cell) {
+    if (!ew_cell_is_text(cell))
+        return NAN;
+    const char *text = ew_string_set_at(&sheet->texts, ew_cell_text_index(cell));
+    uint32_t index = ew_string_set_find(&book->dates, ew_text_of(text));
+    return index == EW_NONE ? NAN : book->date_numbers[index];
+}
+
+ew_status ew_xlsx_undo_stray_dates(const ew_workbook *book, ew_sheet *sheet, ew_error *error) {
+    ew_tally columns = {0};
+    for (size_t column = 0; book->dates.count > 0 && column < sheet->header.count; column++) {
+        ew_cell *cells = sheet->cells + column * sheet->rows;
+        size_t dates = 0, numbers = 0;
+        for (size_t row = 0; row < sheet->rows; row++) {
+            dates += !isnan(number_of_date(book, sheet, cells[row]));
+            numbers += !isnan(ew_sheet_value(sheet, cells[row]));
+        }
+        if (dates == 0 || dates >= numbers)
+            continue;
+        ew_tally_add(&columns, ew_header_name(&sheet->header, column));
+        for (size_t row = 0; row < sheet->rows; row++) {
+            double value = number_of_date(book, sheet, cells[row]);
+            if (!isnan(value))
+                EW_TRY(
+                    ew_sheet_number_cell(sheet, value, sheet->flags[column], &cells[row], error));
+        }
+    }
+    ew_note_tally(sheet->notes, "Read as numbers, though some cells are shown as dates", &columns);
+    return EW_OK;
 }

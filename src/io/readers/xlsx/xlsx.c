@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "io/readers/csv.h"
+#include "io/delimited/sample.h"
 
 /* The top of a sheet tells which columns the table spans; its own <dimension> is often wrong. */
 enum { SURVEYED_CELLS = 1 << 17, MOST_TEXT_A_BYTE = 1000, ALWAYS_WRITTEN = 1 << 25 };
@@ -129,6 +129,8 @@ static ew_status read_cells(ew_workbook *book, const ew_input *input, ew_sheet *
         status = read_lines(&text, input, sheet, error);
     ew_xlsx_part_close(&text.part);
     free(text.rows.lines.start);
+    if (status == EW_OK)
+        status = ew_xlsx_undo_stray_dates(book, sheet, error);
     return status == EW_OK ? describe(book, &text.rows, sheet, error) : status;
 }
 
@@ -171,6 +173,8 @@ static ew_status read_xlsx(ew_input *input, const char *path, ew_sheet *sheet, e
     free(book.strings.start);
     free(book.string_starts);
     free(book.date_styles.start);
+    ew_string_set_free(&book.dates);
+    free(book.date_numbers);
     return status;
 }
 

@@ -30,6 +30,9 @@ typedef struct ew_workbook {
     ew_xlsx_bytes strings;  /* the shared ones, each ended by a NUL */
     size_t *string_starts, string_count, string_capacity;
     ew_xlsx_bytes date_styles; /* for each style, whether it shows a date or a time */
+    ew_string_set dates;       /* as they were written out */
+    double *date_numbers;      /* what each of those was stored as; NaN if that differed */
+    size_t date_capacity;
 } ew_workbook;
 
 /* part.c: one XML file of the archive. */
@@ -91,7 +94,9 @@ ew_status ew_xlsx_find_sheet(ew_workbook *book, const char *wanted, ew_error *er
 ew_status ew_xlsx_read_strings(ew_workbook *book, ew_error *error);
 ew_status ew_xlsx_read_styles(ew_workbook *book, ew_error *error);
 /* A number as the sheet means it: a date, or its shortest form. May be written into `digits`. */
-ew_text ew_xlsx_number(const ew_workbook *book, ew_text stored, size_t style, ew_digits *digits);
+ew_text ew_xlsx_number(ew_workbook *book, ew_text stored, size_t style, ew_digits *digits);
+/* Gives the few dates in a column of plain numbers their numbers back. */
+ew_status ew_xlsx_undo_stray_dates(const ew_workbook *book, ew_sheet *sheet, ew_error *error);
 
 /* rows.c: the handler of a sheet, whose `user` is this. Columns count from 1. */
 typedef struct ew_xlsx_rows {

@@ -1,8 +1,11 @@
 /* Tells a row of names from a row of data. */
-#include "io/readers/csv.h"
+#include "io/delimited/sample.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "io/header.h"
 
 /* By chance, 8 values stand in order once in 20,000 rows. */
 enum { SURE_RUN = 8, LIKELY_RUN = 5, SHORTEST_RUN = 3, FEW_ROWS = 4, MANY_ROWS = 10 };
@@ -23,7 +26,7 @@ static int compare_doubles(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-static run find_run(const ew_csv_sample *sample, size_t row) {
+static run find_run(const ew_text_sample *sample, size_t row) {
     double values[EW_SAMPLE_CELLS];
     run found = {0, true, true, true, true, false};
     for (size_t column = 0; column < sample->rows[row].count; column++)
@@ -54,13 +57,13 @@ typedef struct contrast {
     bool fractions_below;
 } contrast;
 
-static void compare_column(const ew_csv_sample *sample, size_t row, size_t column,
-                           contrast *found) {
+static void compare_column(const ew_text_sample *sample, size_t row, size_t column,
+                           size_t first_below, contrast *found) {
     size_t numbers = 0, words = 0, fractions = 0;
     bool recurs = false;
     double low = INFINITY, high = -INFINITY;
     const char *own = ew_sample_text(sample, row, column);
-    for (size_t below = row + 1; below < sample->count; below++) {
+    for (size_t below = first_below; below < sample->count; below++) {
         const char *text = ew_sample_text(sample, below, column);
         double value = ew_sample_value(sample, below, column);
         numbers += !isnan(value);
@@ -80,7 +83,7 @@ static void compare_column(const ew_csv_sample *sample, size_t row, size_t colum
     }
 }
 
-bool ew_sample_has_row_names(const ew_csv_sample *sample, size_t row) {
+bool ew_sample_has_row_names(const ew_text_sample *sample, size_t row) {
     bool counting = true;
     bool naming = true;
     for (size_t below = row; below < sample->count; below++) {
@@ -94,14 +97,14 @@ bool ew_sample_has_row_names(const ew_csv_sample *sample, size_t row) {
     return row < sample->count && (counting || naming);
 }
 
-static bool only_words_below(const ew_csv_sample *sample, size_t row) {
+static bool only_words_below(const ew_text_sample *sample, size_t row) {
     for (size_t below = row + 1; below < sample->count; below++)
         if (sample->rows[below].numbers > 0)
             return false;
     return row + 1 < sample->count;
 }
 
-static bool holds_word(const ew_csv_sample *sample, size_t row, const char *word) {
+static bool holds_word(const ew_text_sample *sample, size_t row, const char *word) {
     for (size_t column = 0; word && column < sample->rows[row].count; column++)
         if (isnan(ew_sample_value(sample, row, column)) &&
             ew_text_is_like(ew_text_of(ew_sample_text(sample, row, column)), word))
@@ -109,8 +112,40 @@ static bool holds_word(const ew_csv_sample *sample, size_t row, const char *word
     return false;
 }
 
+bool ew_sample_names_role(const ew_text_sample *sample, size_t row,
+                          const ew_read_request *request) {
+    return holds_word(sample, row, request->options.target) ||
+           holds_word(sample, row, request->options.group);
+}
+
+/* A row without numbers is still data if it has a sample's name, a class, or a value like <5. */
+static bool describes_columns(const ew_text_sample *sample, size_t row, size_t first_numbers) {
+    contrast found = {0};
+    for (size_t column = 0; column < sample->rows[row].count; column++) {
+        const char *text = ew_sample_text(sample, row, column);
+        if (ew_is_dressed_number(text) || ew_has_unit(text) || *text == '<' || *text == '>')
+            return false;
+        compare_column(sample, row, column, first_numbers, &found);
+    }
+    bool named = strpbrk(ew_sample_text(sample, row, 0), "0123456789") &&
+                 isnan(ew_sample_value(sample, first_numbers, 0));
+    return found.words_over_numbers > 0 && !found.recurring_words && !named;
+}
+
+size_t ew_sample_first_data(const ew_text_sample *sample, size_t header) {
+    size_t numbers = header + 1, row = header + 1;
+    while (numbers < sample->count && sample->rows[numbers].numbers == 0)
+        numbers++;
+    bool hashes_name_rows = *ew_sample_text(sample, sample->count - 1, 0) == '#';
+    while (row < numbers && row + 1 < sample->count &&
+           ((*ew_sample_text(sample, row, 0) == '#' && !hashes_name_rows) ||
+            describes_columns(sample, row, numbers)))
+        row++;
+    return row;
+}
+
 /* Keeps of a row's pattern only what the rows below it rarely show. */
-static run find_unusual_run(const ew_csv_sample *sample, size_t row) {
+static run find_unusual_run(const ew_text_sample *sample, size_t row) {
     size_t ordered = 0, even = 0, numbering = 0;
     for (size_t below = row + 1; below < sample->count; below++) {
         run other = find_run(sample, below);
@@ -127,7 +162,7 @@ static run find_unusual_run(const ew_csv_sample *sample, size_t row) {
 }
 
 /* Judges a row of numbers, which may be wavelengths, years, patients or pandas' 0, 1, 2. */
-static ew_read_choice judge_numbers(const ew_csv_sample *sample, size_t row,
+static ew_read_choice judge_numbers(const ew_text_sample *sample, size_t row,
                                     const contrast *found) {
     run own = find_run(sample, row);
     run unusual = find_unusual_run(sample, row);
@@ -152,15 +187,14 @@ static ew_read_choice judge_numbers(const ew_csv_sample *sample, size_t row,
     return doubtful ? EW_FIND_OUT : EW_NO;
 }
 
-ew_read_choice ew_sample_is_header(const ew_csv_sample *sample, size_t row,
+ew_read_choice ew_sample_is_header(const ew_text_sample *sample, size_t row,
                                    const ew_read_request *request) {
     const ew_sample_row *cells = &sample->rows[row];
     contrast found = {0};
     for (size_t column = 0; column < cells->count; column++)
-        compare_column(sample, row, column, &found);
+        compare_column(sample, row, column, row + 1, &found);
     const char *corner = ew_sample_text(sample, row, 0);
-    if (holds_word(sample, row, request->options.target) ||
-        holds_word(sample, row, request->options.group))
+    if (ew_sample_names_role(sample, row, request))
         return found.recurring_words && !found.words_over_numbers ? EW_NO : EW_YES;
     if ((ew_name_suggests_identifier(corner) && !found.recurring_words) ||
         (ew_name_is_index(corner) && cells->count > 1 && row + 2 < sample->count &&

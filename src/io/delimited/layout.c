@@ -1,0 +1,246 @@
+/* Finds where the table starts in a text file, and whether it has a header. */
+#include "io/delimited/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/strings/notes.h"
+
+/* Spreadsheets pad a title with separators, so a full width alone does not make a row. */
+static bool may_be_title(const ew_text_sample *sample, size_t row) {
+    const ew_sample_row *cells = &sample->rows[row];
+    size_t seen = sample->width < EW_SAMPLE_CELLS ? sample->width : EW_SAMPLE_CELLS;
+    bool sparse = 2 * (cells->words + cells->numbers) <= seen || cells->filled < 3;
+    size_t fullest = 0;
+    for (size_t below = row + 1; below < sample->count; below++)
+        if (sample->rows[below].filled > fullest)
+            fullest = sample->rows[below].filled;
+    return cells->comment || cells->width != sample->width ||
+           (sparse && cells->words > 0 && cells->filled < fullest);
+}
+
+static bool is_one_short(const ew_text_sample *sample, size_t row) {
+    if (sample->rows[row].width + 1 != sample->width)
+        return false;
+    for (size_t below = row + 1; below < sample->count; below++)
+        if (sample->rows[below].filled == sample->width)
+            return true;
+    return false;
+}
+
+/* Judges the odd row just above the first row of data. */
+static bool heads_data(const ew_text_sample *sample, size_t row, const ew_read_request *request) {
+    const ew_sample_row *cells = &sample->rows[row];
+    if (cells->comment)
+        return cells->width == sample->width &&
+               (sample->width > 1 || request->header == EW_YES || request->for_labels);
+    if (is_one_short(sample, row) && ew_sample_has_row_names(sample, row + 1))
+        return true;
+    return cells->numbers == 0 && cells->words > 1;
+}
+
+/* Without a header, an odd row that holds numbers is data, to be read or refused as such. */
+static size_t first_data_row(const ew_text_sample *sample, size_t first_full) {
+    for (size_t row = 0; row < first_full; row++)
+        if (!sample->rows[row].comment && sample->rows[row].numbers > 0)
+            return row;
+    return first_full;
+}
+
+static ew_status find_start(const ew_text_sample *sample, const ew_input *input,
+                            const ew_read_request *request, size_t *start, bool *has_header,
+                            ew_error *error) {
+    size_t row = 0;
+    while (row + 1 < sample->count && may_be_title(sample, row))
+        row++;
+    ew_read_choice header = ew_sample_is_header(sample, row, request);
+    /* Under a header one short, a first row of numbers is data whatever its pattern. */
+    bool above =
+        row > 0 && heads_data(sample, row - 1, request) &&
+        (header != EW_YES || (is_one_short(sample, row - 1) && sample->rows[row].numbers > 0 &&
+                              ew_sample_has_row_names(sample, row)));
+    if (header != EW_YES && !above && first_data_row(sample, row) < row) {
+        row = first_data_row(sample, row);
+        above = row > 0 && heads_data(sample, row - 1, request);
+    }
+    if (header == EW_FIND_OUT && !above && request->header == EW_FIND_OUT)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s, line %zu: this row could be column names or data; %s", input->name.text,
+                       sample->rows[row].line,
+                       request->for_labels ? "give the columns names that are words"
+                                           : "say which with --header yes or --header no");
+    *has_header =
+        request->header == EW_FIND_OUT ? above || header == EW_YES : request->header == EW_YES;
+    *start = *has_header ? row - above : first_data_row(sample, row);
+    return EW_OK;
+}
+
+/* Of the comments at the top, only one as wide as the table can be its header. */
+static void drop_other_comments(ew_text_sample *sample, const ew_read_request *request) {
+    size_t comments = 0, kept = 0;
+    for (; comments < sample->count && sample->rows[comments].comment; comments++) {
+        const ew_sample_row *own = &sample->rows[comments], *best = &sample->rows[kept];
+        if (own->line == request->options.names_line || own->known > best->known ||
+            (own->width == sample->width && own->known == best->known &&
+             best->line != request->options.names_line))
+            kept = comments;
+    }
+    if (comments < 2)
+        return;
+    sample->rows[0] = sample->rows[kept];
+    memmove(&sample->rows[1], &sample->rows[comments],
+            (sample->count - comments) * sizeof *sample->rows);
+    sample->count -= comments - 1;
+}
+
+static ew_status find_known(const ew_text_sample *sample, const ew_input *input,
+                            const char *const *known, size_t *start, ew_error *error) {
+    *start = 0;
+    for (size_t row = 1; row < sample->count; row++)
+        *start = sample->rows[row].known > sample->rows[*start].known ? row : *start;
+    if (sample->rows[*start].known > 0)
+        return EW_OK;
+    ew_tally names = {0};
+    for (; *known; known++)
+        ew_tally_add(&names, *known);
+    return EW_FAIL(error, EW_BAD_INPUT, "%s has no header; start it with a row of names like %s",
+                   input->name.text, ew_tally_list(&names).text);
+}
+
+/* A line that begins like a number, or is half numbers, is a row with a mistake in it. */
+static size_t find_numbers(const ew_text_sample *sample) {
+    size_t row = 0;
+    for (; row + 1 < sample->count; row++) {
+        const ew_sample_row *own = &sample->rows[row];
+        const char *first = ew_sample_text(sample, row, 0);
+        if (!own->comment && (ew_is_digit(first[strspn(first, "+-.")]) ||
+                              (own->numbers > 0 && own->numbers >= own->words)))
+            break;
+    }
+    return row;
+}
+
+/* The first line whose names mostly differ, unless another has the target's. */
+static size_t choose_names(const ew_text_sample *sample, size_t start, size_t end,
+                           const ew_read_request *request) {
+    size_t most = 0, chosen = start;
+    for (size_t row = start; row < end && *ew_sample_text(sample, row, 0) != '#'; row++) {
+        if (ew_sample_names_role(sample, row, request) && !request->options.transpose)
+            return row;
+        size_t count = ew_sample_count_names(sample, row);
+        if (3 * count > 4 * most) {
+            most = count;
+            chosen = row;
+        }
+    }
+    return chosen;
+}
+
+static ew_status find_header(const ew_text_sample *sample, const ew_input *input,
+                             const ew_read_request *request, ew_layout *layout, size_t *data,
+                             ew_error *error) {
+    size_t start = 0, asked = request->options.names_line;
+    bool has_header = asked || request->known_names;
+    if (request->numbers_only)
+        start = find_numbers(sample);
+    else if (request->known_names)
+        EW_TRY(find_known(sample, input, request->known_names, &start, error));
+    else
+        EW_TRY(find_start(sample, input, request, &start, &has_header, error));
+    size_t header = start, spare = start;
+    *data = has_header ? ew_sample_first_data(sample, start) : start;
+    if (has_header && !request->known_names)
+        header = choose_names(sample, start, *data, request);
+    if (asked) {
+        for (spare = header, header = 0; sample->rows[header].line != asked;)
+            if (++header == sample->count)
+                return EW_FAIL(error, EW_BAD_INPUT,
+                               "%s: --names-line %zu is empty, or not among the first %d rows",
+                               input->name.text, asked, EW_SAMPLE_LINES);
+        *data = header < *data ? *data : ew_sample_first_data(sample, header);
+    }
+    const ew_sample_row *rows = sample->rows;
+    layout->titles = start;
+    layout->first_line = rows[start].line;
+    layout->data_line = *data < sample->count ? rows[*data].line : rows[*data - 1].line + 1;
+    if (!has_header)
+        return EW_OK;
+    layout->header_line = rows[header].line;
+    layout->spare_line = spare != header && !rows[spare].comment ? rows[spare].line : 0;
+    layout->header_is_comment = rows[header].comment;
+    layout->header_is_short = is_one_short(sample, header);
+    return EW_OK;
+}
+
+/* Points may group thousands beside decimal commas, or where 900 stands above 1.100. */
+static ew_decimal find_decimal(const ew_text_sample *sample, size_t data) {
+    size_t points = 0, commas = 0, doubtful = 0;
+    bool may_group = sample->separator == ';';
+    for (size_t column = 0; column < sample->width && column < EW_SAMPLE_CELLS; column++) {
+        size_t hundreds = 0, before = doubtful;
+        for (size_t row = data; row < sample->count; row++) {
+            ew_text text = ew_text_of(ew_sample_text(sample, row, column));
+            int mark = points > 0 && !strchr(text.start, ',') ? '.' : ew_decimal_shown_by(text);
+            points += mark == '.';
+            commas += mark == ',';
+            doubtful += mark == EW_NO_MARK && strchr(text.start, '.') &&
+                        !isnan(ew_number_parse_grouped(text, ','));
+            hundreds += text.length == 3 && ew_sample_value(sample, row, column) >= 100;
+        }
+        may_group |= hundreds > 0 && doubtful > before;
+    }
+    may_group |= commas > 0 && commas >= doubtful && sample->separator != ',';
+    points += may_group ? 0 : doubtful;
+    return (ew_decimal){.mark = !points == !commas ? EW_NO_MARK
+                                : points           ? '.'
+                                                   : ',',
+                        .points_may_group = may_group};
+}
+
+static ew_status lay_out(ew_text_sample *sample, const ew_input *input,
+                         const ew_read_request *request, ew_layout *layout, ew_error *error) {
+    if (sample->count == 0)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s has no rows of data", input->name.text);
+    drop_other_comments(sample, request);
+    *layout = (ew_layout){.separator = sample->separator};
+    size_t data;
+    EW_TRY(find_header(sample, input, request, layout, &data, error));
+    layout->decimal = request->decimal ? (ew_decimal){.mark = request->decimal, .given = true}
+                                       : find_decimal(sample, data);
+    for (size_t row = data; row < sample->count; row++)
+        if (sample->rows[row].width == sample->width && sample->rows[row].filled > layout->width)
+            layout->width = sample->rows[row].filled;
+    if (layout->width == 0)
+        layout->width = sample->width;
+    return EW_OK;
+}
+
+ew_status ew_layout_find(ew_input *input, const ew_read_request *request, ew_layout *layout,
+                         ew_error *error) {
+    ew_text_sample *sample = calloc(1, sizeof *sample);
+    if (!sample)
+        return EW_FAIL_MEMORY(error);
+    ew_status status = ew_sample_take(sample, input, request, error);
+    if (status == EW_OK)
+        status = lay_out(sample, input, request, layout, error);
+    ew_string_set_free(&sample->texts);
+    free(sample->values);
+    free(sample);
+    return status;
+}
+
+ew_status ew_layout_split_line(const ew_layout *layout, ew_input *input, size_t line,
+                               ew_fields *fields, ew_error *error) {
+    ew_input_mark mark = ew_input_hold(input);
+    ew_text text = ew_text_of("");
+    while (input->line < line && text.start)
+        EW_TRY(ew_input_line(input, &text, error));
+    fields->count = 0;
+    if (line > 0 && text.start) {
+        text = ew_text_after(text, layout->header_is_comment && line == layout->header_line);
+        EW_TRY(ew_fields_split(fields, text, layout->separator, input, error));
+    }
+    ew_input_rewind(input, mark);
+    return EW_OK;
+}

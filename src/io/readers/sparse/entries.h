@@ -1,0 +1,23 @@
+/* The cells of a sparse matrix, on their way into a sheet. */
+#ifndef EW_IO_READERS_SPARSE_ENTRIES_H
+#define EW_IO_READERS_SPARSE_ENTRIES_H
+
+#include "io/sheet.h"
+
+/* In any order; those of one place add up. All zero is empty. */
+typedef struct ew_entries {
+    size_t count, capacity;
+    uint32_t *rows, *columns;
+    ew_cell *values;
+} ew_entries;
+
+/* Makes room for that many in all, or refuses them for the memory. */
+ew_status ew_entries_reserve(ew_entries *entries, const ew_sheet *sheet, size_t count,
+                             ew_error *error);
+void ew_entries_free(ew_entries *entries);
+
+/* Makes them the cells of a sheet that has its rows and its header, and within which they must lie.
+ * It stays sparse if it is large and mostly 0. */
+ew_status ew_entries_store(ew_entries *entries, ew_sheet *sheet, ew_error *error);
+
+#endif
