@@ -18,7 +18,7 @@ static const char USAGE[] =
 static const char *const OUTPUTS[] = {MODEL_FILE, NULL};
 
 typedef struct plan_job {
-    const char *samples_path, *candidates_path, *task, *form, *model_path, *saved_path;
+    const char *samples_path, *candidates_path, *task, *form, *model_path, *saved_path, *encoding;
     double default_core_mhz, default_mem_mhz;
     bool json, quiet;
     goal_request request;
@@ -35,6 +35,8 @@ static const option_spec choice_options[] = {
     {"candidates", "FILE", OPTION_TEXT, IN_JOB(candidates_path),
      "the settings to choose among (default: a grid over the samples)"},
     {"task", "NAME", OPTION_TEXT, IN_JOB(task), "plan only this task"},
+    {"encoding", "NAME", OPTION_TEXT, IN_JOB(encoding),
+     "of both files, such as UTF-16 or Windows-1252"},
     {0}};
 
 static const option_spec model_options[] = {

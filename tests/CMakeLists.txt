@@ -50,7 +50,8 @@ function(evowatt_test name)
   add_executable(${name} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE ${TEST_LIBRARIES} ${CMOCKA_LIBRARY})
   target_compile_definitions(${name} PRIVATE SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
-  evowatt_add_test(${name} COMMAND ${name} ENVIRONMENT ${TEST_ENVIRONMENT})
+  evowatt_add_test(${name} COMMAND ${name}
+                   ENVIRONMENT OCL_ICD_VENDORS=${no_drivers} ${TEST_ENVIRONMENT})
 endfunction()
 
 # evowatt_pytests(PREFIX VARIABLE=VALUE ... NEEDS ...) makes a ctest entry of each test_*.py in the

@@ -31,10 +31,15 @@ static void free_parts(ew_sheet *sheet) {
     free(sheet->lines);
 }
 
-void ew_sheet_free(ew_sheet *sheet) {
+void ew_sheet_drop_annotations(ew_sheet *sheet) {
     if (sheet->annotations)
         free_parts(sheet->annotations);
     free(sheet->annotations);
+    sheet->annotations = NULL;
+}
+
+void ew_sheet_free(ew_sheet *sheet) {
+    ew_sheet_drop_annotations(sheet);
     free_parts(sheet);
 }
 

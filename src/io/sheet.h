@@ -42,6 +42,7 @@ void ew_sheet_free(ew_sheet *sheet);
 /* Where a reader puts the annotations of its samples: a new sheet, or the one that it was given if
    only labels are wanted. NULL without memory. */
 ew_sheet *ew_sheet_annotations(ew_sheet *sheet, size_t samples);
+void ew_sheet_drop_annotations(ew_sheet *sheet);
 /* Adds a column of gaps to a sheet that is stored column by column. *cells lasts until the next. */
 ew_status ew_sheet_append(ew_sheet *sheet, ew_text name, unsigned flags, ew_cell **cells,
                           ew_error *error);

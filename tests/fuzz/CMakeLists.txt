@@ -1,4 +1,4 @@
-foreach(format arff csv libsvm npy)
+foreach(format arff cls csv gct geo libsvm mtx npy)
   evowatt_fuzzer(${format} fuzz_table.c tables.c)
 endforeach()
 evowatt_fuzzer(xlsx fuzz_xlsx.c tables.c)

@@ -18,8 +18,13 @@ static void check(const ew_dataset *dataset) {
     for (size_t feature = 0; feature < table->features; feature++) {
         require_showable(ew_dataset_feature_name(dataset, feature));
         float levels = table->levels ? (float)table->levels[feature] : 0;
-        for (size_t row = 0; row < table->rows; row++) {
-            float value = table->values[feature * table->rows + row];
+        size_t first = table->starts ? table->starts[feature] : feature * table->rows;
+        size_t end = table->starts ? table->starts[feature + 1] : first + table->rows;
+        for (size_t i = first; i < end; i++) {
+            float value = table->values[i];
+            require(!table->starts ||
+                    (table->value_rows[i] < table->rows &&
+                     (i == first || table->value_rows[i] > table->value_rows[i - 1])));
             require(!isinf(value) && (levels == 0 || !(value < 0 || value >= levels)));
         }
     }
@@ -34,8 +39,20 @@ static void check(const ew_dataset *dataset) {
         require_showable(ew_dataset_note(dataset, i));
 }
 
+static void try_reading(const char *path, const ew_read_options *options) {
+    ew_dataset *dataset;
+    ew_error error;
+    if (ew_dataset_read(path, options, &dataset, &error) == EW_OK)
+        check(dataset);
+    else
+        require_showable(error.message);
+    ew_dataset_free(dataset);
+}
+
 void read_as_table(const void *bytes, size_t size) {
-    memory_file file = memory_file_make(bytes, size);
+    static const char study[] = "gene,dir/s1.bam,s.2,X3,s4\ng,1,2,3,4\nh,5,6,7,9\n";
+    memory_file file = memory_file_make(bytes, size),
+                table = memory_file_make(study, sizeof study - 1);
     const ew_read_options choices[] = {
         {.without_target = true},
         {.format = FUZZ_FORMAT, .target = "last", .missing = "-200,none"},
@@ -47,15 +64,13 @@ void read_as_table(const void *bytes, size_t size) {
          .header = "yes"},
         {.format = FUZZ_FORMAT, .target = "1", .transpose = true},
         {.format = FUZZ_FORMAT, .without_target = true, .transpose = true, .ignore = "a*"},
+        {.format = FUZZ_FORMAT, .labels = file.path, .samples = "s*", .names_line = 2},
+        {.format = FUZZ_FORMAT, .target = "y", .widen = "1,2,3", .encoding = "Windows-1252"},
+        {.format = FUZZ_FORMAT, .without_target = true, .feature_names = file.path},
     };
-    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
-        ew_dataset *dataset;
-        ew_error error;
-        if (ew_dataset_read(file.path, &choices[i], &dataset, &error) == EW_OK)
-            check(dataset);
-        else
-            require_showable(error.message);
-        ew_dataset_free(dataset);
-    }
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        try_reading(file.path, &choices[i]);
+    try_reading(table.path, &(ew_read_options){.labels = file.path});
     close(file.descriptor);
+    close(table.descriptor);
 }

@@ -5,3 +5,5 @@ foreach(topic arff columns csv files labels libsvm mat npy numbers output real_f
               target)
   evowatt_test(test_io_${topic} SOURCES test_${topic}.c LIBRARIES io_test_support)
 endforeach()
+
+evowatt_pytests(io)

@@ -60,11 +60,12 @@ TEST(the_tables_own_labels_do_not_leak) {
 }
 
 TEST(names_that_disagree_are_refused) {
-    expect_refusal(named, LABELS("id,y\nt1,p\nt2,q\nt3,p\n", .target = NULL), "lacks 's2'");
+    expect_refusal(named, LABELS("id,y\nt1,p\nt2,q\nt3,p\n", .target = NULL),
+                   "lacks s2, s1, s3|has t1");
     expect_refusal(named, LABELS("id,y\ns1,p\ns2,q\ns1,q\n", .target = NULL),
                    "line 4|'s1'|already");
     expect_refusal(",a\n0,1.5\n1,2\n2,3\n", LABELS("id,y\n1,p\n2,q\n3,p\n", .target = NULL),
-                   "lacks '0'");
+                   "lacks 0");
     expect_refusal(named, LABELS("id,y\ns1,1.5\ns2,tall\ns3,2.5\n", .target = NULL),
                    "labels, line 3|'tall'");
 }

@@ -67,8 +67,8 @@ TEST(faults_name_their_line_and_cause) {
     expect_fault("task,time_s\na,1\nb,1,5\n", "line 3|3 cells");
     expect_fault("task,time_s\na\n", "line 2|'time_s' is empty");
     expect_fault("task,time_s\na,inf\n", "line 2|no finite number");
-    expect_fault("task;time_s\na;1,234\n", "line 2|thousands or a decimal");
-    expect_fault("task;time_s\na;1,5\nb;2,5\nc;3.5\n", "line 4|another decimal mark");
+    expect_fault("task;time_s\na;1,234\n", "line 2|decimals or thousands");
+    expect_fault("task;time_s\na;1,5\nb;2,5\nc;3.5\n", "line 4|one decimal mark");
     expect_fault("task,time_s\n\xE9,1\n", "line 2|UTF-8");
 }
 

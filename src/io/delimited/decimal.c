@@ -29,7 +29,7 @@ double ew_decimal_parse(ew_decimal *decimal, ew_text text, size_t line) {
     int shown = ew_decimal_shown_by(text), mark = shown;
     if (shown == EW_NO_MARK && !has_comma && !decimal->points_may_group)
         mark = shown = '.';
-    else if (shown == EW_NO_MARK && decimal->mark != EW_NO_MARK)
+    else if (shown == EW_NO_MARK && decimal->mark != EW_NO_MARK && !decimal->mixed)
         mark = decimal->mark;
     else if (shown == EW_NO_MARK && isnan(ew_number_parse_any(text)))
         mark = shown = ','; /* as in 1.234.567 */

@@ -9,6 +9,7 @@ typedef struct ew_decimal {
     int mark;              /* EW_NO_MARK until it is certain */
     bool given;            /* by an option, so no number can speak against it */
     bool points_may_group; /* 1.234 proves nothing, as where semicolons separate the cells */
+    bool mixed; /* a column has both 2,5 and 1.234, which may be a slip rather than thousands */
     /* The first numbers that were read with each mark. */
     size_t point_line, comma_line;
     ew_shown point, comma;

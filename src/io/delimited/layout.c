@@ -173,29 +173,49 @@ static ew_status find_header(const ew_text_sample *sample, const ew_input *input
     return EW_OK;
 }
 
+/* What the numbers of a column show. The first index is 1 for a comma, and 0 for a point. */
+typedef struct marks {
+    size_t decimal[2], doubtful[2]; /* as in 2.5, and as in 1.234 */
+    size_t hundreds;
+} marks;
+
+static marks count_marks(const ew_text_sample *sample, size_t data, size_t column) {
+    marks found = {0};
+    for (size_t row = data; row < sample->count; row++) {
+        ew_text text = ew_text_of(ew_sample_text(sample, row, column));
+        double value = ew_sample_value(sample, row, column);
+        const char *sign = isnan(value) ? NULL : strpbrk(text.start, ".,");
+        found.hundreds += text.length == 3 && value >= 100;
+        if (!sign)
+            continue;
+        /* Only three digits after a single sign leave a doubt, so most numbers need no parsing. */
+        bool plain = !strpbrk(sign + 1, ".,") && strspn(sign + 1, "0123456789") != 3;
+        int mark = plain ? *sign : ew_decimal_shown_by(text);
+        if (mark == EW_NO_MARK)
+            found.doubtful[*sign == ',']++;
+        else
+            found.decimal[mark == ',']++;
+    }
+    return found;
+}
+
 /* Points may group thousands beside decimal commas, or where 900 stands above 1.100. */
 static ew_decimal find_decimal(const ew_text_sample *sample, size_t data) {
     size_t points = 0, commas = 0, doubtful = 0;
-    bool may_group = sample->separator == ';';
+    ew_decimal decimal = {.mark = EW_NO_MARK, .points_may_group = sample->separator == ';'};
     for (size_t column = 0; column < sample->width && column < EW_SAMPLE_CELLS; column++) {
-        size_t hundreds = 0, before = doubtful;
-        for (size_t row = data; row < sample->count; row++) {
-            ew_text text = ew_text_of(ew_sample_text(sample, row, column));
-            int mark = points > 0 && !strchr(text.start, ',') ? '.' : ew_decimal_shown_by(text);
-            points += mark == '.';
-            commas += mark == ',';
-            doubtful += mark == EW_NO_MARK && strchr(text.start, '.') &&
-                        !isnan(ew_number_parse_grouped(text, ','));
-            hundreds += text.length == 3 && ew_sample_value(sample, row, column) >= 100;
-        }
-        may_group |= hundreds > 0 && doubtful > before;
+        marks own = count_marks(sample, data, column);
+        points += own.decimal[0];
+        commas += own.decimal[1];
+        doubtful += own.doubtful[0];
+        decimal.points_may_group |= own.hundreds && own.doubtful[0];
+        decimal.mixed |= (own.decimal[0] && own.doubtful[1]) || (own.decimal[1] && own.doubtful[0]);
     }
-    may_group |= commas > 0 && commas >= doubtful && sample->separator != ',';
-    points += may_group ? 0 : doubtful;
-    return (ew_decimal){.mark = !points == !commas ? EW_NO_MARK
-                                : points           ? '.'
-                                                   : ',',
-                        .points_may_group = may_group};
+    decimal.points_may_group |= commas > 0 && commas >= doubtful && sample->separator != ',';
+    points += decimal.points_may_group ? 0 : doubtful;
+    if (!points != !commas)
+        decimal.mark = points ? '.' : ',';
+    return decimal;
 }
 
 static ew_status lay_out(ew_text_sample *sample, const ew_input *input,

@@ -139,7 +139,7 @@ size_t ew_sample_first_data(const ew_text_sample *sample, size_t header) {
     bool hashes_name_rows = *ew_sample_text(sample, sample->count - 1, 0) == '#';
     while (row < numbers && row + 1 < sample->count &&
            ((*ew_sample_text(sample, row, 0) == '#' && !hashes_name_rows) ||
-            describes_columns(sample, row, numbers)))
+            (numbers < sample->count && describes_columns(sample, row, numbers))))
         row++;
     return row;
 }

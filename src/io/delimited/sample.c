@@ -229,6 +229,11 @@ static size_t most_known(const ew_text_sample *sample) {
     return most;
 }
 
+/* As R's write.table leaves between two words. */
+static bool has_space_between_quotes(const ew_input *input) {
+    return memmem(input->buffer + input->position, input->filled - input->position, "\" \"", 3);
+}
+
 static bool occurs(char separator, const ew_input *input) {
     return memchr(input->buffer + input->position, separator, input->filled - input->position);
 }
@@ -250,11 +255,13 @@ ew_status ew_sample_take(ew_text_sample *sample, ew_input *input, const ew_read_
             return status;
         double share = share_of_numbers(sample);
         /* Spaces also stand inside labels, so they must bring numbers to light. */
-        bool better = whitespace ? sample->agreeing >= best_agreeing &&
-                                       (share > best_share + 0.05 * (best_agreeing > 0) ||
-                                        (!best_agreeing && sample->width > 2 &&
-                                         sample->agreeing + 1 >= sample->count))
-                                 : sample->agreeing > best_agreeing;
+        bool better =
+            whitespace
+                ? sample->agreeing >= best_agreeing &&
+                      (share > best_share + 0.05 * (best_agreeing > 0) ||
+                       (!best_agreeing && (sample->width > 2 || has_space_between_quotes(input)) &&
+                        sample->agreeing + 1 >= sample->count))
+                : sample->agreeing > best_agreeing;
         /* Prose may list the known names too. */
         size_t known = most_known(sample);
         if (known != best_known)

@@ -13,6 +13,7 @@ typedef struct geo_reading {
     ew_input *input;
     ew_sheet *sheet, *samples;
     char separator;
+    bool marked;       /* the table has the mark before it, and so must have the one after */
     ew_record pending; /* a line about the samples, and those that a line break in a cell made */
     size_t pending_line;
     ew_fields fields;
@@ -101,6 +102,10 @@ static ew_status take_pending(geo_reading *reading, ew_error *error) {
 static ew_status read_annotations(geo_reading *reading, ew_error *error) {
     for (;;) {
         ew_text line;
+        /* Someone may have removed the mark before the header. */
+        EW_TRY(ew_input_peek(reading->input, sizeof "\"ID_REF", &line, error));
+        if (ew_text_starts_like(line, "ID_REF") || ew_text_starts_like(line, "\"ID_REF"))
+            return take_pending(reading, error);
         EW_TRY(ew_input_line(reading->input, &line, error));
         if (!line.start)
             return EW_FAIL_LINE(reading->input, error,
@@ -109,7 +114,7 @@ static ew_status read_annotations(geo_reading *reading, ew_error *error) {
         bool starts = line.start[0] == '!';
         if (starts)
             EW_TRY(take_pending(reading, error));
-        if (ew_text_starts_like(line, BEGIN))
+        if ((reading->marked = ew_text_starts_like(line, BEGIN)))
             return EW_OK;
         size_t key = strcspn(line.start, "\t,;\r\n");
         if (ew_text_starts_like(line, SAMPLE) && key < line.length) {
@@ -130,10 +135,14 @@ static ew_status read_series(geo_reading *reading, ew_error *error) {
     EW_TRY(read_annotations(reading, error));
     if (reading->samples && !ew_header_number_repeats(&reading->samples->header))
         return EW_FAIL_MEMORY(error);
+    /* The first column has the accessions, by which the samples are matched. */
+    if (sheet->annotations && sheet->annotations->rows > 0 &&
+        ew_cell_is_missing(sheet->annotations->cells[0]))
+        ew_sheet_drop_annotations(sheet);
     if (!sheet->request->for_labels) {
         ew_layout layout;
         EW_TRY(ew_csv_declare(reading->input, sheet->request, 1, &layout, error));
-        layout.end_mark = END;
+        layout.end_mark = reading->marked ? END : NULL;
         EW_TRY(ew_csv_read_declared(reading->input, &layout, sheet, error));
         if (sheet->rows == 0)
             return EW_FAIL(error, EW_BAD_INPUT,

@@ -38,15 +38,16 @@ static bool first_row_has_id(const search *work) {
     return false;
 }
 
-/* Features may be numbered just as samples are, so numbers must show more. */
+/* Features may be numbered just as samples are, so numbers must name nearly all columns but the
+ * first. */
 static bool shows_transposition(const search *work) {
     size_t matched = work->match.matched;
-    if (!is_number(ew_string_set_at(&work->ids.keys, 0)))
+    uint32_t first = work->columns.key_of[0];
+    if (matched < FEWEST_SAMPLES || !is_number(ew_string_set_at(&work->ids.keys, 0)))
         return matched >= FEWEST_SAMPLES;
-    return matched >= FEWEST_SAMPLES && !work->match.inexact &&
-           10 * (matched + 2) >= 9 * work->columns.keys.count &&
-           (work->sheet->flags[0] & EW_ROW_NAMES ||
-            !is_number(ew_header_name(&work->sheet->header, 0)));
+    return 10 * (matched + 2) >= 9 * work->columns.keys.count &&
+           (first == EW_NONE || work->match.id_of[first] == EW_NONE) &&
+           !is_number(ew_header_name(&work->sheet->header, 0));
 }
 
 static ew_status try_ids(search *work, ew_grid_column ids, bool **named, ew_error *error) {
