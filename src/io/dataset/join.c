@@ -42,10 +42,20 @@ static ew_status find_table_ids(const ew_assembly *assembly, const ew_sheet *lab
     return EW_OK;
 }
 
+static bool is_numbered(ew_grid_column column) {
+    return !isnan(ew_column_value(column, 0));
+}
+
+/* Even after sorting or filtering. */
+static bool is_index(ew_grid_column column) {
+    return is_numbered(column) && ew_column_flags(column) & EW_ROW_NAMES && !column.grid->flipped &&
+           ew_column_value(column, 0) <= (double)column.grid->rows;
+}
+
 static bool match_rows(join *pair, const ew_sample_names *names, const ew_sample_names *ids) {
     uint32_t *row_of_id = calloc(ids->keys.count + 1, sizeof *row_of_id);
     pair->rows = calloc(names->count + 1, sizeof *pair->rows);
-    bool exactly = ew_is_row_index(pair->labels) || ew_is_row_index(pair->table);
+    bool exactly = is_index(pair->labels) || is_index(pair->table);
     bool done = row_of_id && pair->rows && ew_match_names(names, ids, exactly, &pair->match);
     for (uint32_t row = 0, seen = 0; done && row < ids->count; row++) {
         if (ids->key_of[row] == seen)
@@ -72,10 +82,6 @@ static bool try_join(join *pair, size_t rows) {
     ew_sample_names_free(&names);
     ew_sample_names_free(&ids);
     return done;
-}
-
-static bool is_numbered(ew_grid_column column) {
-    return !isnan(ew_column_value(column, 0));
 }
 
 /* A file's own index of rows matches any other's, so real names count for more. */
@@ -232,8 +238,13 @@ static ew_status join_rows(ew_assembly *assembly, size_t index, ew_error *error)
     ew_status status = find_best_join(&table, &ids, sheet->rows, &best, error);
     assembly->label_rows[index] = best.rows;
     EW_TRY(status);
-    if (!best.rows)
+    /* A count of the rows is no name. */
+    if (!best.rows ||
+        (best.matched == 0 && (ew_is_row_index(best.labels) || ew_is_row_index(best.table)))) {
+        free(best.rows);
+        assembly->label_rows[index] = NULL;
         return join_by_position(sheet, labels, &assembly->label_rows[index], error);
+    }
     if (is_in_same_order(&best, sheet->rows)) {
         free(best.rows);
         assembly->label_rows[index] = NULL;

@@ -20,8 +20,11 @@ bool ew_shares_name(ew_grid_column column, const ew_sheet *other) {
 
 bool ew_is_row_index(ew_grid_column column) {
     double first = ew_column_value(column, 0);
-    return ew_column_flags(column) & EW_ROW_NAMES && (first == 0 || first == 1) &&
-           (column.grid->rows < 2 || !isnan(ew_column_value(column, 1)));
+    bool counts =
+        ew_column_flags(column) & EW_ROW_NAMES && (first == 0 || first == 1) && !column.row_of;
+    for (size_t row = 1; counts && row < column.grid->rows; row++)
+        counts = ew_column_value(column, row) == first + (double)row;
+    return counts;
 }
 
 static ew_status may_name_samples(const ew_assembly *assembly, ew_grid_column column, bool *may,
