@@ -32,7 +32,10 @@ typedef struct ew_raw_table {
     const char *names;    /* one for each column, each ended by a NUL */
     const char *words;    /* each ended by a NUL; a word may spell a number or a gap */
     size_t word_count;
-    EW_RESERVED(8);
+    /* NULL, or `values` is sparse, as in ew_table; `exact` must then be NULL. */
+    const size_t *starts;
+    const uint32_t *value_rows;
+    EW_RESERVED(6);
 } ew_raw_table;
 
 typedef enum ew_task { EW_TASK_AUTO, EW_TASK_CLASSIFICATION, EW_TASK_REGRESSION } ew_task;

@@ -64,7 +64,8 @@ typedef struct ew_subset_batch {
     const uint32_t *rows;
     const uint32_t *blocks; /* one a listed row: rows of one block must be held out together */
     const double *target;   /* one a row of the table; a permutation test shuffles it */
-    const float *values;    /* NULL without a transform; else the table's values after it */
+    /* NULL without a transform; else the table after it, for ew_table_read_feature. */
+    const ew_table *transformed;
     EW_RESERVED(8);
 } ew_subset_batch;
 

@@ -7,6 +7,10 @@
 
 #include "evowatt/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The most categories in one text feature: each adds a dimension to every distance. */
 #define EW_MAX_LEVELS 256
 
@@ -25,15 +29,21 @@ typedef struct ew_table {
     /* NULL, or one a row, below `rows`. No fold and no neighbour crosses a group. */
     const uint32_t *groups;
     /* NULL, or a table of the same rows whose features, such as batch, site or age, have their
-     * effects removed from every feature. Only its values and levels are read. */
+     * effects removed from every feature. It must be dense, and only its values and levels are
+     * read. */
     const struct ew_table *confounders;
     /* NULL, or the table is sparse, as SciPy's CSC matrices are. A feature then has the values from
      * values[starts[feature]] up to values[starts[feature + 1]], in the ascending rows that
-     * `value_rows` has at those places, and 0 in all other rows. */
+     * `value_rows` has at those places, and 0 in all other rows. The first start is 0. Results are
+     * those of the same table held dense, bit for bit. */
     const size_t *starts;
     const uint32_t *value_rows;
-    EW_RESERVED(8);
+    const struct ew_zeros *zeros; /* NULL, except in a table that the library has transformed */
+    EW_RESERVED(7);
 } ew_table;
+
+/* Writes a feature's value in every row, whether the table is dense or sparse. */
+EW_API void ew_table_read_feature(const ew_table *table, size_t feature, float *values);
 
 /* Features that are chosen together, such as the bands of an EEG channel. Group i is
  * features[starts[i]] up to features[starts[i + 1]]. Groups may overlap, and a feature in none is
@@ -44,4 +54,7 @@ typedef struct ew_feature_groups {
     const uint32_t *features;
 } ew_feature_groups;
 
+#ifdef __cplusplus
+}
+#endif
 #endif

@@ -8,6 +8,7 @@ import numpy as np
 from evowatt._confounders import Confounders, read_confounders_again
 from evowatt._dataset import find_groups
 from evowatt._fit import Frozen, threads_of
+from evowatt._frames import take, with_numbers
 from evowatt._library import (
     Array,
     Loans,
@@ -24,7 +25,7 @@ from evowatt._library import (
 from evowatt._matching import find_inputs
 from evowatt._run import open_runtime
 from evowatt._scores import ClassScores, Scores, read_class_report, read_scores, sort_classes
-from evowatt._table import Columns, read_columns, take, with_numbers
+from evowatt._table import Columns, read_columns
 from evowatt._target import read_groups, read_target
 
 
@@ -104,7 +105,14 @@ def preprocess(selector: Any, X: Any) -> Any:
 
 
 def apply(
-    selector: Any, X: Any, y: Any, groups: Any, adjust: Any, options: Any, allow_new_sites: bool
+    selector: Any,
+    X: Any,
+    header: list[str] | None,
+    y: Any,
+    groups: Any,
+    adjust: Any,
+    options: Any,
+    allow_new_sites: bool,
 ) -> Predictions:
     frozen: Frozen = selector._frozen
     if not frozen.model:
@@ -112,7 +120,7 @@ def apply(
     if (adjust is None) != (frozen.confounders is None):
         raise ValueError("give `adjust` if the fit had it, and only then")
     loans, rows = Loans(), np.ones(X.shape[0], bool)
-    places, others = find_inputs(selector, X)
+    places, others = find_inputs(selector, header)
     columns, names = _read_inputs(selector, X, places)
     options.names = loans.hold(ffi.new("char *[]", [*map(loans.text, names)]))
     for name, values in columns.unseen.items():
@@ -126,7 +134,7 @@ def apply(
         target = read_target(y, len(rows), frozen.classes)
         if groups is None:
             panel = np.isin(frozen.inputs or selector.selected_.indices, selector.selected_.indices)
-            grouped = find_groups(X, np.compress(panel, places).tolist(), others, target)
+            grouped = find_groups(X, header, np.compress(panel, places).tolist(), others, target)
             table.groups = loans.array("uint32_t", grouped)
         table.target, codes = loans.array("double", target.values), target.codes
         if unseen := list(codes)[len(frozen.classes) :]:

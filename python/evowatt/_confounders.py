@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from evowatt._table import Codes, Columns, RawTable, as_table, composed, is_frame, read_columns
+from evowatt._frames import as_table, dense, is_frame, is_series, take
+from evowatt._table import Codes, Columns, RawTable, composed, read_columns
 
 
 @dataclass(frozen=True)
@@ -19,16 +20,18 @@ class Confounders:
 
 
 def _as_columns(given: Any, rows: int) -> Any:
-    if np.ndim(given) == 1:
-        given = given.to_frame() if hasattr(given, "iloc") else np.asarray(given)[:, None]
-    table = as_table(given, "adjust")
+    if is_series(given):
+        given = given.to_frame()
+    elif not is_frame(given) and np.ndim(given) == 1:
+        given = np.asarray(given)[:, None]
+    table = dense(as_table(given, "adjust"))
     if table.shape[0] != rows:
         raise ValueError(f"adjust has {table.shape[0]} rows, and X has {rows}")
     return table
 
 
 def _has_names(table: Any) -> bool:
-    return is_frame(table) and all(isinstance(name, str) for name in table.columns)
+    return is_frame(table) and all(isinstance(name, str) and name for name in table.columns)
 
 
 def raw_confounders(given: Any, rows: int) -> tuple[RawTable, Confounders]:
@@ -57,7 +60,7 @@ def _find_by_name(table: Any, names: list[str]) -> list[int]:
 def read_confounders_again(given: Any, rows: int, fitted: Confounders) -> Columns:
     table = _as_columns(given, rows)
     if fitted.named and _has_names(table):
-        table = table.iloc[:, _find_by_name(table, fitted.names)]
+        table = take(table, columns=_find_by_name(table, fitted.names))
     if table.shape[1] != len(fitted.names):
         raise ValueError(
             f"adjust has {table.shape[1]} columns, and had {len(fitted.names)} in the fit"

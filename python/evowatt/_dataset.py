@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from evowatt._confounders import Confounders, raw_confounders
+from evowatt._frames import take
 from evowatt._library import (
     Array,
     Loans,
@@ -18,8 +19,7 @@ from evowatt._library import (
     spell,
     to_array,
 )
-from evowatt._matching import names_of
-from evowatt._table import Columns, RawTable, take
+from evowatt._table import Columns, RawTable
 from evowatt._target import Target, code_groups, raw_target, read_groups
 
 
@@ -95,11 +95,13 @@ def read_dataset(
         )
 
 
-def find_groups(table: Any, features: list[int], others: list[int], target: Target) -> Array | None:
+def find_groups(
+    table: Any, names: list[str] | None, features: list[int], others: list[int], target: Target
+) -> Array | None:
     """The groups of new rows, by the columns that were no features in the fit."""
     if not others:
         return None
-    columns, names = sorted([*features, *others]), names_of(table)
+    columns = sorted([*features, *others])
     try:
         found = read_dataset(
             take(table, columns=columns),

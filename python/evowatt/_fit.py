@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 
 from evowatt._confounders import Confounders
 from evowatt._dataset import Dataset, read_dataset
+from evowatt._frames import take
 from evowatt._library import (
     Loans,
     Path,
@@ -41,7 +42,7 @@ from evowatt._selection import (
     read_search,
     read_stability,
 )
-from evowatt._table import Codes, take
+from evowatt._table import Codes
 
 _TASKS = ("classification", "regression")
 

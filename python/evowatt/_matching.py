@@ -4,17 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from evowatt._table import composed, is_frame
+from evowatt._frames import is_frame, renamed
+from evowatt._table import composed
+
+
+def _labels(frame: Any) -> list[Any]:
+    return list(frame.columns.tolist() if hasattr(frame, "iloc") else frame.columns)
 
 
 def names_of(table: Any) -> list[str] | None:
     """Columns that share a name get their number too, as in the command."""
     if not is_frame(table):
         return None
-    names: list[str] = table.columns.tolist()
+    names: list[str] = _labels(table)
     if not all(isinstance(name, str) for name in names):
         return None
-    if table.columns.is_unique:
+    if len(set(names)) == len(names):
         return names
     counts = Counter(names)
     return [f"{name}#{i + 1}" if counts[name] > 1 else name for i, name in enumerate(names)]
@@ -27,7 +32,7 @@ def with_names(table: Any, fitted: Any) -> Any:
         return table
     if known is not None and names != known.tolist():
         names = known.tolist() if [*map(composed, names)] == [*map(composed, known)] else names
-    return table if names == table.columns.tolist() else table.set_axis(names, axis=1)
+    return table if names == _labels(table) else renamed(table, names)
 
 
 def _namesakes(names: Sequence[str]) -> dict[str, list[int]]:
@@ -74,10 +79,10 @@ def match_columns(fitted: Sequence[str], names: Sequence[str], wanted: Sequence[
     return found
 
 
-def find_inputs(selector: Any, table: Any) -> tuple[list[int], list[int]]:
+def find_inputs(selector: Any, names: list[str] | None) -> tuple[list[int], list[int]]:
     """The columns of X that the model reads, and those that were no features in the fit."""
     frozen, known = selector._frozen, getattr(selector, "feature_names_in_", None)
-    inputs, names = list(frozen.inputs or selector.selected_.indices), names_of(table)
+    inputs = list(frozen.inputs or selector.selected_.indices)
     if known is None or names is None or names == known.tolist():
         return inputs, list(frozen.left_out)
     old, left_out = _namesakes(known), set(frozen.left_out)

@@ -8,9 +8,9 @@ from sklearn.base import clone
 from sklearn.metrics import check_scoring
 from sklearn.utils.parallel import Parallel, delayed
 
-from evowatt._library import Array, to_array, whole
+from evowatt._frames import take, with_numbers
+from evowatt._library import Array, ffi, lib, to_array, whole
 from evowatt._selection import HeldOut, Names
-from evowatt._table import take, with_numbers
 
 Split = tuple[Array, Array]
 
@@ -49,15 +49,21 @@ class Scorer:
         self._scorer = check_scoring(self._model, selector.scoring)
         self._folds, self._jobs = whole("cv", selector.cv, 2), selector.n_jobs
         self._seed, self._table, self._names = seed, table, names
-        self._categories, self._preprocessed = list(categories), False
+        self._categories, self._preprocessed = set(categories), dict[int, Array]()
 
-    def _preprocess(self, values: Any) -> None:
-        """Raw counts would show the model their depth."""
-        columns = self._names.columns
-        numeric = ~np.isin(columns, self._categories)
-        found = to_array(values, len(columns), self._table.shape[0])
-        self._table = with_numbers(self._table, columns[numeric], found[numeric])
-        self._preprocessed = True
+    def _preprocess(self, transformed: Any, features: Array) -> None:
+        """Raw counts would show the model their depth. Only the columns in use are made dense."""
+        for feature in np.unique(features).tolist():
+            column = int(self._names.columns[feature])
+            if column not in self._categories and column not in self._preprocessed:
+                values = self._preprocessed[column] = np.empty(transformed.rows, np.float32)
+                lib.ew_table_read_feature(transformed, feature, ffi.from_buffer("float[]", values))
+
+    def _take(self, rows: Any, columns: Any) -> Any:
+        table = take(self._table, rows, columns)
+        places = np.flatnonzero([column in self._preprocessed for column in columns])
+        values = np.array([self._preprocessed[columns[place]][rows] for place in places])
+        return with_numbers(table, places, values) if len(places) else table
 
     def _labels(self, target: Array) -> Array:
         classes = self._names.classes
@@ -70,18 +76,18 @@ class Scorer:
         return np.array(Parallel(self._jobs)(tasks))
 
     def __call__(self, batch: Any, losses: Any) -> None:
-        if batch.values and not self._preprocessed:
-            self._preprocess(batch.values)
         rows = to_array(batch.rows, batch.row_count)
         order = np.argsort(rows)
         rows, blocks = rows[order], to_array(batch.blocks, batch.row_count)[order]
         target = to_array(batch.target, self._table.shape[0])[rows]
         splits = _cut(blocks, target, self._folds, self._seed)
         starts = to_array(batch.starts, batch.count + 1).astype(int)
-        columns = self._names.columns[to_array(batch.features, starts[-1])]
-        subsets = np.split(columns, starts[1:-1])
+        features = to_array(batch.features, starts[-1])
+        if batch.transformed:
+            self._preprocess(batch.transformed, features)
+        subsets = np.split(self._names.columns[features], starts[1:-1])
         scores = self._run(
-            self._labels(target), ((take(self._table, rows, own), splits) for own in subsets)
+            self._labels(target), ((self._take(rows, own), splits) for own in subsets)
         )
         # A fold may lack the classes for a score such as AUC, and then does so for every subset.
         usable = ~np.isnan(scores).all(axis=0)
@@ -97,6 +103,6 @@ class Scorer:
                 repeat, fold = divmod(number, held_out.folds)
                 tests = held_out.fold_of[repeat, self._names.rows] == fold
                 split = np.flatnonzero(~tests), np.flatnonzero(tests)
-                yield take(self._table, columns=subset.indices), [split]
+                yield self._take(slice(None), subset.indices), [split]
 
         return self._run(self._labels(target), work()).ravel()

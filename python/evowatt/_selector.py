@@ -11,20 +11,26 @@ from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evowatt import _apply
+from evowatt._anndata import annotation, header_of, is_anndata, matrix_of, with_row_names
 from evowatt._fit import Fit, Frozen
+from evowatt._frames import as_output, as_table, is_frame, take
 from evowatt._library import Array, Path
 from evowatt._matching import names_of, with_names
 from evowatt._meter import Energy
 from evowatt._run import Run
 from evowatt._selection import HeldOut, Search, Stability, Subset
-from evowatt._table import as_table, is_frame
+
+
+def _annotations(X: Any, y: Any, groups: Any, adjust: Any) -> tuple[Any, Any, Any]:
+    return annotation(X, "y", y), annotation(X, "groups", groups), annotation(X, "adjust", adjust)
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Selects a small panel of features, and scores that procedure on rows that it never saw.
 
     It is `evowatt select`, with the same defaults and, for one seed, the same result. X may hold
-    gaps and columns of text, and may be sparse. None leaves a choice to the library.
+    gaps and columns of text, and may be a frame of pandas or polars, sparse, or an AnnData. None
+    leaves a choice to the library.
 
     Parameters
     ----------
@@ -182,14 +188,16 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
         `groups` names each row's subject: no fold and no neighbour crosses one. `adjust` has
         confounders, such as batch or age, whose effects the search and its scores leave out.
+        With an AnnData, they and `y` may name columns of `obs`.
         `checkpoint` is a file for the run's state, from which `resume` goes on.
         """
         # A fit that fails must not leave an earlier panel under this table's names.
         for name in [name for name in vars(self) if name.endswith("_") or name == "_frozen"]:
             delattr(self, name)
         X = with_names(X, self)
-        table = as_table(X, "X", least_rows=2)
-        validate_data(self, X, skip_check_array=True)
+        y, groups, adjust = _annotations(X, y, groups, adjust)
+        table = as_table(matrix_of(X), "X", least_rows=2)
+        validate_data(self, with_names(header_of(X), self), skip_check_array=True)
         names = getattr(self, "feature_names_in_", None)
         features = [f"x{i}" for i in range(table.shape[1])] if names is None else names.tolist()
         work = Fit(self, table, features, y, groups, adjust)
@@ -201,18 +209,20 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         """The selected columns, after any preprocessing. `set_output` can keep a frame."""
         check_is_fitted(self)
         as_they_are = self.search_.preprocess == "none" or not self._frozen.model
-        if as_they_are and not is_frame(X):
+        if as_they_are and not is_frame(X) and not is_anndata(X):
             return super().transform(X)
         # Columns go first, or one of text or dates that was not selected would set the dtype.
         X = with_names(X, self)
-        validate_data(self, X, skip_check_array=True, reset=False)
+        validate_data(self, with_names(header_of(X), self), skip_check_array=True, reset=False)
         if as_they_are:
-            selected = X.iloc[:, self.selected_.indices]
+            selected = take(matrix_of(X), columns=self.selected_.indices)
         else:
-            selected = _apply.preprocess(self, as_table(X, "X"))
+            selected = _apply.preprocess(self, as_table(matrix_of(X), "X"))
         own = getattr(self, "_sklearn_output_config", {})
-        framed = own.get("transform", get_config()["transform_output"]) == "pandas"
-        return selected if framed or not is_frame(selected) else selected.to_numpy()
+        library = own.get("transform", get_config()["transform_output"])
+        if is_anndata(X) and library != "default":
+            selected = with_row_names(X, selected)
+        return as_output(selected, library)
 
     def apply(
         self,
@@ -233,11 +243,13 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         and deviation that it had in the fit, and `same_units` takes the values as they are.
         """
         check_is_fitted(self)
-        table = as_table(X, "X")
-        if names_of(X) is None or not hasattr(self, "feature_names_in_"):
-            validate_data(self, with_names(X, self), skip_check_array=True, reset=False)
+        y, groups, adjust = _annotations(X, y, groups, adjust)
+        table, header = as_table(matrix_of(X), "X"), header_of(X)
+        names = names_of(header)
+        if names is None or not hasattr(self, "feature_names_in_"):
+            validate_data(self, with_names(header, self), skip_check_array=True, reset=False)
         options = _apply.read_options(model, rescale, same_units)
-        return _apply.apply(self, table, y, groups, adjust, options, allow_new_sites)
+        return _apply.apply(self, table, names, y, groups, adjust, options, allow_new_sites)
 
     def plot(self, kind: str | None = None, ax: Any = None) -> Any:
         """Draws "scores", "front", "stability" or "energy" and returns the Axes.

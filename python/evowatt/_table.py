@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from sklearn.utils import check_array
 
+from evowatt._frames import cells_of, is_frame, is_nominal, kinds_of, numbers_of, take
 from evowatt._library import Array, Loans, call, ffi, items, lib, to_array
 
 Codes = dict[Any, int]
@@ -19,55 +19,19 @@ _ROUNDED_FROM = 2**24  # float32 joins neighbouring whole numbers from here on
 
 @dataclass
 class Columns:
-    values: Array  # float32, a row for each column
+    values: Any  # float32, dense or CSR, with a row for each column
     words: dict[int, Codes] = field(default_factory=dict)  # of the columns of categories
     unseen: dict[str, list[Any]] = field(default_factory=dict)  # beyond the known codes, by name
 
     def lend(self, loans: Loans) -> Any:
         features, rows = self.values.shape
         table = loans.hold(ffi.new("ew_table *", {"rows": rows, "features": features}))
-        table.values = loans.array("float", self.values)
+        _lend_values(self.values, table, loans)
         if self.words:
             levels = np.zeros(features, np.uint32)
             levels[list(self.words)] = [len(codes) for codes in self.words.values()]
             table.levels = loans.array("uint32_t", levels)
         return table
-
-
-def is_frame(table: Any) -> bool:
-    return hasattr(table, "iloc") and table.ndim == 2
-
-
-def as_table(given: Any, name: str, least_rows: int = 1) -> Any:
-    """A data frame as it is; anything else as an array or a sparse matrix."""
-    if is_frame(given) and given.shape[0] >= least_rows and given.shape[1]:
-        return given
-    return check_array(
-        given,
-        dtype=None,
-        accept_sparse="csc",
-        ensure_all_finite=False,
-        ensure_min_samples=least_rows,
-        input_name=name,
-    )
-
-
-def take(table: Any, rows: Any = slice(None), columns: Any = slice(None)) -> Any:
-    return table.iloc[:, columns].iloc[rows] if is_frame(table) else table[:, columns][rows]
-
-
-def with_numbers(table: Any, columns: Array, values: Array) -> Any:
-    """A dense copy in which those columns hold `values`, which has a row for each."""
-    if is_frame(table):
-        copy = table.copy()
-        copy.isetitem(columns.tolist(), values.T)
-        return copy
-    dense = table.toarray() if scipy.sparse.issparse(table) else table
-    copy = dense.astype(
-        np.result_type(dense.dtype, np.float32) if dense.dtype.kind in "biuf" else object
-    )
-    copy[:, columns] = values.T
-    return copy
 
 
 def _is_gap(cell: Any) -> bool:
@@ -118,34 +82,50 @@ def _turn(cells: Array, dtype: Any) -> Array:
     return turned
 
 
-def _read_numbers(table: Any, wanted: Array, dtype: Any) -> Array:
+def _read_numbers(table: Any, wanted: Array, dtype: Any) -> Any:
+    """A row for each column. A sparse matrix stays one, and shares what it can with the table."""
     if scipy.sparse.issparse(table):
-        return np.asarray(table.T.astype(dtype).toarray(order="C"))
-    if wanted.all() and is_frame(table):
-        nullable = not all(isinstance(own, np.dtype) for own in table.dtypes.to_numpy())
-        return _turn(table.to_numpy(dtype, **({"na_value": np.nan} if nullable else {})), dtype)
+        if not table.has_canonical_format:
+            table = table.copy()
+            table.sum_duplicates()
+        parts = table.data.astype(dtype, copy=False), table.indices, table.indptr
+        return scipy.sparse.csr_array(parts, table.shape[::-1])
     if wanted.all():
-        return _turn(table, dtype)
+        return _turn(numbers_of(table, dtype) if is_frame(table) else table, dtype)
     values = np.zeros(table.shape[::-1], dtype)
     if wanted.any():
         values[wanted] = _read_numbers(take(table, columns=wanted), wanted[wanted], dtype)
     return values
 
 
-def _cells(table: Any, index: int) -> Any:
-    if scipy.sparse.issparse(table):
-        return table[:, [index]].toarray().ravel()
-    return table.iloc[:, index] if is_frame(table) else table[:, index]
+def _replace(values: Any, columns: Iterable[tuple[int, Array]]) -> Any:
+    """Writes the listed columns, which ascend, over those of a dense table or of a sparse copy."""
+    parts, first = [], 0
+    for index, own in columns:
+        if scipy.sparse.issparse(values):
+            parts += [values[first:index], scipy.sparse.csr_array(own[None], dtype=values.dtype)]
+            first = index + 1
+        else:
+            values[index] = own
+    return scipy.sparse.vstack([*parts, values[first:]], "csr") if parts else values
 
 
-def _kinds(table: Any) -> Array:
-    if is_frame(table):
-        kinds = np.array([dtype.kind for dtype in table.dtypes.to_numpy()])
-    else:
-        kinds = np.full(table.shape[1], table.dtype.kind)
-    if (kinds == "c").any():
-        raise ValueError("Complex data not supported")
-    return kinds
+def _infinite(values: Any) -> Array:
+    """A mask of the columns."""
+    if not scipy.sparse.issparse(values):
+        return np.asarray(np.isinf(values).any(axis=1))
+    return np.diff(np.searchsorted(np.flatnonzero(np.isinf(values.data)), values.indptr)) > 0
+
+
+def _lend_values(values: Any, table: Any, loans: Loans) -> None:
+    """To an ew_table or an ew_raw_table."""
+    if scipy.sparse.issparse(values):
+        rows = values.indices
+        table.starts = loans.array("size_t", values.indptr)
+        table.value_rows = loans.array("uint32_t", rows.view("u4") if rows.itemsize == 4 else rows)
+        values = values.data
+    with np.errstate(over="ignore"):
+        table.values = loans.array("float", values)
 
 
 class RawTable:
@@ -165,31 +145,33 @@ class RawTable:
         self._flags = np.zeros(table.shape[1], np.uint8)
         self._flags[list(categorical)] |= lib.EW_COLUMN_CATEGORICAL
         self._flags[list(keep)] |= lib.EW_COLUMN_KEPT
-        kinds = _kinds(table)
+        kinds = kinds_of(table)
         plain = np.isin(kinds, list("biuf"))
         plain[list(categorical)] = False
         with np.errstate(over="ignore"):
-            self.values = _read_numbers(table, plain, np.float64 if exact else np.float32)
-            for index in np.flatnonzero(~plain).tolist():
-                self._read_cells(index, is_time=kinds[index] in "Mm")
+            self.values = _replace(
+                _read_numbers(table, plain, np.float64 if exact else np.float32),
+                (
+                    (index, self._read_cells(index, is_time=kinds[index] in "Mm"))
+                    for index in np.flatnonzero(~plain).tolist()
+                ),
+            )
         if is_frame(table) and not exact:
             self._spell_long_identifiers()
 
-    def _read_cells(self, index: int, is_time: bool) -> None:
-        cells = _cells(self.table, index)
-        coded, codes = code(cells)
+    def _read_cells(self, index: int, is_time: bool) -> Array:
+        coded, codes = code(cells_of(self.table, index))
         self._flags[index] |= lib.EW_COLUMN_DATES if is_time else 0
-        self._flags[index] |= lib.EW_COLUMN_NOMINAL if cells.dtype.name == "category" else 0
+        self._flags[index] |= lib.EW_COLUMN_NOMINAL if is_nominal(self.table, index) else 0
         typed = self._flags[index] not in (0, lib.EW_COLUMN_KEPT)
         if not typed and all(isinstance(cell, numbers.Real) for cell in codes):
-            self.values[index] = spell_out(coded, codes)
-        else:
-            self._set_words(index, coded, codes)
+            return spell_out(coded, codes)
+        return self._as_words(index, coded, codes)
 
-    def _set_words(self, index: int, coded: Array, cells: Iterable[Any]) -> None:
+    def _as_words(self, index: int, coded: Array, cells: Iterable[Any]) -> Array:
         places = [self._words.setdefault(_word(cell), len(self._words)) for cell in cells]
-        self.values[index] = spell_out(coded, places)
         self._flags[index] |= lib.EW_COLUMN_WORDS
+        return spell_out(coded, places)
 
     def _spell_long_identifiers(self) -> None:
         ends = np.maximum(self.values[:, 0], self.values[:, -1])
@@ -201,7 +183,7 @@ class RawTable:
         if named:
             self.values = np.array(self.values)  # it may be the caller's own memory
         for index in named:
-            self._set_words(index, *code(_cells(self.table, index)))
+            self.values[index] = self._as_words(index, *code(cells_of(self.table, index)))
 
     def lend(self, loans: Loans) -> Any:
         columns, rows = self.values.shape
@@ -209,15 +191,14 @@ class RawTable:
         raw.name, raw.names = loans.text(self._title), _packed(self._names, loans)
         raw.words, raw.word_count = _packed(list(self._words), loans), len(self._words)
         raw.flags = loans.hold(ffi.from_buffer("uint8_t[]", self._flags))
-        with np.errstate(over="ignore"):
-            raw.values = loans.array("float", self.values)
+        _lend_values(self.values, raw, loans)
         if self.values.dtype == np.float64:
             raw.exact = loans.array("double", self.values)
         return raw
 
     def codes(self, index: int, first_rows: Array) -> Codes:
         """Each category or class goes by its first cell, as the caller has it."""
-        cells = np.asarray(_cells(self.table, index), object)[first_rows].tolist()
+        cells = np.asarray(cells_of(self.table, index), object)[first_rows].tolist()
         return {cell: number for number, cell in enumerate(cells)}
 
     def words(self, typed: Any, count: int) -> dict[int, Codes]:
@@ -234,12 +215,14 @@ class RawTable:
         values = self.values
         del self.values
         if len(rows) < values.shape[1]:
-            values = values.take(rows, axis=1)
-        if len(used) < len(values):
-            values = values.take(used, axis=0)
+            values = values[:, rows] if scipy.sparse.issparse(values) else values.take(rows, axis=1)
+        if len(used) < values.shape[0]:
+            values = values[used]
         recoded = items(typed.recoded, typed.recoded_count)
-        for own, place in zip(recoded, np.searchsorted(used, [own.column for own in recoded])):
-            values[place] = to_array(own.values, typed.rows)
+        places = np.searchsorted(used, [own.column for own in recoded]).tolist()
+        values = _replace(
+            values, zip(places, (to_array(own.values, typed.rows) for own in recoded))
+        )
         words = self.words(typed.recoded, typed.recoded_count)
         return Columns(values, dict(zip(np.searchsorted(used, [*words]).tolist(), words.values())))
 
@@ -276,14 +259,19 @@ def read_columns(
     table: Any, names: Sequence[str], known: dict[int, Codes], title: str = "X"
 ) -> Columns:
     """A new table in a fit's terms: the `known` columns are categories, and all others numbers."""
-    plain = np.isin(_kinds(table), list("biuf"))
+    plain = np.isin(kinds_of(table), list("biuf"))
     plain[list(known)] = False
     with np.errstate(over="ignore"):
-        columns = Columns(_read_numbers(table, plain, np.float32))
-    # The library refuses an infinity, and names its place.
-    for index in np.flatnonzero(~plain | np.isinf(columns.values).any(axis=1)).tolist():
+        values = _read_numbers(table, plain, np.float32)
+    unseen = {}
+
+    def read(index: int) -> tuple[int, Array]:
         fitted = known.get(index, {})
-        columns.values[index], codes = recode(_cells(table, index), title, names[index], fitted)
+        own, codes = recode(cells_of(table, index), title, names[index], fitted)
         if new := list(codes)[len(fitted) :]:
-            columns.unseen[names[index]] = new
-    return columns
+            unseen[names[index]] = new
+        return index, own
+
+    # The library refuses an infinity, and names its place.
+    others = np.flatnonzero(~plain | _infinite(values)).tolist()
+    return Columns(_replace(values, map(read, others)), unseen=unseen)

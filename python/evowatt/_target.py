@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import column_or_1d
 
+from evowatt._frames import cells_of, is_frame, is_polars, is_series
 from evowatt._library import Array
-from evowatt._table import Codes, RawTable, code, composed, is_frame, recode, spell_out
+from evowatt._table import Codes, RawTable, code, composed, recode, spell_out
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Target:
 def _vector(given: Any, name: str, rows: int) -> Array:
     if isinstance(given, list | tuple):  # NumPy would turn NaN among words into "nan"
         given = np.array(given, object)
-    cells = np.asarray(given)
+    cells = cells_of(given.to_frame(), 0) if is_polars(given, "Series") else np.asarray(given)
     if cells.ndim != 1:
         cells = column_or_1d(cells, warn=True)
     if cells.dtype.kind == "c":
@@ -31,12 +32,12 @@ def _vector(given: Any, name: str, rows: int) -> Array:
 
 def _name_of(y: Any) -> str:
     name = getattr(y, "name", None)
-    return name if isinstance(name, str) else "y"
+    return name if isinstance(name, str) and name else "y"
 
 
 def raw_target(y: Any, rows: int) -> RawTable:
     cells = _vector(y, "y", rows)
-    column = y.to_frame() if hasattr(y, "to_frame") and hasattr(y, "iloc") else y
+    column = y.to_frame() if is_series(y) else y
     return RawTable(column if is_frame(column) else cells[:, None], "y", [_name_of(y)], exact=True)
 
 

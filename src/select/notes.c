@@ -5,7 +5,7 @@
 
 #include "select/validate/metrics.h"
 
-enum { MOST_NOTES = 5, NOTE_BYTES = 400 };
+enum { MOST_NOTES = 6, NOTE_BYTES = 400 };
 
 typedef struct writer {
     const char **notes;
@@ -68,6 +68,12 @@ bool ew_write_notes(const ew_study *study, ew_transform asked) {
             "out, so it is the one to expect on new data.",
             ew_headline(held_out->shuffled).value, ew_headline(&held_out->selection).value,
             study->problem.time_ordered ? "a recording" : "batches or subgroups");
+    size_t most = held_out ? ew_most_baseline_dimensions(&study->scope) : SIZE_MAX;
+    if (most != SIZE_MAX)
+        note(&work,
+             "The table is large and mostly zeros, so the baseline of all features took only each "
+             "fold's best %zu by ANOVA. The selection screened them all.",
+             most);
     selection->notes = work.notes;
     selection->note_count = work.count;
     return true;

@@ -55,24 +55,25 @@ static ew_status settle_fitness(ew_problem *problem, ew_error *error) {
 
 static ew_status check_feature(const ew_table *table, const char *kind, size_t feature, bool *gaps,
                                ew_error *error) {
-    const float *values = ew_feature_values(table, feature);
+    ew_stored stored = ew_stored_values(table, feature);
+    const float *values = stored.values;
     uint32_t levels = ew_feature_levels(table, feature);
     if (levels > EW_MAX_LEVELS)
         return EW_FAIL(error, EW_BAD_INPUT, "%s %zu has %u categories, and the limit is %d", kind,
                        feature, levels, EW_MAX_LEVELS);
-    int infinite = 0, missing = 0;
-    for (size_t row = 0; row < table->rows; row++) {
-        infinite |= fabsf(values[row]) > FLT_MAX;
-        missing |= isnan(values[row]);
+    int infinite = 0, missing = stored.gaps.count > 0;
+    for (size_t i = 0; i < stored.count; i++) {
+        infinite |= fabsf(values[i]) > FLT_MAX;
+        missing |= isnan(values[i]);
     }
     *gaps |= missing;
     if (infinite)
         return EW_FAIL(error, EW_BAD_INPUT, "%s %zu holds an infinity; use NaN for a gap", kind,
                        feature);
-    for (size_t row = 0; levels && row < table->rows; row++)
-        if (!isnan(values[row]) && !ew_is_code(values[row], levels))
+    for (size_t i = 0; levels && i < stored.count; i++)
+        if (!isnan(values[i]) && !ew_is_code(values[i], levels))
             return EW_FAIL(error, EW_BAD_INPUT, "%s %zu, row %zu: %g is not a category below %u",
-                           kind, feature, row, values[row], levels);
+                           kind, feature, ew_stored_row(stored, i), values[i], levels);
     return EW_OK;
 }
 
@@ -95,9 +96,6 @@ static ew_status check_table(ew_problem *problem, ew_error *error) {
     const ew_table *table = problem->table;
     if (table->rows < 2 || table->features < 1)
         return EW_FAIL(error, EW_BAD_INPUT, "a table needs at least 2 rows and 1 feature");
-    if (table->rows > INT32_MAX || table->features > INT32_MAX)
-        return EW_FAIL(error, EW_BAD_INPUT, "a table may have at most %d rows and features",
-                       INT32_MAX);
     for (size_t feature = 0; feature < table->features; feature++)
         EW_TRY(check_feature(table, "feature", feature, &problem->has_gaps, error));
     const ew_table *confounders = table->confounders;

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "evowatt/select.h"
+#include "select/values.h"
 
 typedef struct ew_fitness_type ew_fitness_type;
 typedef struct ew_target_type ew_target_type;
@@ -29,16 +30,12 @@ typedef struct ew_problem {
     uint32_t unit_count;
     bool time_ordered;   /* judged on all rows, for cutting the folds */
     bool shuffled_folds; /* they are not contiguous */
+    size_t
+        sparse_bytes; /* of ew_find_sparse_bytes; if not 0, dense copies keep in proportion to it */
     bool has_gaps;
     bool fits_gaps;   /* those that go with the target get a value of their own */
     bool finds_pairs; /* those of the pair scan enter the searches */
 } ew_problem;
-
-/* Rows of the table. Whoever makes a list frees `rows`. */
-typedef struct ew_row_list {
-    uint32_t *rows;
-    uint32_t count;
-} ew_row_list;
 
 /* Units start as the groups, or a row each. Call ew_problem_free even after a failure. */
 ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
@@ -100,10 +97,6 @@ static inline bool ew_has_number(const ew_problem *problem) {
 /* Linear models and probabilities grow with the classes. */
 static inline bool ew_has_few_classes(const ew_problem *problem) {
     return problem->table->classes <= EW_MAX_REPORTED_CLASSES;
-}
-
-static inline const float *ew_feature_values(const ew_table *table, size_t feature) {
-    return table->values + feature * table->rows;
 }
 
 static inline uint32_t ew_feature_levels(const ew_table *table, size_t feature) {

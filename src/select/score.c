@@ -130,6 +130,7 @@ static ew_status score_all(ew_runtime *runtime, const ew_problem *problem, const
 ew_status ew_score(ew_runtime *runtime, const ew_table *table, const ew_fitness_options *fitness,
                    const uint32_t *features, const size_t *starts, size_t count, double *scores,
                    ew_error *error) {
+    EW_TRY(ew_check_layout(table, error));
     EW_TRY(check_subsets(table, features, starts, count, error));
     ew_problem problem;
     scorer work = {.starts = starts, .count = count};

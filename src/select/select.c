@@ -95,17 +95,13 @@ static ew_status transform(const ew_table *table, ew_select_options *asked, tran
     for (size_t feature = 0; feature < table->features; feature++)
         selection->transformed += ew_transforms(transformation, feature);
     selection->thinned_depth = transformation->most_depth;
-    float *values = ew_arena_allocate(&own->memory, table->rows * table->features, sizeof *values);
-    own->table.values = values;
-    return values && ew_transform_features(transformation, table,
-                                           (ew_feature_list){NULL, table->features}, values)
-               ? EW_OK
-               : EW_FAIL_MEMORY(error);
+    return ew_transform_table(transformation, table, &own->memory, &own->table, error);
 }
 
 static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *table,
                      ew_select_options *asked, transformed_table *transformed, ew_error *error) {
     ew_transform asked_transform = asked->transform;
+    EW_TRY(ew_check_layout(table, error));
     if (asked->resume && asked->checkpoint)
         EW_TRY(ew_study_recall_defaults(study, table, asked, error));
     EW_TRY(transform(table, asked, transformed, study->selection, error));

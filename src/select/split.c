@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
+#include "select/prepare/condense.h"
 #include "select/rows/folds.h"
 #include "select/rows/order.h"
 #include "select/search/prices.h"
@@ -18,7 +19,9 @@ enum {
     TIME_BLOCKS = 5,
     STAND_IN_ROWS = 640,
     LEAST_CANDIDATE_BYTES = 8 << 20,
-    CANDIDATE_SHARE = 12, /* of the table */
+    CANDIDATE_SHARE = 12,           /* of the table */
+    LEAST_SPARSE_BYTES = 384 << 20, /* a sparser table gets the shares of one this large */
+    BASELINE_SHARE = 3,
     SHORTLIST_A_PLACE = 4,
     TUNED_SHORTLIST_A_PLACE = 3,
     SHORTLIST_EXTRA = 20,
@@ -30,6 +33,8 @@ size_t ew_candidate_bytes(const ew_problem *problem) {
     /* Without labels there is no ranking to cut by. */
     if (!problem->target)
         return SIZE_MAX;
+    if (problem->sparse_bytes)
+        table_bytes = ew_min(table_bytes, ew_max(LEAST_SPARSE_BYTES, problem->sparse_bytes));
     return ew_max(LEAST_CANDIDATE_BYTES, table_bytes / CANDIDATE_SHARE);
 }
 
@@ -93,6 +98,20 @@ static uint32_t most_tests(const ew_scope *scope) {
     size_t rows =
         (size_t)MOST_TESTS * CLASSES_AT_MOST_TESTS / ew_max(CLASSES_AT_MOST_TESTS, classes);
     return (uint32_t)(rows / (size_t)scope->options->folds);
+}
+
+size_t ew_most_baseline_dimensions(const ew_scope *scope) {
+    const ew_problem *problem = scope->problem;
+    if (!problem->sparse_bytes || !scope->options->folds)
+        return SIZE_MAX;
+    size_t bytes = ew_max(2 * (size_t)LEAST_SPARSE_BYTES, problem->sparse_bytes) / BASELINE_SHARE;
+    size_t rows = ew_min(problem->table->rows,
+                         ew_max(MOST_REFERENCES, scope->options->sample) + most_tests(scope));
+    size_t dimensions = 0;
+    for (size_t feature = 0; feature < problem->table->features; feature++)
+        dimensions += ew_feature_dimensions(problem->table, feature);
+    return ew_designs_bytes(dimensions, rows, 0) > bytes ? bytes / (rows * sizeof(float))
+                                                         : SIZE_MAX;
 }
 
 static bool list_rows(const ew_scope *scope, ew_split *split) {

@@ -64,6 +64,8 @@ uint32_t ew_count_affordable(const ew_scope *scope, const uint32_t *ranking, siz
                              size_t rows, size_t bytes);
 /* What the candidates may take. */
 size_t ew_candidate_bytes(const ew_problem *problem);
+/* SIZE_MAX, unless the models of "all features" would hold a large table of mostly zeros dense. */
+size_t ew_most_baseline_dimensions(const ew_scope *scope);
 
 /* Samples ascending rows, and gives NULL blocks or, in a recording, a block for each row. The
  * caller frees both, even after a failure. */

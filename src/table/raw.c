@@ -4,6 +4,53 @@
 
 #include "table/words.h"
 
+ew_status ew_check_sparse(const char *name, const ew_table *table, ew_error *error) {
+    const size_t *starts = table->starts;
+    const uint32_t *rows = table->value_rows;
+    if (!starts && !rows)
+        return EW_OK;
+    if (!starts || !rows || !table->values || starts[0] != 0)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "%s is sparse, so it needs values, their rows, and starts from 0", name);
+    for (size_t column = 0; column < table->features; column++)
+        if (starts[column + 1] < starts[column] ||
+            starts[column + 1] - starts[column] > table->rows)
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "%s: sparse column %zu starts at %zu and ends at %zu; it must have from "
+                           "0 to %zu values",
+                           name, column, starts[column], starts[column + 1], table->rows);
+    for (size_t column = 0; column < table->features; column++) {
+        size_t first = starts[column], end = starts[column + 1];
+        unsigned wrong = first < end && rows[end - 1] >= table->rows;
+        for (size_t i = first + 1; i < end; i++)
+            wrong |= rows[i] <= rows[i - 1];
+        if (wrong)
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "%s: the rows of sparse column %zu must ascend without repeats, and be "
+                           "below %zu",
+                           name, column, table->rows);
+    }
+    return EW_OK;
+}
+
+static ew_status find_places(ew_raw_grid *own, const ew_raw_table *raw, ew_error *error) {
+    ew_table layout = {.rows = raw->rows,
+                       .features = raw->columns,
+                       .values = raw->values,
+                       .starts = raw->starts,
+                       .value_rows = raw->value_rows};
+    EW_TRY(ew_check_sparse(raw->name, &layout, error));
+    if (!raw->starts)
+        return EW_OK;
+    if (raw->exact)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s is sparse, so it takes no exact values", raw->name);
+    own->places =
+        (ew_sparse_places){raw->starts, raw->value_rows,
+                           ew_arena_allocate(&own->memory, raw->rows, sizeof(ew_cell)), SIZE_MAX};
+    own->grid.sparse = &own->places;
+    return own->places.whole ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
 static ew_status index_names(ew_raw_grid *own, const ew_raw_table *raw, ew_error *error) {
     uint32_t *starts = ew_arena_allocate(&own->memory, raw->columns, sizeof *starts);
     if (!starts)
@@ -57,12 +104,12 @@ static ew_status read_flags(ew_raw_grid *own, const ew_raw_table *raw, ew_error 
                         (given & EW_COLUMN_DATES ? EW_DATE : 0) |
                         (given & EW_COLUMN_CATEGORICAL ? EW_CATEGORICAL : 0) |
                         (given & EW_COLUMN_KEPT ? EW_KEPT : 0);
+        ew_grid_column cells = {&own->grid, column, NULL};
         for (size_t row = 0; given & EW_COLUMN_WORDS && row < raw->rows; row++) {
-            float index = raw->values[column * raw->rows + row];
+            float index = ew_column_cells(cells)[row].number;
             if (index < 0 || index >= (float)raw->word_count)
-                return EW_FAIL(
-                    error, EW_BAD_INPUT, "%s: %g is not the index of a word",
-                    ew_column_place((ew_grid_column){&own->grid, column, NULL}, row).text, index);
+                return EW_FAIL(error, EW_BAD_INPUT, "%s: %g is not the index of a word",
+                               ew_column_place(cells, row).text, index);
         }
     }
     return EW_OK;
@@ -86,6 +133,7 @@ ew_status ew_raw_grid_open(ew_raw_grid *own, const ew_raw_table *raw, ew_error *
                           .texts = &own->texts,
                           .in_memory = true,
                           .exact = raw->exact};
+    EW_TRY(find_places(own, raw, error));
     EW_TRY(index_names(own, raw, error));
     EW_TRY(read_words(own, raw, error));
     return read_flags(own, raw, error);

@@ -1,7 +1,7 @@
 add_library(core_test_support STATIC made_table.c simulator.c)
 target_link_libraries(core_test_support PUBLIC evowatt_static)
 
-foreach(name base balance evolve kernels folds select resume)
+foreach(name base balance evolve kernels folds select resume sparse)
   evowatt_test(test_${name} SOURCES test_${name}.c LIBRARIES core_test_support)
 endforeach()
 evowatt_label(threads test_select)

@@ -83,6 +83,13 @@ def test_a_c_program_starts_its_ranks_in_one_call():
 
 
 @needs_mpi
+def test_a_sparse_table_reaches_the_other_ranks():
+    program = [os.environ["SPARSE_PROGRAM"]]
+    alone, three = run(mpirun(program)), run(mpirun(program, program, program))
+    assert alone.returncode == three.returncode == 0 and alone.stdout == three.stdout != ""
+
+
+@needs_mpi
 def test_other_commands_run_once_or_in_every_process(tmp_path):
     write_table(tmp_path)
     (tmp_path / "subsets").write_text("x0,x1\n")

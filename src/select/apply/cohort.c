@@ -29,11 +29,15 @@ static ew_status check_values(const ew_table *table, size_t wanted, const char *
     if (table->features != wanted)
         return EW_FAIL(error, EW_BAD_INPUT, "the model needs %zu %s, and the table has %zu", wanted,
                        kind, table->features);
-    for (size_t cell = 0; cell < table->rows * table->features; cell++)
-        if (isinf(table->values[cell]))
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "row %zu: one of the %s is infinite; use NaN for a gap",
-                           cell % table->rows, kind);
+    EW_TRY(ew_check_layout(table, error));
+    for (size_t feature = 0; feature < table->features; feature++) {
+        ew_stored stored = ew_stored_values(table, feature);
+        for (size_t i = 0; i < stored.count; i++)
+            if (isinf(stored.values[i]))
+                return EW_FAIL(error, EW_BAD_INPUT,
+                               "row %zu: one of the %s is infinite; use NaN for a gap",
+                               ew_stored_row(stored, i), kind);
+    }
     return EW_OK;
 }
 
@@ -63,10 +67,11 @@ static ew_status check_table(const ew_table *table, const ew_saved_model *saved,
 }
 
 static bool is_empty(const ew_table *table, size_t feature) {
-    size_t row = 0;
-    while (row < table->rows && isnan(ew_feature_values(table, feature)[row]))
-        row++;
-    return row == table->rows && table->rows >= EW_LEAST_COHORT;
+    ew_stored stored = ew_stored_values(table, feature);
+    size_t gaps = 0;
+    while (gaps < stored.count && isnan(stored.values[gaps]))
+        gaps++;
+    return gaps == table->rows && table->rows >= EW_LEAST_COHORT;
 }
 
 /* A total or a mean of a row would be wrong without many of its columns. */
@@ -91,12 +96,13 @@ static ew_status check_inputs(const checker *work, ew_error *error) {
                            name_of(work, input).text);
         bool logged = (kind == EW_TRANSFORM_LOG || kind == EW_TRANSFORM_CPM) &&
                       ew_transforms(&saved->transformation, input);
-        for (size_t row = 0; logged && row < table->rows; row++)
-            if (ew_feature_values(table, input)[row] < 0)
+        ew_stored stored = ew_stored_values(table, input);
+        for (size_t i = 0; logged && i < stored.count; i++)
+            if (stored.values[i] < 0)
                 return EW_FAIL(error, EW_BAD_INPUT,
                                "%s holds %g, and the model takes its logarithm; give the %s as "
                                "they were in training",
-                               name_of(work, input).text, ew_feature_values(table, input)[row],
+                               name_of(work, input).text, stored.values[i],
                                kind == EW_TRANSFORM_CPM ? "raw counts" : "values");
     }
     for (size_t i = 0; table->confounders && i < table->confounders->features; i++)
@@ -111,12 +117,12 @@ static ew_status check_counts(const checker *work, ew_error *error) {
     const ew_transformation *transformation = &work->saved->transformation;
     double positive = 0, whole = 0, common = 0, absent = 0;
     for (size_t input = 0; input < work->table->features; input++) {
-        const float *column = ew_feature_values(work->table, input);
+        ew_stored stored = ew_stored_values(work->table, input);
         double before = positive;
-        for (size_t row = 0; ew_transforms(transformation, input) && row < work->table->rows;
-             row++) {
-            positive += column[row] > 0;
-            whole += column[row] > 0 && column[row] == floorf(column[row]);
+        for (size_t i = 0; ew_transforms(transformation, input) && i < stored.count; i++) {
+            float value = stored.values[i];
+            positive += value > 0;
+            whole += value > 0 && value == floorf(value);
         }
         common += transformation->floors[input] == EW_COMMON_COUNT;
         absent += transformation->floors[input] == EW_COMMON_COUNT && positive == before;

@@ -21,9 +21,10 @@ static uint32_t key_of(float value) {
 /* NULL without memory. *whole is their sum. */
 static uint64_t *hash_rows(const ew_table *table, ew_feature_list panel, ew_arena *memory,
                            uint64_t *whole) {
-    uint64_t *hashes = ew_arena_allocate(memory, table->rows, sizeof *hashes);
+    float *room = ew_arena_allocate(memory, table->rows, sizeof *room);
+    uint64_t *hashes = room ? ew_arena_allocate(memory, table->rows, sizeof *hashes) : NULL;
     for (size_t i = 0; hashes && i < panel.count; i++) {
-        const float *column = ew_feature_values(table, panel.features[i]);
+        const float *column = ew_feature_values(table, panel.features[i], room);
         for (size_t row = 0; row < table->rows; row++)
             hashes[row] = ew_mix(hashes[row] + key_of(column[row]) + 1);
     }
@@ -59,7 +60,7 @@ static double chance_of_a_pair(const ew_table *table, ew_feature_list panel, ew_
     double chance = 1, rows = (double)table->rows, twins;
     for (size_t i = 0; i < panel.count && chance > 1e-20; i++) {
         for (size_t row = 0; row < table->rows; row++)
-            items[row].key = key_of(ew_feature_values(table, panel.features[i])[row]);
+            items[row].key = key_of(ew_feature_value(table, panel.features[i], row));
         chance *= (count_ties(items, table->rows, &twins) + 2) / (rows * (rows - 1) + 2);
     }
     return chance;

@@ -55,8 +55,7 @@ static float spread_of(const sorted *own) {
 
 static void find_moments(const sorted *own, uint32_t first, uint32_t count, float *mean,
                          float *deviation) {
-    ew_scale scale =
-        ew_fit_scale(own->values + first, 0, (ew_row_list){NULL, count}, true, own->scratch);
+    ew_scale scale = ew_fit_scale(own->values + first, count, true, own->scratch);
     *mean = scale.centre;
     *deviation = scale.factor > 0 ? 1 / scale.factor : 0;
 }
@@ -91,7 +90,11 @@ static void find_limits(const sorted *own, ew_usual_values *usual) {
 
 bool ew_find_usual_values(const ew_problem *problem, size_t feature, ew_row_list rows,
                           ew_usual_values *usual) {
-    const float *column = ew_feature_values(problem->table, feature);
+    ew_arena memory = {0};
+    float *room = ew_arena_allocate(&memory, problem->table->rows, sizeof *room);
+    if (!room)
+        return false;
+    const float *column = ew_feature_values(problem->table, feature, room);
     *usual = (ew_usual_values){0};
     sorted own = {0};
     bool done = ew_feature_levels(problem->table, feature) || sort_known(column, rows, NULL, &own);
@@ -108,6 +111,7 @@ bool ew_find_usual_values(const ew_problem *problem, size_t feature, ew_row_list
     }
     if (done && own.count > 1)
         cover_classes(&own, problem->strata, usual);
+    ew_arena_free(&memory);
     ew_arena_free(&own.memory);
     return done;
 }

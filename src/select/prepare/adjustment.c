@@ -41,7 +41,7 @@ static inline bool next_term(walk *cursor) {
     if (cursor->confounder == confounders->features)
         return false;
     uint32_t levels = ew_feature_levels(confounders, cursor->confounder);
-    float value = ew_feature_values(confounders, cursor->confounder)[cursor->row];
+    float value = ew_dense_values(confounders, cursor->confounder)[cursor->row];
     const ew_scale *scale = &cursor->adjustment->scales[cursor->confounder++];
     if (levels)
         cursor->at = (term){
@@ -147,10 +147,10 @@ static bool is_sparse(const float *values, size_t count) {
 }
 
 static ew_scale scale_residuals(const fit *work) {
-    ew_row_list all = {NULL, work->list.count};
-    for (uint32_t i = 0; work->reach > 0 && i < all.count; i++)
+    uint32_t count = work->list.count;
+    for (uint32_t i = 0; work->reach > 0 && i < count; i++)
         work->residuals[i] = ew_clamp(work->residuals[i], -work->reach, work->reach);
-    ew_scale scale = ew_fit_scale(work->residuals, 0, all, work->reach == 0, work->spare);
+    ew_scale scale = ew_fit_scale(work->residuals, count, work->reach == 0, work->spare);
     if (work->reach > 0) {
         scale.low = -work->reach;
         scale.high = work->reach;

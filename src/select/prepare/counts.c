@@ -26,10 +26,12 @@ typedef struct column_facts {
     bool negative;
 } column_facts;
 
-static column_facts summarise(const float *column, size_t rows, size_t step) {
-    column_facts facts = {.least = INFINITY};
-    for (size_t row = 0; row < rows; row += step) {
-        double value = column[row];
+/* The rows that are not stored hold 0. */
+static column_facts summarise(ew_stored stored, size_t rows) {
+    column_facts facts = {.known = (double)(rows - stored.count),
+                          .least = stored.count < rows ? 0 : INFINITY};
+    for (size_t i = 0; i < stored.count; i++) {
+        double value = stored.values[i];
         if (isnan(value))
             continue;
         facts.known++;
@@ -53,7 +55,7 @@ static bool shares_depth(const ew_table *table) {
     for (size_t feature = 0; feature < table->features; feature++) {
         double logarithms[MOST_ROWS], mean = 0;
         for (size_t row = 0; row < rows; row++) {
-            float value = ew_feature_values(table, feature)[row * table->rows / rows];
+            float value = ew_feature_value(table, feature, row * table->rows / rows);
             logarithms[row] = value > 0 && value < FLT_MAX ? ew_rough_logarithm(1 + value) : 0;
             mean += logarithms[row] / (double)rows;
         }
@@ -77,16 +79,22 @@ bool ew_holds_counts(const ew_table *table) {
     if (table->rows < LEAST_ROWS || table->features < LEAST_FEATURES)
         return false;
     size_t count = 0, step = ew_divide_up(table->features, MOST_FEATURES);
-    size_t row_step = ew_divide_up(table->rows, MOST_ROWS);
+    uint32_t rows[MOST_ROWS];
+    float values[MOST_ROWS];
+    ew_row_list list = {rows, 0};
+    for (size_t row = 0; row < table->rows; row += ew_divide_up(table->rows, MOST_ROWS))
+        rows[list.count++] = (uint32_t)row;
     for (size_t feature = 0; feature < table->features; feature += step) {
-        column_facts facts = summarise(ew_feature_values(table, feature), table->rows, row_step);
+        ew_gather_values(table, feature, list, values);
+        column_facts facts =
+            summarise((ew_stored){.values = values, .count = list.count}, list.count);
         bool other = ew_feature_levels(table, feature) || facts.negative;
         others += other;
         if (other || facts.positive == 0)
             continue;
         positive += facts.positive;
         whole += facts.whole;
-        bool gaps = facts.known < (double)ew_divide_up(table->rows, row_step); /* perhaps zeros */
+        bool gaps = facts.known < list.count; /* perhaps zeros */
         narrow += !gaps && facts.variance < 0.5 * facts.mean;
         low += facts.least <= FEW_READS;
         top = fmax(top, greatest[count++] = facts.greatest);
@@ -151,14 +159,18 @@ static double centre_in_bands(const depths *work, float *values) {
     return between / (between + within);
 }
 
+void ew_add_counts(ew_stored stored, double *totals) {
+    for (size_t i = 0; i < stored.count; i++)
+        totals[ew_stored_row(stored, i)] += isnan(stored.values[i]) ? 0 : stored.values[i];
+}
+
 /* Returns whether the depth goes with the target. */
 static bool measure(const depths *work, const ew_transformation *transformation) {
     const ew_table *table = work->problem->table;
     memset(work->totals, 0, work->rows * sizeof *work->totals);
     for (size_t feature = 0; feature < table->features; feature++) {
-        const float *column = ew_feature_values(table, feature);
-        for (size_t row = 0; ew_transforms(transformation, feature) && row < work->rows; row++)
-            work->totals[row] += isnan(column[row]) ? 0 : column[row];
+        if (ew_transforms(transformation, feature))
+            ew_add_counts(ew_stored_values(table, feature), work->totals);
     }
     for (size_t row = 0; row < work->rows; row++)
         work->logarithms[row] = (float)ew_logarithm(fmax(1e-30, work->totals[row]));
@@ -202,9 +214,10 @@ static bool ignores_depth(const depths *work, const float *column, bool at_end, 
            1 - within.value > 5 * within.error;
 }
 
-static bool is_count(const depths *work, const float *column, bool all_whole, bool at_end,
+static bool is_count(const depths *work, size_t feature, bool all_whole, bool at_end,
                      float *scratch) {
-    column_facts facts = summarise(column, work->rows, 1);
+    const ew_table *table = work->problem->table;
+    column_facts facts = summarise(ew_stored_values(table, feature), work->rows);
     if (facts.greatest == 1 &&
         facts.whole == facts.positive) /* many ones without a two are a yes */
         return facts.known < (double)work->rows || facts.positive * facts.mean < 8;
@@ -217,6 +230,7 @@ static bool is_count(const depths *work, const float *column, bool all_whole, bo
     if (facts.mean < 5 || facts.positive < 0.9 * (double)work->rows)
         return true;
     float *filled = scratch + work->rows;
+    const float *column = ew_feature_values(table, feature, filled);
     for (size_t row = 0; row < work->rows; row++)
         filled[row] = isnan(column[row]) ? (float)facts.mean : column[row];
     return !ignores_depth(work, filled, at_end, scratch);
@@ -228,7 +242,7 @@ static void describe_columns(const ew_table *table, ew_transformation *transform
     for (size_t feature = 0; feature < table->features; feature++) {
         if (!ew_transforms(transformation, feature))
             continue;
-        column_facts facts = summarise(ew_feature_values(table, feature), table->rows, 1);
+        column_facts facts = summarise(ew_stored_values(table, feature), table->rows);
         columns++;
         whole += facts.whole == facts.positive;
         with_zeros += facts.least == 0;
@@ -242,9 +256,8 @@ static void describe_columns(const ew_table *table, ew_transformation *transform
 
 static bool stays_alone(const depths *work, ew_transformation *transformation, size_t feature,
                         bool at_end, float *scratch) {
-    const float *column = ew_feature_values(work->problem->table, feature);
     if (ew_transforms(transformation, feature) &&
-        !is_count(work, column, transformation->whole, at_end, scratch))
+        !is_count(work, feature, transformation->whole, at_end, scratch))
         transformation->floors[feature] = 0;
     return !ew_transforms(transformation, feature);
 }

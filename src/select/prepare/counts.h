@@ -12,6 +12,9 @@ bool ew_holds_counts(const ew_table *table);
  * divided by the depth, they would give it away. Returns false without memory. */
 bool ew_settle_counts(const ew_problem *problem, ew_transformation *transformation);
 
+/* Adds a feature's values, but for its gaps, to their rows' totals. */
+void ew_add_counts(ew_stored stored, double *totals);
+
 /* Keeps each read with the chance `share`. The draw depends only on the arguments. */
 double ew_thin_count(double count, double share, size_t column, double depth);
 

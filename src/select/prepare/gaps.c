@@ -91,10 +91,10 @@ static float fill_category(ew_scale *scale, double share) {
 
 static void fit_feature(const gap_test *work, size_t feature) {
     const ew_table *table = work->problem->table;
-    const float *column = ew_feature_values(table, feature);
+    ew_gather_values(table, feature, work->rows, work->gaps);
     uint32_t count = 0;
     for (uint32_t i = 0; i < work->rows.count; i++) {
-        work->gaps[i] = isnan(column[work->rows.rows[i]]) ? 1 : 0;
+        work->gaps[i] = isnan(work->gaps[i]) ? 1 : 0;
         count += work->gaps[i] > 0;
     }
     if (count < LEAST_Z || count + LEAST_Z > work->rows.count || !gaps_tell(work))

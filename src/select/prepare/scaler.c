@@ -50,32 +50,27 @@ void ew_scaler_free(ew_scaler *scaler) {
 /* What the effects are fitted to and removed from: a number as it stands, or a scaled category. */
 static void gather(const ew_scaler *scaler, size_t feature, uint32_t dimension, ew_row_list rows,
                    float *values) {
-    const float *column = ew_feature_values(scaler->table, feature);
     uint32_t levels = ew_feature_levels(scaler->table, feature);
+    ew_gather_values(scaler->table, feature, rows, values);
     if (levels)
-        ew_apply_scale(scaler->kernels, &scaler->scales[feature], column, levels, dimension, rows,
-                       values);
-    for (uint32_t i = 0; !levels && i < rows.count; i++)
-        values[i] = column[rows.rows[i]];
+        ew_apply_scale(scaler->kernels, &scaler->scales[feature], levels, dimension, values,
+                       rows.count);
 }
 
 void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,
                         ew_row_list rows, float *scaled) {
-    const ew_scale *scale = &scaler->scales[feature];
     uint32_t levels = ew_feature_levels(scaler->table, feature);
-    const float *column = ew_feature_values(scaler->table, feature);
-    if (scaler->effects) {
-        gather(scaler, feature, dimension, rows, scaled);
+    gather(scaler, feature, dimension, rows, scaled);
+    if (scaler->effects)
         ew_remove_effects(&scaler->adjustment, rows, ew_effects_of(scaler, feature, dimension),
                           scaled);
-        ew_apply_scale(scaler->kernels, levels ? &UNCHANGED : scale, scaled, 0, 0,
-                       (ew_row_list){NULL, rows.count}, scaled);
-    } else {
-        ew_apply_scale(scaler->kernels, scale, column, levels, dimension, rows, scaled);
-    }
+    if (!levels || scaler->effects)
+        ew_apply_scale(scaler->kernels, levels ? &UNCHANGED : &scaler->scales[feature], 0, 0,
+                       scaled, rows.count);
     if (!levels && ew_gaps_tell(scaler, feature))
         for (uint32_t i = 0; i < rows.count; i++)
-            scaled[i] = isnan(column[rows.rows[i]]) ? scaler->fills[feature] : scaled[i];
+            if (isnan(ew_feature_value(scaler->table, feature, rows.rows[i])))
+                scaled[i] = scaler->fills[feature];
 }
 
 float *ew_scale_columns(const ew_scaler *scaler, ew_feature_list list, ew_row_list rows,
@@ -100,8 +95,8 @@ static void fit_feature(const fitter *work, size_t feature, float *values, void 
     ew_row_list rows = work->training;
     uint32_t levels = ew_feature_levels(scaler->table, feature);
     if (levels || !scaler->effects)
-        scaler->scales[feature] = ew_fit_scale(ew_feature_values(scaler->table, feature), levels,
-                                               rows, work->winsorise, scratch);
+        scaler->scales[feature] =
+            ew_fit_feature(scaler->table, feature, rows, work->winsorise, scratch);
     for (uint32_t d = 0; scaler->effects && d < ew_feature_dimensions(scaler->table, feature);
          d++) {
         gather(scaler, feature, d, rows, values);
@@ -117,7 +112,7 @@ static void fit_tile(const fitter *work, const ew_kernels *kernels, const size_t
     const float *columns[EW_TILE];
     ew_scale scales[EW_TILE];
     for (size_t i = 0; i < count; i++)
-        columns[i] = ew_feature_values(work->scaler->table, features[i]);
+        columns[i] = ew_dense_values(work->scaler->table, features[i]);
     ew_fit_scales(kernels, columns, count, work->training, scratch, scales);
     for (size_t i = 0; i < count; i++)
         work->scaler->scales[features[i]] = scales[i];
@@ -127,7 +122,8 @@ static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
     const fitter *work = context;
     size_t rows = work->training.count, begin = job * work->features_a_job;
     size_t end = ew_min(begin + work->features_a_job, work->list.count);
-    bool in_tiles = work->winsorise && !work->scaler->effects && rows <= MOST_ROWS_IN_A_TILE;
+    bool in_tiles = work->winsorise && !work->scaler->effects && !work->scaler->table->starts &&
+                    rows <= MOST_ROWS_IN_A_TILE;
     size_t bytes = ew_adjustment_scratch_bytes(&work->scaler->adjustment, rows);
     unsigned char *scratch =
         ew_workspace_scratch(workspace, bytes + (in_tiles ? EW_TILE : 1) * rows * sizeof(float));
@@ -158,9 +154,7 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
         float *scratch = ew_allocate(ew_scale_scratch_floats(training.count), sizeof *scratch);
         if (!scratch)
             return EW_FAIL_MEMORY(error);
-        scaler->adjustment.scales[i] =
-            ew_fit_scale(ew_feature_values(confounders, i), ew_feature_levels(confounders, i),
-                         training, true, scratch);
+        scaler->adjustment.scales[i] = ew_fit_feature(confounders, i, training, true, scratch);
         free(scratch);
     }
     fitter work = {scaler, training, list,

@@ -43,9 +43,10 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
  * next one's column. */
 static inline void ew_prefetch_feature(const ew_table *table, size_t feature) {
     enum { MOST_ROWS = 4096, ROWS_A_LINE = 16 };
-    for (size_t row = 0; feature < table->features && table->rows <= MOST_ROWS && row < table->rows;
-         row += ROWS_A_LINE)
-        __builtin_prefetch(ew_feature_values(table, feature) + row);
+    if (table->starts || table->rows > MOST_ROWS || feature >= table->features)
+        return;
+    for (size_t row = 0; row < table->rows; row += ROWS_A_LINE)
+        __builtin_prefetch(ew_dense_values(table, feature) + row);
 }
 
 void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,

@@ -146,28 +146,34 @@ void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_
     }
 }
 
-ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool winsorise,
-                      float *scratch) {
-    size_t count = gather_known(column, list, scratch);
+ew_scale ew_fit_scale(const float *values, size_t count, bool winsorise, float *scratch) {
+    count = gather_known(values, (ew_row_list){NULL, (uint32_t)count}, scratch);
+    return count ? fit_numbers(scratch, count, winsorise, scratch + count) : (ew_scale){0};
+}
+
+ew_scale ew_fit_feature(const ew_table *table, size_t feature, ew_row_list list, bool winsorise,
+                        float *scratch) {
+    ew_gather_values(table, feature, list, scratch);
+    int gaps = 0;
+    for (size_t i = 0; i < list.count; i++)
+        gaps |= isnan(scratch[i]);
+    size_t count =
+        gaps ? gather_known(scratch, (ew_row_list){NULL, list.count}, scratch) : list.count;
+    uint32_t levels = ew_feature_levels(table, feature);
     if (count == 0)
         return (ew_scale){0};
     return levels ? fit_categories(scratch, count, levels)
                   : fit_numbers(scratch, count, winsorise, scratch + count);
 }
 
-void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, const float *column,
-                    uint32_t levels, uint32_t dimension, ew_row_list list, float *scaled) {
+void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, uint32_t levels,
+                    uint32_t dimension, float *values, size_t count) {
     const ew_scale own = *scale;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < list.count; i++)
-        scaled[i] = column[list.rows ? list.rows[i] : i];
-    if (levels) {
-        for (size_t i = 0; i < list.count; i++)
-            scaled[i] =
-                (isnan(scaled[i]) ? own.centre : scaled[i]) == (float)dimension ? own.factor : 0;
-        return;
-    }
-    kernels->standardise(own.low, own.high, own.centre, own.factor, scaled, list.count);
+    if (!levels)
+        kernels->standardise(own.low, own.high, own.centre, own.factor, values, count);
+    for (size_t i = 0; levels && i < count; i++)
+        values[i] =
+            (isnan(values[i]) ? own.centre : values[i]) == (float)dimension ? own.factor : 0;
 }
 
 bool ew_scale_target(const ew_problem *problem, ew_row_list list, float *scaled) {

@@ -17,14 +17,16 @@ static inline size_t ew_scale_scratch_floats(size_t rows) {
     return 3 * rows;
 }
 
-/* In these two, a list without `rows` means the first `count` values, which may then be written
- * in place. `winsorise` fences wild values in, so that they do not flatten the others. */
-ew_scale ew_fit_scale(const float *column, uint32_t levels, ew_row_list list, bool winsorise,
-                      float *scratch);
+/* `winsorise` fences wild values in, so that they do not flatten the others. */
+ew_scale ew_fit_scale(const float *values, size_t count, bool winsorise, float *scratch);
 
-/* Writes one dimension of the listed rows. A number has only dimension 0. */
-void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, const float *column,
-                    uint32_t levels, uint32_t dimension, ew_row_list list, float *scaled);
+/* The same for a feature's listed rows, which may hold categories. */
+ew_scale ew_fit_feature(const ew_table *table, size_t feature, ew_row_list list, bool winsorise,
+                        float *scratch);
+
+/* Turns values into one of their dimensions. A number has only dimension 0. */
+void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, uint32_t levels,
+                    uint32_t dimension, float *values, size_t count);
 
 /* As ew_fit_scale with `winsorise`, for up to EW_TILE columns of numbers at once, which is faster.
  * `scratch` has room for EW_TILE more floats a row. */

@@ -1,9 +1,11 @@
 #include "select/prepare/transform.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "select/maths/logarithm.h"
 #include "select/maths/matrix.h"
 #include "select/prepare/counts.h"
@@ -27,12 +29,12 @@ ew_status ew_transform_from_name(const char *name, ew_transform *transform, ew_e
 
 /* 0 for a column with a negative value. Otherwise it is a power of two that is at most half the
  * least positive value, so it hardly depends on any one row. */
-static float find_floor(const float *column, size_t rows) {
+static float find_floor(ew_stored stored) {
     float least = FLT_MAX;
-    for (size_t row = 0; row < rows; row++) {
-        if (column[row] < 0)
+    for (const float *value = stored.values; value < stored.values + stored.count; value++) {
+        if (*value < 0)
             return 0;
-        least = column[row] > 0 && column[row] < least ? column[row] : least;
+        least = *value > 0 && *value < least ? *value : least;
     }
     return fmaxf(FLT_MIN, ldexpf(0.5F, ilogbf(least)));
 }
@@ -48,8 +50,7 @@ static ew_status settle(const ew_problem *problem, ew_arena *arena,
     size_t count = 0, least = kind == EW_TRANSFORM_LOG ? 1 : LEAST_IN_A_ROW;
     for (size_t feature = 0; feature < table->features; feature++) {
         if (!ew_feature_levels(table, feature))
-            floors[feature] =
-                logarithms ? find_floor(ew_feature_values(table, feature), table->rows) : 1;
+            floors[feature] = logarithms ? find_floor(ew_stored_values(table, feature)) : 1;
         count += floors[feature] > 0;
     }
     if (count < least)
@@ -82,28 +83,52 @@ ew_status ew_settle_transformation(const ew_table *table, const ew_select_option
 
 /* The transformed columns, and what each row's values in them add up to. */
 typedef struct whole_rows {
+    const ew_transformation *transformation;
     const ew_table *table;
     uint32_t *columns;
     size_t count;
     double *sums, *counts, *squares; /* the last are about the mean */
+    float *room;                     /* for a column */
+    ew_arena memory;
 } whole_rows;
 
-static void sum_rows(const whole_rows *all, bool with_squares) {
+static void find_spreads(const whole_rows *all) {
     size_t rows = all->table->rows;
     for (size_t i = 0; i < all->count; i++) {
-        const float *column = ew_feature_values(all->table, all->columns[i]);
-        for (size_t row = 0; row < rows; row++) {
-            all->sums[row] += isnan(column[row]) ? 0 : column[row];
+        const float *column = ew_feature_values(all->table, all->columns[i], all->room);
+        for (size_t row = 0; row < rows; row++)
             all->counts[row] += !isnan(column[row]);
-        }
     }
-    for (size_t i = 0; with_squares && i < all->count; i++) {
-        const float *column = ew_feature_values(all->table, all->columns[i]);
+    for (size_t i = 0; i < all->count; i++) {
+        const float *column = ew_feature_values(all->table, all->columns[i], all->room);
         for (size_t row = 0; row < rows; row++) {
             double offset = column[row] - all->sums[row] / all->counts[row];
             all->squares[row] += isnan(offset) ? 0 : offset * offset;
         }
     }
+}
+
+/* Free its memory even when this fails. */
+static bool sum_rows(whole_rows *all, const ew_transformation *transformation,
+                     const ew_table *table) {
+    ew_transform kind = transformation->kind;
+    *all = (whole_rows){.transformation = transformation, .table = table};
+    all->columns = ew_arena_allocate(&all->memory, table->features, sizeof(uint32_t));
+    all->sums = ew_arena_allocate(&all->memory, 3 * table->rows, sizeof(double));
+    all->room = ew_floats(&all->memory, table->rows);
+    if (!all->columns || !all->sums || !all->room)
+        return false;
+    all->counts = all->sums + table->rows;
+    all->squares = all->counts + table->rows;
+    for (uint32_t feature = 0; feature < table->features; feature++)
+        if (ew_transforms(transformation, feature))
+            all->columns[all->count++] = feature;
+    for (size_t i = 0; (kind == EW_TRANSFORM_CPM || kind == EW_TRANSFORM_SNV) && i < all->count;
+         i++)
+        ew_add_counts(ew_stored_values(table, all->columns[i]), all->sums);
+    if (kind == EW_TRANSFORM_SNV)
+        find_spreads(all);
+    return true;
 }
 
 static void take_logarithms(float *values, size_t rows, float floor) {
@@ -114,18 +139,19 @@ static void take_logarithms(float *values, size_t rows, float floor) {
 }
 
 /* A row without any count says nothing, so it becomes gaps. */
-static void count_per_million(const ew_transformation *transformation, const whole_rows *all,
-                              size_t place, float *values) {
-    for (size_t row = 0; row < all->table->rows; row++) {
-        double count = transformation->gaps_are_zeros && isnan(values[row]) ? 0 : values[row];
-        double depth = all->sums[row], most = transformation->most_depth;
+static void count_per_million(const whole_rows *all, size_t place, ew_stored stored,
+                              float *values) {
+    const ew_transformation *transformation = all->transformation;
+    for (size_t i = 0; i < stored.count; i++) {
+        double count = transformation->gaps_are_zeros && isnan(values[i]) ? 0 : values[i];
+        double depth = all->sums[ew_stored_row(stored, i)], most = transformation->most_depth;
         if (most > 0 && depth > most) {
             count = ew_thin_count(count, most / depth, place, depth);
             depth = most;
         }
-        values[row] = depth > 0 ? (float)(count / depth * 1e6 + transformation->prior) : NAN;
+        values[i] = depth > 0 ? (float)(count / depth * 1e6 + transformation->prior) : NAN;
     }
-    take_logarithms(values, all->table->rows, FLT_MIN);
+    take_logarithms(values, stored.count, FLT_MIN);
 }
 
 static void standardise_rows(const whole_rows *all, float *values) {
@@ -146,46 +172,108 @@ static void differentiate(const whole_rows *all, size_t place, float *values) {
         weights[i] = 3 * offset * offset - (double)(half * (half + 1));
         squares += weights[i] * weights[i];
     }
-    for (size_t row = 0; row < all->table->rows; row++) {
-        double sum = 0;
-        for (size_t i = 0; i < width; i++)
-            sum += weights[i] * ew_feature_values(all->table, all->columns[first + i])[row];
-        sum *= 6 / squares;
+    size_t rows = all->table->rows;
+    double *sums = memset(all->sums, 0, rows * sizeof *sums);
+    for (size_t i = 0; i < width; i++) {
+        const float *column = ew_feature_values(all->table, all->columns[first + i], all->room);
+        for (size_t row = 0; row < rows; row++)
+            sums[row] += weights[i] * column[row];
+    }
+    for (size_t row = 0; row < rows; row++) {
+        double sum = sums[row] * (6 / squares);
         values[row] = fabs(sum) <= FLT_MAX ? (float)sum : NAN;
     }
 }
 
+/* In place. `stored` says which rows the values are of; the last two kinds need all. */
+static void transform_values(const whole_rows *all, uint32_t feature, ew_stored stored,
+                             float *values) {
+    const uint32_t *found =
+        bsearch(&feature, all->columns, all->count, sizeof feature, ew_compare_features);
+    ew_transform kind = all->transformation->kind;
+    if (!found)
+        return;
+    if (kind == EW_TRANSFORM_LOG)
+        take_logarithms(values, stored.count, all->transformation->floors[feature]);
+    else if (kind == EW_TRANSFORM_CPM)
+        count_per_million(all, (size_t)(found - all->columns), stored, values);
+    else if (kind == EW_TRANSFORM_SNV)
+        standardise_rows(all, values);
+    else
+        differentiate(all, (size_t)(found - all->columns), values);
+}
+
 bool ew_transform_features(const ew_transformation *transformation, const ew_table *table,
                            ew_feature_list list, float *values) {
-    ew_arena memory = {0};
-    ew_transform kind = transformation->kind;
-    whole_rows all = {.table = table,
-                      .columns = ew_arena_allocate(&memory, table->features, sizeof(uint32_t)),
-                      .sums = ew_arena_allocate(&memory, table->rows, sizeof(double)),
-                      .counts = ew_arena_allocate(&memory, table->rows, sizeof(double)),
-                      .squares = ew_arena_allocate(&memory, table->rows, sizeof(double))};
-    bool ready = all.columns && all.sums && all.counts && all.squares;
-    for (uint32_t feature = 0; ready && feature < table->features; feature++)
-        if (ew_transforms(transformation, feature))
-            all.columns[all.count++] = feature;
-    if (ready && (kind == EW_TRANSFORM_CPM || kind == EW_TRANSFORM_SNV))
-        sum_rows(&all, kind == EW_TRANSFORM_SNV);
-    for (size_t i = 0, place = 0; ready && i < list.count; i++, values += table->rows) {
-        size_t feature = list.features ? list.features[i] : i;
-        memcpy(values, ew_feature_values(table, feature), table->rows * sizeof *values);
-        if (!ew_transforms(transformation, feature))
-            continue;
-        while (all.columns[place] < feature)
-            place++;
-        if (kind == EW_TRANSFORM_LOG)
-            take_logarithms(values, table->rows, transformation->floors[feature]);
-        else if (kind == EW_TRANSFORM_CPM)
-            count_per_million(transformation, &all, place, values);
-        else if (kind == EW_TRANSFORM_SNV)
-            standardise_rows(&all, values);
-        else
-            differentiate(&all, place, values);
+    whole_rows all;
+    bool ready = sum_rows(&all, transformation, table);
+    for (uint32_t i = 0; ready && i < list.count; i++, values += table->rows) {
+        uint32_t feature = list.features ? list.features[i] : i;
+        ew_table_read_feature(table, feature, values);
+        transform_values(&all, feature, (ew_stored){.count = table->rows}, values);
     }
-    ew_arena_free(&memory);
+    ew_arena_free(&all.memory);
     return ready;
+}
+
+/* A logarithm makes one value of a feature's zeros. NULL without memory. */
+static const ew_zeros *transform_zeros(const whole_rows *all, ew_arena *arena) {
+    const ew_transformation *transformation = all->transformation;
+    const ew_table *table = all->table;
+    bool counts = transformation->kind == EW_TRANSFORM_CPM;
+    ew_zeros *zeros = ew_arena_allocate(arena, 1, sizeof *zeros);
+    ew_zero *features = ew_arena_allocate(arena, table->features, sizeof *features);
+    ew_row_list blank = {ew_arena_allocate(arena, table->rows, sizeof(uint32_t)), 0};
+    if (!zeros || !features || !blank.rows)
+        return NULL;
+    for (uint32_t row = 0; counts && row < table->rows; row++)
+        if (!(all->sums[row] > 0))
+            blank.rows[blank.count++] = row;
+    for (size_t i = 0; i < all->count; i++) {
+        ew_zero *own = &features[all->columns[i]];
+        *own = (ew_zero){counts ? (float)transformation->prior : 0, counts};
+        take_logarithms(&own->value, 1, counts ? FLT_MIN : transformation->floors[all->columns[i]]);
+    }
+    *zeros = (ew_zeros){features, blank};
+    return zeros;
+}
+
+/* The result shares the table's starts and rows. */
+static bool transform_stored(const ew_transformation *transformation, const ew_table *table,
+                             float *values, ew_arena *arena, ew_table *result) {
+    whole_rows all;
+    bool ready =
+        sum_rows(&all, transformation, table) && (result->zeros = transform_zeros(&all, arena));
+    for (uint32_t feature = 0; ready && feature < table->features; feature++) {
+        ew_stored stored = ew_stored_values(table, feature);
+        memcpy(values, stored.values, stored.count * sizeof *values);
+        transform_values(&all, feature, stored, values);
+        values += stored.count;
+    }
+    ew_arena_free(&all.memory);
+    return ready;
+}
+
+ew_status ew_transform_table(const ew_transformation *transformation, const ew_table *table,
+                             ew_arena *arena, ew_table *result, ew_error *error) {
+    ew_transform kind = transformation->kind;
+    *result = *table;
+    if (kind != EW_TRANSFORM_LOG && kind != EW_TRANSFORM_CPM) {
+        result->starts = NULL;
+        result->value_rows = NULL;
+    }
+    size_t count = ew_count_stored(result), megabytes = count / ((1 << 20) / sizeof(float));
+    if (table->starts && !result->starts && megabytes > ew_allowed_memory() >> 20)
+        return EW_FAIL(error, EW_NO_MEMORY,
+                       "the %s transform makes this sparse table dense, which needs %zu MB, more "
+                       "than there is; leave --transform out, or use fewer rows or columns",
+                       NAMES[kind], megabytes);
+    float *values = ew_arena_allocate(arena, count, sizeof *values);
+    result->values = values;
+    bool done =
+        values &&
+        (result->starts ? transform_stored(transformation, table, values, arena, result)
+                        : ew_transform_features(transformation, table,
+                                                (ew_feature_list){NULL, table->features}, values));
+    return done ? EW_OK : EW_FAIL_MEMORY(error);
 }

@@ -38,4 +38,9 @@ static inline bool ew_needs_whole_rows(const ew_transformation *transformation) 
 bool ew_transform_features(const ew_transformation *transformation, const ew_table *table,
                            ew_feature_list list, float *values);
 
+/* All features. The logarithms keep a sparse table sparse. The result borrows from the table and
+ * the arena. */
+ew_status ew_transform_table(const ew_transformation *transformation, const ew_table *table,
+                             ew_arena *arena, ew_table *result, ew_error *error);
+
 #endif

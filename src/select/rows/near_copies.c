@@ -212,10 +212,9 @@ typedef struct cutter {
 /* Sorts the rows by one of the features. */
 static void sort_rows(const cutter *work, ew_row_list rows) {
     uint64_t draw = ew_mix(((uint64_t)work->cutting << 32) + rows.count + rows.rows[0]);
-    const float *column = ew_feature_values(work->problem->table,
-                                            work->features.features[draw % work->features.count]);
+    size_t feature = work->features.features[draw % work->features.count];
     for (uint32_t i = 0; i < rows.count; i++) {
-        float value = column[rows.rows[i]];
+        float value = ew_feature_value(work->problem->table, feature, rows.rows[i]);
         work->items[i] = (ew_sort_item){ew_sort_key(isnan(value) ? 0 : value), rows.rows[i]};
     }
     ew_sort(work->items, work->items + rows.count, rows.count);

@@ -56,8 +56,9 @@ static bool features_drift(const ew_problem *problem, ew_row_list list, const fl
     for (size_t f = 0; f < table->features; f += ew_divide_up(table->features, MOST_FEATURES)) {
         if (ew_feature_levels(table, f))
             continue;
-        ew_scale scale = ew_fit_scale(ew_feature_values(table, f), 0, list, true, values);
-        ew_apply_scale(&ew_plain_kernels, &scale, ew_feature_values(table, f), 0, 0, list, values);
+        ew_scale scale = ew_fit_feature(table, f, list, true, values);
+        ew_gather_values(table, f, list, values);
+        ew_apply_scale(&ew_plain_kernels, &scale, 0, 0, values, list.count);
         if (ew_has_classes(problem))
             remove_class_means(values, target, list.count, sums, problem->stratum_count);
         else

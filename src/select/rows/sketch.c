@@ -19,11 +19,12 @@ ew_columns ew_sketch(const ew_kernels *kernels, const ew_table *table, ew_featur
         return (ew_columns){0};
     sketch.count = 0;
     for (size_t i = 0; i < list.count; i++) {
-        const float *column = ew_feature_values(table, list.features[i]);
-        ew_scale scale = ew_fit_scale(column, 0, rows, true, scratch);
-        if (scale.factor > 0)
-            ew_apply_scale(kernels, &scale, column, 0, 0, rows,
-                           ew_column_at(sketch, sketch.count++));
+        ew_scale scale = ew_fit_feature(table, list.features[i], rows, true, scratch);
+        if (!(scale.factor > 0))
+            continue;
+        float *column = ew_column_at(sketch, sketch.count++);
+        ew_gather_values(table, list.features[i], rows, column);
+        ew_apply_scale(kernels, &scale, 0, 0, column, rows.count);
     }
     return sketch;
 }

@@ -37,7 +37,7 @@ static bool fill_batch(const ew_problem *problem, bool transformed,
                                .rows = view->table_rows,
                                .blocks = view->blocks,
                                .target = problem->table->target,
-                               .values = transformed ? problem->table->values : NULL};
+                               .transformed = transformed ? problem->table : NULL};
     return features != NULL;
 }
 

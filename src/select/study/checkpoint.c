@@ -3,6 +3,7 @@
  * docs/output.md gives the layout. */
 #include "select/study/checkpoint.h"
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "select/search/step.h"
 
@@ -10,17 +11,20 @@ static const char KIND[] = "select";
 /* The layout is that of version 1, but the defaults of the model and the fitness are not. */
 enum { VERSION = 2 };
 
-static uint64_t hash_columns(const ew_table *table) {
-    uint64_t hash =
-        ew_hash(table->rows, table->values, table->rows * table->features * sizeof(float));
+/* A sparse table has the hash of its dense form, and needs room for a column. */
+static uint64_t hash_columns(const ew_table *table, float *room) {
+    ew_hasher hasher = ew_hasher_start();
+    for (size_t feature = 0; feature < table->features; feature++)
+        ew_hasher_add(&hasher, ew_feature_values(table, feature, room), table->rows * sizeof *room);
+    uint64_t hash = ew_hasher_end(&hasher, table->rows);
     for (size_t feature = 0; feature < table->features; feature++)
         hash = ew_mix(hash + ew_feature_levels(table, feature));
     return hash;
 }
 
-static uint64_t hash_table(const ew_problem *problem) {
+static uint64_t hash_table(const ew_problem *problem, float *room) {
     const ew_table *table = problem->table;
-    uint64_t hash = hash_columns(table);
+    uint64_t hash = hash_columns(table, room);
     if (ew_has_number(problem))
         hash = ew_hash(hash, table->target, table->rows * sizeof *table->target);
     hash = ew_hash(hash + (table->groups != NULL), problem->units, table->rows * sizeof(uint32_t));
@@ -44,7 +48,7 @@ static const char *transfer_settings(const void *context, ew_record *record) {
     const ew_checkpoint_setting settings[] = {
         {"--model or --fitness", ew_max(options->model, EW_MODEL_KNN) - EW_MODEL_KNN},
         {"--fitness", problem->tries_neighbours ? EW_FITNESS_AUTO : options->fitness.kind},
-        {"--adjust", confounders ? hash_columns(confounders) : 0},
+        {"--adjust", confounders ? hash_columns(confounders, NULL) : 0},
         {"table, target, groups, ignored columns or --transform", study->table_hash},
         {"--neighbours", options->fitness.neighbours},
         {"--clusters", options->fitness.clusters},
@@ -106,7 +110,10 @@ ew_status ew_study_recall_defaults(ew_study *study, const ew_table *table,
 ew_status ew_study_open_checkpoint(ew_study *study, ew_error *error) {
     static const ew_checkpoint_format first = {KIND, 1, transfer_settings, transfer_state},
                                       newest = {KIND, VERSION, transfer_settings, transfer_state};
-    study->table_hash = hash_table(&study->problem);
+    float *room = ew_arena_allocate(&study->store.arena, study->problem.table->rows, sizeof *room);
+    if (!room)
+        return EW_FAIL_MEMORY(error);
+    study->table_hash = hash_table(&study->problem, room);
     study->evolution.format = study->of_version_1 ? &first : &newest;
     study->evolution.checkpoint = study->options.checkpoint;
     study->evolution.checkpoint_seconds = study->options.checkpoint_seconds;

@@ -276,7 +276,11 @@ static ew_status open_replica(const ew_service_input *input, void **state, ew_er
     const ew_study *original = input->original;
     ew_study *study = &own->study;
     own->worker = input->worker;
-    own->table.values = input->bulk.start;
+    own->table.values = original ? original->problem.table->values : input->bulk.start;
+    if (own->table.starts)
+        own->table.value_rows =
+            original ? original->problem.table->value_rows
+                     : (const uint32_t *)(own->table.values + ew_count_stored(&own->table));
     *study = (ew_study){.scope.runtime = input->runtime,
                         .scope.source = original ? original->scope.source : NULL,
                         .of_version_1 = of_version_1,
@@ -410,6 +414,20 @@ static size_t plan_wave(const ew_study *study, ew_world_size size) {
     return ew_divide_up(study->count, ew_divide_up(study->count, wave));
 }
 
+/* A sparse table's rows travel after its values, in a copy that rank 0's replica does not use. */
+static ew_status open_service(ew_select_ranks *ranks, const ew_table *table, ew_error *error) {
+    size_t bytes = ew_count_stored(table) * sizeof *table->values;
+    unsigned char *both = table->starts ? ew_allocate(2, bytes) : NULL;
+    if (both)
+        memcpy(mempcpy(both, table->values, bytes), table->value_rows, bytes);
+    ranks->problem.failed |= table->starts && !both;
+    ew_bytes bulk = both ? (ew_bytes){both, 2 * bytes} : (ew_bytes){table->values, bytes};
+    ew_status status = ew_service_open(ranks->world, &ew_select_service, &ranks->problem, bulk,
+                                       ranks->study, error);
+    free(both);
+    return status;
+}
+
 ew_status ew_select_ranks_open(ew_select_ranks *ranks, ew_study *study,
                                const ew_select_options *asked, ew_error *error) {
     ew_world *world = ew_runtime_world(study->scope.runtime);
@@ -431,8 +449,7 @@ ew_status ew_select_ranks_open(ew_select_ranks *ranks, ew_study *study,
     ew_transfer_problem(&ranks->problem, NULL, &table, &confounders, &options);
     EW_RECORD_VALUE(&ranks->problem, of_version_1);
     ranks->problem.failed |= study->store.failed;
-    ew_bytes values = {table.values, table.rows * table.features * sizeof *table.values};
-    return ew_service_open(world, &ew_select_service, &ranks->problem, values, study, error);
+    return open_service(ranks, &table, error);
 }
 
 void ew_select_ranks_close(ew_select_ranks *ranks) {

@@ -8,9 +8,22 @@ static void transfer_table(ew_record *record, ew_arena *arena, ew_table *table, 
         EW_RECORD_OPTIONAL(record, arena, table->values, table->rows * table->features);
 }
 
+/* All of a sparse table but its values and their rows. */
+static void transfer_layout(ew_record *record, ew_arena *arena, ew_table *table) {
+    EW_RECORD_OPTIONAL(record, arena, table->starts, table->features + 1);
+    ew_zeros *zeros = ew_record_optional(record, arena, table->zeros, 1, sizeof *zeros);
+    ew_zeros own = zeros ? *zeros : (ew_zeros){0};
+    EW_RECORD_OPTIONAL(record, arena, own.features, table->features);
+    EW_RECORD_OPTIONAL(record, arena, own.blank_rows.rows, own.blank_rows.count);
+    if (zeros && record->reading)
+        *zeros = own;
+    table->zeros = zeros;
+}
+
 void ew_transfer_problem(ew_record *record, ew_arena *arena, ew_table *table, ew_table *confounders,
                          ew_select_options *options) {
     transfer_table(record, arena, table, false);
+    transfer_layout(record, arena, table);
     EW_RECORD_VALUE(record, table->classes);
     EW_RECORD_OPTIONAL(record, arena, table->target, table->rows);
     EW_RECORD_OPTIONAL(record, arena, table->groups, table->rows);

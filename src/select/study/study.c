@@ -57,7 +57,8 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
                              const ew_search_plan *plan, ew_error *error) {
     const ew_select_options *options = &study->options;
     const ew_table *table = study->problem.table;
-    size_t table_bytes = table->rows * table->features * sizeof(float),
+    size_t value_bytes = ew_count_stored(table) * sizeof(float);
+    size_t table_bytes = table->starts ? 2 * value_bytes : value_bytes,
            width = ew_search_count(options);
     size_t screen = ew_split_screen_bytes(&study->problem);
     size_t split = screen + ew_split_view_bytes(&study->problem, options) +
@@ -66,7 +67,7 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
     size_t budget = table_bytes / 8 * 7 + SPARE_BYTES,
            overhead = table->features * FEATURE_OVERHEAD_BYTES;
     if (options->transform != EW_TRANSFORM_NONE) /* the caller's table stands beside this one */
-        overhead += table_bytes;
+        overhead += value_bytes;
     budget -=
         ew_min(budget - (options->transform != EW_TRANSFORM_NONE ? SPARE_BYTES : 0), overhead);
     size_t waves = ew_divide_up(study->count, ew_max(1, budget / split));
@@ -157,6 +158,7 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
                        "be held out alone. Leave the groups out, or give --order independent if "
                        "those are separate samples",
                        study->copied_rows[0] + 1, study->copied_rows[1] + 1);
+    problem->sparse_bytes = guards ? ew_find_sparse_bytes(table) : 0;
     problem->shuffled_folds = study->shuffles_folds;
     if (!ew_respect_order(problem, options->order))
         return EW_FAIL_MEMORY(error);

@@ -13,7 +13,7 @@ typedef struct unit {
 static uint64_t confounder_key(const ew_table *confounders, size_t row) {
     uint64_t key = 0;
     for (size_t i = 0; confounders && i < confounders->features; i++) {
-        float value = ew_feature_values(confounders, i)[row];
+        float value = ew_dense_values(confounders, i)[row];
         if (ew_feature_levels(confounders, i))
             key = ew_mix(key + (isnan(value) ? 1 : 2 + (uint64_t)value));
     }

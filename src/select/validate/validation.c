@@ -93,6 +93,19 @@ static ew_feature_list list_varying(trials *work, const ew_scaler *scaler) {
     return (ew_feature_list){varying, ew_max(1, count)};
 }
 
+/* All features, or the head of the ranking if they do not fit. */
+static ew_feature_list list_all(trials *work, const ew_screen *screen) {
+    const ew_problem *problem = work->scope->problem;
+    size_t most = ew_most_baseline_dimensions(work->scope), count = 1;
+    if (most == SIZE_MAX)
+        return list_varying(work, &screen->scaler);
+    for (size_t dimensions = ew_item_dimensions(problem, screen->ranking[0]);
+         count < screen->useful; count++)
+        if ((dimensions += ew_item_dimensions(problem, screen->ranking[count])) > most)
+            break;
+    return ew_features_of(problem, screen->ranking, count, &work->memory);
+}
+
 static bool enter_baselines(trials *work, const ew_open_fold *own, ew_model_kind model,
                             ew_feature_list all) {
     const ew_front_point *chosen = own->outcome->choice.selected;
@@ -169,7 +182,7 @@ static bool enter_all(trials *work, const ew_open_fold *own, const ew_scaler *cl
     if (work->validation->brief)
         return enter_items(work, own, ew_entry_of(model, EW_SELECTION), model, chosen->groups,
                            chosen->group_count);
-    ew_feature_list all = list_varying(work, &own->split->screen.scaler);
+    ew_feature_list all = list_all(work, &own->split->screen);
     for (ew_model_kind kind = 0; (size_t)kind < EW_MODEL_KINDS; kind++)
         if (work->wanted[kind] && !enter_baselines(work, own, kind, all))
             return false;
