@@ -4,17 +4,18 @@ import argparse
 import resource
 import time
 import warnings
+from typing import Any
 
 import numpy as np
 import scipy.sparse
-from common import print_header, print_row
+from common import Array, print_header, print_row
 
 from evowatt import FeatureSelector
 
 MARKERS = 10  # for each class
 
 
-def make_counts(cells, genes, density, y):
+def make_counts(cells: int, genes: int, density: float, y: Array) -> tuple[Any, Array]:
     """Gene by gene and in place, so that making them does not set the peak."""
     random = np.random.default_rng(0)
     depths = random.lognormal(0, 0.4, cells)
@@ -43,12 +44,12 @@ def main() -> None:
     parser.add_argument("--density", type=float, default=0.1)
     parser.add_argument("--classes", type=int, default=2)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--dense", action="store_true", help="hold the same table dense")
+    parser.add_argument("--format", choices=("csc", "csr", "dense"), default="csc")
     asked = parser.parse_args()
     y = np.random.default_rng(1).integers(asked.classes, size=asked.cells)
     X, markers = make_counts(asked.cells, asked.genes, asked.density, y)
-    table = f"{asked.cells:,} x {asked.genes:,}, {X.nnz / asked.cells / asked.genes:.1%} not 0"
-    X = X.toarray() if asked.dense else X
+    table = f"{asked.cells:,} x {asked.genes:,}, {X.nnz / asked.cells / asked.genes:.1%} not 0, {asked.format}"
+    X = X.toarray() if asked.format == "dense" else X.asformat(asked.format)
     warnings.simplefilter("ignore")
     started, before = time.perf_counter(), time.process_time()
     selector = FeatureSelector(n_jobs=asked.threads).fit(X, y)
