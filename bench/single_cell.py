@@ -1,16 +1,17 @@
 """Wall time and peak memory of a default run on sparse counts of single cells, from Python."""
 
 import argparse
+import importlib
 import resource
+import subprocess
+import sys
 import time
 import warnings
 from typing import Any
 
 import numpy as np
 import scipy.sparse
-from common import Array, print_header, print_row
-
-from evowatt import FeatureSelector
+from common import ROOT, Array, print_header, print_row
 
 MARKERS = 10  # for each class
 
@@ -45,14 +46,20 @@ def main() -> None:
     parser.add_argument("--classes", type=int, default=2)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--format", choices=("csc", "csr", "dense"), default="csc")
+    parser.add_argument("--installed", action="store_true", help="do not run pip first")
     asked = parser.parse_args()
+    if not asked.installed:
+        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", ROOT], check=True)
+        importlib.invalidate_caches()
+    selector = importlib.import_module("evowatt").FeatureSelector(n_jobs=asked.threads)
     y = np.random.default_rng(1).integers(asked.classes, size=asked.cells)
     X, markers = make_counts(asked.cells, asked.genes, asked.density, y)
-    table = f"{asked.cells:,} x {asked.genes:,}, {X.nnz / asked.cells / asked.genes:.1%} not 0, {asked.format}"
+    share = X.nnz / asked.cells / asked.genes
+    table = f"{asked.cells:,} x {asked.genes:,}, {share:.1%} not 0, {asked.format}"
     X = X.toarray() if asked.format == "dense" else X.asformat(asked.format)
     warnings.simplefilter("ignore")
     started, before = time.perf_counter(), time.process_time()
-    selector = FeatureSelector(n_jobs=asked.threads).fit(X, y)
+    selector.fit(X, y)
     print_header("Table", "Seconds", "CPU seconds", "Peak MB", "Selected", "Markers", "Accuracy")
     print_row(
         table,

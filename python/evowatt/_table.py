@@ -114,7 +114,8 @@ def _infinite(values: Any) -> Array:
     """A mask of the columns."""
     if not scipy.sparse.issparse(values):
         return np.asarray(np.isinf(values).any(axis=1))
-    return np.diff(np.searchsorted(np.flatnonzero(np.isinf(values.data)), values.indptr)) > 0
+    before = np.searchsorted(np.flatnonzero(np.isinf(values.data)), values.indptr)
+    return np.asarray(np.diff(before) > 0)
 
 
 def _lend_values(values: Any, table: Any, loans: Loans) -> None:

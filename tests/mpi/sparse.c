@@ -50,7 +50,9 @@ int main(void) {
         return 1;
     bool first = ew_world_place(world).rank == 0;
     ew_status status = first ? search(runtime, &error) : ew_select_serve(world, &error);
+    if (first && status != EW_OK)
+        fprintf(stderr, "%s\n", error.message);
     ew_status left = ew_world_leave(world, status, &error);
     ew_runtime_free(runtime);
-    return left != EW_OK || status != EW_OK;
+    return left != EW_OK || (first && status != EW_OK);
 }

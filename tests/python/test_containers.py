@@ -9,9 +9,8 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse
-from sklearn.naive_bayes import GaussianNB
-
 from evowatt import FeatureSelector
+from sklearn.naive_bayes import GaussianNB
 
 pytestmark = pytest.mark.filterwarnings("ignore::evowatt.EvowattWarning")
 
