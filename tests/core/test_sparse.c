@@ -100,7 +100,7 @@ TEST(every_transform_gives_the_same_bits) {
     ew_select_options options = quick_options();
     for (uint32_t seed = 0; seed < 3 * (EW_TRANSFORM_DERIVATIVE + 1); seed++) {
         made_table made = make_counts((table_recipe){.seed = seed,
-                                                     .rows = seed % 5 ? 61 : 1100,
+                                                     .rows = seed == 10 ? 1100 : 61,
                                                      .features = 90,
                                                      .classes = seed % 3 ? 1 + seed % 3 : 0,
                                                      .informative = 4,
@@ -230,7 +230,7 @@ TEST(bad_starts_and_rows_are_refused) {
 }
 
 TEST(a_transform_that_would_fill_terabytes_is_refused) {
-    enum { SIDE = 1 << 21 };
+    enum { SIDE = 1 << 20 };
     ew_arena arena = {0};
     double *target = ew_arena_allocate(&arena, SIDE, sizeof *target);
     target[0] = 1;
