@@ -76,7 +76,7 @@ static ew_status make_model(plan_job *job, ew_error *error) {
         EW_TRY(ew_model_load(job->model_path, &stored, error));
         form = job->form ? form : ew_model_form(stored);
     } else {
-        EW_TRY(ew_samples_read(job->samples_path, &job->samples, error));
+        EW_TRY(ew_sample_file_read(job->samples_path, job->encoding, true, &job->samples, error));
         note_ignored(job, job->samples_path, job->samples);
     }
     ew_samples samples = stored ? *ew_model_samples(stored) : *ew_sample_file_samples(job->samples);
@@ -94,7 +94,8 @@ static ew_status make_plans(plan_job *job, ew_goal goal, ew_error *error) {
         const ew_samples one = {.tasks = &job->task, .task_count = 1};
         return ew_plans_make(job->model, job->task ? &one : NULL, goal, &job->plans, error);
     }
-    EW_TRY(ew_candidates_read(job->candidates_path, &job->candidates, error));
+    EW_TRY(
+        ew_sample_file_read(job->candidates_path, job->encoding, false, &job->candidates, error));
     note_ignored(job, job->candidates_path, job->candidates);
     if (job->task && !ew_sample_file_keep_task(job->candidates, job->task))
         return EW_FAIL(error, EW_BAD_INPUT, "%s has no candidate for task '%s'",

@@ -18,6 +18,9 @@ typedef struct ew_sample_file ew_sample_file;
 EW_API ew_status ew_samples_read(const char *path, ew_sample_file **file, ew_error *error);
 /* The same without time and power. Without a column `task`, the task count is 0. */
 EW_API ew_status ew_candidates_read(const char *path, ew_sample_file **file, ew_error *error);
+/* Either of those, from a file in an encoding that iconv knows, or in UTF-8 for NULL. */
+EW_API ew_status ew_sample_file_read(const char *path, const char *encoding, bool with_figures,
+                                     ew_sample_file **file, ew_error *error);
 /* Accepts NULL. */
 EW_API void ew_sample_file_free(ew_sample_file *file);
 

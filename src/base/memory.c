@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void *ew_allocate(size_t count, size_t size) {
     size_t bytes;
@@ -11,4 +13,11 @@ void *ew_allocate(size_t count, size_t size) {
     bytes = ew_round_up(ew_max(bytes, 1), EW_CACHE_LINE);
     void *memory = aligned_alloc(EW_CACHE_LINE, bytes);
     return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+void ew_prefer_huge_pages(void *block, size_t bytes) {
+    enum { LARGE = 1 << 24 };
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)block % page;
+    if (block && bytes >= LARGE)
+        madvise((char *)block - before, bytes + before, MADV_HUGEPAGE);
 }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/limits.h"
+#include "base/memory.h"
 #include "io/transpose.h"
 
 /* Asking for the memory limit reads several files, which small tables can do without. */
@@ -100,8 +101,11 @@ ew_status ew_sheet_check_size(const ew_sheet *sheet, size_t rows, size_t columns
 
 ew_status ew_sheet_reserve(ew_sheet *sheet, size_t rows, size_t columns, ew_error *error) {
     EW_TRY(ew_sheet_check_size(sheet, rows, columns, error));
+    bool at_once = !sheet->cells;
     if (!EW_RESERVE(sheet->cells, sheet->cell_capacity, rows * columns + 1))
         return EW_FAIL_MEMORY(error);
+    if (at_once)
+        ew_prefer_huge_pages(sheet->cells, rows * columns * sizeof *sheet->cells);
     return EW_OK;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_BANDS = 8, TALLEST_BAND = 240, TILE = 16, LOOK_AHEAD = 8 };
+enum { FEWEST_BANDS = 8, TALLEST_BAND = 240, LOOK_AHEAD = 8 };
 
 static size_t divide_up(size_t count, size_t size) {
     return (count + size - 1) / size;
@@ -21,14 +21,19 @@ size_t ew_transpose_room(size_t rows, size_t columns) {
     return divide_up(rows, band_height(rows)) * band_height(rows) * columns;
 }
 
+void ew_transpose_into(const ew_cell *from, size_t rows, size_t columns, ew_cell *to,
+                       size_t stride) {
+    for (size_t top = 0; top < rows; top += TALLEST_BAND) {
+        size_t end = top + TALLEST_BAND < rows ? top + TALLEST_BAND : rows;
+        for (size_t column = 0; column < columns; column++)
+            for (size_t row = top; row < end; row++)
+                to[column * stride + row] = from[row * columns + column];
+    }
+}
+
 static void turn_band(ew_cell *band, ew_cell *buffer, size_t rows, size_t height, size_t columns) {
     memcpy(buffer, band, rows * columns * sizeof *band);
-    for (size_t first = 0; first < columns; first += TILE) {
-        size_t end = first + TILE < columns ? first + TILE : columns;
-        for (size_t row = 0; row < rows; row++)
-            for (size_t column = first; column < end; column++)
-                band[column * height + row] = buffer[row * columns + column];
-    }
+    ew_transpose_into(buffer, rows, columns, band, height);
 }
 
 static size_t source_of(size_t place, size_t bands, size_t columns) {

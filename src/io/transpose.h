@@ -12,4 +12,8 @@ size_t ew_transpose_room(size_t rows, size_t columns);
    their size, and gives false, with nothing changed, if that is not to be had. */
 bool ew_transpose(ew_cell *cells, size_t rows, size_t columns);
 
+/* Copies cells that lie row by row into columns that start `stride` apart. */
+void ew_transpose_into(const ew_cell *from, size_t rows, size_t columns, ew_cell *to,
+                       size_t stride);
+
 #endif

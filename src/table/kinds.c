@@ -90,6 +90,11 @@ static unsigned find_traits(ew_grid_column column) {
         as_first += cells[row].bits == cells[0].bits;
         as_last += cells[row].bits == cells[rows - 1].bits;
     }
+    if (grid->sparse && rows + 1 < grid->rows) {
+        const uint32_t *places = grid->sparse->rows + first;
+        as_first += rows == 0 || places[0] > 0 ? 2 : 0;
+        as_last += rows == 0 || places[rows - 1] + 1 < grid->rows ? 2 : 0;
+    }
     traits |= as_first > 1 && as_last > 1 ? EW_REPEATS : 0;
     if (!odd)
         return traits | EW_PLAIN | EW_COMPLETE;

@@ -168,15 +168,15 @@ def test_truncated_files_are_refused(tmp_path, share):
 
 def test_a_large_matrix_stays_sparse_and_gives_what_its_columns_give(tmp_path):
     """Its entries come in no order, and some twice. A fifth of the rows have no label."""
-    random, size, count = np.random.default_rng(2), 6000, 30000
-    places = random.integers(0, size, count), random.integers(0, 6, count) * 1100
+    random, size, count = np.random.default_rng(2), 2100, 10000
+    places = random.integers(0, size, count), random.integers(0, 6, count) * 400
     matrix = scipy.sparse.coo_matrix((random.integers(1, 9, count) / 2, places), (size, size))
     scipy.io.mmwrite(tmp_path / "m.mtx", matrix)
     names = [f"x{i + 1}" for i in range(size)]
     anndata.AnnData(matrix.tocsr().astype(np.float32), var=pd.DataFrame(index=names)).write_h5ad(tmp_path / "m.h5ad")
-    write(tmp_path / "m.csv", [names[::1100], *matrix.tocsc()[:, ::1100].toarray()])
+    write(tmp_path / "m.csv", [names[::400], *matrix.tocsc()[:, ::400].toarray()])
     labels = write(tmp_path / "y.txt", ["y", *random.choice(["a", "a", "b", "b", "NA"], size)])
-    subsets = write(tmp_path / "subsets", [names[:2201:1100], names[3300::1100]])
+    subsets = write(tmp_path / "subsets", [names[:801:400], names[1200::400]])
     scores = [
         document("score", tmp_path / name, "--labels", labels, "--subsets", subsets)["result"]["scores"]
         for name in ("m.csv", "m.mtx", "m.h5ad")

@@ -133,6 +133,9 @@ def test_every_reader_takes_an_encoding(tmp_path, clean, encoding):
     subsets = write(tmp_path / "subsets", ["GENED"], encoding=encoding)
     scored = document("score", table, "--labels", labels, "--subsets", subsets, "--encoding", encoding)
     assert len(scored["result"]["scores"]) == 1
+    rows = [["task", "core_mhz", "time_s", "power_w"], ["é", 900, 4, 100], ["é", 1300, 3, 150]]
+    samples = write(tmp_path / "samples.csv", rows, encoding=encoding)
+    assert document("plan", samples, "--encoding", encoding)["result"]["tasks"][0]["task"] == "é"
     assert "iconv" in refusal(table, "--labels", labels, "--encoding", "runes")
 
 

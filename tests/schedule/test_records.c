@@ -8,7 +8,7 @@
 static ew_status summarise(ew_records *records, const char *path, char *summary, ew_error *error) {
     static const char *const known[] = {"task", "time_s", NULL};
     uint32_t task, time;
-    EW_TRY(ew_records_open(records, path, known, error));
+    EW_TRY(ew_records_open(records, path, NULL, known, error));
     EW_TRY(ew_records_require(records, "task", &task, error));
     EW_TRY(ew_records_require(records, "time_s", &time, error));
     for (;;) {

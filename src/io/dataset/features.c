@@ -107,6 +107,11 @@ bool ew_pack_sparse(ew_assembly *assembly, bool in_place) {
     for (uint32_t row = 0; done && row < dataset->table.rows; row++)
         after_place[assembly->typing.kept[row]] = row + 1;
     for (size_t i = 0; done && i < features; i++) {
+        if (in_place && dataset->table.rows == sheet->rows &&
+            count == starts[dataset->columns[i]]) {
+            dataset->starts[i + 1] = count = starts[dataset->columns[i] + 1];
+            continue;
+        }
         for (size_t at = starts[dataset->columns[i]]; at < starts[dataset->columns[i] + 1]; at++) {
             uint32_t after = after_place[rows[at]];
             dataset->value_rows[count] = after - 1;

@@ -34,10 +34,11 @@ ew_status ew_records_start_numbers(ew_records *records, size_t count, ew_error *
                  error);
 }
 
-ew_status ew_records_open(ew_records *records, const char *path, const char *const *known,
-                          ew_error *error) {
+ew_status ew_records_open(ew_records *records, const char *path, const char *encoding,
+                          const char *const *known, ew_error *error) {
     *records = (ew_records){0};
     EW_TRY(ew_input_open(&records->input, path, error));
+    EW_TRY(ew_input_decode(&records->input, encoding, error));
     EW_TRY(ew_input_start_text(&records->input, error));
     return ew_records_start(records, known, error);
 }

@@ -21,8 +21,8 @@ typedef struct ew_records {
 
 /* Opens `path`, or standard input for "-". The header is the line near the top that holds most of
    the `known` names, a list that ends with NULL. Close the records even when this fails. */
-ew_status ew_records_open(ew_records *records, const char *path, const char *const *known,
-                          ew_error *error);
+ew_status ew_records_open(ew_records *records, const char *path, const char *encoding,
+                          const char *const *known, ew_error *error);
 /* The same, on zeroed records whose input is open and past ew_input_start_text. */
 ew_status ew_records_start(ew_records *records, const char *const *known, ew_error *error);
 /* The same for rows of `count` numbers, or of any count for 0. A header is skipped. */

@@ -260,12 +260,12 @@ static ew_status check_others(const reader *own, ew_error *error) {
                    ew_show(ew_fields_at(&own->records.header, found->index)).text);
 }
 
-static ew_status read_rows(reader *own, const char *path, ew_error *error) {
+static ew_status read_rows(reader *own, const char *path, const char *encoding, ew_error *error) {
     ew_sample_file *file = own->file;
     ew_samples *samples = &file->samples;
     for (int column = 0; column < COLUMNS; column++)
         own->names[column] = column_name(column);
-    EW_TRY(ew_records_open(&own->records, path, own->names, error));
+    EW_TRY(ew_records_open(&own->records, path, encoding, own->names, error));
     EW_TRY(find_columns(own, error));
     for (bool found;; samples->count++) {
         EW_TRY(ew_records_next(&own->records, &found, error));
@@ -288,10 +288,10 @@ static ew_status read_rows(reader *own, const char *path, ew_error *error) {
     return check_others(own, error);
 }
 
-static ew_status read_file(const char *path, bool with_figures, ew_sample_file **file,
-                           ew_error *error) {
+ew_status ew_sample_file_read(const char *path, const char *encoding, bool with_figures,
+                              ew_sample_file **file, ew_error *error) {
     reader own = {.with_figures = with_figures, .file = calloc(1, sizeof **file)};
-    ew_status status = own.file ? read_rows(&own, path, error) : EW_FAIL_MEMORY(error);
+    ew_status status = own.file ? read_rows(&own, path, encoding, error) : EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < own.other_count; i++)
         free_other_column(&own.others[i]);
     free(own.others);
@@ -304,11 +304,11 @@ static ew_status read_file(const char *path, bool with_figures, ew_sample_file *
 }
 
 ew_status ew_samples_read(const char *path, ew_sample_file **file, ew_error *error) {
-    return read_file(path, true, file, error);
+    return ew_sample_file_read(path, NULL, true, file, error);
 }
 
 ew_status ew_candidates_read(const char *path, ew_sample_file **file, ew_error *error) {
-    return read_file(path, false, file, error);
+    return ew_sample_file_read(path, NULL, false, file, error);
 }
 
 void ew_sample_file_free(ew_sample_file *file) {

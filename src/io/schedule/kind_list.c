@@ -138,7 +138,7 @@ ew_status ew_kind_list_read(ew_kind_list *list, const char *path, const ew_serve
                             ew_error *error) {
     ew_records records;
     uint32_t columns[COLUMNS];
-    ew_status status = ew_records_open(&records, path, NAMES, error);
+    ew_status status = ew_records_open(&records, path, NULL, NAMES, error);
     if (status == EW_OK)
         status = find_columns(&records, columns, error);
     for (bool found = true; status == EW_OK && found;) {

@@ -51,14 +51,17 @@ typedef struct comparison {
 
 static comparison compare_sides(const ew_table_screen *screen, ew_grid_column column,
                                 size_t first) {
-    const ew_cell *cells = ew_column_cells(column);
+    const ew_cell *cells = column.grid->sparse ? NULL : ew_column_cells(column);
     const size_t *counts = screen->order_probe_counts;
     float sides[2][EW_PROBES];
     comparison found = {.pairs = 1};
     for (size_t side = 0; side < 2; side++) {
         size_t count = counts[side] > first ? ew_min(counts[side] - first, EW_PROBES) : 0;
+        const uint32_t *rows = screen->order_probes[side] + first;
         for (size_t i = 0; i < EW_PROBES; i++)
-            sides[side][i] = i < count ? cells[screen->order_probes[side][first + i]].number : NAN;
+            sides[side][i] = i >= count ? NAN
+                             : cells    ? cells[rows[i]].number
+                                        : ew_column_cell(column, rows[i]).number;
         found.pairs *= count;
     }
     for (size_t i = 0; i < EW_PROBES; i++) {

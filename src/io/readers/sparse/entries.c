@@ -1,23 +1,23 @@
 #include "io/readers/sparse/entries.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "io/readers/matrix.h"
 
 /* An entry takes twice a dense cell, and four times that while it is sorted. */
-enum { ALWAYS_DENSE = 1 << 25, CELLS_AN_ENTRY = 3, SORTING_BYTES = 16, HUGE_PAGE = 1 << 21 };
+enum {
+    ALWAYS_DENSE = 1 << 22,
+    CELLS_AN_ENTRY = 3,
+    SORTING_BYTES = 16,
+    LOOK_AHEAD = 8,
+    ENTRIES_A_KEY = 32
+};
 
-/* Sorting writes to thousands of places by turns, which small pages would slow down. */
 static void *allocate_words(size_t count) {
-    size_t bytes = (count + 1) * sizeof(uint32_t);
-    if (bytes < HUGE_PAGE)
-        return malloc(bytes);
-    bytes += HUGE_PAGE - bytes % HUGE_PAGE;
-    void *words = aligned_alloc(HUGE_PAGE, bytes);
-    if (words)
-        madvise(words, bytes, MADV_HUGEPAGE);
+    void *words = malloc((count + 1) * sizeof(uint32_t));
+    ew_prefer_huge_pages(words, count * sizeof(uint32_t));
     return words;
 }
 
@@ -43,51 +43,110 @@ void ew_entries_free(ew_entries *entries) {
     *entries = (ew_entries){0};
 }
 
-static bool rise(const uint32_t *keys, size_t count) {
-    bool falls = false;
+static bool rise(const uint32_t *keys, size_t count, bool strictly) {
+    uint32_t falls = 0;
     for (size_t i = 1; i < count; i++)
-        falls |= keys[i] < keys[i - 1];
+        falls |= keys[i] < keys[i - 1] + strictly;
     return !falls;
 }
 
 /* Where each key's entries start once they are sorted, and their end; NULL without memory. */
-static size_t *find_starts(const uint32_t *keys, size_t count, size_t bound) {
+static size_t *find_starts(const uint32_t *keys, size_t count, size_t bound, bool sorted) {
     size_t *starts = calloc(bound + 1, sizeof *starts);
-    for (size_t i = 0; starts && i < count; i++)
+    for (size_t key = 0; starts && sorted && key < bound; key++) {
+        size_t end = starts[key];
+        for (size_t step = count / bound + 1; step > 0; step /= 2)
+            while (end + step <= count && keys[end + step - 1] <= key)
+                end += step;
+        starts[key + 1] = end;
+    }
+    for (size_t i = 0; starts && !sorted && i < count; i++)
         starts[keys[i] + 1]++;
-    for (size_t key = 0; starts && key < bound; key++)
+    for (size_t key = 0; starts && !sorted && key < bound; key++)
         starts[key + 1] += starts[key];
     return starts;
 }
 
-/* A stable counting sort of one array of words into `spare`, which takes its place. */
-static void move(const uint32_t *keys, size_t count, size_t *starts, size_t bound, void **words,
-                 void **spare) {
-    const uint32_t *from = *words;
-    uint32_t *to = *spare;
-    for (size_t i = 0; i < count; i++)
-        to[starts[keys[i]]++] = from[i];
-    memmove(starts + 1, starts, bound * sizeof *starts);
-    starts[0] = 0;
-    *spare = *words;
-    *words = to;
+/* A stable counting sort. Writing to thousands of distant places by turns is slow, so a block of
+ * entries is sorted in the cache first, and each key's share of it is then copied out whole. */
+typedef struct sorter {
+    const uint32_t *keys;
+    size_t count, bound, block;
+    size_t *next;            /* for each key, its next place in the result */
+    uint32_t *ends, *sorted; /* of the block */
+} sorter;
+
+static void copy_out(const sorter *work, uint32_t *to) {
+    for (size_t key = 0, start = 0; key < work->bound; start = work->ends[key++]) {
+        if (key + LOOK_AHEAD < work->bound) {
+            __builtin_prefetch(to + work->next[key + LOOK_AHEAD], 1);
+            __builtin_prefetch(to + work->next[key + LOOK_AHEAD] + ENTRIES_A_KEY / 2, 1);
+        }
+        memcpy(to + work->next[key], work->sorted + start, (work->ends[key] - start) * sizeof *to);
+        work->next[key] += work->ends[key] - start;
+    }
 }
 
-/* Sorts by `keys`, which stay as they are. Returns the starts, or NULL without memory. */
-static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, ew_entries *entries) {
-    size_t *starts = find_starts(keys, entries->count, bound);
-    if (!starts || rise(keys, entries->count))
+/* Without words `from`, each entry writes the number of its run. */
+static void scatter(const sorter *work, const size_t *starts, const uint32_t *from,
+                    const size_t *runs, uint32_t *to) {
+    const uint32_t *keys = work->keys;
+    uint32_t run = 0, *ends = work->ends, *sorted = work->sorted;
+    memcpy(work->next, starts, work->bound * sizeof *starts);
+    for (size_t first = 0; first < work->count; first += work->block) {
+        size_t end = ew_min(first + work->block, work->count);
+        memset(ends, 0, (work->bound + 1) * sizeof *ends);
+        for (size_t i = first; i < end; i++)
+            ends[keys[i] + 1]++;
+        for (size_t key = 0; key < work->bound; key++)
+            ends[key + 1] += ends[key];
+        for (size_t i = first; from && i < end; i++)
+            sorted[ends[keys[i]]++] = from[i];
+        for (size_t i = first; !from && i < end; run += i == runs[run + 1])
+            for (size_t stop = ew_min(end, runs[run + 1]); i < stop; i++)
+                sorted[ends[keys[i]]++] = run;
+        copy_out(work, to);
+    }
+}
+
+/* Sorts by `keys`, which stay as they are. Returns the starts, or NULL without memory. If the other
+ * index is in order, as it usually is, its runs stand for it and its array is the spare one. */
+static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, size_t other_bound,
+                       ew_entries *entries) {
+    size_t count = entries->count;
+    bool sorted = rise(keys, count, false);
+    size_t *starts = find_starts(keys, count, bound, sorted);
+    if (!starts || sorted)
         return starts;
-    void *spare = allocate_words(entries->count), *words[2] = {*other, entries->values};
-    for (size_t i = 0; spare && i < 2; i++)
-        move(keys, entries->count, starts, bound, &words[i], &spare);
-    *other = words[0];
-    entries->values = words[1];
-    if (!spare)
+    size_t *runs =
+        rise(*other, count, false) ? find_starts(*other, count, other_bound, true) : NULL;
+    uint32_t *spare = runs ? *other : allocate_words(count), *values = &entries->values->bits;
+    size_t block = ew_min(count, ENTRIES_A_KEY * bound);
+    sorter work = {keys,
+                   count,
+                   bound,
+                   block,
+                   calloc(bound, sizeof(size_t)),
+                   allocate_words(bound),
+                   allocate_words(block)};
+    bool done = spare && work.next && work.ends && work.sorted;
+    if (done) {
+        scatter(&work, starts, values, NULL, spare);
+        scatter(&work, starts, runs ? NULL : *other, runs, values);
+    }
+    if (!runs)
+        free(done ? *other : spare);
+    if (done) {
+        entries->values = (ew_cell *)spare;
+        *other = values;
+    } else {
         free(starts);
-    starts = spare ? starts : NULL;
-    free(spare);
-    return starts;
+    }
+    free(runs);
+    free(work.next);
+    free(work.ends);
+    free(work.sorted);
+    return done ? starts : NULL;
 }
 
 static void write_keys(uint32_t *keys, const size_t *starts, size_t bound) {
@@ -96,21 +155,11 @@ static void write_keys(uint32_t *keys, const size_t *starts, size_t bound) {
             keys[i] = key;
 }
 
-/* Most files come row by row or column by column, and need only the first sort or none. */
-static size_t *sort_entries(ew_entries *entries, size_t rows, size_t columns) {
-    size_t *starts = sort_by(entries->columns, columns, &entries->rows, entries);
-    bool sorted = true;
-    for (size_t column = 0; starts && sorted && column < columns; column++)
-        sorted = rise(entries->rows + starts[column], starts[column + 1] - starts[column]);
-    if (sorted)
-        return starts;
-    write_keys(entries->columns, starts, columns);
-    free(starts);
-    if (!(starts = sort_by(entries->rows, rows, &entries->columns, entries)))
-        return NULL;
-    write_keys(entries->rows, starts, rows);
-    free(starts);
-    return sort_by(entries->columns, columns, &entries->rows, entries);
+static bool rows_rise(const ew_entries *entries, const size_t *starts, size_t columns) {
+    bool all = true;
+    for (size_t column = 0; all && column < columns; column++)
+        all = rise(entries->rows + starts[column], starts[column + 1] - starts[column], true);
+    return all;
 }
 
 static void add_repeats(ew_entries *entries, size_t *starts, size_t columns) {
@@ -126,6 +175,22 @@ static void add_repeats(ew_entries *entries, size_t *starts, size_t columns) {
         }
     }
     entries->count = starts[columns] = kept;
+}
+
+/* Most files come row by row or column by column, and need only the first sort or none. */
+static size_t *sort_entries(ew_entries *entries, size_t rows, size_t columns) {
+    size_t *starts = sort_by(entries->columns, columns, &entries->rows, rows, entries);
+    if (!starts || rows_rise(entries, starts, columns))
+        return starts;
+    write_keys(entries->columns, starts, columns);
+    free(starts);
+    if (!(starts = sort_by(entries->rows, rows, &entries->columns, columns, entries)))
+        return NULL;
+    write_keys(entries->rows, starts, rows);
+    free(starts);
+    if ((starts = sort_by(entries->columns, columns, &entries->rows, rows, entries)))
+        add_repeats(entries, starts, columns);
+    return starts;
 }
 
 static ew_status store_densely(const ew_entries *entries, ew_sheet *sheet, ew_error *error) {
@@ -152,7 +217,6 @@ ew_status ew_entries_store(ew_entries *entries, ew_sheet *sheet, ew_error *error
         .starts = starts, .whole = calloc(sheet->rows, sizeof(ew_cell)), .whole_index = SIZE_MAX};
     if (!starts || !sheet->places.whole)
         return EW_FAIL_MEMORY(error);
-    add_repeats(entries, starts, columns);
     ew_matrix_mark_missing(sheet, entries->values, entries->count);
     sheet->places.rows = entries->rows;
     sheet->cells = entries->values;

@@ -7,6 +7,10 @@
 #include "io/readers/reader.h"
 #include "io/readers/sparse/entries.h"
 #include "io/readers/sparse/hdf5_objects.h"
+#include "io/transpose.h"
+
+/* A dense matrix is turned in bands of rows that stay in the cache. */
+enum { LEAST_BAND = 64 };
 
 typedef struct h5ad_reading {
     ew_hdf5 file;
@@ -133,9 +137,18 @@ static ew_status read_dense(h5ad_reading *reading, hid_t matrix, ew_error *error
         sizes[1] != sheet->header.count)
         return ew_hdf5_fail(&reading->file, "its matrix does not fit obs and var", error);
     EW_TRY(ew_sheet_reserve(sheet, sizes[0], sizes[1], error));
-    EW_TRY(ew_hdf5_read(&reading->file, matrix, H5T_NATIVE_FLOAT, sheet->cells, error));
-    ew_matrix_mark_missing(sheet, sheet->cells, sizes[0] * sizes[1]);
-    return ew_sheet_turn(sheet, error);
+    size_t height = ew_hdf5_band_height(matrix, LEAST_BAND);
+    height = height < sizes[0] ? height : sizes[0];
+    ew_cell *band = ew_arena_allocate(&reading->file.memory, height * sizes[1], sizeof *band);
+    if (!band)
+        return EW_FAIL_MEMORY(error);
+    for (size_t first = 0; first < sizes[0]; first += height) {
+        size_t rows = height < sizes[0] - first ? height : sizes[0] - first;
+        EW_TRY(ew_hdf5_read_rows(&reading->file, matrix, first, rows, &band->number, error));
+        ew_matrix_mark_missing(sheet, band, rows * sizes[1]);
+        ew_transpose_into(band, rows, sizes[1], sheet->cells + first, sizes[0]);
+    }
+    return EW_OK;
 }
 
 static bool spread_pointers(const ew_hdf5_array *pointers, size_t lines, size_t count,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "table/cell.h"
 
 /* Names and annotations are small, so a larger claim is damage. */
@@ -58,13 +59,8 @@ int ew_hdf5_shape(hid_t object, size_t sizes[2]) {
     return rank < 0 ? 0 : rank;
 }
 
-ew_status ew_hdf5_read(const ew_hdf5 *file, hid_t object, hid_t type, void *values,
-                       ew_error *error) {
-    bool is_attribute = H5Iget_type(object) == H5I_ATTR;
-    if ((is_attribute ? H5Aread(object, type, values)
-                      : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)) >= 0)
-        return EW_OK;
-    hid_t creation = is_attribute ? -1 : H5Dget_create_plist(object);
+static ew_status fail_reading(const ew_hdf5 *file, hid_t object, ew_error *error) {
+    hid_t creation = H5Iget_type(object) == H5I_DATASET ? H5Dget_create_plist(object) : -1;
     bool lacks_filter = creation >= 0 && H5Pall_filters_avail(creation) == 0;
     if (creation >= 0)
         H5Pclose(creation);
@@ -74,6 +70,35 @@ ew_status ew_hdf5_read(const ew_hdf5 *file, hid_t object, hid_t type, void *valu
                        "write_h5ad(compression=\"gzip\")",
                        file->name);
     return ew_hdf5_fail(file, "an array cannot be read", error);
+}
+
+ew_status ew_hdf5_read(const ew_hdf5 *file, hid_t object, hid_t type, void *values,
+                       ew_error *error) {
+    herr_t outcome = H5Iget_type(object) == H5I_ATTR
+                         ? H5Aread(object, type, values)
+                         : H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+    return outcome < 0 ? fail_reading(file, object, error) : EW_OK;
+}
+
+size_t ew_hdf5_band_height(hid_t matrix, size_t least) {
+    hid_t creation = H5Dget_create_plist(matrix);
+    hsize_t chunk[2];
+    bool chunked = H5Pget_chunk(creation, 2, chunk) == 2 && chunk[0] > 0;
+    H5Pclose(creation);
+    return chunked ? ew_round_up(least, chunk[0]) : least;
+}
+
+ew_status ew_hdf5_read_rows(const ew_hdf5 *file, hid_t matrix, size_t first, size_t rows,
+                            float *values, ew_error *error) {
+    size_t sizes[2];
+    ew_hdf5_shape(matrix, sizes);
+    hsize_t start[2] = {first, 0}, count[2] = {rows, sizes[1]};
+    hid_t stored = H5Dget_space(matrix), wanted = H5Screate_simple(2, count, NULL);
+    bool done = H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL) >= 0 &&
+                H5Dread(matrix, H5T_NATIVE_FLOAT, wanted, stored, H5P_DEFAULT, values) >= 0;
+    H5Sclose(stored);
+    H5Sclose(wanted);
+    return done ? EW_OK : fail_reading(file, matrix, error);
 }
 
 static bool keep_text(ew_hdf5 *file, const char *text, size_t most, const char **kept) {

@@ -34,6 +34,11 @@ int ew_hdf5_shape(hid_t object, size_t sizes[2]);
 /* Reads the whole dataset as `type` into `values`, which must have room. */
 ew_status ew_hdf5_read(const ew_hdf5 *file, hid_t dataset, hid_t type, void *values,
                        ew_error *error);
+/* Some rows of a matrix. A band of this height has `least` or more, and splits no compressed chunk.
+ */
+size_t ew_hdf5_band_height(hid_t matrix, size_t least);
+ew_status ew_hdf5_read_rows(const ew_hdf5 *file, hid_t matrix, size_t first, size_t rows,
+                            float *values, ew_error *error);
 ew_status ew_hdf5_read_array(ew_hdf5 *file, hid_t dataset, ew_hdf5_array *array, ew_error *error);
 /* The array is empty if the object has no such attribute. */
 ew_status ew_hdf5_read_attribute(ew_hdf5 *file, hid_t object, const char *name,

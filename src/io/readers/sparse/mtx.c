@@ -58,7 +58,7 @@ static ew_status read_top(mtx_reading *reading, ew_error *error) {
 }
 
 /* Moves past an index from 1 and the blanks around it, and gives it from 0; SIZE_MAX if none. */
-static size_t take_index(const char **cursor) {
+static inline size_t take_index(const char **cursor) {
     const char *at = *cursor;
     size_t index = 0;
     while (ew_is_blank(*at))
@@ -94,12 +94,34 @@ static ew_status read_value(const mtx_reading *reading, ew_text text, float *val
                         reading->input->line_is_open ? "the file looks truncated" : "correct it");
 }
 
+/* Takes up to `most` plain lines straight from the input's buffer, and returns their count. */
+static size_t take_plain_entries(mtx_reading *reading, size_t most) {
+    ew_input *input = reading->input;
+    const char *line = input->buffer + input->position;
+    size_t count = 0;
+    for (; count < most && !reading->is_array && !reading->mirror; count++) {
+        const char *cursor = line;
+        size_t row = take_index(&cursor), column = take_index(&cursor);
+        float value = 1;
+        cursor = reading->is_pattern ? cursor : ew_number_scan(cursor, '.', &value);
+        if (!cursor || *(cursor += *cursor == '\r') != '\n' || row >= reading->sizes[ROWS] ||
+            column >= reading->sizes[COLUMNS])
+            break;
+        add_entry(reading, row, column, value);
+        line = cursor + 1;
+    }
+    input->line += count;
+    input->position = (size_t)(line - input->buffer);
+    return count;
+}
+
 /* An array goes down each column, and from the diagonal if it is mirrored. */
 static ew_status read_entries(mtx_reading *reading, ew_error *error) {
     const size_t *sizes = reading->sizes;
     size_t row = reading->mirror < 0, column = 0;
     for (size_t done = 0;;) {
         ew_text line;
+        done += take_plain_entries(reading, sizes[COUNT] - done);
         EW_TRY(ew_input_line(reading->input, &line, error));
         if (line.start && !ew_is_digit(line.start[0]) &&
             (line.start[0] == '%' || ew_text_trim(line).length == 0))
