@@ -144,8 +144,10 @@ ew_status ew_fields_split_plainly(ew_fields *fields, ew_text line, char separato
     for (bool more = true; more;) {
         const char *stop = memchr(line.start, separator, line.length);
         size_t length = stop ? (size_t)(stop - line.start) : line.length;
-        size_t quoted = length > 1 && line.start[0] == '"' && line.start[length - 1] == '"';
-        on_cell((char *)line.start + quoted, length - 2 * quoted, fields);
+        ew_text cell = ew_text_trim((ew_text){line.start, length});
+        size_t quoted =
+            cell.length > 1 && cell.start[0] == '"' && cell.start[cell.length - 1] == '"';
+        on_cell((char *)cell.start + quoted, cell.length - 2 * quoted, fields);
         more = stop != NULL;
         line = ew_text_after(line, length + more);
     }

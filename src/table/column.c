@@ -164,7 +164,8 @@ ew_status ew_column_fail_stray(ew_grid_column column, size_t row, const char *re
     ew_shown word = ew_show(ew_column_text(column, row, &digits));
     /* A word with a digit holds a value, which a gap would lose. */
     char as_gap[sizeof word + 48] = "";
-    bool has_value = strpbrk(word.text, "0123456789") != NULL;
+    bool has_value =
+        strpbrk(word.text, "0123456789") || strstr(word.text, "\xEF\xBC"); /* full width */
     if (!has_value)
         snprintf(as_gap, sizeof as_gap,
                  grid->in_memory ? "or make it NaN%.0s if it means no value, "

@@ -67,6 +67,9 @@ def test_a_header_among_comments(tmp_path, clean, top):
 def test_a_line_of_units_is_skipped(tmp_path, clean, units):
     head, *rows = by_sample()
     assert read(write(tmp_path / "t.csv", [head, units, *rows]), "--labels", sheet(tmp_path)) == clean
+    head, *rows = by_gene()
+    table = write(tmp_path / "t.csv", [head, [units[0], *[units[1]] * 20], *rows])
+    assert read(table, "--labels", sheet(tmp_path)) == clean
 
 
 def test_a_first_row_of_limits_is_no_line_of_units(tmp_path):

@@ -89,8 +89,9 @@ static ew_status pass_top_line(csv_reading *reading, ew_text line, bool *is_row,
         return ew_fields_split(&reading->fields, line, layout->separator, reading->input, error);
     EW_TRY(ew_fields_split(&reading->fields, line, layout->separator, NULL, error));
     size_t filled = ew_fields_filled(fields);
-    for (size_t i = 2; reading->sheet->flipped && i < filled; i++)
-        *is_row |= strcmp(ew_fields_at(fields, i), ew_fields_at(fields, filled - 1)) != 0;
+    for (size_t i = 2; reading->sheet->flipped && i < filled && !ew_fields_is_blank(fields, 0); i++)
+        *is_row |= !ew_fields_is_blank(fields, i) &&
+                   strcmp(ew_fields_at(fields, i), ew_fields_at(fields, filled - 1)) != 0;
     for (size_t i = 1; i < reading->sheet->header.count; i++)
         reading->blanks[i] +=
             reading->blanks[i] < 2 && (i >= filled || ew_fields_is_blank(fields, i));
