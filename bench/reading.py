@@ -64,17 +64,42 @@ H5AD = ["anndata.read_h5ad(path)", "anndata.read_h5ad(path).X.tocsc()"]
 Writer = Callable[[Path, int, int], None]
 # The file, its shapes, how it is written, and the peers' calls.
 FORMATS: list[tuple[str, list[tuple[int, int]], Writer, list[str]]] = [
-    ("table.csv", [(300, 20000), (60000, 100)], lambda p, r, c: frame(r, c).to_csv(p, index=False), CSV),
+    (
+        "table.csv",
+        [(300, 20000), (60000, 100)],
+        lambda p, r, c: frame(r, c).to_csv(p, index=False),
+        CSV,
+    ),
     (
         "table.xlsx",
         [(100, 5000)],
         lambda p, r, c: frame(r, c).to_excel(p, index=False),
         ["pandas.read_excel(path, engine='calamine')"],
     ),
-    ("dense.h5ad", [(2000, 20000)], lambda p, r, c: write_h5ad(p, frame(r, c).to_numpy(np.float32)), [H5AD[0], "anndata.read_h5ad(path).X.copy('F')"]),
-    ("csr.h5ad", [(1000, 20000), (50000, 20000)], lambda p, r, c: write_h5ad(p, counts(r, c)), H5AD),
-    ("gzip.h5ad", [(10000, 20000)], lambda p, r, c: write_h5ad(p, counts(r, c), compression="gzip"), H5AD),
-    ("matrix.mtx", [(20000, 20001)], write_mtx, ["scipy.io.mmread(path)", "scipy.io.mmread(path).tocsr()"]),
+    (
+        "dense.h5ad",
+        [(2000, 20000)],
+        lambda p, r, c: write_h5ad(p, frame(r, c).to_numpy(np.float32)),
+        [H5AD[0], "anndata.read_h5ad(path).X.copy('F')"],
+    ),
+    (
+        "csr.h5ad",
+        [(1000, 20000), (50000, 20000)],
+        lambda p, r, c: write_h5ad(p, counts(r, c)),
+        H5AD,
+    ),
+    (
+        "gzip.h5ad",
+        [(10000, 20000)],
+        lambda p, r, c: write_h5ad(p, counts(r, c), compression="gzip"),
+        H5AD,
+    ),
+    (
+        "matrix.mtx",
+        [(20000, 20001)],
+        write_mtx,
+        ["scipy.io.mmread(path)", "scipy.io.mmread(path).tocsr()"],
+    ),
 ]
 
 

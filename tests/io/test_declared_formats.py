@@ -33,7 +33,9 @@ def quoted(key, cells):
 
 def series(path, genes=8):
     """Every third sample lacks the first characteristic, so its status is a line higher."""
-    facts = [[f"smoker: {i % 2}"] * (i % 3 > 0) + [f"status: {own}", ""] for i, own in enumerate(STATUS)]
+    facts = [
+        [f"smoker: {i % 2}"] * (i % 3 > 0) + [f"status: {own}", ""] for i, own in enumerate(STATUS)
+    ]
     rows = [
         ["!Series_summary", '"A 5" disk.\nA second line.\n\nA third."'],
         "",
@@ -72,7 +74,9 @@ def old_gct(path):
 
 
 def new_gct(path):
-    head, *rows = ([row[0], f"symbol{i}", 7 * i, *row[1:]] for i, row in enumerate(by_gene(corner="id")))
+    head, *rows = (
+        [row[0], f"symbol{i}", 7 * i, *row[1:]] for i, row in enumerate(by_gene(corner="id"))
+    )
     facts = [["status", "na", "na", *STATUS], ["dose", "na", "na", -666, *(5 * ILL[1:])]]
     return write(path, ["#1.3", [8, 20, 2, 2], head, *facts, *rows], "\t")
 
@@ -88,8 +92,12 @@ def test_gct_with_cls_or_with_its_own_annotations(tmp_path, clean):
     first_ill = cls(tmp_path / "y.cls", [1, *[0] * 4, *[1] * 15])
     assert "ill (16), healthy (4)" in notes(table, "--labels", first_ill)
     assert "GSEA" in notes(table, "--labels", first_ill)
-    assert "healthy (15), ill (5)" in notes(table, "--labels", cls(tmp_path / "y.cls", ["b"] * 15 + ["a"] * 5))
-    numeric = write(tmp_path / "n.cls", ["#numeric", "#level", VALUES[:9, 3] + 0.1, VALUES[9:, 3]], " ")
+    assert "healthy (15), ill (5)" in notes(
+        table, "--labels", cls(tmp_path / "y.cls", ["b"] * 15 + ["a"] * 5)
+    )
+    numeric = write(
+        tmp_path / "n.cls", ["#numeric", "#level", VALUES[:9, 3] + 0.1, VALUES[9:, 3]], " "
+    )
     assert "'level' is a number" in notes(table, "--labels", numeric)
     assert read(new_gct(tmp_path / "new.gct"), *TARGET) == clean
 
@@ -97,7 +105,11 @@ def test_gct_with_cls_or_with_its_own_annotations(tmp_path, clean):
 def market(folder, matrix, stem="", **options):
     path = folder / f"{stem}matrix.mtx"
     scipy.io.mmwrite(path, matrix, **options)
-    write(folder / f"{stem}features.tsv", [[gene, "symbol", "Gene Expression"] for gene in GENES], "\t")
+    write(
+        folder / f"{stem}features.tsv",
+        [[gene, "symbol", "Gene Expression"] for gene in GENES],
+        "\t",
+    )
     (folder / f"{stem}barcodes.tsv.gz").write_bytes(gzip.compress("\n".join(SAMPLES).encode()))
     return path
 
@@ -107,7 +119,9 @@ def test_matrix_market_in_either_orientation(tmp_path, clean, form):
     assert read(market(tmp_path, form(VALUES.T)), "--labels", sheet(tmp_path)) == clean
     assert read(market(tmp_path, form(VALUES), "GSM1_"), "--labels", sheet(tmp_path)) == clean
     genes = write(tmp_path / "other.txt", GENES[:5])
-    assert "5 names" in refusal(tmp_path / "matrix.mtx", "--labels", sheet(tmp_path), "--feature-names", genes)
+    assert "5 names" in refusal(
+        tmp_path / "matrix.mtx", "--labels", sheet(tmp_path), "--feature-names", genes
+    )
 
 
 @pytest.mark.parametrize("form", [scipy.sparse.coo_matrix, np.array])
@@ -118,7 +132,9 @@ def test_mirrored_matrices(tmp_path, form, sign, symmetry):
     scipy.io.mmwrite(tmp_path / "m.mtx", form(matrix), symmetry=symmetry)
     np.save(tmp_path / "m.npy", matrix)
     labels = write(tmp_path / "y.txt", STATUS)
-    assert read(tmp_path / "m.mtx", "--labels", labels) == read(tmp_path / "m.npy", "--labels", labels)
+    assert read(tmp_path / "m.mtx", "--labels", labels) == read(
+        tmp_path / "m.npy", "--labels", labels
+    )
 
 
 def study(path, form=np.array, **options):
@@ -132,7 +148,9 @@ def study(path, form=np.array, **options):
         index=SAMPLES,
     )
     matrix = form(VALUES.astype(np.float32))
-    data = anndata.AnnData(matrix, obs, pd.DataFrame(index=GENES), layers={"few": form(VALUES.round())})
+    data = anndata.AnnData(
+        matrix, obs, pd.DataFrame(index=GENES), layers={"few": form(VALUES.round())}
+    )
     data.raw = data[:, :5].copy()
     data.write_h5ad(path, **options)
     return path
@@ -160,9 +178,17 @@ def test_a_compression_that_hdf5_lacks_is_named(tmp_path):
 def test_truncated_files_are_refused(tmp_path, share):
     table = old_gct(tmp_path / "whole.gct")
     files = [series(tmp_path / "s.txt"), new_gct(tmp_path / "n.gct"), study(tmp_path / "a.h5ad")]
-    for path in [*files, market(tmp_path, scipy.sparse.csr_matrix(VALUES)), cls(tmp_path / "y.cls")]:
+    for path in [
+        *files,
+        market(tmp_path, scipy.sparse.csr_matrix(VALUES)),
+        cls(tmp_path / "y.cls"),
+    ]:
         path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-        given = (table, "--labels", path) if path.suffix == ".cls" else (path, "--labels", sheet(tmp_path))
+        given = (
+            (table, "--labels", path)
+            if path.suffix == ".cls"
+            else (path, "--labels", sheet(tmp_path))
+        )
         assert path.name in refusal(*given)
 
 
@@ -173,12 +199,16 @@ def test_a_large_matrix_stays_sparse_and_gives_what_its_columns_give(tmp_path):
     matrix = scipy.sparse.coo_matrix((random.integers(1, 9, count) / 2, places), (size, size))
     scipy.io.mmwrite(tmp_path / "m.mtx", matrix)
     names = [f"x{i + 1}" for i in range(size)]
-    anndata.AnnData(matrix.tocsr().astype(np.float32), var=pd.DataFrame(index=names)).write_h5ad(tmp_path / "m.h5ad")
+    anndata.AnnData(matrix.tocsr().astype(np.float32), var=pd.DataFrame(index=names)).write_h5ad(
+        tmp_path / "m.h5ad"
+    )
     write(tmp_path / "m.csv", [names[::400], *matrix.tocsc()[:, ::400].toarray()])
     labels = write(tmp_path / "y.txt", ["y", *random.choice(["a", "a", "b", "b", "NA"], size)])
     subsets = write(tmp_path / "subsets", [names[:801:400], names[1200::400]])
     scores = [
-        document("score", tmp_path / name, "--labels", labels, "--subsets", subsets)["result"]["scores"]
+        document("score", tmp_path / name, "--labels", labels, "--subsets", subsets)["result"][
+            "scores"
+        ]
         for name in ("m.csv", "m.mtx", "m.h5ad")
     ]
     assert scores[0] == scores[1] == scores[2]

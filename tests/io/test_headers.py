@@ -41,7 +41,11 @@ def test_what_r_writes_by_default(tmp_path, clean):
     for writer in ("write.table", "write.csv", "write.csv2"):
         for table in ("rows", "genes"):
             for labels in ("sheet", "named", "vector", "list"):
-                files = (tmp_path / f"{writer}-{table}", "--labels", tmp_path / f"{writer}-{labels}")
+                files = (
+                    tmp_path / f"{writer}-{table}",
+                    "--labels",
+                    tmp_path / f"{writer}-{labels}",
+                )
                 turned = ["--transpose"] * ((table, labels) == ("genes", "list"))
                 assert read(*files, *turned) == clean, files
         plans.append(document("plan", tmp_path / f"{writer}-samples")["result"])
@@ -63,10 +67,14 @@ def test_a_header_among_comments(tmp_path, clean, top):
     assert read(write(tmp_path / "t.txt", rows, "\t"), "--labels", labels) == clean
 
 
-@pytest.mark.parametrize("units", [["", *"-" * 8], ["unit", *["mg/L"] * 7, "10^9/L"], ["", "%", *[""] * 7]])
+@pytest.mark.parametrize(
+    "units", [["", *"-" * 8], ["unit", *["mg/L"] * 7, "10^9/L"], ["", "%", *[""] * 7]]
+)
 def test_a_line_of_units_is_skipped(tmp_path, clean, units):
     head, *rows = by_sample()
-    assert read(write(tmp_path / "t.csv", [head, units, *rows]), "--labels", sheet(tmp_path)) == clean
+    assert (
+        read(write(tmp_path / "t.csv", [head, units, *rows]), "--labels", sheet(tmp_path)) == clean
+    )
     head, *rows = by_gene()
     table = write(tmp_path / "t.csv", [head, [units[0], *[units[1]] * 20], *rows])
     assert read(table, "--labels", sheet(tmp_path)) == clean
@@ -121,7 +129,10 @@ def test_a_long_table_is_recognised_and_widened(tmp_path, clean):
 def test_visits_with_several_measurements_are_no_long_table(tmp_path):
     rows = [["subject", "status", "visit", *GENES[:4]]]
     for visit in range(5):
-        rows += [[name, own, f"V{visit}", *row[visit : visit + 4]] for name, own, row in zip(SAMPLES, STATUS, VALUES)]
+        rows += [
+            [name, own, f"V{visit}", *row[visit : visit + 4]]
+            for name, own, row in zip(SAMPLES, STATUS, VALUES)
+        ]
     assert read(write(tmp_path / "t.csv", rows), "--target", "status")["rows"] == 100
 
 
@@ -134,9 +145,16 @@ def test_every_reader_takes_an_encoding(tmp_path, clean, encoding):
     assert read(table, "--labels", labels, "--encoding", f"{encoding},UTF-8") == clean
     labels.write_text(labels.read_text(encoding="utf-8"), encoding=encoding)
     subsets = write(tmp_path / "subsets", ["GENED"], encoding=encoding)
-    scored = document("score", table, "--labels", labels, "--subsets", subsets, "--encoding", encoding)
+    scored = document(
+        "score", table, "--labels", labels, "--subsets", subsets, "--encoding", encoding
+    )
     assert len(scored["result"]["scores"]) == 1
-    rows = [["task", "core_mhz", "time_s", "power_w"], ["é", 900, 4, 100], ["é", 1300, 3, 150]]
+    rows = [
+        ["task", "core_mhz", "time_s", "power_w"],
+        ["é", 900, 4, 100],
+        ["é", 1100, 3.5, 120],
+        ["é", 1300, 3, 150],
+    ]
     samples = write(tmp_path / "samples.csv", rows, encoding=encoding)
     assert document("plan", samples, "--encoding", encoding)["result"]["tasks"][0]["task"] == "é"
     assert "iconv" in refusal(table, "--labels", labels, "--encoding", "runes")
@@ -144,7 +162,11 @@ def test_every_reader_takes_an_encoding(tmp_path, clean, encoding):
 
 @pytest.mark.parametrize(
     ("separator", "first", "second", "half"),
-    [(";", "1 100", "1 300", "2,5"), (";", "1.100", "1.300", "2,5"), ("\t", "1,100", "1,300", "2.5")],
+    [
+        (";", "1 100", "1 300", "2,5"),
+        (";", "1.100", "1.300", "2,5"),
+        ("\t", "1,100", "1,300", "2.5"),
+    ],
 )
 def test_commands_agree_on_thousands(tmp_path, separator, first, second, half):
     rows = [[900, 4, 100], [first, 3, 120], [second, half, 130]]
@@ -154,7 +176,18 @@ def test_commands_agree_on_thousands(tmp_path, separator, first, second, half):
     assert plan["tasks"][0]["choice"]["core_mhz"] == 1300
     points = ("--problem", "sphere", "--dim", 3, "--evaluate", file)
     assert document("optimize", *points)["result"]["values"][2] == 1300**2 + 2.5**2 + 130**2
-    document("select", file, "--fitness", "kmeans", "--clusters", 2, "--out", tmp_path / "run", "--max-features", 3)
+    document(
+        "select",
+        file,
+        "--fitness",
+        "kmeans",
+        "--clusters",
+        2,
+        "--out",
+        tmp_path / "run",
+        "--max-features",
+        3,
+    )
 
 
 def test_points_that_may_be_thousands_are_refused(tmp_path):

@@ -47,7 +47,10 @@ def test_without_a_sheet_options_name_the_columns_of_the_file(tmp_path, clean):
 def test_numbers_in_the_first_column_name_the_features(tmp_path, corner):
     rows = by_gene(corner=corner, genes=[4000 - 3.5 * i for i in range(8)])
     table = write(tmp_path / "t.csv", rows)
-    assert read(table, "--labels", sheet(tmp_path), "--out", tmp_path / "run")["selected"][0] == "3989.5"
+    assert (
+        read(table, "--labels", sheet(tmp_path), "--out", tmp_path / "run")["selected"][0]
+        == "3989.5"
+    )
     rising = write(tmp_path / "rising.csv", [rows[0], *rows[:0:-1]])
     one, other = (
         document("apply", tmp_path / "run", file, "--transpose")["result"]["predictions"]
@@ -57,7 +60,9 @@ def test_numbers_in_the_first_column_name_the_features(tmp_path, corner):
 
 
 def test_a_model_is_applied_to_samples_without_a_label_and_to_no_annotation(tmp_path):
-    read(write(tmp_path / "t.csv", by_gene()), "--labels", sheet(tmp_path), "--out", tmp_path / "run")
+    read(
+        write(tmp_path / "t.csv", by_gene()), "--labels", sheet(tmp_path), "--out", tmp_path / "run"
+    )
     table = write(tmp_path / "new.txt", with_places(SAMPLES), "\t")
     some = sheet(tmp_path, SAMPLES[:12], "some.csv")
     for options in (("--labels", some), ("--transpose",)):

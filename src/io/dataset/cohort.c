@@ -105,7 +105,7 @@ static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
         sparse &= model->columns[i].words.count == 0;
     dataset->table.features = model->features;
     if (!(sparse ? ew_pack_sparse(assembly, false)
-                 : (dataset->cells = calloc(rows * model->features, sizeof *dataset->cells)) !=
+                 : (dataset->cells = calloc(rows * model->features + 1, sizeof *dataset->cells)) !=
                        NULL) ||
         !ew_allocate_confounders(assembly))
         return EW_FAIL_MEMORY(error);

@@ -44,7 +44,7 @@ static ew_status read_labels(ew_assembly *assembly, const char *table, ew_id_col
     const ew_read_request *request = assembly->sheet.request;
     const ew_read_options *options = &request->options;
     size_t count = options->labels != NULL, pipes = strcmp(table, "-") == 0;
-    for (const char *const *more = options->more_labels; more && *more; more++)
+    for (const char *const *more = options->more_labels; count && more && *more; more++)
         count++;
     assembly->labels = calloc(count + 1, sizeof *assembly->labels);
     assembly->label_requests = calloc(count + 1, sizeof *assembly->label_requests);

@@ -126,7 +126,7 @@ static size_t merit_of_comment(const ew_text_sample *sample, size_t row,
     for (size_t column = 0; column < own->count; column++)
         merit += isnan(ew_sample_value(sample, row, column)) &&
                  !strpbrk(ew_sample_text(sample, row, column), " :=");
-    size_t known = own->known + 1000 * (own->line == request->options.names_line);
+    size_t known = own->known + (own->line == request->options.names_line ? 1000 : 0);
     return merit + 8 * (size_t)EW_SAMPLE_CELLS * known;
 }
 

@@ -132,7 +132,7 @@ static size_t count_leading(const flipping *flip) {
 static ew_status check_lists(const flipping *flip, ew_error *error) {
     const ew_read_request *request = flip->sheet->request;
     const ew_fields *lists[] = {&request->ignore, &request->samples};
-    for (size_t list = 0; list < EW_COUNT(lists); list++) {
+    for (size_t list = 0; list < 2; list++) {
         for (size_t i = 0; i < lists[list]->count; i++) {
             const char *entry = ew_fields_at(lists[list], i);
             bool found = false;

@@ -87,7 +87,7 @@ static void copy_out(const sorter *work, uint32_t *to) {
     }
 }
 
-/* Without words `from`, each entry writes the number of its run. */
+/* With `runs`, each entry writes the number of its run, and not its word. */
 static void scatter(const sorter *work, const size_t *starts, const uint32_t *from,
                     const size_t *runs, uint32_t *to) {
     const uint32_t *keys = work->keys;
@@ -100,9 +100,9 @@ static void scatter(const sorter *work, const size_t *starts, const uint32_t *fr
             ends[keys[i] + 1]++;
         for (size_t key = 0; key < work->bound; key++)
             ends[key + 1] += ends[key];
-        for (size_t i = first; from && i < end; i++)
+        for (size_t i = first; !runs && i < end; i++)
             sorted[ends[keys[i]]++] = from[i];
-        for (size_t i = first; !from && i < end; run += i == runs[run + 1])
+        for (size_t i = first; runs && i < end; run += i == runs[run + 1])
             for (size_t stop = ew_min(end, runs[run + 1]); i < stop; i++)
                 sorted[ends[keys[i]]++] = run;
         copy_out(work, to);
@@ -132,7 +132,7 @@ static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, siz
     bool done = spare && work.next && work.ends && work.sorted;
     if (done) {
         scatter(&work, starts, values, NULL, spare);
-        scatter(&work, starts, runs ? NULL : *other, runs, values);
+        scatter(&work, starts, *other, runs, values);
     }
     if (!runs)
         free(done ? *other : spare);

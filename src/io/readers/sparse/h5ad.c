@@ -71,6 +71,7 @@ static ew_text text_at(const frame_column *column, size_t row, ew_digits *digits
 
 static ew_status read_index(ew_hdf5 *file, hid_t frame, frame_column *index, ew_error *error) {
     ew_hdf5_array name;
+    *index = (frame_column){0};
     EW_TRY(ew_hdf5_read_attribute(file, frame, "_index", &name, error));
     if (!name.texts || name.count != 1)
         return ew_hdf5_fail(file, "it has no frames obs and var with an index", error);

@@ -32,7 +32,7 @@ hid_t ew_hdf5_child(hid_t parent, const char *name);
 int ew_hdf5_shape(hid_t object, size_t sizes[2]);
 
 /* Reads the whole dataset as `type` into `values`, which must have room. */
-ew_status ew_hdf5_read(const ew_hdf5 *file, hid_t dataset, hid_t type, void *values,
+ew_status ew_hdf5_read(const ew_hdf5 *file, hid_t object, hid_t type, void *values,
                        ew_error *error);
 /* Some rows of a matrix. A band of this height has `least` or more, and splits no compressed chunk.
  */
