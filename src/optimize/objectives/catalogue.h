@@ -14,9 +14,6 @@ typedef struct ew_test_problem {
     double flops; /* for each variable */
 } ew_test_problem;
 
-/* Without a box or a shift; the latter comes right after the form. NULL without memory. */
-ew_objective *ew_classic_new(int function, uint32_t variables, double flops);
-
 /* Leaves in `objective` whatever it has made, even after a failure. */
 ew_status ew_lsgo_make(const ew_test_problem *problem, const char *folder, ew_objective **objective,
                        ew_error *error);

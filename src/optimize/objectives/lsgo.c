@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "kernels/optimize/lsgo.h"
 #include "optimize/objectives/catalogue.h"
+#include "optimize/objectives/classic.h"
 #include "optimize/objectives/text_file.h"
 
 enum { ROSENBROCK = 12, CONFLICTING = 14, OVERLAP = 5, LARGEST_GROUP = 100, PART_ROTATED = 300 };
