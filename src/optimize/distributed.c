@@ -20,12 +20,11 @@ typedef struct replica {
     ew_command_news news;
 } replica;
 
-/* This leaves out an ew_objective. */
-static void transfer_problem(ew_record *record, ew_arena *arena, ew_optimize_problem *problem,
-                             ew_optimize_options *options) {
-    EW_RECORD_VALUE(record, problem->variables);
-    EW_RECORD_VALUE(record, problem->objectives);
-    EW_RECORD_VALUE(record, problem->constraints);
+void ew_optimize_transfer_problem(ew_record *record, ew_arena *arena, ew_optimize_problem *problem,
+                                  ew_optimize_options *options) {
+    ew_record_bounded(record, &problem->variables, EW_MOST_VARIABLES);
+    ew_record_bounded(record, &problem->objectives, EW_MOST_OBJECTIVES);
+    ew_record_bounded(record, &problem->constraints, EW_MOST_CONSTRAINTS);
     EW_RECORD_OPTIONAL(record, arena, problem->lower, problem->variables);
     EW_RECORD_OPTIONAL(record, arena, problem->upper, problem->variables);
     EW_RECORD_OPTIONAL(record, arena, problem->integer, problem->variables);
@@ -40,6 +39,7 @@ static void transfer_problem(ew_record *record, ew_arena *arena, ew_optimize_pro
     options->user = NULL;
     options->algorithm = ew_record_text(record, arena, options->algorithm);
     options->mapping = ew_record_text(record, arena, options->mapping);
+    record->failed |= options->start_count > UINT32_MAX;
     EW_RECORD_OPTIONAL(record, arena, options->starts, options->start_count * problem->variables);
 }
 
@@ -106,6 +106,9 @@ static ew_status run_points(void *context, ew_task_chunk chunk, ew_record *in, e
     ew_optimizer *optimizer = &own->optimizer;
     const ew_space *space = &optimizer->space;
     size_t count = chunk.count, width = (size_t)space->objectives + space->constraints;
+    in->failed |= count > in->size / (space->variables * sizeof(double));
+    if (in->failed)
+        return EW_OK;
     optimizer->points.size = optimizer->outputs.size = 0;
     double *points =
         ew_record_extend(&optimizer->points, count * space->variables * sizeof *points);
@@ -239,13 +242,16 @@ static ew_status open_replica(const ew_service_input *input, void **state, ew_er
     own->is_local = original != NULL;
     uint32_t searching = 0;
     ew_record_bounded(input->record, &searching, 1);
-    transfer_problem(input->record, &optimizer->store.arena, problem, &optimizer->options);
+    ew_optimize_transfer_problem(input->record, &optimizer->store.arena, problem,
+                                 &optimizer->options);
     if (input->record->failed)
         return EW_FAIL_MEMORY(error);
-    if (original)
+    if (original) {
         problem->objective = original->problem->objective;
-    else if (!problem->command)
+    } else if (!problem->command) {
         EW_TRY(ew_objective_read(input->record, &problem->objective, error));
+        EW_TRY(ew_objective_load(problem->objective, error));
+    }
     optimizer->space = (ew_space){problem->variables, problem->objectives, problem->constraints,
                                   problem->lower,     problem->upper,      NULL};
     optimizer->scorer = (ew_point_scorer){
@@ -301,7 +307,7 @@ ew_status ew_optimize_ranks_open(ew_optimize_ranks *ranks, ew_point_scorer *scor
             send_islands(ranks);
     }
     EW_RECORD_VALUE(&ranks->problem, searching);
-    transfer_problem(&ranks->problem, NULL, &problem, &sent);
+    ew_optimize_transfer_problem(&ranks->problem, NULL, &problem, &sent);
     if (problem.objective)
         ew_objective_write(problem.objective, &ranks->problem);
     return ew_service_open(world, &ew_optimize_service, &ranks->problem, (ew_bytes){0}, scorer,

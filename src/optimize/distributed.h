@@ -8,6 +8,10 @@
 
 extern const ew_service ew_optimize_service;
 
+/* Writes or reads what a rank needs of a problem, except an ew_objective. */
+void ew_optimize_transfer_problem(ew_record *record, ew_arena *arena, ew_optimize_problem *problem,
+                                  ew_optimize_options *options);
+
 /* Follows the outputs of a command's chunk. */
 typedef struct ew_command_news {
     ew_command_report tally; /* during this chunk; zero on rank 0, whose command counts itself */

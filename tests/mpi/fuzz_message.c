@@ -4,11 +4,14 @@
 
 #include "evolve/remote.h"
 #include "optimize/algorithms/algorithms.h"
+#include "optimize/distributed.h"
+#include "optimize/objectives/transfer.h"
 #include "runtime/backends/mpi/communicator.h"
 #include "select/search/step.h"
 #include "select/study/messages.h"
 
-enum { PACKET, PROBLEM, SHORTLIST, POINT_TASKS, SUBSET_TASKS, REPLIES, TARGETS };
+enum { PACKET, PROBLEM, SHORTLIST, POINT_TASKS, SUBSET_TASKS, REPLIES };
+enum { OPTIMIZE_PROBLEM = REPLIES + 1, OBJECTIVE, BATCH, BATCH_REPLY, TARGETS };
 enum { ISLANDS = 2, POPULATION = 4 };
 
 static const double LOWER[] = {0, 0}, UPPER[] = {1, 1};
@@ -99,6 +102,51 @@ static void with_search(int target, ew_record *input, ew_store *store) {
     ew_search_free(&search);
 }
 
+/* It is only decoded: a source file would be compiled and run. */
+static void decode_objective(ew_record *input) {
+    ew_objective *objective;
+    ew_objective_read(input, &objective, NULL);
+    ew_objective_free(objective);
+}
+
+/* A rank with a sound problem gets the input as batches of points. */
+static void serve_batches(ew_record *input) {
+    ew_optimize_problem problem = {.variables = 2, .objectives = 1};
+    ew_optimize_options options = ew_optimize_defaults();
+    ew_record opening = {0};
+    ew_runtime *runtime;
+    uint32_t searching = 0;
+    if (ew_objective_from_problem(&(ew_problem_options){.name = "sphere", .variables = 2},
+                                  &problem.objective, NULL) != EW_OK ||
+        ew_runtime_new(&(ew_runtime_options){.threads = 1, .devices = "cpu"}, &runtime, NULL))
+        abort();
+    EW_RECORD_VALUE(&opening, searching);
+    ew_optimize_transfer_problem(&opening, NULL, &problem, &options);
+    ew_objective_write(problem.objective, &opening);
+    opening.reading = true;
+    sender own = {.input = input};
+    ew_world world = {.worker = {.transport = {&own, drop, .receive = next_request}}};
+    if (ew_optimize_service.open(&(ew_service_input){&opening, .runtime = runtime},
+                                 &world.worker.replica, NULL) != EW_OK)
+        abort();
+    ew_world_serve(&world, &ew_optimize_service, NULL);
+    if (world.worker.replica)
+        ew_optimize_service.close(world.worker.replica);
+    ew_runtime_free(runtime);
+    ew_objective_free(problem.objective);
+    ew_record_free(&opening);
+}
+
+/* The answers of a command, which its news follow. */
+static void decode_batch(ew_record *input) {
+    double outputs[2];
+    ew_point_scorer scorer = {&(ew_optimize_problem){.objectives = 1}, .command = &(ew_command){0}};
+    ew_optimize_ranks ranks = {.scorer = &scorer, .outputs = outputs};
+    ew_optimize_service.kinds[0]->decode(&ranks, (ew_task_chunk){2, (const uint32_t[]){0, 1}},
+                                         input);
+    ew_record_free(&ranks.doubtful);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (size < 2)
         return 0;
@@ -113,6 +161,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                             &(ew_select_options){0});
     else if (target == SHORTLIST)
         ew_transfer_shortlist(&input, &store.arena, &(ew_sent_shortlist){0});
+    else if (target == OPTIMIZE_PROBLEM)
+        ew_optimize_transfer_problem(&input, &store.arena, &(ew_optimize_problem){0},
+                                     &(ew_optimize_options){0});
+    else if (target == OBJECTIVE)
+        decode_objective(&input);
+    else if (target == BATCH)
+        serve_batches(&input);
+    else if (target == BATCH_REPLY)
+        decode_batch(&input);
     else
         with_search(target, &input, &store);
     ew_arena_free(&store.arena);

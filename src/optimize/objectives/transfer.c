@@ -45,24 +45,46 @@ static void adopt(ew_objective *objective, const ew_objective *sent) {
     }
 }
 
+/* Whether the sizes agree with each other, and fit in the `left` bytes of the message. */
+static bool is_sound(const ew_objective *sent, const ew_objective_form *head, size_t left) {
+    return (unsigned)sent->family <= EW_SOURCE && sent->form_bytes >= sizeof *head &&
+           sent->form_bytes <= left && head->variables > 0 &&
+           (size_t)head->variables <= left / (3 * sizeof(double)) &&
+           sent->facts.variables == (uint32_t)head->variables &&
+           sent->facts.objectives == (uint32_t)head->objectives &&
+           sent->facts.constraints == (uint32_t)head->constraints && head->stages > 0 &&
+           head->stages <= EW_MOST_STAGES && head->work > 0;
+}
+
+static ew_status refuse_damaged(ew_error *error) {
+    return EW_FAIL(error, EW_SYSTEM_ERROR, "the objective that rank 0 sent is damaged");
+}
+
 ew_status ew_objective_read(ew_record *record, ew_objective **objective, ew_error *error) {
     ew_objective sent = {0};
     ew_objective_form head = {0};
     EW_RECORD_VALUE(record, sent);
     EW_RECORD_VALUE(record, head);
-    ew_objective *made = *objective =
-        record->failed ? NULL : ew_objective_new(sent.family, head, sent.form_bytes);
+    *objective = NULL;
+    if (record->failed || !is_sound(&sent, &head, record->size - record->position))
+        return refuse_damaged(error);
+    ew_objective *made = *objective = ew_objective_new(sent.family, head, sent.form_bytes);
     if (!made)
         return EW_FAIL_MEMORY(error);
     made->name = read_text(record);
     made->text = read_text(record);
     transfer_arrays(record, made);
-    if (record->failed)
-        return EW_FAIL_MEMORY(error);
+    if (record->failed || memcmp((char *)made->form, (char *)&head, sizeof head) != 0 ||
+        !made->name || (made->family == EW_SOURCE && !made->text))
+        return refuse_damaged(error);
     adopt(made, &sent);
-    if (made->family != EW_SOURCE)
+    return EW_OK;
+}
+
+ew_status ew_objective_load(ew_objective *objective, ew_error *error) {
+    if (objective->family != EW_SOURCE)
         return EW_OK;
-    EW_TRY(ew_compile_and_load(made->text, &made->library, error));
-    made->solver = (ew_solver *)dlsym(made->library, "ew_solve");
-    return made->solver ? EW_OK : EW_FAIL(error, EW_SYSTEM_ERROR, "%s", dlerror());
+    EW_TRY(ew_compile_and_load(objective->text, &objective->library, error));
+    objective->solver = (ew_solver *)dlsym(objective->library, "ew_solve");
+    return objective->solver ? EW_OK : EW_FAIL(error, EW_SYSTEM_ERROR, "%s", dlerror());
 }
