@@ -1,4 +1,6 @@
-/* NSGA-II's order for two objectives, both minimised, in O(N log N). */
+/* NSGA-II's original order for two objectives, both minimised, in O(N log N), as `select` uses it.
+ * ranker.h gives another order: it thins a front point by point, by area and not by crowding
+ * distance. Neither can stand in for the other without changing which members survive. */
 #ifndef EW_EVOLVE_PARETO_RANKING_H
 #define EW_EVOLVE_PARETO_RANKING_H
 
