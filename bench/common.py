@@ -1,8 +1,11 @@
 """What the benchmarks share: the tables, the command and the timing."""
 
 import argparse
+import importlib
 import json
+import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -47,6 +50,17 @@ def evowatt(*arguments: object) -> Any:
     return json.loads(
         subprocess.run(command(*arguments), stdout=subprocess.PIPE, check=True).stdout
     )
+
+
+def package() -> Any:
+    """The Python package of this checkout, around the library that was built."""
+    folder = BUILD / "bench-package" / "evowatt"
+    shutil.copytree(ROOT / "python" / "evowatt", folder, dirs_exist_ok=True)
+    shutil.copy(BUILD / "libevowatt.so", folder)
+    declare = [sys.executable, ROOT / "python" / "declare.py", "cc", folder / "_abi.py"]
+    subprocess.run([str(word) for word in declare], stdout=subprocess.DEVNULL, check=True)
+    sys.path.insert(0, str(folder.parent))
+    return importlib.import_module("evowatt")
 
 
 def seconds(work: Callable[[], object]) -> float:

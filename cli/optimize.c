@@ -11,11 +11,13 @@ static const char USAGE[] =
     "Usage: evowatt optimize --problem NAME [--dim D] [OPTIONS]\n"
     "       evowatt optimize --command CMD --dim D --bounds LO:HI [OPTIONS]\n"
     "       evowatt optimize --source FILE --dim D --bounds LO:HI [OPTIONS]\n\n"
-    "Minimises a function of real or whole numbers, or finds the front of several. CMD reads a "
-    "point\na line, and answers each with a line of its objectives and then its constraints, which "
-    "are met\nat 0 or below. Lists take commas.\n";
+    "Minimises a function, or finds the front of several. CMD reads a point a line, and answers "
+    "each\nwith a line of its objectives, its constraints, which are met at 0 or below, and its "
+    "equalities.\nLists take commas, as in --bounds "
+    "width=1:5,rate=1e-6:1:log,layers=1:9:int,solver=cg/lu.\n";
 
-static const char *const OUTPUTS[] = {"solutions.csv", "history.csv", "values.csv", NULL};
+static const char *const OUTPUTS[] = {"solutions.csv", "history.csv", "evaluations.csv",
+                                      "values.csv", NULL};
 
 #define IN_JOB(member) offsetof(optimize_job, member)
 
@@ -23,6 +25,7 @@ static const option_spec function_options[] = {
     {"problem", "NAME", OPTION_TEXT, IN_JOB(named.name),
      "a test problem, such as rastrigin, zdt1, dtlz2 or lsgo1"},
     {"shift", "SEED", OPTION_SEED, IN_JOB(named.shift), "move its optimum at random; 0 does not"},
+    {"offset", "VALUE", OPTION_NUMBER, IN_JOB(named.offset), "add this to its values"},
     {"data", "DIR", OPTION_TEXT, IN_JOB(named.data), "the folder of the LSGO suite's files"},
     {"source", "FILE", OPTION_TEXT, IN_JOB(source), "a function in the kernel language"},
     {"command", "CMD", OPTION_TEXT, IN_JOB(problem.command),
@@ -30,6 +33,11 @@ static const option_spec function_options[] = {
     {"objectives", "M", OPTION_COUNT, IN_JOB(named.objectives),
      "of the command (default 1; 2 for nsga2), or of DTLZ (3)"},
     {"constraints", "K", OPTION_NATURAL, IN_JOB(constraints), "of the command (default 0)"},
+    {"equalities", "E", OPTION_NATURAL, IN_JOB(equalities), "that follow those (default 0)"},
+    {"tolerance", "T", OPTION_AMOUNT, IN_JOB(problem.tolerance),
+     "how near 0 an equality must come (default 1e-6)"},
+    {"noisy", NULL, OPTION_FLAG, IN_JOB(problem.noisy),
+     "its values vary; noticed anyway if a variable is real"},
     {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(options.timeout),
      "for an answer (default: 100 times the slowest, from 30)"},
     {"retries", "N", OPTION_NATURAL, IN_JOB(retries), "after a crash or a time-out (default 2)"},
@@ -39,7 +47,8 @@ static const option_spec function_options[] = {
 
 static const option_spec variable_options[] = {
     {"dim", "D", OPTION_COUNT, IN_JOB(named.variables), "how many they are"},
-    {"bounds", "LO:HI", OPTION_LIST, IN_JOB(bounds), "one range for all, or a list of one each"},
+    {"bounds", "LO:HI", OPTION_LIST, IN_JOB(bounds),
+     "for all or for each: [NAME=]LO:HI[:log][:int] or A/B/C"},
     {"integers", "LIST", OPTION_LIST, IN_JOB(integers), "those that are whole: all, or like 1,3-5"},
     {"start", "POINT", OPTION_TEXT, IN_JOB(start), "a point to start from, such as 0.5,2"},
     {"starts", "FILE", OPTION_TEXT, IN_JOB(starts), "several, one a line"},
@@ -58,7 +67,7 @@ static const option_spec search_options[] = {
     {"target", "VALUE", OPTION_NUMBER, IN_JOB(options.target), "stop at this value or below"},
     {"stall", "N", OPTION_COUNT, IN_JOB(options.stall), "stop after N generations without gain"},
     {"population", "N", OPTION_COUNT, IN_JOB(options.population),
-     "of each island (default: by algorithm and size)"},
+     "of each island; 4 for each copy keeps a command busy"},
     {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "default 1"},
     {"topology", "NAME", OPTION_TEXT, IN_JOB(topology), "ring (default), torus or full"},
     {"migration-interval", "N", OPTION_COUNT, IN_JOB(options.migration_interval),
@@ -102,6 +111,8 @@ static ew_status save(const optimize_job *job, const ew_optimum *optimum, const 
     ew_status status = stage_result(&job->folder, report, error);
     if (status == EW_OK)
         status = ew_optimum_save(optimum, job->folder.staging, error);
+    if (status == EW_OK)
+        status = ew_evaluations_save(&job->problem, job->optimizer, job->folder.staging, error);
     return publish_folder(&job->folder, status, error);
 }
 
@@ -118,7 +129,10 @@ static ew_status deliver(const optimize_job *job, const ew_optimum *optimum, ew_
     ew_report_free(report);
     EW_TRY(status);
     if (job->folder.path && !job->run.quiet)
-        fprintf(stderr, "Wrote result.json, report.html, solutions.csv and history.csv to %s.\n",
+        fprintf(stderr, "Wrote result.json, report.html, solutions.csv%s to %s.\n",
+                ew_optimizer_evaluation(job->optimizer, &(ew_evaluation){0})
+                    ? ", history.csv and evaluations.csv"
+                    : " and history.csv",
                 ew_show_path(job->folder.path).text);
     if (optimum->stop == EW_STOP_INTERRUPTED)
         return fail_as_interrupted(&job->folder, error);
@@ -216,6 +230,7 @@ static ew_status optimize(optimize_job *job, ew_error *error) {
 
 ew_status command_optimize(int count, char **arguments, ew_error *error) {
     optimize_job job = {.options = ew_optimize_defaults(),
+                        .problem.tolerance = EW_USUAL_TOLERANCE,
                         .retries = -1,
                         .folder = {.outputs = OUTPUTS, .lock = -1}};
     const option_group groups[] = {

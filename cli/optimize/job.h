@@ -12,7 +12,7 @@ typedef struct optimize_job {
     /* As given. */
     ew_problem_options named;
     const char *source, *bounds, *integers, *start, *starts, *reference, *topology, *evaluate;
-    int32_t constraints, retries;
+    int32_t constraints, equalities, retries;
     bool explain_mapping;
     output_folder folder;
     search_run run;

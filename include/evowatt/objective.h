@@ -24,7 +24,8 @@ typedef struct ew_problem_options {
     uint32_t objectives; /* of a DTLZ problem; 3 by default */
     uint64_t shift;      /* a seed that moves the optimum within the middle 80% of the box */
     const char *data;    /* for LSGO, the folder of the suite's files, such as F1-xopt.txt */
-    EW_RESERVED(8);
+    double offset;       /* is added to the values of a problem with one objective */
+    EW_RESERVED(7);
 } ew_problem_options;
 
 /* The pointers live as long as the objective. */
@@ -35,7 +36,8 @@ typedef struct ew_objective_facts {
     const double *optimum;       /* a best point; NULL if none is known */
     uint64_t identity;           /* a hash of all that decides the values */
     double operations;           /* roughly, for one point */
-    EW_RESERVED(4);
+    uint32_t equalities;         /* how many of the constraints, the last ones */
+    EW_RESERVED(3);
 } ew_objective_facts;
 
 /* The names of the problems, from index 0; NULL after the last. */

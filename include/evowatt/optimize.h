@@ -17,15 +17,29 @@ enum {
     EW_MOST_VARIABLES = 1000000,
     EW_MOST_OBJECTIVES = 32,
     EW_MOST_CONSTRAINTS = 1000,
+    EW_MOST_CATEGORIES = 65536,
     EW_MOST_ISLANDS = 65536
 };
 
-/* A point's outputs are its objectives and then its constraints, which are met at 0 or below. A
- * point fails, and is worse than any other, if an output is NaN or an objective is infinite.
- * Outputs are NaN until they are written. */
+#define EW_USUAL_TOLERANCE 1e-6
+
+/* A point's outputs are its objectives and then its constraints, which are met at 0 or below,
+ * or for equalities near 0. A point fails, and is worse than any other, if an output is NaN or an
+ * objective is infinite. Outputs are NaN until they are written. */
 typedef void ew_point_function(const double *point, double *outputs, void *user);
 /* For `count` rows of each. Return false to stop the search with the best so far. */
 typedef bool ew_batch_function(const double *points, size_t count, double *outputs, void *user);
+
+/* Start from all zero. */
+typedef struct ew_variable {
+    const char *name; /* of all variables, or of none */
+    bool log;         /* it is searched on a log scale; its bounds must lie above 0 */
+    /* With any, the variable is the number of one of these, from 0, whatever its bounds say. A
+     * command gets the word instead. */
+    uint32_t category_count;
+    const char *const *categories;
+    EW_RESERVED(4);
+} ew_variable;
 
 /* Start from all zero. Arrays and texts are copied; `objective` and `user` must outlive the run. */
 typedef struct ew_optimize_problem {
@@ -42,7 +56,12 @@ typedef struct ew_optimize_problem {
     void *user;
     bool thread_safe;
     const char *name; /* optional: a checkpoint made under another name is refused */
-    EW_RESERVED(16);
+
+    uint32_t equalities;          /* how many of the constraints, the last ones, are equalities */
+    double tolerance;             /* how near 0 those must come; 0 for the usual */
+    const ew_variable *described; /* NULL, or one a variable */
+    bool noisy; /* the same point may give other values, so it is evaluated anew */
+    EW_RESERVED(12);
 } ew_optimize_problem;
 
 typedef enum ew_topology { EW_TOPOLOGY_RING, EW_TOPOLOGY_TORUS, EW_TOPOLOGY_FULL } ew_topology;
@@ -61,7 +80,8 @@ typedef struct ew_optimize_options {
     const double *reference; /* NULL, or one an objective: the corner of the hypervolume */
 
     /* The first limit reached ends the search. Without any of the first four, the problem's size
-     * sets `evaluations`. Only `generations` and `seconds` may change when a run is resumed. */
+     * sets `evaluations`. When a run is resumed, `generations` and `seconds` may change, and
+     * `evaluations` may rise. */
     uint64_t evaluations; /* of all islands together */
     uint64_t generations; /* repeats a run that the clock stopped */
     double seconds;       /* counting those before a resume */
@@ -80,7 +100,8 @@ typedef struct ew_optimize_options {
 
     ew_progress_callback *progress;
     void *user;
-    EW_RESERVED(16);
+    const char *resume_from; /* NULL, or a saved file to continue from in place of `checkpoint` */
+    EW_RESERVED(15);
 } ew_optimize_options;
 
 EW_API ew_optimize_options ew_optimize_defaults(void);
@@ -91,7 +112,7 @@ EW_API const char *ew_topology_name(ew_topology topology);
 
 typedef struct ew_solution {
     const double *x, *f; /* one a variable, and one an objective */
-    double violation;    /* the sum of the constraints above 0 */
+    double violation;    /* the sum of what the constraints are missed by */
     EW_RESERVED(2);
 } ew_solution;
 
@@ -106,8 +127,17 @@ typedef struct ew_milestone {
 typedef struct ew_command_report {
     uint64_t processes, crashes, timeouts, bad_answers;
     uint64_t lost_points; /* that failed on every try */
-    EW_RESERVED(4);
+    double busy;          /* the share of the time for which its copies worked; 0 if unknown */
+    uint32_t suggested_population; /* that would keep them busier, or 0 */
+    EW_RESERVED(2);
 } ew_command_report;
+
+/* Of a noisy function's best value, which is an average. All zero if no noise was found. */
+typedef struct ew_noise_report {
+    uint32_t repeats; /* the fresh evaluations that were averaged */
+    double deviation; /* their standard deviation */
+    EW_RESERVED(2);
+} ew_noise_report;
 
 typedef struct ew_optimum {
     uint32_t variables, objectives, constraints;
@@ -130,7 +160,9 @@ typedef struct ew_optimum {
     size_t history_count;
     ew_optimize_options options; /* with the library's choices; `algorithm` is its one pointer */
     ew_command_report command;
-    EW_RESERVED(16);
+    ew_noise_report noise;
+    const ew_variable *described; /* as in the problem */
+    EW_RESERVED(11);
 } ew_optimum;
 
 /* A whole search. It fails if every point did. */
@@ -152,7 +184,8 @@ EW_API void ew_optimizer_free(ew_optimizer *optimizer);
 EW_API ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations, ew_error *error);
 
 /* Gives `count` rows to evaluate, or 0 when the search has stopped. They stay valid, and asking
- * again gives the same ones, until ew_optimizer_tell has their outputs. */
+ * again gives the same ones, until ew_optimizer_tell has their outputs. A point that has been told
+ * is not given again. */
 EW_API ew_status ew_optimizer_ask(ew_optimizer *optimizer, const double **points, size_t *count,
                                   ew_error *error);
 EW_API ew_status ew_optimizer_tell(ew_optimizer *optimizer, const double *outputs, size_t count,
@@ -163,10 +196,23 @@ EW_API bool ew_optimizer_has_stopped(const ew_optimizer *optimizer);
 /* As of the last report of progress; the callback may ask for it. */
 EW_API ew_milestone ew_optimizer_standing(const ew_optimizer *optimizer);
 
-/* These two fail between an ask and its tell. Neither changes the search. */
+/* Neither changes the search. The first fails between an ask and its tell. A search that was saved
+ * there asks for the same points again. */
 EW_API ew_status ew_optimizer_result(ew_optimizer *optimizer, ew_optimum **optimum,
                                      ew_error *error);
 EW_API ew_status ew_optimizer_save(ew_optimizer *optimizer, const char *path, ew_error *error);
+
+/* Start from all zero. The pointers are valid until the search goes on. */
+typedef struct ew_evaluation {
+    uint64_t number; /* from 1 */
+    const double *x, *outputs;
+    uint64_t cursor;
+    EW_RESERVED(2);
+} ew_evaluation;
+
+/* Moves to the next evaluation that the search still remembers, in the order of issue, or returns
+ * false. Of an ew_objective it may remember none. */
+EW_API bool ew_optimizer_evaluation(const ew_optimizer *optimizer, ew_evaluation *evaluation);
 
 /* For an ew_objective: how the work so far was mapped. It times a sequential run, for a moment. */
 EW_API ew_status ew_optimizer_explain(ew_optimizer *optimizer, ew_mapping_report **report,

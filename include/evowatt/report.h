@@ -113,6 +113,10 @@ EW_API void ew_predictions_write_csv(const ew_dataset *dataset, const ew_predict
                                      FILE *stream);
 /* solutions.csv and history.csv. */
 EW_API ew_status ew_optimum_save(const ew_optimum *optimum, const char *folder, ew_error *error);
+/* evaluations.csv, unless the search remembers none. */
+EW_API ew_status ew_evaluations_save(const ew_optimize_problem *problem,
+                                     const ew_optimizer *optimizer, const char *folder,
+                                     ew_error *error);
 /* values.csv, for the outputs of `count` points. */
 EW_API ew_status ew_values_save(const ew_optimize_problem *problem, const double *outputs,
                                 size_t count, const char *folder, ew_error *error);

@@ -1,6 +1,6 @@
 /* What comes after a user's source file. The host defines EW_VARIABLES. Names here start with ew_,
  * so that none of the user's macros touches them. */
-#if defined(OBJECTIVES) || defined(CONSTRAINTS)
+#if defined(OBJECTIVES) || defined(CONSTRAINTS) || defined(EQUALITIES)
 void objective(const double *, int, double *);
 #define EW_CALL(ew_x, ew_f) objective(ew_x, EW_VARIABLES, ew_f)
 #else
@@ -13,7 +13,10 @@ double objective(const double *, int);
 #ifndef CONSTRAINTS
 #define CONSTRAINTS 0
 #endif
-#define EW_OUTPUTS ((OBJECTIVES) + (CONSTRAINTS))
+#ifndef EQUALITIES
+#define EQUALITIES 0
+#endif
+#define EW_OUTPUTS ((OBJECTIVES) + (CONSTRAINTS) + (EQUALITIES))
 
 /* An output that the function leaves unset is NaN. */
 EW_INLINE void ew_call(const double *ew_x, EW_WORK double *ew_outputs) {
@@ -45,7 +48,7 @@ EW_INLINE void ew_objective_stage(int ew_stage, ew_team ew_own,
 #endif
 }
 #else
-__attribute__((visibility("default"))) const int ew_counts[2] = {OBJECTIVES, CONSTRAINTS};
+__attribute__((visibility("default"))) const int ew_counts[3] = {OBJECTIVES, CONSTRAINTS, EQUALITIES};
 
 __attribute__((visibility("default"))) void ew_solve(const ew_objective_form *ew_head,
                                                      const double *ew_point_batch, size_t ew_stride,

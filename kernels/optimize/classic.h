@@ -123,7 +123,7 @@ EW_INLINE void ew_classic_stage(int stage, ew_team team, const EW_GLOBAL ew_obje
     if (stage == 0)
         ew_classic_terms(team, form->function, form->variables, x, shift, work);
     else if (team.lane == 0)
-        work[0] = ew_classic_value(form->function, form->variables, x, shift, work);
+        work[0] = ew_classic_value(form->function, form->variables, x, shift, work) + form->offset;
 }
 
 #endif

@@ -232,7 +232,7 @@ EW_INLINE void ew_lsgo_stage(int stage, ew_team team, const EW_GLOBAL ew_objecti
         double total = 0;
         for (int segment = 0; segment < f->segments; segment++)
             total += other[segment];
-        work[0] = total;
+        work[0] = total + form->offset;
     }
 }
 

@@ -80,8 +80,9 @@ EW_INLINE double ew_total(const EW_WORK double *lanes) {
 typedef struct ew_objective_form {
     int function, variables, objectives, constraints;
     int stages;
-    int work; /* doubles, for each point */
-    int padding[10];
+    int work;      /* doubles, for each point */
+    double offset; /* of a test problem's one objective */
+    int padding[8];
 } ew_objective_form;
 
 #endif

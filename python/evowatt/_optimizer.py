@@ -1,6 +1,8 @@
 """A search of a box, which the caller drives or which runs a compiled objective."""
 
+import copy
 import math
+import tempfile
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -28,12 +30,14 @@ from evowatt._library import (
 )
 from evowatt._objective import Objective
 from evowatt._progress import Progress
+from evowatt._variables import Start, Variables, rows_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 AN_OBJECTIVE = "to minimise, or NaN for a point that failed"
 AT_OR_BELOW_ZERO = "that is met at 0 or below, such as 4 - x[0] for x[0] >= 4"
+_PICKLED = "_variables", "_options", "_counts", "_is_waiting"
 _MESSAGES = {
     "evaluations": "The budget of evaluations is spent.",
     "time": "The time limit was reached.",
@@ -64,23 +68,8 @@ class SearchOptions(TypedDict, total=False):
     checkpoint: Path | None
     resume: bool
     verbose: bool | None
-
-
-def read_bounds(bounds: Any, x0: ArrayLike | None) -> Array:
-    if hasattr(bounds, "lb"):  # SciPy's Bounds, in which one number may stand for all
-        like = np.empty(() if x0 is None else np.shape(x0)[-1:])
-        bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub, like)[:2])
-    box = np.asarray(bounds, float)
-    if box.ndim != 2 or box.shape[1] != 2 or not np.isfinite(box).all():
-        raise ValueError("bounds needs a finite pair (low, high) for each variable")
-    return box
-
-
-def _rows(name: str, values: ArrayLike, width: int) -> Array:
-    rows = np.atleast_2d(np.asarray(values, float))
-    if rows.ndim != 2 or rows.shape[1] != width:
-        raise ValueError(f"{name} needs {width} numbers a point, and has the shape {rows.shape}")
-    return rows
+    tolerance: float | None
+    noisy: bool
 
 
 def _read_options(given: SearchOptions, objectives: int, loans: Loans) -> Any:
@@ -99,11 +88,11 @@ def _read_options(given: SearchOptions, objectives: int, loans: Loans) -> Any:
     if given.get("target") is not None:
         options.target = given["target"]
     if (reference := given.get("reference")) is not None:
-        options.reference = loans.array("double", _rows("reference", reference, objectives))
+        options.reference = loans.array("double", rows_of("reference", reference, objectives))
     return options
 
 
-def _read_optimum(optimum: Any) -> Any:
+def _read_optimum(optimum: Any, variables: Variables) -> Any:
     from scipy.optimize import OptimizeResult  # slow to import
 
     solutions, stop = items(optimum.solutions, optimum.count), text(lib.ew_stop_name(optimum.stop))
@@ -131,11 +120,17 @@ def _read_optimum(optimum: Any) -> Any:
     else:
         reference = to_array(optimum.reference, optimum.objectives) if optimum.reference else None
         result.update(hypervolume=optimum.hypervolume, reference=reference)
+    if variables.names:
+        result.named = variables.named(result.x)
+    if repeats := optimum.noise.repeats:
+        result.update(repeats=repeats, standard_error=optimum.noise.deviation / math.sqrt(repeats))
     return result
 
 
 class Optimizer:
     """A search by ask and tell. It takes the options of `minimize`, and gives the same result.
+
+    It can be pickled at any time, even between an `ask` and its `tell`.
 
     >>> optimizer = Optimizer([(-5, 5)] * 3, evaluations=2000)
     >>> while len(points := optimizer.ask()):
@@ -149,34 +144,61 @@ class Optimizer:
         *,
         objectives: int = 1,
         constraints: int = 0,
+        equalities: int = 0,
         integrality: ArrayLike | None = None,
-        x0: ArrayLike | None = None,
+        x0: Start | None = None,
         _compiled: tuple[Objective, Any] | None = None,
         **options: "Unpack[SearchOptions]",
     ) -> None:
-        box, loans = read_bounds(bounds, x0), Loans()
-        problem = ffi.new("ew_optimize_problem *", {"variables": len(box)})
-        set_counts(problem, objectives=objectives)
-        set_counts(problem, 0, constraints=constraints)
-        problem.lower, problem.upper = (loans.array("double", side) for side in box.T)
-        if integrality is not None:
-            flags = np.full(len(box), integrality) if np.ndim(integrality) == 0 else integrality
-            if not np.isin(flags, (0, 1)).all():
-                raise ValueError("integrality needs True or False for each variable, not indices")
-            problem.integer = loans.array("_Bool", _rows("integrality", flags, len(box)))
+        self._variables, self._options = Variables(bounds, integrality, x0), copy.deepcopy(options)
+        self._counts = objectives, constraints, equalities
+        self._is_waiting = False
+        self._open(options, _compiled, None)
+
+    def _open(
+        self, options: SearchOptions, compiled: tuple[Objective, Any] | None, saved: str | None
+    ) -> None:
+        loans, problem = Loans(), ffi.new("ew_optimize_problem *")
+        self._variables.describe(problem, loans)
+        set_counts(problem, objectives=self._counts[0])
+        set_counts(problem, 0, constraints=self._counts[1], equalities=self._counts[2])
+        problem.constraints += problem.equalities
+        problem.noisy = bool(options.get("noisy"))
+        if options.get("tolerance") is not None:
+            problem.tolerance = positive("tolerance", options["tolerance"])
         settings = _read_options(options, problem.objectives, loans)
-        if x0 is not None:
-            starts = _rows("x0", x0, len(box))
+        settings.resume_from = loans.text(saved)
+        if (starts := self._variables.starts) is not None:
             settings.starts, settings.start_count = loans.array("double", starts), len(starts)
         self._progress = Progress(options.get("verbose"))
         settings.progress = self._progress.callback(loans)
         runtime = ffi.NULL
-        if _compiled:
-            problem.objective, runtime = loans.hold(_compiled[0].handle), _compiled[1]
+        if compiled:
+            problem.objective, runtime = loans.hold(compiled[0].handle), compiled[1]
         made = make(lib.ew_optimizer_new, runtime, problem, settings)
         self._handle = ffi.gc(made, lib.ew_optimizer_free)
         self._loans, self._lock = loans, threading.Lock()
-        self._shape = len(box), problem.objectives, problem.constraints
+        self._shape = problem.variables, problem.objectives, problem.constraints
+
+    def __getstate__(self) -> dict[str, Any]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(f"{folder}/state")
+            with open(f"{folder}/state", "rb") as file:
+                state = {"format": 1, "saved": file.read()}
+        return state | {name: getattr(self, name) for name in _PICKLED}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format"] > 1:
+            raise ValueError("a later release pickled this Optimizer; upgrade evowatt")
+        vars(self).update({name: state[name] for name in _PICKLED})
+        options = self._options.copy()
+        options["resume"] = options.get("checkpoint") is not None
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(state["saved"])
+            file.flush()
+            self._open(options, None, file.name)
+        if self._is_waiting:
+            self.ask()
 
     def _call(self, way: Callable[..., Any], function: Any, *arguments: Any) -> Any:
         with self._lock, self._loans.raising():
@@ -192,14 +214,20 @@ class Optimizer:
         with self._lock, self._loans.raising():
             call(lib.ew_optimizer_ask, self._handle, points, count)
             asked = to_array(points[0], count[0], self._shape[0])
+            self._is_waiting = len(asked) > 0
         if not len(asked):
             self._progress.__exit__()
         return asked
 
+    def named(self, points: ArrayLike) -> dict[str, Any]:
+        """For bounds that are a dictionary: a point's value for each name, or rows' columns."""
+        return self._variables.named(np.asarray(points, float))
+
     def tell(self, values: ArrayLike, constraints: ArrayLike | None = None) -> None:
         """Takes the objectives and the constraints (met at 0 or below), a row for each point.
 
-        A point with a NaN has failed, and is worse than any other.
+        The equalities follow the constraints in each row. A point with a NaN has failed, and is
+        worse than any other.
         """
         values = read_numbers(values, None, AN_OBJECTIVE)
         outputs = per_point("the objectives", values, self._shape[1])
@@ -211,11 +239,12 @@ class Optimizer:
                 [outputs, per_point("the constraints", constraints, self._shape[2])]
             )
         self._call(call, lib.ew_optimizer_tell, Loans().array("double", outputs), len(outputs))
+        self._is_waiting = False
 
     def result(self) -> Any:
         """The best so far, as SciPy's OptimizeResult. Not between an `ask` and its `tell`."""
         with freed(self._call(make, lib.ew_optimizer_result), lib.ew_optimum_free) as optimum:
-            return _read_optimum(optimum)
+            return _read_optimum(optimum, self._variables)
 
     def save(self, path: Path) -> None:
         """Writes the state, from which `checkpoint=path, resume=True` goes on."""

@@ -20,6 +20,28 @@ typedef struct replica {
     ew_command_news news;
 } replica;
 
+/* A command gets their words. */
+static void transfer_categories(ew_record *record, ew_arena *arena, ew_optimize_problem *problem) {
+    ew_variable *described =
+        ew_record_optional(record, arena, problem->command ? problem->described : NULL,
+                           problem->variables, sizeof *described);
+    problem->described = described;
+    for (ew_variable *own = described;
+         own && own < described + problem->variables && !record->failed; own++) {
+        const char **words = ew_record_optional(record, arena, (const void *)own->categories,
+                                                own->category_count, sizeof *words);
+        record->failed |= own->category_count && !words;
+        for (size_t i = 0; i < own->category_count && !record->failed; i++) {
+            const char *word = ew_record_text(record, arena, words[i]);
+            record->failed |= !word;
+            if (record->reading)
+                words[i] = word;
+        }
+        if (record->reading)
+            *own = (ew_variable){.category_count = own->category_count, .categories = words};
+    }
+}
+
 void ew_optimize_transfer_problem(ew_record *record, ew_arena *arena, ew_optimize_problem *problem,
                                   ew_optimize_options *options) {
     ew_record_bounded(record, &problem->variables, EW_MOST_VARIABLES);
@@ -29,11 +51,12 @@ void ew_optimize_transfer_problem(ew_record *record, ew_arena *arena, ew_optimiz
     EW_RECORD_OPTIONAL(record, arena, problem->upper, problem->variables);
     EW_RECORD_OPTIONAL(record, arena, problem->integer, problem->variables);
     problem->command = ew_record_text(record, arena, problem->command);
+    transfer_categories(record, arena, problem);
 
     /* Every pointer among the options is replaced below. */
     EW_RECORD_VALUE(record, *options);
     options->reference = NULL;
-    options->checkpoint = NULL;
+    options->checkpoint = options->resume_from = NULL;
     options->resume = false;
     options->progress = NULL;
     options->user = NULL;
@@ -155,7 +178,7 @@ static ew_status redo_doubtful(ew_optimize_ranks *ranks, ew_error *error) {
     for (size_t i = 0; i < ranks->doubtful.size / sizeof *numbers; i++)
         EW_TRY(ew_command_evaluate(scorer->command,
                                    ranks->points + (size_t)numbers[i] * scorer->problem->variables,
-                                   1, ranks->outputs + numbers[i] * width_of(ranks),
+                                   &(size_t){1}, 1, ranks->outputs + numbers[i] * width_of(ranks),
                                    scorer->watcher, scorer->context, error));
     return EW_OK;
 }
@@ -168,7 +191,8 @@ static void report(void *context) {
 /* Points stop going out. Several islands do instead, and a single one stays on rank 0. */
 static void send_islands(ew_optimize_ranks *ranks) {
     ranks->scorer->delegate = NULL;
-    if (ranks->optimizer && ranks->optimizer->options.islands > 1)
+    if (ranks->optimizer && ranks->optimizer->options.islands > 1 &&
+        !ranks->optimizer->needs_batches)
         ranks->optimizer->evolution.remote = &ranks->islands;
 }
 
@@ -246,6 +270,8 @@ static ew_status open_replica(const ew_service_input *input, void **state, ew_er
                                  &optimizer->options);
     if (input->record->failed)
         return EW_FAIL_MEMORY(error);
+    if (searching)
+        EW_RECORD_VALUE(input->record, optimizer->budget);
     if (original) {
         problem->objective = original->problem->objective;
     } else if (!problem->command) {
@@ -253,7 +279,7 @@ static ew_status open_replica(const ew_service_input *input, void **state, ew_er
         EW_TRY(ew_objective_load(problem->objective, error));
     }
     optimizer->space = (ew_space){problem->variables, problem->objectives, problem->constraints,
-                                  problem->lower,     problem->upper,      NULL};
+                                  problem->lower,     problem->upper,      .integer = NULL};
     optimizer->scorer = (ew_point_scorer){
         .problem = problem, .runtime = input->runtime, .watcher = watch_command, .context = own};
     if (searching)
@@ -293,21 +319,25 @@ ew_status ew_optimize_ranks_open(ew_optimize_ranks *ranks, ew_point_scorer *scor
     scorer->delegate = score_on_ranks;
     scorer->delegate_context = ranks;
     ew_optimize_options sent = *options;
-    uint32_t searching = optimizer != NULL;
+    uint32_t searching = optimizer && !optimizer->needs_batches;
     sent.start_count *= searching;
     problem.integer = NULL;
-    if (searching) {
+    if (scorer->command)
+        scorer->command->workers = ew_world_measure(world).threads;
+    if (optimizer) {
         problem.lower = optimizer->space.lower;
         problem.upper = optimizer->space.upper;
         problem.integer = optimizer->space.integer;
         optimizer->evolution.world = world;
         ranks->islands =
             (ew_remote_islands){world, &optimizer->search, 1, scorer, .report = report};
-        if (!problem.command && options->islands >= ew_world_measure(world).ranks)
+        if (searching && options->islands >= ew_world_measure(world).ranks)
             send_islands(ranks);
     }
     EW_RECORD_VALUE(&ranks->problem, searching);
     ew_optimize_transfer_problem(&ranks->problem, NULL, &problem, &sent);
+    if (searching)
+        EW_RECORD_VALUE(&ranks->problem, optimizer->budget);
     if (problem.objective)
         ew_objective_write(problem.objective, &ranks->problem);
     return ew_service_open(world, &ew_optimize_service, &ranks->problem, (ew_bytes){0}, scorer,

@@ -5,7 +5,9 @@
 #define EW_OPTIMIZE_OPTIMIZER_H
 
 #include "evolve/evolution.h"
+#include "optimize/evaluations.h"
 #include "optimize/scorer.h"
+#include "optimize/variables.h"
 
 enum { EW_MILESTONES = 128 };
 
@@ -19,25 +21,33 @@ struct ew_optimizer {
     ew_store store;
     ew_optimize_problem problem;
     ew_optimize_options options;
+    uint64_t budget;     /* that the run began with; `evaluations` may since have been raised */
+    bool is_of_format_1; /* the checkpoint that it resumes */
+    ew_variables variables;
     ew_space space;
     ew_point_scorer scorer;
     ew_search search;
     ew_history_corner corner;
     ew_evolution evolution;
 
+    bool has_evaluations;
+    ew_evaluations evaluations;
+    uint64_t finite_points; /* of a space that the search may exhaust; else 0 */
+    bool needs_batches;     /* neither devices nor ranks can advance its islands */
+
     /* The islands that this process advances, and working memory for each. */
     ew_island **active;
     uint32_t active_count;
     void **states;
     uint64_t *counts, *goals;
-    ew_record points, outputs;
-    const double *asked; /* the points that wait for their outputs, or NULL */
-    size_t asked_count;
+    ew_record points, outputs, answers;
+    const double *asked;              /* the points that wait for their outputs, or NULL */
+    size_t asked_count, needed_count; /* the islands need only the first so many now */
 
     /* Of this process's part in the run. */
     double reported;
     ew_milestone standing;
-    bool out_of_time;
+    bool out_of_time, has_advised;
     bool spoilt; /* a batch was given up, so this state must not be saved */
 };
 
@@ -51,12 +61,28 @@ ew_status ew_optimizer_plan(ew_optimizer *optimizer, ew_error *error);
 void ew_optimizer_clear(ew_optimizer *optimizer);
 
 /* islands.c */
+uint64_t ew_island_goal(const ew_island *island, uint64_t generation);
+/* Takes each active island all the way on one thread. */
+ew_status ew_islands_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error);
 uint64_t ew_evaluations_made(const ew_optimizer *optimizer);
 bool ew_all_have_reached(const ew_optimizer *optimizer, uint64_t generation);
-/* Has every island that is short of `generation` propose, and sets `asked`. One must be. */
+/* Has every island that is short of `generation` propose. In the outputs, its points begin at its
+ * entry of `counts`. */
+void ew_islands_propose(ew_optimizer *optimizer, uint64_t generation);
+void ew_islands_accept(ew_optimizer *optimizer, const double *outputs);
+
+/* batches.c. The first opens a batch for the islands that are short of `generation`, of which there
+ * must be one. It sets `asked`, or closes the batch at once if all its points are known. The second
+ * closes it, with the outputs of the first `count` that were asked for. */
 ew_status ew_optimizer_propose(ew_optimizer *optimizer, uint64_t generation, ew_error *error);
-void ew_optimizer_accept(ew_optimizer *optimizer, const double *outputs);
-/* Brings the active islands to `generation` with the problem's function, by the fastest way. */
+void ew_optimizer_accept(ew_optimizer *optimizer, const double *outputs, size_t count);
+ew_status ew_optimizer_advance_in_batches(ew_optimizer *optimizer, uint64_t generation,
+                                          ew_error *error);
+/* At a stop: keeps what a command has done ahead, and ends the rest. */
+void ew_optimizer_collect(ew_optimizer *optimizer);
+
+/* advance.c. Brings the active islands to `generation` with the problem's function, by the fastest
+ * way. */
 ew_status ew_optimizer_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error);
 
 /* rules.c. Records that all islands are at `generation`; migrates, and applies the stop rules. */
@@ -73,8 +99,21 @@ ew_milestone ew_milestone_of(const ew_optimizer *optimizer, ew_outcome quality);
 void ew_corner_behind(const double *values, size_t stride, size_t count, size_t objectives,
                       double *corner);
 
-/* checkpoint.c */
+/* checkpoint.c. Before a resumed run is planned, this learns the file's format and first budget. */
+ew_status ew_optimizer_preview_checkpoint(ew_optimizer *optimizer, const char *path,
+                                          ew_error *error);
 extern const ew_checkpoint_format ew_optimize_checkpoint;
+
+/* result.c. The population that would keep the copies of a command busier, or 0. */
+uint32_t ew_suggested_population(const ew_optimizer *optimizer);
+
+static inline uint64_t ew_island_left(const ew_island *island) {
+    return island->plan.limit ? island->plan.limit - island->evaluations : UINT64_MAX;
+}
+
+static inline bool ew_is_exhausted(const ew_optimizer *optimizer) {
+    return optimizer->finite_points && optimizer->evaluations.used >= optimizer->finite_points;
+}
 
 static inline uint64_t ew_generations_left(const ew_optimizer *optimizer) {
     uint64_t limit = optimizer->options.generations;

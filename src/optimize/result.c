@@ -6,6 +6,9 @@
 #include "evolve/pareto/ranker.h"
 #include "optimize/optimizer.h"
 
+enum { FEW_COPIES = 4, POINTS_A_COPY = 4 };
+static const double BUSY_ENOUGH = 0.75;
+
 typedef struct owned_optimum {
     ew_optimum optimum;
     ew_store store;
@@ -44,6 +47,7 @@ static const double *keep(const ew_optimizer *optimizer, const ew_sort_item *cho
     for (size_t i = 0; i < count && !result->store.failed; i++) {
         double *row = rows + i * size;
         memcpy(row, optimizer->search.scratch.members + chosen[i].index * size, size * sizeof *row);
+        ew_variables_decode(&optimizer->variables, row);
         solutions[i] = (ew_solution){
             .x = row, .f = row + optimizer->space.variables, .violation = row[size - 1]};
     }
@@ -60,6 +64,13 @@ static void keep_best(const ew_optimizer *optimizer, ew_outcome best, owned_opti
          values += ew_member_size(space))
         chosen.index++;
     keep(optimizer, &chosen, 1, result);
+    const ew_search *search = &optimizer->search;
+    for (size_t i = search->plan.islands; search->plan.algorithm->noise && i-- > 0;) {
+        ew_outcome own;
+        ew_noise_report noise = search->plan.algorithm->noise(search->islands[i].state, &own);
+        if (!ew_is_better(best, own))
+            result->optimum.noise = noise;
+    }
 }
 
 static void measure_front(const ew_optimizer *optimizer, const double *rows,
@@ -108,6 +119,16 @@ static void keep_front(const ew_optimizer *optimizer, size_t gathered, owned_opt
     ew_arena_free(&scratch.arena);
 }
 
+/* A few points for each copy cover the stragglers. A handful of copies is not worth the further
+ * evaluations that a large population needs. */
+uint32_t ew_suggested_population(const ew_optimizer *optimizer) {
+    const ew_command *command = optimizer->scorer.command;
+    if (!command || command->workers < FEW_COPIES || ew_command_tally(command).busy > BUSY_ENOUGH)
+        return 0;
+    size_t population = ew_divide_up(POINTS_A_COPY * command->workers, optimizer->options.islands);
+    return population > optimizer->options.population ? (uint32_t)population : 0;
+}
+
 static void describe_run(const ew_optimizer *optimizer, ew_milestone last, owned_optimum *result) {
     const ew_search *search = &optimizer->search;
     ew_optimum *optimum = &result->optimum;
@@ -119,6 +140,9 @@ static void describe_run(const ew_optimizer *optimizer, ew_milestone last, owned
     optimum->evaluations = last.evaluations;
     optimum->generations = search->generation;
     optimum->command = ew_command_tally(optimizer->scorer.command);
+    optimum->command.suggested_population = ew_suggested_population(optimizer);
+    optimum->described =
+        ew_store_described(&result->store, optimizer->variables.described, optimum->variables);
     ew_optimize_options *options = &optimum->options;
     *options = optimizer->options;
     options->starts = options->reference = NULL;

@@ -64,19 +64,22 @@ ew_milestone ew_milestone_of(const ew_optimizer *optimizer, ew_outcome quality) 
 }
 
 /* An island on target stops at once, and the others at the next check. */
-static bool check_end(ew_search *search) {
+static bool check_end(ew_search *search, bool is_exhausted) {
     bool on_target = false, all_done = true;
     uint64_t most = 0;
     for (size_t i = 0; i < search->plan.islands; i++) {
         const ew_island *island = &search->islands[i];
         on_target |= island->on_target;
-        all_done &= island->on_target ||
-                    (island->plan.budget && island->evaluations >= island->plan.budget);
+        all_done &=
+            island->on_target || (island->plan.limit && island->evaluations >= island->plan.limit);
         most = ew_max(most, island->evaluations);
     }
-    if (!all_done && !(on_target && ew_search_is_due(search, search->plan.target_interval)))
+    if (!all_done && !is_exhausted &&
+        !(on_target && ew_search_is_due(search, search->plan.target_interval)))
         return false;
-    search->ended = 1 + (on_target ? EW_STOP_TARGET : EW_STOP_EVALUATIONS);
+    search->ended = 1 + (on_target      ? EW_STOP_TARGET
+                         : is_exhausted ? EW_STOP_EXHAUSTED
+                                        : EW_STOP_EVALUATIONS);
     search->generation = ew_divide_up(most, search->plan.population);
     return true;
 }
@@ -91,7 +94,7 @@ static bool any_on_target(const ew_search *search) {
 ew_status ew_optimizer_reach(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
     ew_search *search = &optimizer->search;
     search->generation = generation;
-    if (check_end(search))
+    if (check_end(search, ew_is_exhausted(optimizer)))
         return EW_OK;
     if (ew_search_is_due(search, search->history_step) ||
         ew_search_is_due(search, search->plan.stall_interval)) {

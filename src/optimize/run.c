@@ -1,4 +1,5 @@
 /* The optimiser's entry points. They drive it by its function, or by ask and tell. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -8,6 +9,7 @@
 
 /* Each step takes the islands to a device and back. */
 static const double STEP_SECONDS = 0.2, DEVICE_STEP_SECONDS = 0.5, REPORT_SECONDS = 0.05;
+static const double ADVICE_SECONDS = 30;
 
 /* The batch under way gets a little longer, since only whole generations repeat and resume. */
 static bool is_overdue(const ew_optimize_options *options, double elapsed) {
@@ -47,8 +49,8 @@ static bool report_progress(void *context, double done, const char *warning) {
         optimizer->standing =
             ew_milestone_of(optimizer, ew_assess_members(optimizer, ew_gather_members(optimizer),
                                                          &optimizer->corner));
-    double evaluations =
-        (double)ew_evaluations_made(optimizer) + done * (double)optimizer->asked_count;
+    double evaluations = (double)ew_evaluations_made(optimizer) +
+                         done * (double)(optimizer->asked ? optimizer->needed_count : 0);
     ew_progress progress = {.stage = EW_STAGE_SEARCHING,
                             .done = share_done(optimizer, evaluations),
                             .warning = warning};
@@ -63,6 +65,11 @@ static double seconds_left(const ew_optimizer *optimizer) {
 static ew_status open_optimizer(ew_optimizer *optimizer, ew_error *error) {
     const ew_optimize_options *options = &optimizer->options;
     ew_search *search = &optimizer->search;
+    const char *saved = options->resume_from ? options->resume_from
+                        : options->resume    ? options->checkpoint
+                                             : NULL;
+    if (saved)
+        EW_TRY(ew_optimizer_preview_checkpoint(optimizer, saved, error));
     EW_TRY(ew_optimizer_plan(optimizer, error));
     for (uint32_t i = 0; i < options->islands; i++)
         if (!ew_island_renew(search, &search->islands[i]))
@@ -74,11 +81,13 @@ static ew_status open_optimizer(ew_optimizer *optimizer, ew_error *error) {
                                           options->progress,
                                           options->user,
                                           .format = &ew_optimize_checkpoint,
-                                          .checkpoint = options->checkpoint,
+                                          .checkpoint = saved ? saved : options->checkpoint,
                                           .checkpoint_seconds = options->checkpoint_seconds,
                                           .started = ew_clock_seconds()};
-    if (options->checkpoint)
-        EW_TRY(ew_evolution_open_checkpoint(&optimizer->evolution, options->resume, error));
+    if (optimizer->evolution.checkpoint)
+        EW_TRY(ew_evolution_open_checkpoint(&optimizer->evolution, saved != NULL, error));
+    optimizer->evolution.checkpoint = options->checkpoint;
+    optimizer->options.resume_from = NULL;
     optimizer->out_of_time = search->generation > 0 && seconds_left(optimizer) <= 0;
     return EW_OK;
 }
@@ -113,16 +122,31 @@ ew_status ew_optimizer_save(ew_optimizer *optimizer, const char *path, ew_error 
     if (optimizer->spoilt)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "the search broke off within a generation; resume an earlier checkpoint");
-    if (optimizer->asked)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "points are waiting for their outputs; tell them first");
     return ew_evolution_save(&optimizer->evolution, path, error);
+}
+
+/* A long run should hear this before its end. */
+static void advise(ew_optimizer *optimizer) {
+    const ew_command *command = optimizer->scorer.command;
+    if (!command || command->seconds < ADVICE_SECONDS || optimizer->has_advised)
+        return;
+    optimizer->has_advised = true;
+    uint32_t population = ew_suggested_population(optimizer);
+    char advice[128];
+    snprintf(advice, sizeof advice,
+             "the copies of the command are %.0f%% busy; --population %u would keep them busier",
+             100 * ew_command_tally(command).busy, population);
+    if (population && !ew_optimizer_has_stopped(optimizer))
+        report_progress(optimizer, 0, advice);
 }
 
 static ew_status end_step(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
     EW_TRY(ew_optimizer_reach(optimizer, generation, error));
     optimizer->out_of_time = seconds_left(optimizer) <= 0;
+    advise(optimizer);
     report_progress(optimizer, 0, NULL);
+    if (ew_optimizer_has_stopped(optimizer))
+        ew_optimizer_collect(optimizer);
     ew_error failure;
     const char *warning = ew_evolution_checkpoint(&optimizer->evolution,
                                                   ew_optimizer_has_stopped(optimizer), &failure);
@@ -146,9 +170,9 @@ static ew_step_limits limit_step(void *context) {
     return (ew_step_limits){.generations = ew_optimizer_has_stopped(optimizer)
                                                ? 0
                                                : ew_min(own->generations, to_meeting),
-                            .seconds = !ew_scores_anywhere(scorer) ? 0
-                                       : devices                   ? DEVICE_STEP_SECONDS
-                                                                   : STEP_SECONDS,
+                            .seconds = !ew_scores_anywhere(scorer) || optimizer->finite_points ? 0
+                                       : devices ? DEVICE_STEP_SECONDS
+                                                 : STEP_SECONDS,
                             .seconds_left = seconds_left(optimizer),
                             .done = share_done(optimizer, (double)ew_evaluations_made(optimizer)),
                             .starts_devices = scorer->mapper != NULL};
@@ -223,7 +247,7 @@ ew_status ew_optimizer_tell(ew_optimizer *optimizer, const double *outputs, size
     if (!optimizer->asked || count != optimizer->asked_count)
         return EW_FAIL(error, EW_BAD_INPUT, "%zu points are waiting for outputs, not %zu",
                        optimizer->asked_count, count);
-    ew_optimizer_accept(optimizer, outputs);
+    ew_optimizer_accept(optimizer, outputs, count);
     uint64_t next = optimizer->search.generation + 1;
     return ew_all_have_reached(optimizer, next) ? end_step(optimizer, next, error) : EW_OK;
 }
@@ -255,8 +279,17 @@ ew_status ew_optimize_evaluate(ew_runtime *runtime, const ew_optimize_problem *p
     EW_TRY(ew_settle_function(&settled, error));
     if (!ew_has_function(&settled))
         return EW_FAIL(error, EW_BAD_INPUT, "the problem has no function to evaluate");
+    for (size_t i = 0; settled.described && i < count * settled.variables; i++) {
+        uint32_t categories = settled.described[i % settled.variables].category_count;
+        if (categories &&
+            !(points[i] >= 0 && points[i] < categories && points[i] == floor(points[i])))
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "point %zu has %g for variable %zu; number its categories from 0 to %u",
+                           i / settled.variables + 1, points[i], i % settled.variables + 1,
+                           categories - 1);
+    }
     ew_space space = {settled.variables, settled.objectives, settled.constraints,
-                      settled.lower,     settled.upper,      NULL};
+                      settled.lower,     settled.upper,      .integer = NULL};
     ew_point_scorer scorer = {
         .problem = &settled, .runtime = runtime, .watcher = report_share, .context = &watching};
     ew_status status = ew_point_scorer_open(&scorer, &space, options, error);

@@ -32,6 +32,7 @@ ew_status ew_settle_function(ew_optimize_problem *problem, ew_error *error) {
         problem->variables = facts.variables;
         problem->objectives = facts.objectives;
         problem->constraints = facts.constraints;
+        problem->equalities = facts.equalities;
         problem->lower = problem->lower ? problem->lower : facts.lower;
         problem->upper = problem->upper ? problem->upper : facts.upper;
     }
@@ -43,6 +44,11 @@ ew_status ew_settle_function(ew_optimize_problem *problem, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT,
                        "a problem has at most %d objectives and %d constraints", EW_MOST_OBJECTIVES,
                        EW_MOST_CONSTRAINTS);
+    if (problem->equalities > problem->constraints)
+        return EW_FAIL(error, EW_BAD_INPUT, "the %u constraints must include the %u equalities",
+                       problem->constraints, problem->equalities);
+    if (!(problem->tolerance >= 0 && problem->tolerance < INFINITY))
+        return EW_FAIL(error, EW_BAD_INPUT, "--tolerance must be a finite number above 0");
     return EW_OK;
 }
 
@@ -120,11 +126,18 @@ static bool call_for_all(void *context, size_t index, ew_workspace *workspace) {
     return true;
 }
 
-/* The runtime does a lone job on the caller's thread. */
 ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t count,
+                         double *outputs, ew_error *error) {
+    return ew_score_first(scorer, points, &(size_t){count}, count, outputs, error);
+}
+
+/* The runtime does a lone job on the caller's thread. */
+ew_status ew_score_first(ew_point_scorer *scorer, const double *points, size_t *done, size_t count,
                          double *outputs, ew_error *error) {
     static const ew_job_kind share_job = {.run = call_for_share}, all_job = {.run = call_for_all};
     const ew_optimize_problem *problem = scorer->problem;
+    if (!problem->command || scorer->delegate)
+        *done = count;
     if (scorer->delegate)
         return scorer->delegate(scorer->delegate_context, points, count, outputs, error);
     if (problem->objective)
@@ -137,8 +150,9 @@ ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t c
         work.shares = (size_t)fmax(1, fmin((double)count, worthwhile));
     }
     if (problem->command)
-        EW_TRY(ew_command_evaluate(scorer->command, points, count, outputs, scorer->watcher,
+        EW_TRY(ew_command_evaluate(scorer->command, points, done, count, outputs, scorer->watcher,
                                    scorer->context, error));
+    work.count = *done;
     EW_TRY(ew_runtime_run(scorer->runtime, problem->function ? &share_job : &all_job, &work,
                           work.shares, error));
     scorer->seconds_per_point = work.seconds_per_point;

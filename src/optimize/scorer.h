@@ -34,6 +34,11 @@ void ew_point_scorer_close(ew_point_scorer *scorer);
 ew_status ew_score_batch(ew_point_scorer *scorer, const double *points, size_t count,
                          double *outputs, ew_error *error);
 
+/* The same, but a command returns once the first `*done` have their outputs, and works on at the
+ * rest, with which the next call must begin. `*done` becomes how many have theirs. */
+ew_status ew_score_first(ew_point_scorer *scorer, const double *points, size_t *done, size_t count,
+                         double *outputs, ew_error *error);
+
 /* Whether any thread may call ew_score_here, which returns false without memory. */
 bool ew_scores_anywhere(const ew_point_scorer *scorer);
 bool ew_score_here(const ew_point_scorer *scorer, const double *points, size_t stride, size_t count,

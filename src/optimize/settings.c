@@ -4,13 +4,10 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "evolve/pareto/ranker.h"
 #include "optimize/algorithms/algorithms.h"
 #include "optimize/optimizer.h"
 
-enum { DEFAULT_INTERVAL = 50, MOST_MEMBERS = EW_MOST_RANKED / 4 };
-/* Squares of steps must not overflow, and whole numbers must be exact. */
-static const double LARGEST_BOUND = 1e100, LARGEST_INTEGER = 1e15;
+enum { DEFAULT_INTERVAL = 50 };
 
 static const ew_algorithm *const algorithms[] = {&ew_portfolio_algorithm,
                                                  &ew_pso_algorithm,
@@ -32,59 +29,6 @@ const char *ew_topology_name(ew_topology topology) {
 
 ew_optimize_options ew_optimize_defaults(void) {
     return (ew_optimize_options){.seed = 1, .target = NAN, .retries = 2, .checkpoint_seconds = 2};
-}
-
-static void *copy_of(ew_store *store, const void *from, size_t count, size_t size) {
-    void *copy = from ? ew_store_take(store, count, size) : NULL;
-    return copy ? memcpy(copy, from, count * size) : NULL;
-}
-
-static const char *copy_text(ew_store *store, const char *text) {
-    return text ? copy_of(store, text, strlen(text) + 1, 1) : NULL;
-}
-
-static ew_status settle_bounds(double *lower, double *upper, bool integer, size_t number,
-                               ew_error *error) {
-    double largest = integer ? LARGEST_INTEGER : LARGEST_BOUND;
-    if (!(fabs(*lower) <= largest && fabs(*upper) <= largest))
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "variable %zu has the bounds %g:%g; they must lie within %g of 0", number,
-                       *lower, *upper, largest);
-    if (*lower > *upper)
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "variable %zu has the lower bound %g above the upper one, %g; swap them",
-                       number, *lower, *upper);
-    if (integer && ceil(*lower) > floor(*upper))
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "variable %zu is an integer, and none lies from %g to %g; widen its bounds",
-                       number, *lower, *upper);
-    *lower = (integer ? ceil(*lower) : *lower) + 0.0;
-    *upper = (integer ? floor(*upper) : *upper) + 0.0;
-    return EW_OK;
-}
-
-static ew_status settle_space(ew_optimizer *optimizer, ew_error *error) {
-    ew_optimize_problem *problem = &optimizer->problem;
-    ew_store *store = &optimizer->store;
-    EW_TRY(ew_settle_function(problem, error));
-    if (!problem->lower || !problem->upper)
-        return EW_FAIL(error, EW_BAD_INPUT, "the variables need lower and upper bounds");
-    double *lower = copy_of(store, problem->lower, problem->variables, sizeof *lower);
-    double *upper = copy_of(store, problem->upper, problem->variables, sizeof *upper);
-    const bool *integer = copy_of(store, problem->integer, problem->variables, sizeof *integer);
-    problem->command = copy_text(store, problem->command);
-    problem->name = copy_text(store, problem->name);
-    if (store->failed || !lower || !upper)
-        return EW_FAIL_MEMORY(error);
-    bool any_integer = false;
-    for (size_t i = 0; i < problem->variables; i++) {
-        EW_TRY(settle_bounds(&lower[i], &upper[i], integer && integer[i], i + 1, error));
-        any_integer |= integer && integer[i];
-    }
-    optimizer->space = (ew_space){
-        problem->variables,          problem->objectives, problem->constraints, lower, upper,
-        any_integer ? integer : NULL};
-    return EW_OK;
 }
 
 static ew_status refuse_algorithm(const char *name, ew_error *error) {
@@ -114,27 +58,6 @@ static ew_status choose_algorithm(ew_optimizer *optimizer, ew_error *error) {
                        "%s is for %s, and this problem has %u; leave the algorithm to the default",
                        name, objectives > 1 ? "one objective" : "two or more objectives",
                        objectives);
-    return EW_OK;
-}
-
-static ew_status check_starts(const ew_optimizer *optimizer, ew_error *error) {
-    const ew_space *space = &optimizer->space;
-    const ew_optimize_options *options = &optimizer->options;
-    if (options->start_count > (options->starts ? MOST_MEMBERS : 0))
-        return EW_FAIL(error, EW_BAD_INPUT, "give the starting points, %d at most", MOST_MEMBERS);
-    for (size_t i = 0; i < options->start_count * space->variables; i++) {
-        size_t point = i / space->variables + 1, axis = i % space->variables;
-        double value = options->starts[i];
-        if (!(value >= space->lower[axis] && value <= space->upper[axis]))
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "starting point %zu is outside the bounds: variable %zu is %.15g, not "
-                           "within %.15g:%.15g; move the point or widen them",
-                           point, axis + 1, value, space->lower[axis], space->upper[axis]);
-        if (ew_is_integer(space, axis) && value != floor(value))
-            return EW_FAIL(error, EW_BAD_INPUT,
-                           "starting point %zu has %.15g for variable %zu, an integer; round it",
-                           point, value, axis + 1);
-    }
     return EW_OK;
 }
 
@@ -181,20 +104,21 @@ static ew_status settle_sizes(ew_optimizer *optimizer, ew_error *error) {
     options->islands += options->islands == 0;
     if (!options->evaluations && !options->generations && options->seconds == 0 && !options->stall)
         options->evaluations = default_budget(optimizer);
+    if (!optimizer->budget)
+        optimizer->budget = options->evaluations;
     size_t starts = ew_divide_up(options->start_count, options->islands);
     if (!options->population)
-        options->population =
-            (uint32_t)ew_max(ew_max(starts, algorithm->least_population),
-                             algorithm->default_population(
-                                 &optimizer->space, options->evaluations / options->islands));
+        options->population = (uint32_t)ew_max(
+            ew_max(starts, algorithm->least_population),
+            algorithm->default_population(&optimizer->space, optimizer->budget / options->islands));
     if (options->population < ew_max(algorithm->least_population, starts))
         return EW_FAIL(error, EW_BAD_INPUT, "%s needs a population of at least %zu%s",
                        algorithm->name, ew_max(algorithm->least_population, starts),
                        starts > algorithm->least_population ? " for these starting points" : "");
-    if ((uint64_t)options->population * options->islands > MOST_MEMBERS)
+    if ((uint64_t)options->population * options->islands > EW_MOST_MEMBERS)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "all islands together may hold %d members; lower the population or islands",
-                       MOST_MEMBERS);
+                       EW_MOST_MEMBERS);
     if (!options->migration_interval)
         options->migration_interval = DEFAULT_INTERVAL;
     if (!options->migrants)
@@ -209,16 +133,20 @@ static ew_status settle_sizes(ew_optimizer *optimizer, ew_error *error) {
 ew_status ew_optimizer_settle(ew_optimizer *optimizer, ew_error *error) {
     ew_optimize_options *options = &optimizer->options;
     ew_store *store = &optimizer->store;
-    EW_TRY(settle_space(optimizer, error));
+    ew_optimize_problem *problem = &optimizer->problem;
+    EW_TRY(ew_settle_function(problem, error));
+    EW_TRY(ew_variables_settle(&optimizer->variables, problem, options, store, &optimizer->space,
+                               error));
     EW_TRY(choose_algorithm(optimizer, error));
-    EW_TRY(check_starts(optimizer, error));
     EW_TRY(check_limits(optimizer, error));
     EW_TRY(settle_sizes(optimizer, error));
-    const ew_space *space = &optimizer->space;
-    options->starts =
-        copy_of(store, options->starts, options->start_count * space->variables, sizeof(double));
-    options->reference = copy_of(store, options->reference, space->objectives, sizeof(double));
-    options->checkpoint = copy_text(store, options->checkpoint);
-    options->mapping = copy_text(store, options->mapping);
+    problem->described = optimizer->variables.described;
+    problem->command = ew_store_text(store, problem->command);
+    problem->name = ew_store_text(store, problem->name);
+    options->starts = optimizer->variables.starts;
+    options->reference =
+        ew_store_copy(store, options->reference, problem->objectives, sizeof(double));
+    options->checkpoint = ew_store_text(store, options->checkpoint);
+    options->mapping = ew_store_text(store, options->mapping);
     return store->failed ? EW_FAIL_MEMORY(error) : EW_OK;
 }

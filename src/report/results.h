@@ -30,6 +30,13 @@ static inline uint32_t ew_folds_that_chose(const ew_held_out *held_out, uint32_t
     return 0;
 }
 
+/* The word for a variable's value, or NULL unless it is a category. */
+static inline const char *ew_category_of(const ew_variable *described, size_t axis, double value) {
+    return described && value >= 0 && value < described[axis].category_count
+               ? described[axis].categories[(size_t)value]
+               : NULL;
+}
+
 /* With what it leaves to its objective, or to a default, filled in. */
 static inline ew_optimize_problem ew_completed_problem(const ew_optimize_problem *given) {
     ew_optimize_problem problem = *given;
@@ -40,6 +47,7 @@ static inline ew_optimize_problem ew_completed_problem(const ew_optimize_problem
     problem.variables = facts.variables;
     problem.objectives = facts.objectives;
     problem.constraints = facts.constraints;
+    problem.equalities = facts.equalities;
     problem.lower = problem.lower ? problem.lower : facts.lower;
     problem.upper = problem.upper ? problem.upper : facts.upper;
     return problem;

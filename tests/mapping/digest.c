@@ -10,7 +10,8 @@
 static uint64_t search(const ew_objective *objective, const ew_algorithm *method,
                        ew_workspace *workspace) {
     const ew_objective_facts *facts = &objective->facts;
-    ew_space space = {facts->variables, facts->objectives, 0, facts->lower, facts->upper, NULL};
+    ew_space space = {facts->variables, facts->objectives, 0,
+                      facts->lower,     facts->upper,      .integer = NULL};
     ew_island_plan plan = {
         .space = &space, .seed = 1, .population = facts->variables > 99 ? 4 : 102};
     void *island = method->create(&plan, workspace->isa);

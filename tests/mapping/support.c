@@ -95,8 +95,9 @@ void make_space(made_space *made, const ew_objective *objective, bool awkward) {
     }
     if (awkward)
         made->lower[1] = made->upper[1] = 0.1;
-    made->space = (ew_space){facts->variables, facts->objectives, facts->constraints,
-                             made->lower,      made->upper,       awkward ? made->integer : NULL};
+    made->space =
+        (ew_space){facts->variables, facts->objectives, facts->constraints,
+                   made->lower,      made->upper,       .integer = awkward ? made->integer : NULL};
 }
 
 uint64_t state_hash(const ew_swarm *swarm) {

@@ -187,7 +187,7 @@ TEST(an_immigrant_replaces_the_worst_once) {
 TEST(steps_that_overflow_stay_in_the_box) {
     ew_objective *objective = problem_named("schwefel", 3);
     const double lower[] = {-1.7e308, -1.7e308, 0}, upper[] = {1.7e308, 1.7e308, 1.7e308};
-    const ew_space space = {3, 1, 0, lower, upper, NULL};
+    const ew_space space = {3, 1, 0, lower, upper, .integer = NULL};
     for (int m = 0; m < METHODS; m++) {
         void *island =
             methods[m]->create(&(ew_island_plan){.space = &space, .population = 9}, EW_ISA_PLAIN);

@@ -15,7 +15,7 @@ enum { OPTIMIZE_PROBLEM = REPLIES + 1, OBJECTIVE, BATCH, BATCH_REPLY, TARGETS };
 enum { ISLANDS = 2, POPULATION = 4 };
 
 static const double LOWER[] = {0, 0}, UPPER[] = {1, 1};
-static const ew_space BOX = {2, 1, 0, LOWER, UPPER, NULL};
+static const ew_space BOX = {2, 1, 0, LOWER, UPPER, .integer = NULL};
 static const ew_subset_task SUBSETS = {.space = {.candidates = 8, .max_size = 3}};
 
 typedef struct sender {

@@ -1,7 +1,7 @@
 add_library(optimize_test_support STATIC support.c)
 target_link_libraries(optimize_test_support PUBLIC evowatt_static ${CMOCKA_LIBRARY})
 
-foreach(name pareto cmaes repeatable faults quality)
+foreach(name pareto cmaes repeatable faults quality parts evaluations)
   evowatt_test(optimize_${name} SOURCES test_${name}.c LIBRARIES optimize_test_support)
 endforeach()
 evowatt_label(threads optimize_repeatable)
@@ -12,6 +12,7 @@ evowatt_pytests(optimize PROGRAM=$<TARGET_FILE:optimize_program>)
 
 evowatt_fuzzer(points fuzz_points.c)
 evowatt_fuzzer(answer fuzz_answer.c)
+evowatt_fuzzer(variables fuzz_variables.c ${PROJECT_SOURCE_DIR}/cli/optimize/variables.c)
 
 add_executable(optimize_from_c ${PROJECT_SOURCE_DIR}/examples/optimize_from_c.c)
 target_link_libraries(optimize_from_c PRIVATE evowatt)

@@ -30,7 +30,7 @@ static double covariance(const ew_cma *cma, size_t i, size_t j) {
 TEST(the_factor_follows_the_covariance_update) {
     enum { ROWS = 5 };
     ew_optimize_problem box = problem_of(NULL, N);
-    ew_space space = {N, 1, 0, box.lower, box.upper, NULL};
+    ew_space space = {N, 1, 0, box.lower, box.upper, .integer = NULL};
     ew_cma *cma = ew_full_cmaes_algorithm.create(
         &(ew_island_plan){.space = &space, .population = ROWS}, EW_ISA_PLAIN);
     ew_random random = ew_random_stream(1, 0, 0, 0);

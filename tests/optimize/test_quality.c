@@ -21,9 +21,9 @@ static void expect_within(ew_optimize_problem problem, const char *algorithm, ui
 static void expect_solved(const char *name, uint32_t variables, const char *algorithm,
                           uint64_t evaluations) {
     ew_optimize_problem problem = {0};
-    ew_problem_options named = {.name = name, .variables = variables, .shift = 7};
+    ew_problem_options named = {.name = name, .variables = variables, .shift = 7, .offset = 1000};
     assert_int_equal(ew_objective_from_problem(&named, &problem.objective, NULL), EW_OK);
-    expect_within(problem, algorithm, evaluations, 1e-8);
+    expect_within(problem, algorithm, evaluations, 1000 + 1e-8);
     ew_objective_free(problem.objective);
 }
 
@@ -77,7 +77,7 @@ static void slope(const double *x, double *outputs, void *user) {
 
 TEST(an_optimum_in_a_corner_is_reached) {
     expect_within(problem_of(slope, 20), NULL, 2000, -150);
-    expect_within(problem_of(slope, 20), "cmaes", 10000, -150 + 1e-8);
+    expect_within(problem_of(slope, 20), "cmaes", 2000, -150);
 }
 
 /* Problem g06 of CEC 2006: a feasible crescent of 0.007% of the box. */

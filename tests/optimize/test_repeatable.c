@@ -7,7 +7,9 @@
 
 enum { VARIABLES = 7, MOST_OUTPUTS = 4 };
 
-/* Bumpy, with a constraint and a hole. `user` holds the number of objectives. */
+static uint32_t constraints;
+
+/* Bumpy, with a constraint or none, and a hole. `user` holds the number of objectives. */
 static void bumpy(const double *x, double *outputs, void *user) {
     size_t objectives = *(const size_t *)user;
     for (size_t k = 0; k < objectives; k++) {
@@ -15,12 +17,13 @@ static void bumpy(const double *x, double *outputs, void *user) {
         for (size_t i = 0; i < VARIABLES; i++)
             outputs[k] += (x[i] - (double)k) * (x[i] - (double)k) + fabs(x[i] - floor(x[i] + 0.5));
     }
-    outputs[objectives] = 1 - x[0] - x[3];
+    if (constraints)
+        outputs[objectives] = 1 - x[0] - x[3];
 }
 
 static bool bumpy_batch(const double *points, size_t count, double *outputs, void *user) {
     for (size_t i = 0; i < count; i++)
-        bumpy(points + i * VARIABLES, outputs + i * (*(const size_t *)user + 1), user);
+        bumpy(points + i * VARIABLES, outputs + i * (*(const size_t *)user + constraints), user);
     return true;
 }
 
@@ -37,11 +40,21 @@ static uint64_t on_threads(ew_optimize_problem problem, ew_optimize_options opti
     ew_optimum *optimum;
     problem.thread_safe = true;
     assert_int_equal(ew_optimize(runtime, &problem, &options, &optimum, NULL), EW_OK);
-    assert_int_equal(ew_runtime_worker_report(runtime, 0).evaluations, optimum->evaluations);
+    assert_in_range(ew_runtime_worker_report(runtime, 0).evaluations, 1, options.evaluations);
     ew_runtime_free(runtime);
     return digest_of(optimum);
 }
 
+static void move_state(ew_optimizer *from, ew_optimizer *to) {
+    ew_record record = {0};
+    ew_optimize_checkpoint.transfer_state(from, &record);
+    record.reading = true;
+    ew_optimize_checkpoint.transfer_state(to, &record);
+    assert_true(!record.failed && record.position == record.size);
+    ew_record_free(&record);
+}
+
+/* Now and then the search moves to a new optimizer while its points wait. */
 static uint64_t by_ask_and_tell(ew_optimize_problem problem, ew_optimize_options options) {
     static double outputs[8192 * MOST_OUTPUTS];
     ew_optimizer *optimizer;
@@ -49,7 +62,20 @@ static uint64_t by_ask_and_tell(ew_optimize_problem problem, ew_optimize_options
     size_t count;
     problem.function = NULL;
     assert_int_equal(ew_optimizer_new(NULL, &problem, &options, &optimizer, NULL), EW_OK);
-    while (ew_optimizer_ask(optimizer, &points, &count, NULL) == EW_OK && count > 0) {
+    for (size_t round = 0; ew_optimizer_ask(optimizer, &points, &count, NULL) == EW_OK && count > 0;
+         round++) {
+        if (round < 12 || round % 97 == 0) {
+            ew_optimizer *next;
+            size_t before = count;
+            assert_int_equal(ew_optimizer_new(NULL, &problem, &options, &next, NULL), EW_OK);
+            move_state(optimizer, next);
+            ew_optimizer_ask(next, &again, &count, NULL);
+            assert_int_equal(count, before);
+            assert_memory_equal(again, points, count * VARIABLES * sizeof *points);
+            ew_optimizer_free(optimizer);
+            optimizer = next;
+            points = again;
+        }
         ew_optimizer_ask(optimizer, &again, &count, NULL);
         assert_ptr_equal(points, again);
         bumpy_batch(points, count, outputs, problem.user);
@@ -59,20 +85,19 @@ static uint64_t by_ask_and_tell(ew_optimize_problem problem, ew_optimize_options
     return finish(optimizer);
 }
 
-/* After each generation the islands move to a new optimizer, and a result is drawn. */
+/* After each early generation, and some later ones, the islands move to a new optimizer, and a
+ * result is drawn. */
 static uint64_t a_generation_at_a_time(ew_optimize_problem problem, ew_optimize_options options) {
     ew_runtime *runtime = runtime_of(1, NULL);
     ew_optimizer *optimizer, *next;
     assert_int_equal(ew_optimizer_new(runtime, &problem, &options, &optimizer, NULL), EW_OK);
     for (; !ew_optimizer_has_stopped(optimizer); optimizer = next) {
-        assert_int_equal(ew_optimizer_run(optimizer, 1, NULL), EW_OK);
+        do
+            assert_int_equal(ew_optimizer_run(optimizer, 1, NULL), EW_OK);
+        while (optimizer->search.generation > 20 && optimizer->search.generation % 29 != 0 &&
+               !ew_optimizer_has_stopped(optimizer));
         assert_int_equal(ew_optimizer_new(runtime, &problem, &options, &next, NULL), EW_OK);
-        ew_record record = {0};
-        ew_optimize_checkpoint.transfer_state(optimizer, &record);
-        record.reading = true;
-        ew_optimize_checkpoint.transfer_state(next, &record);
-        assert_true(!record.failed && record.position == record.size);
-        ew_record_free(&record);
+        move_state(optimizer, next);
         finish(optimizer);
     }
     uint64_t digest = finish(optimizer);
@@ -100,17 +125,18 @@ static void compare_ways(const char *algorithm, size_t objectives, uint32_t vari
     static const double starts[2 * VARIABLES] = {1, 2, 3, 4, -5, 5, 0.5};
     ew_optimize_problem problem = problem_of(bumpy, VARIABLES);
     problem.objectives = (uint32_t)objectives;
-    problem.constraints = 1;
+    problem.constraints = constraints = variant != 3;
     problem.integer = integer;
     problem.user = &objectives;
     ew_optimize_options options = options_of(algorithm, 4003);
-    options.islands = 1 + 2 * variant;
-    options.topology = variant;
-    options.population = 11;
+    options.islands = 1 + 2 * (variant % 3);
+    options.topology = variant % 3;
+    options.population = variant < 3 ? 11 : 0; /* the portfolio has a window with 11 */
     options.migration_interval = 7;
     options.migrants = 2;
+    problem.noisy = variant == 5;
     options.starts = starts;
-    options.start_count = variant;
+    options.start_count = variant % 3;
     options.stall = variant == 2 ? 12 : 0;
     options.target = variant == 1 && objectives == 1 ? 1.3 : NAN;
 
@@ -134,6 +160,7 @@ TEST(every_way_of_driving_a_search_gives_one_result) {
             compare_ways(name, objectives, variant);
         }
         compare_ways("nsga2", 3, variant);
+        compare_ways("portfolio", 1, variant + 3);
     }
 }
 

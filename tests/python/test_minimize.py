@@ -1,5 +1,6 @@
 """minimize and Optimizer, against optima that are known in closed form."""
 
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -42,6 +43,79 @@ def test_result_is_like_scipys():
 def test_constraints(constraints):
     found = minimize(square, BOX, constraints=constraints, batch=True, evaluations=2000)
     assert found.success and found.x.sum() >= 1 and found.fun == pytest.approx(0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "constraints",
+    [
+        [{"type": "eq", "fun": lambda x: [x.sum() - 1, x[0] - x[1] - 0.2]}, lambda x: x - 1],
+        NonlinearConstraint(lambda x: [x.sum(), x[0], x[1]], [1, 0.6, -1], [1, np.inf, 1]),
+        LinearConstraint([[1, 1], [1, 0]], [1, 0.6], [1, 2]),
+    ],
+)
+def test_equalities_beside_inequalities(constraints):
+    found = minimize(square, BOX, constraints=constraints, evaluations=60)
+    assert found.success and found.x == pytest.approx([0.6, 0.4], abs=2e-6)
+
+
+def test_constraints_are_called_once_a_point_and_may_be_many():
+    seen = []
+    found = minimize(
+        square,
+        BOX,
+        constraints=lambda x: seen.append(tuple(x)) or np.linspace(1, 0, 1500) - x[0],
+        evaluations=100,
+    )
+    assert len(seen) == len(set(seen)) == 100 and found.x == pytest.approx([1, 0], abs=1e-5)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+def test_named_variables(batch):
+    def loss(p):
+        return np.log(p["rate"] / 3e-5) ** 2 + (p["layers"] - 4) ** 2 + (p["kind"] != "b")
+
+    bounds = {"rate": (1e-9, 1, "log"), "layers": (1, 9, "int"), "kind": ["a", "b", "c"]}
+    start = {"kind": "c", "rate": 0.1, "layers": 2}
+    found = minimize(loss, bounds, x0=start, batch=batch, evaluations=300)
+    assert found.named == {"rate": pytest.approx(3e-5), "layers": 4, "kind": "b"}
+    optimizer = Optimizer(bounds, x0=start)
+    assert optimizer.named(optimizer.ask()[0]) == start
+
+
+def test_noise_gives_an_average():
+    draw = np.random.default_rng(1)
+    found = minimize(lambda x: square(x) + draw.normal(), BOX, evaluations=1000)
+    assert abs(found.fun - square(found.x)) < 4 * found.standard_error < 1
+    assert "standard_error" not in minimize(square, BOX, evaluations=1000)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"population": 20}, {"algorithm": "cso", "islands": 2}, {"objectives": 2}]
+)
+def test_a_pickled_search_goes_on_with_the_same_bits(options, tmp_path):
+    def search(copied, **more):
+        optimizer = Optimizer([(0.1, 3, "log"), (-2, 2)], evaluations=200, **options, **more)
+        asked = []
+        while len(points := optimizer.ask()):
+            optimizer = copied(optimizer)
+            values = np.column_stack([abs(points - 1).max(axis=1), square(points)])
+            optimizer.tell(values[:, : options.get("objectives", 1)])
+            optimizer = copied(optimizer)
+            asked.append(points.tobytes())
+        return asked, optimizer.result().x.tobytes()
+
+    pickled = search(lambda own: pickle.loads(pickle.dumps(own)), checkpoint=tmp_path / "state")
+    assert pickled == search(lambda own: own)
+
+
+def test_a_pickled_objective_needs_no_source_file(tmp_path):
+    path = tmp_path / "f.cl"
+    path.write_text("double objective(const double *x, int n) { return sin(x[0]) * x[1]; }")
+    objectives = Objective.source(path, 2), Objective.problem("ackley", 2, shift=3, offset=7)
+    path.unlink()
+    for objective in objectives:
+        copied = pickle.loads(pickle.dumps(objective))
+        assert (copied.name, copied([1, 2])) == (objective.name, objective([1, 2]))
 
 
 def test_infeasible_is_no_success():
@@ -121,7 +195,10 @@ def test_a_source_file_names_its_faulty_line(tmp_path):
         ({"x0": [3, 0]}, ValueError, "outside the bounds"),
         ({"x0": [0]}, ValueError, "x0 needs 2 numbers"),
         ({"integrality": [True]}, ValueError, "integrality needs 2"),
-        ({"constraints": {"type": "eq", "fun": square}}, ValueError, "allow a band"),
+        ({"constraints": {"type": "less", "fun": square}}, ValueError, "'ineq', 'eq'"),
+        ({"bounds": {"a": (0, 1, "ln")}}, ValueError, "'log' or 'int'"),
+        ({"bounds": {"a": ["b", "c"]}, "x0": {"a": "d"}}, ValueError, "needs one of"),
+        ({"bounds": {"a": (0, 1)}, "x0": {"b": 0}}, ValueError, "a value for each"),
         ({"algorithm": "magic"}, ValueError, "no algorithm 'magic'"),
         ({"maxiter": 5}, TypeError, "no option 'maxiter'"),
     ],

@@ -37,6 +37,18 @@ static inline double ew_range(const ew_space *space, size_t axis) {
     return space->upper[axis] - space->lower[axis];
 }
 
+/* The stretch that first steps are a share of. It is the range, unless that dwarfs the first start,
+ * whose size then says more. A start of 0 has no size, and stands for one near 1. */
+static inline double ew_reach(const ew_island_plan *plan, size_t axis) {
+    double range = ew_range(plan->space, axis);
+    if (plan->start_count == 0)
+        return range;
+    double size = fabs(plan->starts[axis]);
+    if (size == 0 || ew_is_integer(plan->space, axis))
+        return range > 1000 * fmax(1, size) ? 10 * fmax(1, size) : range;
+    return range > 50 * size ? fmax(10 * size, 1e-200) : range;
+}
+
 /* The nearest value that the variable may take. */
 static inline double ew_admissible(const ew_space *space, size_t axis, double value) {
     if (ew_is_integer(space, axis))

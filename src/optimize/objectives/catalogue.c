@@ -134,6 +134,8 @@ static ew_status make(const ew_test_problem *problem, ew_problem_options options
         return EW_FAIL(error, EW_BAD_INPUT, "%s takes no shift, as %s", problem->name,
                        problem->family == EW_LSGO ? "its data holds one"
                                                   : "it is defined only on its own box");
+    if (!isfinite(options.offset) || (options.offset != 0 && problem->family == EW_FRONTS))
+        return EW_FAIL(error, EW_BAD_INPUT, "an offset is a finite number, for one objective");
     if (problem->family == EW_LSGO)
         return ew_lsgo_make(problem, options.data, objective, error);
     *objective = problem->family == EW_CLASSIC
@@ -160,6 +162,7 @@ ew_status ew_objective_from_problem(const ew_problem_options *options, ew_object
             continue;
         ew_status status = make(problem, *options, objective, error);
         if (status == EW_OK) {
+            (*objective)->form->offset = options->offset + 0.0;
             ew_objective_finish(*objective, problem->name);
         } else {
             ew_objective_free(*objective);

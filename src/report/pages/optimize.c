@@ -57,11 +57,48 @@ static void add_numbers(ew_page *page, const json_t *numbers, size_t most, int d
         ew_page_more(page, " and %zu more", count - most);
 }
 
-static void write_best(ew_page *page, const json_t *best, size_t on_bounds) {
+static void add_value(ew_page *page, const json_t *value, int digits) {
+    if (json_is_string(value))
+        ew_page_more(page, "%s", json_string_value(value));
+    else
+        add_numbers(page, value, 1, digits);
+}
+
+/* By their names, if they have any. */
+static void add_variables(ew_page *page, const json_t *point, size_t most, int digits) {
+    json_t *named = (json_t *)ew_json_at(point, "named"), *value;
+    const char *name;
+    size_t count = 0;
+    if (!named)
+        add_numbers(page, ew_json_at(point, "x"), most, digits);
+    json_object_foreach(named, name, value) {
+        if (count == most) {
+            ew_page_more(page, " and %zu more", json_object_size(named) - most);
+            break;
+        }
+        ew_page_more(page, "%s%s = ", count++ ? ", " : "", name);
+        add_value(page, value, digits);
+    }
+}
+
+/* Of the variable's range, on its own scale. A category has none. */
+static double share_of_range(const json_t *scale, double x, double lower, double upper) {
+    if (ew_json_is(scale, "", "log"))
+        return log(x / lower) / log(upper / lower);
+    return ew_json_is(scale, "", "category") ? NAN : (x - lower) / (upper - lower);
+}
+
+static void write_best(ew_page *page, const json_t *result, size_t on_bounds) {
+    const json_t *best = ew_json_at(result, "best"), *noise = ew_json_at(result, "noise");
     ew_page_section(page, "The best point");
     ew_page_list(page, "f = %.12g", ew_json_number(best, "f"));
-    ew_page_list(page, "x = ");
-    add_numbers(page, ew_json_at(best, "x"), LISTED_VARIABLES, 10);
+    ew_page_list(page, "%s", ew_json_at(best, "named") ? "" : "x = ");
+    add_variables(page, best, LISTED_VARIABLES, 10);
+    if (noise)
+        ew_page_text(page,
+                     "The function is noisy, so f is the average of %.0f fresh evaluations at this "
+                     "point. Its standard error is %.2g.",
+                     ew_json_number(noise, "repeats"), ew_json_number(noise, "standard_error"));
     if (on_bounds)
         ew_page_text(page, "%zu variable%s on a bound.", on_bounds,
                      on_bounds == 1 ? " lies" : "s lie");
@@ -75,10 +112,11 @@ static void show_best(ew_page *page, const json_t *result) {
     double *numbers = ew_page_allocate(page, 2 * count, sizeof *numbers);
     for (size_t i = 0; numbers && i < count; i++) {
         numbers[i] = (double)i + 1;
-        numbers[count + i] = (x.at[i] - lower.at[i]) / (upper.at[i] - lower.at[i]);
+        numbers[count + i] = share_of_range(json_array_get(ew_json_at(result, "bounds.scales"), i),
+                                            x.at[i], lower.at[i], upper.at[i]);
         on_bounds += numbers[count + i] < 1e-9 || 1 - numbers[count + i] < 1e-9;
     }
-    write_best(page, ew_json_at(result, "best"), on_bounds);
+    write_best(page, result, on_bounds);
     if (ew_page_is_summary(page))
         return;
     if (numbers)
@@ -94,11 +132,16 @@ static void show_best(ew_page *page, const json_t *result) {
     if (count > 12)
         ew_page_fold(page, "The variables");
     ew_page_table(page, ">Variable|>Value|>Lower bound|>Upper bound");
+    json_t *named = (json_t *)ew_json_at(result, "best.named");
+    void *entry = json_object_iter(named);
     for (size_t i = 0; i < ew_min(count, MOST_ROWS); i++) {
-        ew_page_cell(page, "%zu", i + 1);
-        ew_page_cell(page, "%.15g", x.at[i]);
-        ew_page_cell(page, "%.15g", lower.at[i]);
-        ew_page_cell(page, "%.15g", upper.at[i]);
+        const char *category = json_string_value(json_object_iter_value(entry));
+        ew_page_cell(page, "%s",
+                     entry ? json_object_iter_key(entry) : ew_page_format(page, "%zu", i + 1));
+        ew_page_cell(page, "%s", category ? category : ew_page_format(page, "%.15g", x.at[i]));
+        ew_page_cell(page, "%s", category ? "" : ew_page_format(page, "%.15g", lower.at[i]));
+        ew_page_cell(page, "%s", category ? "" : ew_page_format(page, "%.15g", upper.at[i]));
+        entry = json_object_iter_next(named, entry);
     }
     ew_page_rest(page, count, MOST_ROWS, "variables");
 }
@@ -132,7 +175,7 @@ static void list_front(ew_page *page, const json_t *front, size_t objectives) {
             ew_page_cell(page, "%.6g",
                          ew_json_number(json_array_get(ew_json_at(point, "f"), axis), ""));
         ew_page_cell(page, "%s", "");
-        add_numbers(page, ew_json_at(point, "x"), 8, 8);
+        add_variables(page, point, 8, 8);
     }
     ew_page_rest(page, count, shown, "points");
 }
@@ -183,7 +226,8 @@ static void show_answer(ew_page *page, const json_t *result, const json_t *front
         ew_page_lead(page, "%s evaluations found a front of %zu point%s.", evaluations.text, count,
                      ew_plural(count));
     else
-        ew_page_lead(page, "The least value found in %s evaluations is %.6g.", evaluations.text,
+        ew_page_lead(page, "The %s found in %s evaluations is %.6g.",
+                     ew_json_at(result, "noise") ? "best average" : "least value", evaluations.text,
                      ew_json_number(result, "best.f"));
     if (ew_page_is_summary(page))
         return;
@@ -234,6 +278,12 @@ void ew_optimize_page(ew_page *page, const json_t *document) {
     if (lost > 0)
         ew_page_warning(page, "The command failed on every try at %s of the points.",
                         ew_show_count(lost).text);
+    double population = ew_json_number(document, "run.command.suggested_population");
+    if (population > 0)
+        ew_page_text(page,
+                     "The copies of the command often had no point to work on. --population %.0f "
+                     "would keep them busier, though the search may then need more evaluations.",
+                     population);
     if (!values) {
         if (front)
             show_front(page, front, ew_json_at(result, "hypervolume"));

@@ -10,6 +10,7 @@ enum { MOST_DOUBLINGS = 7, MOST_SAMPLED = 1 << 21 /* coordinates that doubling m
 enum { MEAN_INTERVAL = 4, FEW_VARIABLES = 15 };
 enum { SAMPLES, RESTART };                                              /* random streams */
 static const double FIRST_DEVIATION = 0.25, DEVIATION_AT_A_START = 0.1; /* of a range */
+static const double NEAR_A_BOUND = 3;                                   /* deviations */
 
 static uint32_t default_population(const ew_space *space, uint64_t budget) {
     (void)budget;
@@ -41,34 +42,39 @@ static double bytes(const ew_island_plan *plan) {
     return suits_full(plan) ? full_bytes(plan) : separable_bytes(plan);
 }
 
+void ew_cma_resize(ew_cma *cma, uint32_t population) {
+    cma->run.population = population;
+    cma->run.improved = cma->run.generation;
+    ew_cma_tune(cma);
+}
+
 /* With many variables a random point is far worse than the centre, and wide steps take long to
  * narrow, so the first run keeps nearer. */
-static void begin_run(ew_cma *cma, const double *start) {
+static void begin_run(ew_cma *cma, uint32_t population, const double *start, double deviation) {
     const ew_island_plan *plan = &cma->plan;
     const ew_space *space = plan->space;
     size_t n = cma->variables;
-    bool doubling = cma->restarts > 0 && cma->run.population < cma->most_population;
-    cma->run =
-        (ew_cma_run){.population = doubling ? (uint32_t)ew_min(2 * (size_t)cma->run.population,
-                                                               cma->most_population)
-                                            : plan->population,
-                     .median = EW_FAILED,
-                     .least_pivot = 1};
-    ew_cma_tune(cma);
+    cma->run = (ew_cma_run){.median = EW_FAILED, .least_pivot = 1};
+    ew_cma_resize(cma, population);
     ew_random random = ew_random_stream(plan->seed, plan->island, cma->restarts, RESTART);
-    double nearness = cma->restarts ? 1 : fmin(1, sqrt(FEW_VARIABLES / (double)n)),
-           spread = 0.8 * nearness;
-    double deviation = (start ? DEVIATION_AT_A_START : FIRST_DEVIATION) * nearness;
+    double nearness = cma->restarts ? 1 : fmin(1, sqrt(FEW_VARIABLES / (double)n));
     for (size_t i = 0; i < n; i++) {
-        double share = 0.5 + spread * (ew_share_of(ew_random_next(&random)) - 0.5);
-        cma->mean[i] = start ? start[i] : space->lower[i] + share * ew_range(space, i);
-        cma->scale[i] = deviation * (ew_range(space, i) + ew_is_integer(space, i));
+        double share = 0.5 + 0.6 * nearness * (ew_share_of(ew_random_next(&random)) - 0.5);
+        double width = start ? ew_reach(plan, i) : ew_range(space, i);
+        cma->mean[i] = start ? start[i] : space->lower[i] + share * width;
+        cma->scale[i] = deviation * nearness * (width + ew_is_integer(space, i));
         cma->sigma_path[i] = cma->shape_path[i] = 0;
     }
     for (size_t i = 0; cma->full && i < n * n; i++) {
         cma->factor[i] = i % (n + 1) == 0;
         cma->change[i] = 0;
     }
+}
+
+void ew_cma_restart(ew_cma *cma, uint32_t population, const double *start, double deviation) {
+    cma->restarts++;
+    cma->generation += cma->generation == 0; /* which would try the starts */
+    begin_run(cma, population, start, deviation);
 }
 
 static void destroy(void *state) {
@@ -107,7 +113,7 @@ static void *create_as(const ew_island_plan *plan, ew_isa isa, bool full) {
         destroy(cma);
         return NULL;
     }
-    begin_run(cma, NULL);
+    begin_run(cma, plan->population, NULL, FIRST_DEVIATION);
     return cma;
 }
 
@@ -123,19 +129,12 @@ static void *create(const ew_island_plan *plan, ew_isa isa) {
     return create_as(plan, isa, suits_full(plan));
 }
 
-/* A migrant enters as a sample in its direction, no longer than a normal one could be. */
-static void aim_at_best(ew_cma *cma, double *z) {
-    double n = (double)cma->variables;
+void ew_cma_standardise(const ew_cma *cma, const double *point, double *z) {
     for (size_t i = 0; i < cma->variables; i++) {
-        double way = cma->best[i] - cma->mean[i];
+        double way = point[i] - cma->mean[i];
         z[i] = cma->scale[i] > 0 ? ew_within(way / cma->scale[i], -1e30, 1e30) : 0;
     }
     ew_cma_unshape(cma, z);
-    double length = sqrt(cma->routines->dot(z, z, cma->variables));
-    double longest = sqrt(n) + 2 * n / (n + 2);
-    for (size_t i = 0; length > longest && i < cma->variables; i++)
-        z[i] *= longest / length;
-    cma->run.has_migrant = false;
 }
 
 /* A sample outside the box is evaluated at the nearest point inside. */
@@ -155,6 +154,17 @@ static void sample(ew_cma *cma, size_t trial) {
     cma->excesses[trial] = squares;
 }
 
+/* It enters as a sample in its direction, no longer than a normal one could be. */
+void ew_cma_inject(ew_cma *cma, const double *point) {
+    double n = (double)cma->variables, *z = cma->normals;
+    ew_cma_standardise(cma, point, z);
+    double length = sqrt(cma->routines->dot(z, z, cma->variables));
+    double longest = sqrt(n) + 2 * n / (n + 2);
+    for (size_t i = 0; length > longest && i < cma->variables; i++)
+        z[i] *= longest / length;
+    sample(cma, 0);
+}
+
 /* Outside the box the function is flat, so samples lose places for their excess. Counting in
  * places needs no scale for the values. */
 static void penalise(ew_cma *cma) {
@@ -164,6 +174,21 @@ static void penalise(ew_cma *cma) {
         *excess = (double)rank + places * *excess;
     }
     ew_sort_by(cma->order, cma->spare, cma->run.population, cma->excesses, 1);
+}
+
+/* With many variables the mean is far better than any sample. It takes no part in the update. The
+ * penalty keeps it just short of an optimum on a bound, so every other time it is moved there. */
+static void add_mean(ew_cma *cma) {
+    const ew_space *space = cma->plan.space;
+    double *point = cma->trials.points + cma->trials.count++ * cma->variables;
+    double near = cma->generation / MEAN_INTERVAL % 2 ? 0 : NEAR_A_BOUND;
+    for (size_t i = 0; i < cma->variables; i++) {
+        double below = cma->mean[i] - space->lower[i], above = space->upper[i] - cma->mean[i];
+        bool moves = !ew_is_integer(space, i) && fmin(below, above) < near * cma->scale[i];
+        point[i] = !moves          ? ew_admissible(space, i, cma->mean[i])
+                   : below < above ? space->lower[i]
+                                   : space->upper[i];
+    }
 }
 
 static bool tries_starts(const ew_cma *cma) {
@@ -182,16 +207,12 @@ static ew_trials propose(void *state) {
     cma->trials.count = cma->run.population;
     ew_random random = ew_random_stream(plan->seed, plan->island, cma->generation, SAMPLES);
     cma->routines->normals(&random, cma->normals, cma->trials.count * n);
-    if (cma->run.has_migrant)
-        aim_at_best(cma, cma->normals);
     for (size_t k = 0; k < cma->trials.count; k++)
         sample(cma, k);
-    /* With many variables the mean is far better than any sample. It takes no part in the update.
-     */
-    if (cma->generation % MEAN_INTERVAL == MEAN_INTERVAL - 1) {
-        memset(cma->normals + cma->trials.count * n, 0, n * sizeof *cma->normals);
-        sample(cma, cma->trials.count++);
-    }
+    if (cma->run.has_migrant)
+        ew_cma_inject(cma, cma->best);
+    if (cma->generation % MEAN_INTERVAL == MEAN_INTERVAL - 1)
+        add_mean(cma);
     return cma->trials;
 }
 
@@ -224,18 +245,21 @@ static void accept(void *state) {
     ew_cma *cma = state;
     ew_outcome best = ew_keep_best_trial(cma->plan.space, &cma->trials, cma->best);
     if (tries_starts(cma)) {
-        begin_run(cma, isinf(best.value) ? NULL : cma->best);
+        bool failed = isinf(best.value);
+        begin_run(cma, cma->plan.population, failed ? cma->plan.starts : cma->best,
+                  DEVIATION_AT_A_START);
         cma->generation++;
         return;
     }
     cma->generation++;
+    cma->run.has_migrant = false;
     for (uint32_t i = 0; i < cma->run.population; i++)
         cma->order[i].index = i;
     ew_sort_by(cma->order, cma->spare, cma->run.population, cma->trials.values, 1);
     ew_sort_by(cma->order, cma->spare, cma->run.population, cma->trials.violations, 1);
     if (is_over(cma)) {
-        cma->restarts++;
-        begin_run(cma, NULL);
+        size_t doubled = ew_min(2 * (size_t)cma->run.population, cma->most_population);
+        ew_cma_restart(cma, (uint32_t)doubled, NULL, FIRST_DEVIATION);
     } else {
         penalise(cma);
         ew_cma_update(cma);

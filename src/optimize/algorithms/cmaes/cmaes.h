@@ -55,6 +55,15 @@ typedef struct ew_cma {
     ew_sort_item *order, *spare;
 } ew_cma;
 
+/* Begins a run at `start`, or else anywhere, with this share of each reach or range as deviation.
+ * The second keeps the distribution. A population lies between the plan's and the most. */
+void ew_cma_restart(ew_cma *cma, uint32_t population, const double *start, double deviation);
+void ew_cma_resize(ew_cma *cma, uint32_t population);
+/* After a propose: makes the first sample aim at the point. */
+void ew_cma_inject(ew_cma *cma, const double *point);
+/* The z whose sample would be the point. */
+void ew_cma_standardise(const ew_cma *cma, const double *point, double *z);
+
 /* Derives weights and rates from run.population. */
 void ew_cma_tune(ew_cma *cma);
 /* Learns from the trials, which `order` ranks. */

@@ -80,11 +80,12 @@ static double share_out(ew_cma *cma, ew_cma_rates rates) {
     return rates.samples * (1 - rates.negative) + rates.path * cma->run.shape_path_weight;
 }
 
-/* Squares the normals. Strong correlations damp this update, which would undo them. */
+/* Squares the normals. This update would undo the correlations, so it is slow beside them, and
+ * slower the stronger they are. */
 static void update_scales(ew_cma *cma) {
     size_t n = cma->variables, rows = cma->run.population + 1;
     double expected = share_out(cma, cma->diagonal), pivot = cma->run.least_pivot;
-    double damping = 2 * fmax(1, 1 / (pivot * pivot) - 1);
+    double damping = cma->full ? 6 * fmax(1, 4 * (1 / (pivot * pivot) - 1)) : 2;
     for (size_t i = 0; i < rows * n; i++)
         cma->normals[i] *= cma->normals[i];
     memset(cma->work, 0, n * sizeof *cma->work);

@@ -25,7 +25,7 @@ static void *take(ew_store *store, const ew_island_plan *plan) {
     EW_TAKE(store, search->positions, variables);
     for (uint32_t i = 0; i < variables && !store->failed; i++) {
         search->order[i] = i;
-        search->steps[i] = (plan->start_count ? 0.1 : 1) * FIRST_STEP * ew_range(plan->space, i);
+        search->steps[i] = (plan->start_count ? 0.1 : 1) * FIRST_STEP * ew_reach(plan, i);
         search->positions[i] = NAN;
     }
     return search;
@@ -148,6 +148,11 @@ static void jump_block(axes *search, ew_local *local) {
         size_t axis = block[i / 2];
         double offset = draw_jump(search, &random) * ew_range(space, axis);
         offset = (i % 2 ? 1 : -1) * (ew_is_integer(space, axis) ? ceil(offset) : offset);
+        if (space->unordered && space->unordered[axis]) {
+            double other =
+                space->lower[axis] + ew_random_below(&random, (uint32_t)ew_range(space, axis));
+            offset = other + (other >= local->base[axis]) - local->base[axis];
+        }
         double position = local->base[axis] + offset;
         bool inside = position >= space->lower[axis] && position <= space->upper[axis];
         ew_add_probe(local, axis, inside ? offset : -offset);

@@ -91,7 +91,8 @@ void ew_local_transfer(ew_local *local, ew_record *record) {
 }
 
 ew_random ew_local_random(const ew_local *local) {
-    return ew_random_stream(local->plan->seed, local->plan->island, local->iteration, 0);
+    return ew_random_stream(local->plan->seed, local->plan->island, local->iteration,
+                            local->stream);
 }
 
 void ew_add_probe(ew_local *local, size_t axis, double offset) {

@@ -26,6 +26,7 @@ typedef struct ew_local_move {
 typedef struct ew_local {
     const ew_island_plan *plan;
     const ew_routines *routines;
+    uint32_t stream; /* of random numbers */
     uint32_t iteration, stage;
     uint32_t probe_count, probes_done, move_count, moves_done;
     double *base; /* a member */

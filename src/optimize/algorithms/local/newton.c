@@ -6,7 +6,7 @@
 #include "optimize/algorithms/local/local.h"
 
 enum { MEMORY = 32, ALWAYS_ACTIVE = 64, LEADERS = 8, MOST_LINES = 3 };
-enum { BEGIN, SCAN, GRADIENT, LINE };
+enum { BEGIN, SCAN, GRADIENT, LINE, RETRIES };
 static const double FIRST_SPAN = 0.02, WIDEST_SPAN = 0.1; /* of a range */
 static const double LEAST_PROMISE = 1e-3;                 /* of the leaders' mean */
 static const double LEAST_NOISE = 1e-14, MOST_NOISE = 1e-4;
@@ -58,7 +58,7 @@ static void ask_scan(newton *search, ew_local *local) {
     for (size_t i = 0; i < space->variables; i++) {
         double range = ew_range(space, i), *span = &search->spans[i];
         double moved = fabs(local->base[i] - search->scanned[i]);
-        *span = *span > 0 ? fmax(*span / 4, moved / 2) : FIRST_SPAN * range;
+        *span = *span > 0 ? fmax(*span / 4, moved / 2) : FIRST_SPAN * ew_reach(local->plan, i);
         *span = fmin(fmax(*span, 1e4 * least_difference(local, i)), WIDEST_SPAN * range);
         search->scanned[i] = local->base[i];
         if (range > 0 && !ew_is_integer(space, i))
@@ -141,10 +141,24 @@ static void ask_gradient(newton *search, ew_local *local) {
     search->now.waiting = GRADIENT;
 }
 
+/* Each probe that failed goes once more, on the other side. Returns whether any does. */
+static bool retry_probes(newton *search, ew_local *local) {
+    uint32_t count = local->probe_count;
+    for (size_t i = 0; i < count; i++) {
+        ew_local_probe probe = local->probes[i];
+        if (isinf(probe.outcome.value))
+            ew_add_probe(local, probe.axis, local->base[probe.axis] - probe.position);
+    }
+    search->now.waiting = RETRIES;
+    return local->probe_count > count;
+}
+
 static void read_gradient(newton *search, const ew_local *local) {
     memset(search->fresh, 0, local->plan->space->variables * sizeof *search->fresh);
     for (const ew_local_probe *probe = local->probes; probe < local->probes + local->probe_count;
          probe++) {
+        if (isinf(probe->outcome.value))
+            continue;
         double offset = probe->position - local->base[probe->axis];
         double slope = (probe->outcome.value - ew_base_outcome(local).value) / offset -
                        search->curvatures[probe->axis] * offset / 2;
@@ -277,6 +291,9 @@ static bool next(void *state, ew_local *local) {
         now->has_gradient = false; /* its slopes are too smooth to pair with others */
         break;
     case GRADIENT:
+    case RETRIES:
+        if (now->waiting == GRADIENT && retry_probes(search, local))
+            return true;
         read_gradient(search, local);
         remember_pair(search, local);
         now->has_gradient = true;

@@ -146,10 +146,9 @@ static ew_trials propose(void *state) {
     bool lost = members == 0 || isinf(pool->violations[0]);
     for (uint32_t child = 0; child < count; child += lost ? 1 : 2)
         (lost ? scatter : breed_pair)(island, child);
-    island->generation++;
     return (ew_trials){count, pool->stride, point_of(pool, members),
                        pool->values + (size_t)members * island->plan.space->objectives,
-                       pool->violations + members};
+                       .violations = pool->violations + members};
 }
 
 static void survive(nsga2 *island, uint32_t newcomers) {
@@ -171,6 +170,7 @@ static void survive(nsga2 *island, uint32_t newcomers) {
 
 static void accept(void *state) {
     nsga2 *island = state;
+    island->generation++;
     survive(island, island->plan.population);
 }
 

@@ -97,10 +97,12 @@ static void *create(const ew_island_plan *plan, ew_isa isa, int rule) {
 }
 
 static ew_trials propose(void *island) {
-    const ew_swarm *swarm = island;
+    ew_swarm *swarm = island;
     ew_population *population = swarm->population;
     int count = ew_trial_count(population, population->generation);
-    swarm->steps->breed(population, swarm->box, 0, count);
+    if (!swarm->has_bred)
+        swarm->steps->breed(population, swarm->box, 0, count);
+    swarm->has_bred = population->rule != EW_RULE_DE;
     return (ew_trials){.count = (uint32_t)count,
                        .stride = (size_t)population->stride,
                        .points = ew_row(population, EW_TRIALS, 0),
@@ -109,7 +111,8 @@ static ew_trials propose(void *island) {
 }
 
 static void accept_trials(void *island) {
-    const ew_swarm *swarm = island;
+    ew_swarm *swarm = island;
+    swarm->has_bred = false;
     int count = ew_trial_count(swarm->population, swarm->population->generation);
     swarm->steps->compare(swarm->population, 0, count, NULL, 0);
     swarm->steps->keep(swarm->population, 0, count);
@@ -188,7 +191,7 @@ static void immigrate(void *island, uint32_t count, const double *members) {
     }
 }
 
-static void transfer(void *island, ew_record *record) {
+static void transfer_members(void *island, ew_record *record) {
     ew_population *population = ((ew_swarm *)island)->population;
     size_t column = sizeof(double) * population->size, row = sizeof(double) * population->stride;
     size_t kinds = population->rule == EW_RULE_PSO ? EW_ROW_KINDS : EW_TRIALS;
@@ -204,6 +207,20 @@ static void transfer(void *island, ew_record *record) {
     ew_record_bytes(record, ew_column(population, EW_VALUES), column);
     ew_record_bytes(record, ew_column(population, EW_VIOLATIONS), column);
     ew_record_bytes(record, ew_centre(population), (1 + kinds * (size_t)population->size) * row);
+}
+
+static void transfer_particles(void *island, ew_record *record) {
+    ew_swarm *swarm = island;
+    ew_population *population = swarm->population;
+    transfer_members(island, record);
+    ew_record_bounded(record, &swarm->has_bred, 1);
+    for (int i = 0; swarm->has_bred && i < population->size; i++) {
+        ew_places *places = ew_places_of(population) + i;
+        ew_record_bounded(record, (uint32_t *)&places->own, (uint32_t)population->size - 1);
+        ew_record_bounded(record, (uint32_t *)&places->leader, (uint32_t)population->size - 1);
+        ew_record_bytes(record, ew_row(population, EW_TRIALS, i),
+                        sizeof(double) * population->stride);
+    }
 }
 
 /* No more than `usual`, and few enough that the budget allows that many generations. */
@@ -235,14 +252,14 @@ static void *create_de(const ew_island_plan *plan, ew_isa isa) {
     return create(plan, isa, EW_RULE_DE);
 }
 
-#define SWARM_METHOD(method, least)                                                                \
+#define SWARM_METHOD(method, least, stored)                                                        \
     {                                                                                              \
         .name = #method, .least_population = (least), .default_population = method##_population,   \
         .bytes = population_bytes, .create = create_##method, .destroy = destroy,                  \
         .propose = propose, .accept = accept_trials, .emigrate = emigrate, .immigrate = immigrate, \
-        .transfer = transfer                                                                       \
+        .transfer = (stored), .upgrade = transfer_members                                          \
     }
 
-const ew_algorithm ew_pso_algorithm = SWARM_METHOD(pso, 2);
-const ew_algorithm ew_cso_algorithm = SWARM_METHOD(cso, 2);
-const ew_algorithm ew_de_algorithm = SWARM_METHOD(de, 4);
+const ew_algorithm ew_pso_algorithm = SWARM_METHOD(pso, 2, transfer_particles);
+const ew_algorithm ew_cso_algorithm = SWARM_METHOD(cso, 2, transfer_particles);
+const ew_algorithm ew_de_algorithm = SWARM_METHOD(de, 4, transfer_members);

@@ -28,6 +28,7 @@ typedef struct ew_swarm {
     double *box;     /* as kernels/optimize/breed.h wants it */
     uint32_t *order; /* room to sort the members */
     uint64_t budget;
+    uint32_t has_bred; /* particles have moved, which DE's members do not; so not again */
     const ew_swarm_steps *steps;
 } ew_swarm;
 

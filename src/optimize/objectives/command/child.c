@@ -100,16 +100,22 @@ bool ew_child_has_failed(const ew_command_child *child) {
     return exit.si_pid && exit.si_status != 0 && !is_cut_short(child, &exit);
 }
 
-void ew_child_queue(ew_command_child *child, const double *numbers, size_t count, locale_t locale) {
+void ew_child_queue(ew_command_child *child, const ew_optimize_problem *problem,
+                    const double *point, locale_t locale) {
     ew_record *text = &child->sending;
     if (text->position == text->size)
         text->position = text->size = 0;
     locale_t before = uselocale(locale);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < problem->variables; i++) {
         char number[NUMBER_BYTES];
-        int length =
-            snprintf(number, sizeof number, "%.17g%c", numbers[i], i + 1 < count ? ' ' : '\n');
-        ew_record_bytes(text, number, (size_t)length);
+        const ew_variable *own = problem->described ? &problem->described[i] : NULL;
+        const char *word = number;
+        if (own && point[i] >= 0 && point[i] < own->category_count)
+            word = own->categories[(size_t)point[i]];
+        else
+            snprintf(number, sizeof number, "%.17g", point[i]);
+        ew_record_bytes(text, (char *)word, strlen(word));
+        ew_record_bytes(text, i + 1 < problem->variables ? " " : "\n", 1);
     }
     uselocale(before);
 }

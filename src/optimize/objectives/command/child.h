@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "base/record.h"
+#include "evowatt/optimize.h"
 
 /* All zero is no process. */
 typedef struct ew_command_child {
@@ -30,8 +31,9 @@ int ew_child_stop(ew_command_child *child, double seconds);
 /* Whether it has exited with a status above 0, or by a signal. */
 bool ew_child_has_failed(const ew_command_child *child);
 
-/* Queues a line of numbers. Without memory, `sending` has failed. */
-void ew_child_queue(ew_command_child *child, const double *numbers, size_t count, locale_t locale);
+/* Queues a line of numbers, and of words for categories. Without memory, `sending` has failed. */
+void ew_child_queue(ew_command_child *child, const ew_optimize_problem *problem,
+                    const double *point, locale_t locale);
 static inline bool ew_child_has_queue(const ew_command_child *child) {
     return child->input >= 0 && child->sending.position < child->sending.size;
 }

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -31,7 +32,7 @@ ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize
         ew_command_free(command);
         return NULL;
     }
-    command->copy_count = command->copies_used = copies;
+    command->copy_count = command->copies_used = command->workers = copies;
     command->scratch = copies > 1 ? ew_scratch_watch_new() : NULL;
     return command;
 }
@@ -40,6 +41,7 @@ ew_command *ew_command_new(const ew_optimize_problem *problem, const ew_optimize
 void ew_command_free(ew_command *command) {
     if (!command)
         return;
+    ew_command_cancel(command, NULL);
     for (size_t i = 0; i < command->copy_count; i++)
         if (command->copies[i].child.id)
             ew_child_close_input(&command->copies[i].child);
@@ -51,6 +53,9 @@ void ew_command_free(ew_command *command) {
     ew_scratch_watch_free(command->scratch);
     free(command->copies);
     free(command->polls);
+    free(command->outputs);
+    free(command->tries);
+    free(command->requests);
     free(command);
 }
 
@@ -74,7 +79,7 @@ static ew_status assign(ew_command *command, size_t worker, const double *points
     command->request_count -= request->count == 0;
     size_t variables = command->problem->variables;
     for (size_t i = copy->first; i < copy->first + copy->count; i++)
-        ew_child_queue(&copy->child, points + i * variables, variables, command->locale);
+        ew_child_queue(&copy->child, command->problem, points + i * variables, command->locale);
     ew_child_send(&copy->child);
     return ew_command_copy_poll(command, copy, copy->since, error);
 }
@@ -108,13 +113,22 @@ static ew_status hear_out(ew_command *command, ew_error *error) {
     return EW_OK;
 }
 
+static size_t count_left(const ew_command *command, size_t count) {
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++)
+        left += command->tries[i] != EW_SETTLED;
+    return left;
+}
+
 static ew_status serve(ew_command *command, const double *points, size_t count,
                        ew_command_watcher *watcher, void *context, ew_error *error) {
-    while (command->left > 0) {
+    for (size_t left = count_left(command, count); left > 0;) {
         for (size_t i = 0; i < command->copies_used && command->request_count; i++)
-            if (!command->copies[i].count && !(command->wary && command->copies[i].held.count))
-                EW_TRY(assign(command, i, points, count, error));
+            if (!command->copies[i].count &&
+                !(ew_command_is_wary(command) && command->copies[i].held.count))
+                EW_TRY(assign(command, i, points, command->count, error));
         EW_TRY(hear_out(command, error));
+        left = count_left(command, count);
         char warning[sizeof command->failure + 80];
         bool warn = *command->failure && !command->warned;
         if (warn)
@@ -122,8 +136,7 @@ static ew_status serve(ew_command *command, const double *points, size_t count,
                      command->failure,
                      command->retries ? "tried again, and then count as failed" : "failed");
         command->warned |= warn;
-        if (!watcher(context, 1 - (double)command->left / (double)count, warn ? warning : NULL) &&
-            command->left > 0)
+        if (!watcher(context, 1 - (double)left / (double)count, warn ? warning : NULL) && left > 0)
             return EW_FAIL(error, EW_INTERRUPTED, "interrupted");
     }
     if (!command->has_answered && command->report.lost_points >= HOPELESS_POINTS)
@@ -133,29 +146,85 @@ static ew_status serve(ew_command *command, const double *points, size_t count,
     return EW_OK;
 }
 
-ew_status ew_command_run_batch(ew_command *command, const double *points, size_t count,
-                               double *outputs, ew_command_watcher *watcher, void *context,
-                               ew_error *error) {
-    command->outputs = outputs;
-    command->tries = calloc(count + 1, sizeof *command->tries);
-    command->requests = calloc(count + 1, sizeof *command->requests);
-    ew_status status = command->tries && command->requests ? EW_OK : EW_FAIL_MEMORY(error);
-    ew_command_blank(command, 0, count);
-    if (status == EW_OK) {
-        command->requests[0] = (ew_command_request){0, count, false};
-        command->request_count = 1;
-        command->left = count;
-        status = serve(command, points, count, watcher, context, error);
+static bool grow(void *array, size_t count, size_t size) {
+    void *grown = reallocarray(*(void **)array, count, size);
+    *(void **)array = grown ? grown : *(void **)array;
+    return grown != NULL;
+}
+
+/* New points go to the bottom of the stack, so that the oldest are served first. */
+static bool add_points(ew_command *command, size_t count) {
+    size_t first = command->count;
+    if (count > command->capacity) {
+        if (!grow((void *)&command->outputs, count, command->width * sizeof(double)) ||
+            !grow((void *)&command->tries, count, sizeof *command->tries) ||
+            !grow((void *)&command->requests, count, sizeof *command->requests))
+            return false;
+        command->capacity = count;
     }
+    if (count == first)
+        return true;
+    memset(command->tries + first, 0, (count - first) * sizeof *command->tries);
+    ew_command_blank(command, first, count - first);
+    memmove(command->requests + 1, command->requests,
+            command->request_count++ * sizeof *command->requests);
+    command->requests[0] = (ew_command_request){first, count - first, false};
+    command->count = count;
+    return true;
+}
+
+/* Hands out the outputs of the oldest points, and numbers the rest from 0 again. */
+static void take_points(ew_command *command, size_t count, double *outputs) {
+    size_t row = command->width * sizeof *outputs;
+    if (outputs)
+        memcpy(outputs, command->outputs, count * row);
+    command->count -= count;
+    memmove(command->outputs, command->outputs + count * command->width, command->count * row);
+    memmove(command->tries, command->tries + count, command->count * sizeof *command->tries);
+    for (size_t i = 0; i < command->request_count; i++)
+        command->requests[i].first -= count;
+    for (ew_command_copy *copy = command->copies; copy < command->copies + command->copy_count;
+         copy++) {
+        copy->first -= ew_min(copy->first, count);
+        copy->held.first -= ew_min(copy->held.first, count);
+    }
+}
+
+void ew_command_cancel(ew_command *command, double *outputs) {
+    if (command->count == 0)
+        return;
     for (size_t i = 0; i < command->copy_count; i++)
         ew_command_copy_cancel(command, &command->copies[i]);
-    free(command->tries);
-    free(command->requests);
+    command->request_count = 0;
+    take_points(command, command->count, outputs);
+}
+
+ew_status ew_command_run_batch(ew_command *command, const double *points, size_t done, size_t count,
+                               double *outputs, ew_command_watcher *watcher, void *context,
+                               ew_error *error) {
+    if (!add_points(command, count))
+        return EW_FAIL_MEMORY(error);
+    command->is_ahead = done < count;
+    double before = ew_clock_seconds();
+    ew_status status = serve(command, points, done, watcher, context, error);
+    command->seconds += ew_clock_seconds() - before;
+    if (status == EW_OK)
+        take_points(command, done, outputs);
+    else
+        ew_command_cancel(command, outputs);
     return status;
 }
 
+size_t ew_command_under_way(const ew_command *command) {
+    return command ? command->count : 0;
+}
+
 ew_command_report ew_command_tally(const ew_command *command) {
-    return command ? command->report : (ew_command_report){0};
+    ew_command_report report = command ? command->report : (ew_command_report){0};
+    if (command && command->seconds > 0)
+        report.busy =
+            fmin(1, command->busy_seconds / command->seconds / (double)command->copy_count);
+    return report;
 }
 
 const char *ew_command_last_failure(const ew_command *command) {

@@ -47,7 +47,8 @@ static void learn_manner(ew_command *command, const ew_command_copy *copy, doubl
 
 static void accept_held(ew_command *command, ew_command_copy *copy) {
     command->has_answered |= copy->held.count > 0;
-    command->left -= copy->held.count;
+    for (size_t i = 0; i < copy->held.count; i++)
+        command->tries[copy->held.first + i] = EW_SETTLED;
     copy->held.count = 0;
 }
 
@@ -64,7 +65,7 @@ static void retry(ew_command *command, ew_command_request points, bool blamed) {
     ew_command_blank(command, points.first, points.count);
     if (blamed && points.count == 1 && command->tries[points.first]++ == command->retries) {
         command->report.lost_points++;
-        command->left--;
+        command->tries[points.first] = EW_SETTLED;
     } else if (points.count) {
         command->requests[command->request_count++] = points;
     }
@@ -118,6 +119,7 @@ static ew_status take_lines(ew_command *command, ew_command_copy *copy, double n
         }
         learn_manner(command, copy, now - copy->since);
         command->longest_wait = fmax(command->longest_wait, copy->silence + now - copy->since);
+        command->busy_seconds += (copy->answered ? 0 : copy->silence) + now - copy->since;
         command->has_spoken = true;
         copy->answered++;
         copy->since = now;
@@ -212,7 +214,7 @@ static bool has_settled(ew_command *command, ew_command_rest rest, double silenc
 
 static ew_status await_rest(ew_command *command, ew_command_copy *copy, double silence,
                             ew_error *error) {
-    if (!copy->held.count || (command->request_count && !command->wary))
+    if (!copy->held.count || (command->request_count && !ew_command_is_wary(command)))
         return EW_OK;
     ew_command_rest rest = ew_child_rest(&copy->child);
     /* What it left running may keep its output open. */

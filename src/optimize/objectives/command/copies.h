@@ -54,6 +54,7 @@ struct ew_command {
     struct pollfd *polls;
     size_t copy_count;
     size_t copies_used;  /* the first so many get points */
+    size_t workers;      /* the copies of all ranks */
     size_t first_worker; /* the first copy's EVOWATT_WORKER; other ranks have those below */
 
     ew_command_manner manner;
@@ -71,15 +72,27 @@ struct ew_command {
     ew_command_report report;
     char failure[160];
 
-    /* Of the batch: */
+    double seconds, busy_seconds; /* of its batches, and of its copies' work in them */
+
+    /* Of the points under way, which are numbered from the oldest: */
+    size_t count, capacity;
     double *outputs;
-    uint32_t *tries;
+    uint32_t *tries;              /* EW_SETTLED once the outputs count */
     ew_command_request *requests; /* a stack of those that wait for a copy */
-    size_t request_count, left;
+    size_t request_count;
+    bool is_ahead; /* the caller does not wait for all of them */
 };
 
+static const uint32_t EW_SETTLED = UINT32_MAX;
+
+/* Whether a copy's answer is to count before it gets the next point. Otherwise the oldest answer
+ * could wait for a straggler that follows it; a fast program is not worth the delay. */
+static inline bool ew_command_is_wary(const ew_command *command) {
+    return command->wary || (command->is_ahead && command->longest_wait > 2e-3);
+}
+
 /* ew_command_evaluate, without the check that copies leave each other alone. */
-ew_status ew_command_run_batch(ew_command *command, const double *points, size_t count,
+ew_status ew_command_run_batch(ew_command *command, const double *points, size_t done, size_t count,
                                double *outputs, ew_command_watcher *watcher, void *context,
                                ew_error *error);
 /* Takes in what a copy has said, and acts on its silence or its end. */

@@ -64,8 +64,8 @@ static ew_status differs_alone(ew_command *command, const batch *done, size_t in
     const double *before = done->outputs + index * command->width;
     for (size_t turn = 0; turn < TURNS; turn++) {
         double *outputs = alone + turn * command->width;
-        EW_TRY(
-            ew_command_run_batch(command, point, 1, outputs, done->watcher, done->context, error));
+        EW_TRY(ew_command_run_batch(command, point, 1, 1, outputs, done->watcher, done->context,
+                                    error));
         if (isnan(*outputs) || memcmp(outputs, before, done->output_bytes) == 0 ||
             memcmp(outputs, alone, done->output_bytes) != 0)
             return EW_OK;
@@ -74,42 +74,49 @@ static ew_status differs_alone(ew_command *command, const batch *done, size_t in
     return EW_OK;
 }
 
-static ew_status check(ew_command *command, const batch *done, bool *shared, ew_error *error) {
+/* Ever fewer ties are checked, since a function with steps has them all the time. */
+static bool is_suspect(ew_command *command, const batch *done, size_t pair[2]) {
+    if (command->copies_used == 1 || done->count < 2 || !ew_scratch_is_reused(command->scratch))
+        return false;
     answer *answers = calloc(done->count, sizeof *answers);
-    double *alone = calloc(TURNS, done->output_bytes);
-    ew_status status = answers && alone ? EW_OK : EW_FAIL_MEMORY(error);
-    size_t pair[2] = {0};
-    bool tied = status == EW_OK && find_tie(done, answers, pair);
-    command->ties += tied;
-    /* Ever fewer ties are checked, since a function with steps has them all the time. */
-    if (tied && (command->ties & (command->ties - 1)) == 0) {
-        command->copies_used = 1;
-        for (size_t i = 0; i < 2 && status == EW_OK && !*shared; i++)
-            status = differs_alone(command, done, pair[i], alone, shared, error);
-        command->copies_used = *shared ? 1 : command->copy_count;
-    }
+    bool tied = answers && find_tie(done, answers, pair);
     free(answers);
+    command->ties += tied;
+    return tied && (command->ties & (command->ties - 1)) == 0;
+}
+
+static ew_status check(ew_command *command, const batch *done, const size_t pair[2], bool *shared,
+                       ew_error *error) {
+    double *alone = calloc(TURNS, done->output_bytes);
+    ew_status status = alone ? EW_OK : EW_FAIL_MEMORY(error);
+    command->copies_used = 1;
+    for (size_t i = 0; i < 2 && status == EW_OK && !*shared; i++)
+        status = differs_alone(command, done, pair[i], alone, shared, error);
+    command->copies_used = *shared ? 1 : command->copy_count;
     free(alone);
     return status;
 }
 
-ew_status ew_command_evaluate(ew_command *command, const double *points, size_t count,
+ew_status ew_command_evaluate(ew_command *command, const double *points, size_t *done, size_t count,
                               double *outputs, ew_command_watcher *watcher, void *context,
                               ew_error *error) {
     ew_command_report before = command->report;
-    EW_TRY(ew_command_run_batch(command, points, count, outputs, watcher, context, error));
-    if (command->copies_used == 1 || count < 2 || !ew_scratch_is_reused(command->scratch))
+    EW_TRY(ew_command_run_batch(command, points, *done, count, outputs, watcher, context, error));
+    size_t variables = command->problem->variables, pair[2] = {0}, rest = count - *done;
+    batch first = {
+        points,  outputs, *done, variables * sizeof *points, command->width * sizeof *outputs,
+        watcher, context};
+    if (!is_suspect(command, &first, pair))
         return EW_OK;
-    batch done = {points,
-                  outputs,
-                  count,
-                  command->problem->variables * sizeof *points,
-                  command->width * sizeof *outputs,
-                  watcher,
-                  context};
+    ew_status status =
+        rest ? ew_command_run_batch(command, points + *done * variables, rest, rest,
+                                    outputs + *done * command->width, watcher, context, error)
+             : EW_OK;
+    *done = count;
     uint64_t lost = command->report.lost_points;
     bool shared = false;
-    ew_status status = check(command, &done, &shared, error);
+    if (status == EW_OK)
+        status = check(command, &first, pair, &shared, error);
     command->report.lost_points = shared ? before.lost_points : lost;
     if (status != EW_OK)
         for (size_t i = 0; i < count * command->width; i++)
@@ -117,5 +124,5 @@ ew_status ew_command_evaluate(ew_command *command, const double *points, size_t 
     if (status != EW_OK || !shared)
         return status;
     watcher(context, 0, WARNING);
-    return ew_command_run_batch(command, points, count, outputs, watcher, context, error);
+    return ew_command_run_batch(command, points, count, count, outputs, watcher, context, error);
 }

@@ -78,15 +78,17 @@ static ew_status adopt(ew_objective *objective, const char *path, const char *te
     EW_TRY(status);
     const int *counts = dlsym(objective->library, "ew_counts");
     objective->solver = (ew_solver *)dlsym(objective->library, "ew_solve");
-    if (!counts || !objective->solver || counts[0] < 1 || counts[1] < 0 ||
-        counts[0] > EW_OBJECTIVE_MOST_OUTPUTS - counts[1])
-        return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s: OBJECTIVES must be at least 1, CONSTRAINTS at least 0, and both "
-                       "together at most %d",
-                       path, EW_OBJECTIVE_MOST_OUTPUTS);
+    if (!counts || !objective->solver || counts[0] < 1 || counts[1] < 0 || counts[2] < 0 ||
+        (int64_t)counts[0] + counts[1] + counts[2] > EW_OBJECTIVE_MOST_OUTPUTS)
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "%s: OBJECTIVES must be at least 1, CONSTRAINTS and EQUALITIES at least 0, and all "
+            "together at most %d",
+            path, EW_OBJECTIVE_MOST_OUTPUTS);
     form->objectives = counts[0];
-    form->constraints = counts[1];
-    form->work = counts[0] + counts[1];
+    form->constraints = counts[1] + counts[2];
+    form->work = counts[0] + form->constraints;
+    objective->facts.equalities = (uint32_t)counts[2];
     objective->operations[0] = (ew_objective_operation){
         "objective", 1, FLOPS_A_VARIABLE * form->variables, form->variables, form->work, 0};
     /* Line ends do not count, so that a checkpoint survives an editor that changes them. */
