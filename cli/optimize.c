@@ -52,6 +52,8 @@ static const option_spec variable_options[] = {
     {"integers", "LIST", OPTION_LIST, IN_JOB(integers), "those that are whole: all, or like 1,3-5"},
     {"start", "POINT", OPTION_TEXT, IN_JOB(start), "a point to start from, such as 0.5,2"},
     {"starts", "FILE", OPTION_TEXT, IN_JOB(starts), "several, one a line"},
+    {"encoding", "NAME", OPTION_TEXT, IN_JOB(encoding),
+     "of a file of points, such as UTF-16 or Windows-1252"},
     {0}};
 
 static const option_spec search_options[] = {

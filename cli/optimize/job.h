@@ -12,6 +12,7 @@ typedef struct optimize_job {
     /* As given. */
     ew_problem_options named;
     const char *source, *bounds, *integers, *start, *starts, *reference, *topology, *evaluate;
+    const char *encoding;
     int32_t constraints, equalities, retries;
     bool explain_mapping;
     output_folder folder;

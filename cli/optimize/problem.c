@@ -38,6 +38,8 @@ static ew_status check_combination(const optimize_job *job, ew_error *error) {
          "a command has no mapping to a device; use --problem or --source"},
         {command && !command[strspn(command, " \t")], "--command is empty"},
         {job->start && job->starts, "give --start or --starts, not both"},
+        {job->encoding && !job->starts && !job->evaluate,
+         "--encoding goes with --starts or --evaluate; save a source file as UTF-8"},
         {job->evaluate && (job->start || job->starts || job->folder.resume || job->explain_mapping),
          "--evaluate makes no search, so it has none to start, resume or explain"},
         {!name && !job->evaluate && !job->bounds, "give the variables' range, as --bounds LO:HI"},
@@ -88,7 +90,7 @@ ew_status open_problem(optimize_job *job, ew_error *error) {
     EW_TRY(check_combination(job, error));
     EW_TRY(read_topology(job, error));
     if (file)
-        EW_TRY(ew_points_read(file, job->named.variables, &job->points, error));
+        EW_TRY(ew_points_read_encoded(file, job->encoding, job->named.variables, &job->points, error));
     EW_TRY(open_function(job, error));
     EW_TRY(read_variables(job->bounds, job->integers, &job->problem, &job->arena, error));
     options->retries = job->retries < 0 ? options->retries : (uint32_t)job->retries;

@@ -129,6 +129,20 @@ def test_points_are_evaluated_as_people_save_them(tmp_path, text):
     assert found["result"]["values"] == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])
+def test_points_are_read_in_the_named_encoding(tmp_path, encoding):
+    path = tmp_path / "points"
+    path.write_text("Länge;Höhe\n0,5;-1,25\n", encoding)
+    call = ("optimize", "--problem", "rastrigin", "--encoding", encoding)
+    assert document(*call, "--evaluate", path)["result"]["values"] == [
+        pytest.approx(rastrigin([0.5, -1.25]))
+    ]
+    started = document(*call, "--starts", path, "--evaluations", 1)["result"]
+    assert started["best"]["x"] == [0.5, -1.25]
+    for refused in run(*call), run(*call[:3], "--starts", path):
+        assert refused.returncode == 2 and "--encoding" in refused.stderr
+
+
 @pytest.mark.parametrize(
     "text, words",
     [
