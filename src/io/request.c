@@ -120,6 +120,7 @@ void ew_request_free(ew_read_request *request) {
     ew_fields_free(&request->categorical);
     ew_fields_free(&request->keep);
     ew_fields_free(&request->missing);
+    ew_string_set_free(&request->id_texts);
     ew_fields_free(&request->samples);
     ew_fields_free(&request->widen);
     ew_fields_free(&request->encodings);

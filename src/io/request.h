@@ -19,6 +19,7 @@ typedef struct ew_read_request {
     /* The columns of the sample sheets that may name the samples. */
     const ew_grid_column *sample_ids;
     size_t sample_id_count;
+    ew_string_set id_texts;           /* all that those columns hold */
     const ew_string_set *model_names; /* NULL, or the features of the model that is applied */
     char separator;                   /* 0 to find out */
     char decimal;                     /* 0 to find out */
@@ -38,6 +39,10 @@ void ew_request_free(ew_read_request *request);
 static inline const char *ew_request_encoding(const ew_read_request *request, size_t file) {
     size_t count = ew_fields_filled(&request->encodings);
     return count ? ew_fields_at(&request->encodings, file < count ? file : count - 1) : NULL;
+}
+
+static inline bool ew_request_knows_sample(const ew_read_request *request, const char *name) {
+    return ew_string_set_find(&request->id_texts, ew_text_of(name)) != EW_NONE;
 }
 
 /* Whether --samples and --ignore let a column of this name be a sample. */

@@ -1,5 +1,6 @@
 #include "io/sample_names.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@ enum { MOST_PARTS = 32, PLACES = 2 * MOST_PARTS, LONGEST_NAME = 512 };
 bool ew_sample_names_add(ew_sample_names *names, ew_text name) {
     ew_digits digits;
     double value = ew_number_parse(name, '.');
-    if (fabs(value) < 1e15)
+    if (fabs(value) < 1e15 && value == floor(value))
         name = ew_key_of("", value, &digits);
     uint32_t key = name.length > 0 ? ew_string_set_add(&names->keys, name) : EW_NONE;
     if ((name.length > 0 && key == EW_NONE) ||
@@ -24,7 +25,7 @@ bool ew_sample_names_add(ew_sample_names *names, ew_text name) {
 bool ew_sample_names_of_column(ew_sample_names *names, ew_grid_column column, size_t rows) {
     for (size_t row = 0; row < rows; row++) {
         ew_digits digits;
-        if (!ew_sample_names_add(names, ew_column_key(column, row, &digits)))
+        if (!ew_sample_names_add(names, ew_text_of(ew_column_text(column, row, &digits))))
             return false;
     }
     return true;
@@ -34,6 +35,15 @@ void ew_sample_names_free(ew_sample_names *names) {
     ew_string_set_free(&names->keys);
     free(names->key_of);
     *names = (ew_sample_names){0};
+}
+
+bool ew_names_are_alike(const char *one, const char *other) {
+    for (;; one++, other++) {
+        one += strspn(one, "0123456789");
+        other += strspn(other, "0123456789");
+        if (*one != *other || !*one)
+            return *one == *other;
+    }
 }
 
 /* A name in lower case, with a full stop for each sign. */
@@ -138,10 +148,14 @@ static void find_within(const char *name, const side *shorter, uint32_t found[PL
     }
 }
 
-/* The place at which most of the short names stand, and their count. */
-static bool find_place(const side *longer, const side *shorter, size_t *place, size_t *count) {
+/* How many of the short names stand at each place, and the first place with the most. */
+typedef struct place_counts {
+    size_t counts[PLACES], best;
+} place_counts;
+
+static bool find_place(const side *longer, const side *shorter, place_counts *all) {
     uint64_t *places = calloc(shorter->keys->count + 1, sizeof *places);
-    size_t counts[PLACES] = {0};
+    *all = (place_counts){0};
     for (size_t key = 0; places && key < longer->keys->count; key++) {
         uint32_t found[PLACES];
         if (longer->partner[key] != EW_NONE)
@@ -150,43 +164,69 @@ static bool find_place(const side *longer, const side *shorter, size_t *place, s
         for (size_t i = 0; i < PLACES; i++) {
             if (found[i] == EW_NONE)
                 continue;
-            counts[i] += !(places[found[i]] >> i & 1);
+            all->counts[i] += !(places[found[i]] >> i & 1);
             places[found[i]] |= (uint64_t)1 << i;
         }
     }
-    *place = 0;
     for (size_t i = 1; i < PLACES; i++)
-        *place = counts[i] > counts[*place] ? i : *place;
-    *count = counts[*place];
+        all->best = all->counts[i] > all->counts[all->best] ? i : all->best;
     bool done = places != NULL;
     free(places);
     return done;
 }
 
-/* Those without an id at `place` come second, since one elsewhere in them is a clash too. */
-static void match_at(side *longer, side *shorter, size_t place, ew_name_match *match) {
+static ew_shown show_key(const side *own, uint32_t key) {
+    return ew_show(ew_string_set_at(own->keys, key));
+}
+
+static bool is_number(const side *own, uint32_t key) {
+    return !isnan(ew_number_parse_any(ew_text_of(ew_string_set_at(own->keys, key))));
+}
+
+/* A bare number stands in many names by chance. It must have no rival place, and the names must be
+ * alike. */
+static void check_number(const side *longer, uint32_t key, uint32_t first, const side *shorter,
+                         const uint32_t *found, const place_counts *all, ew_name_match *match) {
+    uint32_t id = found[all->best];
+    for (size_t i = 0; i < PLACES; i++)
+        if (found[i] != EW_NONE && found[i] != id &&
+            10 * all->counts[i] >= 9 * all->counts[all->best])
+            snprintf(match->doubt, sizeof match->doubt,
+                     "'%.200s' could be the sample '%.200s' or '%.200s'",
+                     show_key(longer, key).text, show_key(shorter, id).text,
+                     show_key(shorter, found[i]).text);
+    if (!ew_names_are_alike(ew_string_set_at(longer->keys, key),
+                            ew_string_set_at(longer->keys, first)))
+        snprintf(match->doubt, sizeof match->doubt,
+                 "'%.200s' is unlike '%.200s', yet could be the sample '%.200s'",
+                 show_key(longer, key).text, show_key(longer, first).text,
+                 show_key(shorter, id).text);
+}
+
+/* Names without an id at the best place come second, since one elsewhere in them is a doubt too. */
+static void match_at(side *longer, side *shorter, const place_counts *all, ew_name_match *match) {
+    uint32_t first = EW_NONE;
     for (int round = 0; round < 2; round++) {
-        for (uint32_t key = 0; key < longer->keys->count && !match->clashes; key++) {
+        for (uint32_t key = 0; key < longer->keys->count && !*match->doubt; key++) {
             uint32_t found[PLACES];
             if (longer->partner[key] != EW_NONE)
                 continue;
             find_within(ew_string_set_at(longer->keys, key), shorter, found);
-            uint32_t id = found[place];
+            uint32_t id = found[all->best];
+            first = first == EW_NONE && id != EW_NONE ? key : first;
+            if (id != EW_NONE && is_number(shorter, id))
+                check_number(longer, key, first, shorter, found, all, match);
             for (size_t i = 0; round == 1 && i < PLACES && id == EW_NONE; i++)
                 if (found[i] != EW_NONE && shorter->partner[found[i]] != EW_NONE &&
-                    isnan(
-                        ew_number_parse_any(ew_text_of(ew_string_set_at(shorter->keys, found[i])))))
+                    !is_number(shorter, found[i]))
                     id = found[i];
-            if (id == EW_NONE)
-                continue;
-            if (shorter->partner[id] == EW_NONE) {
+            if (id != EW_NONE && shorter->partner[id] == EW_NONE)
                 pair(longer, key, shorter, id);
-                continue;
-            }
-            match->clashes = true;
-            match->clash[0] = ew_show(ew_string_set_at(longer->keys, shorter->partner[id]));
-            match->clash[1] = ew_show(ew_string_set_at(longer->keys, key));
-            match->clash[2] = ew_show(ew_string_set_at(shorter->keys, id));
+            else if (id != EW_NONE)
+                snprintf(match->doubt, sizeof match->doubt,
+                         "both '%.200s' and '%.200s' could be the sample '%.200s'",
+                         show_key(longer, shorter->partner[id]).text, show_key(longer, key).text,
+                         show_key(shorter, id).text);
         }
     }
 }
@@ -206,16 +246,18 @@ static bool match_loosely(side *sides, ew_name_match *match) {
         return false;
     match_plain(&sides[0], &sides[1]);
     /* A part of a name counts only as the rule of a file, never as an exception. */
-    size_t paired = count_paired(sides), places[2], counts[2];
+    size_t paired = count_paired(sides);
+    place_counts places[2];
     if (2 * paired >= fewest)
         return true;
     if (!index_side(&sides[0]) || !index_side(&sides[1]) ||
-        !find_place(&sides[0], &sides[1], &places[0], &counts[0]) ||
-        !find_place(&sides[1], &sides[0], &places[1], &counts[1]))
+        !find_place(&sides[0], &sides[1], &places[0]) ||
+        !find_place(&sides[1], &sides[0], &places[1]))
         return false;
+    size_t counts[2] = {places[0].counts[places[0].best], places[1].counts[places[1].best]};
     size_t longer = counts[1] > counts[0];
     if (2 * (paired + counts[longer]) >= fewest)
-        match_at(&sides[longer], &sides[!longer], places[longer], match);
+        match_at(&sides[longer], &sides[!longer], &places[longer], match);
     return true;
 }
 
@@ -255,11 +297,4 @@ bool ew_match_names(const ew_sample_names *names, const ew_sample_names *ids, bo
         free(own->key_of_plain);
     }
     return done;
-}
-
-ew_status ew_fail_clash(const ew_name_match *match, const char *file, const char *advice,
-                        ew_error *error) {
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s: both '%s' and '%s' could be the sample '%s'; " EW_OWN_WORDS, file,
-                   match->clash[0].text, match->clash[1].text, match->clash[2].text, advice);
 }

@@ -7,7 +7,7 @@
 /* A list of names that may repeat. All zero is empty. */
 typedef struct ew_sample_names {
     size_t count, capacity;
-    ew_string_set keys; /* equal numbers have one */
+    ew_string_set keys; /* equal whole numbers have one */
     uint32_t *key_of;   /* EW_NONE for a blank */
 } ew_sample_names;
 
@@ -21,8 +21,7 @@ typedef struct ew_name_match {
     size_t matched;  /* keys */
     size_t inexact;
     ew_shown example[2]; /* a name and its id that are written differently */
-    bool clashes;
-    ew_shown clash[3]; /* two names that hold the third */
+    char doubt[768];     /* empty, or why a part of the names cannot be trusted */
 } ew_name_match;
 
 /* Equal names match. Unless `exactly`, so do names that differ as R's make.names would change them
@@ -30,8 +29,7 @@ typedef struct ew_name_match {
 bool ew_match_names(const ew_sample_names *names, const ew_sample_names *ids, bool exactly,
                     ew_name_match *match);
 
-/* Fails with the clash. `advice` ends the message. */
-ew_status ew_fail_clash(const ew_name_match *match, const char *file, const char *advice,
-                        ew_error *error);
+/* Whether two names are the same but for their digits. */
+bool ew_names_are_alike(const char *one, const char *other);
 
 #endif

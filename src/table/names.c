@@ -86,3 +86,13 @@ bool ew_name_suggests_tally(const char *name) {
             return true;
     return ew_text_starts_like(text, "unassigned_") || ew_text_starts_like(ew_text_of(name), "__");
 }
+
+bool ew_name_suggests_visit(const char *name) {
+    static const char *const words[] = {"visit", "time",  "day",   "date",    "week",
+                                        "month", "year",  "hour",  "session", "period",
+                                        "cycle", "phase", "event", "epoch",   "condition"};
+    for (size_t i = 0; i < EW_COUNT(words); i++)
+        if (strcasestr(name, words[i]))
+            return true;
+    return ew_name_suggests_replicate(name);
+}

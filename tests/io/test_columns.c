@@ -153,7 +153,7 @@ TEST(grouped_thousands_are_not_names) {
     expect_table(load_text("a,b\n2 573,1\n950,2\n1\xC2\xA0"
                            "204,1\n1 000 300,2\n3'111.5,1\n",
                            OPTIONS(.without_target = true)),
-                 "a=2573,950,1204,1000300,3111.5 b=1,2,1,2,1");
+                 "a=2573,950,1204,1.0003e+06,3111.5 b=1,2,1,2,1");
     expect_refusal("a,b\n2 57,1\n950,2\n1 204,1\n", OPTIONS(.without_target = true),
                    "line 2|'2 57'|plain number");
 }

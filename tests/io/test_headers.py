@@ -58,6 +58,7 @@ def test_what_r_writes_by_default(tmp_path, clean):
         ["#SampleID\tstatus", "#q2:types\tcategorical"],
         ["#SampleID\tstatus", "#A mapping file, with a comment.", "#And\tanother one"],
         ["# made by a program", "# on: Monday\tat: noon", "#SampleID\tstatus"],
+        ["#Id\tState", "#The id\tThe state", "#STRING\tSTRING", "#1\t1", "PATIENT_ID\tstatus"],
         ["sample-id\tstatus", "#q2:types\tcategorical"],
     ],
 )
@@ -119,21 +120,33 @@ def test_a_long_table_is_recognised_and_widened(tmp_path, clean):
     for target in (("--target", "status"), ("--labels", sheet(tmp_path))):
         assert "--widen 'SampleID,Assay,NPX'" in refusal(table, *target)
         assert read(table, *target, *widen) == clean
-    assert read(table, "--target", "status", "--categorical", "Assay")["rows"] == 160
+    assert read(table, "--target", "status", "--group", "SampleID")["rows"] == 160
     write(table, [*long_rows(), long_rows()[3]])
     assert "line 162" in refusal(table, "--target", "status", *widen)
     write(table, [*long_rows(), ["S01", "other", "GENEZ", 1, 1]])
     assert "another target" in refusal(table, "--target", "status", *widen)
 
 
-def test_visits_with_several_measurements_are_no_long_table(tmp_path):
-    rows = [["subject", "status", "visit", *GENES[:4]]]
-    for visit in range(5):
-        rows += [
-            [name, own, f"V{visit}", *row[visit : visit + 4]]
-            for name, own, row in zip(SAMPLES, STATUS, VALUES)
-        ]
+@pytest.mark.parametrize(("name", "count"), [("visit", 1), ("stimulus", 4)])
+def test_repeated_measurements_are_no_long_table(tmp_path, name, count):
+    rows = [["subject", "status", name, *GENES[:count]]]
+    for i in range(5):
+        rows += [[*own, f"V{i}", *row[i : i + count]] for *own, row in zip(SAMPLES, STATUS, VALUES)]
     assert read(write(tmp_path / "t.csv", rows), "--target", "status")["rows"] == 100
+
+
+def test_a_labelled_row_after_an_empty_line_is_a_sample(tmp_path, clean):
+    names = [*SAMPLES[:18], "Smith", "Jones"]
+    rows = by_sample(names)
+    table = write(tmp_path / "t.csv", [*rows[:-2], "", *rows[-2:]])
+    assert read(table, "--labels", sheet(tmp_path, names)) == clean
+
+
+@pytest.mark.parametrize("head", ['"","V1","V2"', '"V1","V2"', ",0,1"])
+def test_points_may_have_a_count_of_their_rows(tmp_path, head):
+    points = write(tmp_path / "p.csv", [head, [1, 3, 4], [2, 0.5, 0], [3, 1, 1]])
+    made = document("optimize", "--problem", "sphere", "--dim", 2, "--evaluate", points)
+    assert made["result"]["values"] == [25, 0.25, 2]
 
 
 @pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])

@@ -66,7 +66,7 @@ def test_a_model_is_applied_to_samples_without_a_label_and_to_no_annotation(tmp_
     table = write(tmp_path / "new.txt", with_places(SAMPLES), "\t")
     some = sheet(tmp_path, SAMPLES[:12], "some.csv")
     for options in (("--labels", some), ("--transpose",)):
-        made = document("apply", tmp_path / "run", table, "--ignore", "mean", *options)
+        made = document("apply", tmp_path / "run", table, *options)
         assert len(made["result"]["predictions"]) == 20
 
 
@@ -96,6 +96,7 @@ def test_tallies_are_no_features(tmp_path, clean, name):
         ("LFQ intensity P-{}", "P-{}"),
         ("S{}", "cel/S{}.CEL.gz"),
         ("{}", "{}"),
+        ("1.{}", "1.{}"),
     ],
 )
 def test_names_are_matched_as_programs_rewrite_them(tmp_path, clean, in_table, in_sheet):
@@ -136,3 +137,46 @@ def test_several_sheets_are_all_joined(tmp_path):
     said = notes(table, *both, "--group", "donor")
     assert "target 'status'" in said and "10 groups" in said
     assert "status, donor" in refusal(table, *both)
+
+
+def test_numbers_above_counts_are_a_header_if_they_are_the_ids(tmp_path):
+    ids = [283 + 37 * i % 101 for i in range(20)]
+    rows = [
+        ["gene", *ids],
+        *([gene, *(40 * row).astype(int)] for gene, row in zip(GENES, VALUES.T)),
+    ]
+    found = read(write(tmp_path / "t.csv", rows), "--labels", sheet(tmp_path, ids))
+    assert (found["rows"], found["features"], found["selected"][0]) == (20, 8, "GENED")
+
+
+def test_counts_of_rows_never_stand_in_for_names_that_disagree(tmp_path):
+    table = write(tmp_path / "t.csv", [[i or "", *row] for i, row in enumerate(by_sample())])
+    rows = [["", "sample", "status"], *([i + 1, f"T{i}", own] for i, own in enumerate(STATUS))]
+    assert "make the names agree" in refusal(table, "--labels", write(tmp_path / "y.csv", rows))
+    tubes = [["tube", "status"], *([101 + 7 * i % 20, own] for i, own in enumerate(STATUS))]
+    plain = write(tmp_path / "t.csv", by_sample())
+    assert "agree" in refusal(
+        plain, "--labels", write(tmp_path / "y.csv", tubes), "--target", "status"
+    )
+
+
+def test_of_two_columns_that_match_the_id_is_taken(tmp_path, clean):
+    table = write(tmp_path / "t.csv", by_sample(range(1, 21)))
+    rows = [[i + 1, 20 - i, own] for i, own in enumerate(STATUS[::-1])]
+    labels = write(tmp_path / "y.csv", [["Injection order", "Sample ID", "status"], *rows])
+    assert read(table, "--labels", labels) == clean
+    write(labels, [["Case ID", "Sample ID", "status"], *rows])
+    assert "disagree" in refusal(table, "--labels", labels)
+    assert read(table, "--labels", labels, "--ignore", "Case ID") == clean
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"{21 - i:03}_Sample_{i}.raw" for i in range(1, 21)],
+        ["QC_1", *(f"Sample_{i}" for i in range(2, 21))],
+    ],
+)
+def test_a_number_within_names_must_be_beyond_doubt(tmp_path, names):
+    table = write(tmp_path / "t.csv", by_gene(names))
+    assert "could be the sample" in refusal(table, "--labels", sheet(tmp_path, range(1, 21)))

@@ -37,6 +37,18 @@ static ew_status make_target(ew_assembly *assembly, ew_error *error) {
     return needed ? name_classes(assembly, error) : EW_OK;
 }
 
+static ew_status read_label_sheet(const char *path, ew_sheet *sheet, ew_error *error) {
+    const char *encoding = sheet->request->encoding;
+    ew_status status = ew_read_sheet(path, sheet, error);
+    if (status != EW_BAD_INPUT || !encoding || !error)
+        return status;
+    ew_error cause = *error;
+    return EW_FAIL(
+        error, status,
+        "%.700s (it was read as %.40s; --encoding '%.40s,UTF-8' gives the sample sheets their own)",
+        cause.message, ew_show(encoding).text, ew_show(encoding).text);
+}
+
 /* They go first: they are small, so a fault in them shows at once, and they choose the samples.
  * Each finds out its own format, and borrows the missing codes. */
 static ew_status read_labels(ew_assembly *assembly, const char *table, ew_id_columns *ids,
@@ -70,7 +82,7 @@ static ew_status read_labels(ew_assembly *assembly, const char *table, ew_id_col
         ew_sheet *sheet = assembly->sheets[i] = &assembly->labels[i];
         ew_sheet_start(sheet, path, &assembly->label_requests[i], assembly->sheet.notes);
         assembly->sheet_count = assembly->label_count = i + 1;
-        EW_TRY(ew_read_sheet(path, sheet, error));
+        EW_TRY(read_label_sheet(path, sheet, error));
         EW_TRY(ew_find_sample_ids(assembly, sheet, ids, error));
     }
     size_t kept = 0;
@@ -85,6 +97,14 @@ static ew_status read_sheets(ew_assembly *assembly, const char *path, ew_read_re
                              ew_error *error) {
     ew_id_columns ids = {0};
     EW_TRY(read_labels(assembly, path, &ids, error));
+    for (size_t i = 0; i < ids.count; i++) {
+        for (size_t row = 0; row < ids.columns[i].grid->rows; row++) {
+            ew_digits digits;
+            ew_text id = ew_text_of(ew_column_text(ids.columns[i], row, &digits));
+            if (id.length > 0 && ew_string_set_add(&request->id_texts, id) == EW_NONE)
+                return EW_FAIL_MEMORY(error);
+        }
+    }
     request->sample_ids = ids.columns;
     request->sample_id_count = ids.count;
     ew_status status = ew_read_sheet(path, &assembly->sheet, error);

@@ -84,30 +84,63 @@ static bool try_join(join *pair, size_t rows) {
     return done;
 }
 
-/* A file's own index of rows matches any other's, so real names count for more. */
+/* A file's own index of rows matches any other's, so real names count for more. Of columns that
+ * match equally well, one that is named like an id or like the table's comes first. */
 static size_t merit(const join *pair) {
     bool index = is_numbered(pair->labels) && ew_column_flags(pair->labels) & EW_ROW_NAMES;
-    return pair->matched * (index ? 2 : 6) - (pair->match.inexact > 0);
+    bool same_name =
+        ew_text_is_like(ew_text_of(ew_column_name(pair->labels)), ew_column_name(pair->table));
+    size_t named = (size_t)ew_name_suggests_identifier(ew_column_name(pair->labels)) +
+                   ew_name_suggests_identifier(ew_column_name(pair->table));
+    return pair->matched ? pair->matched * (index ? 16 : 48) + (pair->match.inexact ? 0 : 8) +
+                               (same_name ? 4 : named)
+                         : 0;
+}
+
+/* Where both files have real names, those must agree. */
+static void drop_indices(ew_id_columns *table, ew_id_columns *labels) {
+    ew_id_columns named[2] = {{0}, {0}};
+    for (size_t side = 0; side < 2; side++) {
+        const ew_id_columns *all = side ? labels : table;
+        for (size_t i = 0; i < all->count; i++)
+            if (!is_index(all->columns[i]))
+                add_ids(&named[side], all->columns[i]);
+    }
+    if (named[0].count && named[1].count) {
+        *table = named[0];
+        *labels = named[1];
+    }
 }
 
 static ew_status find_best_join(const ew_id_columns *table, const ew_id_columns *labels,
                                 size_t rows, join *best, ew_error *error) {
+    ew_grid_column rival = {0};
     for (size_t i = 0; i < table->count * labels->count; i++) {
         join pair = {table->columns[i / labels->count], labels->columns[i % labels->count],
                      .repeat = SIZE_MAX};
         bool done = try_join(&pair, rows);
-        if (done && (i == 0 || merit(&pair) > merit(best) ||
-                     (merit(&pair) == merit(best) && is_numbered(best->labels) &&
-                      !is_numbered(pair.labels)))) {
+        if (done && (!best->rows || merit(&pair) > merit(best))) {
             free(best->rows);
             *best = pair;
-        } else {
-            free(pair.rows);
+            rival.grid = NULL;
+            continue;
         }
+        if (done && merit(&pair) == merit(best) &&
+            memcmp(pair.rows, best->rows, rows * sizeof *pair.rows) != 0)
+            rival = pair.labels.index == best->labels.index ? pair.table : pair.labels;
+        free(pair.rows);
         if (!done)
             return EW_FAIL_MEMORY(error);
     }
-    return EW_OK;
+    if (!rival.grid)
+        return EW_OK;
+    return EW_FAIL(
+        error, EW_BAD_INPUT,
+        "%s: both '%s' and '%s' could name the samples, and they disagree; name the other one in "
+        "--ignore",
+        rival.grid->name,
+        ew_show(ew_column_name(rival.grid == best->labels.grid ? best->labels : best->table)).text,
+        ew_show(ew_column_name(rival)).text);
 }
 
 static bool is_in_same_order(const join *pair, size_t rows) {
@@ -146,21 +179,26 @@ static ew_status check_join(const ew_sheet *sheet, const join *pair, ew_error *e
                        "%s: '%s' has a row already; keep one row for each name",
                        ew_column_place(pair->labels, pair->repeat).text,
                        ew_show(ew_column_text(pair->labels, pair->repeat, &digits)).text);
-    if (pair->match.clashes)
-        return ew_fail_clash(&pair->match, labels->name.text,
-                             "give each sample the same name in both files", error);
+    if (*pair->match.doubt)
+        return EW_FAIL(error, EW_BAD_INPUT, "%s: %s; give each sample the same name in both files",
+                       labels->name.text, pair->match.doubt);
     ew_tally names = {0}, ids = {0};
     if (!list_unmatched(pair, sheet->rows, &names, &ids))
         return EW_FAIL_MEMORY(error);
+    ew_tally columns = {0};
+    for (size_t i = 1; pair->matched == 0 && !sheet->flipped && i < sheet->header.count; i++)
+        ew_tally_add(&columns, ew_header_name(&sheet->header, i));
     /* One file counting from 0 and the other from 1 would shift every label. */
     bool shifted =
         is_numbered(pair->table) && sheet->rows == labels->rows && pair->matched + 1 == sheet->rows;
     if ((2 * names.count > sheet->rows && 2 * ids.count > labels->rows) || shifted)
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "%s: its column '%s' has %zu of the table's %zu row names. It lacks %.300s, "
-                       "and has %.300s instead; make the names agree",
+                       "%s: its column '%s' has %zu of the table's %zu row names. It lacks %.200s, "
+                       "and has %.200s instead; make the names agree%s%.200s",
                        labels->name.text, ew_show(ew_column_name(pair->labels)).text, pair->matched,
-                       sheet->rows, ew_tally_list(&names).text, ew_tally_list(&ids).text);
+                       sheet->rows, ew_tally_list(&names).text, ew_tally_list(&ids).text,
+                       columns.count ? ". If the samples are the table's columns, those are " : "",
+                       ew_tally_list(&columns).text);
     if (pair->match.inexact)
         ew_note(sheet->notes, "%zu name%s written otherwise in %s, such as '%s' for '%s'.",
                 pair->match.inexact, pair->match.inexact == 1 ? " is" : "s are", labels->name.text,
@@ -208,8 +246,8 @@ static ew_status join_by_position(const ew_sheet *sheet, const ew_sheet *labels,
             labels->rows, ew_plural(labels->rows), sheet->name.text, sheet->rows,
             labels->rows + 2 >= sheet->header.count && labels->rows <= sheet->header.count
                 ? "if the table holds a feature a row, give --transpose"
-                : "give one label a line, under a header that is a word, or give both "
-                  "files a column of row names");
+                : "give both files a column that names the samples, or give one label for each "
+                  "row, under a header that is a word");
     ew_note(sheet->notes, "Matched the rows of %s by position.", labels->name.text);
     return EW_OK;
 }
@@ -234,6 +272,7 @@ static ew_status join_rows(ew_assembly *assembly, size_t index, ew_error *error)
     ew_id_columns table = {0}, ids = {0};
     EW_TRY(find_table_ids(assembly, labels, &table, error));
     EW_TRY(ew_find_sample_ids(assembly, labels, &ids, error));
+    drop_indices(&table, &ids);
     join best = {0};
     ew_status status = find_best_join(&table, &ids, sheet->rows, &best, error);
     assembly->label_rows[index] = best.rows;

@@ -27,12 +27,30 @@ bool ew_is_row_index(ew_grid_column column) {
     return counts;
 }
 
+/* Different whole numbers that nearly fill their range, as those of tubes do. */
+static ew_status numbers_rows(ew_grid_column column, bool *does, ew_error *error) {
+    enum { FEWEST_ROWS = 10 };
+    size_t rows = column.grid->rows;
+    ew_survey survey;
+    EW_TRY(ew_column_survey(column, (ew_grid_rows){rows, NULL}, &survey, error));
+    double least = INFINITY, most = -INFINITY;
+    for (size_t row = 0; row < rows; row++) {
+        least = fmin(least, ew_column_value(column, row));
+        most = fmax(most, ew_column_value(column, row));
+    }
+    *does = rows >= FEWEST_ROWS && survey.distinct_numbers == rows && !survey.fractions &&
+            most - least < 1.25 * (double)rows;
+    return EW_OK;
+}
+
 static ew_status may_name_samples(const ew_assembly *assembly, ew_grid_column column, bool *may,
                                   ew_error *error) {
     *may = column.index == 0 && (ew_shares_name(column, &assembly->sheet) ||
                                  ew_name_suggests_identifier(ew_column_name(column)));
     if (!*may)
         EW_TRY(ew_column_is_identifier(column, may, error));
+    if (!*may && column.index == 0)
+        EW_TRY(numbers_rows(column, may, error));
     *may &= column.grid->columns > 1 || ew_sheet_of(column) == assembly->sheet.annotations;
     return EW_OK;
 }
@@ -44,7 +62,8 @@ ew_status ew_find_sample_ids(const ew_assembly *assembly, const ew_sheet *sheet,
         bool may;
         ew_grid_column column = ew_sheet_column(sheet, index);
         EW_TRY(may_name_samples(assembly, column, &may, error));
-        if (may && !has_role(assembly, column))
+        if (may && !has_role(assembly, column) &&
+            !ew_list_covers(&assembly->sheet.request->ignore, ew_column_name(column)))
             ids->columns[ids->count++] = column;
     }
     return EW_OK;

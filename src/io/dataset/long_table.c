@@ -4,14 +4,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "table/names.h"
+
 /* A few measurements at several visits have that shape too, so a long table must have far more
  * features than columns of values. */
-enum { MOST_COLUMNS = 40, MOST_VALUE_COLUMNS = 3, FEWEST_SAMPLES = 4 };
+enum { MOST_COLUMNS = 80, FEW_VALUE_COLUMNS = 3, FEWEST_SAMPLES = 4 };
 enum { FEWEST_NAMED_FEATURES = 5, FEWEST_NUMBERED_FEATURES = 20 };
 
 typedef struct crossing {
     const ew_assembly *assembly;
-    ew_grid_column samples, features, values;
+    ew_grid_column samples, features;
+    ew_tally values;
     size_t sample_count, feature_count;
     uint32_t *room; /* for two lists of rows */
 } crossing;
@@ -33,19 +36,31 @@ static ew_grid_rows rows_like_first(ew_grid_column column, uint32_t *list) {
     return (ew_grid_rows){count, list};
 }
 
-/* Counts the numbers that vary within a sample and within a feature, and keeps the first. */
+/* Lists the numbers that vary within a sample and within a feature. */
 static size_t count_values(crossing *work, ew_grid_rows of_sample) {
     const ew_sheet *sheet = &work->assembly->sheet;
     ew_grid_rows of_feature = rows_like_first(work->features, work->room + sheet->rows);
-    size_t count = 0;
+    work->values = (ew_tally){0};
     for (size_t index = 0; index < sheet->header.count; index++) {
         ew_grid_column column = ew_sheet_column(sheet, index);
         if (!ew_column_has_word(column, 0) && count_distinct(column, of_sample) > 1 &&
             count_distinct(column, of_feature) > 1 && index != work->features.index &&
-            !(sheet->flags[index] & EW_EXACT) && count++ == 0)
-            work->values = column;
+            !(sheet->flags[index] & EW_EXACT))
+            ew_tally_add(&work->values, ew_column_name(column));
     }
-    return count;
+    return work->values.count;
+}
+
+static bool counts_visits(ew_grid_column column) {
+    ew_digits digits;
+    return ew_name_suggests_visit(ew_column_name(column)) ||
+           ew_is_date_or_time(ew_column_text(column, 0, &digits));
+}
+
+static bool holds_sample_ids(const crossing *work, ew_grid_column column) {
+    ew_digits digits;
+    return ew_request_knows_sample(work->assembly->sheet.request,
+                                   ew_column_text(column, 0, &digits));
 }
 
 static bool crosses(crossing *work, ew_grid_rows of_sample) {
@@ -53,16 +68,19 @@ static bool crosses(crossing *work, ew_grid_rows of_sample) {
     size_t rows = column.grid->rows;
     bool named = ew_column_has_word(column, 0);
     if (ew_column_flags(column) & (EW_KEPT | EW_CATEGORICAL | EW_IGNORED) ||
-        count_distinct(column, of_sample) < of_sample.count)
+        counts_visits(column) ||
+        (holds_sample_ids(work, column) && !holds_sample_ids(work, work->samples)) ||
+        10 * count_distinct(column, of_sample) < 9 * of_sample.count)
         return false;
     work->feature_count = count_distinct(column, (ew_grid_rows){rows, NULL});
     size_t places = work->sample_count * work->feature_count;
-    if (places < rows || 2 * places > 3 * rows ||
+    if (10 * places < 9 * rows || 2 * places > 3 * rows ||
         work->feature_count < (named ? FEWEST_NAMED_FEATURES : FEWEST_NUMBERED_FEATURES))
         return false;
     size_t values = count_values(work, of_sample);
-    return values > 0 && values <= (named ? MOST_VALUE_COLUMNS : 1) &&
-           work->feature_count > 2 * values;
+    return named
+               ? values > 0 && work->feature_count > (values <= FEW_VALUE_COLUMNS ? 2 : 3) * values
+               : values == 1;
 }
 
 /* A sample has one target. Words are likelier to name the features than numbers are. */
@@ -102,11 +120,21 @@ ew_status ew_refuse_long_table(const ew_assembly *assembly, ew_error *error) {
         return EW_OK;
     ew_shown samples = ew_show(ew_column_name(work.samples));
     ew_shown features = ew_show(ew_column_name(work.features));
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s is a long table: each '%s' has each '%s' once. Give --widen '%s,%s,%s' to "
-                   "make %zu rows and %zu features of it; or, if each line is a sample, "
-                   "--categorical '%s' or --ignore '%s'",
-                   sheet->name.text, samples.text, features.text, samples.text, features.text,
-                   ew_show(ew_column_name(work.values)).text, work.sample_count, work.feature_count,
-                   features.text, features.text);
+    bool several = work.values.count > 1;
+    char advice[900];
+    snprintf(advice, sizeof advice,
+             "is a long table: each '%.70s' has each '%.70s' once. To make %zu rows and %zu "
+             "features of it, give "
+             "--widen '%.70s,%.70s,%.70s'%s%.300s",
+             samples.text, features.text, work.sample_count, work.feature_count, samples.text,
+             features.text, several ? "VALUE" : work.values.first,
+             several ? ", where VALUE is one of " : "",
+             several ? ew_tally_list(&work.values).text : "");
+    /* Whoever names the groups knows that a subject has several rows. */
+    if (assembly->typing.group.grid) {
+        ew_note(sheet->notes, "Perhaps %s %s.", sheet->name.text, advice);
+        return EW_OK;
+    }
+    return EW_FAIL(error, EW_BAD_INPUT, "%s %s; or, if each line is a sample, give --group '%s'",
+                   sheet->name.text, advice, samples.text);
 }

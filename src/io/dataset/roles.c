@@ -57,9 +57,8 @@ static ew_status check_list(ew_assembly *assembly, const char *option, const ew_
     for (size_t i = 0; i < list->count; i++) {
         const char *name = ew_fields_at(list, i);
         ew_grid_column unused;
-        if (*name && !flag_label_column(assembly, name, flags) &&
-            !ew_sheet_flag_named(sheet, name, 0) &&
-            ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE)
+        if (*name && ew_string_set_find(&sheet->ignored_rows, ew_text_of(name)) == EW_NONE &&
+            !flag_label_column(assembly, name, flags) && !ew_sheet_flag_named(sheet, name, 0))
             return require(sheet, option, name, &unused, error);
     }
     return EW_OK;

@@ -1,5 +1,5 @@
 /* Tells a row of names from a row of data. */
-#include "io/delimited/sample.h"
+#include "io/delimited/top_rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,11 +26,11 @@ static int compare_doubles(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-static run find_run(const ew_text_sample *sample, size_t row) {
-    double values[EW_SAMPLE_CELLS];
+static run find_run(const ew_top_rows *top, size_t row) {
+    double values[EW_TOP_CELLS];
     run found = {0, true, true, true, true, false};
-    for (size_t column = 0; column < sample->rows[row].count; column++)
-        if (isfinite(values[found.count] = ew_sample_value(sample, row, column)))
+    for (size_t column = 0; column < top->rows[row].count; column++)
+        if (isfinite(values[found.count] = ew_top_value(top, row, column)))
             found.count++;
     if (found.count < 2)
         return (run){.count = found.count};
@@ -57,15 +57,15 @@ typedef struct contrast {
     bool fractions_below;
 } contrast;
 
-static void compare_column(const ew_text_sample *sample, size_t row, size_t column,
-                           size_t first_below, contrast *found) {
+static void compare_column(const ew_top_rows *top, size_t row, size_t column, size_t first_below,
+                           contrast *found) {
     size_t numbers = 0, words = 0, fractions = 0;
     bool recurs = false;
     double low = INFINITY, high = -INFINITY;
-    const char *own = ew_sample_text(sample, row, column);
-    for (size_t below = first_below; below < sample->count; below++) {
-        const char *text = ew_sample_text(sample, below, column);
-        double value = ew_sample_value(sample, below, column);
+    const char *own = ew_top_text(top, row, column);
+    for (size_t below = first_below; below < top->count; below++) {
+        const char *text = ew_top_text(top, below, column);
+        double value = ew_top_value(top, below, column);
         numbers += !isnan(value);
         words += *text && isnan(value);
         fractions += isfinite(value) && value != floor(value);
@@ -73,7 +73,7 @@ static void compare_column(const ew_text_sample *sample, size_t row, size_t colu
         low = fmin(low, value);
         high = fmax(high, value);
     }
-    double value = ew_sample_value(sample, row, column);
+    double value = ew_top_value(top, row, column);
     if (*own && isnan(value)) {
         found->words_over_numbers += numbers > words;
         found->recurring_words += recurs && numbers <= words;
@@ -83,78 +83,77 @@ static void compare_column(const ew_text_sample *sample, size_t row, size_t colu
     }
 }
 
-bool ew_sample_has_row_names(const ew_text_sample *sample, size_t row) {
+bool ew_top_has_row_names(const ew_top_rows *top, size_t row) {
     bool counting = true;
     bool naming = true;
-    for (size_t below = row; below < sample->count; below++) {
-        const char *text = ew_sample_text(sample, below, 0);
-        double value = ew_sample_value(sample, below, 0);
-        counting &= value == ew_sample_value(sample, row, 0) + (double)(below - row);
+    for (size_t below = row; below < top->count; below++) {
+        const char *text = ew_top_text(top, below, 0);
+        double value = ew_top_value(top, below, 0);
+        counting &= value == ew_top_value(top, row, 0) + (double)(below - row);
         naming &= *text && isnan(value);
         for (size_t above = row; above < below; above++)
-            naming &= text != ew_sample_text(sample, above, 0);
+            naming &= text != ew_top_text(top, above, 0);
     }
-    return row < sample->count && (counting || naming);
+    return row < top->count && (counting || naming);
 }
 
-static bool only_words_below(const ew_text_sample *sample, size_t row) {
-    for (size_t below = row + 1; below < sample->count; below++)
-        if (sample->rows[below].numbers > 0)
+static bool only_words_below(const ew_top_rows *top, size_t row) {
+    for (size_t below = row + 1; below < top->count; below++)
+        if (top->rows[below].numbers > 0)
             return false;
-    return row + 1 < sample->count;
+    return row + 1 < top->count;
 }
 
-static bool holds_word(const ew_text_sample *sample, size_t row, const char *word) {
-    for (size_t column = 0; word && column < sample->rows[row].count; column++)
-        if (isnan(ew_sample_value(sample, row, column)) &&
-            ew_text_is_like(ew_text_of(ew_sample_text(sample, row, column)), word))
+static bool holds_word(const ew_top_rows *top, size_t row, const char *word) {
+    for (size_t column = 0; word && column < top->rows[row].count; column++)
+        if (isnan(ew_top_value(top, row, column)) &&
+            ew_text_is_like(ew_text_of(ew_top_text(top, row, column)), word))
             return true;
     return false;
 }
 
-bool ew_sample_names_role(const ew_text_sample *sample, size_t row,
-                          const ew_read_request *request) {
-    return holds_word(sample, row, request->options.target) ||
-           holds_word(sample, row, request->options.group);
+bool ew_top_names_role(const ew_top_rows *top, size_t row, const ew_read_request *request) {
+    return holds_word(top, row, request->options.target) ||
+           holds_word(top, row, request->options.group);
 }
 
 /* A row without numbers is still data if it has a sample's name, a class, or a value like <5. */
-static bool describes_columns(const ew_text_sample *sample, size_t row, size_t first_numbers) {
+static bool describes_columns(const ew_top_rows *top, size_t row, size_t first_numbers) {
     contrast found = {0};
-    for (size_t column = 0; column < sample->rows[row].count; column++) {
-        const char *text = ew_sample_text(sample, row, column);
+    for (size_t column = 0; column < top->rows[row].count; column++) {
+        const char *text = ew_top_text(top, row, column);
         if (ew_is_dressed_number(text) || ew_has_unit(text) || *text == '<' || *text == '>')
             return false;
-        compare_column(sample, row, column, first_numbers, &found);
+        compare_column(top, row, column, first_numbers, &found);
     }
-    bool named = strpbrk(ew_sample_text(sample, row, 0), "0123456789") &&
-                 isnan(ew_sample_value(sample, first_numbers, 0));
+    bool named = strpbrk(ew_top_text(top, row, 0), "0123456789") &&
+                 isnan(ew_top_value(top, first_numbers, 0));
     return found.words_over_numbers > 0 && !found.recurring_words && !named;
 }
 
-size_t ew_sample_first_data(const ew_text_sample *sample, size_t header) {
+size_t ew_top_first_data(const ew_top_rows *top, size_t header) {
     size_t numbers = header + 1, row = header + 1;
-    while (numbers < sample->count && sample->rows[numbers].numbers == 0)
+    while (numbers < top->count && top->rows[numbers].numbers == 0)
         numbers++;
-    bool hashes_name_rows = *ew_sample_text(sample, sample->count - 1, 0) == '#';
-    while (row < numbers && row + 1 < sample->count &&
-           ((*ew_sample_text(sample, row, 0) == '#' && !hashes_name_rows) ||
-            (numbers < sample->count && describes_columns(sample, row, numbers))))
+    bool hashes_name_rows = *ew_top_text(top, top->count - 1, 0) == '#';
+    while (row < numbers && row + 1 < top->count &&
+           ((*ew_top_text(top, row, 0) == '#' && !hashes_name_rows) ||
+            (numbers < top->count && describes_columns(top, row, numbers))))
         row++;
     return row;
 }
 
 /* Keeps of a row's pattern only what the rows below it rarely show. */
-static run find_unusual_run(const ew_text_sample *sample, size_t row) {
+static run find_unusual_run(const ew_top_rows *top, size_t row) {
     size_t ordered = 0, even = 0, numbering = 0;
-    for (size_t below = row + 1; below < sample->count; below++) {
-        run other = find_run(sample, below);
+    for (size_t below = row + 1; below < top->count; below++) {
+        run other = find_run(top, below);
         ordered += other.ordered;
         even += other.even && other.count >= SHORTEST_RUN;
         numbering += other.numbering;
     }
-    size_t rare = (sample->count - row - 1) / 10;
-    run own = find_run(sample, row);
+    size_t rare = (top->count - row - 1) / 10;
+    run own = find_run(top, row);
     own.ordered &= ordered <= rare;
     own.even &= even <= rare;
     own.numbering &= numbering <= rare;
@@ -162,55 +161,64 @@ static run find_unusual_run(const ew_text_sample *sample, size_t row) {
 }
 
 /* Judges a row of numbers, which may be wavelengths, years, patients or pandas' 0, 1, 2. */
-static ew_read_choice judge_numbers(const ew_text_sample *sample, size_t row,
-                                    const contrast *found) {
-    run own = find_run(sample, row);
-    run unusual = find_unusual_run(sample, row);
-    double first = ew_sample_value(sample, row, 0);
-    bool counts_up = unusual.even && own.numbering && ew_sample_value(sample, row, 1) == first + 1;
+static ew_read_choice judge_numbers(const ew_top_rows *top, size_t row, const contrast *found) {
+    run own = find_run(top, row);
+    run unusual = find_unusual_run(top, row);
+    double first = ew_top_value(top, row, 0);
+    bool counts_up = unusual.even && own.numbering && ew_top_value(top, row, 1) == first + 1;
     bool whole_over_fractions = own.whole && own.distinct && found->fractions_below;
     if ((counts_up && first == 0 && whole_over_fractions) ||
         (own.count >= LIKELY_RUN && unusual.even) ||
         (own.count >= SURE_RUN && (unusual.ordered || unusual.numbering)))
         return EW_YES;
-    size_t rows = sample->count - row;
+    size_t rows = top->count - row;
     if (rows < (own.count < SHORTEST_RUN ? MANY_ROWS : FEW_ROWS))
         return EW_NO;
     bool apart = 2 * found->outliers > own.count;
     bool from_start = counts_up && ((first == 0 && own.count >= SHORTEST_RUN) ||
                                     (first == 1 && own.count > SHORTEST_RUN));
-    bool doubtful = from_start || (own.ordered && apart) ||
-                    (unusual.ordered && own.count > LIKELY_RUN) ||
-                    (whole_over_fractions &&
-                     (counts_up || (unusual.even && own.count >= SHORTEST_RUN) ||
-                      (own.count >= SURE_RUN && (apart || sample->rows[row].words > 0))));
+    bool doubtful =
+        from_start || (own.ordered && apart) || (unusual.ordered && own.count > LIKELY_RUN) ||
+        (whole_over_fractions && (counts_up || (unusual.even && own.count >= SHORTEST_RUN) ||
+                                  (own.count >= SURE_RUN && (apart || top->rows[row].words > 0))));
     return doubtful ? EW_FIND_OUT : EW_NO;
 }
 
-ew_read_choice ew_sample_is_header(const ew_text_sample *sample, size_t row,
-                                   const ew_read_request *request) {
-    const ew_sample_row *cells = &sample->rows[row];
+/* Whether nearly all cells but the first are different ids of a sample sheet. */
+static bool names_samples(const ew_top_rows *top, size_t row, const ew_read_request *request) {
+    size_t count = top->rows[row].count, known = 0;
+    for (size_t column = 1; request->id_texts.count > 0 && column < count; column++)
+        known += ew_request_knows_sample(request, ew_top_text(top, row, column));
+    return known >= SURE_RUN && 4 * known >= 3 * (count - 1) &&
+           ew_top_count_names(top, row) >= known;
+}
+
+ew_read_choice ew_top_is_header(const ew_top_rows *top, size_t row,
+                                const ew_read_request *request) {
+    const ew_top_row *cells = &top->rows[row];
     contrast found = {0};
     for (size_t column = 0; column < cells->count; column++)
-        compare_column(sample, row, column, row + 1, &found);
-    const char *corner = ew_sample_text(sample, row, 0);
-    if (ew_sample_names_role(sample, row, request))
+        compare_column(top, row, column, row + 1, &found);
+    const char *corner = ew_top_text(top, row, 0);
+    if (names_samples(top, row, request))
+        return EW_YES;
+    if (ew_top_names_role(top, row, request))
         return found.recurring_words && !found.words_over_numbers ? EW_NO : EW_YES;
     if ((ew_name_suggests_identifier(corner) && !found.recurring_words) ||
-        (ew_name_is_index(corner) && cells->count > 1 && row + 2 < sample->count &&
-         ew_sample_has_row_names(sample, row + 1)))
+        (ew_name_is_index(corner) && cells->count > 1 && row + 2 < top->count &&
+         ew_top_has_row_names(top, row + 1)))
         return EW_YES;
     /* pandas heads a nameless series of labels with 0. */
-    if (request->for_labels && sample->width == 1 && strcmp(corner, "0") == 0)
-        return only_words_below(sample, row) ? EW_YES : EW_NO;
+    if (request->for_labels && top->width == 1 && strcmp(corner, "0") == 0)
+        return only_words_below(top, row) ? EW_YES : EW_NO;
     if (cells->numbers == 0)
         return cells->words > 0 && (found.words_over_numbers || !found.recurring_words) ? EW_YES
                                                                                         : EW_NO;
-    ew_read_choice by_numbers = judge_numbers(sample, row, &found);
+    ew_read_choice by_numbers = judge_numbers(top, row, &found);
     if (found.words_over_numbers == 0 || by_numbers == EW_YES)
         return by_numbers;
     /* One word among measurements could as well be a stray in the first row of data. */
-    run own = find_run(sample, row);
+    run own = find_run(top, row);
     bool named = found.words_over_numbers >= cells->numbers || by_numbers == EW_FIND_OUT ||
                  ((own.whole || (own.ordered && own.count >= SHORTEST_RUN)) &&
                   2 * found.outliers > own.count);

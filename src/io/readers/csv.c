@@ -76,6 +76,21 @@ static ew_status read_top(csv_reading *reading, ew_error *error) {
     return EW_OK;
 }
 
+/* Only a line of ids counts, whose cells mostly differ as units do not. False without memory. */
+static bool count_blanks(csv_reading *reading) {
+    const ew_fields *fields = &reading->fields;
+    size_t columns = reading->sheet->header.count;
+    ew_string_set ids = {0};
+    bool done = true;
+    for (size_t i = 1; done && i < fields->count; i++)
+        done = ew_string_set_add(&ids, ew_fields_text(fields, i)) != EW_NONE;
+    for (size_t i = 1; 3 * ids.count >= 2 * columns && i < columns; i++)
+        reading->blanks[i] +=
+            reading->blanks[i] < 2 && (i >= fields->count || ew_fields_is_blank(fields, i));
+    ew_string_set_free(&ids);
+    return done;
+}
+
 /* The lines above the data. With a feature a row, words that differ are a feature, or the target.
  */
 static ew_status pass_top_line(csv_reading *reading, ew_text line, bool *is_row, ew_error *error) {
@@ -92,9 +107,8 @@ static ew_status pass_top_line(csv_reading *reading, ew_text line, bool *is_row,
     for (size_t i = 2; reading->sheet->flipped && i < filled && !ew_fields_is_blank(fields, 0); i++)
         *is_row |= !ew_fields_is_blank(fields, i) &&
                    strcmp(ew_fields_at(fields, i), ew_fields_at(fields, filled - 1)) != 0;
-    for (size_t i = 1; i < reading->sheet->header.count; i++)
-        reading->blanks[i] +=
-            reading->blanks[i] < 2 && (i >= filled || ew_fields_is_blank(fields, i));
+    if (!count_blanks(reading))
+        return EW_FAIL_MEMORY(error);
     char name[64];
     snprintf(name, sizeof name, "%zu", number);
     if (!*is_row && filled > 0)
@@ -178,7 +192,7 @@ static ew_status check_width(const csv_reading *reading, ew_error *error) {
             !ew_fields_is_blank(fields, column))
             return EW_FAIL_LINE(reading->input, error,
                                 "column %zu holds '%s' but has no name in the header; name the "
-                                "column or remove it",
+                                "column, remove it, or give --names-line",
                                 column + 1, ew_show(ew_fields_at(fields, column)).text);
     if (fields->count >= columns && filled <= columns)
         return EW_OK;

@@ -41,12 +41,23 @@ static ew_status find_cell(ew_sheet *samples, const char *name, unsigned flags, 
     return EW_OK;
 }
 
+/* The first outside brackets, or NULL. */
+static const char *find_colon(ew_text text) {
+    size_t depth = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] == ':' && depth == 0)
+            return text.start + i;
+        depth += (size_t)(text.start[i] == '(') - (text.start[i] == ')' && depth > 0);
+    }
+    return memchr(text.start, ':', text.length);
+}
+
 /* A characteristic is "key: value", and goes by its key. The other fields, such as the protocol or
  * the date of submission, are used only where an option names them. */
 static ew_status take_cell(ew_sheet *samples, const char *field, ew_text text, size_t sample,
                            ew_error *error) {
     bool characteristic = ew_text_starts_like(ew_text_of(field), CHARACTERISTICS);
-    const char *colon = characteristic ? memchr(text.start, ':', text.length) : NULL;
+    const char *colon = characteristic ? find_colon(text) : NULL;
     char name[160];
     snprintf(name, sizeof name, "%.140s", ew_show(field).text);
     if (colon && colon > text.start) {
@@ -63,6 +74,23 @@ static ew_status take_cell(ew_sheet *samples, const char *field, ew_text text, s
     ew_cell *cell;
     EW_TRY(find_cell(samples, name, characteristic ? 0 : EW_IGNORED, sample, &cell, error));
     return ew_sheet_parse_cell(samples, text, EW_EXACT, cell, error);
+}
+
+/* Older series have several characteristics in one cell, between semicolons. */
+static ew_status take_parts(ew_sheet *samples, const char *field, ew_text text, size_t sample,
+                            ew_error *error) {
+    for (size_t i = 0; ew_text_starts_like(ew_text_of(field), CHARACTERISTICS) && i < text.length;
+         i++) {
+        ew_text before = {text.start, i}, after = ew_text_after(text, i + 1);
+        if (text.start[i] == ';' && memchr(before.start, ':', i) &&
+            after.start[strcspn(after.start, ":;")] == ':' &&
+            (!memchr(before.start, '(', i) || memchr(before.start, ')', i))) {
+            EW_TRY(take_cell(samples, field, before, sample, error));
+            text = after;
+            i = 0;
+        }
+    }
+    return take_cell(samples, field, text, sample, error);
 }
 
 static ew_status take_pending(geo_reading *reading, ew_error *error) {
@@ -95,7 +123,7 @@ static ew_status take_pending(geo_reading *reading, ew_error *error) {
                        fields->count - 1, samples->rows);
     const char *field = ew_text_after(ew_fields_text(fields, 0), strlen(SAMPLE)).start;
     for (size_t sample = 0; sample < samples->rows; sample++)
-        EW_TRY(take_cell(samples, field, ew_fields_text(fields, sample + 1), sample, error));
+        EW_TRY(take_parts(samples, field, ew_fields_text(fields, sample + 1), sample, error));
     return EW_OK;
 }
 

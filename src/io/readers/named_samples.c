@@ -58,10 +58,12 @@ static ew_status try_ids(search *work, ew_grid_column ids, bool **named, ew_erro
         return EW_OK;
     if (!list_columns(work) || !ew_match_names(&work->columns, &work->ids, false, &work->match))
         return EW_FAIL_MEMORY(error);
-    if (work->match.clashes)
-        return ew_fail_clash(
-            &work->match, work->sheet->name.text,
-            "choose the columns of the samples with --samples, as in --samples 'LFQ *'", error);
+    if (*work->match.doubt)
+        return EW_FAIL(
+            error, EW_BAD_INPUT,
+            "%s: %s; choose the columns of the samples with --samples, in which * matches "
+            "any text, or give each sample the same name in both files",
+            work->sheet->name.text, work->match.doubt);
     size_t fewest = work->ids.keys.count < work->columns.keys.count ? work->ids.keys.count
                                                                     : work->columns.keys.count;
     if (fewest == 0 || 2 * work->match.matched < fewest || (!asked && !shows_transposition(work)))

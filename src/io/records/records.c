@@ -100,7 +100,8 @@ ew_status ew_records_next(ew_records *records, bool *found, ew_error *error) {
         records->line = records->input.line;
         EW_TRY(ew_fields_split(&records->row, line, records->separator,
                                records->unquoted ? NULL : &records->input, error));
-        if (records->skips_row_names && line.start[0] == '"' && records->row.count > records->width)
+        if (records->skips_row_names && (line.start[0] == '"' || !records->header_line) &&
+            records->row.count > records->width)
             memmove(records->row.starts, records->row.starts + 1,
                     --records->row.count * sizeof *records->row.starts);
         size_t filled = ew_fields_filled(&records->row);

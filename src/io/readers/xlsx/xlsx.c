@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "io/delimited/sample.h"
+#include "io/delimited/top_rows.h"
 
 /* The top of a sheet tells which columns the table spans; its own <dimension> is often wrong. */
 enum { SURVEYED_CELLS = 1 << 17, MOST_TEXT_A_BYTE = 1000, ALWAYS_WRITTEN = 1 << 25 };
@@ -54,7 +54,7 @@ static ew_status survey(ew_workbook *book, ew_xlsx_rows *top, ew_error *error) {
     *top = (ew_xlsx_rows){.first = SIZE_MAX, .surveying = true};
     ew_xlsx_part part = {book, book->sheet_part, ew_xlsx_handle_sheet, .user = top};
     ew_status status = ew_xlsx_part_open(&part, error);
-    while (status == EW_OK && !part.ended && top->filled_rows < EW_SAMPLE_LINES &&
+    while (status == EW_OK && !part.ended && top->filled_rows < EW_TOP_LINES &&
            top->cells < SURVEYED_CELLS)
         status = ew_xlsx_part_step(&part, error);
     ew_xlsx_part_close(&part);

@@ -1,4 +1,4 @@
-#include "io/readers/sparse/hdf5_objects.h"
+#include "io/readers/matrices/hdf5_objects.h"
 
 #include <string.h>
 

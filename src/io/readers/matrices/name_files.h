@@ -1,6 +1,6 @@
 /* The two files that name the features and the samples of a Matrix Market file. */
-#ifndef EW_IO_READERS_SPARSE_NAME_FILES_H
-#define EW_IO_READERS_SPARSE_NAME_FILES_H
+#ifndef EW_IO_READERS_MATRICES_NAME_FILES_H
+#define EW_IO_READERS_MATRICES_NAME_FILES_H
 
 #include "io/sheet.h"
 

@@ -1,4 +1,4 @@
-#include "io/readers/sparse/name_files.h"
+#include "io/readers/matrices/name_files.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Splits the top of a file with each likely separator, and keeps the best. */
-#include "io/delimited/sample.h"
+#include "io/delimited/top_rows.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,18 +9,18 @@
 /* Lines of a very wide table are megabytes long, and a few of them tell enough. */
 enum { ENOUGH_BYTES = 1 << 20, ENOUGH_ROWS = 4, MOST_WIDE_ROWS = 12, HUGE_LINE = 1 << 22 };
 
-double ew_sample_value(const ew_text_sample *sample, size_t row, size_t column) {
-    const ew_sample_row *cells = &sample->rows[row];
+double ew_top_value(const ew_top_rows *top, size_t row, size_t column) {
+    const ew_top_row *cells = &top->rows[row];
     if (column >= cells->count || ew_cell_is_missing(cells->cells[column]))
         return NAN;
-    return sample->values[ew_cell_text_index(cells->cells[column])];
+    return top->values[ew_cell_text_index(cells->cells[column])];
 }
 
-const char *ew_sample_text(const ew_text_sample *sample, size_t row, size_t column) {
-    const ew_sample_row *cells = &sample->rows[row];
+const char *ew_top_text(const ew_top_rows *top, size_t row, size_t column) {
+    const ew_top_row *cells = &top->rows[row];
     if (column >= cells->count || ew_cell_is_missing(cells->cells[column]))
         return "";
-    return ew_string_set_at(&sample->texts, ew_cell_text_index(cells->cells[column]));
+    return ew_string_set_at(&top->texts, ew_cell_text_index(cells->cells[column]));
 }
 
 static double value_of(ew_text text) {
@@ -58,10 +58,10 @@ static size_t count_known(const ew_fields *fields, const char *const *known) {
     return count;
 }
 
-static ew_status add_row(ew_text_sample *sample, const ew_fields *fields, ew_sample_row *row,
+static ew_status add_row(ew_top_rows *top, const ew_fields *fields, ew_top_row *row,
                          const ew_read_request *request, ew_error *error) {
     row->known = count_known(fields, request->known_names);
-    row->count = row->filled < EW_SAMPLE_CELLS ? row->filled : EW_SAMPLE_CELLS;
+    row->count = row->filled < EW_TOP_CELLS ? row->filled : EW_TOP_CELLS;
     row->words = row->numbers = 0;
     for (size_t column = 0; column < row->count; column++) {
         ew_text text = ew_fields_text(fields, column);
@@ -69,22 +69,22 @@ static ew_status add_row(ew_text_sample *sample, const ew_fields *fields, ew_sam
         if (ew_is_missing_word(text) ||
             (ew_request_lists_word(request, text) && isnan(value_of(text))))
             continue;
-        uint32_t index = ew_string_set_add(&sample->texts, text);
+        uint32_t index = ew_string_set_add(&top->texts, text);
         if (index == EW_NONE)
             return EW_FAIL_MEMORY(error);
-        if (!EW_RESERVE(sample->values, sample->value_capacity, sample->texts.count))
+        if (!EW_RESERVE(top->values, top->value_capacity, top->texts.count))
             return EW_FAIL_MEMORY(error);
-        sample->values[index] = value_of(text);
+        top->values[index] = value_of(text);
         row->cells[column] = ew_cell_of_text(index);
-        *(isnan(sample->values[index]) ? &row->words : &row->numbers) += 1;
+        *(isnan(top->values[index]) ? &row->words : &row->numbers) += 1;
     }
-    sample->count += row->filled > 0;
-    sample->rows_with_numbers += row->numbers > 0 && !row->comment;
+    top->count += row->filled > 0;
+    top->rows_with_numbers += row->numbers > 0 && !row->comment;
     return EW_OK;
 }
 
-size_t ew_sample_count_names(const ew_text_sample *sample, size_t row) {
-    const ew_sample_row *own = &sample->rows[row];
+size_t ew_top_count_names(const ew_top_rows *top, size_t row) {
+    const ew_top_row *own = &top->rows[row];
     size_t count = 0;
     for (size_t column = 0; column < own->count; column++) {
         size_t first = 0;
@@ -104,7 +104,7 @@ bool ew_is_comment(ew_text line) {
 
 /* Splits a line, and gives the row its width. */
 static ew_status split_row(ew_fields *fields, ew_text line, char separator, ew_input *input,
-                           ew_sample_row *row, ew_error *error) {
+                           ew_top_row *row, ew_error *error) {
     /* A quoted cell may go on over the next lines. But quotes also stay open in prose and under a
      * wrong separator, where following them could swallow the whole file. */
     bool follow = !row->comment && separator != EW_WHITESPACE &&
@@ -119,113 +119,111 @@ static ew_status split_row(ew_fields *fields, ew_text line, char separator, ew_i
 }
 
 /* How much a comment is like a header, with its different words that are no prose. */
-static size_t merit_of_comment(const ew_text_sample *sample, size_t row,
-                               const ew_read_request *request) {
-    const ew_sample_row *own = &sample->rows[row];
-    size_t merit = 4 * ew_sample_count_names(sample, row);
+static size_t merit_of_comment(const ew_top_rows *top, size_t row, const ew_read_request *request) {
+    const ew_top_row *own = &top->rows[row];
+    size_t merit = 4 * ew_top_count_names(top, row);
     for (size_t column = 0; column < own->count; column++)
-        merit += isnan(ew_sample_value(sample, row, column)) &&
-                 !strpbrk(ew_sample_text(sample, row, column), " :=");
+        merit +=
+            isnan(ew_top_value(top, row, column)) && !strpbrk(ew_top_text(top, row, column), " :=");
     size_t known = own->known + (own->line == request->options.names_line ? 1000 : 0);
-    return merit + 8 * (size_t)EW_SAMPLE_CELLS * known;
+    return merit + 8 * (size_t)EW_TOP_CELLS * known;
 }
 
 /* Comments may run to hundreds of lines, so only the likeliest header of each width is kept. */
-static void thin_comments(ew_text_sample *sample, const ew_read_request *request) {
+static void thin_comments(ew_top_rows *top, const ew_read_request *request) {
     enum { MOST_KEPT = 16 };
-    size_t last = sample->count - 1, rival = 0;
-    while (rival < last && sample->rows[rival].width != sample->rows[last].width)
+    size_t last = top->count - 1, rival = 0;
+    while (rival < last && top->rows[rival].width != top->rows[last].width)
         rival++;
     if (rival == last && last < MOST_KEPT)
         return;
     size_t dropped = rival == last ? last - 1 : rival;
     if (rival < last &&
-        merit_of_comment(sample, rival, request) >= merit_of_comment(sample, last, request))
+        merit_of_comment(top, rival, request) >= merit_of_comment(top, last, request))
         dropped = last;
-    memmove(&sample->rows[dropped], &sample->rows[dropped + 1],
-            (last - dropped) * sizeof *sample->rows);
-    sample->count--;
+    memmove(&top->rows[dropped], &top->rows[dropped + 1], (last - dropped) * sizeof *top->rows);
+    top->count--;
 }
 
-static ew_status split_rows(ew_text_sample *sample, ew_input *input, ew_fields *fields,
+static ew_status split_rows(ew_top_rows *top, ew_input *input, ew_fields *fields,
                             const ew_read_request *request, ew_error *error) {
     size_t bytes = 0;
-    size_t huge_lines = 0;
+    size_t huge_lines = 0, hashes = 0;
     bool at_top = true;
-    while (sample->count < EW_SAMPLE_LINES && huge_lines < 2 &&
+    while (top->count < EW_TOP_LINES && huge_lines < 2 &&
            (bytes < ENOUGH_BYTES ||
-            (sample->rows_with_numbers < ENOUGH_ROWS && sample->count < MOST_WIDE_ROWS))) {
+            (top->rows_with_numbers < ENOUGH_ROWS && top->count < MOST_WIDE_ROWS))) {
         ew_text line;
         EW_TRY(ew_input_line(input, &line, error));
         if (!line.start)
             break;
         bytes += line.length;
         huge_lines += line.length > HUGE_LINE;
-        ew_sample_row *row = &sample->rows[sample->count];
+        ew_top_row *row = &top->rows[top->count];
         row->line = input->line;
-        row->comment = at_top && ew_is_comment(line);
+        row->comment = at_top && (ew_is_comment(line) || (hashes > 2 && line.start[0] == '#'));
+        hashes += row->comment;
         at_top &= row->comment || line.length == 0;
-        EW_TRY(split_row(fields, line, sample->separator, input, row, error));
-        EW_TRY(add_row(sample, fields, row, request, error));
+        EW_TRY(split_row(fields, line, top->separator, input, row, error));
+        EW_TRY(add_row(top, fields, row, request, error));
         if (row->comment && row->filled > 0)
-            thin_comments(sample, request);
+            thin_comments(top, request);
     }
     return EW_OK;
 }
 
-static void find_common_width(ew_text_sample *sample) {
-    sample->width = sample->agreeing = 0;
+static void find_common_width(ew_top_rows *top) {
+    top->width = top->agreeing = 0;
     size_t widest = 0;
-    for (size_t row = 0; row < sample->count; row++)
-        if (sample->rows[row].width > widest && !sample->rows[row].comment)
-            widest = sample->rows[row].width;
-    for (size_t row = 0; row < sample->count; row++) {
-        size_t width = sample->rows[row].width;
-        if (sample->rows[row].comment && row + 1 < sample->count)
+    for (size_t row = 0; row < top->count; row++)
+        if (top->rows[row].width > widest && !top->rows[row].comment)
+            widest = top->rows[row].width;
+    for (size_t row = 0; row < top->count; row++) {
+        size_t width = top->rows[row].width;
+        if (top->rows[row].comment && row + 1 < top->count)
             continue;
-        /* The sample of a very wide table is so short that its titles could outvote it. */
+        /* The top of a very wide table has so few rows that its titles could outvote them. */
         if (width < widest / 1000)
             continue;
         size_t agreeing = 0;
-        for (size_t other = 0; other < sample->count; other++)
-            agreeing += sample->rows[other].width == width;
-        if (agreeing > sample->agreeing ||
-            (agreeing == sample->agreeing && width > sample->width)) {
-            sample->agreeing = agreeing;
-            sample->width = width;
+        for (size_t other = 0; other < top->count; other++)
+            agreeing += top->rows[other].width == width;
+        if (agreeing > top->agreeing || (agreeing == top->agreeing && width > top->width)) {
+            top->agreeing = agreeing;
+            top->width = width;
         }
     }
 }
 
-static ew_status take(ew_text_sample *sample, char separator, ew_input *input,
+static ew_status take(ew_top_rows *top, char separator, ew_input *input,
                       const ew_read_request *request, ew_error *error) {
-    ew_string_set_free(&sample->texts);
-    sample->count = sample->rows_with_numbers = 0;
-    sample->separator = separator;
+    ew_string_set_free(&top->texts);
+    top->count = top->rows_with_numbers = 0;
+    top->separator = separator;
     ew_fields fields = {0};
     ew_input_mark mark = ew_input_hold(input);
-    ew_status status = split_rows(sample, input, &fields, request, error);
+    ew_status status = split_rows(top, input, &fields, request, error);
     ew_input_rewind(input, mark);
     ew_fields_free(&fields);
-    find_common_width(sample);
+    find_common_width(top);
     /* A fault further down is reported when the reader reaches it, after any earlier one. */
-    return status == EW_BAD_INPUT && sample->count > 0 && request->known_names ? EW_OK : status;
+    return status == EW_BAD_INPUT && top->count > 0 && request->known_names ? EW_OK : status;
 }
 
-static double share_of_numbers(const ew_text_sample *sample) {
+static double share_of_numbers(const ew_top_rows *top) {
     size_t numbers = 0;
     size_t cells = 1;
-    for (size_t row = 0; row < sample->count; row++) {
-        numbers += sample->rows[row].numbers;
-        cells += sample->rows[row].numbers + sample->rows[row].words;
+    for (size_t row = 0; row < top->count; row++) {
+        numbers += top->rows[row].numbers;
+        cells += top->rows[row].numbers + top->rows[row].words;
     }
     return (double)numbers / (double)cells;
 }
 
-static size_t most_known(const ew_text_sample *sample) {
+static size_t most_known(const ew_top_rows *top) {
     size_t most = 0;
-    for (size_t row = 0; row < sample->count; row++)
-        most = sample->rows[row].known > most ? sample->rows[row].known : most;
+    for (size_t row = 0; row < top->count; row++)
+        most = top->rows[row].known > most ? top->rows[row].known : most;
     return most;
 }
 
@@ -238,10 +236,10 @@ static bool occurs(char separator, const ew_input *input) {
     return memchr(input->buffer + input->position, separator, input->filled - input->position);
 }
 
-ew_status ew_sample_take(ew_text_sample *sample, ew_input *input, const ew_read_request *request,
-                         ew_error *error) {
+ew_status ew_top_take(ew_top_rows *top, ew_input *input, const ew_read_request *request,
+                      ew_error *error) {
     if (request->separator)
-        return take(sample, request->separator, input, request, error);
+        return take(top, request->separator, input, request, error);
     /* Earlier ones win ties: commas stand inside the cells of semicolon files, not the reverse. */
     char best = ',';
     size_t best_agreeing = 0, best_known = 0;
@@ -250,28 +248,28 @@ ew_status ew_sample_take(ew_text_sample *sample, ew_input *input, const ew_read_
         bool whitespace = *separator == EW_WHITESPACE;
         if (!occurs(*separator, input) && !(whitespace && occurs('\t', input)))
             continue;
-        ew_status status = take(sample, *separator, input, request, error);
+        ew_status status = take(top, *separator, input, request, error);
         if (status != EW_OK && status != EW_BAD_INPUT)
             return status;
-        double share = share_of_numbers(sample);
+        double share = share_of_numbers(top);
         /* Spaces also stand inside labels, so they must bring numbers to light. */
         bool better =
             whitespace
-                ? sample->agreeing >= best_agreeing &&
+                ? top->agreeing >= best_agreeing &&
                       (share > best_share + 0.05 * (best_agreeing > 0) ||
-                       (!best_agreeing && (sample->width > 2 || has_space_between_quotes(input)) &&
-                        sample->agreeing + 1 >= sample->count))
-                : sample->agreeing > best_agreeing;
+                       (!best_agreeing && (top->width > 2 || has_space_between_quotes(input)) &&
+                        top->agreeing + 1 >= top->count))
+                : top->agreeing > best_agreeing;
         /* Prose may list the known names too. */
-        size_t known = most_known(sample);
+        size_t known = most_known(top);
         if (known != best_known)
             better = known > best_known && (!whitespace || better || !best_known);
-        if (better && sample->width > 1) {
+        if (better && top->width > 1) {
             best_known = known;
             best = *separator;
-            best_agreeing = sample->agreeing;
+            best_agreeing = top->agreeing;
             best_share = share;
         }
     }
-    return take(sample, best, input, request, error);
+    return take(top, best, input, request, error);
 }

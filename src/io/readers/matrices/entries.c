@@ -1,4 +1,4 @@
-#include "io/readers/sparse/entries.h"
+#include "io/readers/matrices/entries.h"
 
 #include <stdlib.h>
 

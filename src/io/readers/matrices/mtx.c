@@ -1,9 +1,9 @@
 /* Matrix Market, as NIST specifies it, with the names of its features and samples in two files. */
 #include <stdio.h>
 
+#include "io/readers/matrices/entries.h"
+#include "io/readers/matrices/name_files.h"
 #include "io/readers/reader.h"
-#include "io/readers/sparse/entries.h"
-#include "io/readers/sparse/name_files.h"
 
 static const char BANNER[] = "%%MatrixMarket";
 enum { ROWS, COLUMNS, COUNT };

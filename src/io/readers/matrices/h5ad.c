@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/readers/matrices/entries.h"
+#include "io/readers/matrices/hdf5_objects.h"
 #include "io/readers/matrix.h"
 #include "io/readers/reader.h"
-#include "io/readers/sparse/entries.h"
-#include "io/readers/sparse/hdf5_objects.h"
 #include "io/transpose.h"
 
 /* A dense matrix is turned in bands of rows that stay in the cache. */

@@ -1,7 +1,7 @@
 /* Reads the arrays and attributes of an HDF5 file. What is opened or allocated here lasts until the
  * file is closed. */
-#ifndef EW_IO_READERS_SPARSE_HDF5_OBJECTS_H
-#define EW_IO_READERS_SPARSE_HDF5_OBJECTS_H
+#ifndef EW_IO_READERS_MATRICES_HDF5_OBJECTS_H
+#define EW_IO_READERS_MATRICES_HDF5_OBJECTS_H
 
 #include <hdf5.h>
 

@@ -77,6 +77,15 @@ static bool is_numbered_name(const ew_sheet *sheet, size_t row) {
     return strpbrk(ew_sheet_text(sheet, cell_at(sheet, row, 0), &digits), "0123456789") != NULL;
 }
 
+static bool has_label(const ew_sheet *sheet, size_t row) {
+    const char *target = sheet->request->options.target;
+    uint32_t column = target ? ew_header_find(&sheet->header, target) : EW_NONE;
+    ew_digits digits;
+    return (column < EW_SEVERAL && !ew_cell_is_missing(cell_at(sheet, row, column))) ||
+           ew_request_knows_sample(sheet->request,
+                                   ew_sheet_text(sheet, cell_at(sheet, row, 0), &digits));
+}
+
 /* A footer is a few rows after the table's only empty line, named by words alone where every
  * sample's name has a digit. */
 static size_t count_before_footer(const ew_sheet *sheet) {
@@ -88,7 +97,8 @@ static size_t count_before_footer(const ew_sheet *sheet) {
     for (size_t row = 0; footer && row < sheet->rows; row++)
         footer = row < samples
                      ? is_numbered_name(sheet, row)
-                     : !is_numbered_name(sheet, row) && ew_cell_is_text(cell_at(sheet, row, 0));
+                     : !is_numbered_name(sheet, row) && ew_cell_is_text(cell_at(sheet, row, 0)) &&
+                           !has_label(sheet, row);
     return footer ? samples : sheet->rows;
 }
 

@@ -1,6 +1,6 @@
 /* The cells of a sparse matrix, on their way into a sheet. */
-#ifndef EW_IO_READERS_SPARSE_ENTRIES_H
-#define EW_IO_READERS_SPARSE_ENTRIES_H
+#ifndef EW_IO_READERS_MATRICES_ENTRIES_H
+#define EW_IO_READERS_MATRICES_ENTRIES_H
 
 #include "io/sheet.h"
 

@@ -116,11 +116,11 @@ ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error) {
     }
     if (missing.count == 0)
         return EW_OK;
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s lacks %zu column%s that the model needs: %s. Add or rename %s%s",
-                   assembly->sheet.name.text, missing.count, ew_plural(missing.count),
-                   ew_tally_list(&missing).text, missing.count == 1 ? "it" : "them",
-                   missing.count >= model->features && !assembly->sheet.flipped
-                       ? "; if the table holds a feature a row, give --transpose"
-                       : "");
+    return EW_FAIL(
+        error, EW_BAD_INPUT, "%s lacks %zu column%s that the model needs: %s. Add or rename %s%s",
+        assembly->sheet.name.text, missing.count, ew_plural(missing.count),
+        ew_tally_list(&missing).text, missing.count == 1 ? "it" : "them",
+        missing.count >= model->features && !assembly->sheet.flipped
+            ? "; if the table holds a feature a row, give --transpose, and if it is long, --widen"
+            : "");
 }

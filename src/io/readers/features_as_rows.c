@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "io/sample_names.h"
 
 enum { FEWEST_ORDERED = 6, FEWEST_NUMBERED = 4 };
 
@@ -70,6 +71,7 @@ static size_t count_distinct(const flipping *flip, size_t column) {
 /* How a column's numbers go down the lines. */
 typedef struct course {
     bool ordered, whole, counts_lines;
+    double size; /* the sum of their magnitudes */
 } course;
 
 static course follow(const flipping *flip, size_t column) {
@@ -82,6 +84,7 @@ static course follow(const flipping *flip, size_t column) {
         if (isnan(value))
             continue;
         found.whole &= value == floor(value);
+        found.size += fabs(value);
         rises += value >= last;
         falls += value <= last;
         last = value;
@@ -99,22 +102,26 @@ static bool share_stem(const char *one, const char *other) {
     return one[stem] && strncmp(one, other, stem) == 0 && ew_is_digit(other[stem]);
 }
 
-/* Wavelengths, masses and the numbers of genes all differ, under a name unlike the samples'. */
+/* Wavelengths, masses and the numbers of genes all differ, and are unlike the samples' values. */
 static bool first_column_names_features(const flipping *flip) {
     size_t last = flip->header.count - 1, numbered = 0;
     const char *name = name_of(flip, 0);
-    if (!flip->layout->header_line || flip->sheet->request->for_labels || last == 0)
+    bool headed = flip->layout->header_line > 0;
+    if (flip->sheet->request->for_labels || last == 0)
         return false;
     if (flip->flags[0] & EW_ROW_NAMES || ew_name_suggests_identifier(name))
         return true;
-    if (share_stem(name, name_of(flip, 1)) || 10 * count_distinct(flip, 0) < 9 * flip->lines)
+    if ((headed && share_stem(name, name_of(flip, 1))) ||
+        10 * count_distinct(flip, 0) < 9 * flip->lines)
         return false;
     for (size_t column = 1; column <= last; column++)
         numbered += has_digit(name_of(flip, column));
-    course own = follow(flip, 0);
-    return (own.ordered && flip->lines >= FEWEST_ORDERED) ||
-           (own.whole && !follow(flip, last).whole) ||
-           (!has_digit(name) && numbered == last && last >= FEWEST_NUMBERED);
+    course own = follow(flip, 0), other = follow(flip, last);
+    if (own.ordered && flip->lines >= FEWEST_ORDERED && (headed || !other.ordered))
+        return true;
+    return headed && ((own.whole && !other.whole) ||
+                      (!has_digit(name) && numbered == last && last >= FEWEST_NUMBERED &&
+                       (own.size > 3 * other.size || other.size > 3 * own.size)));
 }
 
 /* How many columns in front describe the features. Numbers among text do, as a gene's start does,
@@ -152,24 +159,37 @@ static ew_status check_lists(const flipping *flip, ew_error *error) {
     return EW_OK;
 }
 
-/* A format, a sample sheet or --samples says which the samples are; otherwise the cells do. A model
- * is applied to those without a label too. */
+/* A model is applied to samples without a label too. They must be named like those with one; or, if
+ * there are none, have a digit in their names where most columns do. */
+static bool resembles_samples(const flipping *flip, size_t column, size_t numbered) {
+    for (size_t other = 0; flip->named && other < flip->header.count; other++)
+        if (flip->named[other] && ew_names_are_alike(name_of(flip, column), name_of(flip, other)))
+            return true;
+    return !flip->named && (has_digit(name_of(flip, column)) || numbered < FEWEST_NUMBERED ||
+                            2 * numbered + 1 < flip->header.count);
+}
+
+/* A format, a sample sheet or --samples says which the samples are; otherwise the cells do. */
 static void find_samples(flipping *flip) {
     const ew_read_request *request = flip->sheet->request;
-    size_t declared = flip->layout->annotation_columns;
+    size_t declared = flip->layout->annotation_columns, numbered = 0;
     bool numeric = count_cells(flip);
     size_t leading = declared ? declared : count_leading(flip);
+    for (size_t column = 0; column < flip->header.count; column++)
+        numbered += has_digit(name_of(flip, column));
     for (size_t column = 0; column < flip->header.count; column++) {
         file_column *own = &flip->columns[column];
         bool measured = column >= leading && own->numbers + own->words > 0 &&
                         !(is_text(own) && (numeric || column == 0));
         if (declared)
             own->is_sample = column >= declared;
-        else if (flip->named)
-            own->is_sample =
-                flip->named[column] || (request->model_names && measured && !own->words);
+        else if (flip->named && (flip->named[column] || !request->model_names))
+            own->is_sample = flip->named[column];
+        else if (request->options.samples)
+            own->is_sample = measured || column > 0;
         else
-            own->is_sample = measured || (request->options.samples && column > 0);
+            own->is_sample =
+                measured && (!request->model_names || resembles_samples(flip, column, numbered));
         own->is_sample &= ew_request_allows_sample(request, name_of(flip, column));
     }
 }
@@ -273,7 +293,9 @@ static void note_left_out(const flipping *flip) {
                 ew_show(ew_header_name(&flip->header, flip->names)).text);
     if (count > 0)
         ew_note(flip->sheet->notes, "Left out %zu of the file's columns as %s: %s.", count,
-                flip->named ? "no sample sheet names them" : "annotation, empty or ignored",
+                flip->named && !flip->sheet->request->options.samples
+                    ? "no sample sheet names them"
+                    : "annotation, empty or ignored (see --samples)",
                 ew_tally_list(&others).text);
 }
 
