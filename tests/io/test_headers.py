@@ -108,6 +108,19 @@ def test_several_lines_of_names(tmp_path, clean):
     assert "is empty" in refusal(table, "--labels", sheet(tmp_path), "--names-line", 6)
 
 
+@pytest.mark.parametrize("merged", [False, True])
+def test_two_lines_name_the_columns_together(tmp_path, merged):
+    channels = ["Fz", "", "Cz", "", "Pz", "", "Oz", ""]
+    repeated = [name or channels[i - 1] for i, name in enumerate(channels)]
+    bands = ["alpha", "beta"] * 4
+    rows = [[*row, status] for row, status in zip(VALUES, STATUS)]
+    names = [f"{channel} {band}" for channel, band in zip(repeated, bands)]
+    plain = write(tmp_path / "plain.csv", [[*names, "status"], *rows])
+    top = [[*(channels if merged else repeated), "status"], [*bands, ""]]
+    result = read(write(tmp_path / "levels.csv", top + rows), "--target", "status")
+    assert result == read(plain, "--target", "status") and result["selected"][0] == "Cz beta"
+
+
 def long_rows():
     rows = [["SampleID", "status", "Assay", "LOD", "NPX"]]
     for i, gene in enumerate(GENES):

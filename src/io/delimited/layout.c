@@ -137,6 +137,17 @@ static size_t choose_names(const ew_top_rows *top, size_t start, size_t end,
     return chosen;
 }
 
+/* Neither of two lines tells the columns apart, as in a MultiIndex of pandas or merged cells. */
+static bool has_two_levels(const ew_top_rows *top, size_t start, size_t data) {
+    if (start + 2 > data || top->rows[start].comment || top->rows[start + 1].comment)
+        return false;
+    size_t columns = top->width < EW_TOP_CELLS ? top->width : EW_TOP_CELLS;
+    for (size_t row = start; row < data; row++)
+        if (3 * ew_top_count_names(top, row) > 2 * columns)
+            return false;
+    return ew_top_count_names(top, start + 1) > 1;
+}
+
 static ew_status find_header(const ew_top_rows *top, const ew_input *input,
                              const ew_read_request *request, ew_layout *layout, size_t *data,
                              ew_error *error) {
@@ -150,7 +161,10 @@ static ew_status find_header(const ew_top_rows *top, const ew_input *input,
         EW_TRY(find_start(top, input, request, &start, &has_header, error));
     size_t header = start, spare = start;
     *data = has_header ? ew_top_first_data(top, start) : start;
-    if (has_header && !request->known_names)
+    if (has_header && !request->known_names && !asked && !request->options.transpose &&
+        has_two_levels(top, start, *data))
+        layout->second_line = top->rows[start + 1].line;
+    else if (has_header && !request->known_names)
         header = choose_names(top, start, *data, request);
     if (asked) {
         for (spare = header, header = 0; top->rows[header].line != asked;)

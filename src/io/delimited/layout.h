@@ -13,6 +13,7 @@ typedef struct ew_layout {
     size_t first_line;  /* of the table */
     size_t header_line; /* which names the columns */
     size_t spare_line;  /* names those that the header leaves blank */
+    size_t second_line; /* completes the header's names, as bands do under their channels */
     size_t data_line;   /* the lines between this and the first hold names, units or comments */
     bool header_is_comment;
     bool header_is_short; /* it has no name for the first column */

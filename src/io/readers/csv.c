@@ -21,26 +21,51 @@ typedef struct csv_reading {
     size_t comments;
 } csv_reading;
 
+static ew_status add_named(ew_sheet *sheet, const char *name, ew_error *error) {
+    unsigned flags = ew_name_suggests_identifier(name) ? EW_EXACT : 0;
+    if (!*name && sheet->header.count > 0)
+        flags = NAMELESS;
+    else if (ew_name_is_index(name))
+        flags = EW_ROW_NAMES | EW_EXACT;
+    name = !*name && flags != NAMELESS ? "row names" : name;
+    return ew_sheet_add_column(sheet, ew_text_of(name), flags, error);
+}
+
+/* A merged cell has its name in the first of its columns. */
+static ew_status join_levels(csv_reading *reading, ew_error *error) {
+    const ew_fields *upper = &reading->fields, *lower = &reading->spare;
+    size_t uppers = ew_fields_filled(upper), lowers = ew_fields_filled(lower);
+    const char *above = "";
+    for (size_t i = 0; i < uppers || i < lowers; i++) {
+        bool has_upper = i < uppers && !ew_fields_is_blank(upper, i);
+        const char *below = i < lowers ? ew_fields_at(lower, i) : "";
+        above = has_upper ? ew_fields_at(upper, i) : *below ? above : "";
+        char *name;
+        if (asprintf(&name, "%s%s%s", above, *above && *below ? " " : "", below) < 0)
+            return EW_FAIL_MEMORY(error);
+        ew_status status = add_named(reading->sheet, name, error);
+        free(name);
+        EW_TRY(status);
+    }
+    return EW_OK;
+}
+
 static ew_status name_columns(csv_reading *reading, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
     const ew_fields *names = &reading->fields;
     if (reading->layout.header_is_short)
         EW_TRY(ew_sheet_add_column(sheet, ew_text_of("row names"),
                                    EW_ROW_NAMES | EW_UNHEADED | EW_EXACT, error));
-    size_t filled = ew_fields_filled(names), spares = ew_fields_filled(&reading->spare);
-    for (size_t i = 0; i < filled || i < spares; i++) {
-        const char *name = i < filled && !ew_fields_is_blank(names, i) ? ew_fields_at(names, i)
-                           : i < spares ? ew_fields_at(&reading->spare, i)
-                                        : "";
-        unsigned flags = ew_name_suggests_identifier(name) ? EW_EXACT : 0;
-        if (!*name && sheet->header.count > 0)
-            flags = NAMELESS;
-        else if (ew_name_is_index(name))
-            flags = EW_ROW_NAMES | EW_EXACT;
-        name = !*name && flags != NAMELESS ? "row names" : name;
-        EW_TRY(ew_sheet_add_column(sheet, ew_text_of(name), flags, error));
-    }
     reading->header_width = names->count + reading->layout.header_is_short;
+    if (reading->layout.second_line)
+        return join_levels(reading, error);
+    size_t filled = ew_fields_filled(names), spares = ew_fields_filled(&reading->spare);
+    for (size_t i = 0; i < filled || i < spares; i++)
+        EW_TRY(add_named(sheet,
+                         i < filled && !ew_fields_is_blank(names, i) ? ew_fields_at(names, i)
+                         : i < spares ? ew_fields_at(&reading->spare, i)
+                                      : "",
+                         error));
     return EW_OK;
 }
 
@@ -50,7 +75,8 @@ static ew_status read_header(csv_reading *reading, ew_error *error) {
     ew_input *input = reading->input;
     sheet->line = layout->header_line;
     EW_TRY(ew_layout_split_line(layout, input, layout->header_line, &reading->fields, error));
-    EW_TRY(ew_layout_split_line(layout, input, layout->spare_line, &reading->spare, error));
+    size_t other = layout->second_line ? layout->second_line : layout->spare_line;
+    EW_TRY(ew_layout_split_line(layout, input, other, &reading->spare, error));
     EW_TRY(name_columns(reading, error));
     if (sheet->header.count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "%s, line %zu: the header names no columns",
@@ -100,7 +126,8 @@ static ew_status pass_top_line(csv_reading *reading, ew_text line, bool *is_row,
     *is_row = false;
     if (number < layout->first_line || line.start[0] == '#' || layout->annotation_columns)
         return EW_OK;
-    if (number == layout->header_line) /* whose names may run over several lines */
+    if (number == layout->header_line ||
+        number == layout->second_line) /* whose names may run over several lines */
         return ew_fields_split(&reading->fields, line, layout->separator, reading->input, error);
     EW_TRY(ew_fields_split(&reading->fields, line, layout->separator, NULL, error));
     size_t filled = ew_fields_filled(fields);
@@ -303,6 +330,9 @@ static void describe(const csv_reading *reading) {
     if (layout->titles > 0)
         ew_note(sheet->notes, "Skipped the text above line %zu of %s.", layout->first_line,
                 sheet->name.text);
+    if (layout->second_line)
+        ew_note(sheet->notes, "Lines %zu and %zu of %s name the columns together.",
+                layout->header_line, layout->second_line, sheet->name.text);
     if (reading->skipped.count > 0)
         ew_note(sheet->notes,
                 "Line %zu of %s names the columns, and --names-line chooses another. Skipped as "
