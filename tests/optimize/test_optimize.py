@@ -139,8 +139,13 @@ def test_points_are_read_in_the_named_encoding(tmp_path, encoding):
     ]
     started = document(*call, "--starts", path, "--evaluations", 1)["result"]
     assert started["best"]["x"] == [0.5, -1.25]
-    for refused in run(*call), run(*call[:3], "--starts", path):
-        assert refused.returncode == 2 and "--encoding" in refused.stderr
+
+
+def test_a_missing_or_misplaced_encoding_is_named(tmp_path):
+    (tmp_path / "points").write_text("1 2\n", "UTF-16")
+    for more in ("--starts", tmp_path / "points"), ("--encoding", "UTF-16"):
+        done = run("optimize", "--problem", "sphere", *more)
+        assert done.returncode == 2 and "--encoding" in done.stderr
 
 
 @pytest.mark.parametrize(
