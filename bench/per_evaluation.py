@@ -121,7 +121,9 @@ def bbob(peers: bool) -> None:
     cases = [(function, instance) for function in range(1, 25) for instance in BBOB_INSTANCES]
     print_header("Variables", "Evaluations", *solvers)
     for size in BBOB_SIZES:
-        shares = [mean(bbob_share(each, *size, *case) for case in cases) for each in solvers.values()]
+        shares = [
+            mean(bbob_share(each, *size, *case) for case in cases) for each in solvers.values()
+        ]
         print_row(size[0], f"{size[1]:,}", *(f"{share:.3f}" for share in shares))
 
 
@@ -191,7 +193,9 @@ def noisy(seed: int) -> Any:
 def awkward(_peers: bool) -> None:
     seeds = range(101, 112)
     reached = [found.nfev for found in map(failing, seeds) if found.success]
-    print(f"\nRosenbrock, 12 variables, 20% NaN: {len(reached)} of {len(seeds)} reach 1e-8,", end="")
+    print(
+        f"\nRosenbrock, 12 variables, 20% NaN: {len(reached)} of {len(seeds)} reach 1e-8,", end=""
+    )
     print(f" in a median of {median(reached):,.0f} evaluations and at most {max(reached):,}.")
     pairs = [(((found.x - 1) ** 2).sum(), found.fun) for found in map(noisy, seeds)]
     true, reported = np.mean(pairs, axis=0)

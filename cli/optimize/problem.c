@@ -90,7 +90,8 @@ ew_status open_problem(optimize_job *job, ew_error *error) {
     EW_TRY(check_combination(job, error));
     EW_TRY(read_topology(job, error));
     if (file)
-        EW_TRY(ew_points_read_encoded(file, job->encoding, job->named.variables, &job->points, error));
+        EW_TRY(
+            ew_points_read_encoded(file, job->encoding, job->named.variables, &job->points, error));
     EW_TRY(open_function(job, error));
     EW_TRY(read_variables(job->bounds, job->integers, &job->problem, &job->arena, error));
     options->retries = job->retries < 0 ? options->retries : (uint32_t)job->retries;

@@ -48,7 +48,8 @@ EW_INLINE void ew_objective_stage(int ew_stage, ew_team ew_own,
 #endif
 }
 #else
-__attribute__((visibility("default"))) const int ew_counts[3] = {OBJECTIVES, CONSTRAINTS, EQUALITIES};
+__attribute__((visibility("default")))
+const int ew_counts[3] = {OBJECTIVES, CONSTRAINTS, EQUALITIES};
 
 __attribute__((visibility("default"))) void ew_solve(const ew_objective_form *ew_head,
                                                      const double *ew_point_batch, size_t ew_stride,

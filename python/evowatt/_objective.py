@@ -56,7 +56,8 @@ class Objective:
         """Such as "rastrigin", "zdt1" or "lsgo1"; `data` is the folder of the LSGO suite."""
         loans = Loans()
         options = ffi.new(
-            "ew_problem_options *", {"name": loans.text(name), "data": loans.text(data), "offset": offset}
+            "ew_problem_options *",
+            {"name": loans.text(name), "data": loans.text(data), "offset": offset},
         )
         set_counts(options, variables=dim, objectives=objectives)
         set_counts(options, 0, shift=shift)

@@ -101,8 +101,8 @@ static void compare_routes(const ew_algorithm *method, const ew_objective *objec
                            uint32_t population, const char *mapping) {
     made_space made;
     make_space(&made, objective, true);
-    ew_island_plan plans[] = {{&made.space, 7, 0, population, 0, NULL, 0, NULL},
-                              {&made.space, 7, 1, population, 5 * population + 1, NULL, 0, NULL}};
+    ew_island_plan plans[] = {{&made.space, 7, 0, .population = population},
+                              {&made.space, 7, 1, population, .budget = 5 * population + 1}};
     ew_isa fastest;
     ew_isa_choose(NULL, &fastest, NULL);
     void *islands[] = {method->create(&plans[0], fastest), method->create(&plans[1], fastest)};

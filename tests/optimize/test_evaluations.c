@@ -213,6 +213,31 @@ TEST(an_equality_is_met) {
     expect_refusal(&problem, &options, "must include the 3 equalities");
 }
 
+/* Keane's bump, problem g02 of CEC 2006. Its least value is -0.80, and SQP alone ends near -0.4. */
+static void bump(const double *x, double *outputs, void *user) {
+    (void)user;
+    double sum = 0, product = 1, weight = 0;
+    outputs[1] = 1;
+    for (int i = 0; i < 20; i++) {
+        sum += pow(cos(x[i]), 4);
+        product *= pow(cos(x[i]), 2);
+        weight += (i + 1) * x[i] * x[i];
+        outputs[1] *= x[i];
+    }
+    outputs[0] = -fabs(sum - 2 * product) / sqrt(weight);
+    outputs[1] = 0.75 - outputs[1];
+}
+
+TEST(restarts_of_sqp_leave_room_for_many_basins) {
+    double lower[20] = {0}, upper[20];
+    for (int i = 0; i < 20; i++)
+        upper[i] = 10;
+    evaluations_to(
+        (ew_optimize_problem){
+            .variables = 20, .constraints = 1, .lower = lower, .upper = upper, .function = bump},
+        50000, -0.6);
+}
+
 /* A fit of saturation, whose two numbers differ by six orders of magnitude. */
 static double misfit(const double *x) {
     double sum = 0;
@@ -255,6 +280,7 @@ int main(void) {
         cmocka_unit_test(a_separable_function_is_searched_along_all_axes_at_once),
         cmocka_unit_test(noise_is_noticed_and_the_best_is_a_fresh_average),
         cmocka_unit_test(an_equality_is_met),
+        cmocka_unit_test(restarts_of_sqp_leave_room_for_many_basins),
         cmocka_unit_test(the_first_steps_follow_a_start_within_loose_bounds),
         cmocka_unit_test(a_small_budget_gets_a_surrogate)};
     return cmocka_run_group_tests(tests, NULL, NULL);

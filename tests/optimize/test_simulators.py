@@ -14,7 +14,9 @@ MODEL = """while read -r rate n solver; do echo "$rate $n $solver" >> log
 awk -v r="$rate" -v n="$n" -v s="$solver" \
 'BEGIN { printf "%.17g\\n", log(r / 3e-7) ^ 2 + (n - 4) ^ 2 + (s != "-lu") }'; done"""
 # Its time varies with the point, and it answers with the point's first number.
-UNEVEN = 'while read -r x y; do echo "$x $y" >> log; case $x in *7) sleep 0.02;; esac; echo $x; done'
+UNEVEN = (
+    'while read -r x y; do echo "$x $y" >> log; case $x in *7) sleep 0.02;; esac; echo $x; done'
+)
 BOX = ("--bounds", "-5:5,-5:5")
 
 
@@ -65,7 +67,7 @@ def test_equalities_follow_the_constraints(tmp_path, kind):
         "void objective(const double *x, int n, double *f) {\n"
         "f[0] = x[0] + x[1]; f[1] = -0.6 - x[0]; f[2] = x[0] * x[0] + x[1] * x[1] - 1; }\n"
     )
-    program = "{ printf \"%.17g %.17g %.17g\\n\", $1 + $2, -0.6 - $1, $1 * $1 + $2 * $2 - 1 }"
+    program = '{ printf "%.17g %.17g %.17g\\n", $1 + $2, -0.6 - $1, $1 * $1 + $2 * $2 - 1 }'
     line = f"while read -r x; do echo $x | awk '{program}'; done"
     ways = {
         "command": ("--command", line, "--constraints", 1, "--equalities", 1),

@@ -14,9 +14,9 @@ void ew_open_accounts(ew_portfolio *island) {
         return;
     }
     /* These are relative to CMA-ES's. */
-    bool is_plain = !space->integer && !space->constraints;
+    double evolution = space->constraints ? 2 : space->integer ? 0.5 : 0.03;
     accounts[EW_STRATEGY].least_share = 1;
-    accounts[EW_EVOLUTION].least_share = !evolves ? 0 : is_plain ? 0.03 : 0.5;
+    accounts[EW_EVOLUTION].least_share = evolves ? evolution : 0;
     accounts[EW_COORDINATES].least_share = accounts[EW_JUMPS].least_share =
         space->integer ? 0.2 : 0.02;
     accounts[EW_SQP].least_share = space->constraints ? 2 : 0.4;
@@ -47,6 +47,11 @@ static size_t choose_committed(ew_portfolio *island, bool gained) {
         return EW_SQP;
     if (accounts[EW_STRATEGY].turns == 0 && !island->plan.space->constraints)
         return EW_STRATEGY;
+    /* Constraints rule out the search along all axes, so jumps look for basins nearby. */
+    if (island->plan.space->constraints && gained && now->turn != EW_COORDINATES)
+        return EW_JUMPS;
+    if (island->plan.space->constraints && now->turn == EW_JUMPS && !now->is_polished)
+        return EW_SQP;
     return ew_next_turn(&now->ledger);
 }
 
