@@ -8,6 +8,7 @@
 #include "runtime/device_worker.h"
 #include "runtime/governor/governor.h"
 #include "runtime/task.h"
+#include "runtime/teams.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
 static const double WORTH_A_DEVICE_SECONDS = 2;
@@ -185,6 +186,10 @@ ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t work
                                    worker_slot->failed ? worker_slot->failure.message : NULL};
     pthread_mutex_unlock(&runtime->dispatcher->lock);
     return report;
+}
+
+void ew_runtime_add_evaluations(ew_runtime *runtime, uint64_t count) {
+    ew_pool_add_evaluations(runtime->pool, count);
 }
 
 ew_isa ew_runtime_isa(const ew_runtime *runtime) {

@@ -21,21 +21,11 @@ typedef struct owned_selection {
     ew_arena arena;
 } owned_selection;
 
-static ew_status run_permutations(ew_study *study, ew_select_ranks *ranks,
-                                  const ew_select_options *asked, ew_error *error) {
-    if (ranks->world)
-        return ew_select_ranks_permute(ranks, error);
-    while (study->permuted < study->options.permutations && !study->evolution.interrupted) {
-        EW_TRY(ew_study_permute(study, asked, study->permuted, error));
-        ew_study_count_permuted(study, !study->evolution.interrupted);
-    }
-    return EW_OK;
-}
-
 static ew_status test_by_permutation(ew_study *study, ew_select_ranks *ranks,
                                      const ew_select_options *asked, ew_held_out *held_out,
                                      ew_error *error) {
-    EW_TRY(run_permutations(study, ranks, asked, error));
+    EW_TRY(ranks->world ? ew_select_ranks_permute(ranks, error)
+                        : ew_study_permute_all(study, asked, error));
     if (study->permuted < study->options.permutations)
         study->selection->stop = EW_STOP_INTERRUPTED;
     ew_permutation_test *test = ew_arena_allocate(study->results, 1, sizeof *test);
@@ -61,14 +51,15 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds,
                                          held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
-    if (!matters || headline.high > CEILING || study->evolution.interrupted)
+    if (!matters || headline.high > CEILING)
         return EW_OK;
     ew_scores *scores = ew_arena_allocate(study->results, 1, sizeof *scores);
     if (!scores)
         return EW_FAIL_MEMORY(error);
     asked.order = EW_ORDER_INDEPENDENT;
     asked.folds = study->options.folds;
-    EW_TRY(ew_study_validate_again(study, asked, study->problem.table, true, scores, error));
+    if (!study->evolution.interrupted)
+        EW_TRY(ew_study_validate_again(study, asked, study->problem.table, true, scores, error));
     if (study->evolution.interrupted)
         study->selection->stop = EW_STOP_INTERRUPTED;
     else if (ew_headline(scores).value > headline.high)
@@ -143,6 +134,7 @@ ew_status ew_select(ew_runtime *runtime, const ew_table *table, const ew_select_
     if (!result)
         return EW_FAIL_MEMORY(error);
     ew_study study = {.scope.runtime = runtime,
+                      .is_alone = !ew_runtime_world(runtime),
                       .selection = &result->selection,
                       .results = &result->arena,
                       .evolution.started = ew_clock_seconds()};

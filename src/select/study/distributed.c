@@ -30,7 +30,7 @@ typedef struct replica {
 
 /* A run of islands may begin and end inside a split, so one more than a process alone. */
 static size_t count_splits_held(const ew_study *study, int ranks_on_node) {
-    size_t room = ew_allowed_memory() / 4 / ew_max(1, (size_t)ranks_on_node);
+    size_t room = ew_allowed_memory() / EW_MEMORY_SHARE / ew_max(1, (size_t)ranks_on_node);
     return ew_max(study->wave + 1, room / ew_max(1, study->split_bytes));
 }
 
@@ -252,7 +252,7 @@ static void decode_permutations(void *context, ew_task_chunk chunk, ew_record *o
     const ew_select_ranks *ranks = context;
     for (uint32_t i = 0; i < chunk.count; i++) {
         EW_RECORD_VALUE(out, ranks->study->null_scores[ranks->first + chunk.tasks[i]]);
-        ranks->permuted[ranks->first + chunk.tasks[i]] = !out->failed;
+        ranks->study->has_null_score[ranks->first + chunk.tasks[i]] = !out->failed;
     }
 }
 
@@ -372,18 +372,8 @@ static ew_status conclude(void *context, size_t first, size_t end, ew_error *err
     return status;
 }
 
-/* Only a head of the permutations counts, as it is what a checkpoint holds. */
-static bool count_permuted(void *context) {
-    const ew_select_ranks *ranks = context;
-    ew_study *study = ranks->study;
-    uint32_t end = study->permuted;
-    while (end < study->options.permutations && ranks->permuted[end])
-        end++;
-    bool was_running = !study->evolution.interrupted;
-    ew_study_count_permuted(study, end - study->permuted);
-    if (was_running && study->evolution.interrupted)
-        ew_study_count_permuted(study, 0); /* which now saves */
-    return !study->evolution.interrupted;
+static bool count_permuted(void *ranks) {
+    return ew_study_count_permuted(((ew_select_ranks *)ranks)->study);
 }
 
 ew_status ew_select_ranks_permute(ew_select_ranks *ranks, ew_error *error) {
@@ -438,7 +428,6 @@ ew_status ew_select_ranks_open(ew_select_ranks *ranks, ew_study *study,
                                            encode_problem, .report = report_search}};
     EW_TAKE(&study->store, ranks->shortlists, study->count);
     EW_TAKE(&study->store, ranks->ranks, study->count);
-    EW_TAKE(&study->store, ranks->permuted, study->options.permutations);
     study->evolution.world = world;
     study->evolution.remote = &ranks->islands;
     study->wave = plan_wave(study, ew_world_measure(world));

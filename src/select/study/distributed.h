@@ -22,7 +22,6 @@ typedef struct ew_select_ranks {
     uint32_t first;                /* the split or the permutation that is task 0 */
     ew_stage stage;
     ew_record outcomes; /* as they came, since rank 0's worker is using the results' arena */
-    bool *permuted;
 } ew_select_ranks;
 
 /* If the runtime coordinates other ranks and no scorer is in use, this widens the study's waves and

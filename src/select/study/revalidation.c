@@ -1,6 +1,11 @@
 #include "select/study/revalidation.h"
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "runtime/flow.h"
+#include "runtime/teams.h"
 #include "select/study/waves.h"
 #include "select/validate/metrics.h"
 #include "select/validate/permutation.h"
@@ -58,14 +63,73 @@ ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint
                 ew_permute_target(&study->problem, all, asked->seed, number, false, target)
             ? ew_study_validate_again(study, *asked, &table, false, &scores, error)
             : EW_FAIL_MEMORY(error);
-    if (status == EW_OK)
+    if (status == EW_OK && !study->evolution.interrupted) {
         study->null_scores[number] = ew_headline(&scores).value;
+        study->has_null_score[number] = true;
+    }
     ew_arena_free(&memory);
     return status;
 }
 
-void ew_study_count_permuted(ew_study *study, uint32_t count) {
-    study->permuted += count;
-    bool last = study->evolution.interrupted || study->permuted == study->options.permutations;
-    ew_study_save_and_report(study, last, 1 + study->permuted * ew_permutation_share(study));
+/* Only a head of the permutations counts, as it is what a checkpoint holds. */
+bool ew_study_count_permuted(ew_study *study) {
+    uint32_t count = study->options.permutations;
+    while (study->permuted < count && study->has_null_score[study->permuted])
+        study->permuted++;
+    double done = 1 + study->permuted * ew_permutation_share(study);
+    bool last = study->evolution.interrupted || study->permuted == count;
+    ew_study_save_and_report(study, last, done);
+    if (!last && study->evolution.interrupted)
+        ew_study_save_and_report(study, true, done);
+    return !study->evolution.interrupted;
+}
+
+typedef struct permutations {
+    ew_study *study;
+    ew_study before; /* for the teams to read, while the caller's thread writes the study */
+    const ew_select_options *asked;
+} permutations;
+
+static bool goes_on(const ew_progress *progress, void *cancelled) {
+    (void)progress;
+    return !*(const atomic_bool *)cancelled;
+}
+
+static ew_status permute_in_team(void *context, size_t index, ew_runtime *team,
+                                 const atomic_bool *cancelled, ew_error *error) {
+    const permutations *all = context;
+    ew_study study = all->before;
+    ew_select_options asked = *all->asked;
+    study.scope.runtime = team;
+    asked.progress = goes_on;
+    asked.user = (void *)cancelled;
+    return ew_study_permute(&study, &asked, study.permuted + (uint32_t)index, error);
+}
+
+static bool watch(void *context) {
+    return ew_study_count_permuted(((permutations *)context)->study);
+}
+
+/* Teams have only the CPU. A user's scorer, a plan and fixed shares need the caller's runtime. */
+static bool suits_teams(const ew_study *study) {
+    ew_runtime *runtime = study->scope.runtime;
+    double seconds = ew_clock_seconds() - study->evolution.started;
+    return ew_runtime_width(runtime) > 1 && !study->options.scorer &&
+           ew_runtime_may_choose(runtime) &&
+           (!ew_runtime_has_devices(runtime) || 2 * study->search_seconds < seconds);
+}
+
+ew_status ew_study_permute_all(ew_study *study, const ew_select_options *asked, ew_error *error) {
+    uint32_t count = study->options.permutations;
+    if (!study->evolution.interrupted && suits_teams(study)) {
+        permutations all = {study, *study, asked};
+        ew_team_batch batch = {permute_in_team, watch, &all, count - study->permuted,
+                               ew_allowed_memory() / EW_MEMORY_SHARE / study->work_bytes};
+        return ew_teams_run(study->scope.runtime, &batch, error);
+    }
+    while (study->permuted < count && !study->evolution.interrupted) {
+        EW_TRY(ew_study_permute(study, asked, study->permuted, error));
+        ew_study_count_permuted(study);
+    }
+    return EW_OK;
 }

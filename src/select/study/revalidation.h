@@ -13,7 +13,9 @@ ew_status ew_study_validate_again(ew_study *study, ew_select_options options, co
 /* Sets the null score of that permutation, unless the study is interrupted. */
 ew_status ew_study_permute(ew_study *study, const ew_select_options *asked, uint32_t number,
                            ew_error *error);
-/* Counts that many more permutations as in, and saves and reports. */
-void ew_study_count_permuted(ew_study *study, uint32_t count);
+/* Runs those that are not in yet, side by side where that is faster. */
+ew_status ew_study_permute_all(ew_study *study, const ew_select_options *asked, ew_error *error);
+/* Counts the permutations that are in, saves and reports. Returns false after an interruption. */
+bool ew_study_count_permuted(ew_study *study);
 
 #endif

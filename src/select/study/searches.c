@@ -158,7 +158,9 @@ ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *e
                 .islands = ew_allocate(count * study->options.islands, sizeof(uint32_t))};
     for (size_t index = first; parts && !study->evolution.remote && index < end; index++)
         ew_study_add_views(study, index, &own.evaluator, parts);
+    double before = ew_clock_seconds() - study->evolution.started;
     ew_status status = own.islands && parts ? run_steps(&own, error) : EW_FAIL_MEMORY(error);
+    study->search_seconds += ew_clock_seconds() - study->evolution.started - before;
     free(parts);
     free(own.islands);
     return status;

@@ -70,6 +70,11 @@ static ew_status plan_memory(ew_study *study, const ew_subset_space *space,
         overhead += value_bytes;
     budget -=
         ew_min(budget - (options->transform != EW_TRANSFORM_NONE ? SPARE_BYTES : 0), overhead);
+    study->work_bytes = overhead + ew_max(budget, split);
+    /* That much keeps two threads busy. */
+    size_t pairs = ew_runtime_width(study->scope.runtime) / 2;
+    if (pairs > 1 && study->is_alone)
+        budget = ew_max(budget, ew_min(budget * pairs, ew_allowed_memory() / EW_MEMORY_SHARE));
     size_t waves = ew_divide_up(study->count, ew_max(1, budget / split));
     study->wave = ew_divide_up(study->count, waves);
     study->scope.spare_bytes = budget - ew_min(budget, study->wave * screen);
@@ -124,6 +129,7 @@ static ew_status create_searches(ew_study *study, ew_error *error) {
     study->searches =
         ew_arena_allocate(&study->store.arena, ew_study_searches(study), sizeof *study->searches);
     study->null_scores = ew_arena_allocate(study->results, options->permutations, sizeof(double));
+    EW_TAKE(&study->store, study->has_null_score, options->permutations);
     ew_search_scratch scratch = ew_search_scratch_take(&study->store, &plan);
     bool done = !study->store.failed && study->splits && study->searches && study->null_scores &&
                 (!options->folds || ew_validation_init(&study->validation, &study->scope,

@@ -6,12 +6,16 @@
 #include "evolve/evolution.h"
 #include "select/validate/validation.h"
 
+/* To keep more workers busy, a study may take one part in this many of the allowed memory. */
+enum { EW_MEMORY_SHARE = 4 };
+
 /* It points into itself, so it must stay where it is. */
 typedef struct ew_study {
     ew_scope scope;
     ew_problem problem;
     ew_select_options options; /* settled */
     bool brief;
+    bool is_alone;           /* no other study or rank shares the memory */
     bool shuffles_folds;     /* and so ignores the order of the rows */
     uint32_t copied_rows[2]; /* two that are near-copies, if any are */
     ew_validation validation;
@@ -20,10 +24,13 @@ typedef struct ew_study {
     ew_search *searches; /* split by split */
     size_t wave;         /* how many splits fit in memory at once */
     size_t split_bytes;  /* about what each takes */
+    size_t work_bytes;   /* about what it takes beside the table, unless it is alone */
     ew_space member_space;
     ew_evolution evolution;
     double *null_scores;
-    uint32_t permuted; /* how many of those are in */
+    atomic_bool *has_null_score;
+    uint32_t permuted;     /* how many of those are in, without a gap */
+    double search_seconds; /* the part of its time in which devices can help */
     ew_store store;
 
     ew_selection *selection; /* being filled in */

@@ -200,6 +200,10 @@ ew_isa ew_pool_isa(const ew_pool *pool) {
     return pool->threads[0].workspace.isa;
 }
 
+void ew_pool_add_evaluations(ew_pool *pool, uint64_t count) {
+    pool->threads[0].workspace.evaluations += count;
+}
+
 ew_worker_report ew_pool_report(const ew_pool *pool) {
     ew_worker_report report = {
         .id = "cpu", .isa = ew_isa_name(ew_pool_isa(pool)), .threads = pool->thread_count};

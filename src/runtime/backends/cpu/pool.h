@@ -21,6 +21,7 @@ bool ew_pool_is_settled(const ew_pool *pool);
 bool ew_pool_may_spin(const ew_pool *pool);
 
 ew_isa ew_pool_isa(const ew_pool *pool);
+void ew_pool_add_evaluations(ew_pool *pool, uint64_t count);
 ew_worker_report ew_pool_report(const ew_pool *pool);
 
 #endif
