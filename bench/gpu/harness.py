@@ -5,7 +5,6 @@ import math
 import os
 import random
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -18,13 +17,7 @@ STARTED = time.monotonic()
 
 
 def library_path() -> str:
-    """The bundle's libraries, and an NVRTC that pip installed, as it does with PyTorch."""
-    wheels = [
-        str(found.parent)
-        for root in sys.path
-        for found in Path(root).glob("nvidia/*/lib/libnvrtc.so.*")
-    ]
-    return ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *wheels, str(HERE / "lib")]))
+    return ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), str(HERE / "lib")]))
 
 
 def evowatt(*arguments: object) -> Any:

@@ -48,7 +48,7 @@ def search(shape: Shape, folder: Path) -> list[object]:
     problem, variables, algorithm, islands, population = shape
     return [
         *("optimize", "--problem", problem, "--dim", variables, "--algorithm", algorithm),
-        *("--islands", islands, "--population", population, "--migration-interval", 2000),
+        *("--islands", islands, "--population", population),
         *(("--data", folder) if problem.startswith("lsgo") else ()),
     ]
 

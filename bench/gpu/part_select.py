@@ -162,9 +162,23 @@ def compare_searches(device: str, folder: Path, quick: bool) -> Iterator[str]:
     yield aim("together, of the best", rates[2] / max(rates[:2]), 0.95)
 
 
+def time_default_run(device: str, folder: Path, quick: bool) -> Iterator[str]:
+    table = made_table(folder / "short.csv", 60, 80) if quick else tall_table(folder)
+    permutations = 1 if quick else 19
+    yield header("Workers", f"Seconds with {permutations} permutations", "Result")
+    expected = None
+    for workers in ("cpu", "auto", f"cpu,{device}"):
+        found = evowatt("select", *table, "--permutations", permutations, "--devices", workers)
+        expected = expected or found["result"]
+        same = found["result"] == expected
+        yield row(workers, f"{found['run']['seconds']:.2f}", "same" if same else "DIFFERS")
+
+
 def check(device: str, folder: Path, quick: bool) -> Iterator[str]:
     yield f"\n## The same bits on {device}"
     yield from compare_bits(device, folder, quick)
+    yield "\n## The default run"
+    yield from time_default_run(device, folder, quick)
     yield f"\n## Speed of {device}"
     yield from compare_speed(device, folder, quick)
     yield "\n## A whole search"

@@ -1,8 +1,12 @@
 """`evowatt devices`, on machines that the drivers' doubles invent."""
 
 import os
+import shutil
+import subprocess
+from pathlib import Path
 
-from support import document, run
+import pytest
+from support import EVOWATT, ROOT, document, run
 
 
 def machine(cuda, opencl, **more):
@@ -61,3 +65,39 @@ def test_an_argument_is_refused():
     done = run("devices", "table.csv")
     assert done.returncode == 2
     assert "takes only options" in done.stderr
+
+
+def test_nvrtc_is_found_where_pip_puts_it(tmp_path):
+    doubles = Path(os.environ["EVOWATT_NVRTC"]).parent
+    wheel = tmp_path / "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"
+    for folder in (wheel, tmp_path / "bin", tmp_path / "driver"):
+        folder.mkdir(parents=True)
+    (tmp_path / "driver/libcuda.so.1").symlink_to(doubles / "libcuda.so.1")
+    (wheel / "libnvrtc.so.12").symlink_to(doubles / "libnvrtc.so.13")
+    paths = {"LD_LIBRARY_PATH": str(tmp_path / "driver"), "PATH": f"{tmp_path}/bin:/usr/bin:/bin"}
+    # No toolkit has this version, so the test tells the wheel from one that is installed.
+    versions = {"EW_CUDA_DOUBLE_VERSION": "12040", "EW_NVRTC_DOUBLE_VERSION": "12990"}
+    found = document("devices", env=machine(1, "none", EVOWATT_NVRTC="", **paths, **versions))
+    if "NVRTC 12.99" not in str(found) and "NVRTC 12." in str(found["result"]["devices"]):
+        pytest.skip("an installed NVRTC 12 comes before pip's")
+    assert "NVRTC 12.99" in found["result"]["devices"][1]["driver"]
+
+
+def test_an_amd_card_is_known_by_its_bus_unless_two_domains_have_that(tmp_path):
+    def is_known_as_the_same():
+        found = document("devices", env=machine(1, "amd=0", EVOWATT_SYSFS=str(tmp_path)))
+        return not found["result"]["devices"][-1]["auto"]
+
+    cards = tmp_path / "bus/pci/drivers/amdgpu"
+    (cards / "0000:10:00.0").mkdir(parents=True)
+    assert is_known_as_the_same()
+    (cards / "0001:10:00.0").mkdir()
+    assert not is_known_as_the_same()
+
+
+def test_the_gpu_check_fails_without_a_gpu(tmp_path):
+    bundle = shutil.copytree(ROOT / "bench/gpu", tmp_path / "bundle")
+    (bundle / "evowatt").symlink_to(EVOWATT)
+    check = [bundle / "check", "--part", "compare", "--device", "cuda:0"]
+    assert subprocess.run(check, cwd=bundle, env=machine(0, "cpu"), check=False).returncode == 1
+    assert "no GPU is usable" in (bundle / "gpu-report.md").read_text()

@@ -154,7 +154,7 @@ def test_the_gpu_check_runs_from_a_moved_bundle(tmp_path):
     check = [bundle / "check", "--quick", "--part", "select", "--report", tmp_path / "report.md"]
     assert subprocess.run(check, check=False).returncode == 0
     report = (tmp_path / "report.md").read_text()
-    assert (report.count("| same |"), "test double" in report) == (17, True)
+    assert (report.count("| same |"), "test double" in report) == (20, True)
     assert (
         subprocess.run(check, env=doubles(CUDA_DOUBLE_FAULT="wrong:2"), check=False).returncode == 1
     )

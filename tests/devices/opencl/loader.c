@@ -6,6 +6,7 @@
  * A platform is "empty", "broken", or devices separated by ','. A device is one of:
  *   gpu, cpu       usable, with no PCI address or UUID
  *   pci=N, uuid=N  a GPU that has this one id of the CUDA double's device N
+ *   amd=N          a GPU that gives that device's bus as ROCm does
  *   busy           a GPU on which no context can be made
  *   inexact, old, small, offline, mute
  *                  unusable: for its division, version, groups, state, or failure to answer */
@@ -101,10 +102,15 @@ static int32_t describe_platform(ew_cl_platform platform, uint32_t question, siz
 
 static int32_t identify(const char *text, uint32_t question, size_t room, void *copy,
                         size_t *needed) {
-    bool pci = is(text, "pci="), uuid = is(text, "uuid=");
-    int twin = pci || uuid ? (int)strtol(strchr(text, '=') + 1, NULL, 10) : 0;
+    bool pci = is(text, "pci="), uuid = is(text, "uuid="), amd = is(text, "amd=");
+    int twin = pci || uuid || amd ? (int)strtol(strchr(text, '=') + 1, NULL, 10) : 0;
     unsigned char bytes[DOUBLE_UUID_SIZE];
     double_uuid(twin, bytes);
+    if (question == EW_CL_DEVICE_EXTENSIONS && amd)
+        return ANSWER_TEXT("cl_amd_device_attribute_query");
+    if (question == EW_CL_DEVICE_TOPOLOGY_AMD && amd)
+        return ANSWER(ew_cl_amd_topology, EW_CL_TOPOLOGY_IS_PCIE,
+                      .bus = (uint8_t)(DOUBLE_FIRST_BUS + twin));
     if (question == EW_CL_DEVICE_EXTENSIONS)
         return ANSWER_TEXT(pci ? "cl_khr_pci_bus_info" : uuid ? "cl_khr_device_uuid" : "");
     if (question == EW_CL_DEVICE_PCI_BUS_INFO_KHR && pci)

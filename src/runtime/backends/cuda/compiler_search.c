@@ -11,6 +11,8 @@
 
 enum { NEWEST_KNOWN_MAJOR = 13, MOST_ARCHITECTURES = 256 };
 
+static const char WHEEL_FOLDER[] = "nvidia/*/lib";
+
 typedef struct search {
     int driver_version, architecture;
     bool found;
@@ -86,6 +88,36 @@ static void try_file(search *state, const char *file, bool named_by_user) {
     }
 }
 
+/* Tries the last match first, which is usually the newest. */
+static void try_matches(search *state, const char *pattern) {
+    glob_t matches = {0};
+    if (!is_settled(state))
+        glob(pattern, 0, NULL, &matches);
+    for (size_t match = matches.gl_pathc; match > 0; match--)
+        try_file(state, matches.gl_pathv[match - 1], false);
+    globfree(&matches);
+}
+
+/* pip puts NVRTC beside our own package, or in an environment whose programs are on the PATH. */
+static void try_wheels(search *state, const char *name) {
+    char pattern[PATH_MAX];
+    Dl_info own;
+    if (dladdr(WHEEL_FOLDER, &own) && own.dli_fname[0] == '/') {
+        snprintf(pattern, sizeof pattern, "%.*s/../%s/%s",
+                 (int)(strrchr(own.dli_fname, '/') - own.dli_fname), own.dli_fname, WHEEL_FOLDER,
+                 name);
+        try_matches(state, pattern);
+    }
+    for (const char *path = secure_getenv("PATH"); path && *path; path += strspn(path, ":")) {
+        int length = (int)strcspn(path, ":");
+        snprintf(pattern, sizeof pattern, "%.*s/../lib/python3*/*-packages/%s/%s", length, path,
+                 WHEEL_FOLDER, name);
+        if (*path == '/')
+            try_matches(state, pattern);
+        path += length;
+    }
+}
+
 static void try_everywhere(search *state, const char *name) {
     static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"};
     static const char *const patterns[] = {"/usr/local/cuda*/lib64", "/opt/cuda/lib64"};
@@ -98,14 +130,11 @@ static void try_everywhere(search *state, const char *name) {
             try_file(state, path, false);
         }
     }
-    for (size_t i = 0; i < sizeof patterns / sizeof *patterns && !is_settled(state); i++) {
-        glob_t matches = {0};
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
         snprintf(path, sizeof path, "%s/%s", patterns[i], name);
-        glob(path, 0, NULL, &matches);
-        for (size_t match = matches.gl_pathc; match > 0; match--)
-            try_file(state, matches.gl_pathv[match - 1], false);
-        globfree(&matches);
+        try_matches(state, path);
     }
+    try_wheels(state, name);
 }
 
 static void try_every_version(search *state) {
@@ -133,8 +162,9 @@ ew_status ew_cuda_compiler_find(int driver_version, int architecture, ew_cuda_co
         return EW_OK;
     if (*state.objection.message)
         return EW_FAIL(error, EW_BAD_INPUT, "%s", state.objection.message);
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "NVRTC was not found; install the CUDA %d toolkit, or set EVOWATT_NVRTC to the "
-                   "path of its libnvrtc",
-                   driver_version / 1000);
+    return EW_FAIL(
+        error, EW_BAD_INPUT,
+        "NVRTC was not found; install the CUDA %d toolkit or pip's evowatt[cuda], or set "
+        "EVOWATT_NVRTC to the path of a libnvrtc",
+        driver_version / 1000);
 }

@@ -20,6 +20,14 @@ typedef struct ew_cl_pci_info {
     uint32_t domain, bus, device, function;
 } ew_cl_pci_info;
 
+/* The answer to CL_DEVICE_TOPOLOGY_AMD, which Khronos's headers do not declare. */
+typedef struct ew_cl_amd_topology {
+    uint32_t type;
+    uint8_t unused[17], bus, device, function;
+} ew_cl_amd_topology;
+
+enum { EW_CL_TOPOLOGY_IS_PCIE = 1 };
+
 /* clang-format off */
 #define EW_OPENCL_CONSTANTS(X) \
     X(CL_TRUE, 1) \
@@ -48,6 +56,7 @@ typedef struct ew_cl_pci_info {
     X(CL_DEVICE_VERSION, 0x102F) \
     X(CL_DEVICE_EXTENSIONS, 0x1030) \
     X(CL_DEVICE_UUID_KHR, 0x106A) \
+    X(CL_DEVICE_TOPOLOGY_AMD, 0x4037) \
     X(CL_DEVICE_PCI_BUS_INFO_KHR, 0x410F) \
     X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
     X(CL_CONTEXT_PLATFORM, 0x1084) \

@@ -1,8 +1,10 @@
 /* Finds the devices of all platforms, and checks that each can give the same bits as the CPU. */
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "energy/sensors/sysfs.h"
 #include "runtime/backends/opencl/opencl.h"
 
 enum { MOST_PLATFORMS = 16, RESERVED_SHARED = 256 /* bytes that a driver may want itself */ };
@@ -34,6 +36,23 @@ static void read_names(const ew_opencl *api, const char *platform, ew_device_inf
     free(driver);
 }
 
+/* ROCm omits the PCI domain, so the address counts only if one domain has such a device. */
+static void read_amd_address(const ew_opencl *api, ew_device_info *info) {
+    ew_cl_amd_topology place;
+    if (!ask(api, info->handle, EW_CL_DEVICE_TOPOLOGY_AMD, &place, sizeof place) ||
+        place.type != EW_CL_TOPOLOGY_IS_PCIE)
+        return;
+    char name[64], pattern[PATH_MAX];
+    snprintf(name, sizeof name, "bus/pci/drivers/amdgpu/*:%02x:%02x.%x", place.bus, place.device,
+             place.function);
+    glob_t matches = {0};
+    if (glob(ew_sysfs_path(pattern, name), 0, NULL, &matches) == 0 && matches.gl_pathc == 1)
+        ew_device_set_pci_address(info,
+                                  (unsigned)strtoul(strrchr(*matches.gl_pathv, '/') + 1, NULL, 16),
+                                  place.bus, place.device);
+    globfree(&matches);
+}
+
 static void read_identity(const ew_opencl *api, ew_device_info *info) {
     char *extensions = ask_text(api, info->handle, EW_CL_DEVICE_EXTENSIONS);
     if (!extensions)
@@ -42,6 +61,8 @@ static void read_identity(const ew_opencl *api, ew_device_info *info) {
     if (strstr(extensions, "cl_khr_pci_bus_info") &&
         ask(api, info->handle, EW_CL_DEVICE_PCI_BUS_INFO_KHR, &pci, sizeof pci))
         ew_device_set_pci_address(info, pci.domain, pci.bus, pci.device);
+    else if (strstr(extensions, "cl_amd_device_attribute_query"))
+        read_amd_address(api, info);
     if (strstr(extensions, "cl_khr_device_uuid") &&
         !ask(api, info->handle, EW_CL_DEVICE_UUID_KHR, info->uuid, sizeof info->uuid))
         memset(info->uuid, 0, sizeof info->uuid);
