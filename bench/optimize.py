@@ -29,8 +29,8 @@ def optimize(*arguments: object) -> Any:
 def shifted() -> None:
     print_header("Problem", "Seeds of 11 that reach 1e-8", "Median evaluations")
     for name in "rosenbrock", "rastrigin", "ackley", "griewank", "ridge", "levy":
-        search = ("--problem", name, "--dim", 30, "--evaluations", 300000)
-        search += ("--offset", OFFSET, "--target", OFFSET + 1e-8)
+        problem = ("--problem", name, "--dim", 30, "--offset", OFFSET)
+        search = (*problem, "--evaluations", 300000, "--target", OFFSET + 1e-8)
         results = [optimize(*search, "--shift", seed, "--seed", seed) for seed in range(1, 12)]
         reached = sum(result["stop"] == "target" for result in results)
         print_row(name, reached, f"{median(result['evaluations'] for result in results):,}")

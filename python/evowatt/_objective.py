@@ -61,8 +61,8 @@ class Objective:
         )
         set_counts(options, variables=dim, objectives=objectives)
         set_counts(options, 0, shift=shift)
-        recipe = {"name": name, "dim": dim, "objectives": objectives, "shift": shift}
-        recipe |= {"offset": offset, "data": data and os.path.abspath(data)}
+        recipe: dict[str, Any] = {"name": name, "dim": dim, "objectives": objectives}
+        recipe |= {"shift": shift, "offset": offset, "data": data and os.path.abspath(data)}
         return cls(make(lib.ew_objective_from_problem, options), recipe)
 
     @classmethod

@@ -57,7 +57,7 @@ class Variables:
         return integer
 
     def _read_starts(self, x0: Any) -> Array:
-        points = [x0] if isinstance(x0, Mapping) else x0
+        points: Any = [x0] if isinstance(x0, Mapping) else x0
         if self.names and len(points) and isinstance(points[0], Mapping):
             points = [self._number(point, self.names) for point in points]
         return rows_of("x0", points, len(self.box)).copy()
