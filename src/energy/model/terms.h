@@ -7,7 +7,7 @@
 #include "evowatt/plan.h"
 
 /* The knobs come first, each over its scale. */
-typedef enum ew_variable {
+typedef enum ew_term_variable {
     EW_CPU_SHARE = EW_KNOBS,
     EW_GPU_USED, /* 1 if it has a share */
     EW_VOLTAGE,  /* Mei's, at the core clock */
@@ -15,7 +15,7 @@ typedef enum ew_variable {
     EW_CPU_BUSY, /* as shares of the time */
     EW_GPU_BUSY,
     EW_VARIABLES
-} ew_variable;
+} ew_term_variable;
 
 /* A product of powers of the variables. */
 typedef struct ew_term {
