@@ -43,7 +43,7 @@ static void print_text(const ew_clocks *clocks, const ew_journal_report *journal
         printf("%s%s\n", clock.refusal ? "\n         " : "", clock.refusal ? clock.refusal : "");
     }
     if (!ew_clocks_count(clocks))
-        puts("This machine shows neither cpufreq nor an NVIDIA GPU's clocks.");
+        puts("This machine shows neither cpufreq nor a GPU's clocks.");
     if (journal->settings)
         puts(journal->in_use ? "A run has changed some, and will restore them."
                              : "A killed run left some changed; --restore puts them back.");

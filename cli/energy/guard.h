@@ -2,15 +2,11 @@
 #ifndef EW_CLI_ENERGY_GUARD_H
 #define EW_CLI_ENERGY_GUARD_H
 
-#include <sys/types.h>
-
 #include "evowatt/clocks.h"
 
 /* Starts from zero. */
 typedef struct guarded_clocks {
     ew_clocks *clocks; /* acquired; NULL if none can be set */
-    pid_t guardian;
-    int lifeline; /* the guardian acts when this closes */
 } guarded_clocks;
 
 /* Says why any clock cannot be set, which is no failure. Another run that holds them is one. */

@@ -1,4 +1,4 @@
-/* The clocks and power limits of the CPU and of NVIDIA GPUs. They belong to the whole machine and
+/* The clocks and power limits of the CPU and the GPUs. They belong to the whole machine and
  * outlive a process, so each old value goes to a journal before it is changed. */
 #ifndef EVOWATT_CLOCKS_H
 #define EVOWATT_CLOCKS_H
@@ -48,6 +48,11 @@ EW_API double ew_clock_nearest(const ew_clock_report *clock, double value);
 /* Takes the machine's one lock until the free, and restores what a killed run left. It fails if
  * another run has the lock. */
 EW_API ew_status ew_clocks_acquire(ew_clocks *clocks, ew_error *error);
+
+/* Starts a process that restores the clocks at once if this one dies before the free. `restorer` is
+ * a program and its arguments, ending with NULL, that waits for the end of its input and then calls
+ * ew_clocks_recover. NULL stands for the command evowatt, beside the library or on PATH. */
+EW_API ew_status ew_clocks_guard(ew_clocks *clocks, char *const *restorer, ew_error *error);
 
 /* Pins the clock to the level nearest `value`, after ew_clocks_acquire. `accepted`, which may be
  * NULL, gets the setting as it reads back. A clock that fails has a refusal from then on. */

@@ -50,7 +50,7 @@ typedef struct ew_sensor_gap {
 typedef enum ew_reading_state {
     EW_READING_MEASURED,
     EW_READING_BELOW_RESOLUTION, /* the window is shorter than a tick, or the counter stood still */
-    EW_READING_INVALID           /* the counter was reset, or could not be read */
+    EW_READING_INVALID           /* it was reset, or its reading failed or was impossible */
 } ew_reading_state;
 
 typedef struct ew_reading {

@@ -38,7 +38,7 @@ class Machine:
             **{
                 name: text
                 for name, text in os.environ.items()
-                if not name.startswith(("CUDA_", "OMP_"))
+                if not name.startswith(("CUDA_", "OMP_", "ROCR_", "HIP_", "GPU_", "SLURM_"))
             },
             "EVOWATT_SYSFS": str(self.sysfs),
             "EW_NVML_DOUBLE": str(self.nvml),
@@ -51,6 +51,12 @@ class Machine:
 
     def chip(self, number, name, **files):
         return write(self.sysfs / "class" / "hwmon" / f"hwmon{number}", name=name, **files)
+
+    def amd_card(self, number, bus, watts, **device):
+        caps = {"power1_cap": 300 * 10**6, "power1_cap_min": 100 * 10**6}
+        chip = self.chip(number, "amdgpu", power1_average=watts * 10**6, **caps)
+        (chip / "device").symlink_to(write(self.sysfs / f"devices/0000:{bus:02x}:00.0", **device))
+        return chip
 
     def gpu(self, **files):
         index = int((self.nvml / "count").read_text())
@@ -79,6 +85,7 @@ class Machine:
     def settings(self):
         """Everything that --set-clocks could change, and the journal."""
         files = [*self.sysfs.glob(f"{POLICIES}/*/*"), *self.sysfs.glob("evowatt*")]
+        files += self.sysfs.glob("class/hwmon/*/power1_cap")
         for name in ("core", "memory", "limit"):
             files += self.nvml.glob(f"*/{name}")
         return {str(file): file.is_file() and file.read_bytes() for file in files}

@@ -3,6 +3,7 @@
  *   uuid, name, slice      texts; the last is the UUID of a MIG slice
  *   millijoules, milliwatts   a reading is unsupported without its file
  *   core, memory           a lock in MHz, or 0;  limit, in mW
+ *   mig                    1 if MIG is on
  *   bus                    its PCI bus, if not the usual
  *   ignores                if it exists, locks are accepted and have no effect
  *   handle_fails, set_fails, core_fails, reset_fails   a result for those calls */
@@ -100,6 +101,11 @@ unsigned nvmlDeviceGetDeviceHandleFromMigDeviceHandle(ew_nvml_device slice, ew_n
             return 0;
     }
     return INVALID_ARGUMENT;
+}
+
+unsigned nvmlDeviceGetMigMode(ew_nvml_device gpu, unsigned *mode, unsigned *pending) {
+    *mode = *pending = number_of(gpu, "mig");
+    return 0;
 }
 
 unsigned nvmlDeviceGetUUID(ew_nvml_device gpu, char *text, unsigned size) {

@@ -163,3 +163,16 @@ def test_a_journal_of_format_1_restores_and_a_damaged_one_is_refused(machine):
     machine.journal.write_bytes(stored)
     assert machine.run("clocks", "--restore").returncode == 0
     assert machine.settings() == before
+
+
+def test_only_a_visible_amd_card_is_capped_and_a_kill_restores_it(machine):
+    caps = [machine.amd_card(i, 1 + i, 100) / "power1_cap" for i in range(2)]
+    machine.environment["ROCR_VISIBLE_DEVICES"] = "1"
+    before = machine.settings()
+    (clock,) = machine.document("clocks")["result"]["clocks"]
+    assert (clock["device"], clock["levels"]) == ("amdgpu:hwmon1", list(range(100, 301, 5)))
+    for end in ("", "; kill -9 $PPID"):
+        script = f"cat {caps[0]} {caps[1]}{end}"
+        done = machine.run("measure", "--set-clocks", "--power-limit-w", 151, "sh", "-c", script)
+        assert done.stdout.split() == ["300000000", "150000000"]
+        assert machine.settings() == before

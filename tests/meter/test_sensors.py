@@ -248,3 +248,90 @@ def test_a_cray_node_holds_all_else_until_it_restarts(machine):
     assert (energy["joules"], energy["lacks"]) == (250, [])
     restart = [setting(node / "energy", line(400)), setting(node / "startup", 6)]
     assert machine.energy(*restart)["joules"] is None
+
+
+NO_READING = (2**32 - 1) * 1000  # ACPI's code, in microwatts
+
+
+def acpi_meter(machine, microwatts, label="Node meter", milliseconds=5, number=0):
+    files = {"power1_oem_info": label, "power1_average_interval": milliseconds}
+    folder = machine.chip(number, "power_meter") / "device"
+    return write(folder, power1_average=microwatts, **files) / "power1_average"
+
+
+def test_an_acpi_meter_is_the_whole_node_and_counts_once(machine):
+    acpi_meter(machine, 400 * JOULE)
+    acpi_meter(machine, 390 * JOULE, number=1)
+    run = machine.measure(setting(machine.zone(0, "package-0"), JOULE))
+    assert (watts(run), run["energy"]["lacks"]) == (approx(400), [])
+    assert counted(run["energy"]) == ["acpi:hwmon0"] and run["energy"]["sensors"][0]["sampled"]
+
+
+@pytest.mark.parametrize(("microwatts", "interval"), [(0, 5), (NO_READING, 5), (10**8, 300000)])
+def test_a_useless_acpi_meter_leaves_the_total_to_rapl(machine, microwatts, interval):
+    acpi_meter(machine, microwatts, milliseconds=interval)
+    assert machine.energy(setting(machine.zone(0, "package-0"), JOULE))["joules"] == 1
+
+
+def is_invalid(energy):
+    return (energy["joules"], energy["sensors"][0]["state"]) == (None, "invalid")
+
+
+def test_an_impossible_power_is_never_measured(machine):
+    power = acpi_meter(machine, NO_READING, "Module Power Socket 0")
+    good, bad = setting(power, 400 * JOULE), setting(power, NO_READING)
+    assert is_invalid(machine.energy(seconds=0.06))
+    assert is_invalid(machine.energy(good, seconds=0.06))
+    assert watts(machine.measure(bad, "sleep 0.06", good)) == approx(400)  # a glitch is bridged
+    assert is_invalid(machine.energy(bad, seconds=0.06))
+
+
+@pytest.mark.parametrize("count", [RANGE - 1, RANGE + 1, 2**64 - 1])
+def test_an_impossible_count_is_never_measured(machine, count):
+    assert is_invalid(machine.energy(setting(machine.zone(0, "package-0"), count)))
+
+
+@pytest.mark.parametrize(
+    ("variables", "total"),
+    [
+        ({}, 700),
+        ({"ROCR_VISIBLE_DEVICES": "0"}, 100),
+        ({"HIP_VISIBLE_DEVICES": "2,7,0"}, 400),
+        ({"CUDA_VISIBLE_DEVICES": "1"}, 200),
+        ({"ROCR_VISIBLE_DEVICES": "GPU-beef2,0"}, 500),
+        ({"ROCR_VISIBLE_DEVICES": "2,1", "HIP_VISIBLE_DEVICES": "1"}, 200),
+        ({"ROCR_VISIBLE_DEVICES": "2", "CUDA_VISIBLE_DEVICES": "2"}, 400),
+    ],
+)
+def test_only_visible_amd_cards_count(machine, variables, total):
+    for number in range(3):  # hwmon's order is the reverse of the bus's
+        machine.amd_card(2 - number, 1 + number, 100 << number, unique_id=f"beef{number}")
+    machine.environment |= variables
+    run = machine.measure()
+    assert (watts(run), len(run["energy"]["sensors"])) == (approx(total), 3)
+
+
+def test_rocm_numbers_only_the_cards_that_it_can_open(machine):
+    for number in range(2):
+        write(machine.amd_card(number, 1 + number, 100 << number) / f"device/drm/renderD{number}")
+    write(machine.folder / "dev/dri", renderD1="")
+    machine.environment["ROCR_VISIBLE_DEVICES"] = "0"
+    assert watts(machine.measure()) == approx(200)
+
+
+def test_mig_is_seen_without_any_variable(machine):
+    machine.gpu(millijoules=0, mig=1)
+    assert "whole GPU" in machine.document("devices")["result"]["sensors"][0]["note"]
+    assert all(clock["refusal"] for clock in machine.document("clocks")["result"]["clocks"])
+
+
+@pytest.mark.parametrize(("vendor", "counters"), [("0002", 1), ("0000", 2)])
+def test_perf_counts_an_amd_socket_once(machine, vendor, counters):
+    cpu = min(os.sched_getaffinity(0))
+    unit = write(machine.sysfs / "bus/event_source/devices/power", type=1, cpumask=f"{cpu},{cpu}")
+    write(unit / "events", **{"energy-pkg": "event=0x00"})
+    cpus = write(machine.sysfs / "devices/system/cpu", modalias=f"cpu:type:x86,ven{vendor}fam0017")
+    write(cpus / f"cpu{cpu}/topology", physical_package_id=0)
+    if not (sensors := machine.energy()["sensors"]):
+        pytest.skip("perf_event is not allowed here")
+    assert len(sensors) == counters

@@ -15,6 +15,13 @@
 static const double LOCK_SECONDS = 0.5;
 static const double SETTLE_SECONDS = 1;
 
+static void find_all(ew_clocks *clocks) {
+    clocks->count = 0;
+    ew_cpufreq_find(clocks);
+    ew_nvml_clocks_find(clocks);
+    ew_amdgpu_find(clocks);
+}
+
 ew_status ew_clocks_new(ew_clocks **clocks, ew_error *error) {
     ew_clocks *made = *clocks = calloc(1, sizeof *made);
     if (!made)
@@ -22,9 +29,8 @@ ew_status ew_clocks_new(ew_clocks **clocks, ew_error *error) {
     made->owner = getpid();
     made->lock = -1;
     ew_journal_locate(&made->journal);
-    ew_cpufreq_find(made);
-    if (ew_nvml_open(&made->nvml, NULL) == EW_OK)
-        ew_nvml_clocks_find(made);
+    ew_nvml_open(&made->nvml, NULL);
+    find_all(made);
     return EW_OK;
 }
 
@@ -39,6 +45,7 @@ void ew_clocks_free(ew_clocks *clocks) {
     }
     if (clocks->lock >= 0)
         close(clocks->lock);
+    ew_clocks_dismiss_guardian(clocks);
     ew_journal_free(&clocks->journal);
     free(clocks);
 }
@@ -50,8 +57,8 @@ size_t ew_clocks_count(const ew_clocks *clocks) {
 ew_clock_report ew_clocks_report(const ew_clocks *clocks, size_t clock) {
     const ew_clock *found = &clocks->list[clock];
     return (ew_clock_report){.kind = found->kind,
-                             .device = found->gpu ? found->gpu->id : "cpu",
-                             .pci_address = found->gpu ? found->gpu->pci_address : NULL,
+                             .device = found->device,
+                             .pci_address = found->pci_address,
                              .levels = found->levels,
                              .level_count = found->level_count,
                              .refusal = *found->refusal.message ? found->refusal.message : NULL};
@@ -76,6 +83,8 @@ static int take_lock(double seconds) {
 
 static ew_status restore_entry(const ew_nvml *nvml, const ew_saved *saved, double deadline,
                                ew_error *error) {
+    if (saved->kind == EW_SAVED_AMD_CAP)
+        return ew_amdgpu_restore(saved, error);
     return saved->kind < EW_SAVED_CORE_LOCK ? ew_cpufreq_restore(saved, deadline, error)
                                             : ew_nvml_restore(nvml, saved, error);
 }
@@ -127,11 +136,8 @@ ew_status ew_clocks_acquire(ew_clocks *clocks, ew_error *error) {
     }
     clocks->lock = lock;
     /* The killed run's pins passed for caps when the levels were found. */
-    if (left_changed) {
-        clocks->count = 0;
-        ew_cpufreq_find(clocks);
-        ew_nvml_clocks_find(clocks);
-    }
+    if (left_changed)
+        find_all(clocks);
     for (ew_clock *clock = clocks->list; clock < clocks->list + clocks->count; clock++)
         if (!*clock->refusal.message && clock->driver->probe)
             clock->driver->probe(clocks, clock, &clock->refusal);

@@ -231,7 +231,7 @@ void ew_cpufreq_find(ew_clocks *clocks) {
     if (!clocks->policy_count)
         return;
     ew_clock *clock = &clocks->list[clocks->count++];
-    *clock = (ew_clock){.driver = &driver, .kind = EW_CLOCK_CPU};
+    *clock = (ew_clock){.driver = &driver, .kind = EW_CLOCK_CPU, .device = "cpu"};
     for (size_t i = 0; i < clocks->policy_count; i++) {
         if (kilohertz(policy_folder(folder, clocks->policies[i]), HIGH) > kilohertz(fastest, HIGH))
             memcpy(fastest, folder, sizeof fastest);

@@ -10,7 +10,8 @@
 #include "base/external/folders.h"
 #include "energy/sensors/sysfs.h"
 
-enum { VERSION = 1, MOST_ENTRIES = 1 << 16 };
+/* Version 2 added EW_SAVED_AMD_CAP. */
+enum { VERSION = 2, MOST_ENTRIES = 1 << 16 };
 static const char KIND[] = "clocks", SYSTEM_PATH[] = "/run/evowatt/clocks";
 
 /* A recorded machine keeps its own, so that its values never reach the real one. Root reads no
@@ -106,4 +107,20 @@ bool ew_journal_add(ew_journal *journal, const ew_saved *saved) {
         grown[journal->count++] = *saved;
     }
     return grown;
+}
+
+ew_status ew_journal_change(ew_journal *journal, const ew_saved *saved,
+                            ew_status (*change)(const void *context, ew_error *error),
+                            const void *context, ew_error *error) {
+    uint32_t before = journal->count;
+    if (!ew_journal_add(journal, saved))
+        return EW_FAIL_MEMORY(error);
+    ew_status status = journal->count > before ? ew_journal_save(journal, error) : EW_OK;
+    if (status == EW_OK)
+        status = change(context, error);
+    if (status != EW_OK && journal->count > before) {
+        journal->count = before;
+        ew_journal_save(journal, NULL);
+    }
+    return status;
 }

@@ -15,6 +15,7 @@ typedef enum ew_saved_kind {
     EW_SAVED_CORE_LOCK,
     EW_SAVED_MEMORY_LOCK,
     EW_SAVED_POWER_LIMIT,
+    EW_SAVED_AMD_CAP,
     EW_SAVED_KINDS
 } ew_saved_kind;
 
@@ -22,8 +23,8 @@ typedef enum ew_saved_kind {
 typedef struct ew_saved {
     uint32_t kind;
     uint32_t policy;    /* cpufreq's number; 0 for a GPU */
-    uint32_t low, high; /* the limits in kHz; or in `high`, a power limit in mW */
-    char text[96];      /* the content of a cpufreq file, or the GPU's UUID */
+    uint32_t low, high; /* the limits in kHz; or in `high`, a power limit in mW, AMD's in uW */
+    char text[96];      /* the content of a cpufreq file, a GPU's UUID, or a chip of hwmon */
 } ew_saved;
 
 typedef struct ew_journal {
@@ -45,5 +46,11 @@ void ew_journal_free(ew_journal *journal);
 
 /* Keeps the first value of each setting. Returns false without memory. */
 bool ew_journal_add(ew_journal *journal, const ew_saved *saved);
+
+/* For a setting that is one value: `change` is called once the old value is on disk. If the first
+ * change fails, the entry goes again, since undoing it could erase an administrator's setting. */
+ew_status ew_journal_change(ew_journal *journal, const ew_saved *saved,
+                            ew_status (*change)(const void *context, ew_error *error),
+                            const void *context, ew_error *error);
 
 #endif

@@ -31,7 +31,11 @@ static ew_status probe(const ew_clocks *clocks, const ew_clock *clock, ew_error 
     return check(EW_NVML_ERROR_NO_PERMISSION, "change the settings", clock->gpu->id, error);
 }
 
-static ew_status apply(const ew_nvml *nvml, const ew_clock *clock, double level, ew_error *error) {
+static ew_status apply(const void *context, ew_error *error) {
+    const ew_clock_request *request = context;
+    const ew_nvml *nvml = &request->clocks->nvml;
+    const ew_clock *clock = request->clock;
+    double level = request->level;
     ew_nvml_device gpu = clock->gpu->handle;
     unsigned megahertz = (unsigned)level, milliwatts = (unsigned)round(level * 1000);
     if (clock->kind == EW_CLOCK_GPU_CORE)
@@ -59,23 +63,13 @@ static double observe(const ew_clocks *clocks, const ew_clock *clock) {
 
 static ew_status set(ew_clocks *clocks, const ew_clock *clock, double level, double *accepted,
                      ew_error *error) {
-    ew_journal *journal = &clocks->journal;
     ew_saved saved = {.kind = EW_SAVED_CORE_LOCK + (clock->kind - EW_CLOCK_GPU_CORE)};
     memcpy(saved.text, clock->gpu->uuid, sizeof saved.text);
     if (clock->kind == EW_CLOCK_POWER_LIMIT &&
         !(saved.high = read_limit(&clocks->nvml, clock->gpu->handle)))
         return EW_FAIL(error, EW_SYSTEM_ERROR, "cannot read the power limit of %s", clock->gpu->id);
-    uint32_t before = journal->count;
-    if (!ew_journal_add(journal, &saved))
-        return EW_FAIL_MEMORY(error);
-    ew_status status = journal->count > before ? ew_journal_save(journal, error) : EW_OK;
-    if (status == EW_OK)
-        status = apply(&clocks->nvml, clock, level, error);
-    /* What was never locked must not be reset: that could erase an administrator's lock. */
-    if (status != EW_OK && journal->count > before) {
-        journal->count = before;
-        ew_journal_save(journal, NULL);
-    }
+    ew_status status = ew_journal_change(&clocks->journal, &saved, apply,
+                                         &(ew_clock_request){clocks, clock, level}, error);
     *accepted = observe(clocks, clock);
     return status;
 }
@@ -134,7 +128,11 @@ void ew_nvml_clocks_find(ew_clocks *clocks) {
         for (ew_clock_kind kind = EW_CLOCK_GPU_CORE;
              gpu->visible && *gpu->uuid && kind < EW_CLOCK_KINDS; kind++) {
             ew_clock *clock = &clocks->list[clocks->count];
-            *clock = (ew_clock){.driver = &driver, .kind = kind, .gpu = gpu};
+            *clock = (ew_clock){.driver = &driver,
+                                .kind = kind,
+                                .device = gpu->id,
+                                .pci_address = gpu->pci_address,
+                                .gpu = gpu};
             (kind == EW_CLOCK_POWER_LIMIT ? list_limits : list_clocks)(nvml, clock);
             if (gpu->shared)
                 ew_error_format(&clock->refusal, "%s may serve others: %s", gpu->id, gpu->shared);

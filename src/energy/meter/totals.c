@@ -93,13 +93,13 @@ static void add(double *sum, double part) {
     *sum = isnan(*sum) ? part : isnan(part) ? *sum : *sum + part;
 }
 
-/* Whether one of the processes before `own` on its node sees the card. */
+/* Whether one of the processes before `own` on its node counts the card. */
 static bool seen_before(const ew_process_energy *first, const ew_process_energy *own,
                         const char *address) {
     for (const ew_process_energy *other = first; other < own; other++)
         for (size_t i = 0; other->node == own->node && other->energy && i < other->sensor_count;
              i++)
-            if (other->sensors[i].pci_address &&
+            if (other->sensors[i].counted && other->sensors[i].pci_address &&
                 strcmp(other->sensors[i].pci_address, address) == 0)
                 return true;
     return false;

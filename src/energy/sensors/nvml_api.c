@@ -43,6 +43,10 @@ static void describe(const ew_nvml *nvml, unsigned index, ew_nvml_gpu *gpu) {
         pci = (ew_nvml_pci){0};
     snprintf(gpu->pci_address, sizeof gpu->pci_address, "%04x:%02x:%02x", pci.domain,
              pci.bus & 0xFF, pci.device & 0xFF);
+    unsigned mode, pending;
+    if (!EW_NVML_CALL(nvml, nvmlDeviceGetMigMode, gpu->handle, &mode, &pending) &&
+        mode == EW_NVML_DEVICE_MIG_ENABLE)
+        gpu->shared = "the whole GPU, which MIG divides into slices";
 }
 
 /* A prefix will do if only one GPU has it. */

@@ -30,6 +30,7 @@ typedef struct ew_nvml_pci {
     X(NVML_ERROR_LIB_RM_VERSION_MISMATCH, 18) \
     X(NVML_CLOCK_GRAPHICS, 0) \
     X(NVML_CLOCK_MEM, 2) \
+    X(NVML_DEVICE_MIG_ENABLE, 1) \
     X(NVML_DEVICE_UUID_V2_BUFFER_SIZE, 96) \
     X(NVML_DEVICE_NAME_V2_BUFFER_SIZE, 96)
 
@@ -40,6 +41,7 @@ typedef struct ew_nvml_pci {
     X(unsigned, nvmlDeviceGetHandleByIndex_v2, unsigned, ew_nvml_device *) \
     X(unsigned, nvmlDeviceGetHandleByUUID, const char *, ew_nvml_device *) \
     X(unsigned, nvmlDeviceGetDeviceHandleFromMigDeviceHandle, ew_nvml_device, ew_nvml_device *) \
+    X(unsigned, nvmlDeviceGetMigMode, ew_nvml_device, unsigned *, unsigned *) \
     X(unsigned, nvmlDeviceGetUUID, ew_nvml_device, char *, unsigned) \
     X(unsigned, nvmlDeviceGetName, ew_nvml_device, char *, unsigned) \
     X(unsigned, nvmlDeviceGetPciInfo_v3, ew_nvml_device, ew_nvml_pci_pointer) \

@@ -32,6 +32,17 @@ static void add_counter(ew_sensors *sensors, const struct perf_event_attr *event
         close(counter.descriptor);
 }
 
+/* `seen` has a bit for each socket so far. */
+static bool is_first_of_socket(unsigned cpu, uint64_t *seen) {
+    char name[96];
+    uint64_t socket, before = *seen;
+    snprintf(name, sizeof name, "devices/system/cpu/cpu%u/topology/physical_package_id", cpu);
+    if (ew_sysfs_number(ew_sysfs_root(), name, &socket) != 0 || socket >= 64)
+        return true;
+    *seen |= (uint64_t)1 << socket;
+    return *seen != before;
+}
+
 static void add_event(const char *path, void *context) {
     const char *domain = strrchr(path, '-') + 1;
     char unit[PATH_MAX], name[64], text[256];
@@ -42,12 +53,15 @@ static void add_event(const char *path, void *context) {
     if (sscanf(text, "event=%x", &code) != 1 || ew_sysfs_number(unit, "type", &type) != 0)
         return;
     struct perf_event_attr event = {.type = (uint32_t)type, .size = sizeof event, .config = code};
-    /* The mask has one CPU of each socket. */
+    /* The mask has a CPU for each die or socket. Only Intel's dies have counters of their own. */
     ew_sysfs_text(unit, "cpumask", text, sizeof text);
+    bool each_die = ew_read_cpu_vendor() == EW_VENDOR_OTHER;
+    uint64_t seen = 0;
     const char *cpus = text;
     for (unsigned cpu, last; ew_sysfs_next_cpus(&cpus, &cpu, &last);)
         for (; cpu <= last; cpu++)
-            add_counter(context, &event, domain, cpu);
+            if (each_die || is_first_of_socket(cpu, &seen))
+                add_counter(context, &event, domain, cpu);
 }
 
 static void find(ew_sensors *sensors) {

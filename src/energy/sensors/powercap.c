@@ -32,16 +32,14 @@ bool ew_rapl_describe(const char *domain, ew_sensor_report *report) {
     return false;
 }
 
-typedef enum vendor { VENDOR_UNKNOWN, VENDOR_AMD, VENDOR_OTHER } vendor;
-
 /* The kernel numbers AMD 2, and Hygon, whose cores are AMD's, 9. */
-static vendor read_vendor(void) {
+ew_cpu_vendor ew_read_cpu_vendor(void) {
     char text[32];
     unsigned number;
     ew_sysfs_text(ew_sysfs_root(), "devices/system/cpu/modalias", text, sizeof text);
     if (sscanf(text, "cpu:type:x86,ven%4x", &number) != 1)
-        return VENDOR_UNKNOWN;
-    return number == 2 || number == 9 ? VENDOR_AMD : VENDOR_OTHER;
+        return EW_VENDOR_UNKNOWN;
+    return number == 2 || number == 9 ? EW_VENDOR_AMD : EW_VENDOR_OTHER;
 }
 
 /* Some kernels show an AMD socket's one counter as a zone for each die. */
@@ -51,10 +49,10 @@ static bool mirrors_first_die(const ew_sensors *sensors, ew_sensor *zone) {
         const ew_sensor *first = &sensors->list[i];
         if (strncmp(first->report.id, id, (size_t)(die - id) + strlen("-die-")) != 0)
             continue;
-        vendor maker = read_vendor();
+        ew_cpu_vendor maker = ew_read_cpu_vendor();
         uint64_t count;
-        return maker == VENDOR_UNKNOWN ? zone->read(zone, &count) == 0 && count == first->last
-                                       : maker == VENDOR_AMD;
+        return maker == EW_VENDOR_UNKNOWN ? zone->read(zone, &count) == 0 && count == first->last
+                                          : maker == EW_VENDOR_AMD;
     }
     return false;
 }
@@ -78,7 +76,7 @@ static void add_zone(const char *folder, void *context) {
     ew_sysfs_text(folder, "name", name, sizeof name);
     /* AMD's core zone is one core's. */
     if (!ew_rapl_describe(name, &zone.report) ||
-        (strcmp(name, "core") == 0 && read_vendor() == VENDOR_AMD))
+        (strcmp(name, "core") == 0 && ew_read_cpu_vendor() == EW_VENDOR_AMD))
         return;
     zone.report.id = make_id(sensors, folder, name);
     ew_sysfs_number(folder, "max_energy_range_uj", &zone.range);

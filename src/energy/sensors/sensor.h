@@ -26,6 +26,7 @@ struct ew_sensor {
     uint64_t last;
     double counts, read_at, polled_at;
     uint32_t faults;
+    bool unknown; /* no possible reading has come yet */
 };
 
 typedef struct ew_sensor_source {
@@ -34,9 +35,9 @@ typedef struct ew_sensor_source {
     bool second_view; /* of counters that an earlier source shows: it only fills that one's gaps */
 } ew_sensor_source;
 
-extern const ew_sensor_source ew_cray_source, ew_jetson_source, ew_grace_module_source,
-    ew_grace_source, ew_powercap_source, ew_powercap_mmio_source, ew_perf_source,
-    ew_amd_energy_source, ew_nvml_source, ew_hwmon_gpu_source;
+extern const ew_sensor_source ew_cray_source, ew_acpi_source, ew_jetson_source,
+    ew_grace_module_source, ew_grace_source, ew_powercap_source, ew_powercap_mmio_source,
+    ew_perf_source, ew_amd_energy_source, ew_nvml_source, ew_hwmon_gpu_source;
 
 struct ew_sensors {
     ew_sensor list[EW_MOST_SENSORS];
@@ -70,10 +71,16 @@ int ew_sensor_read_file(ew_sensor *sensor, uint64_t *count);
 /* What a RAPL domain measures, under the name that either view gives it; false for an unknown. */
 bool ew_rapl_describe(const char *domain, ew_sensor_report *report);
 
+typedef enum ew_cpu_vendor { EW_VENDOR_UNKNOWN, EW_VENDOR_AMD, EW_VENDOR_OTHER } ew_cpu_vendor;
+ew_cpu_vendor ew_read_cpu_vendor(void);
+
+/* False for a value that no such sensor can show, such as a firmware's code for "no reading". */
+bool ew_sensor_is_possible(const ew_sensor *sensor, uint64_t count);
+
 /* ---- For the meter ---- */
 
 void ew_sensor_start(ew_sensor *sensor, double now);
-/* Returns the joules since the start, or NAN if a counter cannot be read now. */
+/* Returns the joules since the start, or NAN if they are not known just now. */
 double ew_sensor_poll(ew_sensor *sensor, double now);
 /* Polls this far apart miss no wrap. */
 double ew_sensor_safe_seconds(const ew_sensor *sensor);

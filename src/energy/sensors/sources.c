@@ -6,17 +6,10 @@
 #include "energy/sensors/sensor.h"
 
 /* The widest first: a sensor is not counted if an earlier source covers any of its parts. */
-static const ew_sensor_source *const sources[] = {&ew_cray_source,
-                                                  &ew_jetson_source,
-                                                  &ew_grace_module_source,
-                                                  &ew_grace_source,
-                                                  &ew_powercap_source,
-                                                  &ew_powercap_mmio_source,
-                                                  &ew_perf_source,
-                                                  &ew_amd_energy_source,
-                                                  &ew_nvml_source,
-                                                  &ew_hwmon_gpu_source,
-                                                  NULL};
+static const ew_sensor_source *const sources[] = {
+    &ew_cray_source,       &ew_acpi_source,     &ew_jetson_source,        &ew_grace_module_source,
+    &ew_grace_source,      &ew_powercap_source, &ew_powercap_mmio_source, &ew_perf_source,
+    &ew_amd_energy_source, &ew_nvml_source,     &ew_hwmon_gpu_source,     NULL};
 
 /* A card covers only itself, so it claims no other GPU. */
 static unsigned claims_from(const ew_sensors *sensors, size_t first) {

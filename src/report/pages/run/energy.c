@@ -56,7 +56,7 @@ static void write_sensor(ew_page *page, const json_t *sensor, bool with_figures)
     ew_page_cell(page, "%s", ew_json_text(sensor, "id"));
     if (with_figures) {
         ew_page_cell(page, "%s",
-                     ew_json_is(sensor, "state", "invalid") ? "reset or unread"
+                     ew_json_is(sensor, "state", "invalid") ? "invalid"
                      : ew_json_is(sensor, "state", "below_resolution")
                          ? "below resolution"
                          : ew_page_joules(page, sensor, "joules"));
