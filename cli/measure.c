@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -8,26 +9,32 @@
 #include "cli/energy/guard.h"
 #include "cli/energy/runner.h"
 #include "cli/measure/files.h"
+#include "cli/measure/live.h"
 #include "cli/options.h"
-#include "evowatt/experiments.h"
 
 static const char USAGE[] =
     "Usage: evowatt measure [OPTIONS] -- COMMAND [ARGUMENT...]\n\n"
     "Runs the command, and prints its seconds and joules on standard error. The command keeps its\n"
-    "streams, gets the signals, and gives the exit status.\n";
+    "streams, gets the signals, and gives the exit status. Started by mpirun or srun, it gives "
+    "one\n"
+    "total for all nodes.\n";
 
-enum { TRACE_ROWS = 1 << 18 };
+/* Tells a measure inside the command that the ranks are gathered already. */
+static char *const GATHERED[] = {"EVOWATT_GATHERED=1", NULL};
 
 typedef struct measure_job {
     uint32_t repeat;
     int32_t warmup;
     double idle, interval;
-    const char *trace_path, *out;
+    const char *out, *gather;
+    live_files live;
+    ew_measurement measurement;
     bool json, set_clocks;
     double levels[EW_CLOCK_KINDS];
     const char *governor;
 
-    char rank_out[PATH_MAX], rank_trace[PATH_MAX];
+    char rank_paths[OUTPUT_KINDS][PATH_MAX];
+    ew_gathering *gathering;
     ew_meter *meter;
     guarded_clocks guarded;
     ew_pins held;
@@ -35,9 +42,6 @@ typedef struct measure_job {
     ew_process command;
     ew_process_exit last;
     ew_runs runs;
-    FILE *trace;
-    char *trace_text;
-    size_t trace_size;
 } measure_job;
 
 #define IN_JOB(member) offsetof(measure_job, member)
@@ -47,12 +51,21 @@ static const option_spec measure_options[] = {
     {"warmup", "N", OPTION_NATURAL, IN_JOB(warmup), "run it N times before those"},
     {"idle", "SECONDS", OPTION_SECONDS, IN_JOB(idle),
      "first measure the idle power, for the joules above it"},
-    {"trace", "FILE", OPTION_TEXT, IN_JOB(trace_path), "write the power over time as CSV"},
+    {"trace", "FILE", OPTION_TEXT, IN_JOB(live.trace_path),
+     "write the power over time as CSV, as it goes"},
+    {"prometheus", "FILE", OPTION_TEXT, IN_JOB(live.metrics_path),
+     "keep the figures so far there, in Prometheus's text format"},
     {"interval", "SECONDS", OPTION_SECONDS, IN_JOB(interval),
      "between samples (default about 0.1)"},
     {"out", "FILE", OPTION_TEXT, IN_JOB(out), "write the figures there as JSON"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json),
      "no summary; without --out, JSON takes over standard output"},
+    {"carbon-intensity", "G", OPTION_AMOUNT, IN_JOB(measurement.site.grams_per_kwh),
+     "grams of CO2 for a kWh"},
+    {"pue", "F", OPTION_AMOUNT, IN_JOB(measurement.site.pue),
+     "for the CO2: the facility's energy over the computers' (default 1)"},
+    {"gather", "DIR", OPTION_TEXT, IN_JOB(gather),
+     "a folder that all ranks share (default: in your home)"},
     {0}};
 
 static const option_spec clock_options[] = {
@@ -64,18 +77,25 @@ static const option_spec clock_options[] = {
     {"power-limit-w", "P", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_POWER_LIMIT]), "of each GPU"},
     {0}};
 
+static void on_sample(void *user) {
+    measure_job *job = user;
+    ew_pins_watch(&job->held);
+    ew_gathering_keep_alive(job->gathering);
+    update_live_files(&job->live, &job->measurement, job->meter, false);
+}
+
 /* A run that fails ends the series. It is reported only if no good one came before it. */
 static ew_status run_all(measure_job *job, ew_error *error) {
+    job->measurement.started = (double)time(NULL);
     for (int64_t run = -(int64_t)job->warmup; run < job->repeat; run++) {
         ew_energy energy;
+        begin_live_run(&job->live, run < 0 ? 0 : (size_t)run + 1, job->interval);
         EW_TRY(run_program(&job->launcher, &job->command, &job->last, &energy, error));
         ew_pins_watch(&job->held);
+        update_live_files(&job->live, &job->measurement, job->meter, true);
         bool ending = job->last.exit_status || job->launcher.signals.stop_signal;
-        if (ending ? run <= 0 : run >= 0) {
+        if (ending ? run <= 0 : run >= 0)
             EW_TRY(ew_runs_add(&job->runs, &energy, job->last.peak_bytes, error));
-            if (job->trace)
-                ew_trace_write_csv(job->meter, job->runs.seconds.count, job->trace);
-        }
         if (ending)
             break;
     }
@@ -99,33 +119,73 @@ static char *json_as_text(const ew_report *document) {
     return NULL;
 }
 
-static ew_status deliver(const measure_job *job, ew_error *error) {
-    const ew_measurement measurement = {.command = job->command.arguments,
-                                        .exit_status = job->last.exit_status,
-                                        .signal = job->last.signal,
-                                        .meter = job->meter,
-                                        .repeats = &job->runs,
-                                        .pins = &job->held};
+/* A launcher ends the job only once a failed rank has exited, and then kills the rest soon. */
+static bool must_hurry(void *user) {
+    measure_job *job = user;
+    return job->last.exit_status || ew_signals_poll(&job->launcher.signals);
+}
+
+static ew_status save_figures(const measure_job *job, const ew_report *report, ew_error *error) {
+    char *text = json_as_text(report);
+    ew_status status = save_output(FIGURES_OUTPUT, job->out, text, error);
+    free(text);
+    return status;
+}
+
+static ew_status deliver(measure_job *job, ew_error *error) {
     ew_report *report;
-    EW_TRY(ew_report_of_measurement(&measurement, &report, error));
+    bool taken;
+    job->measurement.exit_status = job->last.exit_status;
+    job->measurement.signal = job->last.signal;
+    EW_TRY(ew_report_of_measurement(&job->measurement, &report, error));
     EW_TRY(add_arguments(report, error));
-    ew_status status = EW_OK;
-    if (job->out) {
-        char *text = json_as_text(report);
-        status = save_output(FIGURES_OUTPUT, job->out, text, error);
-        free(text);
-    } else if (job->json) {
+    /* A rank's own figures are on disk before it waits for the others. */
+    bool to_file = job->out && !is_stream(job->out);
+    if (to_file && job->gathering)
+        save_figures(job, report, NULL);
+    ew_status status = ew_gathering_finish(job->gathering, report, must_hurry, job, &taken, error);
+    if (status == EW_OK && job->out && (to_file || !taken))
+        status = save_figures(job, report, error);
+    else if (!job->out && job->json && !taken)
         ew_report_json(report, stdout);
-    }
     if (status != EW_OK)
         ew_report_text(report, stderr, NULL); /* so that the figures are not lost */
-    else if (!job->json)
+    else if (!job->json && !taken)
         status = ew_report_text(report, stderr, error);
     ew_report_free(report);
-    if (job->trace)
-        EW_TRY(save_output(TRACE_OUTPUT, job->trace_path,
-                           fflush(job->trace) == 0 ? job->trace_text : NULL, error));
-    return status;
+    return status == EW_OK ? close_live_files(&job->live, error) : status;
+}
+
+static ew_status claim_outputs(measure_job *job, ew_error *error) {
+    const char **paths[OUTPUT_KINDS] = {&job->out, &job->live.trace_path, &job->live.metrics_path};
+    for (output_kind kind = 0; kind < OUTPUT_KINDS; kind++) {
+        EW_TRY(claim_output(kind, paths[kind], job->rank_paths[kind], error));
+        for (output_kind other = 0; other < kind; other++)
+            if (*paths[kind] && *paths[other] && strcmp(*paths[kind], *paths[other]) == 0)
+                return EW_FAIL(error, EW_BAD_INPUT,
+                               "--out, --trace and --prometheus need a file each");
+    }
+    return EW_OK;
+}
+
+static ew_status check_site(ew_site *site, ew_error *error) {
+    site->has_intensity = site->grams_per_kwh >= 0;
+    if (site->pue < 1)
+        return EW_FAIL(error, EW_BAD_INPUT, "--pue is at least 1, such as 1.4");
+    if (site->pue > 1 && !site->has_intensity)
+        return EW_FAIL(error, EW_BAD_INPUT, "--pue needs --carbon-intensity");
+    return EW_OK;
+}
+
+static ew_status join_ranks(measure_job *job, ew_error *error) {
+    if (getenv("EVOWATT_GATHERED"))
+        return EW_OK;
+    ew_status status = ew_gathering_new(job->gather, &job->gathering, error);
+    job->command.environment = job->gathering ? GATHERED : NULL;
+    if (status == EW_OK || job->gather)
+        return status;
+    fprintf(stderr, "evowatt: warning: the figures are of this rank alone: %s\n", error->message);
+    return EW_OK;
 }
 
 static ew_status check_clocks(const measure_job *job, ew_error *error) {
@@ -151,20 +211,15 @@ static ew_status hold_clocks(measure_job *job, ew_error *error) {
 
 static ew_status prepare(measure_job *job, ew_error *error) {
     EW_TRY(check_clocks(job, error));
-    EW_TRY(claim_output(FIGURES_OUTPUT, &job->out, job->rank_out, error));
-    EW_TRY(claim_output(TRACE_OUTPUT, &job->trace_path, job->rank_trace, error));
-    if (job->out && job->trace_path && strcmp(job->out, job->trace_path) == 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "--out and --trace need a file each");
-    if (job->trace_path && !(job->trace = open_memstream(&job->trace_text, &job->trace_size)))
-        return EW_FAIL_MEMORY(error);
+    EW_TRY(check_site(&job->measurement.site, error));
+    EW_TRY(claim_outputs(job, error));
+    EW_TRY(join_ranks(job, error));
     if (job->json && !job->out)
         job->command.streams[STDOUT_FILENO] = STDERR_FILENO;
     recover_clocks();
-    ew_meter_options options = {.interval = job->interval,
-                                .trace_points = job->trace ? TRACE_ROWS : 0,
-                                .on_sample = ew_pins_watch,
-                                .user = &job->held};
+    ew_meter_options options = {.interval = job->interval, .on_sample = on_sample, .user = job};
     EW_TRY(ew_meter_new(&options, &job->meter, error));
+    job->measurement.meter = job->meter;
     if (job->idle > 0 && ew_meter_sensor_count(job->meter))
         EW_TRY(ew_meter_measure_idle(job->meter, job->idle, error));
     EW_TRY(open_runner(&job->launcher, job->meter, job->repeat > 1 || job->warmup, error));
@@ -186,19 +241,21 @@ static ew_status measure(measure_job *job, ew_error *error) {
 }
 
 ew_status command_measure(int count, char **arguments, ew_error *error) {
-    measure_job job = {.repeat = 1};
+    measure_job job = {.repeat = 1,
+                       .measurement = {.repeats = &job.runs,
+                                       .pins = &job.held,
+                                       .site = {.grams_per_kwh = -1, .pue = 1}}};
     const option_group groups[] = {
         {"Options", measure_options, &job}, {"Clocks", clock_options, &job}, {0}};
     command_line line = {
         .usage = USAGE, .groups = groups, .rule = OPERANDS_COMMAND, .operand_name = "command"};
     ew_status status = parse_command_line(&line, count, arguments, error);
-    job.command.arguments = line.operands;
+    job.measurement.command = job.command.arguments = line.operands;
     if (status == EW_OK && !line.helped)
         status = measure(&job, error);
     close_clocks(&job.guarded);
-    if (job.trace)
-        fclose(job.trace);
-    free(job.trace_text);
+    close_live_files(&job.live, NULL);
+    ew_gathering_free(job.gathering);
     ew_runs_free(&job.runs);
     ew_meter_free(job.meter);
     ew_arena_free(&line.lists);

@@ -41,6 +41,14 @@ EW_API ew_status ew_report_of_plans(const ew_plans *plans, double seconds, ew_re
 EW_API ew_status ew_report_of_tuning(const ew_tune_result *tuning, char *const *command,
                                      const char *line, ew_report **report, ew_error *error);
 
+/* What turns joules into CO2. Start from zero. */
+typedef struct ew_site {
+    bool has_intensity;
+    double grams_per_kwh; /* of CO2 equivalent */
+    double pue;           /* the facility's energy over the computers'; 0 for 1 */
+    EW_RESERVED(4);
+} ew_site;
+
 /* Start from zero. All pointers are borrowed. */
 typedef struct ew_measurement {
     char *const *command; /* ends with NULL */
@@ -49,12 +57,51 @@ typedef struct ew_measurement {
     const ew_meter *meter;
     const ew_runs *repeats; /* at least one run */
     const ew_pins *pins;    /* may be NULL */
+    double started;         /* seconds since 1970; 0 if not known */
+    ew_site site;
     EW_RESERVED(8);
 } ew_measurement;
 
 /* The result of `evowatt measure`. */
 EW_API ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report **report,
                                           ew_error *error);
+
+/* Where a trace that is written as it goes has got to. Start each run from zero, but for `run`,
+ * which counts from 1, and the meter's `interval` if it was given one. */
+typedef struct ew_trace_cursor {
+    size_t run;
+    double interval;
+    ew_mark written, held;
+    EW_RESERVED(4);
+} ew_trace_cursor;
+
+/* The first line of a trace. */
+EW_API void ew_trace_write_header(const ew_meter *meter, FILE *stream);
+/* Writes the rows that are due. Call it from `on_sample`, and with `last` after the stop. */
+EW_API void ew_trace_advance(ew_trace_cursor *cursor, ew_meter *meter, bool last, FILE *stream);
+
+/* Writes the present run of the meter in Prometheus's text format, which starts with
+ * EW_METRICS_START. The power is the mean since the mark `since`. It needs no `repeats`. */
+EW_API void ew_metrics_write(const ew_measurement *measurement, const ew_mark *since,
+                             const ew_mark *now, bool running, FILE *stream);
+#define EW_METRICS_START "# HELP evowatt_running "
+
+/* The processes that mpirun or srun started, each of which measures a command. Those commands may
+ * need MPI for themselves, so the results meet as files in a folder that all nodes share. */
+typedef struct ew_gathering ew_gathering;
+
+/* Call it before the command starts. A NULL folder is the user's folder of state, or else the
+ * current one. `gathering` is NULL for a process that is alone, which the other calls accept. */
+EW_API ew_status ew_gathering_new(const char *folder, ew_gathering **gathering, ew_error *error);
+EW_API void ew_gathering_free(ew_gathering *gathering);
+/* Shows the others that this process lives. Call it from `on_sample`. */
+EW_API void ew_gathering_keep_alive(ew_gathering *gathering);
+/* On rank 0, waits for the others, and makes `report` that of the whole job. On another rank, hands
+ * it over; `taken` then tells whether rank 0 has it. Once `hurry` has returned true, the wait lasts
+ * under a second. */
+EW_API ew_status ew_gathering_finish(ew_gathering *gathering, ew_report *report,
+                                     bool (*hurry)(void *user), void *user, bool *taken,
+                                     ew_error *error);
 
 /* Takes over rank 0's "run" object, and returns that of the whole job; NULL without memory. `ranks`
  * is a JSON list with each rank's "node" and "first_on_node", and for the others their "run". */

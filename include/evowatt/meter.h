@@ -110,6 +110,8 @@ EW_API size_t ew_meter_sensor_count(const ew_meter *meter);
 EW_API ew_sensor_report ew_meter_sensor(const ew_meter *meter, size_t sensor);
 EW_API size_t ew_meter_gap_count(const ew_meter *meter);
 EW_API ew_sensor_gap ew_meter_gap(const ew_meter *meter, size_t gap);
+/* The longest tick among the sensors of the total. */
+EW_API double ew_meter_tick_seconds(const ew_meter *meter);
 
 /* Sleeps that long on a stopped meter, and takes what each sensor saw as its idle power. */
 EW_API ew_status ew_meter_measure_idle(ew_meter *meter, double seconds, ew_error *error);
@@ -130,6 +132,8 @@ typedef struct ew_mark {
 /* Reads every sensor: microseconds for most, up to milliseconds for NVML. A stopped meter gives
  * the mark of its stop. */
 EW_API void ew_meter_mark(ew_meter *meter, ew_mark *mark);
+/* The mark of the last sample. It reads no sensor, and so suits `on_sample`. */
+EW_API void ew_meter_latest(ew_meter *meter, ew_mark *mark);
 EW_API void ew_meter_between(const ew_meter *meter, const ew_mark *from, const ew_mark *to,
                              ew_energy *energy);
 

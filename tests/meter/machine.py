@@ -30,7 +30,7 @@ def adding(path, amount):
 
 class Machine:
     def __init__(self, folder):
-        self.folder = folder
+        self.folder = write(folder)
         self.sysfs = write(folder / "sys")
         self.nvml = write(folder / "nvml", count=0)
         self.journal = self.sysfs / "evowatt-clocks"

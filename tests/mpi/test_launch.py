@@ -5,6 +5,7 @@ import os
 import re
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -107,8 +108,9 @@ def as_rank(rank, ranks):
 def test_each_rank_keeps_its_measurement(tmp_path, ranks, files):
     (tmp_path / "a.b").mkdir()
     measure = [EVOWATT, "measure", "--out", "run.json", "--trace", "a.b/power", "--", "echo"]
-    for rank in range(ranks):
-        assert run([*measure, rank], tmp_path, **as_rank(rank, ranks)).returncode == 0
+    with ThreadPoolExecutor() as pool:
+        done = pool.map(lambda n: run([*measure, n], tmp_path, **as_rank(n, ranks)), range(ranks))
+        assert [each.returncode for each in done] == [0] * ranks
     written = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert sorted(str(path.relative_to(tmp_path)) for path in written) == files
     assert json.loads((tmp_path / "run.json").read_text())["run"]["command"] == ["echo", "0"]

@@ -24,15 +24,23 @@ void ew_meter_update(ew_meter *meter, bool with_running_children) {
         fmax(mark->cpu_seconds, ew_family_cpu_seconds(with_running_children) - meter->cpu_at_start);
 }
 
-void ew_meter_mark(ew_meter *meter, ew_mark *mark) {
+static void give_mark(ew_meter *meter, bool fresh, ew_mark *mark) {
     if (ew_meter_lock(meter, NULL) != EW_OK) {
         *mark = (ew_mark){.seconds = NAN, .cpu_seconds = NAN};
         for (size_t i = 0; i < EW_MOST_SENSORS; i++)
             mark->joules[i] = NAN;
         return;
     }
-    if (meter->running)
+    if (fresh && meter->running)
         ew_meter_update(meter, true);
     *mark = meter->latest;
     pthread_mutex_unlock(&meter->lock);
+}
+
+void ew_meter_mark(ew_meter *meter, ew_mark *mark) {
+    give_mark(meter, true, mark);
+}
+
+void ew_meter_latest(ew_meter *meter, ew_mark *mark) {
+    give_mark(meter, false, mark);
 }

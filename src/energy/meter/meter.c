@@ -109,7 +109,7 @@ double ew_meter_trace_step(const ew_meter *meter, size_t step, ew_energy *energy
     return to.seconds;
 }
 
-static double slowest_tick(const ew_meter *meter) {
+double ew_meter_tick_seconds(const ew_meter *meter) {
     double seconds = 0;
     for (size_t i = 0; i < meter->sensors.count; i++)
         if (meter->sensors.list[i].report.counted)
@@ -121,8 +121,8 @@ static double slowest_tick(const ew_meter *meter) {
 static double next_interval(const ew_meter *meter, double cost) {
     double seconds = meter->options.interval;
     if (seconds == 0) {
-        seconds =
-            fmin(fmax(meter->latest.seconds / 16, fmax(SHORTEST, slowest_tick(meter))), USUAL);
+        seconds = fmin(
+            fmax(meter->latest.seconds / 16, fmax(SHORTEST, ew_meter_tick_seconds(meter))), USUAL);
         seconds = fmin(fmax(seconds, cost / SAMPLING_SHARE), LONGEST);
     }
     for (size_t i = 0; i < meter->sensors.count; i++)
@@ -169,7 +169,7 @@ static ew_status start(ew_meter *meter, ew_error *error) {
     meter->trace = (ew_timeline){
         .width = 2 + 2 * meter->sensors.count,
         .most_rows = options->trace_points ? ew_max(2, options->trace_points) : TRACE_POINTS,
-        .spacing = options->interval > 0 ? 0 : TICKS_A_STEP * slowest_tick(meter)};
+        .spacing = options->interval > 0 ? 0 : TICKS_A_STEP * ew_meter_tick_seconds(meter)};
     meter->latest = (ew_mark){0};
     meter->running = ew_thread_start(&meter->sampler, sample, meter) == 0;
     if (!meter->running)

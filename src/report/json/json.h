@@ -47,6 +47,9 @@ json_t *ew_json_repeat(const ew_energy *energy);
 json_t *ew_json_sensors(const ew_meter *meter, const ew_energy *energy);
 json_t *ew_json_gaps(const ew_meter *meter);
 
+/* ranks.c: the "energy" of a whole job, from what ew_report_merge_ranks takes. */
+json_t *ew_json_merge_energy(const json_t *own, const json_t *ranks);
+
 /* mapping.c */
 json_t *ew_json_mapping(const ew_mapping_report *report);
 

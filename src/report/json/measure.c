@@ -1,8 +1,11 @@
 /* Repeated runs, and the result of measure. */
 #include <math.h>
+#include <stdlib.h>
+#include <time.h>
 
 #include "base/error.h"
-#include "report/json/tools.h"
+#include "base/external/host.h"
+#include "report/measure/measure.h"
 
 json_t *ew_json_statistics(const ew_statistics *values) {
     if (isnan(values->mean))
@@ -39,6 +42,18 @@ static json_t *pins_json(const ew_pins *pins) {
     return list;
 }
 
+static json_t *origin_json(double started) {
+    char host[256], moment[32] = "";
+    const char *job = getenv("SLURM_JOB_ID");
+    time_t seconds = (time_t)started;
+    struct tm parts;
+    if (seconds && gmtime_r(&seconds, &parts))
+        strftime(moment, sizeof moment, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return json_pack("{ss ss? so}", "host", ew_node_name(host, sizeof host), "started",
+                     *moment ? moment : NULL, "slurm_job_id",
+                     job ? ew_json_word(job) : json_null());
+}
+
 ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report **report,
                                    ew_error *error) {
     const ew_runs *repeats = measurement->repeats;
@@ -49,6 +64,10 @@ ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report 
                   repeats->mean.seconds, "cpu_seconds", repeats->mean.cpu_seconds, "peak_bytes",
                   (json_int_t)repeats->peak_bytes, "energy",
                   ew_json_energy(measurement->meter, &repeats->mean));
+    run = ew_json_merge(run, origin_json(measurement->started));
+    ew_json_put(
+        &run, "footprint",
+        ew_json_footprint(&measurement->site, repeats->mean.joules, repeats->mean.estimate.joules));
     run = ew_json_merge(run, ew_json_repeats(repeats));
     ew_json_put(&run, "clocks", pins_json(measurement->pins));
     EW_TRY(ew_json_finish("measure", json_null(), run, report, error));

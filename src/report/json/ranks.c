@@ -129,7 +129,8 @@ static void put_totals(json_t **energy, job all, ew_process_energy *processes, r
     ew_json_put(energy, "nodes", nodes);
 }
 
-static json_t *merge_energy(job all) {
+json_t *ew_json_merge_energy(const json_t *own, const json_t *ranks) {
+    job all = {own, ranks};
     ew_process_energy *processes = ew_allocate(2 * json_array_size(all.ranks), sizeof *processes);
     rank_energy *room = ew_allocate(json_array_size(all.ranks), sizeof *room);
     json_t *energy = processes && room ? json_deep_copy(ew_json_at(all.own, "energy")) : NULL;
@@ -197,7 +198,7 @@ ew_report *ew_report_merge_ranks(ew_report *own, const ew_report *ranks) {
     ew_json_put(&run, "evaluations", json_integer(evaluations));
     ew_json_put(&run, "workers", workers);
     ew_json_put(&run, "ranks", listed);
-    ew_json_put(&run, "energy", merge_energy(all));
+    ew_json_put(&run, "energy", ew_json_merge_energy(own, ranks));
     ew_json_put(&run, "timeline", merge_timelines(all));
     json_decref(own);
     return run;

@@ -22,6 +22,33 @@ static void write_repeats(ew_page *page, const json_t *repeats) {
     ew_page_detail(page, "The figures below are the means, and the plot is of the last run.");
 }
 
+static void write_footprint(ew_page *page, const json_t *footprint, const char *basis,
+                            const char *kwh_key, const char *grams_key) {
+    double kwh = ew_json_number(footprint, kwh_key), grams = ew_json_number(footprint, grams_key);
+    if (isnan(kwh))
+        return;
+    ew_page_sentence(page, "The %s energy is %.3g kWh", basis, kwh);
+    if (!isnan(grams))
+        ew_page_more(page, ", which at %g g/kWh and a PUE of %g makes %s of CO2",
+                     ew_json_number(footprint, "grams_per_kwh"), ew_json_number(footprint, "pue"),
+                     ew_show_amount(grams, "g").text);
+    ew_page_more(page, ".");
+}
+
+static void write_origin(ew_page *page, const json_t *run) {
+    const json_t *footprint = ew_json_at(run, "footprint");
+    if (!footprint)
+        return;
+    ew_page_text(page, "It ran on %s", ew_json_text(run, "host"));
+    if (*ew_json_text(run, "started"))
+        ew_page_more(page, " from %s", ew_json_text(run, "started"));
+    if (*ew_json_text(run, "slurm_job_id"))
+        ew_page_more(page, ", in Slurm job %s", ew_json_text(run, "slurm_job_id"));
+    ew_page_more(page, ".");
+    write_footprint(page, footprint, "measured", "kwh", "co2_grams");
+    write_footprint(page, footprint, "estimated", "estimated_kwh", "estimated_co2_grams");
+}
+
 void ew_measure_page(ew_page *page, const json_t *document) {
     if (!ew_page_needs(page, "run.seconds", JSON_REAL))
         return;
@@ -40,7 +67,14 @@ void ew_measure_page(ew_page *page, const json_t *document) {
     EW_JSON_EACH (clock, ew_json_at(run, "clocks"))
         ew_page_text(page, "--%s was set to %g, and observed at %g.", ew_json_text(clock, "option"),
                      ew_json_number(clock, "set"), ew_json_number(clock, "observed"));
+    if (ew_json_size(run, "missing_ranks"))
+        ew_page_warning(page,
+                        "The total is INCOMPLETE: %zu of %zu ranks gave no figures. They ended "
+                        "later, were killed, or need a shared folder for --gather.",
+                        ew_json_size(run, "missing_ranks"),
+                        ew_json_size(run, "missing_ranks") + ew_json_size(run, "ranks"));
     ew_page_run(page);
+    write_origin(page, run);
     ew_page_methods(page);
     ew_page_text(page,
                  "An estimate comes from wall and CPU time alone, and knows nothing of clocks "

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/external/library.h"
+#include "base/external/host.h"
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -29,12 +29,7 @@ typedef struct division {
 } division;
 
 static void claim_threads(const ew_runtime_options *machine, ew_rank_resources *claim) {
-    const char *node = getenv("EVOWATT_NODE");
-    if (node && *node)
-        snprintf(claim->node, sizeof claim->node, "%s", node);
-    else
-        gethostname(claim->node, sizeof claim->node - 1);
-    ew_make_printable(claim->node);
+    ew_node_name(claim->node, sizeof claim->node);
     if (sched_getaffinity(0, sizeof claim->mask, claim->mask.sets) != 0)
         memset(&claim->mask, 0xff, sizeof claim->mask);
     claim->allowed = (int32_t)ew_min((size_t)ew_allowed_threads(), (size_t)ew_launcher_node_cpus());
