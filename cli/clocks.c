@@ -1,5 +1,4 @@
 #include <math.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "cli/commands.h"
@@ -11,9 +10,6 @@ static const char USAGE[] = "Usage: evowatt clocks [--restore] [--json]\n\n"
                             "Shows the clocks and power limits that --set-clocks may change, and "
                             "whether a run has left any\n"
                             "changed.\n";
-
-/* A process that dies lets go of its pipes and its lock in no fixed order. */
-enum { LOCK_ATTEMPTS = 100, ATTEMPT_MICROSECONDS = 20000 };
 
 typedef struct clocks_job {
     bool restore, wait, json;
@@ -66,14 +62,8 @@ static ew_status show(const clocks_job *job, size_t restored, ew_error *error) {
 }
 
 static ew_status restore(const clocks_job *job, ew_error *error) {
-    while (job->wait && getchar() != EOF)
-        continue;
     ew_journal_report journal;
-    EW_TRY(ew_clocks_recover(&journal, error));
-    for (int i = 0; job->wait && journal.in_use && i < LOCK_ATTEMPTS; i++) {
-        usleep(ATTEMPT_MICROSECONDS);
-        EW_TRY(ew_clocks_recover(&journal, error));
-    }
+    EW_TRY((job->wait ? ew_clocks_recover_at_end_of_input : ew_clocks_recover)(&journal, error));
     if (journal.in_use)
         return EW_FAIL(error, EW_SYSTEM_ERROR,
                        "a run that is alive holds the clocks; it restores them when it ends");

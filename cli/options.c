@@ -71,6 +71,20 @@ static ew_status extend_list(const char **list, const char *text, ew_arena *list
     return EW_OK;
 }
 
+static ew_status add_text(const char ***texts, const char *text, ew_arena *lists, ew_error *error) {
+    size_t count = 0;
+    while (*texts && (*texts)[count])
+        count++;
+    const char **longer = ew_arena_allocate(lists, count + 2, sizeof *longer);
+    if (!longer)
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        longer[i] = (*texts)[i];
+    longer[count] = text;
+    *texts = longer;
+    return EW_OK;
+}
+
 static ew_status store(const option_spec *spec, const char *text, void *value, ew_arena *lists,
                        ew_error *error) {
     double number;
@@ -84,6 +98,8 @@ static ew_status store(const option_spec *spec, const char *text, void *value, e
         break;
     case OPTION_LIST:
         return extend_list(value, text, lists, error);
+    case OPTION_TEXTS:
+        return add_text(value, text, lists, error);
     case OPTION_COUNT:
         if (!read_whole(text, 1, INT32_MAX, &number))
             return refuse(spec, text, "a whole number from 1 to 2e9", error);

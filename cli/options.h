@@ -12,6 +12,7 @@ typedef enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char * */
     OPTION_LIST,     /* const char *; repeating the option extends the list */
+    OPTION_TEXTS,    /* const char **, ending with NULL; an item each time that it is given */
     OPTION_COUNT,    /* uint32_t, from 1 to INT32_MAX */
     OPTION_NATURAL,  /* int32_t, from 0 */
     OPTION_BUDGET,   /* uint64_t, from 1; 1e6 is allowed */

@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "cli/tune/job.h"
-
-static const char THREADS[] = "{threads}", GPU_SHARE[] = "{gpu_share}", CPU_SHARE[] = "{cpu_share}";
 
 static bool mentions(char *const *words, const char *text) {
     while (*words && !strstr(*words, text))
@@ -46,15 +45,18 @@ static const char *name_task(const char *path) {
     return *name ? name : "command";
 }
 
-tuned_command read_command(char **typed) {
-    bool is_search = is_own_search(typed);
-    return (tuned_command){.typed = typed,
-                           .task = name_task(typed[0]),
-                           .is_search = is_search,
-                           .names_threads = is_search || mentions(typed, THREADS),
-                           .names_share = mentions(typed, GPU_SHARE) ||
-                                          mentions(typed, CPU_SHARE) ||
-                                          (is_search && split_pattern(typed))};
+ew_status read_tuned_command(char **typed, const ew_parameter *parameters, size_t count,
+                             tuned_command *command, ew_error *error) {
+    *command = (tuned_command){
+        .typed = typed, .task = name_task(typed[0]), .is_search = is_own_search(typed)};
+    EW_TRY(find_placeholders(typed, parameters, count, &command->places, error));
+    const bool *used = command->places.used;
+    command->names_threads = command->is_search || used[THREADS_PLACE];
+    command->names_share = used[GPU_SHARE_PLACE] || used[CPU_SHARE_PLACE] ||
+                           (command->is_search && split_pattern(typed));
+    for (char **word = typed; *word; word++)
+        command->identity = ew_hash(command->identity, *word, strlen(*word) + 1);
+    return EW_OK;
 }
 
 /* A knob that is not in use stands at its top. */
@@ -64,23 +66,29 @@ static double value_of(const ew_tune_result *tuning, const ew_setting *setting, 
     return (setting ? setting : &tuning->highest)->knobs[knob];
 }
 
-static char *fill(const char *word, double threads, double share, ew_arena *memory) {
-    const char *const names[] = {THREADS, GPU_SHARE, CPU_SHARE};
-    const double values[] = {threads, share, 1 - share};
-    /* No number is more than twice as long as its name. */
-    char *made = ew_arena_allocate(memory, 2 * strlen(word) + 1, 1), *end = made;
-    while (made && *word) {
-        size_t i = 0;
-        while (i < 3 && strncmp(word, names[i], strlen(names[i])) != 0)
-            i++;
-        if (i < 3) {
-            end += sprintf(end, "%.10g", values[i]);
-            word += strlen(names[i]);
-        } else {
-            *end++ = *word++;
-        }
+/* An empty value that is a whole argument leaves it out, so that a flag can be a knob. */
+static ew_status fill(const tuned_command *command, const ew_tune_result *tuning,
+                      const ew_setting *setting, char **words, ew_arena *memory, ew_error *error) {
+    double share = value_of(tuning, setting, EW_KNOB_GPU_SHARE);
+    const double numbers[OWN_PLACES] = {value_of(tuning, setting, EW_KNOB_THREADS), share,
+                                        1 - share};
+    const char *values[OWN_PLACES + EW_MOST_PARAMETERS] = {0};
+    char digits[OWN_PLACES][32], **kept = words;
+    for (size_t i = 0; i < OWN_PLACES; i++) {
+        snprintf(digits[i], sizeof digits[i], "%.10g", numbers[i]);
+        values[i] = digits[i];
     }
-    return made;
+    for (size_t i = 0; i < tuning->samples.parameter_count; i++)
+        values[OWN_PLACES + i] =
+            tuning->samples.parameters[i].values[setting ? setting->picks[i] : 0];
+    for (char **word = words; *word; word++) {
+        bool was_empty = !**word;
+        if (!(*kept = fill_placeholders(&command->places, *word, values, memory)))
+            return EW_FAIL_MEMORY(error);
+        kept += **kept || was_empty;
+    }
+    *kept = NULL;
+    return *words ? EW_OK : EW_FAIL(error, EW_BAD_INPUT, "empty values leave no command to run");
 }
 
 static ew_status fill_arguments(const tuned_command *command, const ew_tune_result *tuning,
@@ -95,16 +103,12 @@ static ew_status fill_arguments(const tuned_command *command, const ew_tune_resu
     memcpy(words, command->typed, count * sizeof *words);
     /* By default one of our searches balances its own work, and that is the one to beat. */
     if (setting && command->is_search && tuning->samples.uses[EW_KNOB_THREADS] &&
-        !mentions(command->typed, THREADS))
+        !command->places.used[THREADS_PLACE])
         words[count++] = "--threads={threads}";
     if (setting && command->is_search && tuning->samples.uses[EW_KNOB_GPU_SHARE])
         words[count] = split_pattern(command->typed);
-    for (char **word = words; *word; word++)
-        if (!(*word = fill(*word, value_of(tuning, setting, EW_KNOB_THREADS),
-                           value_of(tuning, setting, EW_KNOB_GPU_SHARE), memory)))
-            return EW_FAIL_MEMORY(error);
     made->arguments = words;
-    return EW_OK;
+    return fill(command, tuning, setting, words, memory, error);
 }
 
 static bool is_first_of_core(int cpu) {
@@ -156,13 +160,16 @@ ew_status make_program(const tuned_command *command, const ew_tune_result *tunin
 
 bool runs_as_default(const tuned_command *command, const ew_tune_result *tuning,
                      const ew_setting *setting) {
+    for (size_t i = 0; i < tuning->samples.parameter_count; i++)
+        if (setting->picks[i])
+            return false;
     if (tuning->samples.uses[EW_KNOB_GPU_SHARE] &&
         (command->is_search ||
          setting->knobs[EW_KNOB_GPU_SHARE] != value_of(tuning, NULL, EW_KNOB_GPU_SHARE)))
         return false;
     if (!tuning->samples.uses[EW_KNOB_THREADS])
         return true;
-    if (mentions(command->typed, THREADS))
+    if (command->places.used[THREADS_PLACE])
         return setting->knobs[EW_KNOB_THREADS] == value_of(tuning, NULL, EW_KNOB_THREADS);
     return setting->knobs[EW_KNOB_THREADS] == ew_allowed_threads() &&
            !(command->is_search ? mentions(command->typed, "--threads")

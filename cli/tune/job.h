@@ -4,15 +4,19 @@
 
 #include "cli/energy/runner.h"
 #include "cli/plan/plans.h"
+#include "cli/tune/placeholders.h"
 #include "evowatt/experiments.h"
 
 typedef struct tuned_command {
     char **typed; /* ends with NULL */
     bool is_search, names_threads, names_share;
     const char *task;
+    placeholders places;
+    uint64_t identity;
 } tuned_command;
 
-tuned_command read_command(char **typed);
+ew_status read_tuned_command(char **typed, const ew_parameter *parameters, size_t count,
+                             tuned_command *command, ew_error *error);
 /* A NULL setting is the default. What `made` points to lies in `memory`. */
 ew_status make_program(const tuned_command *command, const ew_tune_result *tuning,
                        const ew_setting *setting, ew_arena *memory, ew_process *made,

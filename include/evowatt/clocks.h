@@ -50,8 +50,9 @@ EW_API double ew_clock_nearest(const ew_clock_report *clock, double value);
 EW_API ew_status ew_clocks_acquire(ew_clocks *clocks, ew_error *error);
 
 /* Starts a process that restores the clocks at once if this one dies before the free. `restorer` is
- * a program and its arguments, ending with NULL, that waits for the end of its input and then calls
- * ew_clocks_recover. NULL stands for the command evowatt, beside the library or on PATH. */
+ * a program and its arguments, ending with NULL, that calls
+ * ew_clocks_recover_at_end_of_input. NULL stands for the command evowatt, beside the library or on
+ * PATH. */
 EW_API ew_status ew_clocks_guard(ew_clocks *clocks, char *const *restorer, ew_error *error);
 
 /* Pins the clock to the level nearest `value`, after ew_clocks_acquire. `accepted`, which may be
@@ -109,6 +110,9 @@ typedef struct ew_journal_report {
  * restores what a killed run left. */
 EW_API ew_status ew_clocks_inspect(ew_journal_report *report, ew_error *error);
 EW_API ew_status ew_clocks_recover(ew_journal_report *report, ew_error *error);
+/* For a guardian: recovers once standard input has ended, and the dying run has let go of the lock.
+ */
+EW_API ew_status ew_clocks_recover_at_end_of_input(ew_journal_report *report, ew_error *error);
 
 #ifdef __cplusplus
 }

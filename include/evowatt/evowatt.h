@@ -4,6 +4,7 @@
 #define EVOWATT_H
 
 #include "evowatt/apply.h"
+#include "evowatt/autotuner.h"
 #include "evowatt/balance.h"
 #include "evowatt/clocks.h"
 #include "evowatt/codestat.h"

@@ -58,10 +58,22 @@ typedef enum ew_knob {
 /* The name of its column, such as "core_mhz". */
 EW_API const char *ew_knob_name(ew_knob knob);
 
+enum { EW_MOST_PARAMETERS = 16 };
+
+/* A knob of the program's own, such as a batch size. Only ew_tune chooses these; models ignore
+ * them. */
+typedef struct ew_parameter {
+    const char *name;
+    const char *const *values; /* numbers or words; the first is the default */
+    size_t count;
+    EW_RESERVED(2);
+} ew_parameter;
+
 /* A knob that is not in use is 0. */
 typedef struct ew_setting {
     double knobs[EW_KNOBS];
-    EW_RESERVED(4);
+    uint16_t picks[EW_MOST_PARAMETERS]; /* for each parameter, the place of its value */
+    EW_RESERVED(2);
 } ew_setting;
 
 enum { EW_SETTING_TEXT = 256 };
@@ -92,8 +104,14 @@ typedef struct ew_samples {
     size_t count;
     /* The clocks that are 1 in Mei's model; 0 for the highest that was sampled. */
     double default_core_mhz, default_mem_mhz;
-    EW_RESERVED(8);
+    const ew_parameter *parameters;
+    size_t parameter_count;
+    EW_RESERVED(6);
 } ew_samples;
+
+/* As ew_setting_text, with the parameters too. */
+EW_API const char *ew_samples_setting_text(const ew_samples *samples, ew_setting setting,
+                                           char text[EW_SETTING_TEXT]);
 
 /* Picks the few of a grid's settings that a fit needs most, such as the corners and the centre.
  * `picked` has room for `count` places in the grid. Returns how many it picked. */

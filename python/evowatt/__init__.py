@@ -10,6 +10,7 @@ from evowatt._optimizer import Optimizer
 from evowatt._run import Device, Run, devices
 from evowatt._scores import Estimate, Scores
 from evowatt._selection import HeldOut, Stability, Subset
+from evowatt._tuner import Tuner, Tuning
 
 if TYPE_CHECKING:
     from evowatt._selector import FeatureSelector
@@ -30,6 +31,8 @@ __all__ = [
     "Scores",
     "Stability",
     "Subset",
+    "Tuner",
+    "Tuning",
     "devices",
     "minimize",
 ]

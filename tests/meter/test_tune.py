@@ -160,13 +160,74 @@ def test_a_real_search_is_tuned(machine):
         (["--confirm", 1, "true"], 2, "no noise"),
         (["--threads", "1,2", "./absent"], 2, "cannot run"),
         (
-            ["--threads", "1,2", "sh", "-c", "echo no >&2; [ {threads} = 2 ]"],
+            ["--threads", "1,2", "sh", "-c", "echo no >&2; exit {threads}"],
             1,
-            "threads 1; its last words: no",
+            "status 2 at threads 2; its last words: no",
         ),
+        (["--knob", "a=1,2", "echo", "{a}", "{bacth}"], 2, "{bacth} is unknown"),
+        (["--threads", "1,2", "echo", "{thread}"], 2, "{thread} is unknown"),
+        (["--knob", "a=1,2", "true"], 2, "put {a} in the command"),
+        (["--knob", "a=1,1", "echo", "{a}"], 2, "twice"),
+        (["--knob", "16,32", "true"], 2, "a name and its values"),
+        (["--knob", "time_s=1,2", "echo", "{time_s}"], 2, "is taken"),
+        (["--knob", "a=1,2", "--resume", "echo", "{a}"], 2, "--out"),
     ],
 )
 def test_trouble_is_explained(machine, arguments, status, words):
     done = machine.run("tune", *arguments)
     assert (done.returncode, done.stdout) == (status, "")
     assert words in done.stderr
+
+
+def test_own_knobs_go_with_threads_and_clocks(machine):
+    limit = machine.policy(0) / "scaling_max_freq"
+    script = work(machine, f"({{batch}} - 32) * ({{batch}} - 32) + {{threads}} + $(cat {limit}) / 1000000")
+    knobs = ["--knob", "batch=64,16,32", "--threads", "1,2", "--set-clocks", "--cpu-mhz", "1000,3000"]
+    found = tune(machine, *knobs, "--confirm", 2, "--out", "o", *script)
+    assert found["choice"] == {"cpu_mhz": 1000, "threads": 1, "batch": 32}
+    assert found["recommended"] and "(32 - 32)" in found["line"]
+    assert "batch 32" in (machine.folder / "o/report.html").read_text()
+    planned = machine.document("plan", "o/samples.csv")["result"]["tasks"]
+    assert [task["task"] for task in planned] == [f"sh batch={n}" for n in (16, 32, 64)]
+
+
+def test_values_reach_the_command_as_they_are(machine):
+    script = ["sh", "-c", 'echo "$#:$*" ${UNSET} >> seen', "sh", "{flag}", "{{x}}{}{a,b}"]
+    found = tune(machine, "--knob", "flag=--a=$b c,,007", "--confirm", 0, *script)
+    seen = (machine.folder / "seen").read_text().splitlines()[1:]
+    assert seen == ["2:--a=$b c {x}{}{a,b}", "1:{x}{}{a,b}", "2:007 {x}{}{a,b}"]
+    assert [sample["flag"] for sample in found["samples"]] == ["--a=$b c", "", "007"]
+
+
+@pytest.mark.parametrize(("values", "verdict"), [("1,2,3,4", "recommended"), ("4,3,2,1", "default_fails")])
+def test_failing_and_hanging_settings_are_skipped(machine, values, verdict):
+    script = work(machine, "10 - {n}")
+    script[-1] = "[ {n} != 4 ] || exit 5; [ {n} != 3 ] || sleep 600; " + script[-1]
+    found = tune(machine, "--knob", f"n={values}", "--timeout", 1, "--confirm", 2, *script)
+    assert (found["choice"], found["verdict"], found["recommended"]) == ({"n": 2}, verdict, True)
+    assert [(each["n"], "out of time" in each["cause"]) for each in found["failed"]] == [(3, True), (4, False)]
+
+
+def test_a_choice_that_fails_its_check_gives_way(machine):
+    script = work(machine, "{n}")
+    script[-1] = "[ {n} != 1 ] || mkdir once || exit 1; " + script[-1]
+    found = tune(machine, "--knob", "n=3,2,1", "--confirm", 2, *script)
+    assert (found["choice"], found["verdict"]) == ({"n": 2}, "recommended")
+
+
+def test_a_large_grid_is_searched_and_a_killed_search_resumes(machine):
+    levels = ",".join(map(str, range(1, 21)))
+    knobs = ["--knob", f"a={levels}", "--knob", f"b={levels}", "--knob", "w=xxx,x,xx"]
+    options = [*knobs, "--confirm", 0, "--trials", 50, "--out", "o"]
+    script = work(machine, "(300 + ({a} - 13) * ({a} - 13) + ({b} - 6) * ({b} - 6)) * (3 + ${#w})")
+    counting = "w={w}; echo >> runs; [ $(wc -l < runs) != 6 ] || kill -9 $PPID; [ {b} -lt 18 ] || exit 1; "
+    script[-1] = counting + script[-1].replace("0.003", "0.02")
+    assert machine.run("tune", *ENERGY, *options, *script).returncode == -9
+    before = (machine.folder / "o/samples.csv").read_text()
+    assert "another command" in machine.run("tune", *options, "--resume", *script, "x").stderr
+    found = tune(machine, *options, "--resume", *script)
+    assert (machine.folder / "o/samples.csv").read_text().startswith(before)
+    runs = len((machine.folder / "runs").read_text())
+    assert runs == len(found["samples"]) + len(found["failed"]) + 3 <= 53  # warm-ups and the kill
+    a, b, w = found["choice"].values()
+    assert w == "x" and (a - 13) ** 2 + (b - 6) ** 2 < 0.1 * 300

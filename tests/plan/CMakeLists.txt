@@ -8,6 +8,8 @@ foreach(name model planner simulated_tables steering)
 endforeach()
 evowatt_test(test_plan_tune SOURCES test_tune.c LIBRARIES io_test_support
              ENVIRONMENT EVOWATT_SYSFS=${CMAKE_CURRENT_BINARY_DIR}/none)
+evowatt_test(test_plan_replays SOURCES test_replays.c replay.c LIBRARIES io_test_support
+             ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/meter/nvml)
 evowatt_label(threads test_plan_steering)
 
 # With the doubles of NVML and CUDA, so that no test can reach a real GPU's settings.

@@ -211,3 +211,17 @@ ew_status ew_clocks_inspect(ew_journal_report *report, ew_error *error) {
 ew_status ew_clocks_recover(ew_journal_report *report, ew_error *error) {
     return open_journal(true, report, error);
 }
+
+/* A process that dies lets go of its pipes and its lock in no fixed order. */
+ew_status ew_clocks_recover_at_end_of_input(ew_journal_report *report, ew_error *error) {
+    enum { ATTEMPTS = 100, ATTEMPT_MICROSECONDS = 20000 };
+    char ignored[256];
+    while (read(STDIN_FILENO, ignored, sizeof ignored) > 0)
+        continue;
+    EW_TRY(ew_clocks_recover(report, error));
+    for (int i = 0; report->in_use && i < ATTEMPTS; i++) {
+        usleep(ATTEMPT_MICROSECONDS);
+        EW_TRY(ew_clocks_recover(report, error));
+    }
+    return EW_OK;
+}

@@ -65,6 +65,8 @@ static ew_status copy_samples(ew_model *model, const ew_samples *given, ew_error
     }
     qsort(rows, given->count, sizeof *rows, compare_samples);
     model->samples = *given;
+    model->samples.parameters = NULL;
+    model->samples.parameter_count = 0;
     model->samples.rows = rows;
     model->samples.tasks = names;
     return EW_OK;

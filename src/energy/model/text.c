@@ -36,6 +36,17 @@ const char *ew_setting_text(const bool uses[EW_KNOBS], ew_setting setting,
     return text;
 }
 
+const char *ew_samples_setting_text(const ew_samples *samples, ew_setting setting,
+                                    char text[EW_SETTING_TEXT]) {
+    ew_setting_text(samples->uses, setting, text);
+    for (size_t i = 0; i < samples->parameter_count; i++) {
+        const char *value = samples->parameters[i].values[setting.picks[i]];
+        append(text, EW_SETTING_TEXT, "%s%s %s", *text ? ", " : "", samples->parameters[i].name,
+               *value ? value : "''");
+    }
+    return text;
+}
+
 static void append_side(const ew_equation *equation, ew_side side, char *text) {
     const char *joint = "";
     for (size_t i = 0; i < equation->count; i++) {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "energy/model/least_squares.h"
-#include "energy/planner/cost.h"
 
 /* How far an option is expected to lie from its worker's regression, and how many options' worth
  * that expectation has against what is seen. */
@@ -220,10 +219,9 @@ ew_figures ew_cost_model_predict(const ew_cost_model *model, const ew_configurat
                         (steady_watts + busy_watts / rate / seconds) * factors.watts};
 }
 
-double ew_cost_model_improve(const ew_cost_model *model, ew_figures fastest, double energy_weight,
+double ew_cost_model_improve(const ew_cost_model *model, const ew_plan_aim *aim,
                              ew_estimate_bias bias, ew_configuration *configuration) {
-    double least =
-        ew_cost(ew_cost_model_predict(model, configuration, bias), fastest, energy_weight);
+    double least = ew_aim_cost(aim, ew_cost_model_predict(model, configuration, bias));
     double before = NAN;
     for (int sweep = 0; sweep < MOST_SWEEPS && least != before; sweep++) {
         before = least;
@@ -234,8 +232,7 @@ double ew_cost_model_improve(const ew_cost_model *model, ew_figures fastest, dou
                 if (!choices->options[i].open)
                     continue;
                 configuration->options[worker] = (uint16_t)i;
-                double cost = ew_cost(ew_cost_model_predict(model, configuration, bias), fastest,
-                                      energy_weight);
+                double cost = ew_aim_cost(aim, ew_cost_model_predict(model, configuration, bias));
                 if (cost < least)
                     least = cost, best = (uint16_t)i;
             }

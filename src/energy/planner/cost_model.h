@@ -3,6 +3,7 @@
 #ifndef EW_ENERGY_PLANNER_COST_MODEL_H
 #define EW_ENERGY_PLANNER_COST_MODEL_H
 
+#include "energy/planner/cost.h"
 #include "energy/planner/history.h"
 
 /* Factors on the model for a configuration that was seen to differ from it, as when workers
@@ -31,7 +32,7 @@ ew_figures ew_cost_model_predict(const ew_cost_model *model, const ew_configurat
 
 /* Changes one worker at a time while that lowers the cost. For a ratio of sums, that ends at the
  * best configuration. Returns the cost. */
-double ew_cost_model_improve(const ew_cost_model *model, ew_figures fastest, double energy_weight,
+double ew_cost_model_improve(const ew_cost_model *model, const ew_plan_aim *aim,
                              ew_estimate_bias bias, ew_configuration *configuration);
 
 #endif

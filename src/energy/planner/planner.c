@@ -12,20 +12,20 @@ static const double LEAST_GAIN = 0.005;
  * the model says that it would take this many times as long. */
 static const double MOST_HIDDEN_LOSS = 4;
 
-static double search(const ew_planner *planner, ew_figures fastest, double weight,
-                     ew_estimate_bias bias, ew_configuration *best) {
+static double search(const ew_planner *planner, const ew_plan_aim *aim, ew_estimate_bias bias,
+                     ew_configuration *best) {
     const ew_cost_model *model = &planner->model;
     ew_configuration from_usual = planner->usual;
     double least = INFINITY;
     *best = planner->plan;
     for (size_t i = 0; i < planner->history.count; i++) {
         const ew_configuration *seen = &planner->history.windows[i].configuration;
-        double cost = ew_cost(ew_cost_model_predict(model, seen, bias), fastest, weight);
+        double cost = ew_aim_cost(aim, ew_cost_model_predict(model, seen, bias));
         if (cost < least)
             least = cost, *best = *seen;
     }
-    least = ew_cost_model_improve(model, fastest, weight, bias, best);
-    double other = ew_cost_model_improve(model, fastest, weight, bias, &from_usual);
+    least = ew_cost_model_improve(model, aim, bias, best);
+    double other = ew_cost_model_improve(model, aim, bias, &from_usual);
     if (other <= least)
         *best = from_usual;
     return fmin(least, other);
@@ -35,20 +35,20 @@ static double search(const ew_planner *planner, ew_figures fastest, double weigh
 static void refit(ew_planner *planner) {
     ew_configuration fastest;
     ew_cost_model_fit(&planner->model, &planner->history, planner->watch.noise);
-    search(planner, (ew_figures){1, 1}, 0, EW_LIKELY, &fastest);
-    planner->fastest = ew_cost_model_predict(&planner->model, &fastest, EW_LIKELY);
+    search(planner, &(ew_plan_aim){{1, 1}, 0, INFINITY}, EW_LIKELY, &fastest);
+    planner->aim.fastest = ew_cost_model_predict(&planner->model, &fastest, EW_LIKELY);
     planner->may_learn = true;
 }
 
 /* The configuration of least cost, and that cost. */
 static double find_best(const ew_planner *planner, ew_estimate_bias bias, ew_configuration *best) {
-    return search(planner, planner->fastest, planner->energy_weight, bias, best);
+    return search(planner, &planner->aim, bias, best);
 }
 
 /* By the pessimistic estimate. */
 static double pessimistic_cost(const ew_planner *planner, const ew_configuration *configuration) {
-    return ew_cost(ew_cost_model_predict(&planner->model, configuration, EW_PESSIMISTIC),
-                   planner->fastest, planner->energy_weight);
+    return ew_aim_cost(&planner->aim,
+                       ew_cost_model_predict(&planner->model, configuration, EW_PESSIMISTIC));
 }
 
 /* In this run: another's work may take to a setting quite differently. */
@@ -88,7 +88,7 @@ static bool trial_apart(const ew_planner *planner, bool master, ew_configuration
         is_new |= !was_tried(planner, worker, choices->count - 1);
     }
     return is_new && ew_cost_model_predict(&planner->model, trial, EW_LIKELY).seconds <
-                         MOST_HIDDEN_LOSS * planner->fastest.seconds;
+                         MOST_HIDDEN_LOSS * planner->aim.fastest.seconds;
 }
 
 /* One of those that any model needs; false once this run has made them all. */
@@ -125,7 +125,7 @@ ew_planner *ew_planner_new(const ew_planned_worker *workers, size_t count, doubl
         ew_planner_free(planner);
         return NULL;
     }
-    planner->energy_weight = energy_weight;
+    planner->aim = (ew_plan_aim){.energy_weight = energy_weight, .max_slowdown = INFINITY};
     planner->account = account;
     planner->history.workers = planner->model.workers = count;
     ew_watch_start(&planner->watch);
@@ -145,6 +145,14 @@ void ew_planner_free(ew_planner *planner) {
     if (planner)
         ew_arena_free(&planner->memory);
     free(planner);
+}
+
+void ew_planner_limit(ew_planner *planner, double max_slowdown) {
+    planner->aim.max_slowdown = max_slowdown;
+}
+
+bool ew_planner_has_drifted(const ew_planner *planner) {
+    return planner->has_drifted;
 }
 
 static void list_duties(const ew_planner *planner, const ew_configuration *configuration,
@@ -231,9 +239,9 @@ static void decide(ew_planner *planner, bool anew) {
     ew_window mean;
     ew_window_history_mean(&planner->history, &planner->plan, false, &mean);
     planner->predicted = mean.weight >= GROWN_WEIGHT ? mean.whole : plan;
-    planner->account->slowdown = plan.seconds / planner->fastest.seconds - 1;
+    planner->account->slowdown = plan.seconds / planner->aim.fastest.seconds - 1;
     planner->account->saving =
-        1 - plan.seconds * plan.watts / (planner->fastest.seconds * planner->fastest.watts);
+        1 - plan.seconds * plan.watts / (planner->aim.fastest.seconds * planner->aim.fastest.watts);
 }
 
 static void drop_what_it_contradicts(ew_planner *planner, const ew_window *window) {

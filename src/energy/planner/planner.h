@@ -23,6 +23,8 @@ typedef struct ew_planned_worker {
     /* Else its watts are an estimate: its clocks stay, and if any other's may move, its watts count
      * for nothing. */
     bool measured;
+    /* A trial cannot be cut short, so the first ones keep away from its slowest settings. */
+    bool uninterruptible;
 } ew_planned_worker;
 
 /* What a worker did in a window. */
@@ -45,6 +47,10 @@ typedef struct ew_planner ew_planner;
 ew_planner *ew_planner_new(const ew_planned_worker *workers, size_t count, double energy_weight,
                            ew_plan_account *account);
 void ew_planner_free(ew_planner *planner);
+/* Keeps plans within this share over the fastest one's time. Call it before the first order. */
+void ew_planner_limit(ew_planner *planner, double max_slowdown);
+/* Whether the work has changed by so much that the trials may no longer hold. */
+bool ew_planner_has_drifted(const ew_planner *planner);
 
 /* `run_seconds` is the best guess at the whole run's length, of which calibration gets a share.
  * `window_seconds` is what one trial would take. */

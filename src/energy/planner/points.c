@@ -1,5 +1,6 @@
 #include "energy/planner/points.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -10,7 +11,9 @@ static const size_t MOST_STEPS[EW_KNOBS] = {[EW_KNOB_CORE_MHZ] = 16,
                                             [EW_KNOB_POWER_LIMIT_W] = 8,
                                             [EW_KNOB_CPU_MHZ] = 16,
                                             [EW_KNOB_THREADS] = 24};
-enum { MASTERS_RESTING_CLOCKS = 3 };
+enum { MASTERS_RESTING_CLOCKS = 3, LEVELS_OF_A_FIT = 3 };
+/* Of each knob's top. One thread of 64 would make a single trial cost 64 iterations. */
+static const double GENTLE_SHARE = 0.4;
 
 static size_t level_count(const ew_planned_worker *worker, int knob) {
     size_t count = worker->levels[knob].count;
@@ -40,17 +43,31 @@ static void list_rests(const ew_planned_worker *worker, bool master, ew_worker_p
     }
 }
 
-static bool pick_first_trials(ew_worker_points *choices) {
+static bool is_gentle(const ew_planned_worker *worker, const ew_setting *setting) {
+    for (int knob = 0; worker->uninterruptible && knob < EW_KNOBS; knob++) {
+        const ew_levels *levels = &worker->levels[knob];
+        if (levels->count > LEVELS_OF_A_FIT &&
+            setting->knobs[knob] < fmin(GENTLE_SHARE * levels->values[levels->count - 1],
+                                        levels->values[levels->count - LEVELS_OF_A_FIT]))
+            return false;
+    }
+    return true;
+}
+
+static bool pick_first_trials(const ew_planned_worker *worker, ew_worker_points *choices) {
     ew_setting *grid = calloc(choices->working + 1, sizeof *grid);
-    size_t *picked = calloc(choices->working + 1, sizeof *picked);
-    for (size_t i = 0; grid && i < choices->working; i++)
-        grid[i] = choices->options[i].setting;
+    size_t *picked = calloc(2 * (choices->working + 1), sizeof *picked), count = 0;
     bool done = grid && picked;
+    size_t *places = done ? picked + choices->working + 1 : NULL;
+    for (size_t i = 0; done && i < choices->working; i++) {
+        grid[count] = choices->options[places[count] = i].setting;
+        count += is_gentle(worker, &grid[count]);
+    }
     if (done)
         choices->first_trial_count =
-            ew_min(EW_MOST_FIRST_TRIALS, ew_settings_to_sample(grid, choices->working, picked));
+            ew_min(EW_MOST_FIRST_TRIALS, ew_settings_to_sample(grid, count, picked));
     for (size_t i = 0; done && i < choices->first_trial_count; i++)
-        choices->first_trials[i] = (uint16_t)picked[i];
+        choices->first_trials[i] = (uint16_t)places[picked[i]];
     free(grid);
     free(picked);
     return done;
@@ -80,7 +97,7 @@ static bool list_points(const ew_planned_worker *worker, bool master, ew_arena *
     }
     if (worker->may_rest || !worker->may_work)
         list_rests(worker, master, choices);
-    return pick_first_trials(choices);
+    return pick_first_trials(worker, choices);
 }
 
 bool ew_worker_points_make(const ew_planned_worker *workers, size_t count, ew_arena *memory,

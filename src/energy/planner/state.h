@@ -6,12 +6,11 @@
 #include "energy/planner/watch.h"
 
 struct ew_planner {
-    double energy_weight;
+    ew_plan_aim aim;
     ew_plan_account *account;
     ew_arena memory;
     ew_window_history history;
     ew_cost_model model;
-    ew_figures fastest;
     ew_plan_watch watch;
 
     ew_configuration usual; /* all workers, at their highest settings */

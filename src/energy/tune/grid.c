@@ -1,164 +1,148 @@
-/* The settings to choose among. */
+/* Every mix of the knobs' levels and the parameters' values. */
 #include <math.h>
 #include <string.h>
 
-#include "base/limits.h"
+#include "base/strings/number.h"
 #include "energy/tune/tuner.h"
 
-ew_knob ew_clock_knob(ew_clock_kind kind) {
-    static const ew_knob knobs[EW_CLOCK_KINDS] = {EW_KNOB_CPU_MHZ, EW_KNOB_CORE_MHZ,
-                                                  EW_KNOB_MEM_MHZ, EW_KNOB_POWER_LIMIT_W};
-    return knobs[kind];
+/* Without parameters each setting gets a prediction of its own. */
+static const double MOST_LISTED = 64.0 * EW_MOST_SETTINGS, MOST_SEARCHED = 1e15;
+
+/* Halfway between even steps and the logarithm, which suits both 1,2,3,... and 16,32,64,... */
+static bool place_levels(ew_tune_state *tuner, ew_tune_axis *axis, const double *values) {
+    double *positions = ew_arena_allocate(&tuner->memory, axis->count, sizeof *positions);
+    double span = values[0] > 0 ? log(values[axis->count - 1] / values[0]) : 0;
+    for (size_t i = 0; positions && i < axis->count; i++) {
+        double even = (double)i / (double)(axis->count - 1);
+        positions[i] = isnormal(span) ? (even + log(values[i] / values[0]) / span) / 2 : even;
+    }
+    return (axis->positions = positions);
 }
 
-enum { STEPS = 8 };
-/* Of a clock's top. Slower ones take long to sample, and idle power eats what they save. */
-static const double LOWEST_SHARE = 0.4;
-
-static void add_level(ew_tune_levels *levels, double value) {
-    size_t place = 0;
-    while (place < levels->count && levels->values[place] < value)
-        place++;
-    if (place < levels->count && levels->values[place] == value)
-        return;
-    memmove(levels->values + place + 1, levels->values + place,
-            (levels->count++ - place) * sizeof value);
-    levels->values[place] = value;
+static bool order_values(ew_tune_state *tuner, const ew_parameter *parameter, ew_tune_axis *axis) {
+    double numbers[EW_MOST_LEVELS] = {0};
+    uint16_t *order = ew_arena_allocate(&tuner->memory, axis->count, sizeof *order);
+    bool numeric = true;
+    for (size_t i = 0; order && i < axis->count; i++) {
+        double number = ew_number_parse(ew_text_of(parameter->values[i]), '.');
+        size_t place = i;
+        numeric &= isfinite(number);
+        for (; numeric && place > 0 && numbers[place - 1] > number; place--)
+            numbers[place] = numbers[place - 1], order[place] = order[place - 1];
+        numbers[place] = number, order[place] = (uint16_t)i;
+    }
+    axis->order = order;
+    return order && (!numeric || place_levels(tuner, axis, numbers));
 }
 
-static ew_status take_levels(ew_tune_state *tuner, const ew_knob_levels *given, ew_error *error) {
-    if ((unsigned)given->knob >= EW_KNOBS || given->count > EW_MOST_LEVELS ||
-        tuner->levels[given->knob].listed)
-        return EW_FAIL(error, EW_BAD_INPUT, "list each knob at most once, with up to %d levels",
-                       EW_MOST_LEVELS);
-    bool uses[EW_KNOBS] = {false};
-    uses[given->knob] = tuner->levels[given->knob].listed = true;
-    for (size_t i = 0; i < given->count; i++) {
-        ew_sample sample = {.seconds = 1, .watts = 1};
-        sample.setting.knobs[given->knob] = given->values[i];
-        EW_TRY(ew_sample_check(uses, &sample, error));
-        add_level(&tuner->levels[given->knob], given->values[i]);
+static ew_status check_name(const ew_tune_state *tuner, size_t index, ew_error *error) {
+    static const char *const columns[] = {"task",     "time_s", "power_w", "estimated_power_w",
+                                          "energy_j", "cost",   "cause"};
+    const ew_parameter *parameters = tuner->options.parameters;
+    const char *name = parameters[index].name;
+    bool taken = false;
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
+        taken |= strcmp(name, columns[i]) == 0;
+    for (ew_knob knob = 0; knob < EW_KNOBS; knob++)
+        taken |= tuner->levels[knob].count && strcmp(name, ew_knob_name(knob)) == 0;
+    for (size_t i = 0; i < index; i++)
+        taken |= strcmp(name, parameters[i].name) == 0;
+    if (taken)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the name '%s' is taken by another knob or a column of the result; rename "
+                       "the knob",
+                       ew_show(name).text);
+    return EW_OK;
+}
+
+static ew_status copy_parameter(ew_tune_state *tuner, const ew_parameter *given, ew_parameter *copy,
+                                ew_error *error) {
+    if (given->count == 0 || given->count > EW_MOST_LEVELS)
+        return EW_FAIL(error, EW_BAD_INPUT, "the knob '%s' needs from 1 to %d values",
+                       ew_show(given->name).text, EW_MOST_LEVELS);
+    const char **values = ew_arena_allocate(&tuner->memory, given->count, sizeof *values);
+    *copy = (ew_parameter){
+        ew_arena_format(&tuner->memory, "%s", given->name), values, given->count, {0}};
+    for (size_t i = 0; values && copy->name && i < given->count; i++) {
+        if (!(values[i] = ew_arena_format(&tuner->memory, "%s", given->values[i])))
+            return EW_FAIL_MEMORY(error);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(values[earlier], values[i]) == 0)
+                return EW_FAIL(error, EW_BAD_INPUT, "the knob '%s' has the value '%s' twice",
+                               ew_show(given->name).text, ew_show(values[i]).text);
+    }
+    return values && copy->name ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+static ew_status add_parameters(ew_tune_state *tuner, ew_error *error) {
+    size_t count = tuner->options.parameter_count;
+    if (count > EW_MOST_PARAMETERS)
+        return EW_FAIL(error, EW_BAD_INPUT, "give at most %d knobs of your own",
+                       EW_MOST_PARAMETERS);
+    ew_parameter *copies = ew_arena_allocate(&tuner->memory, count + 1, sizeof *copies);
+    if (!(tuner->result.samples.parameters = copies))
+        return EW_FAIL_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        EW_TRY(check_name(tuner, i, error));
+        EW_TRY(copy_parameter(tuner, &tuner->options.parameters[i], &copies[i], error));
+        tuner->result.samples.parameter_count++;
+        ew_tune_axis axis = {.knob = -1, .parameter = (int)i, .count = copies[i].count};
+        if (axis.count > 1 && !order_values(tuner, &copies[i], &axis))
+            return EW_FAIL_MEMORY(error);
+        tuner->axes[tuner->axis_count] = axis;
+        tuner->axis_count += axis.count > 1;
     }
     return EW_OK;
 }
 
-static unsigned metered_parts(const ew_meter *meter) {
-    unsigned parts = 0;
-    for (size_t i = 0; i < ew_meter_sensor_count(meter); i++)
-        parts |= ew_meter_sensor(meter, i).counted ? ew_meter_sensor(meter, i).parts : 0;
-    return parts;
-}
-
-/* Only trying shows whether a GPU supports a lock. */
-static ew_status try_clock(ew_tune_state *tuner, const ew_clock_report *clock, bool *works,
-                           ew_error *error) {
-    double values[EW_CLOCK_KINDS] = {0};
-    values[clock->kind] = clock->levels[clock->level_count - 1];
-    ew_error cause;
-    *works = ew_pins_set(tuner->options.pins, values, &cause) == EW_OK;
-    if (!*works)
-        EW_TUNE_WARN(tuner, "%s", cause.message);
-    return ew_clocks_restore(tuner->options.pins->clocks, error);
-}
-
-static ew_status give_clock_levels(ew_tune_state *tuner, ew_clock_kind kind, ew_error *error) {
-    ew_tune_levels *levels = &tuner->levels[ew_clock_knob(kind)], asked = *levels;
-    bool listed = tuner->levels[ew_clock_knob(kind)].listed, works = false;
-    ew_clock_report clock;
-    levels->count = 0;
-    if (!ew_clocks_find(tuner->options.pins->clocks, kind, &clock) ||
-        (!listed && clock.level_count < 2)) {
-        if (listed)
-            EW_TUNE_WARN(tuner, "--%s cannot be set here", ew_clock_option(kind));
-        return EW_OK;
-    }
-    if (!(metered_parts(tuner->options.meter) &
-          (kind == EW_CLOCK_CPU ? EW_PART_CPU : EW_PART_GPU))) {
-        EW_TUNE_WARN(tuner,
-                     "the %s of %s is left alone, as no sensor sees it, and an "
-                     "estimate cannot rank clocks",
-                     ew_clock_name(kind), clock.device);
-        return EW_OK;
-    }
-    double top = clock.levels[clock.level_count - 1];
-    double bottom = fmax(clock.levels[0], LOWEST_SHARE * top);
-    for (int step = 0; !asked.count && step < STEPS; step++)
-        add_level(levels, ew_clock_nearest(&clock, bottom + (top - bottom) * step / (STEPS - 1)));
-    for (size_t i = 0; i < asked.count; i++)
-        add_level(levels, ew_clock_nearest(&clock, asked.values[i]));
-    EW_TRY(try_clock(tuner, &clock, &works, error));
-    levels->count = works ? levels->count : 0;
-    return EW_OK;
-}
-
-static ew_status choose_clocks(ew_tune_state *tuner, bool any_listed, ew_error *error) {
-    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++) {
-        /* A power limit works by lowering the core clock, so one of the two is enough. */
-        bool by_default =
-            kind != EW_CLOCK_POWER_LIMIT || !ew_tune_uses_clock(tuner, EW_CLOCK_GPU_CORE);
-        if (any_listed ? tuner->levels[ew_clock_knob(kind)].listed : by_default)
-            EW_TRY(give_clock_levels(tuner, kind, error));
-    }
-    return EW_OK;
-}
-
-static ew_status choose_knobs(ew_tune_state *tuner, ew_error *error) {
-    bool any_listed = tuner->options.knob_count, any_clock = false;
-    for (size_t i = 0; i < tuner->options.knob_count; i++)
-        EW_TRY(take_levels(tuner, &tuner->options.knobs[i], error));
-    if (tuner->options.pins)
-        EW_TRY(choose_clocks(tuner, any_listed, error));
-    for (ew_clock_kind kind = 0; !tuner->options.pins && kind < EW_CLOCK_KINDS; kind++)
-        if (tuner->levels[ew_clock_knob(kind)].listed)
-            return EW_FAIL(error, EW_BAD_INPUT, "tuning the %s needs the option pins",
-                           ew_clock_name(kind));
-    bool listed_other =
-        tuner->levels[EW_KNOB_THREADS].listed || tuner->levels[EW_KNOB_GPU_SHARE].listed;
-    for (ew_clock_kind kind = 0; kind < EW_CLOCK_KINDS; kind++)
-        any_clock |= ew_tune_uses_clock(tuner, kind);
-    /* The others stand in for clocks that were refused. Beside a GPU's clocks they need a sensor on
-     * the CPU, or work moved there would look free. */
-    bool by_default = any_clock ? !any_listed && metered_parts(tuner->options.meter) & EW_PART_CPU
-                                : !listed_other;
-    ew_tune_levels *threads = &tuner->levels[EW_KNOB_THREADS],
-                   *shares = &tuner->levels[EW_KNOB_GPU_SHARE];
-    int allowed = ew_allowed_threads();
-    if (!threads->count && (tuner->levels[EW_KNOB_THREADS].listed || (by_default && allowed > 1)))
-        for (int step = 1; step <= STEPS; step++)
-            add_level(threads, ceil((double)allowed * step / STEPS));
-    if (!shares->count &&
-        (tuner->levels[EW_KNOB_GPU_SHARE].listed || (by_default && tuner->options.splits)))
-        for (int step = 0; step <= STEPS; step++)
-            add_level(shares, (double)step / STEPS);
-    return EW_OK;
+static size_t usual_level(const ew_tune_axis *axis) {
+    size_t level = axis->count - 1;
+    while (axis->order && axis->order[level] != 0)
+        level--;
+    return level;
 }
 
 ew_status ew_tune_make_grid(ew_tune_state *tuner, ew_error *error) {
-    EW_TRY(choose_knobs(tuner, error));
+    for (int knob = 0; knob < EW_KNOBS; knob++) {
+        const ew_tune_levels *levels = &tuner->levels[knob];
+        ew_tune_axis axis = {.knob = knob, .parameter = -1, .count = levels->count};
+        tuner->result.samples.uses[knob] = levels->count;
+        tuner->result.highest.knobs[knob] = levels->count ? levels->values[levels->count - 1] : 0;
+        if (axis.count > 1 && !place_levels(tuner, &axis, levels->values))
+            return EW_FAIL_MEMORY(error);
+        tuner->axes[tuner->axis_count] = axis;
+        tuner->axis_count += axis.count > 1;
+    }
+    EW_TRY(add_parameters(tuner, error));
     double count = 1;
-    for (ew_knob knob = 0; knob < EW_KNOBS; knob++) {
-        tuner->result.samples.uses[knob] = tuner->levels[knob].count;
-        if (tuner->levels[knob].count)
-            tuner->result.highest.knobs[knob] =
-                tuner->levels[knob].values[tuner->levels[knob].count - 1];
-        count *= fmax(1, (double)tuner->levels[knob].count);
+    for (ew_tune_axis *axis = tuner->axes; axis < tuner->axes + tuner->axis_count; axis++) {
+        axis->stride = (uint64_t)fmin(count, MOST_SEARCHED);
+        tuner->usual += axis->stride * usual_level(axis);
+        count *= (double)axis->count;
     }
     if (count < 2)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "there is only one setting to try here; list levels, as in --threads 1,2,4, "
                        "or allow --set-clocks on a machine with sensors");
-    if (count > (tuner->options.sweep ? EW_MOST_SETTINGS : 64 * EW_MOST_SETTINGS))
-        return EW_FAIL(error, EW_BAD_INPUT, "that makes %.0f settings; list fewer knobs or levels",
-                       count);
-    tuner->grid_count = (size_t)count;
-    tuner->grid = ew_arena_allocate(&tuner->memory, tuner->grid_count, sizeof *tuner->grid);
-    for (size_t i = 0; tuner->grid && i < tuner->grid_count; i++) {
-        size_t rest = i;
-        for (ew_knob knob = 0; knob < EW_KNOBS; knob++) {
-            const ew_tune_levels *levels = &tuner->levels[knob];
-            tuner->grid[i].knobs[knob] = levels->count ? levels->values[rest % levels->count] : 0;
-            rest /= levels->count ? levels->count : 1;
-        }
+    if (count > (tuner->options.sweep             ? EW_MOST_SETTINGS
+                 : tuner->options.parameter_count ? MOST_SEARCHED
+                                                  : MOST_LISTED))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "that makes %.0f settings; list fewer knobs or levels%s", count,
+                       tuner->options.sweep ? ", or do not sweep" : "");
+    tuner->grid_count = (uint64_t)count;
+    tuner->result.settings = count;
+    return EW_OK;
+}
+
+ew_setting ew_tune_setting(const ew_tune_state *tuner, uint64_t point) {
+    ew_setting setting = tuner->result.highest;
+    for (const ew_tune_axis *axis = tuner->axes; axis < tuner->axes + tuner->axis_count; axis++) {
+        size_t level = ew_tune_level(axis, point);
+        if (axis->order)
+            setting.picks[axis->parameter] = axis->order[level];
+        else
+            setting.knobs[axis->knob] = tuner->levels[axis->knob].values[level];
     }
-    return tuner->grid ? EW_OK : EW_FAIL_MEMORY(error);
+    return setting;
 }

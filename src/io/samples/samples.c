@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/arena.h"
 #include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
@@ -344,22 +345,49 @@ bool ew_sample_file_keep_task(ew_sample_file *file, const char *name) {
     return true;
 }
 
+/* A fit knows nothing of parameters, so each mix of their values is a task of its own. */
+static bool write_task(FILE *stream, const ew_samples *samples, const ew_sample *row) {
+    ew_arena memory = {0};
+    const char *name = samples->tasks[row->task];
+    for (size_t i = 0; name && i < samples->parameter_count; i++)
+        name = ew_arena_format(&memory, "%s %s=%s", name, samples->parameters[i].name,
+                               samples->parameters[i].values[row->setting.picks[i]]);
+    if (name)
+        ew_csv_write_text(stream, name);
+    ew_arena_free(&memory);
+    for (size_t i = 0; i < samples->parameter_count; i++) {
+        const char *value = samples->parameters[i].values[row->setting.picks[i]];
+        fputc(',', stream);
+        if (isfinite(ew_number_parse(ew_text_of(value), '.')))
+            fputs(value, stream);
+        else
+            ew_csv_write_text(stream, value);
+    }
+    return name;
+}
+
 ew_status ew_samples_write(const ew_samples *samples, const char *path, ew_error *error) {
     ew_atomic_file file;
     EW_TRY(ew_atomic_file_open(&file, path, error));
+    bool whole = true;
     fputs(column_name(TASK), file.stream);
+    for (size_t i = 0; i < samples->parameter_count; i++) {
+        fputc(',', file.stream);
+        ew_csv_write_text(file.stream, samples->parameters[i].name);
+    }
     for (int knob = 0; knob < EW_KNOBS; knob++)
         if (samples->uses[knob])
             fprintf(file.stream, ",%s", column_name(knob));
     fprintf(file.stream, ",%s,%s\n", column_name(TIME),
             column_name(samples->estimated ? ESTIMATED_POWER : POWER));
     for (const ew_sample *row = samples->rows; row < samples->rows + samples->count; row++) {
-        ew_csv_write_text(file.stream, samples->tasks[row->task]);
+        whole &= write_task(file.stream, samples, row);
         for (int knob = 0; knob < EW_KNOBS; knob++)
             if (samples->uses[knob])
                 fprintf(file.stream, ",%s", ew_format_double(row->setting.knobs[knob]).text);
         fprintf(file.stream, ",%s,%s\n", ew_format_double(row->seconds).text,
                 ew_format_double(row->watts).text);
     }
-    return ew_atomic_file_commit(&file, error);
+    EW_TRY(ew_atomic_file_commit(&file, error));
+    return whole ? EW_OK : EW_FAIL_MEMORY(error);
 }

@@ -94,6 +94,12 @@ static json_t *task_json(const ew_plans *all, const ew_task_plan *plan) {
                      "predictions", predictions);
 }
 
+json_t *ew_json_goal(const ew_goal *goal) {
+    return json_pack("{sf so so}", "energy_weight", goal->energy_weight, "max_slowdown",
+                     ew_json_figure(goal->max_slowdown), "deadline_s",
+                     ew_json_figure(goal->deadline));
+}
+
 json_t *ew_json_plans(const ew_plans *plans) {
     const ew_samples *samples = ew_model_samples(plans->model);
     json_t *knobs = json_array(), *tasks = json_array();
@@ -102,11 +108,9 @@ json_t *ew_json_plans(const ew_plans *plans) {
             ew_json_push(&knobs, json_string(ew_knob_name(knob)));
     for (size_t i = 0; i < plans->count; i++)
         ew_json_push(&tasks, task_json(plans, &plans->tasks[i]));
-    return json_pack("{ss ss so s{sf so so} so}", "form", ew_form_name(ew_model_form(plans->model)),
-                     "power", samples->estimated ? "estimated" : "measured", "knobs", knobs, "goal",
-                     "energy_weight", plans->goal.energy_weight, "max_slowdown",
-                     ew_json_figure(plans->goal.max_slowdown), "deadline_s",
-                     ew_json_figure(plans->goal.deadline), "tasks", tasks);
+    return json_pack("{ss ss so so so}", "form", ew_form_name(ew_model_form(plans->model)), "power",
+                     samples->estimated ? "estimated" : "measured", "knobs", knobs, "goal",
+                     ew_json_goal(&plans->goal), "tasks", tasks);
 }
 
 ew_status ew_report_of_plans(const ew_plans *plans, double seconds, ew_report **report,

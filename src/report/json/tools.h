@@ -8,6 +8,7 @@
 
 /* An object with a key for each knob in use. */
 json_t *ew_json_setting(const bool uses[EW_KNOBS], ew_setting setting);
+json_t *ew_json_goal(const ew_goal *goal);
 /* The object under "result" of plan. */
 json_t *ew_json_plans(const ew_plans *plans);
 

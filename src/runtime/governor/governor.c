@@ -9,14 +9,11 @@
 #include "base/thread.h"
 #include "energy/model/surface.h"
 #include "runtime/governor/sampler.h"
+#include "runtime/governor/windows.h"
 
-/* A trial's window spans some of the slowest sensor's ticks. A long run can afford longer ones. */
-static const double SHORTEST_WINDOW = 0.04, LONGEST_WINDOW = 2, TICKS_A_WINDOW = 4;
-static const double WINDOWS_A_RUN = 2000, WATCHING_FACTOR = 3;
-/* A change takes this share of a window to show. */
-static const double SETTLING_SHARE = 0.25;
+/* A trial's window spans some of the slowest sensor's ticks. */
+static const double TICKS_A_WINDOW = 4;
 static const double POLL_SECONDS = 0.01, POLLS_A_TICK = 20;
-enum { MOST_BLIND_WINDOWS = 3 };
 
 struct ew_governor {
     pthread_t thread;
@@ -108,7 +105,7 @@ static void run_window(ew_governor *governor, double length, double deadline) {
     } else {
         while (!ew_pool_is_settled(governor->worker_set.pool) && hold_on(governor, deadline))
             continue;
-        rest(governor, SETTLING_SHARE * length);
+        rest(governor, EW_SETTLING_SHARE * length);
         take(governor, &governor->from);
     }
     rest(governor, length);
@@ -140,7 +137,7 @@ static void learn(ew_governor *governor, double seconds) {
     if (worked && ew_sampler_watts(worker_set, &governor->from, &governor->to, seen)) {
         governor->blind_windows = 0;
         ew_planner_observe(governor->planner, seen, seconds);
-    } else if (!worked || ++governor->blind_windows < MOST_BLIND_WINDOWS) {
+    } else if (!worked || ++governor->blind_windows < EW_MOST_BLIND_WINDOWS) {
         ew_planner_give_up(governor->planner, seconds);
     } else {
         ew_error_format(&worker_set->note,
@@ -163,9 +160,9 @@ static void take_turn(ew_governor *governor) {
     double began = ew_clock_seconds();
     double run_seconds =
         fmax(began, fmax(governor->search_ends, governor->flow_ends)) - governor->started;
-    double length = fmax(fmax(SHORTEST_WINDOW, TICKS_A_WINDOW * governor->worker_set.tick_seconds),
-                         fmin(run_seconds / WINDOWS_A_RUN, LONGEST_WINDOW));
-    double trial_seconds = fmax(length, governor->overrun) + SETTLING_SHARE * length +
+    double length =
+        ew_window_seconds(TICKS_A_WINDOW * governor->worker_set.tick_seconds, run_seconds);
+    double trial_seconds = fmax(length, governor->overrun) + EW_SETTLING_SHARE * length +
                            governor->worker_set.tick_seconds + governor->batch_seconds / 2;
     ew_order before = governor->order;
     ew_planner_order(governor->planner, run_seconds, trial_seconds, &governor->order);
@@ -175,7 +172,7 @@ static void take_turn(ew_governor *governor) {
         drop_planner(governor);
         return;
     }
-    run_window(governor, governor->order.calibrating ? length : WATCHING_FACTOR * length,
+    run_window(governor, governor->order.calibrating ? length : EW_WATCHING_FACTOR * length,
                began + governor->order.most_seconds);
     governor->seamless = true;
     if (rest(governor, 0) &&

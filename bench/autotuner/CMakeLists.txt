@@ -1,0 +1,5 @@
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_executable(bench_autotuner EXCLUDE_FROM_ALL heat.c)
+  target_link_libraries(bench_autotuner PRIVATE evowatt OpenMP::OpenMP_C m)
+endif()
