@@ -75,7 +75,7 @@ static ew_status add_text(const char ***texts, const char *text, ew_arena *lists
     size_t count = 0;
     while (*texts && (*texts)[count])
         count++;
-    const char **longer = ew_arena_allocate(lists, count + 2, sizeof *longer);
+    const char **longer = (const char **)ew_arena_allocate(lists, count + 2, sizeof *longer);
     if (!longer)
         return EW_FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)

@@ -17,6 +17,7 @@ typedef enum ew_column_kind {
     EW_KIND_REPLICATE,
     EW_KIND_DATES,
     EW_KIND_FREE_TEXT,
+    EW_KIND_TALLY, /* of the reads that belong to no feature */
     EW_KIND_TARGET_COPY,
     EW_KIND_SERIAL, /* a serial number or a clock that follows the target */
     EW_KIND_COUNT
@@ -36,7 +37,7 @@ enum {
 
 /* A grid, and what becomes of its columns. */
 typedef struct ew_typed_grid {
-    const ew_grid *grid;    /* NULL for none */
+    const ew_grid *grid;
     const uint32_t *row_of; /* as in ew_grid_column */
     unsigned char *kinds, *traits;
 } ew_typed_grid;
@@ -48,7 +49,9 @@ static inline ew_grid_column ew_typed_column_at(const ew_typed_grid *typed, size
 /* The caller fills the first part, and zeroes the rest. */
 typedef struct ew_typing {
     ew_typed_grid table;
-    ew_typed_grid sheet; /* a sample sheet: its columns may make groups, and are never features */
+    ew_typed_grid
+        *sheets; /* sample sheets: their columns may make groups, and are never features */
+    size_t sheet_count;
     ew_grid_column target, group;
     const ew_grid_column *confounders;
     size_t confounder_count;

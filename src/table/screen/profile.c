@@ -44,7 +44,7 @@ static void find_strata(ew_table_screen *screen) {
 }
 
 static void count_columns(ew_table_screen *screen, const ew_typed_grid *typed) {
-    for (size_t index = 0; typed->grid && index < typed->grid->columns; index++) {
+    for (size_t index = 0; index < typed->grid->columns; index++) {
         ew_column_kind kind = typed->kinds[index];
         screen->features += kind <= EW_KIND_CATEGORIES;
         screen->word_columns += kind == EW_KIND_CATEGORIES;
@@ -71,7 +71,8 @@ bool ew_screen_start(ew_table_screen *screen, ew_typing *typing) {
         return false;
     find_strata(screen);
     count_columns(screen, &typing->table);
-    count_columns(screen, &typing->sheet);
+    for (size_t i = 0; i < typing->sheet_count; i++)
+        count_columns(screen, &typing->sheets[i]);
     ew_choose_probes(screen);
     if (typing->values)
         ew_mark_followers(screen);
