@@ -61,7 +61,9 @@ static const option_spec cluster_options[] = {
     {"cluster", "FILE", OPTION_TEXT, IN_JOB(options.cluster_path),
      "a CSV file of several kinds of server"},
     {"clocks", "NAME", OPTION_TEXT, IN_JOB(options.clocks),
-     "the interval: wide (default), narrow, or default for none"},
+     "real, narrow, wide or default (none); real for a trace or a named cluster, else wide"},
+    {"power-cap", "W", OPTION_AMOUNT, IN_JOB(options.power_cap_w),
+     "the most that all servers may draw at once"},
     {0}};
 
 static const option_spec policy_options[] = {

@@ -69,7 +69,7 @@ static ew_status read_parameter(const char *text, ew_arena *memory, ew_parameter
 /* {threads} and {gpu_share} mean the same whichever option lists them. */
 static ew_status read_parameters(knob_request *request, ew_arena *memory, size_t *count,
                                  ew_error *error) {
-    for (const char **text = request->own; text && *text; text++) {
+    for (const char *const *text = request->own; text && *text; text++) {
         ew_parameter parameter;
         EW_TRY(read_parameter(*text, memory, &parameter, error));
         const char **list =

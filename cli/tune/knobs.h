@@ -5,7 +5,7 @@
 #include "cli/tune/job.h"
 
 typedef struct knob_request {
-    const char **own; /* each is NAME=LIST */
+    const char *const *own; /* each is NAME=LIST */
     const char *lists[EW_KNOBS];
     bool set_clocks;
 

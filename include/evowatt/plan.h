@@ -27,6 +27,8 @@ typedef struct ew_mei_interval {
 } ew_mei_interval;
 
 #define EW_MEI_WIDE ((ew_mei_interval){0.5, 1.2, 0.5, 1.2})
+/* A data-centre card runs at about its top by default, and has one clock for its memory. */
+#define EW_MEI_REAL ((ew_mei_interval){0.8, 1, 1, 1})
 #define EW_MEI_NARROW ((ew_mei_interval){0.8, 1.2, 0.8, 1.2})
 
 typedef struct ew_mei_point {

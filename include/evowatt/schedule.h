@@ -33,10 +33,15 @@ typedef struct ew_cluster_task {
     ew_mei_task mei; /* used if `points` is NULL */
     const ew_operating_points *points; /* may be NULL */
     double runs;                       /* multiplies the points' seconds */
-    EW_RESERVED(4);
+    /* 0, or the power at the usual point. Less than the point's own scales them all, and more is
+     * added to each. */
+    double default_watts;
+    EW_RESERVED(3);
 } ew_cluster_task;
 
 EW_API ew_status ew_cluster_task_check(const ew_cluster_task *task, ew_error *error);
+/* Of each pair, at default clocks. */
+EW_API double ew_cluster_task_default_watts(const ew_cluster_task *task);
 
 /* Task `index` of `count` in the workload of Mei et al. Its id is NULL. Online, a fifth arrive at
  * time 0 and the rest over a day, in no order. */
@@ -64,7 +69,8 @@ typedef struct ew_cluster {
     double sleep_after_s;
     ew_mei_interval interval;
     bool default_clocks; /* no task may leave them */
-    EW_RESERVED(8);
+    double power_cap_w;  /* 0, or the most that running and idle pairs may draw at any moment */
+    EW_RESERVED(7);
 } ew_cluster;
 
 /* ---- Timetables ---- */
@@ -132,7 +138,9 @@ typedef struct ew_audit {
     double late_s;            /* summed over the tasks */
     ew_awake_period *periods; /* by server, then by time */
     size_t period_count;
-    EW_RESERVED(8);
+    double peak_watts;   /* of running and idle pairs */
+    bool shares_servers; /* of a history: some runs were on one server at once */
+    EW_RESERVED(6);
 } ew_audit;
 
 /* Verifies a timetable from anywhere, with none of the policies' code, and adds up its energy.
@@ -141,6 +149,20 @@ EW_API ew_status ew_timetable_audit(const ew_cluster *cluster, const ew_cluster_
                                     size_t count, bool online, const ew_timetable *timetable,
                                     ew_audit *audit, ew_error *error);
 EW_API void ew_audit_free(ew_audit *audit);
+
+/* A job on one server, or where the servers are not known, the whole job. */
+typedef struct ew_past_run {
+    double start_s, end_s;
+    double pairs, watts; /* the latter of each pair */
+    uint32_t server, kind;
+    EW_RESERVED(2);
+} ew_past_run;
+
+/* Adds up the energy of what a cluster really ran, by the rules of a timetable. Without
+ * `on_servers`, each run goes to the first server with room, of the first kind. Free the audit even
+ * when this fails. */
+EW_API ew_status ew_history_audit(const ew_cluster *cluster, const ew_past_run *runs, size_t count,
+                                  bool on_servers, ew_audit *audit, ew_error *error);
 
 /* No timetable that meets every deadline takes less energy, even one that knows the future. */
 EW_API ew_status ew_timetable_bound(const ew_cluster *cluster, const ew_cluster_task *tasks,

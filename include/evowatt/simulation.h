@@ -26,7 +26,8 @@ typedef struct ew_simulation_options {
     const char *cluster_path; /* a CSV file of several kinds */
     const char *hosts;        /* without that file, the servers' names, with commas between */
     double sleep_after_s;
-    const char *clocks; /* the interval: "wide", which NULL stands for, "narrow" or "default" */
+    const char *clocks; /* "real", "narrow", "wide" or "default"; NULL for the one that suits */
+    double power_cap_w; /* as in ew_cluster */
     ew_timetable_options timetable;
 
     /* For a Slurm script: the clocks that are 1 in Mei's model, and the share that is added to each
@@ -58,8 +59,8 @@ EW_API bool ew_simulation_uses(const ew_simulation *simulation, ew_knob knob);
 /* Fails if the workload cannot be put in Slurm's units. */
 EW_API ew_status ew_simulation_check_slurm(const ew_simulation *simulation, ew_error *error);
 
-/* Makes and verifies the timetable, that of EDL at default clocks, and the lower bound. Call it
- * once. */
+/* Makes and verifies the timetable, that of EDL at default clocks, what a trace recorded, and the
+ * lower bound. Online, EDL takes the place of our policy where it does better. Call it once. */
 EW_API ew_status ew_simulation_run(ew_simulation *simulation, ew_error *error);
 
 typedef enum ew_simulation_output {

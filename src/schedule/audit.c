@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "schedule/model/peak.h"
 #include "schedule/model/problem.h"
 #include "schedule/model/ranks.h"
 
@@ -47,7 +48,7 @@ static bool evaluate(const ew_cluster *cluster, const ew_cluster_task *task, con
         if (at->item >= task->points->count)
             return false;
         *seconds = task->points->items[at->item].seconds * task->runs;
-        *watts = task->points->items[at->item].watts;
+        *watts = ew_item_watts(task, at->item);
         return !cluster->default_clocks || at->item == task->points->usual;
     }
     const ew_mei_task *mei = &task->mei;
@@ -180,6 +181,31 @@ static void add_up(auditor *own) {
     audit->joules = audit->running_joules + audit->idle_joules + audit->waking_joules;
 }
 
+static ew_status check_cap(auditor *own, ew_error *error) {
+    ew_audit *audit = own->audit;
+    ew_power_changes changes = {0};
+    for (size_t i = 0; i < audit->period_count; i++) {
+        const ew_server_kind *kind = kind_of(own, audit->periods[i].server);
+        ew_power_changes_add(&changes, audit->periods[i].on_s, audit->periods[i].off_s,
+                             kind->pairs * kind->idle_watts);
+    }
+    for (size_t i = 0; i < own->problem.count; i++) {
+        const ew_placement *at = &own->timetable->placements[i];
+        ew_power_changes_add(&changes, at->start_s, at->end_s,
+                             own->problem.tasks[i].pairs *
+                                 (at->watts - kind_of(own, at->berths->server)->idle_watts));
+    }
+    audit->peak_watts = ew_power_changes_peak(&changes);
+    free(changes.items);
+    if (changes.out_of_memory)
+        return EW_FAIL_MEMORY(error);
+    if (!ew_keeps_cap(audit->peak_watts, own->problem.cluster->power_cap_w))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "the timetable is invalid: it draws %.9g W, which is over the cap",
+                       audit->peak_watts);
+    return EW_OK;
+}
+
 static ew_status run_audit(auditor *own, ew_error *error) {
     const ew_cluster_task *tasks = own->problem.tasks;
     const ew_placement *placements = own->timetable->placements;
@@ -200,7 +226,9 @@ static ew_status run_audit(auditor *own, ew_error *error) {
             EW_TRY(occupy(own, index, placements[index].berths[i], *known++, error));
     }
     add_up(own);
-    return EW_OK;
+    free(own->order.items);
+    own->order.items = NULL;
+    return check_cap(own, error);
 }
 
 ew_status ew_timetable_audit(const ew_cluster *cluster, const ew_cluster_task *tasks, size_t count,

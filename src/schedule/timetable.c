@@ -75,8 +75,16 @@ static ew_status run_policy(const ew_cluster_problem *problem, const ew_timetabl
                             ew_timetable *timetable, ew_error *error) {
     if (options->policy == EW_CLUSTER_MARGINAL && !options->online)
         return ew_search_timetable(problem, options, timetable, error);
-    const ew_sweep sweep = {*options,
-                            .loose_pairs = !options->online && ew_tasks_arrive_together(problem)};
+    ew_sweep sweep = {*options,
+                      .loose_pairs = !options->online && ew_tasks_arrive_together(problem)};
+    EW_TRY(ew_sweep_run(problem, &sweep, timetable, error));
+    bool keeps_cap = true;
+    if (sweep.loose_pairs && problem->cluster->power_cap_w > 0)
+        EW_TRY(ew_sweep_judge(problem, timetable, &(ew_audit){0}, &keeps_cap, error));
+    if (keeps_cap)
+        return EW_OK;
+    ew_timetable_free(timetable);
+    sweep.loose_pairs = false;
     return ew_sweep_run(problem, &sweep, timetable, error);
 }
 
@@ -129,6 +137,11 @@ static ew_status refuse_late(const ew_cluster_problem *problem, const ew_timetab
     size_t enough = servers_that_suffice(problem, *options), servers = 0;
     for (size_t i = 0; i < problem->cluster->kind_count; i++)
         servers += problem->cluster->kinds[i].count;
+    if (enough == 0 && problem->cluster->power_cap_w > 0)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "under the power cap this policy misses the deadline of task %s; raise "
+                       "--power-cap, or run late tasks anyway with --allow-late",
+                       finish(&late));
     if (enough == 0)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "no server wakes in time, which would delay task %s; move the deadline, or "

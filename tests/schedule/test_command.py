@@ -83,6 +83,36 @@ def test_small_cases_match_exhaustive_search(pairs):
     assert ours["lower_bound_joules"] <= best
 
 
+def peak_watts(result, pairs, idle=85):
+    on = [period for server in result["servers"] for period in server["awake"]]
+    return max(
+        sum(pairs * idle for period in on if period["on_s"] <= moment < period["sleep_s"])
+        + sum(at["watts"] - idle for at in result["placements"] if at["start_s"] <= moment < at["end_s"])
+        for moment in {at[key] for at in result["placements"] for key in ("start_s", "end_s")}
+    )
+
+
+@pytest.mark.parametrize("online", [(), ("--online",)])
+def test_the_power_cap_holds(online):
+    options = ("--generate", 100, "--pairs-per-server", 4, "--effort", 0.01, *online)
+    free = schedule(*options, "--save-tasks", "t.csv")
+    assert free["peak_watts"] == pytest.approx(peak_watts(free, 4))
+    cap = 0.8 * free["peak_watts"]
+    capped = schedule(*options, "--power-cap", cap, "--allow-late")
+    assert peak_watts(capped, 4) <= cap and capped["late"] <= 2
+    assert schedule(*options, "--power-cap", 1e6)["joules"] <= free["joules"]
+    assert "under the power cap" in refusal(*options, "--power-cap", 1000)
+    assert "at any setting" in refusal(*options, "--power-cap", 100)
+
+
+@pytest.mark.parametrize("online", [(), ("--online",)])
+def test_ours_is_never_worse_than_edl(online):
+    for seed in range(12):
+        options = ("--generate", (10, 30, 200)[seed % 3], "--seed", seed, "--effort", 0, *online)
+        options += ("--pairs-per-server", (4, 16)[seed % 2], "--wake-joules", 10 ** (4 + seed / 2))
+        assert schedule(*options)["joules"] <= schedule(*options, "--policy", "edl")["joules"]
+
+
 def test_the_papers_rules_choose_their_pairs():
     # At default clocks a, b and c end at 100, 300 and 200, and d fits behind each.
     rows = [

@@ -106,6 +106,53 @@ TEST(every_policy_is_valid_and_above_the_bound) {
     }
 }
 
+/* The power at a moment, added up anew from the placements and the periods. */
+static double watts_at(const example *own, const ew_timetable *timetable, const ew_audit *audit,
+                       double time) {
+    double watts = 0;
+    for (const ew_awake_period *on = audit->periods; on < audit->periods + audit->period_count;
+         on++) {
+        const ew_server_kind *kind = &own->kinds[timetable->server_kinds[on->server]];
+        watts += on->on_s <= time && time < on->off_s ? kind->pairs * kind->idle_watts : 0;
+    }
+    for (size_t i = 0; i < own->count; i++) {
+        const ew_placement *at = &timetable->placements[i];
+        double idle = own->kinds[timetable->server_kinds[at->berths->server]].idle_watts;
+        watts +=
+            at->start_s <= time && time < at->end_s ? own->tasks[i].pairs * (at->watts - idle) : 0;
+    }
+    return watts;
+}
+
+TEST(every_policy_keeps_the_power_cap) {
+    const char *asked = getenv("EVOWATT_SEEDS");
+    for (uint64_t seed = 0; seed < (asked ? strtoull(asked, NULL, 10) : 100); seed++) {
+        example own;
+        draw(&own, seed);
+        /* Enough for the widest task alone, and so any refusal is a fault. */
+        double cap = own.cluster.power_cap_w =
+            (1 + 0.3 * (double)(seed % 4)) *
+            (MOST_WIDTH * 210 + (own.kinds->pairs + MOST_WIDTH) * own.kinds->idle_watts);
+        for (int rule = 0; rule < 2 * EW_CLUSTER_POLICIES; rule++) {
+            const ew_timetable_options options = {rule / 2, rule % 2, 1, .effort = 0.02,
+                                                  .allow_late = true};
+            ew_timetable timetable;
+            ew_audit audit = {0};
+            ew_error error = {0};
+            if (ew_timetable_make(&own.cluster, own.tasks, own.count, &options, &timetable,
+                                  &error) == EW_OK)
+                ew_timetable_audit(&own.cluster, own.tasks, own.count, options.online, &timetable,
+                                   &audit, &error);
+            assert_string_equal(error.message, "");
+            for (size_t i = 0; i < own.count; i++)
+                assert_true(watts_at(&own, &timetable, &audit, timetable.placements[i].start_s) <=
+                            cap * (1 + 1e-9));
+            ew_audit_free(&audit);
+            ew_timetable_free(&timetable);
+        }
+    }
+}
+
 static ew_timetable online(const example *own, size_t count, ew_cluster_policy policy) {
     const ew_timetable_options options = {
         .policy = policy, .online = true, .theta = 0.7, .effort = 1, .allow_late = true};
@@ -171,6 +218,7 @@ TEST(one_arrival_at_a_time_gives_the_online_timetable) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_policy_is_valid_and_above_the_bound),
+        cmocka_unit_test(every_policy_keeps_the_power_cap),
         cmocka_unit_test(online_placements_do_not_depend_on_later_arrivals),
         cmocka_unit_test(one_arrival_at_a_time_gives_the_online_timetable)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,10 +40,34 @@ def submitted():
     return [call.split("\0") for call in words.split("\0END\0")[:-1]]
 
 
+def step_of(call):
+    """The arguments that srun gets when the job runs."""
+    script = 'srun() { printf "%s\\0" "$@"; }; ' + call[-1].removeprefix("--wrap=")
+    environment = {**os.environ, "EVOWATT_PROGRAM": "batch.sh"}
+    words = subprocess.check_output(["sh", "-c", script], env=environment, text=True)
+    return words.split("\0")[:-1]
+
+
+def test_no_step_is_put_inside_another():
+    put("#!/bin/sh", "module load x && srun train $1", name="batch.sh")
+    rows = (f"a,0,2000,{MEI},cd x; srun -n1 y", f"b,9,2000,{MEI},")
+    schedule(put(HEADER + ",command", *rows), "--slurm", "jobs.sh", *CLOCKS)
+    wraps = sorted(call[-1] for call in submitted())
+    assert wraps == ["--wrap=bash \"$EVOWATT_PROGRAM\" 'b'", "--wrap=cd x; srun -n1 y"]
+
+
+@pytest.mark.parametrize("clocks", [(), ("--clocks", "wide")])
+def test_no_clock_is_above_the_cards_default(clocks):
+    options = ("--slurm", "jobs.sh", *CLOCKS, *clocks)
+    assert "misses the deadline" in refusal(put(HEADER, f"a,0,950,{MEI}"), *options)
+    schedule(put(HEADER, f"a,0,1000,{MEI}"), *options)
+    assert "--gpu-freq=1500,memory=5000" in submitted()[0]
+
+
 def test_the_script_has_slurms_units_and_quotes():
     at = export()["placements"][0]
     first, second = submitted()
-    assert first == [
+    assert first[:-1] == [
         f"--job-name={NAME}",
         "--begin=now+0",
         f"--time={math.ceil(1.5 * at['end_s'] / 60)}",
@@ -51,10 +75,10 @@ def test_the_script_has_slurms_units_and_quotes():
         "--nodes=2",
         "--ntasks=3",
         "--gpus=3",
-        f"--gpu-freq={math.ceil(1500 * at['core'])},memory={math.ceil(5000 * at['mem'])}",
-        f"--wrap={COMMAND}",
+        f"--gpu-freq={math.ceil(1500 * at['core'])},memory=5000",
     ]
-    assert second[1] == "--begin=now+5000" and second[-3:] == ["--", "batch.sh", "-x"]
+    assert step_of(first) == [first[-2], "sh", "-c", COMMAND]
+    assert second[1] == "--begin=now+5000" and step_of(second) == [second[-2], "batch.sh", "-x"]
     assert not Path("a").exists() and not Path("b").exists()
     schedule(fit("cpu_mhz"), "--model", "model", "--slurm", "jobs.sh", "--overwrite")
     assert "--cpu-freq=1000000" in submitted()[1] + submitted()[0]

@@ -97,14 +97,13 @@ ew_status ew_records_next(ew_records *records, bool *found, ew_error *error) {
         if (!records->header_line && ew_is_comment(line))
             continue;
         records->line = records->input.line;
-        EW_TRY(ew_fields_split(&records->row, line, records->separator,
-                               records->unquoted ? NULL : &records->input, error));
+        EW_TRY(ew_fields_split(&records->row, line, records->separator, &records->input, error));
         if (records->skips_row_names && line.start[0] == '"' && records->row.count > records->width)
             memmove(records->row.starts, records->row.starts + 1,
                     --records->row.count * sizeof *records->row.starts);
         size_t filled = ew_fields_filled(&records->row);
         bool comment = filled == 1 && records->width > 1 && ew_records_cell(records, 0)[0] == '#';
-        if (records->header_line && filled > records->width && !records->unquoted)
+        if (records->header_line && filled > records->width)
             return EW_FAIL_RECORD(records, error,
                                   "%zu cells under a header of %zu; put quotes around a cell that "
                                   "holds the separator",

@@ -14,7 +14,6 @@ typedef struct ew_records {
     size_t line; /* where the current row starts */
     size_t rows; /* returned so far */
     char separator;
-    bool unquoted;        /* set it where rows are lines, and the last cell may hold separators */
     bool skips_row_names; /* which R writes without a name in the header */
     ew_decimal decimal;
 } ew_records;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 
 ew_simulation_options ew_simulation_defaults(void) {
@@ -16,14 +17,40 @@ ew_simulation_options ew_simulation_defaults(void) {
         .time_margin = 0.5};
 }
 
+/* Only the papers' workload, and a file of tasks on no particular cluster, get the papers' range.
+ */
+static const char *usual_clocks(const ew_simulation *simulation) {
+    const ew_simulation_options *asked = &simulation->options;
+    bool real = simulation->list.format != EW_TASKS_CSV || asked->default_core_mhz > 0 ||
+                (!asked->generate && (asked->cluster_path || asked->hosts));
+    return real ? "real" : "wide";
+}
+
 static ew_status read_interval(ew_simulation *simulation, ew_error *error) {
-    bool narrow = strcmp(simulation->options.clocks, "narrow") == 0;
-    simulation->cluster.interval = narrow ? EW_MEI_NARROW : EW_MEI_WIDE;
-    simulation->cluster.default_clocks = strcmp(simulation->options.clocks, "default") == 0;
-    if (!narrow && !simulation->cluster.default_clocks &&
-        strcmp(simulation->options.clocks, "wide") != 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "--clocks is wide, narrow or default, not '%s'",
-                       ew_show(simulation->options.clocks).text);
+    const struct {
+        const char *name;
+        ew_mei_interval interval;
+    } known[] = {{"default", EW_MEI_REAL},
+                 {"real", EW_MEI_REAL},
+                 {"narrow", EW_MEI_NARROW},
+                 {"wide", EW_MEI_WIDE}};
+    ew_cluster *cluster = &simulation->cluster;
+    const char *name =
+        simulation->options.clocks ? simulation->options.clocks : usual_clocks(simulation);
+    size_t i = 0;
+    while (i < EW_COUNT(known) && strcmp(name, known[i].name) != 0)
+        i++;
+    if (i == EW_COUNT(known))
+        return EW_FAIL(error, EW_BAD_INPUT, "--clocks is real, narrow, wide or default, not '%s'",
+                       ew_show(name).text);
+    simulation->options.clocks = name;
+    cluster->interval = known[i].interval;
+    cluster->default_clocks = i == 0;
+    if (simulation->options.default_core_mhz > 0 && cluster->interval.most_voltage > 1) {
+        cluster->interval.most_voltage = cluster->interval.most_mem = 1;
+        ew_note(&simulation->assumptions,
+                "No clock is above the card's default, as Slurm would not set one.");
+    }
     return EW_OK;
 }
 
@@ -66,6 +93,7 @@ static ew_status run_baselines(ew_simulation *simulation, ew_error *error) {
                                       .allow_late = true};
     ew_cluster unchanged = simulation->cluster;
     unchanged.default_clocks = true;
+    unchanged.power_cap_w = 0;
     ew_timetable timetable;
     ew_status status =
         simulate(simulation, &unchanged, &edl, &timetable, &simulation->baseline, error);
@@ -96,20 +124,60 @@ ew_status ew_simulation_new(const ew_simulation_options *options, ew_simulation 
     if (!options->processors_per_pair)
         return EW_FAIL(error, EW_BAD_INPUT, "--processors-per-pair is at least 1");
     made->options = *options;
-    made->options.clocks = options->clocks ? options->clocks : "wide";
     made->cluster.sleep_after_s = options->sleep_after_s;
-    EW_TRY(read_interval(made, error));
+    made->cluster.power_cap_w = options->power_cap_w;
     EW_TRY(load_cluster(made, error));
-    return ew_simulation_load_tasks(made, error);
+    EW_TRY(ew_simulation_load_tasks(made, error));
+    return read_interval(made, error);
+}
+
+static bool is_better(const ew_audit *own, const ew_audit *other) {
+    return own->late_s < other->late_s ||
+           (own->late_s == other->late_s && own->joules < other->joules);
+}
+
+/* No online rule beats another on every input. So both are run, and the site learns which to use.
+ */
+static ew_status yield_to_edl(ew_simulation *simulation, ew_status ours, ew_error *error) {
+    ew_timetable_options *asked = &simulation->options.timetable;
+    const ew_timetable_options edl = {EW_CLUSTER_EDL, true, 1, .allow_late = true};
+    ew_timetable timetable;
+    ew_audit audit = {0};
+    ew_status status = simulate(simulation, &simulation->cluster, &edl, &timetable, &audit,
+                                ours == EW_OK ? error : NULL);
+    if (status != EW_OK ||
+        (ours == EW_OK ? !is_better(&audit, &simulation->audit) : audit.late_count > 0)) {
+        ew_timetable_free(&timetable);
+        ew_audit_free(&audit);
+        return ours == EW_OK ? status : ours;
+    }
+    ew_timetable_free(&simulation->timetable);
+    ew_audit_free(&simulation->audit);
+    simulation->timetable = timetable;
+    simulation->audit = audit;
+    asked->policy = EW_CLUSTER_EDL;
+    ew_note(&simulation->assumptions,
+            "On these tasks EDL does better than the policy marginal, so this is EDL's schedule.");
+    return EW_OK;
+}
+
+static ew_status run_policy(ew_simulation *simulation, ew_error *error) {
+    const ew_timetable_options *asked = &simulation->options.timetable;
+    ew_status status = simulate(simulation, &simulation->cluster, asked, &simulation->timetable,
+                                &simulation->audit, error);
+    if (asked->online && asked->policy == EW_CLUSTER_MARGINAL &&
+        (status == EW_OK || status == EW_BAD_INPUT))
+        return yield_to_edl(simulation, status, error);
+    return status;
 }
 
 ew_status ew_simulation_run(ew_simulation *simulation, ew_error *error) {
     double started = ew_clock_seconds();
     if (simulation->timetable.placements)
         return EW_FAIL(error, EW_BAD_INPUT, "a simulation runs only once; make another");
-    EW_TRY(simulate(simulation, &simulation->cluster, &simulation->options.timetable,
-                    &simulation->timetable, &simulation->audit, error));
+    EW_TRY(run_policy(simulation, error));
     EW_TRY(run_baselines(simulation, error));
+    EW_TRY(ew_simulation_replay_history(simulation, error));
     EW_TRY(name_servers(simulation, error));
     simulation->seconds = ew_clock_seconds() - started;
     return EW_OK;
@@ -126,6 +194,7 @@ void ew_simulation_free(ew_simulation *simulation) {
     free(simulation->hosts_of);
     ew_audit_free(&simulation->audit);
     ew_audit_free(&simulation->baseline);
+    ew_audit_free(&simulation->history);
     free(simulation);
 }
 

@@ -17,12 +17,18 @@ struct ew_simulation {
     ew_timetable timetable;
     uint32_t *hosts_of; /* for each server, if hosts are named */
     ew_audit audit, baseline;
+    bool has_history;
+    ew_audit history;      /* of what the trace recorded */
+    size_t measured_count; /* of the jobs whose energy it has */
+    double measured_joules;
     double bound; /* NaN if a task is late */
     double seconds;
 };
 
 /* Fills the list with tasks that are whole and checked. */
 ew_status ew_simulation_load_tasks(ew_simulation *simulation, ew_error *error);
+/* Does nothing unless the tasks are of a trace with starts or energies. */
+ew_status ew_simulation_replay_history(ew_simulation *simulation, ew_error *error);
 
 static inline const char *ew_kind_name(const ew_simulation *simulation, uint32_t server) {
     return ew_string_set_at(&simulation->kinds.names, simulation->timetable.server_kinds[server]);

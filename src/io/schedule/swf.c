@@ -5,7 +5,17 @@
 #include "io/number.h"
 #include "io/schedule/task_list.h"
 
-enum { JOB, SUBMIT, RUN = 3, ALLOCATED, REQUESTED = 7, STATUS = 10, FIELDS = 18, LEAST_FIELDS = 5 };
+enum {
+    JOB,
+    SUBMIT,
+    WAIT,
+    RUN,
+    ALLOCATED,
+    REQUESTED = 7,
+    STATUS = 10,
+    FIELDS = 18,
+    LEAST_FIELDS = 5
+};
 
 /* Leaves no fields past the last job. */
 static ew_status next_job(ew_input *input, ew_fields *fields, ew_error *error) {
@@ -55,8 +65,13 @@ static ew_status read_job(ew_task_list *list, const ew_input *input, const ew_fi
         ew_tally_add(&list->left_out, ew_fields_at(fields, JOB));
         return EW_OK;
     }
-    return ew_task_list_add_job(list, ew_fields_at(fields, JOB), input->line, values[SUBMIT],
-                                values[RUN], pairs, error);
+    const ew_trace_job job = {ew_fields_at(fields, JOB),
+                              input->line,
+                              values[SUBMIT],
+                              values[WAIT] < 0 ? NAN : values[SUBMIT] + values[WAIT],
+                              values[RUN],
+                              .pairs = pairs};
+    return ew_task_list_add_job(list, &job, error);
 }
 
 ew_status ew_swf_read(ew_task_list *list, ew_input *input, ew_error *error) {

@@ -15,15 +15,14 @@ enum {
     MODEL,
     RUNS,
     DEFAULT,
+    DEFAULT_WATTS,
     COMMAND,
     COLUMNS
 };
 
-/* Those of sacct follow, so that its header is found too. */
-static const char *const NAMES[] = {"id",       "arrival_s", "deadline_s", "p0_w",    "gamma_w",
-                                    "c_w",      "d_s",       "delta",      "t0_s",    "pairs",
-                                    "model",    "runs",      "default_s",  "command", "JobID",
-                                    "JobIDRaw", "Submit",    "Elapsed",    NULL};
+static const char *const NAMES[] = {
+    "id",   "arrival_s", "deadline_s", "p0_w", "gamma_w",   "c_w",       "d_s",     "delta",
+    "t0_s", "pairs",     "model",      "runs", "default_s", "default_w", "command", NULL};
 
 static ew_status keep_text(ew_task_list *list, const ew_records *records, uint32_t column,
                            uint32_t *index, ew_error *error) {
@@ -38,9 +37,9 @@ static ew_status keep_text(ew_task_list *list, const ew_records *records, uint32
 
 static ew_status read_numbers(ew_records *records, const uint32_t *columns, bool has_model,
                               double *values, ew_error *error) {
-    for (int i = ARRIVAL; i <= DEFAULT; i++) {
+    for (int i = ARRIVAL; i <= DEFAULT_WATTS; i++) {
         bool given = *ew_records_cell(records, columns[i]), of_mei = i >= P0 && i <= T0;
-        bool of_model = i == RUNS || i == DEFAULT;
+        bool of_model = i >= RUNS;
         if (given && (has_model ? of_mei : of_model))
             return EW_FAIL_RECORD(records, error, "%s is for tasks %s a model; leave it empty",
                                   NAMES[i], has_model ? "without" : "with");
@@ -71,21 +70,18 @@ static ew_status read_row(ew_task_list *list, ew_records *records, const uint32_
         .arrival_s = values[ARRIVAL],
         .deadline_s = values[DEADLINE],
         .mei = {values[P0], values[GAMMA], values[C], values[D], values[DELTA], values[T0]},
-        .runs = values[RUNS] > 0 ? values[RUNS] : 1};
+        .runs = values[RUNS] > 0 ? values[RUNS] : 1,
+        .default_watts = values[DEFAULT_WATTS]};
     source.default_s = values[DEFAULT];
     EW_TRY(ew_task_list_count_pairs(list, source.line, values[PAIRS], &task.pairs, error));
     return ew_task_list_add(list, id, task, source, error);
 }
 
 static ew_status read_table(ew_task_list *list, ew_records *records, ew_error *error) {
-    uint32_t columns[COLUMNS], job, raw_job;
+    uint32_t columns[COLUMNS];
     EW_TRY(ew_records_start(records, NAMES, error));
     for (int i = 0; i < COLUMNS; i++)
         EW_TRY(ew_records_find(records, NAMES[i], &columns[i], error));
-    EW_TRY(ew_records_find(records, "JobID", &job, error));
-    EW_TRY(ew_records_find(records, "JobIDRaw", &raw_job, error));
-    if (columns[DEADLINE] == EW_NONE && (job != EW_NONE || raw_job != EW_NONE))
-        return ew_sacct_read(list, records, error);
     for (int i = 0; i <= (columns[MODEL] == EW_NONE ? T0 : DEADLINE); i++)
         EW_TRY(ew_records_require(records, NAMES[i], &columns[i], error));
     for (;;) {
@@ -99,11 +95,14 @@ static ew_status read_table(ew_task_list *list, ew_records *records, ew_error *e
 
 static ew_status read_file(ew_task_list *list, ew_records *records, const char *path,
                            ew_error *error) {
-    bool is_swf;
+    bool is_swf, is_sacct = false;
     EW_TRY(ew_input_open(&records->input, path, error));
     EW_TRY(ew_input_start_text(&records->input, error));
     EW_TRY(ew_swf_recognise(&records->input, &is_swf, error));
-    EW_TRY(is_swf ? ew_swf_read(list, &records->input, error) : read_table(list, records, error));
+    EW_TRY(is_swf ? ew_swf_read(list, &records->input, error)
+                  : ew_sacct_read(list, &records->input, &is_sacct, error));
+    if (!is_swf && !is_sacct)
+        EW_TRY(read_table(list, records, error));
     if (list->count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "%s holds no job that ran", list->name.text);
     ew_task_list_finish(list);

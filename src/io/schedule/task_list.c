@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -36,13 +37,18 @@ ew_status ew_task_list_count_pairs(const ew_task_list *list, size_t line, double
     return EW_OK;
 }
 
-ew_status ew_task_list_add_job(ew_task_list *list, const char *id, size_t line, double arrival,
-                               double seconds, double pairs, ew_error *error) {
-    ew_cluster_task task = {.arrival_s = arrival};
-    EW_TRY(ew_task_list_count_pairs(list, line, pairs, &task.pairs, error));
-    list->brief += seconds == 0;
-    return ew_task_list_add(
-        list, id, task, (ew_task_source){line, seconds > 0 ? seconds : 1, EW_NONE, EW_NONE}, error);
+ew_status ew_task_list_add_job(ew_task_list *list, const ew_trace_job *job, ew_error *error) {
+    ew_cluster_task task = {.arrival_s = job->arrival};
+    ew_task_source source = {job->line,       job->seconds > 0 ? job->seconds : 1,
+                             EW_NONE,         EW_NONE,
+                             job->start,      job->joules,
+                             .nodes = EW_NONE};
+    EW_TRY(ew_task_list_count_pairs(list, job->line, job->pairs, &task.pairs, error));
+    if (job->nodes.length && !memchr(job->nodes.start, 0, job->nodes.length) &&
+        (source.nodes = ew_string_set_add(&list->texts, job->nodes)) == EW_NONE)
+        return EW_FAIL_MEMORY(error);
+    list->brief += job->seconds == 0;
+    return ew_task_list_add(list, job->id, task, source, error);
 }
 
 void ew_task_list_free(ew_task_list *list) {

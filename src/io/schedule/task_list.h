@@ -13,7 +13,20 @@ typedef struct ew_task_source {
     size_t line;
     double default_s;        /* the duration at default clocks; 0 if not given */
     uint32_t model, command; /* among the texts, or EW_NONE */
+
+    /* What a trace recorded. */
+    double start_s;      /* NaN if it has none */
+    double joules;       /* 0 if it has none */
+    uint32_t nodes;      /* Slurm's list of them among the texts, or EW_NONE */
+    uint32_t later_runs; /* under the same id */
 } ew_task_source;
+
+typedef struct ew_trace_job {
+    const char *id;
+    size_t line;
+    double arrival, start, seconds, pairs, joules;
+    ew_text nodes;
+} ew_trace_job;
 
 /* Start from zero, and free it even after a failure. The tasks' values are unchecked. Those of a
  * trace have only an id, an arrival, pairs and a `default_s`. */
@@ -24,8 +37,10 @@ typedef struct ew_task_list {
     ew_task_source *sources;
     size_t count, task_capacity, source_capacity;
     ew_string_set ids, texts;
-    ew_tally left_out; /* a trace's jobs that never ran */
-    size_t brief;      /* its jobs of 0 s, which get 1 s */
+    ew_tally left_out;       /* a trace's jobs that never ran */
+    size_t brief;            /* its jobs of 0 s, which get 1 s */
+    size_t reruns, repeated; /* its later runs of a job, and its rows that were there already */
+    ew_tally impossible;     /* its jobs whose energy is no reading */
 } ew_task_list;
 
 ew_status ew_task_list_read(ew_task_list *list, const char *path, ew_error *error);
@@ -39,10 +54,10 @@ void ew_task_list_finish(ew_task_list *list);
 /* The parts of the reader. */
 ew_status ew_task_list_count_pairs(const ew_task_list *list, size_t line, double number,
                                    uint32_t *pairs, ew_error *error);
-ew_status ew_task_list_add_job(ew_task_list *list, const char *id, size_t line, double arrival,
-                               double seconds, double pairs, ew_error *error);
+ew_status ew_task_list_add_job(ew_task_list *list, const ew_trace_job *job, ew_error *error);
 ew_status ew_swf_recognise(ew_input *input, bool *recognised, ew_error *error);
 ew_status ew_swf_read(ew_task_list *list, ew_input *input, ew_error *error);
-ew_status ew_sacct_read(ew_task_list *list, ew_records *records, ew_error *error);
+/* If the input has no header of sacct's, it is left where it was. */
+ew_status ew_sacct_read(ew_task_list *list, ew_input *input, bool *recognised, ew_error *error);
 
 #endif

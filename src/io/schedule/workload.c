@@ -86,6 +86,16 @@ static void state_assumptions(ew_simulation *simulation, const replay *own) {
     if (list->brief)
         ew_note(notes, "Run times of 0 s count as 1 s, in %zu job%s.", list->brief,
                 ew_plural(list->brief));
+    if (list->reruns)
+        ew_note(notes,
+                "Each run under an id that was taken, as after a requeue, is a task such as 12#2; "
+                "there are %zu.",
+                list->reruns);
+    if (list->repeated)
+        ew_note(notes, "A run that is listed again counts once; there are %zu.", list->repeated);
+    if (list->impossible.count)
+        ew_note(notes, "Not used, as the recorded energy is impossible: %s.",
+                ew_tally_list(&list->impossible).text);
     if (list->left_out.count)
         ew_note(notes, "Left out, as the trace shows no run: %s.",
                 ew_tally_list(&list->left_out).text);
@@ -107,6 +117,41 @@ static void replay_job(ew_simulation *simulation, const replay *own, size_t inde
     task->mei.d_s = fmax(0, seconds - task->mei.t0_s);
 }
 
+/* A record may be of the whole node, so what it has beyond the response answers to no clock. */
+static void take_recorded_power(ew_cluster_task *task, double watts) {
+    ew_mei_task *mei = &task->mei;
+    double modelled = mei->p0_w + mei->gamma_w + mei->c_w;
+    if (task->points)
+        task->default_watts = watts;
+    else if (watts >= modelled)
+        mei->p0_w += watts - modelled;
+    else
+        mei->p0_w *= watts / modelled, mei->gamma_w *= watts / modelled,
+            mei->c_w *= watts / modelled;
+}
+
+static void state_recorded_power(ew_simulation *simulation) {
+    const ew_task_list *list = &simulation->list;
+    size_t below_idle = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        simulation->measured_count += list->sources[i].joules > 0;
+        simulation->measured_joules += list->sources[i].joules;
+        below_idle +=
+            list->sources[i].joules > 0 &&
+            ew_cluster_task_default_watts(&list->tasks[i]) < simulation->cluster.kinds->idle_watts;
+    }
+    if (simulation->measured_count)
+        ew_note(&simulation->assumptions,
+                "The recorded energy sets the power of %zu of %zu jobs. What it has beyond the "
+                "modelled power answers to no clock.",
+                simulation->measured_count, list->count);
+    if (below_idle)
+        ew_note(&simulation->assumptions,
+                "Of those, %zu drew less than an idle pair is taken to; give the site's own "
+                "--idle-watts.",
+                below_idle);
+}
+
 static ew_status generate(ew_simulation *simulation, ew_error *error) {
     size_t count = simulation->options.generate;
     if (count > ew_allowed_memory() / BYTES_A_TASK)
@@ -118,7 +163,8 @@ static ew_status generate(ew_simulation *simulation, ew_error *error) {
         snprintf(id, sizeof id, "t%zu", i + 1);
         ew_cluster_task task = ew_workload_task(simulation->options.seed, i, count,
                                                 simulation->options.timetable.online);
-        const ew_task_source source = {i + 1, task.mei.d_s + task.mei.t0_s, EW_NONE, EW_NONE};
+        const ew_task_source source = {i + 1, task.mei.d_s + task.mei.t0_s, EW_NONE,
+                                       .command = EW_NONE};
         EW_TRY(ew_task_list_add(&simulation->list, id, task, source, error));
     }
     ew_task_list_finish(&simulation->list);
@@ -143,6 +189,8 @@ static ew_status finish_task(ew_simulation *simulation, size_t index, bool draws
         if (source->default_s > 0)
             task->runs = source->default_s / task->points->items[task->points->usual].seconds;
     }
+    if (source->joules > 0)
+        take_recorded_power(task, source->joules / source->default_s / task->pairs);
     return ew_cluster_task_check(task, error);
 }
 
@@ -162,6 +210,7 @@ static ew_status finish_tasks(ew_simulation *simulation, ew_error *error) {
                 "Each task keeps its duration, and takes its power and clock response from one of "
                 "the %zu modelled programs (seed %llu).",
                 simulation->programs.names.count, (unsigned long long)simulation->options.seed);
+    state_recorded_power(simulation);
     if (simulation->programs.estimated)
         ew_note(&simulation->assumptions,
                 "A model's power is estimated, not measured, so its tasks keep "

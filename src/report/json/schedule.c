@@ -57,10 +57,10 @@ static json_t *power_json(const ew_simulation *simulation) {
 }
 
 static json_t *audit_json(const ew_audit *audit) {
-    return json_pack("{sf sf sf sf sI sI}", "joules", audit->joules, "running_joules",
+    return json_pack("{sf sf sf sf sI sI sf}", "joules", audit->joules, "running_joules",
                      audit->running_joules, "idle_joules", audit->idle_joules, "waking_joules",
                      audit->waking_joules, "wakes", (json_int_t)audit->period_count, "late",
-                     (json_int_t)audit->late_count);
+                     (json_int_t)audit->late_count, "peak_watts", audit->peak_watts);
 }
 
 static json_t *kinds_json(const ew_simulation *simulation) {
@@ -78,6 +78,19 @@ static json_t *kinds_json(const ew_simulation *simulation) {
     return list;
 }
 
+static json_t *history_json(const ew_simulation *simulation) {
+    const ew_audit *own = &simulation->audit, *history = &simulation->history;
+    if (!simulation->has_history)
+        return json_null();
+    return ew_json_merge(
+        audit_json(history),
+        json_pack("{sI so so so}", "measured_jobs", (json_int_t)simulation->measured_count,
+                  "measured_joules",
+                  ew_json_figure(simulation->measured_count ? simulation->measured_joules : NAN),
+                  "saving", ew_json_figure(1 - own->joules / history->joules), "running_saving",
+                  ew_json_figure(1 - own->running_joules / history->running_joules)));
+}
+
 static json_t *summary_json(const ew_simulation *simulation) {
     json_t *result = audit_json(&simulation->audit), *assumptions = json_array();
     for (size_t i = 0; i < simulation->assumptions.sentences.count; i++)
@@ -87,18 +100,22 @@ static json_t *summary_json(const ew_simulation *simulation) {
     ew_json_put(&result, "default_clocks", audit_json(&simulation->baseline));
     ew_json_put(&result, "saving",
                 ew_json_figure(1 - simulation->audit.joules / simulation->baseline.joules));
+    ew_json_put(&result, "recorded", history_json(simulation));
     ew_json_put(&result, "lower_bound_joules", ew_json_figure(simulation->bound));
     ew_json_put(&result, "tasks", json_integer((json_int_t)simulation->list.count));
     ew_json_put(&result, "servers_used",
                 json_integer((json_int_t)simulation->timetable.server_count));
-    ew_json_put(&result, "options",
-                json_pack("{ss sb sf sf ss sf so}", "policy",
-                          ew_cluster_policy_name(simulation->options.timetable.policy), "online",
-                          simulation->options.timetable.online, "theta",
-                          simulation->options.timetable.theta, "effort",
-                          simulation->options.timetable.effort, "clocks",
-                          simulation->options.clocks, "sleep_after_s",
-                          simulation->cluster.sleep_after_s, "kinds", kinds_json(simulation)));
+    ew_json_put(
+        &result, "options",
+        json_pack("{ss sb sf sf ss sf so so}", "policy",
+                  ew_cluster_policy_name(simulation->options.timetable.policy), "online",
+                  simulation->options.timetable.online, "theta",
+                  simulation->options.timetable.theta, "effort",
+                  simulation->options.timetable.effort, "clocks", simulation->options.clocks,
+                  "sleep_after_s", simulation->cluster.sleep_after_s, "power_cap_w",
+                  ew_json_figure(
+                      simulation->cluster.power_cap_w > 0 ? simulation->cluster.power_cap_w : NAN),
+                  "kinds", kinds_json(simulation)));
     ew_json_put(&result, "assumptions", assumptions);
     ew_json_put(&result, "power", power_json(simulation));
     return result;

@@ -21,13 +21,17 @@ typedef struct chart {
 } chart;
 
 static void write_lead(ew_page *page, const json_t *result) {
-    double saving = ew_json_number(result, "saving"), late = ew_json_number(result, "late");
+    const json_t *recorded = ew_json_at(result, "recorded");
+    bool has_history = json_is_object(recorded);
+    double saving = ew_json_number(has_history ? recorded : result, "saving"),
+           late = ew_json_number(result, "late");
     double bound = ew_json_number(result, "lower_bound_joules");
-    ew_page_lead(page, "In simulation, %s on %s %s with %s %s energy than at default clocks.",
+    ew_page_lead(page, "In simulation, %s on %s %s with %s %s energy than %s.",
                  ew_page_counted(page, result, "tasks", "task"),
                  ew_page_counted(page, result, "servers_used", "server"),
                  late > 0 ? "ran" : "met every deadline", ew_show_percent(fabs(saving)).text,
-                 saving < 0 ? "more" : "less");
+                 saving < 0 ? "more" : "less",
+                 has_history ? "the recorded schedule" : "at default clocks");
     if (late > 0)
         ew_page_warning(page, "Tasks that miss their deadline: %s.", ew_show_count(late).text);
     if (!ew_page_is_summary(page)) {
@@ -36,6 +40,16 @@ static void write_lead(ew_page *page, const json_t *result) {
         ew_page_fact(page, "At default clocks",
                      ew_page_joules(page, result, "default_clocks.joules"), "placed by EDL");
     }
+    if (ew_json_number(recorded, "measured_jobs") > 0)
+        ew_page_fact(
+            page, "Recorded energy, measured", ew_page_joules(page, recorded, "measured_joules"),
+            ew_page_format(page, "of %s", ew_page_counted(page, recorded, "measured_jobs", "job")));
+    if (ew_json_number(result, "options.power_cap_w") > 0)
+        ew_page_fact(page, "Peak power",
+                     ew_show_amount(ew_json_number(result, "peak_watts"), "W").text,
+                     ew_page_format(
+                         page, "under a cap of %s",
+                         ew_show_amount(ew_json_number(result, "options.power_cap_w"), "W").text));
     if (bound > 0)
         ew_page_fact(
             page, "Lower bound", ew_page_joules(page, result, "lower_bound_joules"),
@@ -49,9 +63,13 @@ static void write_energy(ew_page *page, const json_t *result) {
     static const char *const keys[] = {"joules", "running_joules", "idle_joules", "waking_joules"};
     ew_page_section(page, "Where the energy goes");
     ew_page_table(page, "Schedule|>Total|>Running|>Idle|>Waking|>Late tasks");
-    for (int baseline = 0; baseline < 2; baseline++) {
-        const json_t *own = ew_json_at(result, baseline ? "default_clocks" : "");
-        ew_page_cell(page, "%s", baseline ? "EDL at default clocks" : "This one");
+    static const char *const rows[][2] = {
+        {"", "This one"}, {"recorded", "As recorded"}, {"default_clocks", "EDL at default clocks"}};
+    for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
+        const json_t *own = ew_json_at(result, rows[row][0]);
+        if (!json_is_object(own))
+            continue;
+        ew_page_cell(page, "%s", rows[row][1]);
         for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
             ew_page_cell(page, "%s", ew_page_joules(page, own, keys[i]));
         ew_page_cell(page, "%s", ew_page_count(page, own, "late"));

@@ -10,14 +10,16 @@ static void write_exact(FILE *out, const double *values, size_t count) {
 
 void ew_write_tasks_csv(const ew_simulation *simulation, FILE *out) {
     const ew_task_list *list = &simulation->list;
-    bool wide = false, modelled = false, commands = false;
+    bool wide = false, modelled = false, commands = false, powers = false;
     for (size_t i = 0; i < list->count; i++) {
         wide |= list->tasks[i].pairs > 1;
         modelled |= list->tasks[i].points != NULL;
+        powers |= list->tasks[i].default_watts > 0;
         commands |= list->sources[i].command != EW_NONE;
     }
-    fprintf(out, "id,arrival_s,deadline_s,p0_w,gamma_w,c_w,d_s,delta,t0_s%s%s%s\n",
-            wide ? ",pairs" : "", modelled ? ",model,runs" : "", commands ? ",command" : "");
+    fprintf(out, "id,arrival_s,deadline_s,p0_w,gamma_w,c_w,d_s,delta,t0_s%s%s%s%s\n",
+            wide ? ",pairs" : "", modelled ? ",model,runs" : "", powers ? ",default_w" : "",
+            commands ? ",command" : "");
     for (size_t i = 0; i < list->count; i++) {
         const ew_cluster_task *task = &list->tasks[i];
         const ew_mei_task *mei = &task->mei;
@@ -33,6 +35,9 @@ void ew_write_tasks_csv(const ew_simulation *simulation, FILE *out) {
             ew_csv_write_text(out, ew_program_of(task)->name);
             write_exact(out, &task->runs, 1);
         }
+        if (powers)
+            fprintf(out, ",%s",
+                    task->default_watts > 0 ? ew_format_double(task->default_watts).text : "");
         fputs(commands ? "," : "", out);
         if (list->sources[i].command != EW_NONE)
             ew_csv_write_text(out, ew_string_set_at(&list->texts, list->sources[i].command));

@@ -12,7 +12,8 @@ static double rounding(double seconds) {
 
 static ew_clocking item_of(const ew_cluster_task *task, size_t item) {
     const ew_prediction *own = &task->points->items[item];
-    return (ew_clocking){{.seconds = own->seconds * task->runs, .watts = own->watts}, item};
+    return (ew_clocking){{.seconds = own->seconds * task->runs, .watts = ew_item_watts(task, item)},
+                         item};
 }
 
 static ew_clocking usual(const ew_cluster_task *task) {
@@ -67,6 +68,18 @@ ew_clocking ew_clocking_lasting(const ew_cluster *cluster, const ew_cluster_task
         return choose_item(task, seconds, 0, -1, fastest);
     /* At this price every further second pays. */
     return ew_clocking_best(cluster, task, seconds, -fastest.point.watts);
+}
+
+ew_clocking ew_clocking_least_power(const ew_cluster *cluster, const ew_cluster_task *task) {
+    ew_clocking least = usual(task);
+    if (!cluster->default_clocks && !task->points)
+        least.point =
+            ew_mei_at(&task->mei, cluster->interval.least_voltage, cluster->interval.least_mem);
+    for (size_t item = 0; !cluster->default_clocks && task->points && item < task->points->count;
+         item++)
+        if (ew_item_watts(task, item) < least.point.watts)
+            least = item_of(task, item);
+    return least;
 }
 
 double ew_clocking_budget(const ew_cluster_task *task, const ew_server_kind *kind, double start) {

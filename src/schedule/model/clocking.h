@@ -19,6 +19,7 @@ static inline double ew_clocking_joules(const ew_clocking *clocking) {
 ew_clocking ew_clocking_best(const ew_cluster *cluster, const ew_cluster_task *task, double budget,
                              double price);
 ew_clocking ew_clocking_fastest(const ew_cluster *cluster, const ew_cluster_task *task);
+ew_clocking ew_clocking_least_power(const ew_cluster *cluster, const ew_cluster_task *task);
 /* The cheapest of the settings that come closest to `seconds` from below. */
 ew_clocking ew_clocking_lasting(const ew_cluster *cluster, const ew_cluster_task *task,
                                 double seconds);

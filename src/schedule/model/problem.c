@@ -40,6 +40,7 @@ static ew_status check_points(const ew_operating_points *points, double runs, ew
 ew_status ew_cluster_task_check(const ew_cluster_task *task, ew_error *error) {
     EW_TRY(CHECK_RANGES(error, {"arrival_s", task->arrival_s, 0, EW_LATEST_SECONDS},
                         {"deadline_s", task->deadline_s, 0, EW_LATEST_SECONDS},
+                        {"default_w", task->default_watts, 0, MOST_WATTS},
                         {"pairs", task->pairs, 1, EW_MOST_PAIRS_A_TASK}));
     if (task->deadline_s < task->arrival_s)
         return EW_FAIL(error, EW_BAD_INPUT,
@@ -53,6 +54,11 @@ ew_status ew_cluster_task_check(const ew_cluster_task *task, ew_error *error) {
                         {"d_s", mei->d_s, 0, EW_LATEST_SECONDS}, {"delta", mei->delta, 0, 1},
                         {"t0_s", mei->t0_s, 0, EW_LATEST_SECONDS},
                         {"d_s + t0_s", mei->d_s + mei->t0_s, LEAST_SECONDS, EW_LATEST_SECONDS});
+}
+
+double ew_cluster_task_default_watts(const ew_cluster_task *task) {
+    return task->points ? ew_item_watts(task, task->points->usual)
+                        : ew_mei_at(&task->mei, 1, 1).watts;
 }
 
 ew_status ew_server_kind_check(const ew_server_kind *kind, ew_error *error) {
@@ -69,6 +75,7 @@ ew_status ew_cluster_check(const ew_cluster *cluster, ew_error *error) {
     EW_TRY(CHECK_RANGES(
         error, {"the number of kinds", (double)cluster->kind_count, 1, EW_MOST_SERVER_KINDS},
         {"the time before sleep", cluster->sleep_after_s, 0, EW_LATEST_SECONDS},
+        {"the power cap", cluster->power_cap_w, 0, MOST_JOULES},
         {"the least voltage", interval->least_voltage, 0.5, 1},
         {"the highest voltage", interval->most_voltage, 1, 10},
         {"the least memory clock", interval->least_mem, 0.01, 1},

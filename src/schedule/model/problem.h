@@ -21,6 +21,16 @@ ew_status ew_cluster_check_problem(const ew_cluster_problem *problem, ew_error *
 bool ew_server_kind_holds(const ew_server_kind *kind, uint32_t pairs);
 bool ew_cluster_is_limited(const ew_cluster *cluster);
 
+/* Of a task with operating points. */
+static inline double ew_item_watts(const ew_cluster_task *task, size_t item) {
+    double own = task->points->items[item].watts;
+    if (task->default_watts == 0)
+        return own;
+    double usual = task->points->items[task->points->usual].watts;
+    return task->default_watts >= usual ? own + (task->default_watts - usual)
+                                        : own * (task->default_watts / usual);
+}
+
 /* Gives each placement its berths. Free the timetable even when this fails. */
 bool ew_timetable_allocate(ew_timetable *timetable, const ew_cluster_problem *problem);
 

@@ -8,7 +8,7 @@
 #include "schedule/offline/assignment.h"
 #include "schedule/online/sweep.h"
 
-/* Up to SMALL tasks the search is close to exhaustive. Past LARGE, one rule is tried. */
+/* Up to SMALL tasks the search is close to exhaustive. Past LARGE, only one rule is refined. */
 enum { SMALL = 40, LARGE = 20000, SMALL_ROUNDS = 6 };
 /* A quarter of a second or so. */
 static const double WORK = 1.5e7;
@@ -23,12 +23,10 @@ typedef struct searcher {
 
 /* Keeps the timetable if it is the best so far, and leaves the other one in its place. */
 static ew_status offer(searcher *own, ew_timetable *timetable, bool *kept, ew_error *error) {
-    const ew_cluster_problem *problem = own->problem;
     ew_audit audit;
-    ew_status status = ew_timetable_audit(problem->cluster, problem->tasks, problem->count, false,
-                                          timetable, &audit, error);
-    *kept = status == EW_OK && (audit.late_s < own->late_s ||
-                                (audit.late_s == own->late_s && audit.joules < own->joules));
+    ew_status status = ew_sweep_judge(own->problem, timetable, &audit, kept, error);
+    *kept &= status == EW_OK && (audit.late_s < own->late_s ||
+                                 (audit.late_s == own->late_s && audit.joules < own->joules));
     if (*kept) {
         ew_timetable other = *own->best;
         *own->best = *timetable;
@@ -36,7 +34,6 @@ static ew_status offer(searcher *own, ew_timetable *timetable, bool *kept, ew_er
         own->joules = audit.joules;
         own->late_s = audit.late_s;
     }
-    ew_audit_free(&audit);
     return status;
 }
 
@@ -78,7 +75,7 @@ static ew_status try_rule(searcher *own, ew_cluster_policy policy, double theta,
     ew_timetable timetable;
     bool kept;
     ew_status status = ew_sweep_run(own->problem, &sweep, &timetable, error);
-    if (status == EW_OK)
+    if (status == EW_OK && (own->problem->count <= LARGE || own->late_s > 0))
         status = refine(own, &timetable, NULL, error);
     if (status == EW_OK)
         status = offer(own, &timetable, &kept, error);
@@ -89,9 +86,14 @@ static ew_status try_rule(searcher *own, ew_cluster_policy policy, double theta,
 static ew_status try_rules(searcher *own, double time_price, ew_error *error) {
     bool together = ew_tasks_arrive_together(own->problem);
     EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, together, time_price, error));
+    EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, together, time_price, error));
+    /* Loose pairs keep a cap only by luck. */
+    if (together && own->problem->cluster->power_cap_w > 0) {
+        EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, false, time_price, error));
+        EW_TRY(try_rule(own, EW_CLUSTER_EDF_BEST_FIT, 1, false, time_price, error));
+    }
     if (own->problem->count > LARGE && own->late_s == 0)
         return EW_OK;
-    EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, together, time_price, error));
     EW_TRY(try_rule(own, EW_CLUSTER_EDF_BEST_FIT, 1, together, time_price, error));
     EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, !together, time_price, error));
     return own->late_s == 0 ? EW_OK

@@ -30,16 +30,15 @@ static uint32_t pick(const ew_time_tree *pairs, ew_cluster_policy policy, double
     return first != EW_NO_ITEM && ew_time_tree_time(pairs, first) <= latest ? first : EW_NO_ITEM;
 }
 
-/* Fills the booking with as many of the pairs that are free by `latest` as the task needs. */
-static void gather(const attempt *own, ew_server_pool *pool, double latest) {
-    ew_booking *booking = own->booking;
-    *booking = (ew_booking){pool, own->task->arrival_s, .pairs = booking->pairs};
+void ew_gather_pairs(const ew_cluster_task *task, ew_server_pool *pool, ew_cluster_policy policy,
+                     double latest, ew_booking *booking) {
+    *booking = (ew_booking){pool, task->arrival_s, .pairs = booking->pairs};
     uint32_t removed = 0;
-    while (booking->pair_count < own->task->pairs) {
+    while (booking->pair_count < task->pairs) {
         /* The last pair stays, so that a task of one pair changes nothing. */
         if (removed < booking->pair_count)
             ew_time_tree_remove(&pool->pairs, booking->pairs[removed++]);
-        uint32_t pair = pick(&pool->pairs, own->scheduler->options.policy, latest);
+        uint32_t pair = pick(&pool->pairs, policy, latest);
         if (pair == EW_NO_ITEM)
             break;
         booking->pairs[booking->pair_count++] = pair;
@@ -47,6 +46,10 @@ static void gather(const attempt *own, ew_server_pool *pool, double latest) {
     }
     for (const uint32_t *pair = booking->pairs; pair < booking->pairs + removed; pair++)
         ew_time_tree_add(&pool->pairs, *pair, ew_time_tree_time(&pool->pairs, *pair));
+}
+
+static void gather(const attempt *own, ew_server_pool *pool, double latest) {
+    ew_gather_pairs(own->task, pool, own->scheduler->options.policy, latest, own->booking);
 }
 
 /* The latest start that leaves that much time, and never one before `earliest`. */
@@ -94,13 +97,13 @@ bool ew_choose_by_fit(ew_scheduler *scheduler, const ew_cluster_task *task, ew_b
     return false;
 }
 
-static double soonest_start(const attempt *own, const ew_server_pool *pool) {
-    uint32_t pairs = own->task->pairs;
+double ew_soonest_start(const ew_scheduler *scheduler, const ew_cluster_task *task,
+                        const ew_server_pool *pool) {
+    uint32_t pairs = task->pairs;
     uint32_t from_those_on = (uint32_t)ew_greater(0, pairs - ew_server_pool_spare_pairs(pool));
-    double with_waking = ew_greater(ew_scheduler_woken(own->scheduler, pool, own->task),
+    double with_waking = ew_greater(ew_scheduler_woken(scheduler, pool, task),
                                     ew_server_pool_free_at(pool, from_those_on));
-    return ew_lesser(with_waking,
-                     ew_greater(own->task->arrival_s, ew_server_pool_free_at(pool, pairs)));
+    return ew_lesser(with_waking, ew_greater(task->arrival_s, ew_server_pool_free_at(pool, pairs)));
 }
 
 void ew_choose_soonest(ew_scheduler *scheduler, const ew_cluster_task *task, ew_booking *booking) {
@@ -110,7 +113,7 @@ void ew_choose_soonest(ew_scheduler *scheduler, const ew_cluster_task *task, ew_
     double start = INFINITY;
     for (size_t i = 0; i < scheduler->cluster.kind_count; i++) {
         ew_server_pool *pool = &scheduler->pools[i];
-        double soonest = soonest_start(&own, pool);
+        double soonest = ew_soonest_start(scheduler, task, pool);
         if (soonest + seconds / pool->kind.speed < start + seconds / best->kind.speed) {
             best = pool;
             start = soonest;

@@ -40,6 +40,8 @@ void ew_scheduler_free(ew_scheduler *scheduler) {
         ew_server_pool_free(&scheduler->pools[i]);
     free(scheduler->server_kinds);
     free(scheduler->pairs);
+    free(scheduler->servers);
+    ew_ledger_free(&scheduler->ledger);
     free(scheduler);
 }
 
@@ -98,6 +100,9 @@ ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task
     ew_booking booking = {.pairs = scheduler->pairs};
     if (!choose(scheduler, task, curve, &booking))
         ew_choose_soonest(scheduler, task, &booking);
+    bool capped = scheduler->cluster.power_cap_w > 0;
+    if (capped)
+        EW_TRY(ew_keep_cap(scheduler, task, &booking, error));
     ew_clocking_place(&booking.clocking, &booking.pool->kind, booking.start, task->deadline_s,
                       placement);
     if (placement->end_s > task->deadline_s && !scheduler->options.allow_late)
@@ -105,7 +110,8 @@ ew_status ew_scheduler_book(ew_scheduler *scheduler, const ew_cluster_task *task
                        "task '%.60s' would end %.6g s late, even at its fastest on the first pairs "
                        "that are free; move its deadline, add servers or allow late tasks",
                        ew_cluster_task_name(task), placement->end_s - task->deadline_s);
-    if (!ew_server_pool_reserve(booking.pool, task->pairs - booking.pair_count))
+    if (!ew_server_pool_reserve(booking.pool, task->pairs - booking.pair_count) ||
+        (capped && !ew_book_power(scheduler, task, &booking)))
         return EW_FAIL_MEMORY(error);
     commit(scheduler, &booking, task->pairs, placement);
     return EW_OK;

@@ -3,6 +3,7 @@
 #define EW_SCHEDULE_ONLINE_SCHEDULER_H
 
 #include "schedule/model/clocking.h"
+#include "schedule/online/ledger.h"
 #include "schedule/online/pool.h"
 
 /* A policy's answer for one task. */
@@ -28,6 +29,11 @@ struct ew_scheduler {
     size_t server_count, server_capacity;
     uint32_t *pairs; /* the room of a booking */
     size_t pair_capacity;
+
+    /* Under a power cap. */
+    ew_power_ledger ledger;
+    uint32_t *servers; /* the room of an entry */
+    size_t servers_capacity;
 };
 
 /* As ew_scheduler_new, but the options are unchecked and may be offline. NULL without memory. */
@@ -50,5 +56,18 @@ bool ew_choose_by_margin(ew_scheduler *scheduler, const ew_cluster_task *task,
                          const ew_energy_curve *curve, ew_booking *booking);
 /* Their last resort: the place where the task can end soonest, even if that is late. */
 void ew_choose_soonest(ew_scheduler *scheduler, const ew_cluster_task *task, ew_booking *booking);
+
+/* Starts the booking with the pairs that are free by `latest`, as many as the task needs. */
+void ew_gather_pairs(const ew_cluster_task *task, ew_server_pool *pool, ew_cluster_policy policy,
+                     double latest, ew_booking *booking);
+/* When the pool first has enough pairs; infinite if never. */
+double ew_soonest_start(const ew_scheduler *scheduler, const ew_cluster_task *task,
+                        const ew_server_pool *pool);
+
+/* Moves a booking that would break the power cap. */
+ew_status ew_keep_cap(ew_scheduler *scheduler, const ew_cluster_task *task, ew_booking *booking,
+                      ew_error *error);
+/* Enters it in the ledger, before the pool knows of it. False without memory. */
+bool ew_book_power(ew_scheduler *scheduler, const ew_cluster_task *task, const ew_booking *booking);
 
 #endif

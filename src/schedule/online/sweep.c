@@ -109,6 +109,7 @@ ew_status ew_sweep_run(const ew_cluster_problem *problem, const ew_sweep *sweep,
             loose[i].pairs = 1;
         }
         cluster.kinds = loose;
+        cluster.power_cap_w = 0;
     }
     ew_ranks order = {0};
     ew_scheduler *scheduler = ew_scheduler_make(&cluster, &sweep->options);
@@ -119,4 +120,16 @@ ew_status ew_sweep_run(const ew_cluster_problem *problem, const ew_sweep *sweep,
     free(order.items);
     ew_scheduler_free(scheduler);
     return status == EW_OK && sweep->loose_pairs ? form_servers(problem, timetable, error) : status;
+}
+
+ew_status ew_sweep_judge(const ew_cluster_problem *problem, const ew_timetable *timetable,
+                         ew_audit *audit, bool *keeps_cap, ew_error *error) {
+    ew_cluster uncapped = *problem->cluster;
+    uncapped.power_cap_w = 0;
+    ew_status status = ew_timetable_audit(&uncapped, problem->tasks, problem->count, false,
+                                          timetable, audit, error);
+    free(audit->periods);
+    audit->periods = NULL;
+    *keeps_cap = ew_keeps_cap(audit->peak_watts, problem->cluster->power_cap_w);
+    return status;
 }
