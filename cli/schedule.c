@@ -41,6 +41,8 @@ static const option_spec task_options[] = {
      "a trace's clock response: papers, or P0,GAMMA,C,DELTA,FIXED"},
     {"processors-per-pair", "N", OPTION_COUNT, IN_JOB(options.processors_per_pair),
      "of an SWF trace (default 1)"},
+    {"encoding", "NAME", OPTION_TEXT, IN_JOB(options.encoding),
+     "of TASKS, the cluster and the candidates, such as UTF-16 or Windows-1252"},
     {"seed", "N", OPTION_SEED, IN_JOB(options.seed), "for all that is drawn (default 1)"},
     {0}};
 

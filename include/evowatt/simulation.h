@@ -27,13 +27,15 @@ typedef struct ew_simulation_options {
     const char *hosts;        /* without that file, the servers' names, with commas between */
     double sleep_after_s;
     const char *clocks; /* "real", "narrow", "wide" or "default"; NULL for the one that suits */
-    double power_cap_w; /* as in ew_cluster */
     ew_timetable_options timetable;
 
     /* For a Slurm script: the clocks that are 1 in Mei's model, and the share that is added to each
      * time limit. */
     double default_core_mhz, default_mem_mhz, time_margin;
-    EW_RESERVED(16);
+
+    const char *encoding; /* of the tasks, the cluster and the candidates, as iconv names it */
+    double power_cap_w;   /* as in ew_cluster */
+    EW_RESERVED(14);
 } ew_simulation_options;
 
 EW_API ew_simulation_options ew_simulation_defaults(void);

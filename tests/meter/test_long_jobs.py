@@ -110,7 +110,9 @@ def as_srun(folder, machines, scripts, variables=({},) * 9, options=("--json",))
 
 def test_each_node_counts_once_for_as_long_as_any_of_its_ranks_runs(tmp_path):
     near, far = node_at(Machine(tmp_path / "near"), 100), node_at(Machine(tmp_path / "far"), 10)
-    first, *others = as_srun(tmp_path, [near, far, near, far], ["true", "true", "sleep 0.2", "true"])
+    first, *others = as_srun(
+        tmp_path, [near, far, near, far], ["true", "true", "sleep 0.2", "true"]
+    )
     run = json.loads(first)["run"]
     seconds = [rank["seconds"] for rank in run["ranks"]]
     assert run["energy"]["joules"] == approx(100 * max(seconds[::2]) + 10 * max(seconds[1::2]))

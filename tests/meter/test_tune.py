@@ -181,8 +181,18 @@ def test_trouble_is_explained(machine, arguments, status, words):
 
 def test_own_knobs_go_with_threads_and_clocks(machine):
     limit = machine.policy(0) / "scaling_max_freq"
-    script = work(machine, f"({{batch}} - 32) * ({{batch}} - 32) + {{threads}} + $(cat {limit}) / 1000000")
-    knobs = ["--knob", "batch=64,16,32", "--threads", "1,2", "--set-clocks", "--cpu-mhz", "1000,3000"]
+    script = work(
+        machine, f"({{batch}} - 32) * ({{batch}} - 32) + {{threads}} + $(cat {limit}) / 1000000"
+    )
+    knobs = [
+        "--knob",
+        "batch=64,16,32",
+        "--threads",
+        "1,2",
+        "--set-clocks",
+        "--cpu-mhz",
+        "1000,3000",
+    ]
     found = tune(machine, *knobs, "--confirm", 2, "--out", "o", *script)
     assert found["choice"] == {"cpu_mhz": 1000, "threads": 1, "batch": 32}
     assert found["recommended"] and "(32 - 32)" in found["line"]
@@ -199,13 +209,18 @@ def test_values_reach_the_command_as_they_are(machine):
     assert [sample["flag"] for sample in found["samples"]] == ["--a=$b c", "", "007"]
 
 
-@pytest.mark.parametrize(("values", "verdict"), [("1,2,3,4", "recommended"), ("4,3,2,1", "default_fails")])
+@pytest.mark.parametrize(
+    ("values", "verdict"), [("1,2,3,4", "recommended"), ("4,3,2,1", "default_fails")]
+)
 def test_failing_and_hanging_settings_are_skipped(machine, values, verdict):
     script = work(machine, "10 - {n}")
     script[-1] = "[ {n} != 4 ] || exit 5; [ {n} != 3 ] || sleep 600; " + script[-1]
     found = tune(machine, "--knob", f"n={values}", "--timeout", 1, "--confirm", 2, *script)
     assert (found["choice"], found["verdict"], found["recommended"]) == ({"n": 2}, verdict, True)
-    assert [(each["n"], "out of time" in each["cause"]) for each in found["failed"]] == [(3, True), (4, False)]
+    assert [(each["n"], "out of time" in each["cause"]) for each in found["failed"]] == [
+        (3, True),
+        (4, False),
+    ]
 
 
 def test_a_choice_that_fails_its_check_gives_way(machine):
@@ -220,7 +235,9 @@ def test_a_large_grid_is_searched_and_a_killed_search_resumes(machine):
     knobs = ["--knob", f"a={levels}", "--knob", f"b={levels}", "--knob", "w=xxx,x,xx"]
     options = [*knobs, "--confirm", 0, "--trials", 50, "--out", "o"]
     script = work(machine, "(300 + ({a} - 13) * ({a} - 13) + ({b} - 6) * ({b} - 6)) * (3 + ${#w})")
-    counting = "w={w}; echo >> runs; [ $(wc -l < runs) != 6 ] || kill -9 $PPID; [ {b} -lt 18 ] || exit 1; "
+    counting = (
+        "w={w}; echo >> runs; [ $(wc -l < runs) != 6 ] || kill -9 $PPID; [ {b} -lt 18 ] || exit 1; "
+    )
     script[-1] = counting + script[-1].replace("0.003", "0.02")
     assert machine.run("tune", *ENERGY, *options, *script).returncode == -9
     before = (machine.folder / "o/samples.csv").read_text()

@@ -18,9 +18,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     ew_task_list tasks = {0};
     ew_kind_list kinds = {0};
     ew_error error;
-    if (ew_task_list_read(&tasks, file.path, &error) != EW_OK)
+    if (ew_task_list_read(&tasks, file.path, NULL, &error) != EW_OK)
         require_showable(error.message);
-    if (ew_kind_list_read(&kinds, file.path, &(ew_server_kind){.pairs = 1}, &error) != EW_OK)
+    if (ew_kind_list_read(&kinds, file.path, NULL, &(ew_server_kind){.pairs = 1}, &error) != EW_OK)
         require_showable(error.message);
     for (size_t i = 0; i < tasks.texts.count; i++)
         ew_host_list_each(ew_string_set_at(&tasks.texts, i), count_name, &(size_t){0});

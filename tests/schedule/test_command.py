@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from operator_files import HEADER, MEI, fit, put, refusal, schedule
-from support import ROOT, run
+from support import ROOT, document, run
 
 sys.path.append(str(ROOT / "bench"))
 from schedule_oracle import least_joules
@@ -87,7 +87,11 @@ def peak_watts(result, pairs, idle=85):
     on = [period for server in result["servers"] for period in server["awake"]]
     return max(
         sum(pairs * idle for period in on if period["on_s"] <= moment < period["sleep_s"])
-        + sum(at["watts"] - idle for at in result["placements"] if at["start_s"] <= moment < at["end_s"])
+        + sum(
+            at["watts"] - idle
+            for at in result["placements"]
+            if at["start_s"] <= moment < at["end_s"]
+        )
         for moment in {at[key] for at in result["placements"] for key in ("start_s", "end_s")}
     )
 
@@ -280,3 +284,26 @@ def test_the_folder_keeps_text_as_text_and_loses_nothing():
     assert json.loads(Path("out/result.json").read_text())["result"] == schedule(tasks)
     assert "--overwrite" in refusal(tasks, "--out", "out")
     assert "its own input" in refusal(tasks, "--save-tasks", tasks, "--overwrite")
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])
+def test_every_text_file_is_decoded(encoding):
+    def encoded(name, *lines):
+        Path(name).write_bytes("\r\n".join(lines).encode(encoding))
+        return name
+
+    document(
+        "plan",
+        put("task,core_mhz,time_s,power_w", "é,500,20,70", "é,1000,11,100", "é,1500,10,200"),
+        "--save-model",
+        "m",
+    )
+    tasks = encoded("t.csv", "id,arrival_s,deadline_s,model", "Zoë,0,99,é")
+    cluster = ("--cluster", encoded("k.csv", "name,servers", "größer,1"))
+    models = ("--model", "m", "--candidates", encoded("c.csv", "task,core_mhz", "é,750"))
+    result = schedule(tasks, *cluster, *models, "--idle-watts", 0, "--encoding", encoding)
+    assert [(at["id"], at["core_mhz"]) for at in result["placements"]] == [("Zoë", 750)]
+    assert result["servers"][0]["kind"] == "größer"
+    assert f"--encoding {encoding}" in refusal(tasks, "--model", "m")
+    trace = encoded("jobs.txt", "JobID|JobName|Submit|Elapsed", "7|é|0|60")
+    assert schedule(trace, "--slack", 2, "--model", "m", "--encoding", encoding)["tasks"] == 1

@@ -21,7 +21,11 @@ def tasks(*lines, options=REPLAY):
 def jobs(*lines):
     """Each task's arrival, run time and pairs."""
     return {
-        id: (float(t["arrival_s"]), round(float(t["d_s"]) + float(t["t0_s"])), int(t.get("pairs", 1)))
+        id: (
+            float(t["arrival_s"]),
+            round(float(t["d_s"]) + float(t["t0_s"])),
+            int(t.get("pairs", 1)),
+        )
         for id, t in tasks(*lines).items()
     }
 
@@ -45,7 +49,9 @@ def test_users_text_never_costs_a_job(delimiter):
         columns = list(CELLS)
         columns.insert(draw.randrange(len(columns) + 1), "JobName")
         columns += ["SubmitLine"] * draw.randrange(2)
-        rows = [[CELLS[c][i] if c in CELLS else draw.choice(texts) for c in columns] for i in range(3)]
+        rows = [
+            [CELLS[c][i] if c in CELLS else draw.choice(texts) for c in columns] for i in range(3)
+        ]
         end = draw.choice(["", delimiter])  # --parsable2 and --parsable
         assert jobs(*(delimiter.join(row) + end for row in [columns, *rows])) == JOBS, rows
 
@@ -56,7 +62,9 @@ def test_a_spreadsheets_copy_and_the_default_layout_are_read():
         with open("copy.csv", "w", newline="") as file:
             csv.writer(file, quoting=quoting).writerows(rows)
         assert jobs(Path("copy.csv").read_text()) == JOBS
-    lines = [" ".join(cell.rjust(24) for cell in row) for row in [rows[0], ["-" * 24] * 5, *rows[1:]]]
+    lines = [
+        " ".join(cell.rjust(24) for cell in row) for row in [rows[0], ["-" * 24] * 5, *rows[1:]]
+    ]
     assert jobs(*lines) == JOBS
     cut = put(*lines, lines[2][:-1] + "+")
     assert "line 6: AllocTRES is cut short" in refusal(cut, *REPLAY)
@@ -92,7 +100,9 @@ def test_a_damaged_row_is_not_taken_for_text(row, cause):
     ],
 )
 def test_gpus_are_counted(column, text, pairs):
-    assert jobs(f"JobID|Submit|Elapsed|{column}|NNodes", f"1|9|60|{text}|2") == {"1": (0, 60, pairs)}
+    assert jobs(f"JobID|Submit|Elapsed|{column}|NNodes", f"1|9|60|{text}|2") == {
+        "1": (0, 60, pairs)
+    }
 
 
 def test_a_jobs_whole_history_is_read():
@@ -123,7 +133,9 @@ RECORDS = (
 
 
 def test_the_recorded_energy_sets_the_power():
-    powers = [[float(t[key]) for key in ("p0_w", "gamma_w", "c_w")] for t in tasks(*RECORDS).values()]
+    powers = [
+        [float(t[key]) for key in ("p0_w", "gamma_w", "c_w")] for t in tasks(*RECORDS).values()
+    ]
     assert powers == [approx([170, 30, 100]), approx([30, 15, 50]), approx([60, 30, 100])]
     fit()
     modelled = ("--model", "model", "--clocks", "default")

@@ -134,11 +134,11 @@ static ew_status find_columns(const ew_records *records, uint32_t *columns, ew_e
     return EW_OK;
 }
 
-ew_status ew_kind_list_read(ew_kind_list *list, const char *path, const ew_server_kind *usual,
-                            ew_error *error) {
+ew_status ew_kind_list_read(ew_kind_list *list, const char *path, const char *encoding,
+                            const ew_server_kind *usual, ew_error *error) {
     ew_records records;
     uint32_t columns[COLUMNS];
-    ew_status status = ew_records_open(&records, path, NULL, NAMES, error);
+    ew_status status = ew_records_open(&records, path, encoding, NAMES, error);
     if (status == EW_OK)
         status = find_columns(&records, columns, error);
     for (bool found = true; status == EW_OK && found;) {

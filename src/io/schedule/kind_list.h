@@ -18,8 +18,8 @@ typedef struct ew_kind_list {
 ew_status ew_kind_list_add(ew_kind_list *list, const char *name, ew_server_kind kind,
                            const char *hosts, ew_error *error);
 /* What a row leaves empty comes from `usual`. */
-ew_status ew_kind_list_read(ew_kind_list *list, const char *path, const ew_server_kind *usual,
-                            ew_error *error);
+ew_status ew_kind_list_read(ew_kind_list *list, const char *path, const char *encoding,
+                            const ew_server_kind *usual, ew_error *error);
 void ew_kind_list_free(ew_kind_list *list);
 
 #endif

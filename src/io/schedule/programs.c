@@ -19,7 +19,7 @@ static ew_status list_programs(ew_program_set *set, const ew_model *model, ew_er
 }
 
 ew_status ew_program_set_open(ew_program_set *set, const char *paths, const char *candidates,
-                              ew_error *error) {
+                              const char *encoding, ew_error *error) {
     if (!paths)
         return candidates ? EW_FAIL(error, EW_BAD_INPUT, "--candidates needs --model") : EW_OK;
     EW_TRY(ew_fields_split_list(&set->paths, paths, error));
@@ -32,7 +32,8 @@ ew_status ew_program_set_open(ew_program_set *set, const char *paths, const char
     }
     if (set->names.count == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--model needs a file that 'evowatt plan' saved");
-    return candidates ? ew_candidates_read(candidates, &set->candidates, error) : EW_OK;
+    return candidates ? ew_sample_file_read(candidates, encoding, false, &set->candidates, error)
+                      : EW_OK;
 }
 
 void ew_program_set_free(ew_program_set *set) {

@@ -31,7 +31,7 @@ typedef struct ew_program_set {
 
 /* `paths` is a list. Either may be NULL. */
 ew_status ew_program_set_open(ew_program_set *set, const char *paths, const char *candidates,
-                              ew_error *error);
+                              const char *encoding, ew_error *error);
 void ew_program_set_free(ew_program_set *set);
 
 /* The points live as long as the set. */

@@ -17,8 +17,7 @@ ew_simulation_options ew_simulation_defaults(void) {
         .time_margin = 0.5};
 }
 
-/* Only the papers' workload, and a file of tasks on no particular cluster, get the papers' range.
- */
+/* The papers' range is for their workload, and for a file of tasks on no particular cluster. */
 static const char *usual_clocks(const ew_simulation *simulation) {
     const ew_simulation_options *asked = &simulation->options;
     bool real = simulation->list.format != EW_TASKS_CSV || asked->default_core_mhz > 0 ||
@@ -61,7 +60,7 @@ static ew_status load_cluster(ew_simulation *simulation, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT, "with --cluster, list the hosts in its column 'hosts'");
     EW_TRY(simulation->options.cluster_path
                ? ew_kind_list_read(kinds, simulation->options.cluster_path,
-                                   &simulation->options.server, error)
+                                   simulation->options.encoding, &simulation->options.server, error)
                : ew_kind_list_add(kinds, "server", simulation->options.server,
                                   simulation->options.hosts ? simulation->options.hosts : "",
                                   error));
@@ -136,8 +135,7 @@ static bool is_better(const ew_audit *own, const ew_audit *other) {
            (own->late_s == other->late_s && own->joules < other->joules);
 }
 
-/* No online rule beats another on every input. So both are run, and the site learns which to use.
- */
+/* No online rule beats another on every input, so both run, and the site learns which to use. */
 static ew_status yield_to_edl(ew_simulation *simulation, ew_status ours, ew_error *error) {
     ew_timetable_options *asked = &simulation->options.timetable;
     const ew_timetable_options edl = {EW_CLUSTER_EDL, true, 1, .allow_late = true};

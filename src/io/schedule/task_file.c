@@ -94,9 +94,10 @@ static ew_status read_table(ew_task_list *list, ew_records *records, ew_error *e
 }
 
 static ew_status read_file(ew_task_list *list, ew_records *records, const char *path,
-                           ew_error *error) {
+                           const char *encoding, ew_error *error) {
     bool is_swf, is_sacct = false;
     EW_TRY(ew_input_open(&records->input, path, error));
+    EW_TRY(ew_input_decode(&records->input, encoding, error));
     EW_TRY(ew_input_start_text(&records->input, error));
     EW_TRY(ew_swf_recognise(&records->input, &is_swf, error));
     EW_TRY(is_swf ? ew_swf_read(list, &records->input, error)
@@ -109,10 +110,11 @@ static ew_status read_file(ew_task_list *list, ew_records *records, const char *
     return EW_OK;
 }
 
-ew_status ew_task_list_read(ew_task_list *list, const char *path, ew_error *error) {
+ew_status ew_task_list_read(ew_task_list *list, const char *path, const char *encoding,
+                            ew_error *error) {
     ew_records records = {0};
     list->name = ew_show_path(path);
-    ew_status status = read_file(list, &records, path, error);
+    ew_status status = read_file(list, &records, path, encoding, error);
     ew_records_close(&records);
     return status;
 }

@@ -43,7 +43,8 @@ typedef struct ew_task_list {
     ew_tally impossible;     /* its jobs whose energy is no reading */
 } ew_task_list;
 
-ew_status ew_task_list_read(ew_task_list *list, const char *path, ew_error *error);
+ew_status ew_task_list_read(ew_task_list *list, const char *path, const char *encoding,
+                            ew_error *error);
 void ew_task_list_free(ew_task_list *list);
 
 /* Refuses an id that is taken. The tasks get their ids from ew_task_list_finish. */

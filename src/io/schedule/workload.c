@@ -224,8 +224,9 @@ ew_status ew_simulation_load_tasks(ew_simulation *simulation, ew_error *error) {
         return EW_FAIL(error, EW_BAD_INPUT,
                        "give either a file of tasks or --generate N; 'evowatt schedule --help' "
                        "shows how");
-    EW_TRY(ew_program_set_open(&simulation->programs, asked->models, asked->candidates, error));
-    EW_TRY(asked->path ? ew_task_list_read(&simulation->list, asked->path, error)
+    EW_TRY(ew_program_set_open(&simulation->programs, asked->models, asked->candidates,
+                               asked->encoding, error));
+    EW_TRY(asked->path ? ew_task_list_read(&simulation->list, asked->path, asked->encoding, error)
                        : generate(simulation, error));
     if (simulation->list.format != EW_TASKS_SWF && asked->processors_per_pair > 1)
         return EW_FAIL(error, EW_BAD_INPUT, "--processors-per-pair is for SWF traces");
