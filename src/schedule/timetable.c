@@ -71,10 +71,26 @@ static ew_status refuse_impossible(const ew_cluster_problem *problem, ew_error *
                    finish(&late));
 }
 
+/* A cap that the best timetable keeps anyway must cost nothing. */
+static ew_status search(const ew_cluster_problem *problem, const ew_timetable_options *options,
+                        ew_timetable *timetable, ew_error *error) {
+    ew_cluster uncapped = *problem->cluster;
+    uncapped.power_cap_w = 0;
+    EW_TRY(ew_search_timetable(&(ew_cluster_problem){&uncapped, problem->tasks, problem->count},
+                               options, timetable, error));
+    bool keeps_cap = true;
+    if (problem->cluster->power_cap_w > 0)
+        EW_TRY(ew_sweep_judge(problem, timetable, &(ew_audit){0}, &keeps_cap, error));
+    if (keeps_cap)
+        return EW_OK;
+    ew_timetable_free(timetable);
+    return ew_search_timetable(problem, options, timetable, error);
+}
+
 static ew_status run_policy(const ew_cluster_problem *problem, const ew_timetable_options *options,
                             ew_timetable *timetable, ew_error *error) {
     if (options->policy == EW_CLUSTER_MARGINAL && !options->online)
-        return ew_search_timetable(problem, options, timetable, error);
+        return search(problem, options, timetable, error);
     ew_sweep sweep = {*options,
                       .loose_pairs = !options->online && ew_tasks_arrive_together(problem)};
     EW_TRY(ew_sweep_run(problem, &sweep, timetable, error));

@@ -98,13 +98,13 @@ def peak_watts(result, pairs, idle=85):
 
 @pytest.mark.parametrize("online", [(), ("--online",)])
 def test_the_power_cap_holds(online):
-    options = ("--generate", 100, "--pairs-per-server", 4, "--effort", 0.01, *online)
+    options = ("--generate", 100, "--seed", 101, "--pairs-per-server", 4, "--effort", 0.01, *online)
     free = schedule(*options, "--save-tasks", "t.csv")
     assert free["peak_watts"] == pytest.approx(peak_watts(free, 4))
-    cap = 0.8 * free["peak_watts"]
-    capped = schedule(*options, "--power-cap", cap, "--allow-late")
-    assert peak_watts(capped, 4) <= cap and capped["late"] <= 2
-    assert schedule(*options, "--power-cap", 1e6)["joules"] <= free["joules"]
+    cap = 0.9 * free["peak_watts"]
+    capped = schedule(*options, "--power-cap", cap)
+    assert peak_watts(capped, 4) <= cap and capped["joules"] < 1.2 * free["joules"]
+    assert schedule(*options, "--power-cap", 1e6)["placements"] == free["placements"]
     assert "under the power cap" in refusal(*options, "--power-cap", 1000)
     assert "at any setting" in refusal(*options, "--power-cap", 100)
 

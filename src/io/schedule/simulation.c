@@ -135,37 +135,42 @@ static bool is_better(const ew_audit *own, const ew_audit *other) {
            (own->late_s == other->late_s && own->joules < other->joules);
 }
 
-/* No online rule beats another on every input, so both run, and the site learns which to use. */
-static ew_status yield_to_edl(ew_simulation *simulation, ew_status ours, ew_error *error) {
-    ew_timetable_options *asked = &simulation->options.timetable;
-    const ew_timetable_options edl = {EW_CLUSTER_EDL, true, 1, .allow_late = true};
+/* Keeps the rival's timetable if it is the better. `so_far` is how the run stands, as is the
+ * result: a rival that is on time mends a refusal, and one that fails spoils nothing. */
+static ew_status try_rival(ew_simulation *simulation, ew_cluster_policy policy, ew_status so_far) {
+    const ew_timetable_options rival = {policy, true, 1, .allow_late = true};
     ew_timetable timetable;
     ew_audit audit = {0};
-    ew_status status = simulate(simulation, &simulation->cluster, &edl, &timetable, &audit,
-                                ours == EW_OK ? error : NULL);
-    if (status != EW_OK ||
-        (ours == EW_OK ? !is_better(&audit, &simulation->audit) : audit.late_count > 0)) {
+    if (simulate(simulation, &simulation->cluster, &rival, &timetable, &audit, NULL) != EW_OK ||
+        (so_far == EW_OK ? !is_better(&audit, &simulation->audit) : audit.late_count > 0)) {
         ew_timetable_free(&timetable);
         ew_audit_free(&audit);
-        return ours == EW_OK ? status : ours;
+        return so_far;
     }
     ew_timetable_free(&simulation->timetable);
     ew_audit_free(&simulation->audit);
     simulation->timetable = timetable;
     simulation->audit = audit;
-    asked->policy = EW_CLUSTER_EDL;
-    ew_note(&simulation->assumptions,
-            "On these tasks EDL does better than the policy marginal, so this is EDL's schedule.");
+    simulation->options.timetable.policy = policy;
     return EW_OK;
 }
 
+/* No online rule beats another on every input, so EDL runs too, and the site learns which to use.
+ * Best fit queues tasks furthest back, which often keeps their deadlines under a cap. */
 static ew_status run_policy(ew_simulation *simulation, ew_error *error) {
     const ew_timetable_options *asked = &simulation->options.timetable;
     ew_status status = simulate(simulation, &simulation->cluster, asked, &simulation->timetable,
                                 &simulation->audit, error);
-    if (asked->online && asked->policy == EW_CLUSTER_MARGINAL &&
-        (status == EW_OK || status == EW_BAD_INPUT))
-        return yield_to_edl(simulation, status, error);
+    if (!asked->online || asked->policy != EW_CLUSTER_MARGINAL ||
+        (status != EW_OK && status != EW_BAD_INPUT))
+        return status;
+    status = try_rival(simulation, EW_CLUSTER_EDL, status);
+    if (simulation->cluster.power_cap_w > 0 && (status != EW_OK || simulation->audit.late_count))
+        status = try_rival(simulation, EW_CLUSTER_EDF_BEST_FIT, status);
+    if (asked->policy != EW_CLUSTER_MARGINAL)
+        ew_note(&simulation->assumptions,
+                "On these tasks the policy %s does better than marginal, so this is its schedule.",
+                ew_cluster_policy_name(asked->policy));
     return status;
 }
 

@@ -110,8 +110,11 @@ ew_status ew_assignment_make(ew_assignment *assignment, const ew_cluster_problem
                              const ew_timetable *first, ew_error *error) {
     *assignment = (ew_assignment){.problem = problem, .first = first};
     ew_audit audit;
-    ew_status status = ew_timetable_audit(problem->cluster, problem->tasks, problem->count, false,
-                                          first, &audit, error);
+    /* Retiming may bring a timetable under the cap, which is checked afterwards. */
+    ew_cluster uncapped = *problem->cluster;
+    uncapped.power_cap_w = 0;
+    ew_status status =
+        ew_timetable_audit(&uncapped, problem->tasks, problem->count, false, first, &audit, error);
     if (status == EW_OK)
         status = take_apart(assignment, &audit, error);
     ew_audit_free(&audit);

@@ -87,7 +87,7 @@ static ew_status try_rules(searcher *own, double time_price, ew_error *error) {
     bool together = ew_tasks_arrive_together(own->problem);
     EW_TRY(try_rule(own, EW_CLUSTER_MARGINAL, 1, together, time_price, error));
     EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, together, time_price, error));
-    /* Loose pairs keep a cap only by luck. */
+    /* Only whole servers are sure to keep a cap. */
     if (together && own->problem->cluster->power_cap_w > 0) {
         EW_TRY(try_rule(own, EW_CLUSTER_EDL, 1, false, time_price, error));
         EW_TRY(try_rule(own, EW_CLUSTER_EDF_BEST_FIT, 1, false, time_price, error));

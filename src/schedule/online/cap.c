@@ -10,7 +10,8 @@
 typedef struct capped_offer {
     ew_server_pool *pool;
     ew_clocking clocking;
-    double start, late_s, joules;
+    double start, joules;
+    bool late;   /* a late task is not hurried, which would take power from those after it */
     bool packed; /* on as few servers as can be */
 } capped_offer;
 
@@ -59,7 +60,7 @@ static bool find_start(ew_scheduler *scheduler, const ew_cluster_task *task, cap
         const ew_ledger_entry entry = entry_of(scheduler, task, booking);
         ew_ledger_verdict verdict = ew_ledger_weigh(&scheduler->ledger, &entry);
         if (verdict.fits) {
-            offer->late_s = ew_greater(0, entry.span.end - task->deadline_s);
+            offer->late = entry.span.end > task->deadline_s;
             offer->joules = verdict.joules;
             return true;
         }
@@ -95,8 +96,7 @@ static void try_pool(ew_scheduler *scheduler, const ew_cluster_task *task, ew_se
             is_new &= settings[earlier].point.watts != settings[i].point.watts ||
                       settings[earlier].point.seconds != settings[i].point.seconds;
         if (is_new && find_start(scheduler, task, &offer, booking) &&
-            (offer.late_s < best->late_s ||
-             (offer.late_s == best->late_s && offer.joules < best->joules)))
+            (offer.late != best->late ? best->late : offer.joules < best->joules))
             *best = offer;
     }
 }
@@ -108,7 +108,7 @@ ew_status ew_keep_cap(ew_scheduler *scheduler, const ew_cluster_task *task, ew_b
     const ew_ledger_entry entry = entry_of(scheduler, task, booking);
     if (ew_ledger_weigh(&scheduler->ledger, &entry).fits)
         return EW_OK;
-    capped_offer best = {.late_s = INFINITY};
+    capped_offer best = {.joules = INFINITY, .late = true};
     for (size_t i = 0; i < scheduler->cluster.kind_count; i++)
         try_pool(scheduler, task, &scheduler->pools[i], &best, booking);
     if (scheduler->ledger.changes.out_of_memory)

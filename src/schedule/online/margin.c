@@ -208,6 +208,9 @@ static const double DELAY_LENGTH = 0.3;
 /* From this share of a limited cluster on, tasks hurry, and queue as far back as they can to leave
  * the pairs that fall free soon to urgent ones. The prices are shares of a task's power. */
 static const double CROWDED = 0.8, CROWDED_RUN_PRICE = 1.5, CROWDED_WAIT_PRICE = -0.3;
+/* A hole keeps a server on for later tasks. Its price falls by this share of what a waking costs
+ * over the idling of one typical task. */
+static const double DEAR_WAKING_SHARE = 0.3;
 
 typedef struct server_view {
     double end;
@@ -220,27 +223,44 @@ typedef struct search {
     priced_offer *best;
 } search;
 
-/* From 0, while a limited cluster has room, to 1 when it is full. */
-static double crowding(const ew_scheduler *scheduler) {
-    double on = 0, spare = 0;
+/* Each from 0, while there is room, to 1 when a limited cluster is full or at its power cap. */
+typedef struct crowding {
+    double of_pairs, of_power;
+} crowding;
+
+static double crowding_at(double share) {
+    return ew_greater(0, (ew_lesser(share, 1) - CROWDED) / (1 - CROWDED));
+}
+
+static crowding crowding_of(const ew_scheduler *scheduler, double watts) {
+    double on = 0, spare = 0, cap = scheduler->cluster.power_cap_w;
     for (size_t i = 0; i < scheduler->cluster.kind_count; i++) {
         on += (double)scheduler->pools[i].on * scheduler->kinds[i].pairs;
         spare += ew_server_pool_spare_pairs(&scheduler->pools[i]);
     }
     /* One large server is on long before it is busy. */
     double used = ew_lesser(on, 2 * scheduler->load);
-    return ew_greater(0, (used / (on + spare) - CROWDED) / (1 - CROWDED));
+    return (crowding){crowding_at(used / (on + spare)),
+                      cap > 0 ? crowding_at(on * watts / cap) : 0};
+}
+
+static double idle_price(const ew_server_kind *kind, double typical_seconds) {
+    double waking = typical_seconds > 0 ? kind->wake_joules / (kind->pairs * typical_seconds) : 0;
+    return ew_greater(0, kind->idle_watts -
+                             DEAR_WAKING_SHARE * ew_greater(0, waking - kind->idle_watts));
 }
 
 static task_prices look_at(const ew_scheduler *scheduler, ew_server_pool *pool,
                            const ew_cluster_task *task, const ew_energy_curve *curve) {
     const ew_server_kind *kind = &pool->kind;
-    double idle = kind->idle_watts;
+    double typical = scheduler->typical_seconds, idle = idle_price(kind, typical);
     double demand = scheduler->load / (LIGHT_LOAD * kind->pairs);
     double share = HOLE_SHARE + (1 - HOLE_SHARE) / (1 + demand * demand);
-    double typical = scheduler->typical_seconds;
     ew_curve_point cheapest = ew_energy_curve_best(curve, 0);
-    double crowd = crowding(scheduler) * cheapest.joules / cheapest.seconds;
+    /* Near a cap, tasks queue as in a full cluster, but to hurry would only take more power. */
+    crowding full = crowding_of(scheduler, cheapest.joules / cheapest.seconds);
+    double crowd = full.of_pairs * cheapest.joules / cheapest.seconds;
+    double queue = ew_greater(crowd, full.of_power * cheapest.joules / cheapest.seconds);
     return (task_prices){.pool = pool,
                          .task = task,
                          .curve = curve,
@@ -255,7 +275,7 @@ static task_prices look_at(const ew_scheduler *scheduler, ew_server_pool *pool,
                          .near_price = idle * (1 - share) * NEAR_SHARE,
                          .near_end = task->arrival_s + typical * NEAR_LENGTH,
                          .run_price = scheduler->time_price + CROWDED_RUN_PRICE * crowd,
-                         .wait_price = CROWDED_WAIT_PRICE * crowd,
+                         .wait_price = CROWDED_WAIT_PRICE * queue,
                          .server_joules =
                              SERVER_SHARE *
                              (kind->wake_joules + kind->pairs * idle * pool->sleep_after_s)};

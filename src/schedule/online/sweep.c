@@ -16,6 +16,11 @@ bool ew_tasks_arrive_together(const ew_cluster_problem *problem) {
 static double urgency(const ew_cluster *cluster, const ew_sweep *sweep,
                       const ew_cluster_task *task) {
     ew_cluster_policy policy = sweep->options.policy;
+    /* Under a cap a task may have to wait, so what counts is how long it can. */
+    if (policy == EW_CLUSTER_MARGINAL && !sweep->options.online && cluster->power_cap_w > 0)
+        return task->deadline_s -
+               ew_clocking_best(cluster, task, INFINITY, sweep->time_price).point.seconds /
+                   cluster->kinds->speed;
     if (policy != EW_CLUSTER_EDL && policy != EW_CLUSTER_LPT_FIRST_FIT)
         return task->deadline_s;
     double budget = ew_clocking_budget(task, cluster->kinds, task->arrival_s);
@@ -109,7 +114,6 @@ ew_status ew_sweep_run(const ew_cluster_problem *problem, const ew_sweep *sweep,
             loose[i].pairs = 1;
         }
         cluster.kinds = loose;
-        cluster.power_cap_w = 0;
     }
     ew_ranks order = {0};
     ew_scheduler *scheduler = ew_scheduler_make(&cluster, &sweep->options);

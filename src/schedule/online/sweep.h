@@ -8,7 +8,7 @@ typedef struct ew_sweep {
     ew_timetable_options options; /* late tasks are always allowed */
     double time_price;
     /* Offline only: ignores the order of arrival, fills loose pairs, and groups those into servers
-     * by when they finish. That knows nothing of a power cap. */
+     * by when they finish. Grouping adds idle power, which may break a cap. */
     bool loose_pairs;
     const ew_energy_curve *curves; /* for each task; may be NULL */
 } ew_sweep;
