@@ -36,7 +36,7 @@ ew_sacct_type ew_sacct_type_of(ew_text name) {
 static bool is_id(ew_text cell) {
     for (size_t i = 0; i < cell.length; i++)
         if (!ew_is_digit(cell.start[i]) && !ew_is_letter(cell.start[i]) &&
-            !strchr("._+-[]%,:", cell.start[i]))
+            !strchr(memchr(cell.start, '[', i) ? "._+-[]%:," : "._+-[]%:", cell.start[i]))
             return false;
     return cell.length > 0;
 }

@@ -25,9 +25,9 @@ static ew_text take_piece(const ew_sacct_rows *rows, ew_text *rest) {
     return piece;
 }
 
-static bool split(ew_sacct_rows *rows) {
+static bool split(ew_sacct_rows *rows, ew_text rest) {
     rows->piece_count = 0;
-    for (ew_text rest = {rows->text, rows->length}; rest.start;) {
+    while (rest.start) {
         if (!EW_RESERVE(rows->pieces, rows->piece_capacity, rows->piece_count + 1))
             return false;
         /* The last piece keeps any delimiters that are left. */
@@ -39,10 +39,11 @@ static bool split(ew_sacct_rows *rows) {
 }
 
 /* Gives each column from this one on its cell, with `used` of the surplus pieces gone already. Of
- * two ways that fit, it takes the one with the surplus further right. `dead_ends` has a flag for
- * each column and each count. */
+ * two ways that fit, it takes the one with the surplus further right, but a list of resources takes
+ * all that it can. `dead_ends` has a flag for each column and each count. With `filled`, that list
+ * may not be empty. */
 /* NOLINTNEXTLINE(misc-no-recursion): it is as deep as there are columns. */
-static bool align(ew_sacct_rows *rows, size_t column, size_t used, bool *dead_ends) {
+static bool align(ew_sacct_rows *rows, size_t column, size_t used, bool filled, bool *dead_ends) {
     size_t surplus = rows->piece_count - rows->width;
     if (column == rows->width)
         return used == surplus;
@@ -50,11 +51,15 @@ static bool align(ew_sacct_rows *rows, size_t column, size_t used, bool *dead_en
     if (dead_end && *dead_end)
         return false;
     const ew_text *first = &rows->pieces[column + used];
-    for (size_t more = 0; more <= (may_stretch(rows, column) ? surplus - used : 0); more++) {
+    bool of_resources = rows->types[column] == EW_SACCT_TRES;
+    size_t most = may_stretch(rows, column) ? surplus - used : 0;
+    for (size_t i = 0; i <= most; i++) {
+        size_t more = of_resources ? most - i : i;
         const char *end = first[more].start + first[more].length;
         rows->cells[column] = ew_text_trim((ew_text){first->start, (size_t)(end - first->start)});
         if (ew_sacct_fits(rows->types[column], rows->cells[column]) &&
-            align(rows, column + 1, used + more, dead_ends))
+            !(filled && of_resources && !rows->cells[column].length) &&
+            align(rows, column + 1, used + more, filled, dead_ends))
             return true;
     }
     if (dead_end)
@@ -70,12 +75,11 @@ static bool cells_fit(const ew_sacct_rows *rows) {
 }
 
 /* A spreadsheet that saved the output again has quoted it. */
-static ew_status try_quotes(ew_sacct_rows *rows, bool *fits, ew_error *error) {
+static ew_status try_quotes(ew_sacct_rows *rows, ew_text text, bool *fits, ew_error *error) {
     if (rows->delimiter[1] || (*rows->delimiter == '|' && *rows->header != '"') ||
-        !memchr(rows->text, '"', rows->length))
+        !memchr(text.start, '"', text.length))
         return EW_OK;
-    EW_TRY(ew_fields_split(&rows->quoted, (ew_text){rows->text, rows->length}, *rows->delimiter,
-                           NULL, error));
+    EW_TRY(ew_fields_split(&rows->quoted, text, *rows->delimiter, NULL, error));
     if (rows->quoted.count != rows->width || rows->quoted.open_quote)
         return EW_OK;
     for (size_t i = 0; i < rows->width; i++)
@@ -84,22 +88,28 @@ static ew_status try_quotes(ew_sacct_rows *rows, bool *fits, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status cut(ew_sacct_rows *rows, bool *fits, ew_error *error) {
+static ew_status cut(ew_sacct_rows *rows, ew_text text, bool *fits, ew_error *error) {
     *fits = false;
-    EW_TRY(try_quotes(rows, fits, error));
+    EW_TRY(try_quotes(rows, text, fits, error));
     if (*fits)
         return EW_OK;
-    if (!split(rows))
+    if (!split(rows, text))
         return EW_FAIL_MEMORY(error);
     if (rows->piece_count < rows->width)
         return EW_OK;
     size_t surplus = rows->piece_count - rows->width;
-    bool *dead_ends = surplus ? calloc(rows->width * (surplus + 1), sizeof *dead_ends) : NULL;
+    size_t flags = rows->width * (surplus + 1);
+    bool *dead_ends = surplus ? calloc(2 * flags, sizeof *dead_ends) : NULL;
     if (surplus && !dead_ends)
         return EW_FAIL_MEMORY(error);
-    *fits = align(rows, 0, 0, dead_ends);
+    *fits = (surplus && align(rows, 0, 0, true, dead_ends + flags)) ||
+            align(rows, 0, 0, false, dead_ends);
     free(dead_ends);
     return EW_OK;
+}
+
+static bool is_job_id(ew_text cell) {
+    return ew_sacct_fits(EW_SACCT_ID, cell) && ew_is_digit(*cell.start);
 }
 
 /* Whether the line starts as a row does, up to the job's id. */
@@ -110,7 +120,7 @@ static bool starts_row(const ew_sacct_rows *rows, ew_text line) {
         ew_text cell = ew_text_trim(take_piece(rows, &line));
         if (!ew_sacct_fits(rows->types[i], cell))
             return false;
-        has_id = rows->types[i] == EW_SACCT_ID && ew_is_digit(*cell.start) && line.start;
+        has_id = rows->types[i] == EW_SACCT_ID && is_job_id(cell) && line.start;
     }
     return has_id;
 }
@@ -136,6 +146,8 @@ static ew_status refuse_cells(const ew_sacct_rows *rows, ew_error *error) {
 }
 
 static ew_status refuse_row(ew_sacct_rows *rows, ew_error *error) {
+    if (!split(rows, (ew_text){rows->text, rows->length}))
+        return EW_FAIL_MEMORY(error);
     if (rows->piece_count != rows->width)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s, line %zu: %zu cells do not fit the header's %zu columns; is the file "
@@ -187,51 +199,81 @@ static size_t first_of(const ew_sacct_rows *rows, ew_sacct_type type) {
     return column;
 }
 
-/* Whether the line has a cell for every column, and a date. */
-static bool is_whole(const ew_sacct_rows *rows, ew_text line) {
-    size_t count = 0;
-    bool dated = false;
-    for (; line.start; count++)
-        dated |= ew_sacct_moment(take_piece(rows, &line)) > EARLIEST_DATE;
-    return dated && count >= rows->width;
+/* Whether a line that fits no row can be mere text, and no damaged row. Where text comes before the
+ * id, any number may be an id. */
+static bool may_be_text(const ew_sacct_rows *rows, ew_text line) {
+    bool id_is_hidden = first_of(rows, EW_SACCT_FREE) < first_of(rows, EW_SACCT_ID);
+    bool is_text = !starts_row(rows, line);
+    for (bool first = true; line.start && is_text; first = false) {
+        ew_text piece = ew_text_trim(take_piece(rows, &line));
+        is_text = !(ew_sacct_moment(piece) > EARLIEST_DATE) &&
+                  !(id_is_hidden && !first && is_job_id(piece));
+    }
+    return is_text;
 }
 
-/* Adds lines to a row that a line break has cut, but never one that starts a row itself. */
-static ew_status complete_row(ew_sacct_rows *rows, ew_error *error) {
-    for (bool fits = false; !fits;) {
-        ew_text line;
-        EW_TRY(ew_input_line(rows->input, &line, error));
-        if (!line.start || first_of(rows, EW_SACCT_FREE) == rows->width || starts_row(rows, line) ||
-            is_whole(rows, line) || rows->input->line > rows->line + MOST_LINES)
+/* The lines since the last row, which are joined in `rows->text`. */
+typedef struct fragment {
+    bool follows_row;
+    bool may_be_text;
+    bool starts_row;
+} fragment;
+
+/* Text at the end of the last row, or at the start of the next, is of no use. */
+static bool can_drop(const ew_sacct_rows *rows, fragment own, bool row_follows) {
+    return !rows->length || (own.may_be_text && ((own.follows_row && ends_in_free_text(rows)) ||
+                                                 (row_follows && rows->types[0] == EW_SACCT_FREE)));
+}
+
+static ew_status take_line(ew_sacct_rows *rows, fragment *own, ew_text line, bool *fits,
+                           ew_error *error) {
+    EW_TRY(cut(rows, line, fits, error));
+    bool is_first =
+        !rows->length || starts_row(rows, line) ||
+        (*fits && (!own->starts_row || is_job_id(rows->cells[first_of(rows, EW_SACCT_ID)])));
+    if (is_first) {
+        if (!can_drop(rows, *own, true))
             return refuse_row(rows, error);
-        EW_TRY(append(rows, line, error));
-        EW_TRY(cut(rows, &fits, error));
+        rows->line = rows->input->line;
+        rows->length = 0;
+        if (*fits)
+            return EW_OK;
+        *own = (fragment){own->follows_row, true, starts_row(rows, line)};
     }
+    own->may_be_text &= may_be_text(rows, line);
+    EW_TRY(append(rows, line, error));
+    if (!is_first)
+        EW_TRY(cut(rows, (ew_text){rows->text, rows->length}, fits, error));
+    if (*fits)
+        return EW_OK;
+    /* Before a row that starts with its id, text can go at once; a script may have many lines. */
+    if (can_drop(rows, *own, true) && first_of(rows, EW_SACCT_ID) < first_of(rows, EW_SACCT_FREE))
+        rows->length = 0;
+    else if (first_of(rows, EW_SACCT_FREE) == rows->width ||
+             rows->input->line > rows->line + MOST_LINES)
+        return refuse_row(rows, error);
     return EW_OK;
 }
 
 ew_status ew_sacct_rows_next(ew_sacct_rows *rows, bool *found, ew_error *error) {
-    for (bool follows_row = rows->line > 0;;) {
+    fragment own = {.follows_row = rows->line > 0};
+    rows->length = 0;
+    for (*found = false; !*found;) {
         ew_text line;
-        bool fits;
         EW_TRY(ew_input_line(rows->input, &line, error));
-        if (!(*found = line.start))
-            return EW_OK;
-        if (is_no_row(rows, line))
+        if (!line.start)
+            return can_drop(rows, own, false) ? EW_OK : refuse_row(rows, error);
+        if (rows->length ? ew_text_is(line, rows->header) : is_no_row(rows, line))
             continue;
-        rows->line = rows->input->line;
-        if (!*rows->delimiter)
+        if (*rows->delimiter) {
+            EW_TRY(take_line(rows, &own, line, found, error));
+        } else {
+            rows->line = rows->input->line;
+            *found = true;
             return cut_fixed(rows, line, error);
-        rows->length = 0;
-        EW_TRY(append(rows, line, error));
-        EW_TRY(cut(rows, &fits, error));
-        if (fits)
-            return EW_OK;
-        /* Otherwise it is more of the text that ended the last row. */
-        if (!follows_row || !ends_in_free_text(rows) || starts_row(rows, line) ||
-            is_whole(rows, line) || first_of(rows, EW_SACCT_FREE) < first_of(rows, EW_SACCT_ID))
-            return complete_row(rows, error);
+        }
     }
+    return EW_OK;
 }
 
 void ew_sacct_rows_free(ew_sacct_rows *rows) {

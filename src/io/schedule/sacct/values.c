@@ -72,6 +72,8 @@ ew_text ew_sacct_resource(ew_text list, const char *name) {
 bool ew_sacct_is_resource_list(ew_text list) {
     if (ew_sacct_is_unset(list))
         return true;
+    if (list.start[list.length - 1] == ',')
+        return false;
     while (list.length) {
         ew_text value = take_item(&list, ',');
         if (!take_item(&value, '=').length || !value.length)
