@@ -57,10 +57,13 @@ def make_two_sockets(root: Path) -> None:
 def contenders(tree: Path) -> dict[str, list[str]]:
     plain = [sys.executable, "-c", PROGRAM % ("", "")]
     measure = [str(BUILD / "evowatt"), "measure", "--"]
+    files = ["--trace", str(tree / "trace.csv"), "--prometheus", str(tree / "job.prom")]
+    live = [*measure[:-1], *files, "--"]
     found = {
         "none": plain,
         "evowatt, no sensor": [*measure, *plain],
         "evowatt, six RAPL files": ["env", f"EVOWATT_SYSFS={tree}", *measure, *plain],
+        "the same, with a trace and metrics": ["env", f"EVOWATT_SYSFS={tree}", *live, *plain],
     }
     for seconds in (0.1, 15) if importlib.util.find_spec("codecarbon") else ():
         program = PROGRAM % (TRACKER % seconds, "tracker.stop()")

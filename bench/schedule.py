@@ -57,6 +57,39 @@ def light() -> None:
         print_row(policy, *(percent([r["saving"] for r in seeds]) for seeds in runs))
 
 
+def waking() -> None:
+    costs = (1e5, 1e6, 1e7, 1e8)
+    print_header("Saving on EDL online, % (seeds that EDL wins)", *(f"{j:.0e} J" for j in costs))
+    for pairs in PAIRS:
+        cells = []
+        for joules in costs:
+            options = ("--generate", 500, "--online", "--wake-joules", joules)
+            ours, edl = over_seeds(pairs, *options), over_seeds(pairs, *options, "--policy", "edl")
+            saving = percent([1 - a["joules"] / b["joules"] for a, b in zip(ours, edl)])
+            cells.append(f"{saving} ({sum(r['options']['policy'] == 'edl' for r in ours)})")
+        print_row(str(pairs), *cells)
+
+
+def capped() -> None:
+    shares = (0.95, 0.9, 0.8, 0.7)
+    print_header("Under a cap: more energy, late tasks, %", *map(str, shares))
+    for mode in (("--online",), ()):
+        options = ("--generate", 500, "--effort", 0.1, *mode)
+        free, cells = over_seeds(4, *options), []
+        for share in shares:
+            runs = [
+                evowatt(
+                    "schedule",
+                    *(*options, "--pairs-per-server", 4, "--seed", seed, "--allow-late"),
+                    *("--power-cap", share * first["peak_watts"]),
+                )["result"]
+                for seed, first in zip(SEEDS, free)
+            ]
+            more = percent([a["joules"] / b["joules"] - 1 for a, b in zip(runs, free)])
+            cells.append(f"{more}, {percent([r['late'] / r['tasks'] for r in runs])}")
+        print_row("online" if mode else "offline", *cells)
+
+
 def exhaustive(folder: Path) -> None:
     print_header("Over exhaustive search, %: mean, worst", "1", "2", "4")
     for title, count, spread, steps in (
@@ -112,6 +145,7 @@ def realistic(data: Path, folder: Path) -> None:
     }
     cases["NASA, gtx1080ti"] = (*nasa, "--model", models["gtx1080ti"])
     cases["NASA, papers' response"] = (*nasa, "--response", "papers")
+    cases["the same, --clocks wide"] = (*nasa, "--response", "papers", "--clocks", "wide")
     print_header("Saving online, % (of running alone)", *map(str, PAIRS))
     for title, options in cases.items():
         runs = (schedule(*options, "--online", "--pairs-per-server", pairs) for pairs in PAIRS)
@@ -155,7 +189,9 @@ def main() -> None:
         "--data", type=Path, default=ROOT.parent / "shared" / "data", help="holds dvfs and traces"
     )
     parser.add_argument(
-        "parts", nargs="*", help="online, offline, light, exhaustive, realistic or scale"
+        "parts",
+        nargs="*",
+        help="online, offline, light, waking, cap, exhaustive, realistic or scale",
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -163,6 +199,8 @@ def main() -> None:
             "online": lambda: papers(True),
             "offline": lambda: papers(False),
             "light": light,
+            "waking": waking,
+            "cap": capped,
             "exhaustive": lambda: exhaustive(Path(name)),
             "realistic": lambda: realistic(options.data, Path(name)),
             "scale": lambda: scale(Path(name)),

@@ -201,6 +201,12 @@ def test_kinds_of_server_are_chosen_by_cost_and_number():
     )
 
 
+def test_a_row_of_totals_is_no_task():
+    rows = (HEADER, f"a,0,2000,{MEI}", f"b,0,3000,{MEI}")
+    assert "line 4: 'Total' holds the sums" in refusal(put(*rows, f"Total,0,5000,{MEI}"))
+    assert schedule(put(*rows, f"sum,0,4000,{MEI}"))["tasks"] == 3
+
+
 def test_a_footer_is_no_kind_of_server():
     tasks = put(HEADER, f"a,0,1000,{MEI}")
     rows = ("name,servers,Remarks", "old,1,", "new,2,leased")

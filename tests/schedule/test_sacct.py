@@ -62,6 +62,8 @@ def test_a_spreadsheets_copy_and_the_default_layout_are_read():
         with open("copy.csv", "w", newline="") as file:
             csv.writer(file, quoting=quoting).writerows(rows)
         assert jobs(Path("copy.csv").read_text()) == JOBS
+        damaged = put(Path("copy.csv").read_text().replace(DAY, "3/1/25 "))
+        assert "line 2: Submit is '3/1/25" in refusal(damaged, *REPLAY)
     lines = [
         " ".join(cell.rjust(24) for cell in row) for row in [rows[0], ["-" * 24] * 5, *rows[1:]]
     ]
@@ -103,6 +105,12 @@ def test_gpus_are_counted(column, text, pairs):
     assert jobs(f"JobID|Submit|Elapsed|{column}|NNodes", f"1|9|60|{text}|2") == {
         "1": (0, 60, pairs)
     }
+
+
+@pytest.mark.parametrize("ending", [[], [f"c|3|{DAY}10:00:00|01:00"]])
+def test_a_row_that_is_cut_short_is_no_part_of_a_name(ending):
+    lines = ["JobName|JobID|Submit|Elapsed", f"a|1|{DAY}10:00:00|01:00", "b|2|2025-0", *ending]
+    assert "line 3: 3 cells" in refusal(put(*lines), *REPLAY)
 
 
 def test_a_jobs_whole_history_is_read():

@@ -1,4 +1,6 @@
 /* Tells the formats of a file of tasks apart, and reads our own table. */
+#include <math.h>
+
 #include "io/schedule/task_list.h"
 
 enum {
@@ -77,6 +79,22 @@ static ew_status read_row(ew_task_list *list, ew_records *records, const uint32_
     return ew_task_list_add(list, id, task, source, error);
 }
 
+/* Taken for a task, a spreadsheet's row of totals would add as much work again. */
+static ew_status refuse_total(const ew_task_list *list, ew_error *error) {
+    double deadlines = 0;
+    for (size_t i = 0; i + 1 < list->count; i++)
+        deadlines += list->tasks[i].deadline_s;
+    if (list->count < 3 ||
+        fabs(list->tasks[list->count - 1].deadline_s - deadlines) > 1e-6 * deadlines)
+        return EW_OK;
+    const char *id = ew_string_set_at(&list->ids, list->count - 1);
+    if (!ew_same_name(id, "total") && !ew_same_name(id, "sum"))
+        return EW_OK;
+    return EW_FAIL(error, EW_BAD_INPUT,
+                   "%s, line %zu: '%s' holds the sums of the tasks above; remove the row",
+                   list->name.text, list->sources[list->count - 1].line, ew_show(id).text);
+}
+
 static ew_status read_table(ew_task_list *list, ew_records *records, ew_error *error) {
     uint32_t columns[COLUMNS];
     EW_TRY(ew_records_start(records, NAMES, error));
@@ -88,7 +106,7 @@ static ew_status read_table(ew_task_list *list, ew_records *records, ew_error *e
         bool found;
         EW_TRY(ew_records_next(records, &found, error));
         if (!found)
-            return EW_OK;
+            return refuse_total(list, error);
         EW_TRY(read_row(list, records, columns, error));
     }
 }
@@ -105,7 +123,8 @@ static ew_status read_file(ew_task_list *list, ew_records *records, const char *
     if (!is_swf && !is_sacct)
         EW_TRY(read_table(list, records, error));
     if (list->count == 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s holds no job that ran", list->name.text);
+        return EW_FAIL(error, EW_BAD_INPUT, "%s holds no job that ran%s", list->name.text,
+                       is_sacct ? "; an id such as 12.0 is a step's" : "");
     ew_task_list_finish(list);
     return EW_OK;
 }

@@ -74,8 +74,9 @@ static bool cells_fit(const ew_sacct_rows *rows) {
     return true;
 }
 
-/* A spreadsheet that saved the output again has quoted it. */
-static ew_status try_quotes(ew_sacct_rows *rows, ew_text text, bool *fits, ew_error *error) {
+/* A spreadsheet that saved the output again has quoted it. If so, this fills the cells. */
+static ew_status try_quotes(ew_sacct_rows *rows, ew_text text, bool *quoted, ew_error *error) {
+    *quoted = false;
     if (rows->delimiter[1] || (*rows->delimiter == '|' && *rows->header != '"') ||
         !memchr(text.start, '"', text.length))
         return EW_OK;
@@ -84,13 +85,13 @@ static ew_status try_quotes(ew_sacct_rows *rows, ew_text text, bool *fits, ew_er
         return EW_OK;
     for (size_t i = 0; i < rows->width; i++)
         rows->cells[i] = ew_fields_text(&rows->quoted, i);
-    *fits = cells_fit(rows);
+    *quoted = true;
     return EW_OK;
 }
 
 static ew_status cut(ew_sacct_rows *rows, ew_text text, bool *fits, ew_error *error) {
-    *fits = false;
     EW_TRY(try_quotes(rows, text, fits, error));
+    *fits = *fits && cells_fit(rows);
     if (*fits)
         return EW_OK;
     if (!split(rows, text))
@@ -146,7 +147,12 @@ static ew_status refuse_cells(const ew_sacct_rows *rows, ew_error *error) {
 }
 
 static ew_status refuse_row(ew_sacct_rows *rows, ew_error *error) {
-    if (!split(rows, (ew_text){rows->text, rows->length}))
+    const ew_text text = {rows->text, rows->length};
+    bool quoted;
+    EW_TRY(try_quotes(rows, text, &quoted, error));
+    if (quoted)
+        return refuse_cells(rows, error);
+    if (!split(rows, text))
         return EW_FAIL_MEMORY(error);
     if (rows->piece_count != rows->width)
         return EW_FAIL(error, EW_BAD_INPUT,
