@@ -96,12 +96,13 @@ replayed replay_tune(const replay *table, bool as_parameters) {
     ew_meter *meter;
     if (ew_meter_new(&(ew_meter_options){.no_drivers = true}, &meter, NULL) != EW_OK)
         abort();
-    ew_tune_options options = {.goal = {table->energy_weight, table->max_slowdown, INFINITY},
-                               .confirm = CONFIRMING_RUNS,
-                               .meter = meter,
-                               .run = run,
-                               .user = &own,
-                               .parameters = parameters};
+    ew_tune_options options = {
+        .goal = {table->energy_weight, table->max_slowdown, .deadline = INFINITY},
+        .confirm = CONFIRMING_RUNS,
+        .meter = meter,
+        .run = run,
+        .user = &own,
+        .parameters = parameters};
     for (ew_knob knob = 0; as_parameters && knob < EW_KNOBS; knob++) {
         for (size_t i = 0; i < own.counts[knob]; i++) {
             snprintf(digits[knob][i], sizeof digits[knob][i], "%g",
@@ -109,8 +110,8 @@ replayed replay_tune(const replay *table, bool as_parameters) {
             values[knob][i] = digits[knob][i];
         }
         own.knobs[options.parameter_count] = knob;
-        parameters[options.parameter_count] =
-            (ew_parameter){ew_knob_name(knob), values[knob], own.counts[knob], {0}};
+        parameters[options.parameter_count] = (ew_parameter){
+            .name = ew_knob_name(knob), .values = values[knob], .count = own.counts[knob]};
         options.parameter_count += own.counts[knob] > 0;
     }
     ew_tune_state *tuner;

@@ -79,7 +79,7 @@ static inline size_t ew_tune_level(const ew_tune_axis *axis, uint64_t point) {
 }
 
 /* tune.c: the two halves of ew_tune, between which the knobs get their levels. */
-ew_status ew_tune_start(const ew_tune_options *options, ew_tune_state **tuner, ew_error *error);
+ew_status ew_tune_start(const ew_tune_options *options, ew_tune_state **made, ew_error *error);
 ew_status ew_tune_conduct(ew_tune_state *tuner, ew_error *error);
 
 /* levels.c */

@@ -14,8 +14,8 @@ static const char *const NAMES[] = {
         "NNodes AllocNodes NCPUS AllocCPUS ReqCPUS ConsumedEnergy ConsumedEnergyRaw",
     [EW_SACCT_TRES] = "AllocTRES ReqTRES",
     [EW_SACCT_LIST] = "AllocGRES ReqGRES NodeList Partition Flags",
-    [EW_SACCT_FREE] = "JobName SubmitLine Comment AdminComment SystemComment Constraints WorkDir "
-                      "Extra StdIn StdOut StdErr Container WCKey Licenses"};
+    [EW_SACCT_FREE] = ("JobName SubmitLine Comment AdminComment SystemComment Constraints WorkDir "
+                       "Extra StdIn StdOut StdErr Container WCKey Licenses")};
 
 ew_sacct_type ew_sacct_type_of(ew_text name) {
     char copy[32] = "";
