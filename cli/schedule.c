@@ -41,6 +41,8 @@ static const option_spec task_options[] = {
      "a trace's clock response: papers, or P0,GAMMA,C,DELTA,FIXED"},
     {"processors-per-pair", "N", OPTION_COUNT, IN_JOB(options.processors_per_pair),
      "of an SWF trace (default 1)"},
+    {"encoding", "NAME", OPTION_TEXT, IN_JOB(options.encoding),
+     "of TASKS, the cluster and the candidates, such as UTF-16 or Windows-1252"},
     {"seed", "N", OPTION_SEED, IN_JOB(options.seed), "for all that is drawn (default 1)"},
     {0}};
 
@@ -61,7 +63,9 @@ static const option_spec cluster_options[] = {
     {"cluster", "FILE", OPTION_TEXT, IN_JOB(options.cluster_path),
      "a CSV file of several kinds of server"},
     {"clocks", "NAME", OPTION_TEXT, IN_JOB(options.clocks),
-     "the interval: wide (default), narrow, or default for none"},
+     "real, narrow, wide or default (none); real for a trace or a named cluster, else wide"},
+    {"power-cap", "W", OPTION_AMOUNT, IN_JOB(options.power_cap_w),
+     "the most that all servers may draw at once"},
     {0}};
 
 static const option_spec policy_options[] = {

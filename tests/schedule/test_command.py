@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from operator_files import HEADER, MEI, fit, put, refusal, schedule
-from support import ROOT, run
+from support import ROOT, document, run
 
 sys.path.append(str(ROOT / "bench"))
 from schedule_oracle import least_joules
@@ -81,6 +81,40 @@ def test_small_cases_match_exhaustive_search(pairs):
     best = least_joules(list(tasks_of("t.csv").values()), pairs, 85, 12000, 1500)
     assert ours["joules"] == pytest.approx(best, rel=0.01)
     assert ours["lower_bound_joules"] <= best
+
+
+def peak_watts(result, pairs, idle=85):
+    on = [period for server in result["servers"] for period in server["awake"]]
+    return max(
+        sum(pairs * idle for period in on if period["on_s"] <= moment < period["sleep_s"])
+        + sum(
+            at["watts"] - idle
+            for at in result["placements"]
+            if at["start_s"] <= moment < at["end_s"]
+        )
+        for moment in {at[key] for at in result["placements"] for key in ("start_s", "end_s")}
+    )
+
+
+@pytest.mark.parametrize("online", [(), ("--online",)])
+def test_the_power_cap_holds(online):
+    options = ("--generate", 100, "--seed", 101, "--pairs-per-server", 4, "--effort", 0.01, *online)
+    free = schedule(*options, "--save-tasks", "t.csv")
+    assert free["peak_watts"] == pytest.approx(peak_watts(free, 4))
+    cap = 0.9 * free["peak_watts"]
+    capped = schedule(*options, "--power-cap", cap)
+    assert peak_watts(capped, 4) <= cap and capped["joules"] < 1.2 * free["joules"]
+    assert schedule(*options, "--power-cap", 1e6)["placements"] == free["placements"]
+    assert "under the power cap" in refusal(*options, "--power-cap", 1000)
+    assert "at any setting" in refusal(*options, "--power-cap", 100)
+
+
+@pytest.mark.parametrize("online", [(), ("--online",)])
+def test_ours_is_never_worse_than_edl(online):
+    for seed in range(12):
+        options = ("--generate", (10, 30, 200)[seed % 3], "--seed", seed, "--effort", 0, *online)
+        options += ("--pairs-per-server", (4, 16)[seed % 2], "--wake-joules", 10 ** (4 + seed / 2))
+        assert schedule(*options)["joules"] <= schedule(*options, "--policy", "edl")["joules"]
 
 
 def test_the_papers_rules_choose_their_pairs():
@@ -167,6 +201,12 @@ def test_kinds_of_server_are_chosen_by_cost_and_number():
     )
 
 
+def test_a_row_of_totals_is_no_task():
+    rows = (HEADER, f"a,0,2000,{MEI}", f"b,0,3000,{MEI}")
+    assert "line 4: 'Total' holds the sums" in refusal(put(*rows, f"Total,0,5000,{MEI}"))
+    assert schedule(put(*rows, f"sum,0,4000,{MEI}"))["tasks"] == 3
+
+
 def test_a_footer_is_no_kind_of_server():
     tasks = put(HEADER, f"a,0,1000,{MEI}")
     rows = ("name,servers,Remarks", "old,1,", "new,2,leased")
@@ -250,3 +290,26 @@ def test_the_folder_keeps_text_as_text_and_loses_nothing():
     assert json.loads(Path("out/result.json").read_text())["result"] == schedule(tasks)
     assert "--overwrite" in refusal(tasks, "--out", "out")
     assert "its own input" in refusal(tasks, "--save-tasks", tasks, "--overwrite")
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])
+def test_every_text_file_is_decoded(encoding):
+    def encoded(name, *lines):
+        Path(name).write_bytes("\r\n".join(lines).encode(encoding))
+        return name
+
+    document(
+        "plan",
+        put("task,core_mhz,time_s,power_w", "é,500,20,70", "é,1000,11,100", "é,1500,10,200"),
+        "--save-model",
+        "m",
+    )
+    tasks = encoded("t.csv", "id,arrival_s,deadline_s,model", "Zoë,0,99,é")
+    cluster = ("--cluster", encoded("k.csv", "name,servers", "größer,1"))
+    models = ("--model", "m", "--candidates", encoded("c.csv", "task,core_mhz", "é,750"))
+    result = schedule(tasks, *cluster, *models, "--idle-watts", 0, "--encoding", encoding)
+    assert [(at["id"], at["core_mhz"]) for at in result["placements"]] == [("Zoë", 750)]
+    assert result["servers"][0]["kind"] == "größer"
+    assert f"--encoding {encoding}" in refusal(tasks, "--model", "m")
+    trace = encoded("jobs.txt", "JobID|JobName|Submit|Elapsed", "7|é|0|60")
+    assert schedule(trace, "--slack", 2, "--model", "m", "--encoding", encoding)["tasks"] == 1

@@ -16,6 +16,11 @@ bool ew_tasks_arrive_together(const ew_cluster_problem *problem) {
 static double urgency(const ew_cluster *cluster, const ew_sweep *sweep,
                       const ew_cluster_task *task) {
     ew_cluster_policy policy = sweep->options.policy;
+    /* Under a cap a task may have to wait, so what counts is how long it can. */
+    if (policy == EW_CLUSTER_MARGINAL && !sweep->options.online && cluster->power_cap_w > 0)
+        return task->deadline_s -
+               ew_clocking_best(cluster, task, INFINITY, sweep->time_price).point.seconds /
+                   cluster->kinds->speed;
     if (policy != EW_CLUSTER_EDL && policy != EW_CLUSTER_LPT_FIRST_FIT)
         return task->deadline_s;
     double budget = ew_clocking_budget(task, cluster->kinds, task->arrival_s);
@@ -119,4 +124,16 @@ ew_status ew_sweep_run(const ew_cluster_problem *problem, const ew_sweep *sweep,
     free(order.items);
     ew_scheduler_free(scheduler);
     return status == EW_OK && sweep->loose_pairs ? form_servers(problem, timetable, error) : status;
+}
+
+ew_status ew_sweep_judge(const ew_cluster_problem *problem, const ew_timetable *timetable,
+                         ew_audit *audit, bool *keeps_cap, ew_error *error) {
+    ew_cluster uncapped = *problem->cluster;
+    uncapped.power_cap_w = 0;
+    ew_status status = ew_timetable_audit(&uncapped, problem->tasks, problem->count, false,
+                                          timetable, audit, error);
+    free(audit->periods);
+    audit->periods = NULL;
+    *keeps_cap = ew_keeps_cap(audit->peak_watts, problem->cluster->power_cap_w);
+    return status;
 }
