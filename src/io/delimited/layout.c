@@ -106,7 +106,7 @@ static ew_status find_known(const ew_top_rows *top, const ew_input *input, const
                    input->name.text, ew_tally_list(&names).text);
 }
 
-/* A line that begins like a number, or is half numbers, is a row with a mistake in it. */
+/* A line that begins like a number, is half numbers or has only gaps is a row with a mistake. */
 static size_t find_numbers(const ew_top_rows *top) {
     size_t row = 0;
     for (; row + 1 < top->count; row++) {
@@ -115,7 +115,7 @@ static size_t find_numbers(const ew_top_rows *top) {
         if (row == 0 && !*first && top->count > 2 && ew_top_has_row_names(top, 1))
             continue;
         if (!own->comment && (ew_is_digit(first[strspn(first, "+-.")]) ||
-                              (own->numbers > 0 && own->numbers >= own->words)))
+                              (own->filled > 0 && own->numbers >= own->words)))
             break;
     }
     return row;
