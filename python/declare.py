@@ -11,7 +11,7 @@ from pathlib import Path
 import cffi
 
 INCLUDE = Path(__file__).resolve().parents[1] / "include"
-HEADERS = ("columns", "devices", "meter", "optimize", "planning", "select")
+HEADERS = ("columns", "devices", "meter", "model_file", "optimize", "planning", "select")
 
 
 def declarations(compiler: str) -> str:

@@ -18,7 +18,8 @@ typedef enum ew_column_flag {
     EW_COLUMN_NOMINAL = 2,     /* its type is categories, whose spelling is exact */
     EW_COLUMN_DATES = 4,       /* its type is dates or times */
     EW_COLUMN_CATEGORICAL = 8, /* the user asks for categories, as with --categorical */
-    EW_COLUMN_KEPT = 16        /* the user asks for it as a feature, as with --keep */
+    EW_COLUMN_KEPT = 16,       /* the user asks for it as a feature, as with --keep */
+    EW_COLUMN_ROW_NAMES = 32   /* it is no feature, but parts of its words may name subjects */
 } ew_column_flag;
 
 /* Columns as the user holds them. Names and words are UTF-8, and are compared byte by byte, so
@@ -35,7 +36,8 @@ typedef struct ew_raw_table {
     /* NULL, or `values` is sparse, as in ew_table; `exact` must then be NULL. */
     const size_t *starts;
     const uint32_t *value_rows;
-    EW_RESERVED(6);
+    bool counts_from_one; /* messages call the first row 1, and not 0 */
+    EW_RESERVED(5);
 } ew_raw_table;
 
 typedef enum ew_task { EW_TASK_AUTO, EW_TASK_CLASSIFICATION, EW_TASK_REGRESSION } ew_task;

@@ -11,6 +11,7 @@
 #include "evowatt/devices.h"
 #include "evowatt/mapping.h"
 #include "evowatt/meter.h"
+#include "evowatt/model_file.h"
 #include "evowatt/objective.h"
 #include "evowatt/optimize.h"
 #include "evowatt/plan.h"

@@ -122,7 +122,7 @@ EW_API ew_status ew_grouping_read(const ew_dataset *dataset, const ew_grouping_o
                                   ew_grouping **grouping, ew_error *error);
 EW_API void ew_grouping_free(ew_grouping *grouping);
 
-/* A frozen model, with the names of its columns, categories and classes. */
+/* An ew_named_model of model_file.h, for tables that are read from files. */
 typedef struct ew_panel_file ew_panel_file;
 
 /* `features` are the selection's inputs. The file is written atomically. */

@@ -22,7 +22,7 @@ static void free_parts(ew_sheet *sheet) {
     free((void *)sheet->places.starts);
     free((void *)sheet->places.rows);
     free(sheet->places.whole);
-    ew_header_free(&sheet->header);
+    ew_header_clear(&sheet->header);
     ew_string_set_free(&sheet->texts);
     ew_string_set_free(&sheet->ignored_rows);
     free(sheet->flags);

@@ -4,10 +4,10 @@
 
 #include "base/strings/notes.h"
 #include "io/delimited/decimal.h"
-#include "io/header.h"
 #include "io/number.h"
 #include "io/request.h"
 #include "table/column.h"
+#include "table/naming/header.h"
 
 typedef struct ew_sheet {
     ew_grid grid; /* a view of the rest, once the reader is done */

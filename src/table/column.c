@@ -53,7 +53,8 @@ ew_place ew_column_place(ew_grid_column column, size_t row) {
     ew_place place;
     snprintf(place.text, sizeof place.text, "%.255s, %s %zu, %s '%.70s'", grid->name,
              has_line ? "line" : "row",
-             has_line ? grid->lines[grid->flipped ? column.index : own] : own + !grid->in_memory,
+             has_line ? grid->lines[grid->flipped ? column.index : own]
+                      : own + !grid->counts_from_zero,
              grid->flipped ? "feature" : "column", ew_show(ew_column_name(column)).text);
     if (grid->row_names && own < grid->rows) {
         ew_digits digits;

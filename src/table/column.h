@@ -49,6 +49,7 @@ typedef struct ew_grid {
     /* Of a raw table, whose cells are all floats: those of a column with EW_EXACT are indices into
      * `word_cells`. */
     bool in_memory;
+    bool counts_from_zero; /* the rows in messages */
     const ew_cell *word_cells;
     const double *exact;
 } ew_grid;

@@ -103,7 +103,8 @@ static ew_status read_flags(ew_raw_grid *own, const ew_raw_table *raw, ew_error 
                         (given & EW_COLUMN_NOMINAL ? EW_NOMINAL : 0) |
                         (given & EW_COLUMN_DATES ? EW_DATE : 0) |
                         (given & EW_COLUMN_CATEGORICAL ? EW_CATEGORICAL : 0) |
-                        (given & EW_COLUMN_KEPT ? EW_KEPT : 0);
+                        (given & EW_COLUMN_KEPT ? EW_KEPT : 0) |
+                        (given & EW_COLUMN_ROW_NAMES ? EW_ROW_NAMES : 0);
         ew_grid_column cells = {&own->grid, column, NULL};
         for (size_t row = 0; given & EW_COLUMN_WORDS && row < raw->rows; row++) {
             float index = ew_column_cells(cells)[row].number;
@@ -132,6 +133,7 @@ ew_status ew_raw_grid_open(ew_raw_grid *own, const ew_raw_table *raw, ew_error *
                           .names = &own->names,
                           .texts = &own->texts,
                           .in_memory = true,
+                          .counts_from_zero = !raw->counts_from_one,
                           .exact = raw->exact};
     EW_TRY(find_places(own, raw, error));
     EW_TRY(index_names(own, raw, error));

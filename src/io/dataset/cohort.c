@@ -2,10 +2,10 @@
 #include "io/dataset/dataset.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "table/naming/matching.h"
 
 uint32_t ew_count_unnamed(const ew_assembly *assembly) {
     const ew_sheet *sheet = &assembly->sheet;
@@ -14,34 +14,21 @@ uint32_t ew_count_unnamed(const ew_assembly *assembly) {
     if (strcasestr(sheet->format, "libsvm"))
         return 0;
     for (size_t index = 0; index < sheet->header.count; index++) {
-        char made_up[24];
-        snprintf(made_up, sizeof made_up, "x%zu", index + 1);
         bool is_target = ew_column_is(assembly->typing.target, &sheet->grid, index);
         if (index == sheet->implied_target || (is_target && index == sheet->header.last))
             continue;
-        if (strcmp(made_up, ew_header_name(&sheet->header, index)) != 0)
+        if (!ew_header_is_made_up(&sheet->header, index))
             return 0;
         count++;
     }
     return count;
 }
 
-/* Names that are made up from places match only if the places do. */
-static ew_status check_places(const ew_assembly *assembly, ew_error *error) {
-    uint32_t before = assembly->model->unnamed_columns, now = ew_count_unnamed(assembly);
-    if (!before || !now || before == now)
-        return EW_OK;
-    return EW_FAIL(
-        error, EW_BAD_INPUT,
-        "%s has %u columns without names, and the model's table had %u, so they cannot be "
-        "matched; give it the same columns in the same order",
-        assembly->sheet.name.text, now, before);
-}
-
-static bool teach_words(ew_coder *coder, const ew_string_set *words) {
+static bool teach_words(ew_coder *coder, const ew_model_column *column) {
     bool done = true;
-    for (size_t i = 0; done && i < words->count; i++) {
-        ew_text word = ew_text_of(ew_string_set_at(words, i));
+    const char *stored = column->words;
+    for (size_t i = 0; done && i < column->word_count; i++, stored += strlen(stored) + 1) {
+        ew_text word = ew_text_of(stored);
         char *composed;
         done = ew_text_compose(&word, &composed) && ew_coder_teach(coder, word.start);
         free(composed);
@@ -73,22 +60,22 @@ static bool keep_unseen(ew_dataset *dataset, ew_grid_column column, const ew_cod
 
 /* Writes a value for each row into the assembly's `exact`. */
 static ew_status read_exactly(ew_assembly *assembly, ew_grid_column column,
-                              const ew_vocabulary *model, ew_unseen_kind kind, ew_error *error) {
+                              const ew_model_column *model, ew_unseen_kind kind, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_coder coder = {0};
-    ew_status status = teach_words(&coder, &model->words)
+    ew_status status = teach_words(&coder, model)
                            ? ew_column_recode(column, dataset->table.rows, &coder,
                                               kind == EW_UNSEEN_CLASS, assembly->exact, error)
                            : EW_FAIL_MEMORY(error);
     if (status == EW_OK &&
-        !keep_unseen(dataset, column, &coder, model->words.count, kind, assembly->exact))
+        !keep_unseen(dataset, column, &coder, model->word_count, kind, assembly->exact))
         status = EW_FAIL_MEMORY(error);
     ew_coder_free(&coder);
     return status;
 }
 
 static ew_status read_column(ew_assembly *assembly, ew_grid_column column,
-                             const ew_vocabulary *model, ew_unseen_kind kind, float *values,
+                             const ew_model_column *model, ew_unseen_kind kind, float *values,
                              ew_error *error) {
     EW_TRY(read_exactly(assembly, column, model, kind, error));
     for (size_t row = 0; row < assembly->dataset->table.rows; row++)
@@ -97,12 +84,12 @@ static ew_status read_column(ew_assembly *assembly, ew_grid_column column,
 }
 
 static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
-    const ew_panel_file *model = assembly->model;
+    const ew_named_model *model = assembly->model;
     ew_dataset *dataset = assembly->dataset;
     size_t rows = dataset->table.rows, missing = 0;
     bool sparse = assembly->sheet.grid.sparse != NULL;
     for (size_t i = 0; i < model->features; i++)
-        sparse &= model->columns[i].words.count == 0;
+        sparse &= model->columns[i].word_count == 0;
     dataset->table.features = model->features;
     if (!(sparse ? ew_pack_sparse(assembly, false)
                  : (dataset->cells = calloc(rows * model->features, sizeof *dataset->cells)) !=
@@ -127,15 +114,17 @@ static ew_status read_inputs(ew_assembly *assembly, ew_error *error) {
 }
 
 /* The model's classes keep their codes, and unseen ones follow. */
-static bool name_classes(ew_dataset *dataset, const ew_string_set *known, size_t first_unseen) {
-    size_t count = known->count + dataset->unseen_count - first_unseen;
+static bool name_classes(ew_dataset *dataset, const ew_model_column *known, size_t first_unseen) {
+    size_t count = known->word_count + dataset->unseen_count - first_unseen;
     uint32_t *texts = dataset->classes.texts = calloc(count + 1, sizeof *texts);
+    const char *word = known->words;
     for (size_t i = 0; texts && i < count; i++) {
-        texts[i] = i < known->count
-                       ? ew_string_set_add(&dataset->texts, ew_text_of(ew_string_set_at(known, i)))
-                       : dataset->unseen[first_unseen + i - known->count].value;
+        texts[i] = i < known->word_count
+                       ? ew_string_set_add(&dataset->texts, ew_text_of(word))
+                       : dataset->unseen[first_unseen + i - known->word_count].value;
         if (texts[i] == EW_NONE)
             return false;
+        word += i < known->word_count ? strlen(word) + 1 : 0;
     }
     dataset->table.classes = (uint32_t)count;
     return texts != NULL;
@@ -143,7 +132,7 @@ static bool name_classes(ew_dataset *dataset, const ew_string_set *known, size_t
 
 static ew_status read_target(ew_assembly *assembly, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
-    const ew_vocabulary *model =
+    const ew_model_column *model =
         &assembly->model->columns[assembly->model->features + assembly->model->confounders];
     ew_grid_column target = assembly->typing.target;
     size_t rows = dataset->table.rows, first_unseen = dataset->unseen_count;
@@ -153,7 +142,7 @@ static ew_status read_target(ew_assembly *assembly, ew_error *error) {
         dataset->table.target = dataset->target = calloc(rows, sizeof(double));
     }
     if (!dataset->classes.name || (target.grid && !dataset->target) ||
-        !name_classes(dataset, &model->words, first_unseen))
+        !name_classes(dataset, model, first_unseen))
         return EW_FAIL_MEMORY(error);
     if (target.grid)
         memcpy(dataset->target, assembly->exact, rows * sizeof *dataset->target);
@@ -169,9 +158,9 @@ static ew_status read_target(ew_assembly *assembly, ew_error *error) {
  */
 static ew_status settle_request(const ew_assembly *assembly, ew_read_request *request,
                                 ew_error *error) {
-    const ew_panel_file *model = assembly->model;
+    const ew_named_model *model = assembly->model;
     ew_read_options *options = &request->options;
-    const ew_vocabulary *target = &model->columns[model->features + model->confounders];
+    const ew_model_column *target = &model->columns[model->features + model->confounders];
     if (options->target == target->name) {
         ew_grid_column found;
         EW_TRY(ew_find_anywhere(assembly, target, &found, error));
@@ -214,7 +203,7 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request,
     ew_sheet *sheet = &assembly->sheet;
     EW_TRY(settle_request(assembly, request, error));
     EW_TRY(ew_assign_roles(assembly, error));
-    EW_TRY(check_places(assembly, error));
+    EW_TRY(ew_check_unnamed(sheet->name.text, assembly->model, ew_count_unnamed(assembly), error));
     EW_TRY(ew_find_model_columns(assembly, error));
     EW_TRY(find_other_kinds(assembly, error));
     EW_TRY(ew_join_sheets(assembly, error));

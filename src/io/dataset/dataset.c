@@ -126,7 +126,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
 }
 
 static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_request *request,
-                           const ew_panel_file *model, ew_error *error) {
+                           const ew_named_model *model, ew_error *error) {
     ew_string_set model_names = {0};
     bool listed = true;
     for (size_t i = 0; model && i < model->features; i++)
@@ -164,7 +164,7 @@ static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_reques
 }
 
 ew_status ew_read_dataset(const char *path, const ew_read_options *options,
-                          const ew_panel_file *model, ew_dataset **dataset, ew_error *error) {
+                          const ew_named_model *model, ew_dataset **dataset, ew_error *error) {
     *dataset = calloc(1, sizeof **dataset);
     if (!*dataset)
         return EW_FAIL_MEMORY(error);
@@ -189,7 +189,7 @@ ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_d
     return ew_read_dataset(path, options, NULL, dataset, error);
 }
 
-void ew_vocabularies_free(ew_vocabulary *all, size_t count) {
+static void free_vocabularies(ew_vocabulary *all, size_t count) {
     for (size_t i = 0; all && i < count; i++) {
         free(all[i].name);
         ew_string_set_free(&all[i].words);
@@ -212,7 +212,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     free(dataset->levels);
     free(dataset->target);
     free(dataset->groups);
-    ew_header_free(&dataset->header);
+    ew_header_clear(&dataset->header);
     free(dataset->columns);
     free(dataset->first_level);
     free(dataset->level_texts);
@@ -224,7 +224,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     ew_string_set_free(&dataset->notes.sentences);
     free(dataset->confounder_values);
     free(dataset->confounder_levels);
-    ew_vocabularies_free(dataset->confounder_words, dataset->confounders.features);
+    free_vocabularies(dataset->confounder_words, dataset->confounders.features);
     free(dataset->missing);
     free(dataset->unseen);
     free(dataset);

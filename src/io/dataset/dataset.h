@@ -15,11 +15,10 @@ typedef struct ew_captions {
     uint32_t *texts; /* NULL for a target that is a number */
 } ew_captions;
 
-/* A column's name, and its categories or classes by their codes; none for a number. */
+/* A confounder's name, and its categories by their codes; none for a number. */
 typedef struct ew_vocabulary {
     char *name;
     ew_string_set words;
-    bool has_twin; /* in a model: its table had this name in another letter case too */
     ew_namesake place;
 } ew_vocabulary;
 
@@ -29,15 +28,6 @@ typedef struct ew_unseen_entry {
     uint32_t column, value;
     size_t rows;
 } ew_unseen_entry;
-
-struct ew_panel_file {
-    uint32_t features, confounders;
-    ew_vocabulary *columns;   /* those, and then the target */
-    uint32_t unnamed_columns; /* of a training table without a header, its target apart; else 0 */
-    const char *missing;      /* its --missing, or ""; points into the record */
-    ew_record record;
-    ew_frozen frozen;
-};
 
 struct ew_dataset {
     ew_table table; /* a view of the next six */
@@ -87,15 +77,14 @@ typedef struct ew_assembly {
     ew_typing typing;
     ew_grid_column *confounders;
     size_t confounder_capacity;
-    const ew_panel_file *model; /* NULL, or what says which columns are wanted */
-    double *exact;              /* with a model: room for a value a row */
+    const ew_named_model *model; /* NULL, or what says which columns are wanted */
+    double *exact;               /* with a model: room for a value a row */
     size_t level_count, level_capacity;
 } ew_assembly;
 
 /* `model` may be NULL. */
 ew_status ew_read_dataset(const char *path, const ew_read_options *options,
-                          const ew_panel_file *model, ew_dataset **dataset, ew_error *error);
-void ew_vocabularies_free(ew_vocabulary *all, size_t count);
+                          const ew_named_model *model, ew_dataset **dataset, ew_error *error);
 
 /* The steps that are the files' own, in order. Those of table/typing.h come between them. */
 ew_status ew_widen_sheet(ew_sheet *sheet, ew_error *error);
@@ -118,11 +107,8 @@ bool ew_is_row_index(ew_grid_column column);
 /* With a model, this takes the place of them all. It may change the request. */
 ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request, ew_error *error);
 
-/* The sheet's column that is the model's, or none. Fails where a shared name leaves it in doubt. */
-ew_status ew_find_by_name(const ew_sheet *sheet, const ew_panel_file *model,
-                          const ew_vocabulary *wanted, ew_grid_column *column, ew_error *error);
-/* The same in the sample sheets, and then in the table. */
-ew_status ew_find_anywhere(const ew_assembly *assembly, const ew_vocabulary *wanted,
+/* The model's column in the sample sheets, or else in the table, or none. */
+ew_status ew_find_anywhere(const ew_assembly *assembly, const ew_model_column *wanted,
                            ew_grid_column *column, ew_error *error);
 /* Fills the dataset's `columns` and the assembly's confounders. */
 ew_status ew_find_model_columns(ew_assembly *assembly, ew_error *error);

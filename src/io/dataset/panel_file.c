@@ -1,5 +1,4 @@
-/* Stores a frozen model with the names that match it to another table. docs/output.md gives the
- * layout. */
+/* The model file of a dataset. Its layout is the core's. */
 #include "io/dataset/dataset.h"
 
 #include <stdio.h>
@@ -7,30 +6,55 @@
 
 #include "io/csv_cell.h"
 
-static const char KIND[] = "named-panel";
-enum { VERSION = 2 };
+struct ew_panel_file {
+    ew_named_model *stored;
+    ew_named_model model; /* the same, with its names in the readers' Unicode form */
+    ew_arena memory;
+};
 
-static void write_count(ew_record *record, size_t count) {
-    uint32_t stored = (uint32_t)count;
-    EW_RECORD_VALUE(record, stored);
-}
-
-static void write_text(ew_record *record, const char *text) {
-    ew_record_bytes(record, (void *)text, strlen(text) + 1);
-}
-
-static void write_column(ew_record *record, const ew_dataset *dataset, const char *name,
-                         ew_namesake place, const ew_string_set *texts, const uint32_t *indices,
-                         size_t count) {
-    write_text(record, name);
-    write_count(record,
-                ew_string_set_find_like(&dataset->header.names, ew_text_of(name)) == EW_SEVERAL);
-    write_count(record, place.length);
-    write_count(record, place.order);
-    write_count(record, place.count);
-    write_count(record, count);
+/* Gives the column some of the texts, or the first `count`. False without memory. */
+static bool add_words(ew_model_column *column, const ew_string_set *texts, const uint32_t *indices,
+                      size_t count, ew_arena *memory) {
+    size_t size = 1;
     for (size_t i = 0; i < count; i++)
-        write_text(record, ew_string_set_at(texts, indices ? indices[i] : i));
+        size += strlen(ew_string_set_at(texts, indices ? indices[i] : i)) + 1;
+    char *next = ew_arena_allocate(memory, size, 1);
+    column->words = next;
+    column->word_count = (uint32_t)count;
+    for (size_t i = 0; next && i < count; i++)
+        next = stpcpy(next, ew_string_set_at(texts, indices ? indices[i] : i)) + 1;
+    return next != NULL;
+}
+
+/* A column that may be a sample sheet's. */
+static ew_model_column describe_role(const ew_dataset *dataset, const char *name,
+                                     ew_namesake place) {
+    uint32_t found = ew_string_set_find_like(&dataset->header.names, ew_text_of(name));
+    return (ew_model_column){.name = name, .has_twin = found == EW_SEVERAL, .place = place};
+}
+
+static bool describe_columns(const ew_dataset *dataset, const uint32_t *features, size_t count,
+                             ew_model_column *column, ew_arena *memory) {
+    const ew_table *table = &dataset->table;
+    bool done = true;
+    for (size_t i = 0; i < count; i++, column++) {
+        *column = ew_header_describe(&dataset->header, dataset->columns[features[i]]);
+        if (table->levels && table->levels[features[i]])
+            done &= add_words(column, &dataset->texts,
+                              dataset->level_texts + dataset->first_level[features[i]],
+                              table->levels[features[i]], memory);
+    }
+    for (size_t i = 0; i < dataset->confounders.features; i++, column++) {
+        const ew_vocabulary *own = &dataset->confounder_words[i];
+        *column = describe_role(dataset, own->name, own->place);
+        done &= add_words(column, &own->words, NULL, own->words.count, memory);
+    }
+    /* In a new table, x1 would be a feature. */
+    *column = dataset->unnamed_labels
+                  ? describe_role(dataset, "label", (ew_namesake){0, 0, 1})
+                  : describe_role(dataset, dataset->classes.name, dataset->target_place);
+    return done &&
+           add_words(column, &dataset->texts, dataset->classes.texts, table->classes, memory);
 }
 
 ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset, const uint32_t *features,
@@ -41,92 +65,49 @@ ew_status ew_panel_file_write(const char *path, const ew_dataset *dataset, const
         valid &= features[i] < table->features;
     if (!valid)
         return EW_FAIL(error, EW_BAD_INPUT, "the model and its features are not of this table");
-    ew_record record;
-    ew_record_start(&record, KIND, VERSION);
-    write_count(&record, count);
-    write_count(&record, dataset->confounders.features);
-    write_count(&record, dataset->unnamed_columns);
-    write_text(&record, dataset->missing ? dataset->missing : "");
-    for (size_t i = 0; i < count; i++) {
-        uint32_t levels = table->levels ? table->levels[features[i]] : 0;
-        write_column(
-            &record, dataset, ew_dataset_feature_name(dataset, features[i]),
-            ew_header_namesake(&dataset->header, dataset->columns[features[i]]), &dataset->texts,
-            levels ? dataset->level_texts + dataset->first_level[features[i]] : NULL, levels);
-    }
-    for (size_t i = 0; i < dataset->confounders.features; i++) {
-        const ew_vocabulary *own = &dataset->confounder_words[i];
-        write_column(&record, dataset, own->name, own->place, &own->words, NULL, own->words.count);
-    }
-    /* In a new table, x1 would be a feature. */
-    write_column(&record, dataset, dataset->unnamed_labels ? "label" : dataset->classes.name,
-                 dataset->unnamed_labels ? (ew_namesake){0, 0, 1} : dataset->target_place,
-                 &dataset->texts, dataset->classes.texts, table->classes);
-    ew_record_bytes(&record, (void *)frozen.bytes, frozen.size);
-    ew_status status = ew_record_save(&record, path, error);
-    ew_record_free(&record);
+    ew_arena memory = {0};
+    ew_model_column *columns =
+        ew_arena_allocate(&memory, count + dataset->confounders.features + 1, sizeof *columns);
+    ew_named_model model = {.features = (uint32_t)count,
+                            .confounders = (uint32_t)dataset->confounders.features,
+                            .columns = columns,
+                            .unnamed_columns = dataset->unnamed_columns,
+                            .missing = dataset->missing,
+                            .frozen = frozen};
+    ew_status status = columns && describe_columns(dataset, features, count, columns, &memory)
+                           ? ew_named_model_save(&model, path, error)
+                           : EW_FAIL_MEMORY(error);
+    ew_arena_free(&memory);
     return status;
 }
 
-/* Names reach terminals and JSON, so they must be as clean as a reader leaves them. */
-static const char *read_text(ew_record *record) {
-    char *text = (char *)record->bytes + record->position;
-    const char *end = record->failed ? NULL : memchr(text, 0, record->size - record->position);
-    record->failed = !end || !ew_text_is_utf8(ew_text_of(text));
-    if (record->failed)
-        return "";
-    ew_blank_controls(text, (size_t)(end - text));
-    record->position += (size_t)(end - text) + 1;
-    return text;
-}
-
-static char *composed_copy(const char *stored) {
-    ew_text text = ew_text_of(stored);
+static bool compose_name(ew_model_column *column, ew_arena *memory) {
+    ew_text name = ew_text_of(column->name);
+    size_t number_length = name.length - column->place.length;
     char *copy;
-    return !ew_text_compose(&text, &copy) || copy ? copy : strdup(stored);
-}
-
-static bool read_column(ew_record *record, ew_vocabulary *column) {
-    uint32_t count = 0, has_twin = 0;
-    column->name = composed_copy(read_text(record));
-    if (!column->name)
+    if (!ew_text_compose(&name, &copy))
         return false;
-    ew_record_bounded(record, &has_twin, 1);
-    column->has_twin = has_twin;
-    if (ew_record_version(record) >= 2) {
-        ew_record_bounded(record, &column->place.length, (uint32_t)strlen(column->name));
-        EW_RECORD_VALUE(record, column->place.order);
-        EW_RECORD_VALUE(record, column->place.count);
-        record->failed |= column->place.order >= column->place.count;
+    if (copy) {
+        column->name = ew_arena_format(memory, "%s", copy);
+        column->place.length =
+            name.length > number_length ? (uint32_t)(name.length - number_length) : 0;
     }
-    EW_RECORD_VALUE(record, count);
-    for (uint32_t i = 0; i < count && !record->failed; i++) {
-        uint32_t code = ew_string_set_add(&column->words, ew_text_of(read_text(record)));
-        if (code == EW_NONE)
-            return false;
-        record->failed |= code != i;
-    }
-    return true;
+    free(copy);
+    return column->name != NULL;
 }
 
 static ew_status read_model(const char *path, ew_panel_file *file, ew_error *error) {
-    ew_record *record = &file->record;
-    EW_TRY(ew_record_load(record, path, KIND, VERSION, error));
-    uint32_t most = record->size < INT32_MAX ? (uint32_t)record->size / 4 : INT32_MAX / 4;
-    ew_record_bounded(record, &file->features, most);
-    ew_record_bounded(record, &file->confounders, most);
-    EW_RECORD_VALUE(record, file->unnamed_columns);
-    file->missing = read_text(record);
-    size_t count = (size_t)file->features + file->confounders + 1;
-    file->columns = calloc(count, sizeof *file->columns);
-    for (size_t i = 0; i < count && !record->failed; i++)
-        if (!file->columns || !read_column(record, &file->columns[i]))
-            return EW_FAIL_MEMORY(error);
-    if (record->failed || file->features == 0)
-        return EW_FAIL(error, EW_BAD_INPUT, "%s is damaged; restore it from a copy",
-                       ew_show_path(path).text);
-    file->frozen = (ew_frozen){record->bytes + record->position, record->size - record->position};
-    return EW_OK;
+    EW_TRY(ew_named_model_load(path, &file->stored, error));
+    file->model = *file->stored;
+    size_t count = (size_t)file->model.features + file->model.confounders + 1;
+    ew_model_column *columns = ew_arena_allocate(&file->memory, count, sizeof *columns);
+    file->model.columns = columns;
+    bool done = columns != NULL;
+    for (size_t i = 0; done && i < count; i++) {
+        columns[i] = file->stored->columns[i];
+        done = compose_name(&columns[i], &file->memory);
+    }
+    return done ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_panel_file_read(const char *path, ew_panel_file **file, ew_error *error) {
@@ -142,24 +123,24 @@ ew_status ew_panel_file_read(const char *path, ew_panel_file **file, ew_error *e
 void ew_panel_file_free(ew_panel_file *file) {
     if (!file)
         return;
-    ew_vocabularies_free(file->columns, (size_t)file->features + file->confounders + 1);
-    ew_record_free(&file->record);
+    ew_named_model_free(file->stored);
+    ew_arena_free(&file->memory);
     free(file);
 }
 
 ew_frozen ew_panel_file_frozen(const ew_panel_file *file) {
-    return file->frozen;
+    return file->model.frozen;
 }
 
 /* The confounders and the columns of categories, as an option lists them. NULL without memory. */
-static char *list_exact(const ew_panel_file *model) {
+static char *list_exact(const ew_named_model *model) {
     char *list = NULL;
     size_t size;
     FILE *stream = open_memstream(&list, &size);
     for (size_t i = 0; stream && i < model->features + model->confounders; i++) {
-        if (model->columns[i].words.count || i >= model->features) {
+        if (model->columns[i].word_count || i >= model->features) {
             /* The number after a shared name may be another in the new table. */
-            const ew_vocabulary *own = &model->columns[i];
+            const ew_model_column *own = &model->columns[i];
             char *shared = own->place.count > 1 ? strndup(own->name, own->place.length) : NULL;
             ew_csv_write_text(stream, shared ? shared : own->name);
             putc(',', stream);
@@ -176,16 +157,18 @@ ew_status ew_dataset_read_for_panel(const char *path, const ew_read_options *opt
                                     const ew_panel_file *file, ew_dataset **dataset,
                                     ew_error *error) {
     ew_read_options own = options ? *options : (ew_read_options){0};
-    char *exact = list_exact(file);
+    const ew_named_model *model = &file->model;
+    char *exact = list_exact(model);
     own.without_target = !own.target;
-    own.target = own.target ? own.target : file->columns[file->features + file->confounders].name;
+    own.target =
+        own.target ? own.target : model->columns[model->features + model->confounders].name;
     own.adjust = exact;
-    if (!own.missing && *file->missing)
-        own.missing = file->missing;
+    if (!own.missing)
+        own.missing = model->missing;
     own.task = own.categorical = own.keep = NULL;
     *dataset = NULL;
     ew_status status =
-        exact ? ew_read_dataset(path, &own, file, dataset, error) : EW_FAIL_MEMORY(error);
+        exact ? ew_read_dataset(path, &own, model, dataset, error) : EW_FAIL_MEMORY(error);
     free(exact);
     return status;
 }

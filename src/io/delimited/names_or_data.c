@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/header.h"
+#include "table/naming/header.h"
 
 /* By chance, 8 values stand in order once in 20,000 rows. */
 enum { SURE_RUN = 8, LIKELY_RUN = 5, SHORTEST_RUN = 3, FEW_ROWS = 4, MANY_ROWS = 10 };

@@ -312,7 +312,7 @@ ew_status ew_flip_sheet(ew_sheet *sheet, const ew_layout *layout, const bool *na
     sheet->flag_capacity = 0;
     ew_status status =
         flip.columns && flip.scratch ? flip_sheet(&flip, error) : EW_FAIL_MEMORY(error);
-    ew_header_free(&flip.header);
+    ew_header_clear(&flip.header);
     free(flip.flags);
     free(flip.columns);
     free(flip.scratch);

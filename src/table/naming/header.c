@@ -1,4 +1,4 @@
-#include "io/header.h"
+#include "table/naming/header.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -31,6 +31,12 @@ bool ew_header_add(ew_header *header, ew_text name) {
         return false;
     header->last = header->count++;
     return true;
+}
+
+bool ew_header_is_made_up(const ew_header *header, size_t column) {
+    char generated[24];
+    snprintf(generated, sizeof generated, "x%zu", column + 1);
+    return strcmp(generated, ew_header_name(header, column)) == 0;
 }
 
 static bool number_column(ew_header *header, size_t column) {
@@ -161,7 +167,7 @@ ew_status ew_header_require(const ew_header *header, const char *name, const cha
                    ew_tally_list(&names).text);
 }
 
-void ew_header_free(ew_header *header) {
+void ew_header_clear(ew_header *header) {
     ew_string_set_free(&header->names);
     free(header->name_of);
     free(header->column_of);

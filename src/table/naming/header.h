@@ -1,12 +1,13 @@
 /* The names of a table's columns, and how users refer to them. */
-#ifndef EW_IO_HEADER_H
-#define EW_IO_HEADER_H
+#ifndef EW_TABLE_NAMING_HEADER_H
+#define EW_TABLE_NAMING_HEADER_H
 
 #include "base/strings/string_set.h"
 #include "evowatt/columns.h"
+#include "evowatt/model_file.h"
 
 /* All zero is empty. */
-typedef struct ew_header {
+struct ew_header {
     size_t count;
     size_t last; /* the column that "last" means */
     ew_string_set names;
@@ -17,7 +18,7 @@ typedef struct ew_header {
        namesakes[first_namesake[i]] up to namesakes[first_namesake[i + 1]]. */
     uint32_t *file_name_of, *namesakes, *first_namesake;
     size_t file_name_count;
-} ew_header;
+};
 
 /* Adds a column. An empty name becomes x and the column's number. False without memory. */
 bool ew_header_add(ew_header *header, ew_text name);
@@ -25,12 +26,9 @@ bool ew_header_add(ew_header *header, ew_text name);
 /* Gives columns that share a name their number too, as in call#4. False without memory. */
 bool ew_header_number_repeats(ew_header *header);
 
-/* Where a column stands among those to which the file gives its name. */
-typedef struct ew_namesake {
-    uint32_t length; /* of that name, which starts the numbered one */
-    uint32_t order;  /* from 0 */
-    uint32_t count;  /* 0 where it is unknown */
-} ew_namesake;
+/* Whether the name is the one that a column gets for having none. */
+bool ew_header_is_made_up(const ew_header *header, size_t column);
+
 ew_namesake ew_header_namesake(const ew_header *header, size_t column);
 
 /* The columns to which the file gives the name with this index, ascending, and their count. */
@@ -51,7 +49,7 @@ bool ew_header_covers(const ew_header *header, size_t column, const char *name, 
 ew_status ew_header_require(const ew_header *header, const char *name, const char *context,
                             uint32_t *column, ew_error *error);
 
-void ew_header_free(ew_header *header);
+void ew_header_clear(ew_header *header);
 
 static inline const char *ew_header_name(const ew_header *header, size_t column) {
     return ew_string_set_at(&header->names, header->name_of[column]);
