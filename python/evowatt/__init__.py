@@ -12,6 +12,7 @@ from evowatt._scores import Estimate, Scores
 from evowatt._selection import HeldOut, Stability, Subset
 
 if TYPE_CHECKING:
+    from evowatt._model import Model
     from evowatt._selector import FeatureSelector
 
 __version__ = text(lib.ew_version())
@@ -24,6 +25,7 @@ __all__ = [
     "FeatureSelector",
     "HeldOut",
     "Meter",
+    "Model",
     "Objective",
     "Optimizer",
     "Run",
@@ -38,11 +40,12 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         # scikit-learn takes a second to import, which a program that only measures is spared.
-        if name != "FeatureSelector":
+        if name not in ("FeatureSelector", "Model"):
             raise AttributeError(f"module 'evowatt' has no attribute {name!r}")
+        from evowatt._model import Model
         from evowatt._selector import FeatureSelector
 
-        return FeatureSelector
+        return Model if name == "Model" else FeatureSelector
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

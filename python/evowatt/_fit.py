@@ -43,6 +43,7 @@ from evowatt._selection import (
     read_stability,
 )
 from evowatt._table import Codes
+from evowatt._target import _name_of
 
 _TASKS = ("classification", "regression")
 
@@ -57,6 +58,7 @@ class Frozen:
     confounders: Confounders | None
     inputs: list[int] | None = None  # the columns of X that it reads; pickles of format 1 lack them
     left_out: Sequence[int] = ()  # columns of X, which may make the groups of new rows
+    target: str = "y"  # its name, for a model file
 
 
 def threads_of(selector: Any) -> int | None:
@@ -142,7 +144,7 @@ class Fit:
         self, selector: Any, table: Any, features: Sequence[str], y: Any, groups: Any, adjust: Any
     ) -> None:
         self._selector, self._loans, self._options = selector, Loans(), _read_options(selector)
-        catalogue = Catalogue(features)
+        catalogue, self._target_name = Catalogue(features), _name_of(y)
         dataset = _read_dataset(selector, table, catalogue, y, groups, adjust)
         rows, used, self._target = dataset.rows, dataset.columns, dataset.target
         self._words = {int(used[place]): own for place, own in dataset.features.words.items()}
@@ -206,5 +208,6 @@ class Fit:
                 self._confounders,
                 inputs,
                 np.delete(np.arange(len(names.features)), names.columns).tolist(),
+                target=self._target_name,
             ),
         }

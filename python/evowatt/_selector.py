@@ -17,6 +17,7 @@ from evowatt._frames import as_output, as_table, is_frame, take
 from evowatt._library import Array, Path
 from evowatt._matching import names_of, with_names
 from evowatt._meter import Energy
+from evowatt._model import save_model
 from evowatt._run import Run
 from evowatt._selection import HeldOut, Search, Stability, Subset
 
@@ -250,6 +251,11 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             validate_data(self, with_names(header, self), skip_check_array=True, reset=False)
         options = _apply.read_options(model, rescale, same_units)
         return _apply.apply(self, table, names, y, groups, adjust, options, allow_new_sites)
+
+    def save(self, path: Path) -> None:
+        """Writes the command's `model` file, for `evowatt apply`, `evowatt.Model` and R."""
+        check_is_fitted(self)
+        save_model(self, path)
 
     def plot(self, kind: str | None = None, ax: Any = None) -> Any:
         """Draws "scores", "front", "stability" or "energy" and returns the Axes.
