@@ -10,6 +10,8 @@
 const option_spec table_options[] = {
     {"target", "COL", OPTION_TEXT, IN_JOB(reading.target),
      "column to predict: name, number or 'last'"},
+    {"event", "COL", OPTION_TEXT, IN_JOB(reading.event),
+     "survival: 1 if the target's time ended in the event; or COL=VALUE"},
     {"task", "KIND", OPTION_TEXT, IN_JOB(reading.task),
      "classification or regression (default: by the target)"},
     {"labels", "FILE", OPTION_TEXTS, IN_JOB(reading.more_labels),

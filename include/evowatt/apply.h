@@ -2,6 +2,7 @@
 #ifndef EVOWATT_APPLY_H
 #define EVOWATT_APPLY_H
 
+#include "evowatt/columns.h"
 #include "evowatt/runtime.h"
 #include "evowatt/scores.h"
 #include "evowatt/table.h"
@@ -24,8 +25,9 @@ typedef struct ew_frozen {
 typedef struct ew_predictions {
     ew_model_kind model;
     size_t rows;
-    /* One a row: a class code of the training table, or a number. It is NaN for a row with no value
-     * in any selected feature, and so are that row's probabilities. */
+    /* One a row: a class code of the training table, a number, or for survival a risk, which is
+     * higher for an earlier event. It is NaN for a row with no value in any selected feature, and
+     * so are that row's probabilities. */
     const double *values;
     uint32_t classes; /* of the training table */
     /* [row * classes + class], or NULL. For k-NN they are shares of the vote. */
@@ -39,6 +41,7 @@ typedef struct ew_predictions {
     size_t empty_rows;    /* that have no prediction */
     size_t selected_count;
     const uint32_t *selected; /* the panel's places among the table's features */
+    ew_task task;             /* of the model; never EW_TASK_AUTO */
     EW_RESERVED(8);
 } ew_predictions;
 
@@ -61,7 +64,8 @@ typedef struct ew_apply_options {
  * - Categories and classes have the training table's codes. A greater code is one that it lacked:
  *   such a category is equally far from all, such a site gets the average correction, and such a
  *   class is never predicted. `levels` is not read.
- * - The target may be NULL, or NaN in some rows. Groups only widen the intervals.
+ * - The target may be NULL, or NaN in some rows. Survival is scored only with `events`.
+ *   Groups only widen the intervals.
  * EW_MODEL_AUTO is the selection's model. Free the result with ew_predictions_free. */
 EW_API ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
                           const ew_table *table, ew_predictions **prediction, ew_error *error);
@@ -69,6 +73,14 @@ EW_API ew_status ew_apply_with(ew_runtime *runtime, ew_frozen frozen,
                                const ew_apply_options *options, const ew_table *table,
                                ew_predictions **prediction, ew_error *error);
 EW_API void ew_predictions_free(ew_predictions *prediction);
+
+typedef struct ew_frozen_facts {
+    ew_task task;
+    char event_name[256]; /* the training table's; empty if it had none, or a longer one */
+    EW_RESERVED(8);
+} ew_frozen_facts;
+
+EW_API ew_status ew_frozen_describe(ew_frozen frozen, ew_frozen_facts *facts, ew_error *error);
 
 /* For a model of your own: writes the selected features of such a table after the selection's
  * transform, as values[feature * rows + row]. It needs no confounders, and does not adjust. */

@@ -38,7 +38,15 @@ typedef struct ew_raw_table {
     EW_RESERVED(6);
 } ew_raw_table;
 
-typedef enum ew_task { EW_TASK_AUTO, EW_TASK_CLASSIFICATION, EW_TASK_REGRESSION } ew_task;
+typedef enum ew_task {
+    EW_TASK_AUTO,
+    EW_TASK_CLASSIFICATION,
+    EW_TASK_REGRESSION,
+    EW_TASK_SURVIVAL
+} ew_task;
+
+/* Such as "classification". */
+EW_API const char *ew_task_name(ew_task task);
 
 /* All zero means: there is no target, and groups are found in the table. */
 typedef struct ew_typing_options {
@@ -47,7 +55,11 @@ typedef struct ew_typing_options {
     const uint32_t *groups;          /* NULL, or one a row, below the count of rows */
     ew_task task;
     uint32_t min_class_rows; /* smaller classes are left out; 0 leaves the choice to the library */
-    EW_RESERVED(8);
+    /* NULL, or one column that makes the target a time to an event. docs/select.md lists its codes.
+     */
+    const ew_raw_table *event;
+    const char *event_value; /* NULL, or the one value of that column which means the event */
+    EW_RESERVED(6);
 } ew_typing_options;
 
 /* A column's values in the kept rows, as ew_table holds them. */
@@ -74,7 +86,8 @@ typedef struct ew_typed_table {
     size_t note_count;
     const char *const *notes; /* sentences on what was left out, grouped or merged, and why */
     const ew_option_places *note_options; /* one a note */
-    EW_RESERVED(8);
+    const uint8_t *events;                /* as in ew_table */
+    EW_RESERVED(7);
 } ew_typed_table;
 
 /* Changes nothing that it is given. Free the result with ew_typed_table_free. */

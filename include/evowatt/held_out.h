@@ -17,8 +17,8 @@ typedef enum ew_contender {
     EW_CONTENDERS
 } ew_contender;
 
-/* Leads are paired differences in balanced accuracy, or in R2. One counts when its interval is
- * above 0, and is a defeat when it is below. */
+/* Leads are paired differences in balanced accuracy, R2 or concordance. One counts when its
+ * interval is above 0, and is a defeat when it is below. */
 typedef struct ew_standing {
     ew_scores scores;
     ew_estimate lead;          /* of the selection under the same model, over this */
@@ -49,7 +49,7 @@ typedef struct ew_group_count {
 /* The whole validation, searches included, on shuffled targets. */
 typedef struct ew_permutation_test {
     uint32_t count;       /* fewer than were asked for after an interruption */
-    double observed;      /* the first repeat's balanced accuracy, or R2 */
+    double observed;      /* the first repeat's balanced accuracy, R2 or concordance */
     const double *scores; /* the same on each shuffle; NaN where it could not be validated */
     double p_value;
     EW_RESERVED(4);

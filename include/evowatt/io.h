@@ -37,7 +37,9 @@ typedef struct ew_read_options {
     const char *widen;   /* of a long table: the columns of the sample, the feature and the value */
     const char *encoding; /* as iconv names it; or a list, for the table and each sample sheet */
     const char *feature_names, *sample_names; /* paths of a Matrix Market file's names */
-    EW_RESERVED(16);
+    const char
+        *event; /* COL or COL=VALUE: whether the target is the time of an event, or censored */
+    EW_RESERVED(15);
 } ew_read_options;
 
 /* A table with its names. Read-only once made, so threads may share it. */
@@ -60,6 +62,10 @@ EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t cla
 EW_API const char *ew_dataset_confounder_name(const ew_dataset *dataset, size_t confounder);
 /* NULL if the rows have no names. */
 EW_API const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row);
+
+/* NULL unless a column named the groups. */
+EW_API const char *ew_dataset_group_name(const ew_dataset *dataset, size_t row);
+EW_API const char *ew_dataset_group_column(const ew_dataset *dataset);
 
 /* Sentences that say what was read and what was left out; NULL past the last. */
 EW_API const char *ew_dataset_note(const ew_dataset *dataset, size_t index);

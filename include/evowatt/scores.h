@@ -13,7 +13,7 @@
 typedef enum ew_model_kind {
     EW_MODEL_AUTO,
     EW_MODEL_KNN,
-    EW_MODEL_LINEAR, /* logistic regression for classes, and ridge regression for a number */
+    EW_MODEL_LINEAR, /* logistic, ridge or Cox regression, as suits the target */
     EW_MODEL_BLEND /* shrunken LDA with a vote of prototypes, or for a number a Gaussian process */
 } ew_model_kind;
 
@@ -25,7 +25,9 @@ typedef struct ew_estimate {
 /* Those that do not apply are NaN. `auc` is the mean of each class against the rest. */
 typedef struct ew_scores {
     ew_estimate accuracy, balanced_accuracy, auc, r2;
-    EW_RESERVED(16);
+    ew_estimate concordance; /* Harrell's, for survival */
+    ew_estimate rmse, bias;  /* of a number, in its units; the bias is predicted less observed */
+    EW_RESERVED(7);
 } ew_scores;
 
 typedef struct ew_roc_point {

@@ -63,7 +63,8 @@ typedef struct ew_subset_batch {
     size_t row_count;
     const uint32_t *rows;
     const uint32_t *blocks; /* one a listed row: rows of one block must be held out together */
-    const double *target;   /* one a row of the table; a permutation test shuffles it */
+    /* One a row of the table; a permutation test shuffles it. A censored time is negative. */
+    const double *target;
     /* NULL without a transform; else the table after it, for ew_table_read_feature. */
     const ew_table *transformed;
     EW_RESERVED(8);

@@ -22,7 +22,8 @@ typedef struct ew_table {
     const float *values;
     /* NULL, or one a feature: 0 for a number, else its count of categories, coded from 0. */
     const uint32_t *levels;
-    /* NULL, or one a row, never NaN: a class coded from 0, or the number to predict. */
+    /* NULL, or one a row, never NaN: a class coded from 0, the number to predict, or with `events`
+     * the time. */
     const double *target;
     /* The count of classes; 0 when the target is a number or absent. */
     uint32_t classes;
@@ -39,7 +40,12 @@ typedef struct ew_table {
     const size_t *starts;
     const uint32_t *value_rows;
     const struct ew_zeros *zeros; /* NULL, except in a table that the library has transformed */
-    EW_RESERVED(7);
+    /* NULL, or the task is survival. One a row: 1 if the event happened at the time in `target`,
+     * and 0 if the row was censored then. Times are not negative, and `classes` is 0. */
+    const uint8_t *events;
+    /* NULL, or how the user named the events. The frozen model keeps it, for reading new tables. */
+    const char *event_name;
+    EW_RESERVED(5);
 } ew_table;
 
 /* Writes a feature's value in every row, whether the table is dense or sparse. */

@@ -23,4 +23,11 @@ static inline uint32_t ew_sort_key(float value) {
     return bits >> 31 ? ~bits : bits | 0x80000000U;
 }
 
+static inline uint64_t ew_sort_key64(double value) {
+    uint64_t bits;
+    value += 0.0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
+}
+
 #endif

@@ -56,7 +56,7 @@ static ew_status compose_options(ew_read_request *request, ew_error *error) {
     ew_read_options *own = &request->options;
     const char **texts[] = {&own->missing, &own->target,      &own->group,  &own->group_pattern,
                             &own->ignore,  &own->categorical, &own->adjust, &own->keep,
-                            &own->samples, &own->widen};
+                            &own->samples, &own->widen,       &own->event};
     for (size_t i = 0; i < EW_COUNT(texts); i++) {
         if (!*texts[i])
             continue;

@@ -17,6 +17,13 @@ static inline ew_named_selection ew_name_selection(const ew_dataset *dataset,
                                 selection};
 }
 
+/* Of a table with a target. */
+static inline ew_task ew_task_of(const ew_table *table) {
+    return table->events    ? EW_TASK_SURVIVAL
+           : table->classes ? EW_TASK_CLASSIFICATION
+                            : EW_TASK_REGRESSION;
+}
+
 /* Without feature groups, the feature's. */
 static inline const char *ew_named_group(const ew_named_selection *result, uint32_t group) {
     return result->grouping.names ? result->grouping.names[group]

@@ -23,11 +23,12 @@ static ew_status match_target(const ew_problem *problem, ew_error *error) {
                        "a linear model takes at most %d classes, and the target has %u; use "
                        "k-NN, or --task regression",
                        EW_MAX_REPORTED_CLASSES, problem->table->classes);
-    if (type->target && type->target != problem->target)
+    if (type->target && (type->target == &ew_class_target) != ew_has_classes(problem))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "the %s fitness needs %s, and the target was read as %s; leave --fitness "
                        "out, or add --task %s",
-                       type->name, type->target->name, problem->target->name, type->target->task);
+                       type->name, type->target->name, problem->target->name,
+                       ew_task_name(type->target->task));
     return EW_OK;
 }
 
@@ -89,7 +90,8 @@ static ew_status check_target(const ew_table *table, ew_error *error) {
     if (!varies)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "every row has the same target, so there is nothing to predict");
-    return EW_OK;
+    const ew_target_type *type = ew_target_type_of(table);
+    return type->check ? type->check(table, error) : EW_OK;
 }
 
 static ew_status check_table(ew_problem *problem, ew_error *error) {

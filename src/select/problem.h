@@ -8,7 +8,7 @@
 
 typedef struct ew_fitness_type ew_fitness_type;
 typedef struct ew_target_type ew_target_type;
-extern const ew_target_type ew_class_target, ew_number_target;
+extern const ew_target_type ew_class_target, ew_number_target, ew_survival_target;
 
 typedef struct ew_problem {
     const ew_table *table;
@@ -90,8 +90,9 @@ static inline bool ew_has_classes(const ew_problem *problem) {
     return problem->target == &ew_class_target;
 }
 
+/* Survival too is one number to a screen or a search. */
 static inline bool ew_has_number(const ew_problem *problem) {
-    return problem->target == &ew_number_target;
+    return problem->target && !ew_has_classes(problem);
 }
 
 /* Linear models and probabilities grow with the classes. */

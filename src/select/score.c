@@ -6,6 +6,7 @@
 #include "runtime/flow.h"
 #include "select/fitness/evaluator.h"
 #include "select/fitness/fitness.h"
+#include "select/targets/target.h"
 
 typedef struct scorer {
     ew_view view;
@@ -132,10 +133,14 @@ ew_status ew_score(ew_runtime *runtime, const ew_table *table, const ew_fitness_
                    ew_error *error) {
     EW_TRY(ew_check_layout(table, error));
     EW_TRY(check_subsets(table, features, starts, count, error));
-    ew_problem problem;
+    ew_problem problem = {0};
     scorer work = {.starts = starts, .count = count};
     work.scores = scores;
-    ew_status status = ew_problem_init(&problem, table, fitness, ew_select_defaults().seed, error);
+    ew_table packed = *table;
+    ew_arena memory = {0};
+    ew_status status = ew_pack_target(&packed, &memory, error);
+    if (status == EW_OK)
+        status = ew_problem_init(&problem, &packed, fitness, ew_select_defaults().seed, error);
     if (status == EW_OK && problem.fitness_type->tuned)
         status = EW_FAIL(
             error, EW_BAD_INPUT,
@@ -144,5 +149,6 @@ ew_status ew_score(ew_runtime *runtime, const ew_table *table, const ew_fitness_
     if (status == EW_OK && count > 0)
         status = score_all(runtime, &problem, features, &work, error);
     ew_problem_free(&problem);
+    ew_arena_free(&memory);
     return status;
 }

@@ -8,8 +8,7 @@
 #include "select/study/checkpoint.h"
 #include "select/study/distributed.h"
 #include "select/study/revalidation.h"
-#include "select/validate/metrics.h"
-
+#include "select/targets/target.h"
 #include "select/validate/row_order.h"
 #include "select/validate/verdict.h"
 
@@ -79,14 +78,16 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
 /* The study sees only the transformed table. It points into itself, so it must stay where it is. */
 typedef struct transformed_table {
     ew_source source;
-    ew_table table;
+    ew_table given, table;
     ew_arena memory;
 } transformed_table;
 
 static ew_status transform(const ew_table *table, ew_select_options *asked, transformed_table *own,
                            ew_selection *selection, ew_error *error) {
     ew_transformation *transformation = &own->source.transformation;
-    own->source.table = table;
+    own->given = *table;
+    EW_TRY(ew_pack_target(&own->given, &own->memory, error));
+    own->source.table = table = &own->given;
     own->table = *table;
     EW_TRY(ew_settle_transformation(table, asked, &own->memory, transformation, error));
     asked->transform = transformation->kind;
@@ -119,7 +120,8 @@ static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *ta
         EW_TRY(test_by_permutation(study, ranks, asked, held_out, error));
     if (held_out && !options->scorer) /* whose fits are too dear to repeat unasked */
         EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
-    if (held_out && !ew_write_verdict(held_out, options->fitness.neighbours, study->results))
+    if (held_out && !ew_write_verdict(held_out, study->problem.target, options->fitness.neighbours,
+                                      study->results))
         return EW_FAIL_MEMORY(error);
     study->selection->held_out = held_out;
     ew_select_options *used = &study->selection->options;

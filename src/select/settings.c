@@ -197,10 +197,16 @@ static ew_status settle_model(const ew_problem *problem, ew_select_options *opti
                        "kmeans predicts nothing, so it takes no --model, --resamples or scorer");
     if (!problem->target)
         return EW_OK;
+    ew_model_kind aimed_at = problem->fitness_type->model;
     if (options->model == EW_MODEL_AUTO)
-        options->model = options->fitness.kind == EW_FITNESS_AUTO ? EW_MODEL_BLEND
-                                                                  : problem->fitness_type->model;
-    if (!ew_model_type_of(options->model, problem->table->classes))
+        options->model =
+            options->fitness.kind == EW_FITNESS_AUTO || !problem->target->models[aimed_at]
+                ? problem->target->usual_model
+                : aimed_at;
+    if (!problem->target->models[options->model])
+        return EW_FAIL(error, EW_BAD_INPUT, "--model %s does not take %s; leave it out",
+                       ew_model_kind_name(options->model), problem->target->name);
+    if (!ew_model_type_of(problem->target, options->model, problem->table->classes))
         return EW_FAIL(error, EW_BAD_INPUT, "--model %s takes at most %d classes",
                        ew_model_kind_name(options->model), EW_MAX_REPORTED_CLASSES);
     return EW_OK;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "table/events.h"
 #include "table/raw.h"
 #include "table/typing.h"
 
@@ -15,7 +16,7 @@ typedef struct owned_table {
 } owned_table;
 
 typedef struct grids {
-    ew_raw_grid table, target, confounders;
+    ew_raw_grid table, target, confounders, event;
 } grids;
 
 typedef ew_status column_reader(ew_typing *, size_t, ew_coder *, float *, ew_error *);
@@ -83,10 +84,13 @@ static ew_status assign_roles(owned_table *own, grids *given, const ew_typing_op
                               ew_error *error) {
     ew_typing *typing = &own->typing;
     size_t rows = given->table.grid.rows, count = given->confounders.grid.columns;
-    if ((options->target && (options->target->rows != rows || options->target->columns != 1)) ||
+    if ((options->event &&
+         (!options->target || options->event->rows != rows || options->event->columns != 1)) ||
+        (options->target && (options->target->rows != rows || options->target->columns != 1)) ||
         (options->confounders && options->confounders->rows != rows))
         return EW_FAIL(error, EW_BAD_INPUT,
-                       "the target must be one column, and it and the confounders must have the "
+                       "the target and any event must be one column each, and they and the "
+                       "confounders must have the "
                        "table's %zu rows",
                        rows);
     ew_grid_column *confounders = ew_arena_allocate(&own->memory, count, sizeof *confounders);
@@ -96,6 +100,8 @@ static ew_status assign_roles(owned_table *own, grids *given, const ew_typing_op
         confounders[i] = (ew_grid_column){&given->confounders.grid, i, NULL};
     typing->table.grid = &given->table.grid;
     typing->target.grid = options->target ? &given->target.grid : NULL;
+    typing->event.grid = options->event ? &given->event.grid : NULL;
+    typing->event_value = options->event_value;
     typing->confounders = confounders;
     typing->confounder_count = count;
     typing->task = options->task;
@@ -129,6 +135,7 @@ static ew_status type_table(owned_table *own, grids *given, const ew_raw_table *
     EW_TRY(ew_raw_grid_open(&given->table, raw, error));
     EW_TRY(ew_raw_grid_open(&given->target, options->target, error));
     EW_TRY(ew_raw_grid_open(&given->confounders, options->confounders, error));
+    EW_TRY(ew_raw_grid_open(&given->event, options->event, error));
     EW_TRY(assign_roles(own, given, options, error));
     EW_TRY(ew_find_kinds(typing, &typing->table, error));
     EW_TRY(options->target ? ew_type_target(typing, error) : ew_keep_all_rows(typing, error));
@@ -137,6 +144,12 @@ static ew_status type_table(owned_table *own, grids *given, const ew_raw_table *
     EW_TRY(ew_screen_columns(typing, error));
     EW_TRY(ew_report_columns(typing, error));
     EW_TRY(read_columns(own, error));
+    if (options->event) {
+        uint8_t *events = ew_arena_allocate(&own->memory, typing->rows, sizeof *events);
+        own->view.events = events;
+        EW_TRY(events ? ew_read_events(typing, events, &(bool){false}, error)
+                      : EW_FAIL_MEMORY(error));
+    }
     return publish(own, error);
 }
 
@@ -158,6 +171,7 @@ ew_status ew_table_type(const ew_raw_table *raw, const ew_typing_options *option
     ew_string_set_free(&remarks.sentences);
     ew_raw_grid_close(&given.table);
     ew_raw_grid_close(&given.target);
+    ew_raw_grid_close(&given.event);
     ew_raw_grid_close(&given.confounders);
     if (status == EW_OK)
         *typed = &own->view;

@@ -190,6 +190,7 @@ ew_status ew_find_kinds(ew_typing *typing, ew_typed_grid *typed, ew_error *error
         return EW_FAIL_MEMORY(error);
     mark_role(typed, typing->target);
     mark_role(typed, typing->group);
+    mark_role(typed, typing->event);
     for (size_t i = 0; i < typing->confounder_count; i++)
         mark_role(typed, typing->confounders[i]);
     for (size_t index = 0; index < typed->grid->columns; index++) {

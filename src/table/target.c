@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "table/events.h"
 #include "table/words.h"
 
 /* So far lies the code 9 from the classes 1 and 2. */
@@ -18,16 +19,16 @@ ew_status ew_keep_all_rows(ew_typing *typing, ew_error *error) {
     return EW_OK;
 }
 
-static ew_status drop_gaps(ew_typing *typing, ew_error *error) {
+static ew_status drop_gaps(ew_typing *typing, ew_grid_column column, ew_error *error) {
     size_t all = typing->rows;
     typing->rows = 0;
-    for (uint32_t row = 0; row < all; row++)
-        if (!ew_cell_is_missing(ew_column_cell(typing->target, row)))
-            typing->kept[typing->rows++] = row;
-    ew_shown name = ew_show(ew_column_name(typing->target));
+    for (size_t i = 0; i < all; i++)
+        if (!ew_cell_is_missing(ew_column_cell(column, typing->kept[i])))
+            typing->kept[typing->rows++] = typing->kept[i];
+    ew_shown name = ew_show(ew_column_name(column));
     if (typing->rows == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "%s: the target '%s' has no values; choose another",
-                       typing->target.grid->name, name.text);
+                       column.grid->name, name.text);
     if (typing->rows < all)
         ew_note(typing->notes, "Left out %zu row%s with no value of '%s'.", all - typing->rows,
                 ew_plural(all - typing->rows), name.text);
@@ -104,7 +105,10 @@ static ew_status choose_task(const ew_typing *typing, const ew_survey *survey, b
     if (survey->words > 0 && (typing->task == EW_TASK_REGRESSION || ew_survey_has_strays(survey) ||
                               ew_column_has_units(target, ew_kept_rows(typing), survey)))
         return ew_column_fail_stray(target, survey->first_word,
-                                    "or --task classification if it is a class", error);
+                                    typing->event.grid
+                                        ? "or correct the time"
+                                        : "or --task classification if it is a class",
+                                    error);
     if (survey->words > 0)
         return EW_OK;
     if (survey->first_infinite != SIZE_MAX)
@@ -137,6 +141,8 @@ static ew_status check_variety(const ew_typing *typing, size_t distinct, bool cl
 static void make_numbers(ew_typing *typing, const ew_survey *survey) {
     for (size_t row = 0; row < typing->rows; row++)
         typing->values[row] = ew_column_value(typing->target, typing->kept[row]);
+    if (typing->event.grid)
+        return;
     bool repeated = !survey->fractions && 2 * survey->distinct_numbers <= typing->rows;
     ew_note(typing->remarks, "The target '%s' is a number with %zu different values: regression.%s",
             ew_show(ew_column_name(typing->target)).text, survey->distinct_numbers,
@@ -150,9 +156,28 @@ static bool is_present(const char *word) {
     return ew_absence_of(word) == EW_PRESENT;
 }
 
+const char *ew_task_name(ew_task task) {
+    static const char *const names[] = {"auto", "classification", "regression", "survival"};
+    return (size_t)task <= EW_TASK_SURVIVAL ? names[task] : "unknown";
+}
+
+/* A time is read as any number is. */
+static ew_status settle_survival(ew_typing *typing, ew_error *error) {
+    if (typing->event.grid ? typing->task == EW_TASK_CLASSIFICATION
+                           : typing->task == EW_TASK_SURVIVAL)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "survival needs a time as --target, an --event, and no other --task");
+    if (typing->event.grid)
+        typing->task = EW_TASK_REGRESSION;
+    return EW_OK;
+}
+
 ew_status ew_type_target(ew_typing *typing, ew_error *error) {
     EW_TRY(ew_keep_all_rows(typing, error));
-    EW_TRY(drop_gaps(typing, error));
+    EW_TRY(settle_survival(typing, error));
+    EW_TRY(drop_gaps(typing, typing->target, error));
+    if (typing->event.grid)
+        EW_TRY(drop_gaps(typing, typing->event, error));
     typing->values = calloc(typing->rows, sizeof *typing->values);
     if (!typing->values)
         return EW_FAIL_MEMORY(error);
@@ -170,7 +195,7 @@ ew_status ew_type_target(ew_typing *typing, ew_error *error) {
                          error));
     if (!classes) {
         make_numbers(typing, &survey);
-        return EW_OK;
+        return typing->event.grid ? ew_check_times(typing, error) : EW_OK;
     }
     EW_TRY(ew_make_classes(typing, numeric, error));
     /* Joining spellings may have left a single class. */

@@ -9,7 +9,7 @@
 typedef enum ew_column_kind {
     EW_KIND_NUMBERS,
     EW_KIND_CATEGORIES,
-    EW_KIND_ROLE, /* the target, the groups or a confounder */
+    EW_KIND_ROLE, /* part of the outcome, the groups or a confounder */
     EW_KIND_IGNORED,
     EW_KIND_EMPTY,
     EW_KIND_IDENTIFIER,
@@ -52,7 +52,8 @@ typedef struct ew_typing {
     ew_typed_grid
         *sheets; /* sample sheets: their columns may make groups, and are never features */
     size_t sheet_count;
-    ew_grid_column target, group;
+    ew_grid_column target, group, event;
+    const char *event_value; /* NULL, or the one that means the event */
     const ew_grid_column *confounders;
     size_t confounder_count;
     ew_task task;

@@ -212,6 +212,9 @@ static ew_status find_groups(ew_assembly *assembly, ew_error *error) {
 ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_sheet *sheet = &assembly->sheet;
+    EW_TRY(ew_frozen_describe(ew_panel_file_frozen(assembly->model), &assembly->facts, error));
+    if (request->options.event && assembly->facts.task != EW_TASK_SURVIVAL)
+        return EW_FAIL(error, EW_BAD_INPUT, "the model is not of survival; leave --event out");
     EW_TRY(settle_request(assembly, request, error));
     EW_TRY(ew_assign_roles(assembly, error));
     EW_TRY(check_places(assembly, error));
@@ -224,6 +227,12 @@ ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request,
     if (!assembly->exact)
         return EW_FAIL_MEMORY(error);
     EW_TRY(read_target(assembly, error));
+    EW_TRY(ew_make_events(assembly, error));
+    if (assembly->facts.task == EW_TASK_SURVIVAL && dataset->target && !dataset->events)
+        ew_note(&dataset->notes,
+                "There is no column of events, so the risks are not scored; --event names one.");
+    if (dataset->events)
+        EW_TRY(ew_check_times(&assembly->typing, error));
     EW_TRY(read_inputs(assembly, error));
     if (dataset->target)
         EW_TRY(find_groups(assembly, error));

@@ -112,6 +112,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
     EW_TRY(ew_make_groups(assembly, error));
     assembly->dataset->table.target = assembly->dataset->target = assembly->typing.values;
     assembly->typing.values = NULL;
+    EW_TRY(ew_make_events(assembly, error));
     EW_TRY(ew_make_confounders(assembly, error));
     const char *missing = request->options.missing;
     if (missing && ew_text_is_utf8(ew_text_of(missing)) &&
@@ -212,6 +213,9 @@ void ew_dataset_free(ew_dataset *dataset) {
     free(dataset->levels);
     free(dataset->target);
     free(dataset->groups);
+    free(dataset->events);
+    free(dataset->event_column);
+    free(dataset->event_name);
     ew_header_free(&dataset->header);
     free(dataset->columns);
     free(dataset->first_level);
@@ -259,6 +263,16 @@ const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row) {
     if (!dataset->row_names.texts || row >= dataset->table.rows)
         return NULL;
     return ew_string_set_at(&dataset->texts, dataset->row_names.texts[row]);
+}
+
+const char *ew_dataset_group_name(const ew_dataset *dataset, size_t row) {
+    if (!dataset->group_names.texts || row >= dataset->table.rows)
+        return NULL;
+    return ew_string_set_at(&dataset->texts, dataset->group_names.texts[row]);
+}
+
+const char *ew_dataset_group_column(const ew_dataset *dataset) {
+    return dataset->group_names.name;
 }
 
 bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unseen) {

@@ -7,7 +7,7 @@
 #include "base/record.h"
 #include "evowatt/io.h"
 #include "io/sheet.h"
-#include "table/typing.h"
+#include "table/events.h"
 
 /* Text that goes with each row or class, as indices into the dataset's texts. */
 typedef struct ew_captions {
@@ -47,8 +47,11 @@ struct ew_dataset {
     uint32_t *levels;
     double *target;
     uint32_t *groups;
-    ew_header header;      /* every column of the file */
-    uint32_t *columns;     /* for each feature, ascending */
+    uint8_t *events;
+    char *event_column, *event_name; /* the second has any =VALUE too */
+    const char *event_value;         /* NULL, or that part of it */
+    ew_header header;                /* every column of the file */
+    uint32_t *columns;               /* for each feature, ascending */
     uint32_t *first_level; /* for each feature, into level_texts; NULL without categories */
     uint32_t *level_texts;
     ew_string_set texts;
@@ -88,6 +91,7 @@ typedef struct ew_assembly {
     ew_grid_column *confounders;
     size_t confounder_capacity;
     const ew_panel_file *model; /* NULL, or what says which columns are wanted */
+    ew_frozen_facts facts;      /* of that model */
     double *exact;              /* with a model: room for a value a row */
     size_t level_count, level_capacity;
 } ew_assembly;
@@ -103,6 +107,7 @@ ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error);
 ew_status ew_refuse_long_table(const ew_assembly *assembly, ew_error *error);
 ew_status ew_join_sheets(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_groups(ew_assembly *assembly, ew_error *error);
+ew_status ew_make_events(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_confounders(ew_assembly *assembly, ew_error *error);
 ew_status ew_make_features(ew_assembly *assembly, ew_error *error);
 

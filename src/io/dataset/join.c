@@ -277,6 +277,7 @@ ew_status ew_join_sheets(ew_assembly *assembly, ew_error *error) {
         typed->row_of = assembly->label_rows[i];
         leave_out_copy(assembly, typed, &typing->target);
         leave_out_copy(assembly, typed, &typing->group);
+        leave_out_copy(assembly, typed, &typing->event);
         for (size_t role = 0; role < typing->confounder_count; role++)
             leave_out_copy(assembly, typed, &assembly->confounders[role]);
     }

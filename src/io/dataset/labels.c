@@ -5,7 +5,8 @@
 
 static bool has_role(const ew_assembly *assembly, ew_grid_column column) {
     const ew_typing *typing = &assembly->typing;
-    bool found = ew_column_is(typing->target, column.grid, column.index);
+    bool found = ew_column_is(typing->target, column.grid, column.index) ||
+                 ew_column_is(typing->event, column.grid, column.index);
     for (size_t i = 0; i < typing->confounder_count; i++)
         found |= ew_column_is(assembly->confounders[i], column.grid, column.index);
     return found;

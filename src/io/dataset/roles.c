@@ -2,6 +2,7 @@
 #include "io/dataset/dataset.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "io/csv_cell.h"
@@ -66,7 +67,8 @@ static ew_status check_list(ew_assembly *assembly, const char *option, const ew_
 }
 
 static ew_status add_confounder(ew_assembly *assembly, ew_grid_column column, ew_error *error) {
-    if (ew_column_is(assembly->typing.target, column.grid, column.index))
+    if (ew_column_is(assembly->typing.target, column.grid, column.index) ||
+        ew_column_is(assembly->typing.event, column.grid, column.index))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "'%s' cannot be both the target and in --adjust, which would remove all "
                        "that predicts it",
@@ -111,6 +113,69 @@ static ew_status find_confounders(ew_assembly *assembly, ew_error *error) {
     return status;
 }
 
+static bool is_anywhere(const ew_assembly *assembly, const char *name) {
+    bool found = has_name(&assembly->sheet, name);
+    for (size_t i = 0; i < assembly->sheet_count; i++)
+        found |= has_name(assembly->sheets[i], name);
+    return found;
+}
+
+/* The option is COL or COL=VALUE. A model's own is only tried, as a new table need not have it. */
+static ew_status find_event(ew_assembly *assembly, ew_error *error) {
+    ew_typing *typing = &assembly->typing;
+    const char *given = assembly->sheet.request->options.event;
+    const char *option = given ? given : assembly->facts.event_name, *sign = strrchr(option, '=');
+    if (!given && !*option)
+        return EW_OK;
+    typing->event_value = sign && !is_anywhere(assembly, option) ? sign + 1 : NULL;
+    char *name = strndup(option, typing->event_value ? (size_t)(sign - option) : SIZE_MAX);
+    ew_status status = name ? EW_OK : EW_FAIL_MEMORY(error);
+    if (name && (given || is_anywhere(assembly, name)))
+        status = find_role(assembly, "--event", name, &typing->event, error);
+    free(name);
+    if (status == EW_OK && given &&
+        (ew_column_is(typing->target, typing->event.grid, typing->event.index) ||
+         ew_column_is(typing->group, typing->event.grid, typing->event.index)))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--event needs a column of its own; --target names the time");
+    return status;
+}
+
+ew_status ew_make_events(ew_assembly *assembly, ew_error *error) {
+    const ew_typing *typing = &assembly->typing;
+    ew_dataset *dataset = assembly->dataset;
+    if (!typing->event.grid || !dataset->target)
+        return EW_OK;
+    bool from_one;
+    dataset->table.events = dataset->events = calloc(typing->rows, 1);
+    EW_TRY(dataset->events ? ew_read_events(typing, dataset->events, &from_one, error)
+                           : EW_FAIL_MEMORY(error));
+    const char *column = ew_column_name(typing->event),
+               *value = from_one ? "2" : typing->event_value;
+    if (!(dataset->event_column = strdup(column)) ||
+        asprintf(&dataset->event_name, "%s%s%s", column, value ? "=" : "", value ? value : "") <
+            0) {
+        dataset->event_name = NULL;
+        return EW_FAIL_MEMORY(error);
+    }
+    dataset->table.event_name = dataset->event_name;
+    dataset->event_value = value ? dataset->event_name + strlen(column) + 1 : NULL;
+    size_t count = 0;
+    for (size_t row = 0; row < typing->rows; row++) {
+        count += dataset->events[row];
+        if (ew_cell_is_missing(ew_column_cell(typing->event, typing->kept[row])))
+            dataset->target[row] = NAN; /* only a new table keeps such rows */
+    }
+    ew_note(typing->remarks,
+            "The target '%s' is a time, and %zu of %zu rows have the event (%s%s): survival.",
+            ew_show(ew_column_name(typing->target)).text, count, typing->rows,
+            ew_show(dataset->event_name).text, value ? "" : "=1");
+    if (!value && strcasestr(column, "cens"))
+        ew_note(typing->notes, "If 1 means censored in '%s', give --event COL=0.",
+                ew_show(column).text);
+    return EW_OK;
+}
+
 static bool sounds_like_target(const char *name) {
     static const char *const words[] = {"class",  "label",     "target",   "outcome",
                                         "status", "diagnosis", "response", "result"};
@@ -153,6 +218,7 @@ ew_status ew_assign_roles(ew_assembly *assembly, ew_error *error) {
                            "a whole class",
                            ew_show(ew_column_name(assembly->typing.group)).text);
     }
+    EW_TRY(find_event(assembly, error));
     EW_TRY(find_confounders(assembly, error));
     /* Entries that name no feature are reported when the caller looks the features up. */
     for (size_t i = 0; i < sheet->request->keep.count; i++)

@@ -41,7 +41,17 @@ static void write_header(csv_writing *writing) {
         write_text(writing, ew_dataset_feature_name(dataset, writing->features[i]));
     if (dataset->classes.name)
         write_text(writing, dataset->classes.name);
+    if (dataset->events)
+        write_text(writing, dataset->event_column);
     end_line(writing);
+}
+
+/* The same --event reads it back. */
+static const char *event_text(const ew_dataset *dataset, size_t row) {
+    const char *value = dataset->event_value ? dataset->event_value : "1";
+    return dataset->events[row]                                 ? value
+           : strcmp(value, "0") == 0 || strcmp(value, "2") == 0 ? "1"
+                                                                : "0";
 }
 
 static void write_row(csv_writing *writing, size_t row) {
@@ -69,6 +79,8 @@ static void write_row(csv_writing *writing, size_t row) {
         write_caption(writing, dataset->classes.texts[(size_t)table->target[row]]);
     else if (table->target)
         write_text(writing, ew_format_double(table->target[row]).text);
+    if (dataset->events)
+        write_text(writing, event_text(dataset, row));
     end_line(writing);
 }
 

@@ -37,13 +37,12 @@ static json_t *result_json(const ew_dataset *dataset, const ew_predictions *pred
     if (prediction->scored_rows)
         scores = ew_json_merge(
             ew_json_merge(json_pack("{so}", "rows", ew_json_count(prediction->scored_rows)),
-                          ew_json_scores(&prediction->scores, prediction->classes, true)),
+                          ew_json_scores(&prediction->scores, prediction->task, true)),
             ew_json_class_report(dataset, &prediction->report));
     return json_pack("{so so so ss ss ss so so so so}", "rows", ew_json_count(prediction->rows),
                      "training_rows", ew_json_count(prediction->training_rows), "empty_rows",
-                     ew_json_count(prediction->empty_rows), "task",
-                     prediction->classes ? "classification" : "regression", "model",
-                     ew_model_kind_name(prediction->model), "target",
+                     ew_json_count(prediction->empty_rows), "task", ew_task_name(prediction->task),
+                     "model", ew_model_kind_name(prediction->model), "target",
                      ew_dataset_target_name(dataset), "classes",
                      ew_json_class_names(dataset, ew_dataset_table(dataset)->classes), "selected",
                      selected, "unseen", unseen, "scores", scores);

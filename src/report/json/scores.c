@@ -9,9 +9,13 @@ json_t *ew_json_interval(const char *name, ew_estimate figure) {
                                                      ew_json_figure(figure.high)));
 }
 
-json_t *ew_json_scores(const ew_scores *scores, bool classes, bool ranked) {
-    if (!classes)
-        return ew_json_interval("r2", scores->r2);
+json_t *ew_json_scores(const ew_scores *scores, ew_task task, bool ranked) {
+    if (task == EW_TASK_SURVIVAL)
+        return ew_json_interval("concordance", scores->concordance);
+    if (task == EW_TASK_REGRESSION)
+        return ew_json_merge(ew_json_interval("r2", scores->r2),
+                             ew_json_merge(ew_json_interval("rmse", scores->rmse),
+                                           ew_json_interval("bias", scores->bias)));
     json_t *all = ew_json_merge(ew_json_interval("accuracy", scores->accuracy),
                                 ew_json_interval("balanced_accuracy", scores->balanced_accuracy));
     return ranked ? ew_json_merge(all, ew_json_interval("auc", scores->auc)) : all;

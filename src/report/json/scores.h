@@ -7,7 +7,7 @@
 /* {NAME, NAME_interval} */
 json_t *ew_json_interval(const char *name, ew_estimate figure);
 /* Those that go with the target; AUC only if `ranked`. */
-json_t *ew_json_scores(const ew_scores *scores, bool classes, bool ranked);
+json_t *ew_json_scores(const ew_scores *scores, ew_task task, bool ranked);
 /* {by_class, confusion} */
 json_t *ew_json_class_report(const ew_dataset *dataset, const ew_class_report *report);
 /* The first `classes` names; null for none. */

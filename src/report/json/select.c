@@ -3,8 +3,8 @@
 #include "report/json/scores.h"
 #include "report/results.h"
 
-static bool has_classes(const ew_named_selection *result) {
-    return ew_dataset_table(result->dataset)->classes > 0;
+static ew_task task_of(const ew_named_selection *result) {
+    return ew_task_of(ew_dataset_table(result->dataset));
 }
 
 static json_t *feature_names(const ew_named_selection *result, const ew_front_point *point) {
@@ -32,10 +32,11 @@ static json_t *group_names(const ew_named_selection *result, const ew_front_poin
 
 static json_t *comparison_json(const ew_named_selection *result, const ew_standing *comparison) {
     if (!comparison ||
-        (isnan(comparison->scores.balanced_accuracy.value) && isnan(comparison->scores.r2.value)))
+        (isnan(comparison->scores.balanced_accuracy.value) && isnan(comparison->scores.r2.value) &&
+         isnan(comparison->scores.concordance.value)))
         return json_null();
     return ew_json_merge(
-        ew_json_scores(&comparison->scores, has_classes(result), true),
+        ew_json_scores(&comparison->scores, task_of(result), true),
         ew_json_merge(ew_json_interval("lead", comparison->lead),
                       ew_json_interval("headline_lead", comparison->headline_lead)));
 }
@@ -52,17 +53,17 @@ static json_t *model_json(const ew_named_selection *result, const ew_model_score
 }
 
 static json_t *by_size_json(const ew_named_selection *result, const ew_held_out *held_out) {
-    bool classes = has_classes(result);
+    ew_task task = task_of(result);
     json_t *curve = json_array();
     for (size_t i = 0; i < held_out->size_count; i++) {
         const ew_size_scores *point = &held_out->by_size[i];
         json_t *own = ew_json_merge(json_pack("{so}", "size", ew_json_count(point->size)),
-                                    ew_json_scores(&point->search, classes, false));
+                                    ew_json_scores(&point->search, task, false));
         if (result->grouping.costs)
             ew_json_put(&own, "cost", ew_json_figure(point->cost));
-        ew_json_put(&own, "anova", ew_json_scores(&point->filter, classes, false));
+        ew_json_put(&own, "anova", ew_json_scores(&point->filter, task, false));
         ew_json_put(&own, "lasso",
-                    held_out->linear ? ew_json_scores(&point->lasso, classes, false) : json_null());
+                    held_out->linear ? ew_json_scores(&point->lasso, task, false) : json_null());
         ew_json_push(&curve, own);
     }
     return curve;
@@ -89,7 +90,7 @@ static json_t *folds_json(const ew_named_selection *result, const ew_held_out *h
         ew_json_push(&by_fold, feature_names(result, &held_out->fold_choices[fold]));
     for (uint32_t repeat = 0; repeat < held_out->repeats; repeat++)
         ew_json_push(&by_repeat,
-                     ew_json_scores(&held_out->by_repeat[repeat], has_classes(result), true));
+                     ew_json_scores(&held_out->by_repeat[repeat], task_of(result), true));
     return json_pack("{so so so so so}", "by_repeat", by_repeat, "overlap",
                      ew_json_figure(held_out->overlap), "lasso_overlap",
                      ew_json_figure(held_out->lasso_overlap), "chosen", chosen, "selected_by_fold",
@@ -104,7 +105,7 @@ static json_t *held_out_json(const ew_named_selection *result) {
     for (size_t i = 0; i < held_out->verdict_count; i++)
         ew_json_push(&sentences, json_string(held_out->verdict[i]));
     json_t *all = ew_json_merge(
-        ew_json_scores(&held_out->selection, has_classes(result), true),
+        ew_json_scores(&held_out->selection, task_of(result), true),
         json_pack("{so so so so sb sb sb so}", "folds", ew_json_count(held_out->folds), "repeats",
                   ew_json_count(held_out->repeats), "rows", ew_json_count(held_out->rows), "chance",
                   ew_json_figure(held_out->chance), "beats_chance", held_out->beats_chance,
@@ -112,7 +113,7 @@ static json_t *held_out_json(const ew_named_selection *result) {
                   "verdict", sentences));
     ew_json_put(&all, "permutation", permutation_json(held_out->permutation));
     ew_json_put(&all, "shuffled",
-                held_out->shuffled ? ew_json_scores(held_out->shuffled, has_classes(result), false)
+                held_out->shuffled ? ew_json_scores(held_out->shuffled, task_of(result), false)
                                    : json_null());
     ew_json_put(&all, "blend", model_json(result, held_out->blend));
     ew_json_put(&all, "knn", model_json(result, held_out->knn));
@@ -234,9 +235,7 @@ static json_t *options_json(const ew_named_selection *result) {
 static json_t *selection_json(const ew_named_selection *result) {
     const ew_selection *selection = result->selection;
     const ew_table *table = ew_dataset_table(result->dataset);
-    const char *task = !table->target   ? "clustering"
-                       : table->classes ? "classification"
-                                        : "regression";
+    const char *task = !table->target ? "clustering" : ew_task_name(task_of(result));
     json_t *all = json_pack("{so so ss ss? so ss ss?}", "rows", ew_json_count(table->rows),
                             "features", ew_json_count(table->features), "task", task, "target",
                             ew_dataset_target_name(result->dataset), "classes",

@@ -122,7 +122,9 @@ void ew_select_page(ew_page *page, const json_t *document) {
         !ew_page_needs(page, "result.front", JSON_ARRAY) ||
         (shown.held_out && !ew_page_needs(page,
                                           regression ? "result.held_out.r2_interval"
-                                                     : "result.held_out.accuracy_interval",
+                                          : ew_json_is(result, "task", "survival")
+                                              ? "result.held_out.concordance_interval"
+                                              : "result.held_out.accuracy_interval",
                                           JSON_ARRAY)))
         return;
     write_answer(&shown);

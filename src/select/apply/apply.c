@@ -15,6 +15,7 @@ typedef struct owned_prediction {
 typedef struct applier {
     ew_saved_model frozen;
     const ew_table *table;
+    ew_table packed; /* without a target unless that is of the model's kind */
     ew_cohort cohort;
     ew_model_kind model;
     ew_feature_list features;
@@ -35,7 +36,7 @@ static bool predict_some(void *context, size_t job, ew_workspace *workspace) {
     ew_arena memory = {0};
     ew_columns design = ew_design_of_features(&saved->scaler, work->features, rows, &memory);
     bool done =
-        design.values && ew_model_type_of(work->model, saved->table.classes)
+        design.values && ew_model_type_of(saved->target, work->model, saved->table.classes)
                              ->predict(saved->models[work->model], ew_kernels_for(workspace->isa),
                                        design, rows.count, predicted);
     ew_arena_free(&memory);
@@ -92,7 +93,7 @@ static ew_row_predictions recode(const applier *work, ew_row_list rows, uint32_t
 }
 
 static bool score(applier *work, owned_prediction *result) {
-    const ew_table *table = work->table;
+    const ew_table *table = &work->packed;
     ew_predictions *prediction = &result->prediction;
     ew_row_list rows = {ew_arena_allocate(&work->memory, table->rows, sizeof(uint32_t)), 0};
     double *truth = ew_arena_allocate(&work->memory, table->rows, sizeof *truth);
@@ -120,10 +121,10 @@ static bool score(applier *work, owned_prediction *result) {
     const uint32_t *codes = ew_count_up(&work->memory, has_probabilities(classes) ? classes : 0);
     ew_metrics metrics;
     if (!predicted.values || !codes ||
-        !ew_metrics_init(
-            &metrics,
-            (ew_scored_rows){rows.count, classes, truth, clusters, table->rows, 1, bounds, false},
-            &work->memory))
+        !ew_metrics_init(&metrics,
+                         (ew_scored_rows){rows.count, classes, truth, clusters, table->rows, 1,
+                                          bounds, false, work->frozen.target->scoring},
+                         &work->memory))
         return false;
     prediction->scores = ew_metrics_scores(&metrics, predicted);
     if (!classes && metrics.target_variance == 0)
@@ -141,7 +142,10 @@ static ew_status apply(ew_runtime *runtime, applier *work, const ew_apply_option
         options->model == EW_MODEL_AUTO ? frozen->model : options->model;
     if ((size_t)model >= EW_MODEL_KINDS)
         return EW_FAIL(error, EW_BAD_INPUT, "the model is none of ew_model_kind");
-    if (!ew_model_type_of(model, frozen->table.classes))
+    if (!frozen->target->models[model])
+        return EW_FAIL(error, EW_BAD_INPUT, "a run on %s has no %s model; leave --model out",
+                       frozen->target->name, ew_model_kind_name(model));
+    if (!ew_model_type_of(frozen->target, model, frozen->table.classes))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "a run with over %d classes has no %s model; leave --model out",
                        EW_MAX_REPORTED_CLASSES, ew_model_kind_name(model));
@@ -153,6 +157,10 @@ static ew_status apply(ew_runtime *runtime, applier *work, const ew_apply_option
             model == EW_MODEL_KNN ? ", since that holds the training rows" : "",
             ew_model_kind_name(model));
     EW_TRY(ew_check_cohort(frozen, work->table, options, &work->memory, &work->cohort, error));
+    work->packed = *work->table;
+    if ((work->table->events != NULL) != (frozen->target == &ew_survival_target))
+        work->packed.target = NULL;
+    EW_TRY(ew_pack_target(&work->packed, &work->memory, error));
     EW_TRY(predict(runtime, work, error));
     ew_row_predictions predicted = recode(work, work->rows, frozen->table.classes, &result->arena);
     size_t count = frozen->table.features;
@@ -163,6 +171,7 @@ static ew_status apply(ew_runtime *runtime, applier *work, const ew_apply_option
         (ew_predictions){.selected_count = count,
                          .selected = memcpy(selected, frozen->places, count * sizeof *selected),
                          .model = model,
+                         .task = frozen->target->task,
                          .rows = work->table->rows,
                          .values = predicted.values,
                          .classes = frozen->table.classes,

@@ -6,8 +6,9 @@
 #include "select/models/linear.h"
 
 static const char KIND[] = "panel";
-/* Version 2 adds the blend, and ends with what transfer_inputs lists. */
-enum { VERSION = 2 };
+/* Version 2 adds the blend, and ends with what transfer_inputs lists. Version 3 starts with what
+ * transfer_task lists. */
+enum { VERSION = 3 };
 
 static void transfer_levels(ew_record *record, ew_arena *memory, ew_table *table) {
     uint32_t count = (uint32_t)table->features;
@@ -45,7 +46,7 @@ static size_t transfer_scaler(ew_record *record, ew_saved_model *own) {
 
 static void transfer_model(ew_record *record, ew_saved_model *own, ew_model_kind kind,
                            size_t columns) {
-    const ew_model_type *type = ew_model_type_of(kind, own->table.classes);
+    const ew_model_type *type = ew_model_type_of(own->target, kind, own->table.classes);
     if (!type || record->failed)
         return;
     if (record->reading)
@@ -82,12 +83,27 @@ static void transfer_inputs(ew_record *record, ew_saved_model *own) {
     ew_transfer_fingerprints(record, memory, &own->fingerprints);
 }
 
+/* Before version 3, the classes told the task. */
+static ew_task transfer_task(ew_record *record, ew_saved_model *own) {
+    uint32_t task = own->target ? own->target->task : EW_TASK_AUTO;
+    if (record->reading && ew_record_version(record) < 3)
+        return task;
+    ew_record_bounded(record, &task, EW_TASK_SURVIVAL);
+    own->table.event_name = ew_record_text(record, &own->memory, own->table.event_name);
+    return task;
+}
+
 static void transfer(ew_record *record, ew_saved_model *own) {
+    ew_task task = transfer_task(record, own);
     ew_record_bounded(record, &own->model, EW_MODEL_KINDS - 1);
     size_t columns = transfer_scaler(record, own);
     ew_record_bounded(record, &own->table.classes, INT32_MAX);
     ew_record_bounded(record, &own->classes, own->table.classes);
-    record->failed |= !ew_model_type_of(own->model, own->table.classes) ||
+    own->target = ew_target_type_for(task                 ? task
+                                     : own->table.classes ? EW_TASK_CLASSIFICATION
+                                                          : EW_TASK_REGRESSION);
+    record->failed |= (own->target == &ew_class_target) != (own->table.classes > 0) ||
+                      !ew_model_type_of(own->target, own->model, own->table.classes) ||
                       (own->table.classes && own->classes < 2);
     own->class_codes =
         ew_transfer_array(record, &own->memory, own->class_codes, own->classes, sizeof(uint32_t));
@@ -152,7 +168,7 @@ typedef struct saver {
 
 static bool fit_model(saver *work, const ew_kernels *kernels, ew_model_kind kind) {
     ew_saved_model *own = &work->own;
-    const ew_model_type *type = ew_model_type_of(kind, own->table.classes);
+    const ew_model_type *type = ew_model_type_of(own->target, kind, own->table.classes);
     ew_fit fit = {
         .kernels = kernels, .training = &work->training, .settings = work->settings[kind]};
     if (!type)
@@ -175,6 +191,8 @@ static bool fit(void *context, size_t index, ew_workspace *workspace) {
     const ew_problem *problem = work->scope->problem;
     const ew_scaler *scaler = &work->split->screen.scaler;
     own->model = work->scope->options->model;
+    own->target = problem->target;
+    own->table.event_name = work->scope->source->table->event_name;
     own->table.classes = problem->table->classes;
     own->class_codes = ew_arena_allocate(&own->memory, problem->stratum_count, sizeof(uint32_t));
     const ew_kernels *kernels = ew_kernels_for(workspace->isa);
@@ -264,6 +282,17 @@ ew_status ew_open_model(ew_frozen frozen, ew_saved_model *saved, ew_error *error
     if (record.failed || record.position != record.size)
         return EW_FAIL(error, EW_BAD_INPUT, "the frozen model is damaged; restore it from a copy");
     return EW_OK;
+}
+
+ew_status ew_frozen_describe(ew_frozen frozen, ew_frozen_facts *facts, ew_error *error) {
+    ew_saved_model saved;
+    ew_status status = ew_open_model(frozen, &saved, error);
+    *facts = (ew_frozen_facts){.task = status == EW_OK ? saved.target->task : EW_TASK_AUTO};
+    const char *name = status == EW_OK ? saved.table.event_name : NULL;
+    if (name && strlen(name) < sizeof facts->event_name)
+        memcpy(facts->event_name, name, strlen(name));
+    ew_saved_model_free(&saved);
+    return status;
 }
 
 void ew_saved_model_free(ew_saved_model *saved) {

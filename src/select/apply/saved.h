@@ -5,13 +5,15 @@
 
 #include "select/apply/fingerprints.h"
 #include "select/apply/units.h"
-#include "select/models/model.h"
 #include "select/split.h"
+#include "select/targets/target.h"
 
 /* It points into itself, so it must stay where it is. */
 typedef struct ew_saved_model {
-    uint32_t model;              /* the selection's ew_model_kind */
-    ew_table table, confounders; /* only their counts and levels; the table's classes too */
+    const ew_target_type *target;
+    uint32_t model; /* the selection's ew_model_kind */
+    ew_table table,
+        confounders; /* only their counts and levels; the table's classes and event_name too */
     ew_scaler scaler;
     uint32_t classes;             /* that the training rows had */
     uint32_t *class_codes;        /* one for each of those */

@@ -27,7 +27,7 @@ typedef struct ew_device_fitness {
 struct ew_fitness_type {
     const char *name;
     bool unsupervised;            /* it has two objectives of its own, and ignores a target */
-    const ew_target_type *target; /* the one kind that it takes; NULL for any */
+    const ew_target_type *target; /* classes, or a number of any kind; NULL for both */
     bool few_classes;             /* it takes at most EW_MAX_REPORTED_CLASSES */
     ew_model_kind model;          /* that it aims at */
     bool balances_classes;        /* rows are sorted by class, and each class weighs the same */

@@ -77,8 +77,10 @@ static ew_fitness_value score(const ew_view *view, const ew_kernels *kernels,
     build_basis(kernels, rows, dimensions,
                 classes ? PENALTY_A_ROW * (float)rows->count : NUMBER_PENALTY, scratch, weights);
     set_targets(rows, classes, targets);
-    ew_response response = {
-        .kernels = kernels, .outputs = (uint32_t)outputs, .width = rows->stride};
+    ew_response response = {.loss = &ew_squared_error,
+                            .kernels = kernels,
+                            .outputs = (uint32_t)outputs,
+                            .width = rows->stride};
     ew_find_gradient(&response, basis, targets, weights);
     ew_find_scores(kernels, basis, weights, (uint32_t)outputs, fitted);
     for (size_t row = 0; row < stride; row++)

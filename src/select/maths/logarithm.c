@@ -5,3 +5,7 @@
 double ew_logarithm(double x) {
     return ew_log64(x);
 }
+
+double ew_exponential(double x) {
+    return ew_exp64(x);
+}

@@ -6,6 +6,7 @@
 
 /* The natural one, with the same bits on every machine, which libm does not promise. */
 double ew_logarithm(double x);
+double ew_exponential(double x);
 
 /* Within 1e-6, for a positive normal number. A loop over it is vectorised. */
 static inline float ew_rough_logarithm(float x) {

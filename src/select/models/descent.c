@@ -1,8 +1,6 @@
 #include "select/models/descent.h"
 
 enum { MOST_TRIALS = 16, IDLE_STEPS = 3, MOST_FACTORED = 192 };
-/* About the mean curvature of the logistic loss near its least. */
-static const double LOGISTIC_CURVATURE = 0.1;
 
 typedef struct descent {
     ew_columns columns;
@@ -97,7 +95,7 @@ static bool start_preconditioner(descent *work, ew_arena *memory) {
     if (!both.values || !work->solved || !work->spare)
         return false;
     ew_gram(work->response->kernels, work->columns, both);
-    double ridge = work->plan.penalty / (work->response->logistic ? LOGISTIC_CURVATURE : 1);
+    double ridge = work->plan.penalty / work->response->loss->usual_curvature;
     /* The share keeps rounding errors from taking a pivot. */
     for (size_t i = 0; i < count; i++) {
         float *diagonal = &ew_column_at(both, i)[i];
@@ -173,7 +171,7 @@ bool ew_descend(ew_columns columns, const ew_response *response, ew_descent_plan
                     .trial = ew_floats(&memory, scores),
                     .change = ew_floats(&memory, scores),
                     .residuals = ew_floats(&memory, scores),
-                    .curvature = response->logistic ? 0.25 : 1};
+                    .curvature = response->loss->first_curvature};
     work.coefficients = coefficients;
     bool ready = work.gradient && work.before && work.direction && work.scores && work.trial &&
                  work.change && work.residuals;

@@ -57,6 +57,7 @@ static bool fit_lda(const ew_fit *fit, float *coefficients, ew_arena *memory) {
     ew_columns members = ew_columns_new(classes, columns.width, memory);
     float *pull = ew_floats(memory, size), *solution = ew_floats(memory, size);
     ew_response none = {.kernels = fit->kernels,
+                        .loss = &ew_squared_error,
                         .outputs = (uint32_t)outputs,
                         .width = columns.width,
                         .targets = ew_floats(memory, outputs * columns.width),

@@ -7,6 +7,7 @@
 #include "select/maths/logarithm.h"
 #include "select/rows/folds.h"
 #include "select/screen/evidence.h"
+#include "select/targets/target.h"
 
 enum { MOST_FOLDS = 6, MOST_ROWS = 1024, ROWS_FOR_ONE_FOLD = 300 };
 static const double USUAL_PENALTY = 1, PENALTY_STEP = 3;
@@ -43,7 +44,10 @@ static bool try_fold(const ew_model_type *type, const ew_inner_folds *folds,
     ew_fit fit = {folds->kernels, &fold->training, fold->designs, settings};
     bool done = predicted.values && predicted.probabilities &&
                 ew_fit_and_predict(type, &fit, (uint32_t)rows, predicted);
-    for (size_t i = 0; done && i < rows; i++) {
+    const ew_loss *loss = fold->tests.loss;
+    if (done && loss->judge)
+        done = loss->judge(&fold->tests, predicted.values, losses);
+    for (size_t i = 0; done && !loss->judge && i < rows; i++) {
         double truth = fold->tests.targets[i], miss = (predicted.values[i] - truth) / folds->spread;
         losses[i] =
             classes ? predicted.probabilities[i * classes + (size_t)truth] : (float)(miss * miss);
@@ -208,7 +212,8 @@ bool ew_tune_models(const ew_scope *scope, const ew_split *split, const ew_kerne
     builder work = {.scope = scope, .split = split, .panel = panel};
     bool done = build_folds(&work, kernels, ew_has_few_classes(scope->problem) ? MOST_FOLDS : 0);
     for (int kind = 0; done && kind < EW_MODEL_KINDS; kind++) {
-        const ew_model_type *type = ew_model_type_of(kind, scope->problem->table->classes);
+        const ew_model_type *type =
+            ew_model_type_of(scope->problem->target, kind, scope->problem->table->classes);
         if (wanted[kind] && type && type->tune)
             done = type->tune(&work.all, &settings[kind]);
     }

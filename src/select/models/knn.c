@@ -1,4 +1,5 @@
 /* The k nearest training rows vote, or are averaged. */
+#include "select/maths/cox.h"
 #include "select/models/model.h"
 #include "select/models/nearest.h"
 
@@ -22,6 +23,20 @@ static bool fit(void *state, const ew_fit *fit, ew_arena *arena) {
     for (uint32_t class = 0; class < training->classes; class ++)
         weights[class] = fmax(1, mean_size / 2 / (double)ew_max(1, training->class_sizes[class]));
     model->neighbours = (uint32_t)ew_min(model->neighbours, 2 * (size_t)mean_size - 1);
+    return true;
+}
+
+/* The risk is the neighbours' mean martingale residual. */
+static bool fit_survival(void *state, const ew_fit *given, ew_arena *arena) {
+    uint32_t rows = given->training->rows.count;
+    float *residuals = ew_floats(arena, rows);
+    double *risks = ew_arena_allocate(arena, rows, sizeof *risks);
+    if (!residuals || !risks || !fit(state, given, arena) ||
+        !ew_martingale_residuals(given->training->targets, rows, residuals))
+        return false;
+    for (uint32_t i = 0; i < rows; i++)
+        risks[i] = residuals[i];
+    ((knn *)state)->targets = risks;
     return true;
 }
 
@@ -77,3 +92,5 @@ static void transfer(void *state, ew_model_shape shape, ew_record *record, ew_ar
 
 const ew_model_type ew_knn_model = {
     .size = sizeof(knn), .fit = fit, .predict = predict, .transfer = transfer};
+const ew_model_type ew_survival_knn_model = {
+    .size = sizeof(knn), .fit = fit_survival, .predict = predict, .transfer = transfer};

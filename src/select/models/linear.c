@@ -21,7 +21,11 @@ bool ew_linear_learn(ew_linear_model *model, const ew_kernels *kernels, ew_colum
                             .steps = MOST_STEPS,
                             .tolerance = TOLERANCE_A_ROW * training->rows.count,
                             .preconditioned = true};
-    return model->coefficients && ew_descend(design, &response, plan, model->coefficients);
+    if (!model->coefficients || !ew_descend(design, &response, plan, model->coefficients))
+        return false;
+    if (response.loss->ignores_shifts)
+        model->coefficients[0] = 0;
+    return true;
 }
 
 ew_columns ew_linear_scores(const ew_linear_model *model, const ew_kernels *kernels,

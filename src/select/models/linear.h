@@ -1,5 +1,5 @@
-/* The linear model: logistic regression with balanced classes, or ridge regression. Other models
- * build on its parts. Calls that return a bool return false without memory. */
+/* The linear model: logistic regression with balanced classes, ridge regression or Cox regression.
+ * Other models build on its parts. Calls that return a bool return false without memory. */
 #ifndef EW_SELECT_MODELS_LINEAR_H
 #define EW_SELECT_MODELS_LINEAR_H
 

@@ -5,33 +5,19 @@
 
 #include "base/error.h"
 
-static const struct {
-    const char *name;
-    const ew_model_type *for_classes, *for_a_number;
-} MODELS[EW_MODEL_KINDS] = {
-    [EW_MODEL_AUTO] = {"auto", NULL, NULL},
-    [EW_MODEL_KNN] = {"knn", &ew_knn_model, &ew_knn_model},
-    [EW_MODEL_LINEAR] = {"linear", &ew_linear_model_type, &ew_linear_model_type},
-    [EW_MODEL_BLEND] = {"blend", &ew_discriminant_model, &ew_gaussian_process_model}};
-
-const ew_model_type *ew_model_type_of(ew_model_kind kind, uint32_t classes) {
-    if ((size_t)kind >= EW_MODEL_KINDS)
-        return NULL;
-    const ew_model_type *type = classes ? MODELS[kind].for_classes : MODELS[kind].for_a_number;
-    return type && type->few_classes && classes > EW_MAX_REPORTED_CLASSES ? NULL : type;
-}
+static const char *const NAMES[EW_MODEL_KINDS] = {"auto", "knn", "linear", "blend"};
 
 const char *ew_model_kind_name(ew_model_kind kind) {
-    return (size_t)kind < EW_MODEL_KINDS ? MODELS[kind].name : "unknown";
+    return (size_t)kind < EW_MODEL_KINDS ? NAMES[kind] : "unknown";
 }
 
 ew_status ew_model_kind_from_name(const char *name, ew_model_kind *kind, ew_error *error) {
     char known[128] = "";
     for (*kind = EW_MODEL_AUTO; (size_t)*kind < EW_MODEL_KINDS; ++*kind) {
-        if (strcasecmp(name, MODELS[*kind].name) == 0)
+        if (strcasecmp(name, NAMES[*kind]) == 0)
             return EW_OK;
         size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "", MODELS[*kind].name);
+        snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "", NAMES[*kind]);
     }
     *kind = EW_MODEL_AUTO;
     return EW_FAIL(error, EW_BAD_INPUT, "--model needs one of %s, not '%s'", known, name);

@@ -1,10 +1,10 @@
-/* The models. A new one is a value of ew_model_kind, an ew_model_type, and a line in the registry
- * of model.c. Calls that return a bool return false without memory. */
+/* The models. A new one is a value of ew_model_kind, an ew_model_type, and an entry in the kinds of
+ * target that it serves. Calls that return a bool return false without memory. */
 #ifndef EW_SELECT_MODELS_MODEL_H
 #define EW_SELECT_MODELS_MODEL_H
 
 #include "base/record.h"
-#include "select/models/training_set.h"
+#include "select/models/response.h"
 #include "select/prepare/condense.h"
 
 /* What tuning decides. It is done once for a fold, and serves every set of features there. */
@@ -64,13 +64,10 @@ typedef struct ew_model_type {
     void (*transfer)(void *model, ew_model_shape shape, ew_record *record, ew_arena *arena);
 } ew_model_type;
 
-extern const ew_model_type ew_knn_model, ew_linear_model_type, ew_discriminant_model,
-    ew_gaussian_process_model;
+extern const ew_model_type ew_knn_model, ew_survival_knn_model, ew_linear_model_type,
+    ew_discriminant_model, ew_gaussian_process_model;
 
 enum { EW_MODEL_KINDS = EW_MODEL_BLEND + 1 };
-
-/* NULL for EW_MODEL_AUTO, outside the enum, and for a model that cannot take so many classes. */
-const ew_model_type *ew_model_type_of(ew_model_kind kind, uint32_t classes);
 
 /* Predicts the first `rows` rows of the fit's tests. */
 bool ew_fit_and_predict(const ew_model_type *type, const ew_fit *fit, uint32_t rows,

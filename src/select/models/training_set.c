@@ -8,6 +8,7 @@ bool ew_training_set_init(ew_training_set *set, const ew_problem *problem, ew_ro
                           ew_arena *arena) {
     uint32_t count = rows.count, classes = ew_has_classes(problem) ? problem->stratum_count : 0;
     *set = (ew_training_set){.rows = {ew_arena_allocate(arena, count, sizeof(uint32_t)), count},
+                             .loss = problem->target->loss,
                              .classes = classes,
                              .targets = ew_arena_allocate(arena, count, sizeof(double)),
                              .class_sizes = ew_arena_allocate(arena, classes, sizeof(uint32_t)),

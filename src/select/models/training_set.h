@@ -4,11 +4,14 @@
 
 #include "select/problem.h"
 
+typedef struct ew_loss ew_loss;
+
 typedef struct ew_training_set {
-    ew_row_list rows; /* shuffled, since a tie in distance goes to the earlier row */
-    uint32_t classes; /* the strata; 0 for a numeric target */
+    const ew_loss *loss; /* that suits the target */
+    ew_row_list rows;    /* shuffled, since a tie in distance goes to the earlier row */
+    uint32_t classes;    /* the strata; 0 for a numeric target */
     uint32_t present_classes;
-    double *targets; /* one a listed row: a stratum, or the number */
+    double *targets; /* one a listed row: a stratum, the number, or the outcome */
     uint32_t *class_sizes;
     double *class_weights; /* under which each class weighs the same, and a row 1 on average */
     uint32_t neighbours;   /* that k-NN is asked for */

@@ -179,7 +179,8 @@ void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, uint32_t l
 bool ew_scale_target(const ew_problem *problem, ew_row_list list, float *scaled) {
     if (!problem->target)
         memset(scaled, 0, list.count * sizeof *scaled);
-    return !problem->target || problem->target->scale(problem, list, scaled);
+    return !problem->target ||
+           problem->target->scale(problem, problem->table->target, list, scaled);
 }
 
 bool ew_scale_doubles(const double *values, ew_row_list list, float *scaled) {

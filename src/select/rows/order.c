@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "select/prepare/scaling.h"
+#include "select/targets/target.h"
 
 /* The test looks at evenly spaced features, and at the first rows. */
 enum { MOST_FEATURES = 400, MOST_ROWS = 4096, MOST_BANDS = 10, LEAST_BAND_ROWS = 10 };
@@ -111,7 +112,10 @@ static bool set_bands(ew_problem *problem, ew_row_list all) {
     size_t rows = all.count, bands = ew_min(MOST_BANDS, ew_divide_up(rows, LEAST_BAND_ROWS));
     float *target = ew_allocate(rows, sizeof *target);
     bool enough_memory = target && ew_scale_target(problem, all, target);
-    if (enough_memory && lag_correlation(target, rows) > SORTED_CORRELATION) {
+    bool always = problem->target->always_banded;
+    for (size_t row = 0; enough_memory && always && row < rows; row++)
+        target[row] = (float)problem->table->target[row];
+    if (enough_memory && (always || lag_correlation(target, rows) > SORTED_CORRELATION)) {
         ew_sort_item *items = ew_allocate(2 * rows, sizeof *items);
         enough_memory = items != NULL;
         for (uint32_t row = 0; items && row < rows; row++)

@@ -123,9 +123,10 @@ static bool start_ridge(elimination *work, ew_row_list rows, ew_arena *memory) {
         training_set.targets[i] = work->contrast.targets[i];
     for (uint32_t class = 0; class < training_set.classes; class ++)
         training_set.class_weights[class] = 1;
+    training_set.loss = training_set.classes ? &ew_logistic_loss : &ew_squared_error;
     if (!ew_response_init(&work->response, work->kernels, &training_set, memory))
         return false;
-    work->response.logistic = false;
+    work->response.loss = &ew_squared_error;
     work->coefficients =
         ew_floats(memory, (size_t)work->design.columns.count * work->response.outputs);
     return work->coefficients != NULL;

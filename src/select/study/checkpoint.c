@@ -26,7 +26,8 @@ static uint64_t hash_table(const ew_problem *problem, float *room) {
     const ew_table *table = problem->table;
     uint64_t hash = hash_columns(table, room);
     if (ew_has_number(problem))
-        hash = ew_hash(hash, table->target, table->rows * sizeof *table->target);
+        hash = ew_hash(hash + (table->events != NULL), table->target,
+                       table->rows * sizeof *table->target);
     hash = ew_hash(hash + (table->groups != NULL), problem->units, table->rows * sizeof(uint32_t));
     return ew_hash(hash, problem->strata, table->rows * sizeof(uint32_t));
 }

@@ -26,6 +26,7 @@ void ew_transfer_problem(ew_record *record, ew_arena *arena, ew_table *table, ew
     transfer_layout(record, arena, table);
     EW_RECORD_VALUE(record, table->classes);
     EW_RECORD_OPTIONAL(record, arena, table->target, table->rows);
+    EW_RECORD_OPTIONAL(record, arena, table->events, table->rows);
     EW_RECORD_OPTIONAL(record, arena, table->groups, table->rows);
     transfer_table(record, arena, confounders, true);
     table->confounders = confounders->values ? confounders : NULL;

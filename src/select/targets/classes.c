@@ -10,7 +10,9 @@ static double truth(const ew_problem *problem, uint32_t row) {
     return problem->strata[row];
 }
 
-static bool scale(const ew_problem *problem, ew_row_list list, float *scaled) {
+static bool scale(const ew_problem *problem, const double *target, ew_row_list list,
+                  float *scaled) {
+    (void)target; /* shuffled classes are read as they stand */
     for (uint32_t i = 0; i < list.count; i++)
         scaled[i] = (float)problem->strata[list.rows[i]];
     return true;
@@ -36,4 +38,15 @@ static bool code(const ew_problem *problem, ew_row_list list, ew_arena *arena,
 }
 
 const ew_target_type ew_class_target = {
-    "classes", "classification", EW_FITNESS_MARGIN, is_valid, truth, scale, code};
+    .name = "classes",
+    .task = EW_TASK_CLASSIFICATION,
+    .usual = EW_FITNESS_MARGIN,
+    .usual_model = EW_MODEL_BLEND,
+    .models = {NULL, &ew_knn_model, &ew_linear_model_type, &ew_discriminant_model},
+    .model_names = {NULL, NULL, "logistic regression", "the LDA blend"},
+    .loss = &ew_logistic_loss,
+    .scoring = &ew_class_scoring,
+    .is_valid = is_valid,
+    .truth = truth,
+    .scale = scale,
+    .code = code};

@@ -10,23 +10,22 @@ static bool is_valid(const ew_table *table, double value) {
     return fabs(value) <= FLT_MAX / 2;
 }
 
-static double truth(const ew_problem *problem, uint32_t row) {
-    return problem->table->target[row];
-}
-
-static bool scale(const ew_problem *problem, ew_row_list list, float *scaled) {
-    return ew_scale_doubles(problem->table->target, list, scaled);
-}
-
-static bool code(const ew_problem *problem, ew_row_list list, ew_arena *arena,
-                 ew_coded_target *coded) {
-    if (!ew_coded_target_init(coded, 1, list.count, arena) || !scale(problem, list, coded->values))
-        return false;
-    for (uint32_t i = 0; i < list.count; i++)
-        coded->weights[i] = 1;
-    ew_coded_target_standardise(coded, list.count);
-    return true;
+static bool scale(const ew_problem *problem, const double *target, ew_row_list list,
+                  float *scaled) {
+    (void)problem;
+    return ew_scale_doubles(target, list, scaled);
 }
 
 const ew_target_type ew_number_target = {
-    "a number", "regression", EW_FITNESS_REGRESSION, is_valid, truth, scale, code};
+    .name = "a number",
+    .task = EW_TASK_REGRESSION,
+    .usual = EW_FITNESS_REGRESSION,
+    .usual_model = EW_MODEL_BLEND,
+    .models = {NULL, &ew_knn_model, &ew_linear_model_type, &ew_gaussian_process_model},
+    .model_names = {NULL, NULL, "ridge regression", "a Gaussian process"},
+    .loss = &ew_squared_error,
+    .scoring = &ew_number_scoring,
+    .is_valid = is_valid,
+    .truth = ew_plain_truth,
+    .scale = scale,
+    .code = ew_code_scaled_target};

@@ -42,7 +42,7 @@ static bool lay_out(confirmer *work, const double *target, ew_summed_rows *draw)
     if (!ew_has_classes(work->problem)) {
         for (; *ends < count; ++*ends)
             rows[*ends] = *ends;
-        bool done = ew_scale_doubles(target, work->rows, weights);
+        bool done = work->problem->target->scale(work->problem, target, work->rows, weights);
         ew_normalise(work->scaler->kernels, weights, count);
         return done;
     }

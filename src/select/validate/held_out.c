@@ -76,8 +76,15 @@ static bool start(reporter *work) {
         }
         starts[i / work->folds + 1] = at;
     }
-    ew_scored_rows rows = {count,   classes, truth, clusters, problem->table->rows,
-                           repeats, starts,  true};
+    ew_scored_rows rows = {count,
+                           classes,
+                           truth,
+                           clusters,
+                           problem->table->rows,
+                           repeats,
+                           starts,
+                           true,
+                           problem->target->scoring};
     return ew_metrics_init(&work->metrics, rows, work->work) && make_room(work, &work->headline) &&
            make_room(work, &work->selection) && make_room(work, &work->other);
 }
@@ -150,7 +157,8 @@ static bool score_repeats(const reporter *work, ew_held_out *report) {
                                 rows.cluster_bound,
                                 1,
                                 bounds,
-                                true};
+                                true,
+                                rows.scoring};
         ew_arena memory = {0};
         ew_metrics metrics;
         done = ew_metrics_init(&metrics, rows, &memory);
@@ -265,15 +273,15 @@ ew_held_out *ew_validation_report(ew_validation *validation) {
     if (!report || !start(&work))
         return NULL;
     work.headline = gather(&work, ew_entry_of(options->model, EW_SELECTION), work.headline);
-    *report =
-        (ew_held_out){.folds = (uint32_t)work.folds,
-                      .repeats = options->repeats,
-                      .rows = work.metrics.rows.starts[1],
-                      .fold_of = validation->fold_of,
-                      .selection = ew_metrics_scores(&work.metrics, work.headline),
-                      .chance = work.metrics.rows.classes ? 1.0 / work.metrics.present_classes : 0,
-                      .overlap = mean_overlap(&work, false),
-                      .lasso_overlap = mean_overlap(&work, true)};
+    *report = (ew_held_out){.folds = (uint32_t)work.folds,
+                            .repeats = options->repeats,
+                            .rows = work.metrics.rows.starts[1],
+                            .fold_of = validation->fold_of,
+                            .selection = ew_metrics_scores(&work.metrics, work.headline),
+                            .chance = work.problem->target->scoring->chance /
+                                      work.metrics.present_classes,
+                            .overlap = mean_overlap(&work, false),
+                            .lasso_overlap = mean_overlap(&work, true)};
     if (!score_model(&work, EW_MODEL_KNN, &report->knn) ||
         !score_model(&work, EW_MODEL_LINEAR, &report->linear) ||
         !score_model(&work, EW_MODEL_BLEND, &report->blend) ||

@@ -50,7 +50,8 @@ bool ew_metrics_init(ew_metrics *metrics, ew_scored_rows rows, ew_arena *arena) 
                             .class_sizes = room + 5 * count + classes,
                             .order = order};
     weigh_rows(metrics);
-    return metrics->cluster_count > 0;
+    return metrics->cluster_count > 0 &&
+           (!rows.scoring->start || rows.scoring->start(metrics, arena));
 }
 
 /* Student's 97.5% point: exact for 1 and 2 degrees of freedom, then Cornish and Fisher's series. */
@@ -113,6 +114,11 @@ ew_estimate ew_metrics_share(const ew_metrics *metrics, double share, double inv
                          fmin(1, fmax(share, centre + reach))};
 }
 
+ew_estimate ew_metrics_mean(const ew_metrics *metrics, double mean) {
+    double reach = interval_point(metrics) * sqrt(cluster_variance(metrics));
+    return (ew_estimate){mean, mean - reach, mean + reach};
+}
+
 /* Repeats bring no new rows. */
 static ew_estimate proportion(const ew_metrics *metrics, const double *weights) {
     double share = mean_credit(metrics, weights), inverse_rows = 0;
@@ -133,8 +139,7 @@ static ew_estimate mean_with_interval(const ew_metrics *metrics, const double *w
         metrics->credits[i] += (base - mean) * (offset * offset / metrics->target_variance - 1);
     }
     sum_errors(metrics, weights, mean);
-    double reach = interval_point(metrics) * sqrt(cluster_variance(metrics));
-    return (ew_estimate){mean, mean - reach, mean + reach};
+    return ew_metrics_mean(metrics, mean);
 }
 
 static double credit(const ew_metrics *metrics, uint32_t i, double prediction) {
@@ -144,33 +149,61 @@ static double credit(const ew_metrics *metrics, uint32_t i, double prediction) {
     return metrics->target_variance > 0 ? 1 - miss * miss / metrics->target_variance : 0;
 }
 
-ew_scores ew_metrics_of_values(const ew_metrics *metrics, const double *predictions) {
-    ew_scores scores = {.accuracy = EW_NO_ESTIMATE,
-                        .balanced_accuracy = EW_NO_ESTIMATE,
-                        .auc = EW_NO_ESTIMATE,
-                        .r2 = EW_NO_ESTIMATE};
-    if (!predictions)
-        return scores;
+static void give_credits(const ew_metrics *metrics, const double *predictions) {
     for (uint32_t i = 0; i < metrics->rows.count; i++)
         metrics->credits[i] = credit(metrics, i, predictions[i]);
-    if (!metrics->rows.classes) {
-        scores.r2 = mean_with_interval(metrics, metrics->plain_weights, 1);
-        scores.r2.high = fmin(1, scores.r2.high);
-        return scores;
+}
+
+static void score_classes(const ew_metrics *metrics, const double *predictions, ew_scores *scores) {
+    give_credits(metrics, predictions);
+    scores->accuracy = proportion(metrics, metrics->plain_weights);
+    scores->balanced_accuracy = proportion(metrics, metrics->balanced_weights);
+}
+
+static ew_estimate mean_miss(const ew_metrics *metrics, const double *predictions, bool squared) {
+    for (uint32_t i = 0; i < metrics->rows.count; i++) {
+        double miss = predictions[i] - metrics->rows.truth[i];
+        metrics->credits[i] = squared ? miss * miss : miss;
     }
-    scores.accuracy = proportion(metrics, metrics->plain_weights);
-    scores.balanced_accuracy = proportion(metrics, metrics->balanced_weights);
+    double mean = mean_credit(metrics, metrics->plain_weights);
+    sum_errors(metrics, metrics->plain_weights, mean);
+    return ew_metrics_mean(metrics, mean);
+}
+
+static void score_number(const ew_metrics *metrics, const double *predictions, ew_scores *scores) {
+    give_credits(metrics, predictions);
+    scores->r2 = mean_with_interval(metrics, metrics->plain_weights, 1);
+    scores->r2.high = fmin(1, scores->r2.high);
+    ew_estimate squared = mean_miss(metrics, predictions, true);
+    scores->rmse =
+        (ew_estimate){sqrt(squared.value), sqrt(fmax(0, squared.low)), sqrt(squared.high)};
+    scores->bias = mean_miss(metrics, predictions, false);
+}
+
+static ew_estimate lead_in_credit(const ew_metrics *metrics, const double *predictions,
+                                  const double *rival) {
+    for (uint32_t i = 0; i < metrics->rows.count; i++)
+        metrics->credits[i] = credit(metrics, i, predictions[i]) - credit(metrics, i, rival[i]);
+    return mean_with_interval(
+        metrics, metrics->rows.classes ? metrics->balanced_weights : metrics->plain_weights, 0);
+}
+
+const ew_scoring ew_class_scoring = {.chance = 1, .score = score_classes, .lead = lead_in_credit};
+const ew_scoring ew_number_scoring = {.score = score_number, .lead = lead_in_credit};
+
+ew_scores ew_metrics_of_values(const ew_metrics *metrics, const double *predictions) {
+    ew_scores scores = {0};
+    scores.accuracy = scores.balanced_accuracy = scores.auc = scores.r2 = EW_NO_ESTIMATE;
+    scores.concordance = scores.rmse = scores.bias = EW_NO_ESTIMATE;
+    if (predictions)
+        metrics->rows.scoring->score(metrics, predictions, &scores);
     return scores;
 }
 
 ew_estimate ew_metrics_lead(const ew_metrics *metrics, const double *predictions,
                             const double *rival) {
-    if (!predictions || !rival)
-        return EW_NO_ESTIMATE;
-    for (uint32_t i = 0; i < metrics->rows.count; i++)
-        metrics->credits[i] = credit(metrics, i, predictions[i]) - credit(metrics, i, rival[i]);
-    return mean_with_interval(
-        metrics, metrics->rows.classes ? metrics->balanced_weights : metrics->plain_weights, 0);
+    return predictions && rival ? metrics->rows.scoring->lead(metrics, predictions, rival)
+                                : EW_NO_ESTIMATE;
 }
 
 ew_estimate ew_metrics_side(const ew_metrics *metrics, const double *predictions, uint32_t class,

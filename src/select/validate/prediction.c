@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "select/models/inner_folds.h"
+#include "select/targets/target.h"
 
 typedef struct predictor {
     const ew_scope *scope;
@@ -24,7 +25,7 @@ static bool run_task(void *context, size_t index, ew_workspace *workspace) {
             done = ew_designs_init(&fit.designs, fit.kernels, task->scaler, task->list,
                                    task->training->rows, task->tests, &memory);
         }
-        const ew_model_type *type = ew_model_type_of(kind, classes);
+        const ew_model_type *type = ew_model_type_of(work->scope->problem->target, kind, classes);
         fit.settings = task->settings[kind];
         if (done && task->retunes_on && kind == EW_MODEL_LINEAR)
             done = ew_retune_linear(work->scope, task->retunes_on, &fit, &linear);

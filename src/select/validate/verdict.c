@@ -27,12 +27,11 @@ __attribute__((format(printf, 2, 3))) static void say(verdict *said, const char 
     said->sentences[said->count++] = text;
 }
 
-static const char *name_model(const ew_held_out *held_out, const ew_model_scores *model,
-                              const char *knn) {
-    bool classes = !isnan(held_out->selection.accuracy.value);
-    if (model == held_out->linear)
-        return classes ? "logistic regression" : "ridge regression";
-    return model == held_out->knn ? knn : classes ? "the LDA blend" : "a Gaussian process";
+static const char *name_model(const ew_held_out *held_out, const ew_target_type *target,
+                              const ew_model_scores *model, const char *knn) {
+    return model == held_out->knn
+               ? knn
+               : target->model_names[model == held_out->linear ? EW_MODEL_LINEAR : EW_MODEL_BLEND];
 }
 
 static void compare_with_chance(const ew_held_out *held_out, verdict *said) {
@@ -68,7 +67,8 @@ static void compare_with_baseline(const char *name, ew_estimate lead, verdict *s
 
 /* Names what scores highest, if that is not the headline, and what wins clearly, if that is
  * another. */
-static void name_winner(const ew_held_out *held_out, uint32_t neighbours, verdict *said) {
+static void name_winner(const ew_held_out *held_out, const ew_target_type *target,
+                        uint32_t neighbours, verdict *said) {
     char knn[32];
     snprintf(knn, sizeof knn, "%u-NN", neighbours);
     const ew_model_scores *models[] = {held_out->blend, held_out->knn, held_out->linear};
@@ -88,14 +88,15 @@ static void name_winner(const ew_held_out *held_out, uint32_t neighbours, verdic
         }
         if (best)
             say(said, "With %s, %s score%s %.3f higher than the headline%s.",
-                name_model(held_out, model, knn), BASELINE_NAMES[best - model->standings],
+                name_model(held_out, target, model, knn), BASELINE_NAMES[best - model->standings],
                 best == model->standings ? "s" : "", -best->headline_lead.value,
                 best->headline_lead.high < 0 ? ": a clear win" : ", within the uncertainty");
         named = best;
     }
 }
 
-bool ew_write_verdict(ew_held_out *held_out, uint32_t neighbours, ew_arena *arena) {
+bool ew_write_verdict(ew_held_out *held_out, const ew_target_type *target, uint32_t neighbours,
+                      ew_arena *arena) {
     verdict said = {ew_arena_allocate(arena, MOST_SENTENCES, sizeof *said.sentences),
                     ew_arena_allocate(arena, MOST_SENTENCES, SENTENCE_BYTES), 0};
     if (!said.sentences || !said.text)
@@ -105,7 +106,7 @@ bool ew_write_verdict(ew_held_out *held_out, uint32_t neighbours, ew_arena *aren
     compare_with_chance(held_out, &said);
     compare_with_baseline("the ANOVA filter", over_anova, &said);
     compare_with_baseline("lasso", over_lasso, &said);
-    name_winner(held_out, neighbours, &said);
+    name_winner(held_out, target, neighbours, &said);
     held_out->beats_anova = over_anova.low > 0;
     held_out->beats_lasso = over_lasso.low > 0;
     held_out->verdict = said.sentences;

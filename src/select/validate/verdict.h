@@ -3,9 +3,10 @@
 #define EW_SELECT_VALIDATE_VERDICT_H
 
 #include "base/arena.h"
-#include "evowatt/held_out.h"
+#include "select/targets/target.h"
 
 /* Sets the verdict and its flags, after any permutation test. Returns false without memory. */
-bool ew_write_verdict(ew_held_out *held_out, uint32_t neighbours, ew_arena *arena);
+bool ew_write_verdict(ew_held_out *held_out, const ew_target_type *target, uint32_t neighbours,
+                      ew_arena *arena);
 
 #endif

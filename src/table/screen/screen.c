@@ -1,5 +1,7 @@
 #include "table/screen/screen.h"
 
+#include "table/events.h"
+
 static bool is_empty(const ew_typing *typing, size_t index) {
     if (typing->table.traits[index] & EW_COMPLETE)
         return false;
@@ -14,6 +16,8 @@ ew_status ew_screen_columns(ew_typing *typing, ew_error *error) {
     for (size_t index = 0; index < typing->table.grid->columns; index++)
         if (typing->table.kinds[index] <= EW_KIND_CATEGORIES && is_empty(typing, index))
             typing->table.kinds[index] = EW_KIND_EMPTY;
+    if (typing->values && !typing->for_model)
+        ew_leave_out_outcomes(typing);
     ew_table_screen screen;
     bool done = ew_screen_start(&screen, typing) &&
                 (!typing->values || typing->for_model || ew_find_disguises(&screen));
