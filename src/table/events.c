@@ -1,5 +1,6 @@
 #include "table/events.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -135,7 +136,31 @@ static unsigned outcome_in(const ew_typing *typing, ew_grid_column column) {
     return few ? (codes ? EVENT : 0) : numbers && times ? TIME : 0;
 }
 
-void ew_leave_out_outcomes(ew_typing *typing) {
+/* Whether one value marks the rows with that `code` of the event, and no other row. */
+static bool marks_rows(const ew_typing *typing, ew_grid_column column, const uint8_t *events,
+                       uint8_t code) {
+    enum { FEWEST_ROWS = 5 }; /* of either sort, or a rare mutation might do so by chance */
+    const uint8_t *first = memchr(events, code, typing->rows);
+    if (!first)
+        return false;
+    uint32_t mark = ew_column_cell(column, typing->kept[first - events]).bits;
+    size_t marked = 0;
+    for (size_t i = 0; i < typing->rows; i++) {
+        if ((ew_column_cell(column, typing->kept[i]).bits == mark) != (events[i] == code))
+            return false;
+        marked += events[i] == code;
+    }
+    return marked >= FEWEST_ROWS && typing->rows - marked >= FEWEST_ROWS;
+}
+
+static unsigned sort_of_feature(const ew_typing *typing, ew_grid_column column,
+                                const uint8_t *events) {
+    if (events && (marks_rows(typing, column, events, 0) || marks_rows(typing, column, events, 1)))
+        return EVENT;
+    return outcome_in(typing, column);
+}
+
+static void leave_out_outcomes(ew_typing *typing, const uint8_t *events) {
     unsigned own = typing->event.grid ? TIME | EVENT : outcome_in(typing, typing->target);
     const char *partner = NULL;
     ew_tally left_out = {0};
@@ -145,7 +170,7 @@ void ew_leave_out_outcomes(ew_typing *typing) {
             ew_grid_column column = ew_typed_column_at(typed, index);
             unsigned sort =
                 typed->kinds[index] <= EW_KIND_CATEGORIES && !(ew_column_flags(column) & EW_KEPT)
-                    ? outcome_in(typing, column)
+                    ? sort_of_feature(typing, column, events)
                     : 0;
             if (!sort || sort == own)
                 continue;
@@ -169,4 +194,15 @@ void ew_leave_out_outcomes(ew_typing *typing) {
         ew_note(typing->notes,
                 "Left out as part of the outcome, and not known beforehand (--keep keeps one): %s.",
                 ew_tally_list(&left_out).text);
+}
+
+ew_status ew_leave_out_outcomes(ew_typing *typing, ew_error *error) {
+    uint8_t *events = typing->event.grid ? calloc(typing->rows, 1) : NULL;
+    if (typing->event.grid && !events)
+        return EW_FAIL_MEMORY(error);
+    ew_status status = events ? ew_read_events(typing, events, &(bool){false}, error) : EW_OK;
+    if (status == EW_OK)
+        leave_out_outcomes(typing, events);
+    free(events);
+    return status;
 }

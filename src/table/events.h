@@ -12,7 +12,8 @@ ew_status ew_read_events(const ew_typing *typing, uint8_t *events, bool *counts_
 /* Fails for a time that is negative. */
 ew_status ew_check_times(const ew_typing *typing, ew_error *error);
 
-/* If the target is a follow-up time or an event, leaves out the features that are so too. */
-void ew_leave_out_outcomes(ew_typing *typing);
+/* If the target is a follow-up time or an event, leaves out the features that are so too: by their
+ * names, or as copies of the event. */
+ew_status ew_leave_out_outcomes(ew_typing *typing, ew_error *error);
 
 #endif

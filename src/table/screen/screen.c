@@ -17,7 +17,7 @@ ew_status ew_screen_columns(ew_typing *typing, ew_error *error) {
         if (typing->table.kinds[index] <= EW_KIND_CATEGORIES && is_empty(typing, index))
             typing->table.kinds[index] = EW_KIND_EMPTY;
     if (typing->values && !typing->for_model)
-        ew_leave_out_outcomes(typing);
+        EW_TRY(ew_leave_out_outcomes(typing, error));
     ew_table_screen screen;
     bool done = ew_screen_start(&screen, typing) &&
                 (!typing->values || typing->for_model || ew_find_disguises(&screen));
