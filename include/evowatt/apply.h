@@ -40,8 +40,9 @@ typedef struct ew_predictions {
     size_t training_rows; /* that the selection had seen; they are predicted, and not scored */
     size_t empty_rows;    /* that have no prediction */
     size_t selected_count;
-    const uint32_t *selected; /* the panel's places among the table's features */
-    ew_task task;             /* of the model; never EW_TASK_AUTO */
+    const uint32_t *selected;          /* the panel's places among the table's features */
+    ew_task task;                      /* of the model; never EW_TASK_AUTO */
+    const ew_risk_groups *risk_groups; /* NULL unless survival was scored, and the risks differ */
     EW_RESERVED(8);
 } ew_predictions;
 

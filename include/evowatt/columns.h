@@ -108,6 +108,11 @@ typedef struct ew_known_words {
 EW_API ew_status ew_table_recode(const ew_raw_table *raw, size_t column,
                                  const ew_known_words *known, double *values, ew_error *error);
 
+/* Gives ew_select_options.positive: the class that is `asked` for. If that is NULL, it is the one
+ * of two classes whose name is not like control, healthy, no or 0; or else 0. */
+EW_API ew_status ew_find_positive_class(const char *const *names, uint32_t classes,
+                                        const char *asked, uint32_t *positive, ew_error *error);
+
 /* Names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. Give such a
  * column as words if float32 would round its numbers. */
 EW_API bool ew_name_suggests_identifier(const char *name);

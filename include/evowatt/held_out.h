@@ -55,6 +55,39 @@ typedef struct ew_permutation_test {
     EW_RESERVED(4);
 } ew_permutation_test;
 
+/* One prediction of the headline's model. Repeats and folds count from 0. */
+typedef struct ew_held_out_row {
+    uint32_t row, repeat, fold;
+    bool called;                /* positive, as ew_diagnosis counts it */
+    double value;               /* a class code, a number or a risk */
+    const float *probabilities; /* NULL, or one a class code */
+} ew_held_out_row;
+
+typedef struct ew_calibration_bin {
+    size_t rows;
+    double predicted, observed; /* the mean probability, and the share that is positive */
+} ew_calibration_bin;
+
+/* The panel as a test for the positive class. A row is called positive if that is its predicted
+ * class; or, if a sensitivity or specificity was asked for, if its probability reaches the
+ * threshold that its fold chose on training rows. */
+typedef struct ew_diagnosis {
+    ew_estimate sensitivity, specificity;
+    double prevalence;    /* the options', or the table's */
+    ew_estimate ppv, npv; /* at that prevalence */
+    /* These are of the first repeat's probabilities, moved from equal priors to the table's. */
+    double brier;
+    size_t bin_count;
+    const ew_calibration_bin *bins; /* of about equal size, by rising probability */
+    EW_RESERVED(4);
+} ew_diagnosis;
+
+/* The held-out rows of one group, such as a subject. */
+typedef struct ew_subject_score {
+    uint32_t first_row, rows;
+    double score; /* the share predicted rightly, or the RMSE; NaN for survival */
+} ew_subject_score;
+
 typedef struct ew_held_out {
     uint32_t folds, repeats;
     size_t rows;                               /* that the first repeat predicted */
@@ -85,6 +118,20 @@ typedef struct ew_held_out {
     /* Sentences for the user on what the scores do and do not show. */
     size_t verdict_count;
     const char *const *verdict;
+
+    size_t prediction_count;
+    const ew_held_out_row *predictions; /* by repeat, fold and row */
+    const ew_diagnosis *diagnosis;      /* NULL without a positive class */
+    const ew_risk_groups *risk_groups;  /* NULL unless it is survival, and the risks differ */
+    size_t subject_count;               /* 0 unless a group has several rows */
+    const ew_subject_score *subjects;
+    /* NULL, or if each group has one target, the scores of the groups' mean predictions. */
+    const ew_scores *by_subject;
+    const ew_standing *kept_alone; /* NULL without kept features; its lead is the panel's gain */
+    const ew_standing *pls;        /* on all features; NULL unless the rows are spectra */
+    /* The least size that scores within one standard error of the headline; NULL if none below the
+     * panel's does, or at chance. */
+    const ew_size_scores *smallest;
     EW_RESERVED(16);
 } ew_held_out;
 

@@ -40,6 +40,8 @@ typedef struct ew_class_scores {
     ew_estimate sensitivity, specificity, auc;
     size_t roc_count;
     const ew_roc_point *roc; /* from (0, 0) to (1, 1), thinned to about 200 points */
+    ew_estimate precision;   /* the recall is the sensitivity */
+    double average_precision;
     EW_RESERVED(4);
 } ew_class_scores;
 
@@ -47,8 +49,30 @@ typedef struct ew_class_scores {
 typedef struct ew_class_report {
     uint32_t classes;
     const ew_class_scores *by_class;
-    const size_t *confusion; /* [true class * classes + predicted class] */
+    const size_t *confusion; /* [true class * classes + predicted class], in the first repeat */
     EW_RESERVED(4);
 } ew_class_report;
+
+/* A row of a Kaplan-Meier table: a time with an event, or the last time of all. */
+typedef struct ew_survival_step {
+    double time, survival;
+    size_t at_risk;
+} ew_survival_step;
+
+typedef struct ew_survival_curve {
+    size_t rows, events;
+    double median; /* NaN if it is not reached */
+    size_t step_count;
+    const ew_survival_step *steps;
+    EW_RESERVED(2);
+} ew_survival_curve;
+
+/* The rows of the first repeat, parted at their median risk. */
+typedef struct ew_risk_groups {
+    double cut; /* a risk above it is high */
+    ew_survival_curve low, high;
+    ew_estimate hazard_ratio; /* of high over low */
+    EW_RESERVED(4);
+} ew_risk_groups;
 
 #endif

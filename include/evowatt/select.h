@@ -6,6 +6,7 @@
 
 #include "evowatt/apply.h"
 #include "evowatt/held_out.h"
+#include "evowatt/panel.h"
 #include "evowatt/search.h"
 
 #ifdef __cplusplus
@@ -122,6 +123,14 @@ typedef struct ew_select_options {
 
     ew_transform transform;
     bool all_pairs; /* the pair scan takes every column, and not only the best 20,000 */
+    /* Cuts the numeric features into this many contiguous bands, which become the feature groups.
+     */
+    uint32_t bands;
+
+    /* The positive class's code plus 1. By default it is the rarer of two, and of more none. */
+    uint32_t positive;
+    double prevalence;               /* of that class, for PPV and NPV; 0 for the table's */
+    double sensitivity, specificity; /* 0, or one of them: what a threshold is to give */
     EW_RESERVED(16);
 } ew_select_options;
 
@@ -153,7 +162,8 @@ typedef struct ew_member {
     double support, support_with_stand_ins;
     size_t stand_in_count; /* 0 with feature groups, and for categories */
     const ew_stand_in *stand_ins;
-    bool confirmed; /* it has a confirmed feature, or one of a pair */
+    bool confirmed;          /* it has a confirmed feature, or one of a pair */
+    const ew_effect *effect; /* of its strongest feature; NULL for kmeans and for runners-up */
     EW_RESERVED(4);
 } ew_member;
 
@@ -216,6 +226,15 @@ typedef struct ew_selection {
     /* Sentences for the user on the transform, near-copies and the order of the rows. */
     size_t note_count;
     const char *const *notes;
+
+    size_t effect_count;
+    const ew_effect *effects;  /* one a selected feature, the strongest first; none for kmeans */
+    const ew_formula *formula; /* NULL without a linear model, and with confounders */
+    ew_panel_values values;
+    double threshold; /* for the frozen model's probability of the positive class; or NaN */
+    const ew_front_point *smallest; /* NULL, or the front's subset for held_out->smallest */
+    ew_feature_groups bands;        /* those that options.bands made */
+    const double *spectrum; /* NULL, or for spectra each feature's mean before any transform */
     EW_RESERVED(16);
 } ew_selection;
 

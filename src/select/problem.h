@@ -32,6 +32,7 @@ typedef struct ew_problem {
     bool shuffled_folds; /* they are not contiguous */
     size_t
         sparse_bytes; /* of ew_find_sparse_bytes; if not 0, dense copies keep in proportion to it */
+    uint32_t positive; /* the stratum of the options' positive class, if they have one */
     bool has_gaps;
     bool fits_gaps;   /* those that go with the target get a value of their own */
     bool finds_pairs; /* those of the pair scan enter the searches */

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/notes.h"
+#include "select/prepare/bands.h"
 #include "select/study/checkpoint.h"
 #include "select/study/distributed.h"
 #include "select/study/revalidation.h"
@@ -75,6 +76,23 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     return EW_OK;
 }
 
+/* The rule of one standard error, as in glmnet. */
+static void find_smallest(ew_selection *selection, ew_held_out *held_out) {
+    ew_estimate headline = ew_headline(&held_out->selection);
+    double least = headline.value - (headline.value - headline.low) / 2;
+    const ew_size_scores *size = held_out->by_size, *end = size + held_out->size_count;
+    while (size < end && !(ew_headline(&size->search).value >= least))
+        size++;
+    if (size == end || size->size >= selection->selected->group_count || !held_out->beats_chance)
+        return;
+    for (const ew_front_point *point = selection->front;
+         point < selection->front + selection->front_count; point++)
+        if (point->group_count <= size->size &&
+            (!selection->smallest || point->loss < selection->smallest->loss))
+            selection->smallest = point;
+    held_out->smallest = selection->smallest ? size : NULL;
+}
+
 /* The study sees only the transformed table. It points into itself, so it must stay where it is. */
 typedef struct transformed_table {
     ew_source source;
@@ -103,6 +121,10 @@ static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *ta
                      ew_select_options *asked, transformed_table *transformed, ew_error *error) {
     ew_transform asked_transform = asked->transform;
     EW_TRY(ew_check_layout(table, error));
+    EW_TRY(ew_cut_bands(table, asked, study->results, error));
+    if (asked->bands)
+        study->selection->bands = asked->feature_groups;
+    study->selection->threshold = NAN;
     if (asked->resume && asked->checkpoint)
         EW_TRY(ew_study_recall_defaults(study, table, asked, error));
     EW_TRY(transform(table, asked, transformed, study->selection, error));
@@ -124,6 +146,11 @@ static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *ta
                                       study->results))
         return EW_FAIL_MEMORY(error);
     study->selection->held_out = held_out;
+    if (held_out)
+        find_smallest(study->selection, held_out);
+    if (ew_has_spectra(options) &&
+        !(study->selection->spectrum = ew_mean_spectrum(table, study->results)))
+        return EW_FAIL_MEMORY(error);
     ew_select_options *used = &study->selection->options;
     ew_fitness searched = used->fitness.kind;
     *used = *options;

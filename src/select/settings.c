@@ -186,6 +186,45 @@ static ew_status settle_validation(const ew_problem *problem, ew_select_options 
     return EW_OK;
 }
 
+static ew_status check_share(double share, const char *option, ew_error *error) {
+    return share >= 0 && share < 1
+               ? EW_OK
+               : EW_FAIL(error, EW_BAD_INPUT,
+                         EW_OWN_WORDS " needs a share between 0 and 1, such as 0.9", option);
+}
+
+static uint32_t find_rarer_class(const ew_table *table) {
+    size_t second = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        second += table->target[row] == 1;
+    return 2 * second <= table->rows;
+}
+
+static ew_status settle_positive(ew_problem *problem, ew_select_options *options, ew_error *error) {
+    const ew_table *table = problem->table;
+    EW_TRY(check_share(options->prevalence, "--prevalence", error));
+    EW_TRY(check_share(options->sensitivity, "--sensitivity", error));
+    EW_TRY(check_share(options->specificity, "--specificity", error));
+    if (options->sensitivity > 0 && options->specificity > 0)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "one threshold cannot meet both --sensitivity and --specificity; give one");
+    bool classes = ew_has_classes(problem) && ew_has_few_classes(problem);
+    if (!options->positive && classes && table->classes == 2)
+        options->positive = 1 + find_rarer_class(table);
+    for (size_t row = 0; classes && row < table->rows; row++) {
+        if (table->target[row] + 1 == options->positive) {
+            problem->positive = problem->strata[row];
+            return EW_OK;
+        }
+    }
+    if (options->positive || options->prevalence > 0 || ew_wants_threshold(options))
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "--prevalence, --sensitivity and --specificity need two classes, or "
+                       "--positive with one of at most %d",
+                       EW_MAX_REPORTED_CLASSES);
+    return EW_OK;
+}
+
 /* A named fitness brings the model that it aims at. */
 static ew_status settle_model(const ew_problem *problem, ew_select_options *options,
                               ew_error *error) {
@@ -289,6 +328,7 @@ ew_status ew_settle_options(ew_problem *problem, ew_select_options *options, ew_
     if (options->resume && !options->checkpoint)
         return EW_FAIL(error, EW_BAD_INPUT, "resuming needs a checkpoint");
     EW_TRY(settle_model(problem, options, error));
+    EW_TRY(settle_positive(problem, options, error));
     EW_TRY(settle_keep(problem, options, arena, error));
     EW_TRY(settle_size(problem, options, error));
     EW_TRY(settle_fitness(problem, options, arena, error));

@@ -34,6 +34,15 @@ static inline size_t ew_search_count(const ew_select_options *options) {
     return options->resamples ? (size_t)options->resamples : 1;
 }
 
+static inline bool ew_wants_threshold(const ew_select_options *options) {
+    return options->sensitivity > 0 || options->specificity > 0;
+}
+
+static inline bool ew_has_spectra(const ew_select_options *options) {
+    return options->bands || options->transform == EW_TRANSFORM_SNV ||
+           options->transform == EW_TRANSFORM_DERIVATIVE;
+}
+
 static inline bool ew_scorer_searches(const ew_select_options *options) {
     return options->scorer && options->scorer_role == EW_SCORER_SEARCHES;
 }

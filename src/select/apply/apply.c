@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "select/apply/cohort.h"
-#include "select/validate/metrics.h"
+#include "select/explain/explain.h"
 
 enum { ROWS_A_JOB = 1024 };
 
@@ -131,7 +131,9 @@ static bool score(applier *work, owned_prediction *result) {
         prediction->scores.r2 = EW_NO_ESTIMATE;
     if (metrics.present_classes < 2) /* it would pass one class's sensitivity off as balanced */
         prediction->scores.balanced_accuracy = EW_NO_ESTIMATE;
-    return ew_metrics_classes(&metrics, predicted, codes, classes, &result->arena,
+    return ew_find_risk_groups(&metrics, predicted.values, &result->arena,
+                               &prediction->risk_groups) &&
+           ew_metrics_classes(&metrics, predicted, codes, classes, &result->arena,
                               &prediction->report);
 }
 

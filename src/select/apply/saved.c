@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "select/explain/explain.h"
 #include "select/models/inner_folds.h"
 #include "select/models/linear.h"
 
@@ -163,7 +164,7 @@ typedef struct saver {
     ew_saved_model own;
     ew_training_set training;
     ew_model_settings settings[EW_MODEL_KINDS];
-    double linear_penalty;
+    double linear_penalty, threshold;
 } saver;
 
 static bool fit_model(saver *work, const ew_kernels *kernels, ew_model_kind kind) {
@@ -201,7 +202,9 @@ static bool fit(void *context, size_t index, ew_workspace *workspace) {
     bool done =
         own->class_codes && copy_scaler(scaler, work->list, own) &&
         ew_training_set_init(&work->training, problem, work->split->references, &own->memory) &&
-        ew_tune_models(work->scope, work->split, kernels, work->list, wanted, work->settings);
+        ew_tune_models(work->scope, work->split, kernels, work->list, wanted, work->settings) &&
+        ew_find_threshold(work->scope, work->split, kernels, work->list, work->settings,
+                          &work->threshold);
     if (done)
         ew_list_class_codes(problem, own->class_codes);
     own->classes = work->training.classes;
@@ -253,9 +256,12 @@ ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *
                   .list = {panel->features, panel->size},
                   .linear_penalty = NAN};
     ew_status status = ew_runtime_run(scope->runtime, &fit_job, &work, 1, error);
-    if (status == EW_OK && !describe_inputs(&work, arena, selection))
+    if (status == EW_OK &&
+        (!describe_inputs(&work, arena, selection) ||
+         !ew_write_formula(&work.own, scope->options->positive, arena, selection)))
         status = EW_FAIL_MEMORY(error);
     selection->linear_penalty = work.linear_penalty;
+    selection->threshold = work.threshold;
     ew_record record;
     ew_record_start(&record, KIND, VERSION);
     if (status == EW_OK) {

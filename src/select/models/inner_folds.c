@@ -221,6 +221,59 @@ bool ew_tune_models(const ew_scope *scope, const ew_split *split, const ew_kerne
     return done;
 }
 
+/* Adds the probabilities that the tests of one side get of the positive class. Each fold is used
+ * once, so the model may overwrite its designs. */
+static bool list_chances(builder *work, const ew_inner_fold *fold, ew_model_settings settings,
+                         ew_sort_item *order, float *chances, uint32_t *count) {
+    const ew_problem *problem = work->scope->problem;
+    const ew_select_options *options = work->scope->options;
+    size_t rows = fold->tests.rows.count, classes = fold->tests.classes;
+    ew_row_predictions predicted = {ew_arena_allocate(&work->memory, rows, sizeof(double)),
+                                    ew_floats(&work->memory, rows * classes)};
+    ew_fit fit = {work->all.kernels, &fold->training, fold->designs, settings};
+    if (!predicted.values || !predicted.probabilities ||
+        !ew_fit_and_predict(
+            ew_model_type_of(problem->target, options->model, problem->table->classes), &fit,
+            (uint32_t)rows, predicted))
+        return false;
+    for (size_t i = 0; i < rows; i++) {
+        if ((fold->tests.targets[i] == problem->positive) != (options->sensitivity > 0))
+            continue;
+        chances[*count] = predicted.probabilities[i * classes + problem->positive];
+        order[*count] = (ew_sort_item){ew_sort_key(chances[*count]), *count};
+        ++*count;
+    }
+    return true;
+}
+
+bool ew_find_threshold(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
+                       ew_feature_list panel, const ew_model_settings *settings,
+                       double *threshold) {
+    const ew_select_options *options = scope->options;
+    *threshold = NAN;
+    if (!ew_wants_threshold(options))
+        return true;
+    builder work = {.scope = scope, .split = split, .panel = panel};
+    bool done = build_folds(&work, kernels, MOST_FOLDS);
+    ew_sort_item *order = ew_arena_allocate(&work.memory, 2 * work.all.tests, sizeof *order);
+    float *chances = ew_floats(&work.memory, work.all.tests);
+    uint32_t count = 0;
+    done = done && order && chances;
+    for (size_t i = 0; done && i < work.all.count; i++)
+        done =
+            list_chances(&work, &work.folds[i], settings[options->model], order, chances, &count);
+    *threshold = 0.5; /* where the class is too small for inner folds */
+    if (done && count) {
+        ew_sort(order, order + count, count);
+        size_t needed =
+            ew_max(1, (size_t)ceil((options->sensitivity + options->specificity) * count - 1e-9));
+        *threshold = options->sensitivity > 0 ? chances[order[count - needed].index]
+                                              : nextafterf(chances[order[needed - 1].index], 2);
+    }
+    free_folds(&work);
+    return done;
+}
+
 bool ew_retune_linear(const ew_scope *scope, const ew_split *split, const ew_fit *fit,
                       ew_model_settings *settings) {
     ew_row_list rows = fit->training->rows;

@@ -11,6 +11,11 @@
 bool ew_tune_models(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
                     ew_feature_list panel, const bool *wanted, ew_model_settings *settings);
 
+/* The probability of the positive class that gives the wanted sensitivity or specificity on the
+ * inner folds, under the options' model. It is NaN if none is wanted. */
+bool ew_find_threshold(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
+                       ew_feature_list panel, const ew_model_settings *settings, double *threshold);
+
 /* Tunes the linear model for the fit's own design, on the split's training rows. A penalty that
  * suits a small panel may not suit all features. */
 bool ew_retune_linear(const ew_scope *scope, const ew_split *split, const ew_fit *fit,

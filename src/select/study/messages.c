@@ -79,6 +79,7 @@ void ew_transfer_outcome(ew_record *record, ew_study *study, size_t split) {
     ew_fold_outcome *outcome = ew_study_outcome_of(study, split);
     ew_arena *work = &study->validation.work;
     transfer_choice(record, study->results, &outcome->choice);
+    EW_RECORD_VALUE(record, outcome->threshold);
     EW_RECORD_VALUE(record, outcome->lasso.count);
     EW_RECORD_OPTIONAL(record, work, outcome->lasso.features, outcome->lasso.count);
     EW_RECORD_VALUE(record, outcome->tests.count);

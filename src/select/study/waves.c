@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "select/apply/saved.h"
+#include "select/explain/explain.h"
 #include "select/fitness/fitness.h"
 #include "select/screen/shortlist.h"
 #include "select/search/members.h"
@@ -73,6 +73,9 @@ static ew_status describe_selection(const ew_study *study, const ew_select_choic
                                study->selection, error));
     if (!study->problem.target)
         return EW_OK;
+    if (!ew_describe_effects(scope, &study->splits->screen.scaler, study->results,
+                             study->selection))
+        return EW_FAIL_MEMORY(error);
     return ew_save_model(scope, study->splits, study->results, study->selection, error);
 }
 

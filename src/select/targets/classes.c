@@ -37,6 +37,19 @@ static bool code(const ew_problem *problem, ew_row_list list, ew_arena *arena,
     return true;
 }
 
+/* Cohen's d, with the pooled deviation. */
+static bool measure(const ew_observations *feature, ew_measure *effect) {
+    double rows = feature->count, inside = 0, sum = 0;
+    for (uint32_t i = 0; i < feature->count; i++) {
+        inside += feature->targets[i] == feature->class;
+        sum += feature->targets[i] == feature->class ? feature->values[i] : 0;
+    }
+    double inverse_rows = 1 / inside + 1 / (rows - inside), difference = sum * inverse_rows;
+    double d = difference / sqrt(fmax(1e-9, rows - 1 - sum * difference) / (rows - 2));
+    *effect = (ew_measure){d, inverse_rows + d * d / (2 * rows)};
+    return true;
+}
+
 const ew_target_type ew_class_target = {
     .name = "classes",
     .task = EW_TASK_CLASSIFICATION,
@@ -49,4 +62,5 @@ const ew_target_type ew_class_target = {
     .is_valid = is_valid,
     .truth = truth,
     .scale = scale,
-    .code = code};
+    .code = code,
+    .measure = measure};

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "select/maths/logarithm.h"
 #include "select/prepare/scaling.h"
 #include "select/targets/target.h"
 
@@ -16,6 +17,25 @@ static bool scale(const ew_problem *problem, const double *target, ew_row_list l
     return ew_scale_doubles(target, list, scaled);
 }
 
+/* Fisher's z of Pearson's r. */
+static bool measure(const ew_observations *feature, ew_measure *effect) {
+    double rows = feature->count, mean = 0, squares = 0, products = 0;
+    for (uint32_t i = 0; i < feature->count; i++)
+        mean += feature->targets[i] / rows;
+    for (uint32_t i = 0; i < feature->count; i++) {
+        squares += (feature->targets[i] - mean) * (feature->targets[i] - mean);
+        products += (feature->targets[i] - mean) * feature->values[i];
+    }
+    double r = squares > 0 ? products / sqrt(squares * (rows - 1)) : 0;
+    r = fmax(1e-12 - 1, fmin(1 - 1e-12, r));
+    *effect = (ew_measure){ew_logarithm((1 + r) / (1 - r)) / 2, 1 / (rows - 3)};
+    return true;
+}
+
+static double correlation_of(double z) {
+    return 1 - 2 / (ew_exponential(2 * z) + 1);
+}
+
 const ew_target_type ew_number_target = {
     .name = "a number",
     .task = EW_TASK_REGRESSION,
@@ -28,4 +48,6 @@ const ew_target_type ew_number_target = {
     .is_valid = is_valid,
     .truth = ew_plain_truth,
     .scale = scale,
-    .code = ew_code_scaled_target};
+    .code = ew_code_scaled_target,
+    .measure = measure,
+    .effect_size = correlation_of};

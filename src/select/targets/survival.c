@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "select/maths/cox.h"
+#include "select/maths/logarithm.h"
 #include "select/prepare/scaling.h"
 #include "select/targets/target.h"
 
@@ -52,6 +53,16 @@ static bool scale(const ew_problem *problem, const double *target, ew_row_list l
     return done;
 }
 
+static bool measure(const ew_observations *feature, ew_measure *effect) {
+    ew_arena memory = {0};
+    ew_risk_sets sets;
+    bool done = ew_risk_sets_init(&sets, feature->targets, feature->count, &memory);
+    if (done)
+        effect->value = ew_cox_coefficient(&sets, feature->values, &effect->variance);
+    ew_arena_free(&memory);
+    return done;
+}
+
 const ew_target_type ew_survival_target = {
     .name = "survival",
     .task = EW_TASK_SURVIVAL,
@@ -67,4 +78,6 @@ const ew_target_type ew_survival_target = {
     .is_valid = is_valid,
     .truth = ew_plain_truth,
     .scale = scale,
-    .code = ew_code_scaled_target};
+    .code = ew_code_scaled_target,
+    .measure = measure,
+    .effect_size = ew_exponential};

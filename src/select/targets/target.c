@@ -36,6 +36,16 @@ const ew_model_type *ew_model_type_of(const ew_target_type *target, ew_model_kin
     return type && type->few_classes && classes > EW_MAX_REPORTED_CLASSES ? NULL : type;
 }
 
+ew_estimate ew_effect_estimate(const ew_target_type *target, ew_measure effect) {
+    double reach = 1.959964 * sqrt(effect.variance);
+    double (*size)(double) = target->effect_size;
+    if (!size)
+        return (ew_estimate){effect.value, effect.value - reach, effect.value + reach};
+    reach = fmin(reach, 100); /* an exponential must stay finite */
+    return (ew_estimate){size(effect.value), size(effect.value - reach),
+                         size(effect.value + reach)};
+}
+
 double ew_plain_truth(const ew_problem *problem, uint32_t row) {
     return problem->table->target[row];
 }

@@ -13,6 +13,19 @@ typedef struct ew_coded_target {
     float *values; /* [output * width + row] */
 } ew_coded_target;
 
+/* One feature in the rows that have a value. */
+typedef struct ew_observations {
+    uint32_t count;
+    const double *values;  /* with the mean 0 and the deviation 1 */
+    const double *targets; /* the table's */
+    uint32_t class;        /* that is set against the rest */
+} ew_observations;
+
+/* An effect, on a scale on which it is about normal and 0 means none. */
+typedef struct ew_measure {
+    double value, variance;
+} ew_measure;
+
 struct ew_target_type {
     const char *name; /* as a message says what a target was read as */
     ew_task task;
@@ -34,6 +47,9 @@ struct ew_target_type {
     bool (*scale)(const ew_problem *problem, const double *target, ew_row_list list, float *scaled);
     bool (*code)(const ew_problem *problem, ew_row_list list, ew_arena *arena,
                  ew_coded_target *coded);
+    /* Returns false without memory. The second is optional, and leads back from that scale. */
+    bool (*measure)(const ew_observations *feature, ew_measure *effect);
+    double (*effect_size)(double measured);
 };
 
 /* Smaller classes weigh in proportion, or one mislabelled row could steer a search. */
@@ -51,6 +67,9 @@ ew_status ew_pack_target(ew_table *table, ew_arena *arena, ew_error *error);
 /* NULL for EW_MODEL_AUTO, outside the enum, and for a model that cannot take this target. */
 const ew_model_type *ew_model_type_of(const ew_target_type *target, ew_model_kind kind,
                                       uint32_t classes);
+
+/* The effect with its 95% interval, in the usual terms. */
+ew_estimate ew_effect_estimate(const ew_target_type *target, ew_measure effect);
 
 /* The `code` of a target that `scale` makes one number of. */
 bool ew_code_scaled_target(const ew_problem *problem, ew_row_list list, ew_arena *arena,

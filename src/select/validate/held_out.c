@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "select/targets/target.h"
+#include "select/explain/explain.h"
 #include "select/validate/confounding.h"
 #include "select/validate/metrics.h"
 #include "select/validate/validation.h"
@@ -261,6 +261,15 @@ static bool check_confounders(const reporter *work, bool *beats) {
     return predictions && ew_beats_confounders(scope, predictions, beats);
 }
 
+static bool explain(const reporter *work, ew_held_out *report) {
+    ew_pooled_folds pooled = {work->validation, &work->metrics, work->headline, work->class_codes};
+    return work->validation->brief ||
+           (ew_list_predictions(&pooled, report) && ew_diagnose(&pooled, report) &&
+            ew_score_subjects(&pooled, report) &&
+            ew_find_risk_groups(&work->metrics, work->headline.values, work->results,
+                                &report->risk_groups));
+}
+
 ew_held_out *ew_validation_report(ew_validation *validation) {
     const ew_select_options *options = validation->scope->options;
     reporter work = {.validation = validation,
@@ -287,6 +296,8 @@ ew_held_out *ew_validation_report(ew_validation *validation) {
         !score_model(&work, EW_MODEL_BLEND, &report->blend) ||
         !score_baseline(&work, EW_TIME_ALONE, &report->time_alone) ||
         !score_baseline(&work, EW_CONFOUNDERS_ALONE, &report->confounders_alone) ||
+        !score_baseline(&work, EW_KEPT_ALONE, &report->kept_alone) ||
+        !score_baseline(&work, EW_PLS, &report->pls) || !explain(&work, report) ||
         !score_repeats(&work, report) || !score_sizes(&work, report) ||
         !count_choices(&work, report))
         return NULL;

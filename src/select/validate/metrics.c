@@ -218,3 +218,17 @@ ew_estimate ew_metrics_side(const ew_metrics *metrics, const double *predictions
     }
     return proportion(metrics, metrics->weights);
 }
+
+ew_estimate ew_metrics_precision(const ew_metrics *metrics, const double *predictions,
+                                 uint32_t class) {
+    double called = 0;
+    for (uint32_t i = 0; i < metrics->rows.count; i++)
+        called += predictions[i] == class;
+    if (called == 0)
+        return EW_NO_ESTIMATE;
+    for (uint32_t i = 0; i < metrics->rows.count; i++) {
+        metrics->weights[i] = (predictions[i] == class) / called;
+        metrics->credits[i] = metrics->rows.truth[i] == class;
+    }
+    return proportion(metrics, metrics->weights);
+}

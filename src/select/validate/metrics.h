@@ -62,6 +62,10 @@ ew_estimate ew_metrics_lead(const ew_metrics *metrics, const double *predictions
 ew_estimate ew_metrics_side(const ew_metrics *metrics, const double *predictions, uint32_t class,
                             bool inside);
 
+/* Of the rows that were predicted as `class`, the share that is in it. */
+ew_estimate ew_metrics_precision(const ew_metrics *metrics, const double *predictions,
+                                 uint32_t class);
+
 /* The interval of a share whose errors are in cluster_sums, and which is no surer than a mean of
  * 1 / inverse_rows independent rows. */
 ew_estimate ew_metrics_share(const ew_metrics *metrics, double share, double inverse_rows);

@@ -103,10 +103,11 @@ static bool draw_curve(const ew_metrics *metrics, const float *probabilities, ui
     if (!curve)
         return false;
     size_t count = 1;
-    double inside = 0, outside = 0, drawn = 0;
+    double inside = 0, outside = 0, drawn = 0, area = 0;
     for (tie at = tie_at(&rows, 0); at.begin < rows.count; at = tie_at(&rows, at.end)) {
         inside += at.inside;
         outside += at.outside;
+        area += at.inside / rows.inside * inside / (inside + outside);
         ew_roc_point point = {outside / rows.outside, inside / rows.inside};
         double way = point.false_positive_rate + point.true_positive_rate;
         if (way - drawn >= 2.0 / CURVE_POINTS || at.end == rows.count) {
@@ -114,6 +115,7 @@ static bool draw_curve(const ew_metrics *metrics, const float *probabilities, ui
             drawn = way;
         }
     }
+    scores->average_precision = area;
     scores->roc = curve;
     scores->roc_count = count;
     return true;
@@ -129,17 +131,21 @@ bool ew_metrics_classes(const ew_metrics *metrics, ew_row_predictions predicted,
     if (!all || !confusion)
         return false;
     *report = (ew_class_report){.classes = places, .by_class = all, .confusion = confusion};
-    for (uint32_t place = 0; place < places; place++)
+    for (uint32_t place = 0; place < places; place++) {
         all[place].sensitivity = all[place].specificity = all[place].auc = EW_NO_ESTIMATE;
-    for (uint32_t i = 0; i < metrics->rows.count; i++) {
+        all[place].precision = EW_NO_ESTIMATE;
+        all[place].average_precision = NAN;
+    }
+    for (uint32_t i = 0; i < metrics->rows.starts[1]; i++) {
         size_t truth = codes[(size_t)metrics->rows.truth[i]];
         confusion[truth * places + codes[(size_t)predicted.values[i]]]++;
-        all[truth].rows += i < metrics->rows.starts[1];
+        all[truth].rows++;
     }
     for (uint32_t class = 0; class < metrics->rows.classes; class ++) {
         ew_class_scores *scores = &all[codes[class]];
         scores->sensitivity = ew_metrics_side(metrics, predicted.values, class, true);
         scores->specificity = ew_metrics_side(metrics, predicted.values, class, false);
+        scores->precision = ew_metrics_precision(metrics, predicted.values, class);
         scores->auc = mean_auc(metrics, predicted.probabilities, class, class + 1);
         if (!draw_curve(metrics, predicted.probabilities, class, arena, scores))
             return false;

@@ -175,20 +175,23 @@ static bool enter_confounders(trials *work, const ew_open_fold *own) {
     return true;
 }
 
-static bool enter_all(trials *work, const ew_open_fold *own, const ew_scaler *clock) {
+static bool enter_all(trials *work, ew_open_fold *own, const ew_scaler *clock) {
     const ew_problem *problem = work->scope->problem;
     ew_model_kind model = work->scope->options->model;
     const ew_front_point *chosen = own->outcome->choice.selected;
     if (work->validation->brief)
         return enter_items(work, own, ew_entry_of(model, EW_SELECTION), model, chosen->groups,
                            chosen->group_count);
-    ew_feature_list all = list_all(work, &own->split->screen);
+    const ew_select_options *options = work->scope->options;
+    ew_feature_list all = own->all = list_all(work, &own->split->screen);
     for (ew_model_kind kind = 0; (size_t)kind < EW_MODEL_KINDS; kind++)
         if (work->wanted[kind] && !enter_baselines(work, own, kind, all))
             return false;
     if (all.count > 2 * chosen->size)
         find_task(work, own, &own->split->screen.scaler, all)->retunes_on = own->split;
-    return (!clock ||
+    return (!options->keep_count ||
+            enter_items(work, own, EW_KEPT_ALONE, model, options->keep, options->keep_count)) &&
+           (!clock ||
             enter(work, own, EW_TIME_ALONE, EW_MODEL_KNN, clock, list_varying(work, clock))) &&
            (!problem->table->confounders || enter_confounders(work, own)) && enter_sizes(work, own);
 }
@@ -212,9 +215,11 @@ static bool tune_fold(void *context, size_t index, ew_workspace *workspace) {
     const trials *work = context;
     ew_open_fold *own = &work->folds[index];
     const ew_front_point *chosen = own->outcome->choice.selected;
-    return ew_tune_models(work->scope, own->split, ew_kernels_for(workspace->isa),
-                          (ew_feature_list){chosen->features, chosen->size}, work->wanted,
-                          own->settings);
+    const ew_kernels *kernels = ew_kernels_for(workspace->isa);
+    ew_feature_list panel = {chosen->features, chosen->size};
+    return ew_tune_models(work->scope, own->split, kernels, panel, work->wanted, own->settings) &&
+           (work->validation->brief || ew_find_threshold(work->scope, own->split, kernels, panel,
+                                                         own->settings, &own->outcome->threshold));
 }
 
 static ew_status run_trials(trials *work, ew_error *error) {
@@ -231,9 +236,12 @@ static ew_status run_trials(trials *work, ew_error *error) {
         EW_TRY(
             ew_find_lassos(work->validation, work->folds, work->fold_count, &work->memory, error));
     const ew_scaler *clock = problem->time_ordered ? make_clock(work) : NULL;
-    for (const ew_open_fold *own = work->folds; own < work->folds + work->fold_count; own++)
+    for (ew_open_fold *own = work->folds; own < work->folds + work->fold_count; own++)
         if ((problem->time_ordered && !clock) || !enter_all(work, own, clock))
             return EW_FAIL_MEMORY(error);
+    if (!work->validation->brief && ew_has_spectra(work->scope->options) &&
+        ew_has_few_classes(problem))
+        EW_TRY(ew_run_pls(work->validation, work->folds, work->fold_count, error));
     return ew_predict(work->scope, work->tasks, work->task_count, error);
 }
 

@@ -10,6 +10,8 @@
 enum {
     EW_TIME_ALONE = (EW_MODEL_KINDS - 1) * EW_CONTENDERS,
     EW_CONFOUNDERS_ALONE,
+    EW_KEPT_ALONE,
+    EW_PLS,
     EW_FIRST_BY_SIZE
 };
 enum { EW_SEARCH_AT_SIZE, EW_FILTER_AT_SIZE, EW_LASSO_AT_SIZE, EW_ENTRIES_A_SIZE };
@@ -23,6 +25,7 @@ typedef struct ew_fold_outcome {
     ew_row_predictions *predicted; /* one an entry; zero where it does not apply */
     ew_select_choice choice;
     ew_feature_list lasso; /* its items at the selection's size, ascending */
+    double threshold;      /* of ew_find_threshold */
 } ew_fold_outcome;
 
 typedef struct ew_validation {

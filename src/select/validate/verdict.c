@@ -6,10 +6,10 @@
 
 #include "select/validate/metrics.h"
 
-enum { MOST_SENTENCES = 6, SENTENCE_BYTES = 200 };
+enum { MOST_SENTENCES = 8, SENTENCE_BYTES = 200 };
 
 static const char *const BASELINE_NAMES[EW_CONTENDERS] = {
-    "this selection", "lasso's features at the same size", "lasso's features at the size limit",
+    "the same panel", "lasso's features at the same size", "lasso's features at the size limit",
     "the ANOVA filter's features", "all features"};
 
 typedef struct verdict {
@@ -58,9 +58,9 @@ static void compare_with_chance(const ew_held_out *held_out, verdict *said) {
 
 static void compare_with_baseline(const char *name, ew_estimate lead, verdict *said) {
     if (lead.high < 0)
-        say(said, "The selection is no better than %s: it is clearly worse.", name);
+        say(said, "The selection loses to %s, by %.3f.", name, -lead.value);
     else if (lead.low <= 0)
-        say(said, "The selection is no better than %s, within the uncertainty.", name);
+        say(said, "The selection ties with %s, within the uncertainty.", name);
     else if (lead.low > 0)
         say(said, "The selection beats %s.", name);
 }
@@ -87,10 +87,11 @@ static void name_winner(const ew_held_out *held_out, const ew_target_type *targe
             }
         }
         if (best)
-            say(said, "With %s, %s score%s %.3f higher than the headline%s.",
-                name_model(held_out, target, model, knn), BASELINE_NAMES[best - model->standings],
-                best == model->standings ? "s" : "", -best->headline_lead.value,
-                best->headline_lead.high < 0 ? ": a clear win" : ", within the uncertainty");
+            say(said, "The headline %s %s under %s, by %.3f%s.",
+                best->headline_lead.high < 0 ? "loses to" : "trails",
+                BASELINE_NAMES[best - model->standings], name_model(held_out, target, model, knn),
+                -best->headline_lead.value,
+                best->headline_lead.high < 0 ? "" : ", within the uncertainty");
         named = best;
     }
 }
@@ -106,6 +107,10 @@ bool ew_write_verdict(ew_held_out *held_out, const ew_target_type *target, uint3
     compare_with_chance(held_out, &said);
     compare_with_baseline("the ANOVA filter", over_anova, &said);
     compare_with_baseline("lasso", over_lasso, &said);
+    if (held_out->pls)
+        compare_with_baseline("PLS on all features", held_out->pls->lead, &said);
+    if (held_out->kept_alone)
+        compare_with_baseline("the kept features alone", held_out->kept_alone->lead, &said);
     name_winner(held_out, target, neighbours, &said);
     held_out->beats_anova = over_anova.low > 0;
     held_out->beats_lasso = over_lasso.low > 0;
