@@ -53,7 +53,8 @@ ew_place ew_column_place(ew_grid_column column, size_t row) {
     ew_place place;
     snprintf(place.text, sizeof place.text, "%.255s, %s %zu, %s '%.70s'", grid->name,
              has_line ? "line" : "row",
-             has_line ? grid->lines[grid->flipped ? column.index : own] : own + !grid->in_memory,
+             has_line ? grid->lines[grid->flipped ? column.index : own]
+                      : own + !grid->counts_from_zero,
              grid->flipped ? "feature" : "column", ew_show(ew_column_name(column)).text);
     if (grid->row_names && own < grid->rows) {
         ew_digits digits;
@@ -164,7 +165,8 @@ ew_status ew_column_fail_stray(ew_grid_column column, size_t row, const char *re
     ew_shown word = ew_show(ew_column_text(column, row, &digits));
     /* A word with a digit holds a value, which a gap would lose. */
     char as_gap[sizeof word + 48] = "";
-    bool has_value = strpbrk(word.text, "0123456789") != NULL;
+    bool has_value =
+        strpbrk(word.text, "0123456789") || strstr(word.text, "\xEF\xBC"); /* full width */
     if (!has_value)
         snprintf(as_gap, sizeof as_gap,
                  grid->in_memory ? "or make it NaN%.0s if it means no value, "

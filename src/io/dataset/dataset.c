@@ -44,7 +44,7 @@ static ew_status read_labels(ew_assembly *assembly, const char *table, ew_id_col
     const ew_read_request *request = assembly->sheet.request;
     const ew_read_options *options = &request->options;
     size_t count = options->labels != NULL, pipes = strcmp(table, "-") == 0;
-    for (const char *const *more = options->more_labels; more && *more; more++)
+    for (const char *const *more = options->more_labels; count && more && *more; more++)
         count++;
     assembly->labels = calloc(count + 1, sizeof *assembly->labels);
     assembly->label_requests = calloc(count + 1, sizeof *assembly->label_requests);
@@ -127,7 +127,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
 }
 
 static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_request *request,
-                           const ew_panel_file *model, ew_error *error) {
+                           const ew_named_model *model, ew_error *error) {
     ew_string_set model_names = {0};
     bool listed = true;
     for (size_t i = 0; model && i < model->features; i++)
@@ -165,7 +165,7 @@ static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_reques
 }
 
 ew_status ew_read_dataset(const char *path, const ew_read_options *options,
-                          const ew_panel_file *model, ew_dataset **dataset, ew_error *error) {
+                          const ew_named_model *model, ew_dataset **dataset, ew_error *error) {
     *dataset = calloc(1, sizeof **dataset);
     if (!*dataset)
         return EW_FAIL_MEMORY(error);
@@ -190,7 +190,7 @@ ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_d
     return ew_read_dataset(path, options, NULL, dataset, error);
 }
 
-void ew_vocabularies_free(ew_vocabulary *all, size_t count) {
+static void free_vocabularies(ew_vocabulary *all, size_t count) {
     for (size_t i = 0; all && i < count; i++) {
         free(all[i].name);
         ew_string_set_free(&all[i].words);
@@ -216,7 +216,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     free(dataset->events);
     free(dataset->event_column);
     free(dataset->event_name);
-    ew_header_free(&dataset->header);
+    ew_header_clear(&dataset->header);
     free(dataset->columns);
     free(dataset->first_level);
     free(dataset->level_texts);
@@ -228,7 +228,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     ew_string_set_free(&dataset->notes.sentences);
     free(dataset->confounder_values);
     free(dataset->confounder_levels);
-    ew_vocabularies_free(dataset->confounder_words, dataset->confounders.features);
+    free_vocabularies(dataset->confounder_words, dataset->confounders.features);
     free(dataset->missing);
     free(dataset->unseen);
     free(dataset);

@@ -132,7 +132,7 @@ static size_t count_leading(const flipping *flip) {
 static ew_status check_lists(const flipping *flip, ew_error *error) {
     const ew_read_request *request = flip->sheet->request;
     const ew_fields *lists[] = {&request->ignore, &request->samples};
-    for (size_t list = 0; list < EW_COUNT(lists); list++) {
+    for (size_t list = 0; list < 2; list++) {
         for (size_t i = 0; i < lists[list]->count; i++) {
             const char *entry = ew_fields_at(lists[list], i);
             bool found = false;
@@ -312,7 +312,7 @@ ew_status ew_flip_sheet(ew_sheet *sheet, const ew_layout *layout, const bool *na
     sheet->flag_capacity = 0;
     ew_status status =
         flip.columns && flip.scratch ? flip_sheet(&flip, error) : EW_FAIL_MEMORY(error);
-    ew_header_free(&flip.header);
+    ew_header_clear(&flip.header);
     free(flip.flags);
     free(flip.columns);
     free(flip.scratch);
