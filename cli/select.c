@@ -16,12 +16,14 @@ static const char USAGE[] =
     "whitespace table, Excel, ARFF, LIBSVM, MATLAB or .npy; text may be gzipped, and - is\n"
     "standard input. Lists take commas.\n";
 
-static const char *const OUTPUTS[] = {"front.csv", "panel.csv", "reduced.csv", MODEL_FILE, NULL};
+static const char *const OUTPUTS[] = {
+    "front.csv", "panel.csv", "held_out.csv", "formula.csv", "reduced.csv", MODEL_FILE, NULL};
 
 typedef struct select_job {
     table_job table;
     ew_select_options options;
-    const char *keep, *order, *model, *transform;
+    const char *keep, *order, *model, *transform, *positive;
+    bool verbose;
     ew_grouping_options grouping_options;
     ew_grouping *grouping;
     output_folder folder;
@@ -44,6 +46,8 @@ static const option_spec panel_options[] = {
      "choose whole groups: columns feature and group, or .gmt"},
     {"feature-pattern", "REGEX", OPTION_TEXT, IN_JOB(grouping_options.pattern),
      "the part of a feature's name that names its group"},
+    {"bands", "N", OPTION_COUNT, IN_JOB(options.bands),
+     "spectra: cut the columns into N bands, and choose whole ones"},
     {"costs", "FILE", OPTION_TEXT, IN_JOB(grouping_options.costs),
      "columns feature and cost; cost replaces the count"},
     {"max-cost", "C", OPTION_AMOUNT, IN_JOB(options.max_cost), "the most that a subset may cost"},
@@ -57,6 +61,21 @@ static const option_spec validation_options[] = {
      "a p-value from N reruns on shuffled targets, such as 99"},
     {"order", "KIND", OPTION_TEXT, IN_JOB(order),
      "of the rows: time, independent or auto (default)"},
+    {0}};
+
+static const option_spec diagnosis_options[] = {
+    {"positive", "CLASS", OPTION_TEXT, IN_JOB(positive),
+     "the cases (default: not the controls, or else the rarer class)"},
+    {"prevalence", "SHARE", OPTION_FRACTION, IN_JOB(options.prevalence),
+     "of that class, for PPV and NPV (default: the table's)"},
+    {"sensitivity", "SHARE", OPTION_FRACTION, IN_JOB(options.sensitivity),
+     "choose a threshold on training rows that gives this"},
+    {"specificity", "SHARE", OPTION_FRACTION, IN_JOB(options.specificity), "or this"},
+    {0}};
+
+static const option_spec summary_options[] = {
+    {"verbose", NULL, OPTION_FLAG, IN_JOB(verbose),
+     "add the formula, every model, the front and the workers"},
     {0}};
 
 static const option_spec search_options[] = {
@@ -95,7 +114,8 @@ static ew_status save(const select_job *job, const ew_selection *selection, cons
     EW_TRY(publish_folder(&job->folder, status, error));
     if (job->table.run.quiet)
         return EW_OK;
-    fprintf(stderr, "Wrote result.json, report.html, panel.csv, front.csv%s to %s.\n",
+    fprintf(stderr, "Wrote result.json, report.html, panel.csv, %s%sfront.csv%s to %s.\n",
+            selection->formula ? "formula.csv, " : "", selection->held_out ? "held_out.csv, " : "",
             selection->frozen.size ? ", reduced.csv and model" : " and reduced.csv",
             ew_show_path(job->folder.path).text);
     if (selection->options.model == EW_MODEL_KNN)
@@ -113,7 +133,9 @@ static ew_status deliver(const select_job *job, const ew_selection *selection, e
     EW_TRY(ew_report_of_selection(job->table.dataset, job->grouping, selection, run->report,
                                   &report, error));
     EW_TRY(add_arguments(report, error));
-    ew_status status = print_report(report, run->json, stdout, error);
+    ew_status status = job->verbose && !run->json ? ew_report_verbose_text(report, stdout, error)
+                                                  : print_report(report, run->json, stdout, error);
+    fflush(stdout);
     if (status == EW_OK && job->folder.path)
         status = save(job, selection, report, error);
     ew_report_free(report);
@@ -154,12 +176,22 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
     EW_TRY(ew_model_kind_from_name(job->model ? job->model : "auto", &job->options.model, error));
     EW_TRY(ew_transform_from_name(job->transform ? job->transform : "auto", &job->options.transform,
                                   error));
+    double *shares[] = {&job->options.prevalence, &job->options.sensitivity,
+                        &job->options.specificity};
+    for (size_t i = 0; i < sizeof shares / sizeof *shares; i++) {
+        if (*shares[i] == 0) /* to the library, that means not given */
+            return EW_FAIL(error, EW_BAD_INPUT, "--%s needs a share between 0 and 1, such as 0.9",
+                           diagnosis_options[i + 1].name);
+        *shares[i] = fmax(0, *shares[i]);
+    }
     if (job->options.max_cost == 0)
         return EW_FAIL(error, EW_BAD_INPUT, "--max-cost must be above 0");
     job->options.max_cost = fmax(0, job->options.max_cost);
     EW_TRY(open_folder(&job->folder, path, error));
     job->table.reading.keep = job->keep;
     EW_TRY(open_table_job(&job->table, path, error));
+    EW_TRY(
+        ew_dataset_find_positive(job->table.dataset, job->positive, &job->options.positive, error));
     EW_TRY(ew_grouping_read(job->table.dataset, &job->grouping_options, &job->grouping, error));
     if (job->grouping->note && !job->table.run.quiet)
         fprintf(stderr, "%s\n", job->grouping->note);
@@ -178,12 +210,16 @@ static ew_status select_features(select_job *job, const char *path, ew_error *er
 ew_status command_select(int count, char **arguments, ew_error *error) {
     select_job job = {.options = ew_select_defaults(),
                       .folder = {.outputs = OUTPUTS, .journal = CHECKPOINT_FILE, .lock = -1}};
-    job.options.max_cost = -1; /* not given */
+    /* Not given. */
+    job.options.max_cost = job.options.prevalence = -1;
+    job.options.sensitivity = job.options.specificity = -1;
     const option_group groups[] = {{"The table", table_options, &job.table},
                                    {"The panel", panel_options, &job},
                                    {"Validation", validation_options, &job},
+                                   {"The panel as a test", diagnosis_options, &job},
                                    {"The fitness", fitness_options, &job.table},
                                    {"The search", search_options, &job},
+                                   {"The summary", summary_options, &job},
                                    {"Output", search_folder_options, &job.folder},
                                    {"The run", machine_options, &job.table.run},
                                    {0}};

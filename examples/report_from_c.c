@@ -43,6 +43,8 @@ int main(int count, char **arguments) {
     ew_status status =
         ew_dataset_read(arguments[1], &(ew_read_options){.target = arguments[2]}, &dataset, &error);
     if (status == EW_OK)
+        status = ew_dataset_find_positive(dataset, NULL, &options.positive, &error);
+    if (status == EW_OK)
         status = ew_runtime_new(&(ew_runtime_options){0}, &runtime, &error);
     if (status == EW_OK)
         status = ew_recorder_new(NULL, &recorder, &error);

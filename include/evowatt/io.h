@@ -58,10 +58,20 @@ EW_API bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feat
 /* NULL without a target. */
 EW_API const char *ew_dataset_target_name(const ew_dataset *dataset);
 EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code);
+/* Of a text feature. */
+EW_API const char *ew_dataset_category_name(const ew_dataset *dataset, size_t feature,
+                                            uint32_t level);
+/* NULL unless the target is survival. */
+EW_API const char *ew_dataset_event_column(const ew_dataset *dataset);
+/* ew_find_positive_class, for the dataset's classes. */
+EW_API ew_status ew_dataset_find_positive(const ew_dataset *dataset, const char *asked,
+                                          uint32_t *positive, ew_error *error);
 /* NULL past the last. */
 EW_API const char *ew_dataset_confounder_name(const ew_dataset *dataset, size_t confounder);
 /* NULL if the rows have no names. */
 EW_API const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row);
+/* Its place among the file's rows of data, from 1. Rows that were left out count too. */
+EW_API size_t ew_dataset_row_number(const ew_dataset *dataset, size_t row);
 
 /* NULL unless a column named the groups. */
 EW_API const char *ew_dataset_group_name(const ew_dataset *dataset, size_t row);

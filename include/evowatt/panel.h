@@ -6,14 +6,14 @@
 #include "evowatt/scores.h"
 
 /* The `level` of a feature that is a number. */
-#define EW_NO_LEVEL 0xFFFFFFFF
+#define EW_NO_LEVEL 4294967295
 
 /* Of one feature alone, on all rows that have a value, after any adjusting. The feature was chosen
  * for its effect in these rows, so the effect is biased away from none. */
 typedef struct ew_effect {
     uint32_t feature;
-    uint32_t level; /* of a text feature: the strongest category, which counts as 1 and the others
-                       as 0 */
+    /* Of a text feature: the strongest category, which counts as 1 and the others as 0. */
+    uint32_t level;
     /* 1 if it rises with the positive class, the number or the hazard, and -1 if it falls. It is 0
      * for a constant, and for over two classes. */
     int32_t direction;
@@ -28,6 +28,7 @@ typedef struct ew_effect {
 typedef struct ew_term {
     uint32_t feature;
     uint32_t level;        /* of a text feature: the value is 1 for this category, and else 0 */
+    bool transformed;      /* the value is the feature's after the selection's transform */
     double low, high;      /* a value beyond one of these counts as that bound */
     double missing;        /* the value of a gap */
     const double *weights; /* one a score */
@@ -43,10 +44,11 @@ typedef struct ew_formula {
     const double *intercepts;
     size_t term_count;
     const ew_term *terms;
+    double added_cpm; /* under EW_TRANSFORM_CPM, what is added before the logarithm; else 0 */
     EW_RESERVED(4);
 } ew_formula;
 
-/* For figures: up to 500 rows of the strongest 50 selected features, and of the confirmed pairs. */
+/* For figures: up to 500 rows of 50 selected features, and of the confirmed pairs. */
 typedef struct ew_panel_values {
     size_t row_count, feature_count;
     const uint32_t *rows, *features;

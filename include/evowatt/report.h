@@ -34,6 +34,8 @@ EW_API void ew_report_json(const ew_report *report, FILE *stream);
 
 /* Writes the summary that the command prints, in UTF-8. Such characters are masked with '?'. */
 EW_API ew_status ew_report_text(const ew_report *report, FILE *stream, ew_error *error);
+/* The same with all that `select --verbose` adds. */
+EW_API ew_status ew_report_verbose_text(const ew_report *report, FILE *stream, ew_error *error);
 
 /* These two write result.json and the self-contained report.html, whole or not at all. */
 EW_API ew_status ew_report_save_json(const ew_report *report, const char *path, ew_error *error);
@@ -102,7 +104,8 @@ EW_API ew_status ew_report_of_clocks(const ew_clocks *clocks, const ew_journal_r
 
 /* The other files of --out, each whole or not at all. The folder must exist. */
 
-/* panel.csv, front.csv, reduced.csv and, except for kmeans, model. `grouping` may be NULL. */
+/* panel.csv, front.csv and reduced.csv; and held_out.csv, formula.csv and model, as far as the
+ * selection has them. `grouping` may be NULL. */
 EW_API ew_status ew_selection_save(const ew_dataset *dataset, const ew_grouping *grouping,
                                    const ew_selection *selection, const char *folder,
                                    ew_error *error);

@@ -123,8 +123,7 @@ typedef struct ew_select_options {
 
     ew_transform transform;
     bool all_pairs; /* the pair scan takes every column, and not only the best 20,000 */
-    /* Cuts the numeric features into this many contiguous bands, which become the feature groups.
-     */
+    /* Cuts the numeric features into this many contiguous bands, as the feature groups. */
     uint32_t bands;
 
     /* The positive class's code plus 1. By default it is the rarer of two, and of more none. */
@@ -228,8 +227,9 @@ typedef struct ew_selection {
     const char *const *notes;
 
     size_t effect_count;
-    const ew_effect *effects;  /* one a selected feature, the strongest first; none for kmeans */
-    const ew_formula *formula; /* NULL without a linear model, and with confounders */
+    const ew_effect *effects; /* one a selected feature, the strongest first; none for kmeans */
+    const ew_effect *confirmed_effects; /* one for each of `confirmed` */
+    const ew_formula *formula;          /* NULL without a linear model, and with confounders */
     ew_panel_values values;
     double threshold; /* for the frozen model's probability of the positive class; or NaN */
     const ew_front_point *smallest; /* NULL, or the front's subset for held_out->smallest */

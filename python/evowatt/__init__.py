@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from evowatt._effects import Effect, Formula
 from evowatt._library import EvowattWarning, lib, text
 from evowatt._meter import Energy, EnergyEstimate, Meter
 from evowatt._minimize import minimize
@@ -18,11 +19,13 @@ if TYPE_CHECKING:
 __version__ = text(lib.ew_version())
 __all__ = [
     "Device",
+    "Effect",
     "Energy",
     "EnergyEstimate",
     "Estimate",
     "EvowattWarning",
     "FeatureSelector",
+    "Formula",
     "HeldOut",
     "Meter",
     "Model",

@@ -24,16 +24,25 @@ from evowatt._library import (
 )
 from evowatt._matching import find_inputs
 from evowatt._run import open_runtime
-from evowatt._scores import ClassScores, Scores, read_class_report, read_scores, sort_classes
+from evowatt._scores import (
+    ClassScores,
+    RiskGroups,
+    Scores,
+    read_class_report,
+    read_risk_groups,
+    read_scores,
+    sort_classes,
+)
 from evowatt._table import Columns, read_columns
-from evowatt._target import read_groups, read_target
+from evowatt._target import read_events, read_groups, read_target
 
 
 @dataclass(frozen=True)
 class Predictions:
     """`probabilities` has a column for each of `classes`. The scores need the true target.
 
-    They leave out the rows that the fit was trained on. A row without a value in any selected
+    For survival the values are risks, which are higher for an earlier event.
+    The scores leave out the rows that the fit was trained on. A row without a value in any selected
     feature has the prediction None, or NaN for a number.
     """
 
@@ -44,6 +53,7 @@ class Predictions:
     by_class: dict[Any, ClassScores] = field(repr=False)
     confusion: Array = field(repr=False)
     training_rows: int = 0
+    risk_groups: RiskGroups | None = field(default=None, repr=False)
 
 
 def read_options(model: str, rescale: bool, same_units: bool) -> Any:
@@ -82,6 +92,7 @@ def _read_predictions(found: Any, trained: list[Any], labels: list[Any]) -> Pred
         Scores(**read_scores(found.scores)) if found.scored_rows else None,
         **read_class_report(found.report, labels),
         training_rows=found.training_rows,
+        risk_groups=read_risk_groups(found.risk_groups),
     )
 
 
@@ -104,11 +115,21 @@ def preprocess(selector: Any, X: Any) -> Any:
     return with_numbers(take(X, columns=selected), np.flatnonzero(numeric), values[numeric])
 
 
+def _check_event(stored: Any, y: Any, event: Any) -> None:
+    facts = ffi.new("ew_frozen_facts *")
+    call(lib.ew_frozen_describe, stored, facts)
+    if facts.task != lib.EW_TASK_SURVIVAL and event is not None:
+        raise ValueError("the model is not of survival; leave `event` out")
+    if facts.task == lib.EW_TASK_SURVIVAL and (y is None) != (event is None):
+        raise ValueError("to score the risks, give both the times as y and `event`")
+
+
 def apply(
     selector: Any,
     X: Any,
     header: list[str] | None,
     y: Any,
+    event: Any,
     groups: Any,
     adjust: Any,
     options: Any,
@@ -130,8 +151,14 @@ def apply(
     if frozen.confounders:
         sites = _read_sites(adjust, len(rows), frozen.confounders, allow_new_sites)
         table.confounders = sites.lend(loans)
+    stored = loans.hold(ffi.from_buffer(frozen.model)), len(frozen.model)
+    _check_event(stored, y, event)
     if y is not None:
         target = read_target(y, len(rows), frozen.classes)
+        if event is not None:
+            events = read_events(event, len(rows))
+            target.values[np.isnan(events)] = np.nan
+            table.events = loans.array("uint8_t", events == 1)
         if groups is None:
             panel = np.isin(frozen.inputs or selector.selected_.indices, selector.selected_.indices)
             grouped = find_groups(X, header, np.compress(panel, places).tolist(), others, target)
@@ -140,7 +167,6 @@ def apply(
         if unseen := list(codes)[len(frozen.classes) :]:
             warn(f"y holds classes that the fit did not see, such as {unseen[0]!r}")
     table.classes = len(codes)
-    stored = loans.hold(ffi.from_buffer(frozen.model)), len(frozen.model)
     with open_runtime(threads_of(selector)) as runtime:
         made = make(lib.ew_apply_with, runtime.handle, stored, options, table)
         with freed(made, lib.ew_predictions_free) as found:

@@ -20,7 +20,7 @@ from evowatt._library import (
     to_array,
 )
 from evowatt._table import Columns, RawTable
-from evowatt._target import Target, code_groups, raw_target, read_groups
+from evowatt._target import Target, code_groups, raw_target, read_events, read_groups
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Dataset:
         if self.target:
             table.target = loans.array("double", self.target.values)
             table.classes = len(self.target.codes)
+            table.events = loans.array("uint8_t", self.target.events)
         if self.adjustment:
             table.confounders = self.adjustment[0].lend(loans)
         return table
@@ -46,7 +47,8 @@ class Dataset:
 
 def _read_target(raw: RawTable, typed: Any) -> Target:
     codes = raw.codes(0, to_array(typed.class_rows, typed.classes)) if typed.classes else {}
-    return Target(to_array(typed.target, typed.rows), codes)
+    events = to_array(typed.events, typed.rows) if typed.events else None
+    return Target(to_array(typed.target, typed.rows), codes, events)
 
 
 def _read_adjustment(raw: RawTable, named: Confounders, typed: Any) -> tuple[Columns, Confounders]:
@@ -63,6 +65,7 @@ def read_dataset(
     groups: Any = None,
     adjust: Any = None,
     *,
+    event: Any = None,
     task: int = lib.EW_TASK_AUTO,
     min_class_rows: int = 0,
     categorical: Collection[int] = (),
@@ -75,6 +78,9 @@ def read_dataset(
     raw = RawTable(table, "X", names, categorical=categorical, keep=keep)
     if target:
         options.target = target.lend(loans)
+    if event is not None:
+        events = RawTable(read_events(event, count)[:, None], "event", ["event"])
+        options.event = events.lend(loans)
     if confounders:
         options.confounders = confounders[0].lend(loans)
     if groups is not None:

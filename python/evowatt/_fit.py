@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import joblib
@@ -12,10 +12,12 @@ from sklearn.utils import check_random_state
 
 from evowatt._confounders import Confounders
 from evowatt._dataset import Dataset, read_dataset
+from evowatt._effects import name_bands, read_explanation
 from evowatt._frames import take
 from evowatt._library import (
     Loans,
     Path,
+    call,
     choice,
     enum_names,
     ffi,
@@ -30,19 +32,19 @@ from evowatt._library import (
     warn,
     whole,
 )
+from evowatt._names import Names
 from evowatt._panel import Catalogue, set_panel
 from evowatt._progress import Progress
 from evowatt._run import open_runtime
 from evowatt._scorer import Scorer
 from evowatt._selection import (
-    Names,
     read_evidence,
     read_front,
     read_held_out,
     read_search,
     read_stability,
 )
-from evowatt._table import Codes
+from evowatt._table import Codes, _word
 from evowatt._target import _name_of
 
 _TASKS = ("classification", "regression")
@@ -72,7 +74,7 @@ def threads_of(selector: Any) -> int | None:
 
 def _read_options(selector: Any) -> Any:
     options = ffi.new("ew_select_options *", lib.ew_select_defaults())
-    counts = "max_features repeats evaluations stall population islands sample"
+    counts = "max_features repeats evaluations stall population islands sample bands"
     set_counts(options, 1, **{name: getattr(selector, name) for name in counts.split()})
     set_counts(
         options,
@@ -92,6 +94,9 @@ def _read_options(selector: Any) -> Any:
         options.scorer_role = lib.EW_SCORER_SEARCHES if searches else lib.EW_SCORER_CHOOSES
     elif selector.scoring is not None:
         raise ValueError("scoring judges an estimator's predictions; give `estimator` too")
+    for name in "prevalence", "sensitivity", "specificity":
+        if getattr(selector, name) is not None:
+            setattr(options, name, positive(name, getattr(selector, name)))
     if selector.time is not None:
         options.seconds = positive("time", selector.time)
     seed = selector.random_state
@@ -113,13 +118,15 @@ def _read_task(selector: Any) -> int:
 
 
 def _read_dataset(
-    selector: Any, table: Any, catalogue: Catalogue, y: Any, groups: Any, adjust: Any
+    selector: Any, table: Any, catalogue: Catalogue, y: Any, groups: Any, adjust: Any, event: Any
 ) -> Dataset:
     if y is None and selector.fitness != "kmeans":
         raise ValueError(
             "FeatureSelector requires y to be passed, but the target y is None; "
             "fitness='kmeans' needs none"
         )
+    if event is not None and (selector.estimator is not None or selector.fitness == "kmeans"):
+        raise ValueError("survival takes neither an `estimator` nor fitness='kmeans'")
     least = selector.min_class_rows
     dataset = read_dataset(
         table,
@@ -127,6 +134,7 @@ def _read_dataset(
         None if selector.fitness == "kmeans" else y,
         groups,
         adjust,
+        event=event,
         task=_read_task(selector),
         min_class_rows=0 if least is None else whole("min_class_rows", least),
         categorical=catalogue.find("categorical", selector.categorical),
@@ -137,22 +145,42 @@ def _read_dataset(
     return dataset
 
 
+def _set_positive(options: Any, asked: Any, classes: list[Any]) -> None:
+    if asked is not None and asked in classes:  # to Python, True, 1 and 1.0 are one label
+        asked = classes[classes.index(asked)]
+    loans = Loans()
+    words = ffi.new("char *[]", [loans.text(_word(label)) for label in classes])
+    wanted = ffi.NULL if asked is None else loans.text(_word(asked))
+    call(
+        lib.ew_find_positive_class, words, len(classes), wanted, ffi.addressof(options, "positive")
+    )
+
+
 class Fit:
     """Holds all that the library's table and options point to."""
 
     def __init__(
-        self, selector: Any, table: Any, features: Sequence[str], y: Any, groups: Any, adjust: Any
+        self,
+        selector: Any,
+        table: Any,
+        features: Sequence[str],
+        y: Any,
+        groups: Any,
+        adjust: Any,
+        event: Any,
     ) -> None:
         self._selector, self._loans, self._options = selector, Loans(), _read_options(selector)
         catalogue, self._target_name = Catalogue(features), _name_of(y)
-        dataset = _read_dataset(selector, table, catalogue, y, groups, adjust)
+        dataset = _read_dataset(selector, table, catalogue, y, groups, adjust, event)
+        self._groups = groups
         rows, used, self._target = dataset.rows, dataset.columns, dataset.target
         self._words = {int(used[place]): own for place, own in dataset.features.words.items()}
         self._confounders = dataset.adjustment[1] if dataset.adjustment else None
         self._table = dataset.lend(self._loans)
         panels = set_panel(self._options, self._loans, selector, catalogue, used)
         classes = list(self._target.codes) if self._target else []
-        self._names = Names(features, used, panels, classes, rows)
+        self._names = Names(features, used, panels, classes, rows, self._words)
+        _set_positive(self._options, selector.positive, classes)
         self._scorer = None
         if selector.estimator is not None:
             table = table if rows.all() else take(table, rows)
@@ -182,7 +210,10 @@ class Fit:
         return fitted
 
     def _read(self, selection: Any) -> dict[str, Any]:
-        names, front = self._names, read_front(selection, self._names)
+        names = self._names
+        if selection.bands.count:
+            names = replace(names, groups=name_bands(selection.bands, names))
+        front = read_front(selection, names)
         selected = next(subset for subset in front if subset.selected)
         support = np.zeros(len(names.features), bool)
         support[selected.indices] = True
@@ -191,13 +222,17 @@ class Fit:
         model = (
             ffi.buffer(selection.frozen.bytes, selection.frozen.size)[:] if self._target else b""
         )
-        task = _TASKS[not names.classes] if self._target else "clustering"
+        task, held_out = "clustering", None
+        if self._target:
+            task = _TASKS[not names.classes] if self._target.events is None else "survival"
+            held_out = read_held_out(selection, names, self._target, self._groups)
         return {
             "support_": support,
             "selected_": selected,
             **read_evidence(selection, names),
             "front_": front,
-            "held_out_": read_held_out(selection, names),
+            **read_explanation(selection, names),
+            "held_out_": held_out,
             "estimator_scores_": None,
             "stability_": read_stability(selection, names),
             "search_": read_search(selection, names, task),

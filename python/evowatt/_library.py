@@ -37,6 +37,7 @@ _OPTION = re.compile(rb"--([a-z-]+)(?: (\d+)\b| (classification|regression|linea
 _DTYPES = {
     "float": np.float32,
     "double": np.float64,
+    "uint8_t": np.uint8,
     "uint32_t": np.uint32,
     "size_t": np.uintp,
     "_Bool": np.bool_,

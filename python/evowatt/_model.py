@@ -19,6 +19,7 @@ from evowatt._frames import as_table, cells_of, take
 from evowatt._library import Loans, Path, call, ffi, freed, items, lib, make, text
 from evowatt._matching import names_of
 from evowatt._table import Codes, _packed, _word, composed
+from evowatt._target import split_outcome
 
 
 @contextmanager
@@ -140,6 +141,7 @@ class Model:
         y: Any = None,
         groups: Any = None,
         *,
+        event: Any = None,
         adjust: Any = None,
         model: str = "auto",
         allow_new_sites: bool = False,
@@ -149,6 +151,7 @@ class Model:
         """As `FeatureSelector.apply`. Without `adjust`, confounders are found in X by name."""
         options = _apply.read_options(model, rescale, same_units)
         y, groups = annotation(X, "y", y), annotation(X, "groups", groups)
+        y, event = split_outcome(y, annotation(X, "event", event))
         table, adjust = as_table(matrix_of(X), "X"), annotation(X, "adjust", adjust)
         header = names_of(header_of(X))
         inputs = self._find(header or [""] * table.shape[1], "X", 0, len(self.features))
@@ -167,4 +170,6 @@ class Model:
             feature_names_in_=np.array(names, object),
             n_jobs=None,
         )
-        return _apply.apply(fitted, table, names, y, groups, adjust, options, allow_new_sites)
+        return _apply.apply(
+            fitted, table, names, y, event, groups, adjust, options, allow_new_sites
+        )

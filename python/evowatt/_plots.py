@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from evowatt._selector import FeatureSelector
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#666666"
-_MOST_BARS, _LONGEST_NAME = 20, 28
+_MOST_BARS, _MOST_CURVES, _LONGEST_NAME = 20, 8, 28
 
 
 def _label_sizes(selector: "FeatureSelector", axes: Any) -> None:
@@ -27,6 +27,66 @@ def _legend_below(axes: Any) -> None:
     axes.legend(
         frameon=False, fontsize="small", ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.18)
     )
+
+
+def _label_rows(axes: Any, names: list[str]) -> None:
+    names = [own if len(own) <= _LONGEST_NAME else own[: _LONGEST_NAME - 1] + "…" for own in names]
+    axes.set_yticks(range(len(names)), names, fontsize="small", parse_math=False, usetex=False)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def _effects(selector: "FeatureSelector", axes: Any) -> None:
+    if not (effects := getattr(selector, "effects_", [])[:_MOST_BARS]):
+        raise ValueError("this fit has no effects, which need a target")
+    task, sizes = selector.search_.task, [effect.size for effect in effects]
+    axes.hlines(range(len(sizes)), [at.low for at in sizes], [at.high for at in sizes], BLUE)
+    axes.plot(sizes, range(len(sizes)), "o", color=BLUE)
+    axes.axvline(int(task == "survival"), color=GREY, ls=":")
+    _label_rows(axes, [effect.name for effect in effects])
+    label = {"regression": "correlation", "survival": "hazard ratio per deviation"}.get(task)
+    if not label:
+        side = selector.positive_ if len(effects[0].means) == 2 else "its highest class"
+        label = f"Cohen's d, positive if up in {side}"
+    axes.set_xlabel(label, parse_math=False)
+    axes.set_title("Effects, biased upwards by the selection")
+    if task == "survival":
+        axes.set_xscale("log")
+
+
+def _predictions(selector: "FeatureSelector", axes: Any) -> None:
+    if not (held_out := selector.held_out_) or not (rows := held_out.predictions):
+        raise ValueError("there are no held-out predictions with folds=0 or kmeans")
+    if selector.search_.task == "regression":
+        first = rows.repeat == 0
+        axes.plot(rows.observed[first], rows.prediction[first], ".", color=BLUE)
+        axes.axline([rows.observed.mean()] * 2, slope=1, color=GREY, ls=":")
+        axes.set(title="Held-out predictions", xlabel="observed", ylabel="predicted")
+        return
+    if groups := held_out.risk_groups:
+        for name, curve, dashes in ("low", groups.low, "-"), ("high", groups.high, "--"):
+            times, shares = np.vstack([(0, 1), curve.steps[:, :2]]).T
+            colour = BLUE if name == "low" else ORANGE
+            axes.step(times, shares, dashes, where="post", color=colour, label=f"{name} risk")
+        axes.set(title="Held-out risk groups", xlabel="time", ylabel="without the event")
+    elif held_out.by_class:
+        labels = [selector.positive_] if len(held_out.by_class) == 2 else list(held_out.by_class)
+        for label in labels[:_MOST_CURVES]:
+            own = held_out.by_class[label]
+            axes.plot(*own.roc.T, label=f" {label} (AUC {float(own.auc):.2f})".replace("$", r"\$"))
+        axes.plot([0, 1], [0, 1], ":", color=GREY)
+        axes.set(title="Held-out ROC", xlabel="false positive rate", ylabel="true positive rate")
+    else:
+        return
+    axes.legend(frameon=False, fontsize="small")
+
+
+def _spectrum(selector: "FeatureSelector", axes: Any) -> None:
+    if (means := getattr(selector, "spectrum_", None)) is None:
+        raise ValueError("the spectrum needs `bands`, or preprocess 'snv' or 'derivative'")
+    axes.plot(means, color=GREY)
+    for column in selector.selected_.indices:
+        axes.axvspan(column - 0.5, column + 0.5, color=BLUE, alpha=0.25, lw=0)
+    axes.set(title="The selection on the mean spectrum", xlabel="column", ylabel="mean value")
 
 
 def _scores(selector: "FeatureSelector", axes: Any) -> None:
@@ -47,7 +107,9 @@ def _scores(selector: "FeatureSelector", axes: Any) -> None:
     axes.axhline(held_out.chance, color=GREY, ls=":", label="chance")
     star = {"color": "black", "markersize": 11, "label": "selected"}
     axes.plot(selector.selected_.size, held_out.headline, "*", **star)
-    measure = "R²" if np.isnan(held_out.accuracy) else "balanced accuracy"
+    measure = {"regression": "R²", "survival": "concordance"}.get(
+        selector.search_.task, "balanced accuracy"
+    )
     model = {"knn": "k-NN", "linear": "linear model", "blend": "the blend"}[held_out.model]
     axes.set(title=f"Held-out score of {model}", ylabel=measure)
     _label_sizes(selector, axes)
@@ -90,14 +152,11 @@ def _stability(selector: "FeatureSelector", axes: Any) -> None:
     for rows, label, alpha in (confirmed, "confirmed", 1), (~confirmed, "not confirmed", 0.3):
         if rows.any():
             axes.barh(places[rows], shares[rows], color=BLUE, alpha=alpha, label=label)
-    names = [member.name for member in members]
-    names = [own if len(own) <= _LONGEST_NAME else own[: _LONGEST_NAME - 1] + "…" for own in names]
-    axes.set_yticks(places, names, fontsize="small", parse_math=False, usetex=False)
+    _label_rows(axes, [member.name for member in members])
     shown = f", first {len(members)} of {len(stability.panel)}" * (
         len(stability.panel) > _MOST_BARS
     )
     axes.set(title="Stability" + shown, xlabel="share of the folds that chose it", xlim=(0, 1))
-    axes.set_ylim(len(members) - 0.4, -0.6)
     _legend_below(axes)
 
 
@@ -116,7 +175,15 @@ def _energy(selector: "FeatureSelector", axes: Any) -> None:
     )
 
 
-_PLOTS = {"scores": _scores, "stability": _stability, "front": _front, "energy": _energy}
+_PLOTS = {
+    "effects": _effects,
+    "predictions": _predictions,
+    "scores": _scores,
+    "stability": _stability,
+    "spectrum": _spectrum,
+    "front": _front,
+    "energy": _energy,
+}
 
 
 def plot(selector: "FeatureSelector", kind: str | None, axes: Any) -> Any:
@@ -128,8 +195,15 @@ def plot(selector: "FeatureSelector", kind: str | None, axes: Any) -> Any:
         return axes
     if axes is not None:
         raise ValueError("name the kind of plot to draw on these axes")
-    lacks = {"scores", "stability"} if not selector.held_out_ else set()
-    kinds = [name for name in _PLOTS if name not in lacks]
+    held_out = selector.held_out_
+    has = {
+        "effects": getattr(selector, "effects_", None),
+        "predictions": held_out and held_out.predictions,
+        "scores": held_out,
+        "stability": held_out,
+        "spectrum": getattr(selector, "spectrum_", None) is not None,
+    }
+    kinds = [name for name in _PLOTS if has.get(name, True)]
     rows = (len(kinds) + 1) // 2
     figure = pyplot.figure(figsize=(11, 4 * rows), layout="constrained")
     for place, name in enumerate(kinds, 1):

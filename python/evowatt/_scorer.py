@@ -10,7 +10,8 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from evowatt._frames import take, with_numbers
 from evowatt._library import Array, ffi, lib, to_array, whole
-from evowatt._selection import HeldOut, Names
+from evowatt._names import Names
+from evowatt._selection import HeldOut
 
 Split = tuple[Array, Array]
 

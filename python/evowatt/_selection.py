@@ -1,20 +1,24 @@
 """What a selection found, copied out of the library."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from evowatt._library import Array, enum_names, items, known, lib, record, text, to_array
+from evowatt._names import Names
+from evowatt._rows import Diagnosis, HeldOutRows, read_diagnosis, read_rows, read_subjects
 from evowatt._scores import (
     ClassScores,
     Estimate,
+    RiskGroups,
     Scores,
     read_class_report,
     read_estimate,
+    read_risk_groups,
     read_scores,
 )
+from evowatt._target import Target
 
 _CONTENDERS = {
     "selection": lib.EW_SELECTION,
@@ -125,6 +129,14 @@ class HeldOut(Scores):
     beats_anova: bool | None = None
     beats_lasso: bool | None = None
     verdict: tuple[str, ...] = field(default=(), repr=False)
+    predictions: HeldOutRows | None = field(default=None, repr=False)
+    diagnosis: Diagnosis | None = field(default=None, repr=False)
+    risk_groups: RiskGroups | None = field(default=None, repr=False)
+    subjects: dict[Any, float] | None = field(default=None, repr=False)
+    by_subject: Scores | None = field(default=None, repr=False)
+    kept_alone: Standing | None = field(default=None, repr=False)
+    pls: Standing | None = field(default=None, repr=False)
+    smallest: Subset | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -145,23 +157,6 @@ class Search:
     preprocess: str = "none"
     near_copies: int = 0
     telling_gaps: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Names:
-    """Leads from the library's numbers back to the caller's table."""
-
-    features: Sequence[str]  # of all columns of X
-    columns: Array  # of X, one for each feature that the library saw
-    groups: Sequence[str] | None
-    classes: Sequence[Any]
-    rows: Array  # a mask of those that it saw
-
-    def feature(self, number: int) -> str:
-        return self.features[int(self.columns[number])]
-
-    def group(self, number: int) -> str:
-        return self.groups[number] if self.groups else self.feature(number)
 
 
 def _read_subset(point: Any, names: Names, selected: bool) -> Subset:
@@ -233,7 +228,7 @@ def _read_size(point: Any) -> SizeScores:
     return SizeScores(**own, size=point.size, cost=known(point.cost), anova=anova, lasso=lasso)
 
 
-def read_held_out(selection: Any, names: Names) -> HeldOut | None:
+def read_held_out(selection: Any, names: Names, target: Target, groups: Any) -> HeldOut | None:
     if not (found := selection.held_out):
         return None
     fold_of = np.full((found.repeats, len(names.rows)), -1)
@@ -259,6 +254,14 @@ def read_held_out(selection: Any, names: Names) -> HeldOut | None:
         by_size=[*map(_read_size, items(found.by_size, found.size_count))],
         by_repeat=[Scores(**read_scores(own)) for own in items(found.by_repeat, found.repeats)],
         fold_of=fold_of,
+        predictions=read_rows(found, names, target),
+        diagnosis=read_diagnosis(found.diagnosis),
+        risk_groups=read_risk_groups(found.risk_groups),
+        subjects=read_subjects(found, names, groups),
+        by_subject=Scores(**read_scores(found.by_subject)) if found.by_subject else None,
+        kept_alone=_read_standing(found.kept_alone) if found.kept_alone else None,
+        pls=_read_standing(found.pls) if found.pls else None,
+        smallest=_read_subset(selection.smallest, names, False) if found.smallest else None,
         selected_by_fold=[_read_subset(point, names, True) for point in choices],
     )
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evowatt import _apply
 from evowatt._anndata import annotation, header_of, is_anndata, matrix_of, with_row_names
+from evowatt._effects import Effect, Formula
 from evowatt._fit import Fit, Frozen
 from evowatt._frames import as_output, as_table, is_frame, take
 from evowatt._library import Array, Path
@@ -20,6 +21,7 @@ from evowatt._meter import Energy
 from evowatt._model import save_model
 from evowatt._run import Run
 from evowatt._selection import HeldOut, Search, Stability, Subset
+from evowatt._target import split_outcome
 
 
 def _annotations(X: Any, y: Any, groups: Any, adjust: Any) -> tuple[Any, Any, Any]:
@@ -40,6 +42,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     categorical : columns of numbers to read as categories, likewise.
     feature_groups : features that are chosen together: a label for each column, or a dictionary
         from a group's name to its columns.
+    bands : for spectra, the count of contiguous bands, which are chosen whole.
     costs, max_cost : a cost for each column, or by name for columns and groups; it replaces the
         count of features as the second objective.
     task : "classification" or "regression"; "auto" goes by the estimator or by y.
@@ -54,6 +57,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     stage : the estimator makes only the "last" choice, among sizes, or scores "all" subsets.
     folds : of the validation; 5 by default. 0 skips it, which suits an outer cross-validation.
     repeats, permutations : validations with other folds, and on shuffled targets for a p-value.
+    positive, prevalence : the class that a test is for, and its share for PPV and NPV.
+    sensitivity, specificity : one of them, for a threshold that training rows choose.
     order : whether rows follow each other in "time", or are "independent".
     resamples : the searches that vote; 0 for one search on all rows.
     evaluations, time, stall : stop by subsets tried, by seconds, or by generations without gain.
@@ -69,6 +74,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     selected_, support_ : the panel, and its mask.
     confirmed_, pairs_ : the features, and the pairs of them, that pass tests against all columns.
+    effects_, confirmed_effects_ : the direction, size and class means of each of those features.
+    formula_ : the panel's linear score, in the table's units.
+    positive_, threshold_ : the positive class, and any threshold on its probability.
+    spectrum_ : for spectra, the mean of each column.
     front_ : the best subset at each size or cost.
     held_out_ : scores with intervals, beside those of lasso, ANOVA and all features.
     estimator_scores_ : the score of `estimator` on each held-out fold.
@@ -88,6 +97,12 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     support_: Array
     confirmed_: list[str]
     pairs_: list[tuple[str, str]]
+    effects_: list[Effect]
+    confirmed_effects_: list[Effect]
+    formula_: Formula | None
+    positive_: Any
+    threshold_: float | None
+    spectrum_: Array | None
     front_: list[Subset]
     held_out_: HeldOut | None
     estimator_scores_: Array | None
@@ -98,9 +113,14 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     _frozen: Frozen
     min_class_rows: int | None = None  # pickles of release 0.1.0 lack it
 
-    # Pickles of format 1 lack these two.
+    # Pickles of format 1 lack these.
     preprocess: str = "auto"
     all_pairs: bool = False
+    bands: int | None = None
+    positive: Any = None
+    prevalence: float | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
 
     def __init__(
         self,
@@ -109,6 +129,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         keep: Any = None,
         categorical: Any = None,
         feature_groups: Any = None,
+        bands: int | None = None,
         costs: Any = None,
         max_cost: float | None = None,
         task: str = "auto",
@@ -126,6 +147,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         folds: int | None = None,
         repeats: int = 1,
         permutations: int = 0,
+        positive: Any = None,
+        prevalence: float | None = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
         order: str = "auto",
         resamples: int | None = None,
         evaluations: float | None = None,
@@ -144,6 +169,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.keep = keep
         self.categorical = categorical
         self.feature_groups = feature_groups
+        self.bands = bands
         self.costs = costs
         self.max_cost = max_cost
         self.task = task
@@ -161,6 +187,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.folds = folds
         self.repeats = repeats
         self.permutations = permutations
+        self.positive = positive
+        self.prevalence = prevalence
+        self.sensitivity = sensitivity
+        self.specificity = specificity
         self.order = order
         self.resamples = resamples
         self.evaluations = evaluations
@@ -181,6 +211,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         y: Any = None,
         groups: Any = None,
         *,
+        event: Any = None,
         adjust: Any = None,
         checkpoint: Path | None = None,
         resume: bool = False,
@@ -189,6 +220,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
         `groups` names each row's subject: no fold and no neighbour crosses one. `adjust` has
         confounders, such as batch or age, whose effects the search and its scores leave out.
+        With `event`, which is true or false, `y` is the time to that event or to censoring.
         With an AnnData, they and `y` may name columns of `obs`.
         `checkpoint` is a file for the run's state, from which `resume` goes on.
         """
@@ -197,11 +229,12 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             delattr(self, name)
         X = with_names(X, self)
         y, groups, adjust = _annotations(X, y, groups, adjust)
+        y, event = split_outcome(y, annotation(X, "event", event))
         table = as_table(matrix_of(X), "X", least_rows=2)
         validate_data(self, with_names(header_of(X), self), skip_check_array=True)
         names = getattr(self, "feature_names_in_", None)
         features = [f"x{i}" for i in range(table.shape[1])] if names is None else names.tolist()
-        work = Fit(self, table, features, y, groups, adjust)
+        work = Fit(self, table, features, y, groups, adjust, event)
         for name, value in work.run(checkpoint, resume).items():
             setattr(self, name, value)
         return self
@@ -231,6 +264,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         y: Any = None,
         groups: Any = None,
         *,
+        event: Any = None,
         adjust: Any = None,
         model: str = "auto",
         allow_new_sites: bool = False,
@@ -245,12 +279,13 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         y, groups, adjust = _annotations(X, y, groups, adjust)
+        y, event = split_outcome(y, annotation(X, "event", event))
         table, header = as_table(matrix_of(X), "X"), header_of(X)
         names = names_of(header)
         if names is None or not hasattr(self, "feature_names_in_"):
             validate_data(self, with_names(header, self), skip_check_array=True, reset=False)
         options = _apply.read_options(model, rescale, same_units)
-        return _apply.apply(self, table, names, y, groups, adjust, options, allow_new_sites)
+        return _apply.apply(self, table, names, y, event, groups, adjust, options, allow_new_sites)
 
     def save(self, path: Path) -> None:
         """Writes the command's `model` file, for `evowatt apply`, `evowatt.Model` and R."""
@@ -258,9 +293,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         save_model(self, path)
 
     def plot(self, kind: str | None = None, ax: Any = None) -> Any:
-        """Draws "scores", "front", "stability" or "energy" and returns the Axes.
+        """Draws one kind of plot and returns the Axes; without a kind, a Figure of all it has.
 
-        Without a kind, it returns a Figure of all that the fit has.
+        The kinds are "effects", "predictions", "scores", "stability", "spectrum", "front" and
+        "energy".
         """
         check_is_fitted(self)
         from evowatt import _plots  # matplotlib is optional

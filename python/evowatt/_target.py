@@ -15,6 +15,7 @@ from evowatt._table import Codes, RawTable, code, composed, recode, spell_out
 class Target:
     values: Array  # a class code or a number for each row; NaN for a gap
     codes: Codes  # empty for a number
+    events: Array | None = None  # for survival, whose values are times
 
 
 def _vector(given: Any, name: str, rows: int) -> Array:
@@ -39,6 +40,29 @@ def raw_target(y: Any, rows: int) -> RawTable:
     cells = _vector(y, "y", rows)
     column = y.to_frame() if is_series(y) else y
     return RawTable(column if is_frame(column) else cells[:, None], "y", [_name_of(y)], exact=True)
+
+
+def split_outcome(y: Any, event: Any) -> tuple[Any, Any]:
+    """Takes apart scikit-survival's records of an event and a time, which suit a Pipeline."""
+    fields = y.dtype.names if isinstance(y, np.ndarray) else None
+    if not fields:
+        return y, event
+    flags = [name for name in fields if y.dtype[name].kind == "b"]
+    if len(fields) != 2 or len(flags) != 1 or event is not None:
+        raise ValueError("records in y need a boolean event and a time, and no further `event`")
+    return y[fields[fields[0] == flags[0]]], y[flags[0]]
+
+
+def read_events(event: Any, rows: int) -> Array:
+    """1 or 0, and NaN for a gap."""
+    coded, codes = code(_vector(event, "event", rows))
+    for cell in codes:
+        if cell not in (0, 1):
+            raise ValueError(
+                f"event holds {cell!r}; it needs True or 1 for an event, and False or 0 for "
+                "censored, as from status == 'dead'"
+            )
+    return spell_out(coded, codes)
 
 
 def read_target(y: Any, rows: int, known: Codes) -> Target:

@@ -18,6 +18,7 @@ typedef enum ew_piece_kind {
     EW_PIECE_CODE,
     EW_PIECE_LIST,
     EW_PIECE_FOLD,
+    EW_PIECE_APPENDIX,
     EW_PIECE_FIGURE, /* the one kind that holds markup */
     EW_PIECE_FACT,   /* a label; a value and an aside follow */
     EW_PIECE_VALUE,
@@ -36,11 +37,11 @@ typedef struct ew_piece {
     bool flush_right, marked; /* `marked` is set in a row's first cell */
 } ew_piece;
 
-/* Start from zero, with the first four fields filled in. */
+/* Start from zero, with the first five fields filled in. */
 struct ew_page {
     const json_t *document;
     const char *source; /* the document's name in messages */
-    bool summary;
+    bool summary, brief;
     ew_error *error;
 
     ew_status status;

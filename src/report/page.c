@@ -44,6 +44,15 @@ bool ew_page_is_summary(const ew_page *page) {
     return page->summary;
 }
 
+bool ew_page_is_brief(const ew_page *page) {
+    return page->brief;
+}
+
+bool ew_page_has_said(ew_page *page, const char *words) {
+    return !page->muted && page->count && fflush(page->out) == 0 &&
+           strstr(page->words + page->pieces[page->count - 1].start, words);
+}
+
 ew_piece *ew_page_start(ew_page *page, ew_piece_kind kind, bool wanted) {
     if (kind < EW_PIECE_HEADING)
         page->columns = 0;
@@ -103,6 +112,12 @@ void ew_page_fold(ew_page *page, const char *title) {
         fputs(title, page->out);
 }
 
+void ew_page_appendix(ew_page *page, const char *title) {
+    page->in_methods = false;
+    if (ew_page_start(page, EW_PIECE_APPENDIX, !page->summary))
+        fputs(title, page->out);
+}
+
 void ew_page_methods(ew_page *page) {
     page->in_methods = true;
     ew_page_section(page, "Methods");
@@ -134,6 +149,15 @@ void ew_page_table(ew_page *page, const char *headings) {
         if (!*heading)
             break;
     }
+}
+
+void ew_page_column(ew_page *page, bool flush_right, const char *format, ...) {
+    if (!page->columns || page->columns == EW_MOST_COLUMNS)
+        return;
+    page->shown |= (uint64_t)1 << page->columns;
+    page->flush_right |= (uint64_t)flush_right << page->columns;
+    start_in_column(page, EW_PIECE_HEADING, page->columns++);
+    WRITE_ARGUMENTS(page, format);
 }
 
 void ew_page_mark_row(ew_page *page) {

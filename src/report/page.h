@@ -22,6 +22,10 @@ bool ew_page_needs(ew_page *page, const char *path, json_type type);
 const json_t *ew_page_document(const ew_page *page);
 /* Whether this is the summary, which has room for fewer rows. */
 bool ew_page_is_summary(const ew_page *page);
+/* Whether it is the summary without --verbose. */
+bool ew_page_is_brief(const ew_page *page);
+/* Whether the open paragraph holds these words so far. */
+bool ew_page_has_said(ew_page *page, const char *words);
 
 /* Each of these starts a block, which lasts until the next one. */
 
@@ -30,7 +34,7 @@ void ew_page_lead(ew_page *page, const char *format, ...) EW_FORMATS(2);
 /* A headline figure, in large type. Several in a row stand side by side. `note` may be NULL. */
 void ew_page_fact(ew_page *page, const char *label, const char *value, const char *note);
 void ew_page_section(ew_page *page, const char *format, ...) EW_FORMATS(2);
-/* The last section. The summary ends before it. */
+/* The last section but for any appendix. The summary leaves it out. */
 void ew_page_methods(ew_page *page);
 void ew_page_text(ew_page *page, const char *format, ...) EW_FORMATS(2);
 /* A paragraph that stands out. */
@@ -46,6 +50,8 @@ void ew_page_list(ew_page *page, const char *format, ...) EW_FORMATS(2);
 /* `headings` is like "Task|>Seconds|+>Joules", where > sets a column flush right. A column that
  * starts with + is only on the HTML page, and one with ~ only in the summary. */
 void ew_page_table(ew_page *page, const char *headings);
+/* Adds a column to the table, before its first cell. Its heading may hold any text. */
+void ew_page_column(ew_page *page, bool flush_right, const char *format, ...) EW_FORMATS(3);
 /* A note that only `shown` of the `things` were listed, if that is so. */
 void ew_page_rest(ew_page *page, size_t count, size_t shown, const char *things);
 
@@ -65,5 +71,7 @@ void ew_page_aside(ew_page *page, const char *format, ...) EW_FORMATS(2);
 /* On the HTML page, hides what follows behind `title` until the reader asks, up to the next section
  * or fold. */
 void ew_page_fold(ew_page *page, const char *title);
+/* The same for all that follows, sections included. */
+void ew_page_appendix(ew_page *page, const char *title);
 
 #endif

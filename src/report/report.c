@@ -71,6 +71,11 @@ static ew_status lay_out(ew_page page, FILE *out) {
 }
 
 ew_status ew_report_text(const ew_report *report, FILE *stream, ew_error *error) {
+    return lay_out((ew_page){report, "the result", .summary = true, .brief = true, .error = error},
+                   stream);
+}
+
+ew_status ew_report_verbose_text(const ew_report *report, FILE *stream, ew_error *error) {
     return lay_out((ew_page){report, "the result", .summary = true, .error = error}, stream);
 }
 

@@ -2,19 +2,28 @@
 #ifndef EW_REPORT_RESULTS_H
 #define EW_REPORT_RESULTS_H
 
+#include "base/arena.h"
+#include "base/strings/number.h"
 #include "evowatt/report.h"
 
 typedef struct ew_named_selection {
     const ew_dataset *dataset;
     ew_grouping grouping; /* all zero without one */
     const ew_selection *selection;
+    ew_arena memory;
 } ew_named_selection;
 
-static inline ew_named_selection ew_name_selection(const ew_dataset *dataset,
-                                                   const ew_grouping *grouping,
-                                                   const ew_selection *selection) {
-    return (ew_named_selection){dataset, grouping ? *grouping : (ew_grouping){.names = NULL},
-                                selection};
+/* It names any bands. Free its memory, even after a failure. */
+ew_status ew_name_selection(const ew_dataset *dataset, const ew_grouping *grouping,
+                            const ew_selection *selection, ew_named_selection *named,
+                            ew_error *error);
+
+/* The name of a row's group, or else its number, which is written to `room`. */
+const char *ew_subject_name(const ew_dataset *dataset, size_t row, ew_digits *room);
+
+/* "up" or "down"; else NULL. */
+static inline const char *ew_direction_name(const ew_effect *effect) {
+    return effect->direction > 0 ? "up" : effect->direction < 0 ? "down" : NULL;
 }
 
 /* Of a table with a target. */

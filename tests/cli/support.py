@@ -91,3 +91,21 @@ def glucose(rows=100, seed=0):
     y, values = random.permutation(rows) % 2, random.normal(size=(rows, 8))
     values[:, 0] = 5.2 + 2.4 * y + 0.7 * values[:, 0]
     return values.round(3), y
+
+
+def survival(rows=160, features=20, seed=0):
+    """Whole months, so with ties. The hazard rises with f0 and f2, and falls with f1."""
+    random = np.random.default_rng(seed)
+    values = random.uniform(-1.7, 1.7, (rows, features)).round(3)
+    death = random.exponential(20 * np.exp(values[:, 1] - values[:, 0] - values[:, 2]))
+    end = random.uniform(5, 60, rows)
+    return values, np.ceil(np.minimum(death, end)), (death <= end).astype(int)
+
+
+def spectra(rows=80, columns=120, seed=0):
+    """Six peaks of random height. The target is that of the peak at column 50."""
+    random = np.random.default_rng(seed)
+    heights = random.uniform(0.5, 1.5, (rows, 6))
+    peaks = np.exp(-(((np.arange(columns) - np.arange(10, 120, 20)[:, None]) / 4) ** 2))
+    values = heights @ peaks + random.uniform(-0.05, 0.05, (rows, columns))
+    return values.round(4), (10 * heights[:, 2] + random.normal(0, 0.3, rows)).round(3)

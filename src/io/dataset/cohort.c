@@ -201,7 +201,7 @@ static ew_status find_groups(ew_assembly *assembly, ew_error *error) {
 ew_status ew_assemble_for_model(ew_assembly *assembly, ew_read_request *request, ew_error *error) {
     ew_dataset *dataset = assembly->dataset;
     ew_sheet *sheet = &assembly->sheet;
-    EW_TRY(ew_frozen_describe(ew_panel_file_frozen(assembly->model), &assembly->facts, error));
+    EW_TRY(ew_frozen_describe(assembly->model->frozen, &assembly->facts, error));
     if (request->options.event && assembly->facts.task != EW_TASK_SURVIVAL)
         return EW_FAIL(error, EW_BAD_INPUT, "the model is not of survival; leave --event out");
     EW_TRY(settle_request(assembly, request, error));

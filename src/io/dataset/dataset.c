@@ -214,6 +214,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     free(dataset->target);
     free(dataset->groups);
     free(dataset->events);
+    free(dataset->file_rows);
     free(dataset->event_column);
     free(dataset->event_name);
     ew_header_clear(&dataset->header);

@@ -45,6 +45,7 @@ struct ew_dataset {
     uint32_t *first_level; /* for each feature, into level_texts; NULL without categories */
     uint32_t *level_texts;
     ew_string_set texts;
+    uint32_t *file_rows; /* for each row */
     ew_captions row_names, group_names, classes;
     ew_notes summary, notes;
     ew_table confounders; /* a view of the next two */

@@ -89,6 +89,25 @@ typedef struct ew_bars {
 
 void ew_page_bars(ew_page *page, const ew_bars *bars);
 
+enum { EW_MOST_STRIP_GROUPS = 8 };
+
+/* A small plot for each variable, with a box and dots for each group of rows. */
+typedef struct ew_strips {
+    ew_figure figure;
+    size_t count;
+    const char *const *names;
+    const ew_values *values; /* one a variable, each with a value a row */
+    ew_values group_of;      /* a row whose group is not among the groups is skipped */
+    size_t groups;           /* at most EW_MOST_STRIP_GROUPS */
+    const char *const *group_names;
+} ew_strips;
+
+void ew_page_strips(ew_page *page, const ew_strips *strips);
+
+/* From -0.5 to 0.5, and evenly spread over any run of indices. It parts dots that would coincide.
+ */
+double ew_chart_jitter(size_t index);
+
 /* Darker is more. Cells show their values where there is room, and merge where there is none. */
 typedef struct ew_heat_map {
     ew_figure figure;
@@ -99,6 +118,9 @@ typedef struct ew_heat_map {
     const char *row_label, *column_label;
     const char *key; /* what the shade means */
     ew_ticks ticks;  /* how values are written */
+    /* If above 0, values run from blue at minus this through white to red, and are not written. A
+     * column's name then stands for all columns up to the next name that is not NULL. */
+    double reach;
 } ew_heat_map;
 
 void ew_page_heat_map(ew_page *page, const ew_heat_map *map);

@@ -1,4 +1,4 @@
-/* A grid of shades of one blue, which also reads in grey. */
+/* A grid of shades of one blue, which also reads in grey, or of blue and red. */
 #include <math.h>
 
 #include "base/memory.h"
@@ -12,8 +12,10 @@ typedef struct side {
     double start, step;
 } side;
 
-static ew_digits blue(double shade) {
-    static const double light[] = {243, 248, 252}, dark[] = {0, 70, 125};
+static ew_digits tint(const ew_heat_map *map, double shade) {
+    static const double light[] = {243, 248, 252}, blue[] = {0, 70, 125}, red[] = {178, 56, 0};
+    const double *dark = map->reach > 0 && shade > 0.5 ? red : blue;
+    shade = map->reach > 0 ? fabs(2 * shade - 1) : shade;
     unsigned parts[3];
     for (int i = 0; i < 3; i++)
         parts[i] = (unsigned)(light[i] + (dark[i] - light[i]) * fmin(1, fmax(0, shade)));
@@ -26,6 +28,10 @@ static ew_chart_scale range_of(const ew_heat_map *map) {
     ew_chart_scale range = ew_chart_scale_start(&(ew_axis){0});
     for (size_t i = 0; i < map->rows * map->columns; i++)
         ew_chart_scale_cover(&range, map->values[i]);
+    if (map->reach > 0 && range.low <= range.high) {
+        range.low = -map->reach;
+        range.high = map->reach;
+    }
     return range;
 }
 
@@ -58,7 +64,7 @@ static double mean_in(const ew_heat_map *map, const double *values, const side *
 
 static void draw_cells(const ew_canvas *canvas, const ew_heat_map *map, const ew_chart_scale *range,
                        const side *down, const side *across) {
-    double gap = fmin(down->step, across->step) > 12 ? 1.5 : 0;
+    double gap = map->reach == 0 && fmin(down->step, across->step) > 12 ? 1.5 : 0;
     double widest = fmax(ew_canvas_text_width(ew_chart_scale_show(map->ticks, range->low).text),
                          ew_canvas_text_width(ew_chart_scale_show(map->ticks, range->high).text));
     for (size_t row = 0; row < down->cells; row++) {
@@ -70,8 +76,9 @@ static void draw_cells(const ew_canvas *canvas, const ew_heat_map *map, const ew
             double y = down->start + down->step * (double)row;
             if (isnan(value))
                 continue;
-            ew_canvas_box(canvas, x, y, across->step - gap, down->step - gap, blue(shade).text);
-            if (down->step >= 15 && widest + 3 <= across->step)
+            ew_canvas_box(canvas, x, y, across->step - gap, down->step - gap,
+                          tint(map, shade).text);
+            if (map->reach == 0 && down->step >= 15 && widest + 3 <= across->step)
                 ew_canvas_label(canvas,
                                 (ew_label){ew_chart_scale_show(map->ticks, value).text,
                                            x + (across->step - gap) / 2, y + (down->step - gap) / 2,
@@ -91,6 +98,20 @@ static void name_cells(const ew_canvas *canvas, const char *const *names, const 
     }
 }
 
+static void name_spans(const ew_canvas *canvas, const ew_heat_map *map, const side *across,
+                       double y) {
+    double step = across->step / (double)across->merged;
+    for (size_t first = 0, end; map->column_names && first < map->columns; first = end) {
+        for (end = first + 1; end < map->columns && !map->column_names[end];)
+            end++;
+        double room = step * (double)(end - first);
+        if (room >= 20)
+            ew_canvas_label(canvas, (ew_label){map->column_names[first],
+                                               across->start + step * (double)first + room / 2, y,
+                                               EW_AT_MIDDLE, .room = room - 2});
+    }
+}
+
 static double draw_key(const ew_canvas *canvas, const ew_heat_map *map,
                        const ew_chart_scale *range) {
     ew_digits low = map->shades ? ew_show_percent(0) : ew_chart_scale_show(map->ticks, range->low);
@@ -104,7 +125,7 @@ static double draw_key(const ew_canvas *canvas, const ew_heat_map *map,
     ew_canvas_label(canvas, (ew_label){low.text, start - slack - 4, 10, .anchor = EW_AT_END});
     for (int i = 0; i < KEY_STEPS; i++)
         ew_canvas_box(canvas, start - slack + i * KEY_STEP_WIDTH, 4, KEY_STEP_WIDTH, 12,
-                      blue(i / (KEY_STEPS - 1.0)).text);
+                      tint(map, i / (KEY_STEPS - 1.0)).text);
     ew_canvas_label(canvas, (ew_label){.text = high.text, .x = end - slack + 4, .y = 10});
     return 30;
 }
@@ -113,22 +134,28 @@ static double paint_heat_map(const ew_canvas *canvas, const void *chart) {
     const ew_heat_map *map = chart;
     ew_chart_scale range = range_of(map);
     double row_names = widest_name(map->row_names, map->rows);
-    double column_names = widest_name(map->column_names, map->columns);
+    double column_names = map->reach > 0 ? 0 : widest_name(map->column_names, map->columns);
     double left = row_names + (map->row_label ? 30 : 8);
     double top = map->key ? draw_key(canvas, map, &range) : 4;
     side across = divide(map->columns, left, canvas->width - left - 4, 140);
-    side down = divide(map->rows, top, fmax(280, fmin(640, 18 * (double)map->rows)),
-                       map->rows == map->columns ? fmax(across.step, 15) : 30);
+    side down =
+        divide(map->rows, top, fmax(280, fmin(map->reach > 0 ? 900 : 640, 18 * (double)map->rows)),
+               map->reach > 0              ? 20
+               : map->rows == map->columns ? fmax(across.step, 15)
+                                           : 30);
     draw_cells(canvas, map, &range, &down, &across);
     double bottom = top + down.step * (double)down.cells;
-    bool upright = column_names > across.step - 4;
+    bool upright = map->reach == 0 && column_names > across.step - 4;
     name_cells(canvas, map->row_names, &down, false,
                (ew_label){.x = left - 6, .anchor = EW_AT_END, .room = row_names});
-    name_cells(canvas, map->column_names, &across, true,
-               (ew_label){.y = bottom + (upright ? 5 : 11),
-                          .anchor = upright ? EW_AT_END : EW_AT_MIDDLE,
-                          .room = column_names,
-                          .upright = upright});
+    if (map->reach > 0)
+        name_spans(canvas, map, &across, bottom + 11);
+    else
+        name_cells(canvas, map->column_names, &across, true,
+                   (ew_label){.y = bottom + (upright ? 5 : 11),
+                              .anchor = upright ? EW_AT_END : EW_AT_MIDDLE,
+                              .room = column_names,
+                              .upright = upright});
     ew_canvas_label(canvas, (ew_label){map->row_label, 8, (top + bottom) / 2, EW_AT_MIDDLE,
                                        bottom + top, .upright = true});
     bottom += upright ? column_names + 8 : 22;

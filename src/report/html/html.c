@@ -33,7 +33,7 @@ static const char END_FACTS[] = "</dl>\n", END_TABLE[] = "</tbody></table></div>
 typedef struct html_writer {
     FILE *out;
     const char *closing; /* the markup that ends the open block */
-    bool folded;
+    bool folded, in_appendix;
 } html_writer;
 
 static void open_block(html_writer *html, const char *opening, const char *closing) {
@@ -69,6 +69,7 @@ static const char *open_piece(html_writer *html, const ew_piece *piece) {
         [EW_PIECE_CODE] = {"<pre><code>", "</code></pre>\n"},
         [EW_PIECE_LIST] = {"<pre><code>", "</code></pre>\n"},
         [EW_PIECE_FOLD] = {"<details><summary>", "</summary>\n"},
+        [EW_PIECE_APPENDIX] = {"<details class=\"appendix\"><summary>", "</summary>\n"},
         [EW_PIECE_FIGURE] = {"", ""}};
     bool in_facts = html->closing == END_FACTS;
     switch (piece->kind) {
@@ -90,8 +91,10 @@ static const char *open_piece(html_writer *html, const ew_piece *piece) {
         putc(' ', html->out);
         return "";
     default:
-        if (piece->kind == EW_PIECE_SECTION || piece->kind == EW_PIECE_FOLD)
+        if (piece->kind == EW_PIECE_SECTION || piece->kind == EW_PIECE_FOLD ||
+            piece->kind == EW_PIECE_APPENDIX)
             close_fold(html);
+        html->in_appendix |= piece->kind == EW_PIECE_APPENDIX;
         html->folded |= piece->kind == EW_PIECE_FOLD;
         open_block(html, blocks[piece->kind][0], blocks[piece->kind][1]);
         return "";
@@ -99,7 +102,7 @@ static const char *open_piece(html_writer *html, const ew_piece *piece) {
 }
 
 void ew_html_write_pieces(const ew_page *page, FILE *out) {
-    html_writer html = {out, "", false};
+    html_writer html = {.out = out, .closing = ""};
     for (size_t i = 0; i < page->count; i++) {
         const ew_piece *piece = &page->pieces[i];
         const char *text = page->words + piece->start, *after = open_piece(&html, piece);
@@ -114,6 +117,7 @@ void ew_html_write_pieces(const ew_page *page, FILE *out) {
             fputs("</tr></thead><tbody>", out);
     }
     close_fold(&html);
+    fputs(html.in_appendix ? "</details>\n" : "", out);
 }
 
 /* The policy is a second guard: even text that became markup could run and fetch nothing. */

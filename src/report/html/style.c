@@ -28,6 +28,8 @@ const char ew_html_style[] =
     "a,summary{color:var(--blue)}\n"
     "figcaption a{white-space:nowrap}\n"
     "summary{cursor:pointer;margin:.6em 0;font-size:.9rem}\n"
+    ".appendix{margin-top:2.6em;padding-top:.4em;border-top:1px solid var(--rule)}\n"
+    ".appendix>summary{font-size:1.05rem;font-weight:600}\n"
     ".table{overflow-x:auto;margin:1em 0}\n"
     "table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
     "th,td{text-align:left;vertical-align:top;padding:5px 10px;max-width:34em;"

@@ -39,6 +39,8 @@ static json_t *result_json(const ew_dataset *dataset, const ew_predictions *pred
             ew_json_merge(json_pack("{so}", "rows", ew_json_count(prediction->scored_rows)),
                           ew_json_scores(&prediction->scores, prediction->task, true)),
             ew_json_class_report(dataset, &prediction->report));
+    if (prediction->risk_groups)
+        ew_json_put(&scores, "risk_groups", ew_json_risk_groups(prediction->risk_groups));
     return json_pack("{so so so ss ss ss so so so so}", "rows", ew_json_count(prediction->rows),
                      "training_rows", ew_json_count(prediction->training_rows), "empty_rows",
                      ew_json_count(prediction->empty_rows), "task", ew_task_name(prediction->task),

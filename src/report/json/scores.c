@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { MOST_STEPS = 500 };
+
 json_t *ew_json_interval(const char *name, ew_estimate figure) {
     return json_pack("{so s+o}", name, ew_json_figure(figure.value), name, "_interval",
                      isnan(figure.value) ? json_null()
@@ -30,6 +32,8 @@ static json_t *class_json(const char *name, const ew_class_scores *scores) {
     own = ew_json_merge(own, ew_json_interval("sensitivity", scores->sensitivity));
     own = ew_json_merge(own, ew_json_interval("specificity", scores->specificity));
     own = ew_json_merge(own, ew_json_interval("auc", scores->auc));
+    own = ew_json_merge(own, ew_json_interval("precision", scores->precision));
+    ew_json_put(&own, "average_precision", ew_json_figure(scores->average_precision));
     ew_json_put(&own, "roc", curve);
     return own;
 }
@@ -48,6 +52,28 @@ json_t *ew_json_class_report(const ew_dataset *dataset, const ew_class_report *r
                      class_json(ew_dataset_class_name(dataset, class), &report->by_class[class]));
     }
     return json_pack("{so so}", "by_class", by_class, "confusion", confusion);
+}
+
+/* A long curve keeps evenly spaced steps, and its last. */
+static json_t *survival_json(const ew_survival_curve *curve) {
+    json_t *steps = json_array();
+    size_t stride = curve->step_count / MOST_STEPS + 1;
+    for (size_t i = 0; i < curve->step_count; i++)
+        if (i % stride == 0 || i + 1 == curve->step_count)
+            ew_json_push(&steps, json_pack("[ffo]", curve->steps[i].time, curve->steps[i].survival,
+                                           ew_json_count(curve->steps[i].at_risk)));
+    return json_pack("{so so so so}", "rows", ew_json_count(curve->rows), "events",
+                     ew_json_count(curve->events), "median", ew_json_figure(curve->median), "steps",
+                     steps);
+}
+
+json_t *ew_json_risk_groups(const ew_risk_groups *groups) {
+    if (!groups)
+        return json_null();
+    return ew_json_merge(json_pack("{so so so}", "cut", ew_json_figure(groups->cut), "low",
+                                   survival_json(&groups->low), "high",
+                                   survival_json(&groups->high)),
+                         ew_json_interval("hazard_ratio", groups->hazard_ratio));
 }
 
 json_t *ew_json_class_names(const ew_dataset *dataset, uint32_t classes) {

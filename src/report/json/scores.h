@@ -10,6 +10,8 @@ json_t *ew_json_interval(const char *name, ew_estimate figure);
 json_t *ew_json_scores(const ew_scores *scores, ew_task task, bool ranked);
 /* {by_class, confusion} */
 json_t *ew_json_class_report(const ew_dataset *dataset, const ew_class_report *report);
+/* null for NULL. */
+json_t *ew_json_risk_groups(const ew_risk_groups *groups);
 /* The first `classes` names; null for none. */
 json_t *ew_json_class_names(const ew_dataset *dataset, uint32_t classes);
 /* The names of `count` features. */

@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "report/json/panel.h"
 #include "report/json/scores.h"
-#include "report/results.h"
 
 static ew_task task_of(const ew_named_selection *result) {
     return ew_task_of(ew_dataset_table(result->dataset));
@@ -97,6 +97,16 @@ static json_t *folds_json(const ew_named_selection *result, const ew_held_out *h
                      by_fold);
 }
 
+static json_t *smallest_json(const ew_named_selection *result, const ew_size_scores *scores) {
+    const ew_front_point *point = result->selection->smallest;
+    if (!scores)
+        return json_null();
+    return ew_json_merge(json_pack("{so so so}", "size", ew_json_count(point->group_count),
+                                   "features", feature_names(result, point), "groups",
+                                   group_names(result, point)),
+                         ew_json_scores(&scores->search, task_of(result), false));
+}
+
 static json_t *held_out_json(const ew_named_selection *result) {
     const ew_held_out *held_out = result->selection->held_out;
     if (!held_out)
@@ -120,6 +130,10 @@ static json_t *held_out_json(const ew_named_selection *result) {
     ew_json_put(&all, "linear", model_json(result, held_out->linear));
     ew_json_put(&all, "time_alone", comparison_json(result, held_out->time_alone));
     ew_json_put(&all, "confounders_alone", comparison_json(result, held_out->confounders_alone));
+    ew_json_put(&all, "kept_alone", comparison_json(result, held_out->kept_alone));
+    ew_json_put(&all, "pls", comparison_json(result, held_out->pls));
+    ew_json_put(&all, "smallest", smallest_json(result, held_out->smallest));
+    all = ew_json_merge(all, ew_json_held_out_rows(result));
     ew_json_put(&all, "by_size", by_size_json(result, held_out));
     return ew_json_merge(all, folds_json(result, held_out));
 }
@@ -149,6 +163,8 @@ static json_t *panel_json(const ew_named_selection *result) {
                         ? ew_json_count(ew_folds_that_chose(selection->held_out, member->group))
                         : json_null());
         ew_json_put(&own, "confirmed", json_boolean(member->confirmed));
+        if (member->effect)
+            own = ew_json_merge(own, ew_json_effect(result->dataset, member->effect));
         ew_json_put(&own, "stand_ins", stand_ins);
         ew_json_push(&panel, own);
     }
@@ -217,6 +233,7 @@ static json_t *options_json(const ew_named_selection *result) {
                   {"sample", options->sample},
                   {"population", options->population},
                   {"islands", options->islands},
+                  {"bands", options->bands},
                   {"feature_groups", options->feature_groups.count}};
     json_t *all = json_object(), *adjust = json_array();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
@@ -227,7 +244,12 @@ static json_t *options_json(const ew_named_selection *result) {
     ew_json_put(&all, "costs", json_boolean(result->grouping.costs));
     ew_json_put(&all, "max_cost",
                 options->max_cost > 0 ? json_real(options->max_cost) : json_null());
+    ew_json_put(&all, "sensitivity",
+                ew_json_figure(options->sensitivity > 0 ? options->sensitivity : NAN));
+    ew_json_put(&all, "specificity",
+                ew_json_figure(options->specificity > 0 ? options->specificity : NAN));
     ew_json_put(&all, "adjust", adjust);
+    all = ew_json_merge(all, json_pack("{ss?}", "group", ew_dataset_group_column(result->dataset)));
     ew_json_put(&all, "grouped_rows", json_boolean(ew_dataset_table(result->dataset)->groups));
     return all;
 }
@@ -242,6 +264,12 @@ static json_t *selection_json(const ew_named_selection *result) {
                             ew_json_class_names(result->dataset, table->classes), "fitness",
                             ew_fitness_name(selection->options.fitness.kind), "model",
                             table->target ? ew_model_kind_name(selection->options.model) : NULL);
+    uint32_t positive = selection->options.positive;
+    all = ew_json_merge(
+        all,
+        json_pack("{ss? ss? so}", "event", ew_dataset_event_column(result->dataset), "positive",
+                  positive ? ew_dataset_class_name(result->dataset, positive - 1) : NULL,
+                  "threshold", ew_json_figure(selection->threshold)));
     ew_json_put(&all, "linear_penalty", ew_json_figure(selection->linear_penalty));
     ew_json_put(&all, "transform", json_string(ew_transform_name(selection->options.transform)));
     ew_json_put(&all, "thinned_depth",
@@ -252,7 +280,7 @@ static json_t *selection_json(const ew_named_selection *result) {
     ew_json_put(&all, "hypervolume", ew_json_figure(selection->hypervolume));
     ew_json_put(&all, "search", search_json(selection));
     ew_json_put(&all, "options", options_json(result));
-    return all;
+    return ew_json_merge(all, ew_json_explanation(result));
 }
 
 /* The notes of the selection follow those on reading the table. */
@@ -277,6 +305,12 @@ static json_t *run_json(const ew_named_selection *result, const ew_report *given
 ew_status ew_report_of_selection(const ew_dataset *dataset, const ew_grouping *grouping,
                                  const ew_selection *selection, const ew_report *run,
                                  ew_report **report, ew_error *error) {
-    ew_named_selection result = ew_name_selection(dataset, grouping, selection);
-    return ew_json_finish("select", selection_json(&result), run_json(&result, run), report, error);
+    ew_named_selection result;
+    *report = NULL;
+    ew_status status = ew_name_selection(dataset, grouping, selection, &result, error);
+    if (status == EW_OK)
+        status = ew_json_finish("select", selection_json(&result), run_json(&result, run), report,
+                                error);
+    ew_arena_free(&result.memory);
+    return status;
 }

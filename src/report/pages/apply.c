@@ -39,16 +39,15 @@ void ew_apply_page(ew_page *page, const json_t *document) {
         return;
     const json_t *result = ew_json_at(document, "result"), *scores = ew_json_at(result, "scores");
     size_t selected = ew_json_size(result, "selected");
-    const ew_page_metric *headline = &ew_balanced_accuracy;
-    if (ew_json_is(result, "task", "regression"))
-        headline = &ew_r_squared;
-    else if (isnan(ew_json_number(scores, headline->key))) /* the rows are of one class */
+    const ew_page_metric *headline = ew_headline_metric(result);
+    /* The rows may be of one class. */
+    if (headline == &ew_balanced_accuracy && isnan(ew_json_number(scores, headline->key)))
         headline = &ew_plain_accuracy;
     double score = ew_json_number(scores, headline->key);
     double rows = ew_json_number(result, "rows") - fmax(0, ew_json_number(result, "empty_rows"));
-    ew_page_lead(page, "A stored model of %zu feature%s predicted \u201C%s\u201D for %s row%s",
-                 selected, ew_plural(selected), ew_json_text(result, "target"),
-                 ew_show_count(rows).text, rows == 1 ? "" : "s");
+    ew_page_lead(page, "A stored model of %zu feature%s predicted %s\u201C%s\u201D for %s row%s",
+                 selected, ew_plural(selected), headline == &ew_concordance ? "the risk in " : "",
+                 ew_json_text(result, "target"), ew_show_count(rows).text, rows == 1 ? "" : "s");
     if (isnan(score))
         ew_page_more(page, ".");
     else
@@ -62,12 +61,16 @@ void ew_apply_page(ew_page *page, const json_t *document) {
                      " Scores are on the %s new rows with a known target, with 95%% intervals.",
                      ew_page_count(page, scores, "rows"));
     else if (json_is_object(scores))
-        ew_page_more(page, " There is no R\u00B2, which needs rows whose targets differ.");
+        ew_page_more(
+            page, headline == &ew_concordance
+                      ? " There is no concordance, which needs an event before another row's time."
+                      : " There is no R\u00B2, which needs rows whose targets differ.");
     if (!ew_page_is_summary(page)) {
         write_doubts(page, result);
         ew_show_names(page, ew_json_at(result, "selected"));
     }
-    ew_show_classes(page, ew_json_at(result, "classes"), scores, "The rows with a known target.");
+    ew_show_classes(page, result, scores, "The rows with a known target.");
+    ew_show_survival(page, result, scores, "The rows with a known time");
     if (ew_page_is_summary(page))
         return;
     list_unseen(page, ew_json_at(result, "unseen"));

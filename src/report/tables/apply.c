@@ -1,7 +1,6 @@
 #include <math.h>
 
-#include "base/strings/number.h"
-#include "report/tables/csv.h"
+#include "report/tables/predictions.h"
 
 typedef struct predicted_table {
     const ew_dataset *dataset;
@@ -12,32 +11,20 @@ static void write_predictions(const void *subject, FILE *stream) {
     const predicted_table *table = subject;
     const ew_dataset *dataset = table->dataset;
     const ew_predictions *prediction = table->predictions;
-    const double *target = ew_dataset_table(dataset)->target;
+    const ew_table *rows = ew_dataset_table(dataset);
     uint32_t shares = prediction->probabilities ? prediction->classes : 0;
-    fputs(target ? "row,prediction,observed" : "row,prediction", stream);
-    for (uint32_t class = 0; class < shares; class ++) {
-        fputc(',', stream);
-        ew_csv_write_title(stream, "p_", ew_dataset_class_name(dataset, class));
-    }
+    fputs(rows->target ? "row,prediction,observed" : "row,prediction", stream);
+    fputs(rows->events ? ",event" : "", stream);
+    ew_csv_title_probabilities(dataset, shares, stream);
     for (size_t row = 0; row < prediction->rows; row++) {
-        fputc('\n', stream);
-        if (ew_dataset_row_name(dataset, row))
-            ew_csv_write_text(stream, ew_dataset_row_name(dataset, row));
-        else
-            fprintf(stream, "%zu", row + 1);
-        for (int observed = 0; observed <= (target != NULL); observed++) {
-            double value = observed ? target[row] : prediction->values[row];
-            fputc(',', stream);
-            if (!isnan(value))
-                ew_csv_write_text(stream, prediction->classes
-                                              ? ew_dataset_class_name(dataset, (uint32_t)value)
-                                              : ew_format_double(value).text);
-        }
-        for (size_t class = 0; class < shares; class ++)
-            fprintf(stream, ",%s",
-                    isnan(prediction->values[row])
-                        ? ""
-                        : ew_format_float(prediction->probabilities[row * shares + class]).text);
+        ew_csv_start_row(dataset, row, stream);
+        ew_csv_add_target(dataset, prediction->classes, prediction->values[row], stream);
+        if (rows->target)
+            ew_csv_add_target(dataset, prediction->classes, rows->target[row], stream);
+        if (rows->events)
+            fputs(isnan(rows->target[row]) ? "," : rows->events[row] ? ",1" : ",0", stream);
+        if (shares)
+            ew_csv_add_probabilities(prediction->probabilities + row * shares, shares, stream);
     }
     fputc('\n', stream);
 }

@@ -256,9 +256,8 @@ ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *
                   .list = {panel->features, panel->size},
                   .linear_penalty = NAN};
     ew_status status = ew_runtime_run(scope->runtime, &fit_job, &work, 1, error);
-    if (status == EW_OK &&
-        (!describe_inputs(&work, arena, selection) ||
-         !ew_write_formula(&work.own, scope->options->positive, arena, selection)))
+    if (status == EW_OK && (!describe_inputs(&work, arena, selection) ||
+                            !ew_write_formula(scope, &work.own, arena, selection)))
         status = EW_FAIL_MEMORY(error);
     selection->linear_penalty = work.linear_penalty;
     selection->threshold = work.threshold;

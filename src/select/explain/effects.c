@@ -182,6 +182,31 @@ static bool list_effects(measurer *work, ew_arena *arena, ew_selection *selectio
     return true;
 }
 
+/* A confirmed feature need not be in the panel. */
+static bool list_confirmed(measurer *work, ew_arena *arena, ew_selection *selection) {
+    ew_effect *found = ew_arena_allocate(arena, selection->confirmed_count, sizeof *found);
+    double strength;
+    for (size_t i = 0; found && i < selection->confirmed_count; i++)
+        if (!describe(work, selection->confirmed[i], arena, &found[i], &strength))
+            return false;
+    selection->confirmed_effects = found;
+    return found != NULL;
+}
+
+/* Each member's strongest feature comes before any second one of a group. */
+static void list_shown(const ew_selection *selection, uint32_t *features, size_t wanted) {
+    size_t count = 0;
+    for (int first = 1; first >= 0; first--) {
+        for (size_t i = 0; i < selection->effect_count && count < wanted; i++) {
+            bool leads = false;
+            for (size_t k = 0; k < selection->selected->group_count && !leads; k++)
+                leads = selection->members[k].effect == &selection->effects[i];
+            if (leads == first)
+                features[count++] = selection->effects[i].feature;
+        }
+    }
+}
+
 static bool sample_values(const measurer *work, ew_arena *arena, ew_selection *selection) {
     size_t count = ew_min(selection->effect_count, SHOWN_FEATURES);
     uint32_t *features =
@@ -190,8 +215,7 @@ static bool sample_values(const measurer *work, ew_arena *arena, ew_selection *s
     if (!features ||
         !ew_sample_rows(work->problem, work->all, SHOWN_ROWS, 0, EW_FOR_TEST_ROWS, &sample))
         return false;
-    for (size_t i = 0; i < count; i++)
-        features[i] = selection->effects[i].feature;
+    list_shown(selection, features, count);
     for (size_t i = 0; i < 2 * selection->pair_count; i++) {
         size_t place = 0;
         features[count] = selection->pairs[i / 2].features[i % 2];
@@ -219,7 +243,7 @@ bool ew_describe_effects(const ew_scope *scope, const ew_scaler *scaler, ew_aren
     measurer work = {
         .problem = scope->problem, .scaler = scaler, .positive = scope->options->positive};
     bool done = start(&work) && list_effects(&work, arena, selection) &&
-                sample_values(&work, arena, selection);
+                list_confirmed(&work, arena, selection) && sample_values(&work, arena, selection);
     ew_arena_free(&work.memory);
     return done;
 }

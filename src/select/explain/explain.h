@@ -10,8 +10,8 @@
 bool ew_describe_effects(const ew_scope *scope, const ew_scaler *scaler, ew_arena *arena,
                          ew_selection *selection);
 
-/* formula.c: `positive` is as in the options. */
-bool ew_write_formula(const ew_saved_model *saved, uint32_t positive, ew_arena *arena,
+/* formula.c */
+bool ew_write_formula(const ew_scope *scope, const ew_saved_model *saved, ew_arena *arena,
                       ew_selection *selection);
 
 /* The headline's predictions for all folds' rows, end to end. */

@@ -27,8 +27,17 @@ static ew_term start_term(const ew_saved_model *saved, size_t place, uint32_t di
         .level = EW_NO_LEVEL, .low = scale.low, .high = scale.high, .missing = scale.centre + fill};
 }
 
-bool ew_write_formula(const ew_saved_model *saved, uint32_t positive, ew_arena *arena,
+/* The floor of the logarithm joins the lower bound, so that a reader needs no further constant. */
+static void note_transform(const ew_transformation *transformation, ew_term *term) {
+    term->transformed = ew_transforms(transformation, term->feature);
+    if (term->transformed && transformation->kind == EW_TRANSFORM_LOG)
+        term->low = fmax(term->low, ilogbf(transformation->floors[term->feature]));
+}
+
+bool ew_write_formula(const ew_scope *scope, const ew_saved_model *saved, ew_arena *arena,
                       ew_selection *selection) {
+    const ew_transformation *transformation = &scope->source->transformation;
+    uint32_t positive = scope->options->positive;
     const ew_linear_model *model = saved->models[EW_MODEL_LINEAR];
     if (!model || saved->confounders.features)
         return true;
@@ -40,8 +49,11 @@ bool ew_write_formula(const ew_saved_model *saved, uint32_t positive, ew_arena *
     double *intercepts = ew_arena_allocate(arena, (count + 1) * scores, sizeof *intercepts);
     if (!formula || !term || !intercepts)
         return false;
-    *formula = (ew_formula){
-        .scores = (uint32_t)scores, .intercepts = intercepts, .term_count = count, .terms = term};
+    *formula = (ew_formula){.scores = (uint32_t)scores,
+                            .intercepts = intercepts,
+                            .term_count = count,
+                            .terms = term,
+                            .added_cpm = transformation->prior};
     for (size_t k = 0; scores > 1 && k < scores; k++) /* for a class that no row had */
         intercepts[k] = -INFINITY;
     if (scores > 1)
@@ -56,6 +68,7 @@ bool ew_write_formula(const ew_saved_model *saved, uint32_t positive, ew_arena *
             *term = start_term(saved, place, d);
             term->feature = selection->selected->features[place];
             term->weights = weights;
+            note_transform(transformation, term);
             for (size_t k = 0; k < scores; k++) {
                 weights[k] *= scale.factor;
                 intercepts[k] -= term->level == EW_NO_LEVEL ? weights[k] * scale.centre : 0;

@@ -112,5 +112,6 @@ void ew_page_energy_sources(ew_page *page, const json_t *energy, bool every_sens
                              : "");
     }
     ew_page_sensors(page, ew_json_at(energy, "sensors"), every_sensor);
-    ew_page_gaps(page, ew_json_at(energy, "unavailable"));
+    if (every_sensor || !ew_page_is_brief(page))
+        ew_page_gaps(page, ew_json_at(energy, "unavailable"));
 }

@@ -92,3 +92,19 @@ void ew_page_run(ew_page *page) {
     ew_page_energy_sources(page, ew_json_at(run, "energy"), isnan(evaluations));
     ew_page_search_plan(page, ew_json_at(run, "plan"));
 }
+
+void ew_page_run_briefly(ew_page *page) {
+    const json_t *run = ew_json_at(ew_page_document(page), "run");
+    if (isnan(ew_json_number(run, "seconds")))
+        return;
+    ew_page_text(page, "Time: %.3f s.", ew_json_number(run, "seconds"));
+    if (!isnan(ew_json_number(run, "energy.joules")))
+        ew_page_more(
+            page, " Energy, measured: %s, of %s.", ew_page_joules(page, run, "energy.joules"),
+            ew_page_parts(page, ew_json_at(run, "energy.covers"), ew_json_at(run, "energy.lacks")));
+    if (!isnan(ew_json_number(run, "energy.estimate.joules")))
+        ew_page_more(page, " Energy, estimated: %s, of the CPU.",
+                     ew_page_joules(page, run, "energy.estimate.joules"));
+    ew_page_more(page, " --verbose has the rest.");
+    ew_page_search_plan(page, ew_json_at(run, "plan"));
+}

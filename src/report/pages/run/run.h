@@ -6,6 +6,8 @@
 
 /* run.c: time, energy, the workers and their plan, as far as the run has them. */
 void ew_page_run(ew_page *page);
+/* The time and the energy in one sentence, and any plan. */
+void ew_page_run_briefly(ew_page *page);
 /* Such as "Xeon, 4 threads, avx2", for the open cell or paragraph. */
 void ew_page_hardware(ew_page *page, const json_t *worker);
 /* How a search ended, such as "ran out of time", from the name of its stop. */

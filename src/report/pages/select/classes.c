@@ -37,12 +37,13 @@ static void plot_confusion(ew_page *page, const json_t *names, const json_t *mat
                              .ticks = EW_TICKS_WHOLE});
 }
 
-static void plot_curves(ew_page *page, const json_t *classes) {
+static void plot_curves(ew_page *page, const json_t *classes, const char *positive) {
     ew_series series[MOST_CURVES + 1] = {
         {.colour = EW_GREY, .x = EW_VALUES(0, 1), .y = EW_VALUES(0, 1)}};
     size_t count = json_array_size(classes), drawn = 0;
     /* With two classes, one curve is the other's mirror image. */
-    for (size_t i = count == 2; i < count && drawn < MOST_CURVES; i++) {
+    size_t first = count == 2 && !ew_json_is(classes, "0.class", positive);
+    for (size_t i = first; i < (count == 2 ? first + 1 : count) && drawn < MOST_CURVES; i++) {
         const json_t *one = json_array_get(classes, i), *curve = ew_json_at(one, "roc");
         if (json_array_size(curve) == 0)
             continue;
@@ -67,18 +68,21 @@ static void plot_curves(ew_page *page, const json_t *classes) {
                    .square = true});
 }
 
-void ew_show_classes(ew_page *page, const json_t *names, const json_t *scores, const char *remark) {
+void ew_show_classes(ew_page *page, const json_t *result, const json_t *scores,
+                     const char *remark) {
     const json_t *classes = ew_json_at(scores, "by_class"),
                  *matrix = ew_json_at(scores, "confusion");
     size_t count = json_array_size(classes);
     if (count == 0 || json_array_size(matrix) > MOST_CLASSES)
         return;
     ew_page_section(page, "Class by class");
-    plot_confusion(page, names, matrix, remark);
-    plot_curves(page, classes);
+    plot_confusion(page, ew_json_at(result, "classes"), matrix, remark);
+    plot_curves(page, classes, ew_json_text(result, "positive"));
     if (count > MOST_UNFOLDED)
         ew_page_fold(page, "The figures of each class");
-    ew_page_table(page, "Class|>Sensitivity|>Specificity|>AUC");
+    ew_page_table(page, ew_json_at(classes, "0.precision")
+                            ? "Class|>Sensitivity (recall)|>Specificity|>AUC|>Precision"
+                            : "Class|>Sensitivity|>Specificity|>AUC");
     size_t listed = ew_page_is_summary(page) ? ew_min(count, MOST_UNFOLDED) : count;
     for (size_t i = 0; i < listed; i++) {
         const json_t *one = json_array_get(classes, i);
@@ -87,6 +91,8 @@ void ew_show_classes(ew_page *page, const json_t *names, const json_t *scores, c
         ew_metric_cell(page, one, "sensitivity", EW_TICKS_PERCENT);
         ew_metric_cell(page, one, "specificity", EW_TICKS_PERCENT);
         ew_metric_cell(page, one, "auc", EW_TICKS_PLAIN);
+        if (ew_json_at(classes, "0.precision"))
+            ew_metric_cell(page, one, "precision", EW_TICKS_PERCENT);
     }
     ew_page_rest(page, count, listed, "classes");
 }

@@ -1,7 +1,11 @@
 /* A paragraph for a paper's methods, and how to repeat the run. */
 #include <math.h>
 
+#include "base/memory.h"
+#include "report/pages/select/references.h"
 #include "report/pages/select/sections.h"
+
+enum { CLASS_BYTES = 400 };
 
 static ew_digits count_at(const ew_shown_selection *shown, const char *path) {
     return ew_show_count(ew_json_number(shown->result, path));
@@ -23,7 +27,7 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
         : strcmp(fitness, "linear") == 0
             ? "the loss of a linear model"
             : ew_page_format(shown->page, "the leave-one-out %s of %s",
-                             shown->regression ? "squared error" : "error rate",
+                             shown->classes ? "error rate" : "squared error",
                              ew_shown_model_name(shown->page, shown->result, "knn"));
     return ew_page_format(shown->page, "their %s and %s",
                           ew_json_is_true(shown->result, "options.costs") ? "cost" : "size",
@@ -32,10 +36,12 @@ static const char *fitness_in_words(const ew_shown_selection *shown) {
 
 static void describe_transform(const ew_shown_selection *shown) {
     static const char *const steps[][2] = {
-        {"log", "Values were replaced by their logarithms"},
-        {"cpm", "Counts were normalised for depth, as log counts per million"},
-        {"snv", "Each row was standardised (standard normal variate)"},
-        {"derivative", "Each row was replaced by its Savitzky-Golay second derivative"}};
+        {"log", "Values were replaced by their logarithms to the base 2"},
+        {"cpm", "Counts were normalised for depth, as log2 counts per million"},
+        {"snv", "Each row was standardised (standard normal variate; " EW_CITE_SNV ")"},
+        {"derivative",
+         "Each row was replaced by its second derivative over 11 columns (" EW_CITE_DERIVATIVE
+         ")"}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         if (ew_json_is(shown->result, "transform", steps[i][0]))
             ew_page_more(shown->page, " %s.", steps[i][1]);
@@ -44,6 +50,26 @@ static void describe_transform(const ew_shown_selection *shown) {
             shown->page,
             " As the depth went with the target, deeper rows were first thinned to %s counts.",
             count_at(shown, "thinned_depth").text);
+}
+
+static void describe_target(const ew_shown_selection *shown) {
+    ew_page *page = shown->page;
+    const json_t *classes = ew_json_at(ew_json_at(shown->held_out, shown->model), "by_class");
+    ew_texts names = ew_page_texts(page, ew_json_at(shown->result, "classes"));
+    if (shown->clustering)
+        return;
+    ew_page_more(page, " The target was \u201C%s\u201D", ew_json_text(shown->result, "target"));
+    if (shown->survival)
+        ew_page_more(page, ", the time to the event \u201C%s\u201D or to censoring",
+                     ew_json_text(shown->result, "event"));
+    /* Where only a sample was held out, its counts are not the table's. */
+    if (!is_above(shown, "rows", ew_json_number(shown->held_out, "rows")))
+        for (size_t i = 0; i < ew_min(names.count, json_array_size(classes)); i++)
+            names.at[i] = ew_page_format(page, "%s (n\u00A0=\u00A0%s)", names.at[i],
+                                         ew_page_count(page, json_array_get(classes, i), "rows"));
+    ew_page_more(page, "%s", names.count ? ", with the classes " : "");
+    ew_page_names(page, names, CLASS_BYTES);
+    ew_page_more(page, ".");
 }
 
 static void describe_table(const ew_shown_selection *shown) {
@@ -55,6 +81,7 @@ static void describe_table(const ew_shown_selection *shown) {
                  ew_json_text(shown->document, "evowatt"),
                  (unsigned long long)json_integer_value(seed), count_at(shown, "rows").text,
                  count_at(shown, "features").text);
+    describe_target(shown);
     describe_transform(shown);
     const json_t *adjusted = ew_json_at(shown->result, "options.adjust");
     size_t count = json_array_size(adjusted);
@@ -79,6 +106,12 @@ static void describe_search(const ew_shown_selection *shown) {
     bool grouped = is_above(shown, "options.feature_groups", 0);
     const char *fitness = ew_json_text(shown->result, "fitness");
     bool tuned = strcmp(fitness, "ridge") == 0;
+    if (is_above(shown, "options.bands", 0))
+        ew_page_more(page, " The columns were cut into %s contiguous bands, each chosen whole.",
+                     count_at(shown, "options.bands").text);
+    if (shown->survival)
+        ew_page_more(page, " The search took the martingale residuals of the times for its target "
+                           "(" EW_CITE_RESIDUALS ").");
     if (tuned)
         ew_page_more(page,
                      " Greedy ridge regression on inner folds set the size of the panel and the "
@@ -92,7 +125,7 @@ static void describe_search(const ew_shown_selection *shown) {
                       ew_json_number(shown->result, "search.shortlisted")))
         ew_page_more(page, " The search drew on %s of them.",
                      count_at(shown, "search.shortlisted").text);
-    ew_page_more(page, " NSGA-II searched subsets of at most %s %sfeatures",
+    ew_page_more(page, " NSGA-II (" EW_CITE_NSGA ") searched subsets of at most %s %sfeatures",
                  count_at(shown, "options.max_features").text, grouped ? "groups of " : "");
     if (is_above(shown, "options.max_cost", 0))
         ew_page_more(page, " that cost at most %.10g",
@@ -133,7 +166,8 @@ static void describe_validation(const ew_shown_selection *shown) {
     if (is_above(shown, "held_out.repeats", 1))
         ew_page_more(page, ", repeated %s times", count_at(shown, "held_out.repeats").text);
     ew_page_more(page,
-                 ": each fold took all these steps on its training rows alone, and %s then "
+                 ": each fold took all these steps on its training rows alone (" EW_CITE_NESTING
+                 "), and %s then "
                  "predicted its held-out rows.",
                  ew_shown_model_name(shown->page, shown->result, shown->model));
     if (strcmp(shown->model, "blend") == 0)
@@ -144,8 +178,20 @@ static void describe_validation(const ew_shown_selection *shown) {
                 : " That is linear discriminant analysis with a shrunken covariance and equal "
                   "priors, joined by a vote of nearest prototypes where inner folds showed a gain, "
                   "and calibrated on those folds.");
-    if (ew_json_is_true(shown->result, "options.grouped_rows"))
+    if (shown->survival)
+        ew_page_more(
+            page,
+            " Cox models (" EW_CITE_COX ") had a ridge penalty and Efron's rule for ties, "
+            "and risks were scored by their concordance (" EW_CITE_CONCORDANCE "). "
+            "Risk groups were parted at the median, for Kaplan-Meier curves (" EW_CITE_CURVES ").");
+    if (*ew_json_text(shown->result, "options.group"))
+        ew_page_more(page, " Rows of one group in \u201C%s\u201D shared a fold.",
+                     ew_json_text(shown->result, "options.group"));
+    else if (ew_json_is_true(shown->result, "options.grouped_rows"))
         ew_page_more(page, " Rows of one group, such as a subject, shared a fold.");
+    if (ew_json_size(shown->held_out, "subjects"))
+        ew_page_more(page, " There were %zu such groups.",
+                     ew_json_size(shown->held_out, "subjects"));
     if (ew_json_is_true(shown->result, "search.time_ordered"))
         ew_page_more(page, " Rows were taken to be in time order, and held out in stretches.");
     if (is_above(shown, "search.repeated_rows", 0) &&
@@ -154,7 +200,11 @@ static void describe_validation(const ew_shown_selection *shown) {
     if (is_above(shown, "search.near_copies", 0))
         ew_page_more(page, " Near-copies of a row shared a fold.");
     if (json_is_object(ew_json_at(shown->held_out, "linear")))
-        ew_page_more(page, " Lasso and an ANOVA filter chose as many on the same folds.");
+        ew_page_more(page, " Lasso (" EW_CITE_LASSO
+                           ") and an ANOVA filter chose as many on the same folds.");
+    if (json_is_object(ew_json_at(shown->held_out, "pls")))
+        ew_page_more(page, " Partial least squares (" EW_CITE_PLS
+                           ") used all features, with as many components as inner folds chose.");
     if (is_above(shown, "held_out.permutation.count", 0))
         ew_page_more(page,
                      " Rerunning the whole procedure on %s shuffles of the target gave p = %s.",
@@ -176,6 +226,12 @@ void ew_show_selection_methods(const ew_shown_selection *shown) {
             page, " Features were confirmed by forward steps against the greatest gain of "
                   "any feature under 199 permutations of the target (p \u2264 0.015), and "
                   "pairs by the product of their ranks under Bonferroni's bound (p \u2264 0.01).");
+    if (ew_json_size(shown->result, "effects"))
+        ew_page_more(page, " Effects are %s, on all rows and not corrected for the selection.",
+                     shown->classes    ? "standardised differences of means (" EW_CITE_EFFECTS ")"
+                     : shown->survival ? "hazard ratios for one standard deviation"
+                                       : "Pearson correlations");
+    ew_page_references(page);
     const char *stop = ew_json_text(shown->result, "search.stopped_by");
     ew_page_command(page, strcmp(stop, "time") == 0
                               ? ew_json_number(shown->result, "search.evaluations")

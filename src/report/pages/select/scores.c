@@ -16,6 +16,8 @@ static const struct baseline {
     {"lasso_limit", "Lasso, to the size limit", EW_ORANGE, true},
     {"anova", "ANOVA filter, same size", EW_GREEN, true},
     {"all_features", "All features", EW_PURPLE, true},
+    {"pls", "PLS, all features", EW_SKY, false},
+    {"kept_alone", "Kept features alone", EW_GREY, false},
     {"time_alone", "Nearest rows in time", EW_GREY, false},
     {"confounders_alone", "Confounders alone", EW_GREY, false},
 };
@@ -33,7 +35,7 @@ static double selected_size(const ew_shown_selection *shown) {
                                                          : ew_json_at(shown->result, "selected"));
 }
 
-void ew_show_selection_sizes(const ew_shown_selection *shown) {
+static void plot_sizes(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     const char *key = shown->headline->key;
     const json_t *sizes = ew_json_at(shown->held_out, "by_size");
@@ -112,20 +114,21 @@ static void tabulate_baselines(const ew_shown_selection *shown, const char *mode
     const ew_page_metric *metric = shown->headline;
     ew_page_table(page, ew_page_format(page, "With %s%s|>%s%s|+>The selection's lead",
                                        ew_shown_model_name(page, shown->result, model),
-                                       shown->regression ? "" : "|~>Accuracy", metric->title,
-                                       shown->regression ? "" : "|>AUC"));
+                                       shown->classes ? "|~>Accuracy" : "", metric->title,
+                                       shown->classes ? "|>AUC" : ""));
     for (const struct baseline *baseline = baselines; baseline < baselines + EW_COUNT(baselines);
          baseline++) {
         const json_t *entry = entry_of(shown, baseline, model);
-        if (!entry || (!baseline->has_model && model != shown->model))
+        if (!entry || (!baseline->has_model && model != shown->model) ||
+            (ew_page_is_brief(page) && strcmp(baseline->key, "lasso_limit") == 0))
             continue;
         if (baseline == baselines && model == shown->model)
             ew_page_mark_row(page);
         ew_page_cell(page, "%s", baseline->name);
-        if (!shown->regression)
+        if (shown->classes)
             ew_metric_cell(page, entry, "accuracy", EW_TICKS_PERCENT);
         ew_metric_cell(page, entry, metric->key, metric->ticks);
-        if (!shown->regression)
+        if (shown->classes)
             ew_metric_cell(page, entry, "auc", EW_TICKS_PLAIN);
         ew_metric_cell(page, baseline == baselines ? NULL : entry, "lead", metric->ticks);
     }
@@ -192,9 +195,24 @@ static void write_procedure(const ew_shown_selection *shown) {
         ew_metric_show(shown->headline->ticks, ew_json_number(shown->held_out, "chance")).text);
 }
 
+static void write_gain(const ew_shown_selection *shown) {
+    const json_t *kept = ew_json_at(shown->held_out, "kept_alone");
+    if (json_is_object(kept))
+        ew_page_text(shown->page, "The panel's gain over the kept features alone is %s.",
+                     ew_metric_text(shown->page, kept, "lead", shown->headline->ticks));
+}
+
 void ew_show_selection_baselines(const ew_shown_selection *shown) {
     if (!entry_of(shown, baselines, shown->model))
         return;
+    if (ew_page_is_brief(shown->page)) {
+        ew_page_section(shown->page,
+                        "Against simpler methods, on %s held-out rows, with 95%% intervals",
+                        ew_page_count(shown->page, shown->held_out, "rows"));
+        tabulate_baselines(shown, shown->model);
+        write_gain(shown);
+        return;
+    }
     ew_page_section(shown->page, "Against simpler methods");
     write_procedure(shown);
     plot_baselines(shown);
@@ -208,5 +226,7 @@ void ew_show_selection_baselines(const ew_shown_selection *shown) {
                    "its whole interval lies above zero.");
     if (ew_json_is_true(shown->result, "options.costs"))
         ew_page_more(shown->page, " The other methods pay no heed to costs.");
+    write_gain(shown);
+    plot_sizes(shown);
     plot_permutations(shown);
 }

@@ -170,6 +170,11 @@ static void remark_on_rows(ew_page *page, const json_t *result) {
                      ew_page_count(page, search, "rows"));
 }
 
+static void remark_on_time(ew_page *page, const json_t *search) {
+    ew_page_text(page, "Time ran out at generation %s; --evaluations %.0f repeats this result.",
+                 ew_page_count(page, search, "generations"), ew_json_number(search, "evaluations"));
+}
+
 static void remark_on_effort(ew_page *page, const json_t *result) {
     const json_t *search = ew_json_at(result, "search");
     const char *generation = ew_page_count(page, search, "generations");
@@ -180,8 +185,7 @@ static void remark_on_effort(ew_page *page, const json_t *result) {
                      ew_page_count(page, search, "shortlisted"), grouped ? "groups" : "features",
                      ew_json_number(result, "options.max_cost") > 0 ? ", cost too much" : "");
     if (ew_json_is(search, "stopped_by", "time"))
-        ew_page_text(page, "Time ran out at generation %s; --evaluations %.0f repeats this result.",
-                     generation, ew_json_number(search, "evaluations"));
+        remark_on_time(page, search);
     else if (!ew_json_is(search, "stopped_by", "evaluations"))
         ew_page_text(page, "The search %s at generation %s.",
                      ew_page_ending(ew_json_text(search, "stopped_by")), generation);
@@ -189,6 +193,11 @@ static void remark_on_effort(ew_page *page, const json_t *result) {
 
 void ew_show_selection_search(const ew_shown_selection *shown) {
     const json_t *front = ew_json_at(shown->result, "front");
+    if (ew_page_is_brief(shown->page) && !shown->clustering) {
+        if (ew_json_is(shown->result, "search.stopped_by", "time"))
+            remark_on_time(shown->page, ew_json_at(shown->result, "search"));
+        return;
+    }
     ew_page_section(shown->page, "The search");
     plot_front(shown, front);
     plot_convergence(shown->page, ew_json_at(shown->result, "search.history"),
