@@ -85,4 +85,3 @@ read_held_out <- function(found, data, model, group_names) {
          by_subject = if (!is.null(found$by_subject)) score_table(found$by_subject),
          chosen = stats::setNames(chosen$folds, group_names[chosen$group])))
 }
-

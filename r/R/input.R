@@ -24,8 +24,7 @@ as_table <- function(x, title, assay = 1) {
 
 as_base <- function(x, title) {
   if (inherits(x, "sparseMatrix")) {
-    for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) x <- methods::as(x, class)
-    return(x)
+    return(Reduce(methods::as, c("dMatrix", "generalMatrix", "CsparseMatrix"), x))
   }
   if (length(dim(x)) != 2) {
     fail("`", title, "` must be a matrix, a data frame, a sparse matrix or a SummarizedExperiment")
@@ -127,13 +126,15 @@ read_role <- function(table, given, argument, several = FALSE) {
     list(given)
   }
   if (length(columns) != 1 && !several) fail("`", argument, "` must be one column")
-  for (cells in columns) {
-    if (NROW(cells) != table$rows) {
-      fail("`", argument, "` has ", NROW(cells), " rows, and `", table$title, "` has ", table$rows,
-           if (NROW(cells) == length(table$names)) ". If its rows are features, transpose it")
-    }
-  }
+  lapply(columns, check_rows, table, argument)
   if (length(columns)) columns
+}
+
+check_rows <- function(cells, table, argument) {
+  if (NROW(cells) != table$rows) {
+    fail("`", argument, "` has ", NROW(cells), " rows, and `", table$title, "` has ", table$rows,
+         if (NROW(cells) == length(table$names)) ". If its rows are features, transpose it")
+  }
 }
 
 # `y` as the role `target`, and for a Surv the role `event` too.
@@ -169,10 +170,12 @@ own_columns <- function(table, given, argument) {
     columns <- plain_columns(frame_of(stats::setNames(list(given), argument)), argument)
     row_names <- if (inherits(given, "Surv")) rownames(given) else names(given)
   }
-  # By position, each sample would get another's label.
-  if (!anyDuplicated(row_names) && setequal(row_names, table$row_names) &&
-      length(row_names) == table$rows && any(row_names != table$row_names)) {
-    columns <- lapply(columns, `[`, match(table$row_names, row_names))
-  }
-  columns
+  in_order_of(table, columns, row_names)
+}
+
+# By position, each sample would get another's label.
+in_order_of <- function(table, columns, row_names) {
+  named <- length(row_names) == table$rows && !anyDuplicated(row_names) &&
+    setequal(row_names, table$row_names)
+  if (named) lapply(columns, `[`, match(table$row_names, row_names)) else columns
 }

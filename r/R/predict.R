@@ -80,7 +80,8 @@ find_groups <- function(table, panel, data) {
 
 with_target <- function(data, model, table, panel, y, group) {
   survival <- model$task == "survival"
-  roles <- if (!is.null(y) || !survival) read_target(table, if (is.null(y)) target_name(model) else y)
+  if (is.null(y) && !survival) y <- target_name(model)
+  roles <- read_target(table, y)
   if (survival == is.null(roles$event)) {
     fail("`y` must ", if (!survival) "not ", "be a Surv, since the model is of ", model$task)
   }
@@ -133,7 +134,7 @@ predict.evowatt_model <- function(object, newdata,
   chkDots(...)
   type <- match.arg(type)
   if (missing(newdata)) fail("give `newdata`; a model holds no rows")
-  if (flag(rescale) & flag(same_units)) fail("`rescale` and `same_units` contradict each other")
+  if (all(flag(rescale), flag(same_units))) fail("`rescale` and `same_units` contradict each other")
   table <- as_table(newdata, "newdata", assay)
   places <- find_in(object, table, FALSE)
   data <- read_columns(object, table, places, 1, function(news) {

@@ -26,24 +26,28 @@ select_features <- function(x, y, group = NULL, adjust = NULL, max_features = NU
   study <- read_study(as_table(x, "x", assay), y, group, adjust, keep, ignore, categorical)
   data <- type_table(study$table, study$roles, study$categorical, study$kept,
                      choice(task, c("auto", "classification", "regression")), whole(min_class_rows))
-  for (note in data$notes) message(note)
+  lapply(data$notes, message)
   panel <- panel_options(study, data, feature_groups, costs)
   options$classes <- class_words(study, data)
-  if (is.atomic(positive) && length(positive)) positive <- as_words(positive)
-  if (!is.null(positive)) options$positive <- word(positive)
+  if (length(positive) > 1) fail("`positive` must be one class")
+  if (length(positive)) options$positive <- as_words(positive)
 
   progress <- progress_reporter(flag(verbose))
   on.exit(progress$end())
   found <- native("select", table = data, options = c(options, panel), machine = machine,
                   report = progress$report)
   fit <- read_selection(found, study, data, panel$group_names)
-  for (note in setdiff(fit$notes, data$notes)) message(note)
+  announce(fit, setdiff(fit$notes, data$notes))
+  fit
+}
+
+announce <- function(fit, notes) {
+  lapply(notes, message)
   failed <- fit$run$workers[!is.na(fit$run$workers$failure), ]
   for (i in seq_len(nrow(failed))) {
     warn(failed$id[i], " went out of use, and others did its work: ", failed$failure[i])
   }
   if (isFALSE(fit$held_out$beats_chance)) warn(fit$held_out$verdict[1])
-  fit
 }
 
 # Parts the features from the columns that have another role.

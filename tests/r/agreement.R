@@ -5,11 +5,12 @@ write_score <- function(scores, path) {
   write.csv(data.frame(score = rownames(scores)[1], value = scores[1, "value"]), path)
 }
 
+target_of <- function(table) if (is.null(table$ended)) "y" else survival::Surv(table$y, table$ended)
+
 for (study in list.files(commandArgs(trailingOnly = TRUE), full.names = TRUE)) {
   setwd(study)
   old <- read.csv("old.csv", check.names = FALSE)
   new <- read.csv("new.csv") # which changes names such as HLA-1
-  target_of <- function(table) if (is.null(table$ended)) "y" else survival::Surv(table$y, table$ended)
 
   fit <- select_features(old, target_of(old), adjust = if (!is.null(old$site)) "site",
                          max_features = 4, evaluations = 3000)

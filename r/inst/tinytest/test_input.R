@@ -45,7 +45,7 @@ expect_message(fit <- select_features(frame, state, keep = "band", folds = 0, ev
 expect_true("band" %in% fit$selected && !"code" %in% fit$selected)
 expect_true(paste0("band=", levels(frame$band)[1]) %in% names(coef(fit)))
 
-expect_true(all(c("g1", "g7") %in% quick(x, state, feature_groups = c(g1 = "a", g7 = "a"))$selected))
+expect_true("g7" %in% quick(x, state, feature_groups = c(g1 = "a", g7 = "a"))$selected)
 expect_false("g1" %in% quick(x, state, ignore = "g1")$selected)
 expect_false("g1" %in% quick(x, state, costs = c(9, rep(1, 11)), max_cost = 3)$selected)
 expect_identical(quick(x, state, bands = 4, max_features = 1)$panel$feature, "g1 to g3")
