@@ -170,12 +170,17 @@ own_columns <- function(table, given, argument) {
     columns <- plain_columns(frame_of(stats::setNames(list(given), argument)), argument)
     row_names <- if (inherits(given, "Surv")) rownames(given) else names(given)
   }
-  in_order_of(table, columns, row_names)
+  in_order_of(table, columns, row_names, argument)
 }
 
 # By position, each sample would get another's label.
-in_order_of <- function(table, columns, row_names) {
-  named <- length(row_names) == table$rows && !anyDuplicated(row_names) &&
-    setequal(row_names, table$row_names)
-  if (named) lapply(columns, `[`, match(table$row_names, row_names)) else columns
+in_order_of <- function(table, columns, row_names, argument) {
+  places <- match(table$row_names, row_names)
+  repeated <- anyDuplicated(row_names) || anyDuplicated(table$row_names)
+  if (repeated || all(places == seq_along(places), na.rm = TRUE)) return(columns)
+  if (anyNA(places)) {
+    fail("`", argument, "` has the samples in another order than `", table$title, "`, and lacks '",
+         table$row_names[is.na(places)][1], "'; correct the names, or remove them")
+  }
+  lapply(columns, `[`, places)
 }

@@ -12,6 +12,7 @@ spell <- function(sentences) {
   regmatches(sentences, found) <- lapply(regmatches(sentences, found), chartr, old = "-", new = "_")
   spellings <- c(
     "\001_target (.+) \001_event (.+)\\.$" = "`y = Surv(\\1, \\2)`.",
+    ",? or (use|give) \001_fitness kmeans" = "",
     "\001_target" = "`y`",
     "\001_(rescale|same_units|all_pairs)" = "`\\1 = TRUE`",
     "\001_([a-z_]+) ([0-9]+)\\b" = "`\\1 = \\2`",

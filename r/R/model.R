@@ -22,7 +22,9 @@ class_words <- function(study, data) if (data$classes) trimws(as_words(class_cel
 new_model <- function(found, study, data) {
   header <- header_of(study$table$names)
   inputs <- data$places[found$inputs]
-  roles <- header_of(c(names(study$roles$adjust), names(study$roles$target)))
+  # A vector is named y, and so may a feature be.
+  target <- make.unique(c(header$names[inputs], names(study$roles$target)))[length(inputs) + 1]
+  roles <- header_of(c(names(study$roles$adjust), target))
   finish_model(cells = class_cells(study, data), list(
     names = c(header$names[inputs], roles$names),
     words = c(data$words[found$inputs], data$confounders$words, list(class_words(study, data))),

@@ -35,7 +35,8 @@ print.evowatt_selection <- function(x, ...) {
   say_headline(x)
   effects <- x$effects
   ways <- if (is.null(effects$highest_in)) effects$direction else paste("up in", effects$highest_in)
-  say("Selected: ", list_of(paste0(term_names(effects), " (", ways, ")")))
+  ways <- ifelse(is.na(ways), "", paste0(" (", ways, ")"))
+  say("Selected: ", list_of(paste0(term_names(effects), ways)))
   say_evidence(x)
   invisible(x)
 }

@@ -65,6 +65,12 @@ coef.evowatt_selection <- function(object, ...) {
   object$formula$coefficients
 }
 
+coef.summary.evowatt_selection <- coef.evowatt_selection
+
+coef.evowatt_model <- function(object, ...) {
+  fail("a model only predicts; ask the result of select_features for the formula")
+}
+
 read_selection <- function(found, study, data, group_names) {
   labels <- study$labels[data$places]
   model <- new_model(found, study, data)

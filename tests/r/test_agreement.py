@@ -66,25 +66,22 @@ def folder(tmp_path_factory):
     return folder
 
 
-def read(path):
-    return pd.read_csv(path, float_precision="round_trip")
-
-
+@pytest.mark.filterwarnings("ignore::evowatt.EvowattWarning")
 @pytest.mark.parametrize("name", STUDIES)
 def test_all_three_choose_the_same(folder, name):
     own = folder / name
     result = json.loads((own / "run" / "result.json").read_text())["result"]
-    table = read(own / "old.csv")
+    table = pd.read_csv(own / "old.csv")
     y = table.pop("y")
     if name == "survival":
         y = np.rec.fromarrays([table.pop("ended").astype(bool), y], names="event,time")
     adjust = table.pop("site") if name == "classes" else None
     selector = FeatureSelector(max_features=4, evaluations=SHORT[1]).fit(table, y, adjust=adjust)
-    from_r = read(own / "selected.csv").feature.tolist()
+    from_r = pd.read_csv(own / "selected.csv").feature.tolist()
     assert from_r == list(selector.selected_.features)
     assert sorted(from_r) == sorted(result["selected"])
     assert Model(own / "model").selected == from_r
-    headline = read(own / "headline.csv")
+    headline = pd.read_csv(own / "headline.csv")
     assert result["held_out"][headline.score[0]] == pytest.approx(headline.value[0], abs=1e-12)
 
 
@@ -96,14 +93,13 @@ def test_r_writes_the_commands_model(folder, name):
 @pytest.mark.parametrize("name", STUDIES)
 def test_each_predicts_with_the_others_model(folder, name):
     own = folder / name
-    wanted = document(
-        "apply", own / "model", own / "new.csv", *STUDIES[name][1][: 2 * (name == "survival")]
-    )["result"]
-    found = read(own / "predictions.csv")
-    assert found.prediction.tolist() == pytest.approx(wanted["predictions"], rel=1e-12)
+    options = ("--target", "y", "--event", "ended") if name == "survival" else ()
+    wanted = document("apply", own / "model", own / "new.csv", *options)["result"]
+    found = pd.read_csv(own / "predictions.csv")
+    assert found.prediction.tolist() == pytest.approx(wanted["predictions"], abs=1e-12)
     for code, label in enumerate(wanted["classes"] or ()):
         assert np.allclose(found[label], np.array(wanted["probabilities"])[:, code], atol=1e-7)
-    scores = read(own / "scores.csv")
+    scores = pd.read_csv(own / "scores.csv")
     assert wanted["scores"][scores.score[0]] == pytest.approx(scores.value[0], abs=1e-12)
 
 

@@ -27,6 +27,7 @@ if (requireNamespace("SummarizedExperiment", quietly = TRUE)) {
 
 # Named labels are matched to the rows' names.
 expect_identical(outcome(quick(x, rev(stats::setNames(state, rownames(x))))), outcome(fit))
+expect_error(quick(x, stats::setNames(state, paste0("s", 91:2))), "lacks 's1'")
 
 # Rows without a target are left out, and `row` still counts those of x.
 rows <- quick(x, replace(state, 1:2, NA))$held_out$predictions
@@ -50,6 +51,7 @@ expect_false("g1" %in% quick(x, state, ignore = "g1")$selected)
 expect_false("g1" %in% quick(x, state, costs = c(9, rep(1, 11)), max_cost = 3)$selected)
 expect_identical(quick(x, state, bands = 4, max_features = 1)$panel$feature, "g1 to g3")
 
+expect_error(quick(x, rep("ill", 90)), "choose another `y`$")
 expect_error(quick(t(x), state), "transpose")
 expect_error(quick(x, "stage"), "'stage', which is no column")
 expect_error(quick(x[, 1], state), "must be a matrix")

@@ -49,11 +49,15 @@ expect_error(predict(fit, new[, -1]), "lacks 1 column.*g1")
 expect_error(predict(fit, 100 * new + 500), "`rescale = TRUE`")
 expect_warning(expect_error(predict(fit, x, "scores", y = amount), "no row"), "trained on 90")
 
+spatial <- function(rows) data.frame(y = rows[, "g1"], z = rows[, "g2"])
+expect_error(predict(quick(spatial(x), amount), spatial(new), "scores"), "no column")
+
 # A model survives both kinds of file.
 path <- tempfile()
 write_model(fit, path)
 expect_identical(predict(read_model(path), new), predict(fit, new))
 expect_true(grepl("Selected: g1, g2", shown(read_model(path))))
+expect_error(coef(read_model(path)), "only predicts")
 expect_identical(predict(unserialize(serialize(fit, NULL)), new), predict(fit, new))
 writeBin(readBin(path, "raw", 100), path)
 expect_error(read_model(path), "damaged")
