@@ -61,7 +61,7 @@ void put_sentences(SEXP list, const char *name, const char *const *sentences,
                    const ew_option_places *places, size_t count);
 
 /* table.c */
-ew_table *lend_table(SEXP table);
+ew_table *lend_table(SEXP given);
 
 /* run.c */
 void open_runtime(SEXP machine, holdings *held);

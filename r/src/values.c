@@ -79,6 +79,7 @@ SEXP new_list(void) {
     return list;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a result is a few lists deep
 SEXP finish_list(SEXP list) {
     for (SEXP cell = CDR(list); cell != R_NilValue; cell = CDR(cell))
         if (TYPEOF(CAR(cell)) == LISTSXP)
