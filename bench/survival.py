@@ -1,6 +1,7 @@
 """Survival: the held-out concordance and the time of evowatt and of cv.glmnet's Cox elastic net.
 
-Both get the same training rows and one thread. A study is NAME.npz, with X, y and event.
+Both get the same training rows and one thread. evowatt is timed by the clock, and glmnet by its CPU
+time, which is no more. A study is NAME.npz, with X, y and event.
 """
 
 import subprocess

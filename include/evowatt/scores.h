@@ -53,7 +53,7 @@ typedef struct ew_class_report {
     EW_RESERVED(4);
 } ew_class_report;
 
-/* A row of a Kaplan-Meier table: a time with an event, or the last time of all. */
+/* A row of a Kaplan-Meier table: a time at which a row had its event or was censored. */
 typedef struct ew_survival_step {
     double time, survival;
     size_t at_risk;

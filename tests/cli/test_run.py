@@ -235,7 +235,9 @@ def test_out_holds_the_result_and_names_stay_text(table, tmp_path):
     files = contents(tmp_path / "new" / "out")
     assert sorted(files) == [
         "checkpoint",
+        "formula.csv",
         "front.csv",
+        "held_out.csv",
         "model",
         "panel.csv",
         "reduced.csv",

@@ -29,7 +29,7 @@ def test_shuffled_labels_score_chance(tmp_path):
     table = write_table(tmp_path / "t.csv", *planted(60, 300, informative=0))
     summary = run("select", table, "--target", "y", *SHORT).stdout
     assert "no better than chance" in summary
-    assert "no better than the ANOVA filter" in summary
+    assert "ties with the ANOVA filter" in summary
 
 
 def test_copies_of_rows_do_not_leak(tmp_path):

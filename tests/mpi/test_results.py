@@ -46,6 +46,7 @@ def compare(folder, counts, arguments):
             "--evaluations 200 --resamples 2 --folds 2 --permutations 5 --adjust site --keep x5",
         ),
         ((2,), "--evaluations 600 --feature-groups groups.csv --costs costs.csv --model linear"),
+        ((2,), "--evaluations 300 --ignore subject --bands 6 --folds 3 --sensitivity 0.9 --positive 1"),
     ],
 )
 def test_select(tmp_path, counts, options):
@@ -57,6 +58,12 @@ def test_select(tmp_path, counts, options):
         "feature,cost\n*,1\n" + "".join(f"g{j},{1 + j % 3}\n" for j in range(12))
     )
     compare(tmp_path, counts, (SELECT + options).split())
+
+
+def test_survival(tmp_path):
+    values, time, event = survival(rows=60)
+    write_rows(tmp_path / "table.csv", values, time, dead=event)
+    compare(tmp_path, (2,), (SELECT + "--event dead --evaluations 400 --permutations 2").split())
 
 
 def test_islands_that_migrate_keep_their_state_on_their_ranks(tmp_path):

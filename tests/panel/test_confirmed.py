@@ -98,9 +98,9 @@ def test_the_summary_leads_with_the_evidence(tmp_path):
     assert summary.startswith("The run found nothing") and "support" not in summary
     write_table(table, *planted(informative=1))
     summary = run("select", table, "--target", "y", "--out", tmp_path / "run").stdout
-    assert summary.splitlines()[:2] == [
+    assert summary.splitlines()[1:3] == [
         "Confirmed by permutation tests against all 100 features:",
-        "  f0",
+        "  f0 (up in 1)",
     ]
     page = (tmp_path / "run/report.html").read_text()
-    assert "against all 100 features:</p>\n<pre><code>f0</code>" in page
+    assert "against all 100 features:</p>\n<pre><code>f0 (up in 1)</code>" in page

@@ -43,7 +43,7 @@ def test_repeats_use_other_folds_and_claim_no_more_rows(tmp_path):
     assert thrice["accuracy"] == pytest.approx(
         np.mean([own["accuracy"] for own in thrice["by_repeat"]])
     )
-    assert (thrice["rows"], np.sum(thrice["knn"]["confusion"])) == (80, 240)
+    assert (thrice["rows"], np.sum(thrice["knn"]["confusion"])) == (80, 80)
     assert np.ptp(thrice["accuracy_interval"]) > 0.85 * np.ptp(once["accuracy_interval"])
 
 

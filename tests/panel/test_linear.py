@@ -114,7 +114,7 @@ def test_ridge_and_the_gaussian_lasso_match(tmp_path):
         predictions[test] = nearest.fit(own[train], y[train]).predict(own[test])
     assert held_out["knn"]["lasso_limit"]["r2"] == pytest.approx(r2_score(y, predictions), abs=1e-4)
     assert held_out["overlap"] == pytest.approx(jaccard(held_out["selected_by_fold"]))
-    assert any("all features" in line and "clear win" in line for line in held_out["verdict"])
+    assert any("The headline loses to all features" in line for line in held_out["verdict"])
 
 
 def test_ridge_is_tuned_where_features_are_as_many_as_rows(tmp_path):

@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import document, indices, run, select, survival, write_table
+from support import document, run, select, survival, write_table
 
 QUICK = ("--event", "dead", "--evaluations", 600, "--max-features", 5)
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
@@ -17,23 +17,37 @@ say <- function(name, values) cat(name, format(values, digits = 12), "\\n")
 table <- read.csv("t.csv")
 held <- read.csv("run/held_out.csv")
 formula <- read.csv("run/formula.csv")[-1, ]
-say("concordance", concordance(Surv(observed, event) ~ prediction, held, reverse = TRUE)$concordance)
+found <- concordance(Surv(observed, event) ~ prediction, held, reverse = TRUE)
+say("concordance", found$concordance)
 for (name in formula$feature)
   say(name, summary(coxph(Surv(y, dead) ~ scale(table[[name]]), table))$conf.int[c(1, 3, 4)])
 held$high <- held$prediction > sort(held$prediction)[ceiling(nrow(held) / 2)]
 say("groups", summary(coxph(Surv(observed, event) ~ high, held))$conf.int[c(1, 3, 4)])
-curve <- summary(survfit(Surv(observed, event) ~ 1, held[held$high, ]))
+curve <- summary(survfit(Surv(observed, event) ~ 1, held[held$high, ]), censored = TRUE)
 say("curve", rbind(curve$time, curve$surv, curve$n.risk))
 x <- as.matrix(table[formula$feature])
 spread <- apply(x, 2, function(own) sqrt(mean((own - mean(own))^2)))
 z <- scale(x, scale = spread)
 penalty <- as.numeric(commandArgs(TRUE))
-say("weights", coef(coxph(Surv(y, dead) ~ ridge(z, theta = penalty, scale = FALSE), table)) / spread)
+fit <- coxph(Surv(y, dead) ~ ridge(z, theta = penalty, scale = FALSE), table)
+say("weights", coef(fit) / spread)
+"""
+LASSO = """
+library(survival)
+table <- read.csv("t.csv")
+held <- read.csv("run/held_out.csv")
+x <- as.matrix(table[1:20])
+y <- Surv(table$y, table$dead)
+risks <- numeric(nrow(x))
 for (fold in 1:5) {
-  rows <- table[held$row[held$fold != fold], ]
-  path <- glmnet::glmnet(as.matrix(rows[1:20]), Surv(rows$y, rows$dead), "cox", dfmax = 5)
-  say(paste0("lasso", fold), which(path$beta[, max(which(path$df <= 3))] != 0) - 1)
+  test <- held$row[held$fold == fold]
+  path <- glmnet::glmnet(x[-test, ], y[-test], "cox")
+  own <- head(order(-abs(path$beta[, which(path$df > 7)[1]])), 7)
+  z <- scale(x[, own], colMeans(x[-test, own]), apply(x[-test, own], 2, sd))
+  left <- residuals(coxph(y[-test] ~ 1))
+  risks[test] <- apply(as.matrix(dist(z))[test, -test], 1, function(d) mean(left[order(d)[1:5]]))
 }
+cat(concordance(y ~ risks, reverse = TRUE)$concordance)
 """
 
 
@@ -80,19 +94,22 @@ def test_the_figures_are_those_of_the_survival_package(study, oracle):
     ratio = [groups["hazard_ratio"], *groups["hazard_ratio_interval"]]
     assert ratio == pytest.approx(oracle["groups"], 1e-4)
     steps = np.ravel(groups["high"]["steps"]).tolist()
-    assert steps[: len(oracle["curve"])] == pytest.approx(oracle["curve"])
+    assert steps == pytest.approx(oracle["curve"])
     weights = [term["weights"][0] for term in result["formula"]["terms"]]
     assert weights == pytest.approx(oracle["weights"], 0.01)
 
 
 @needs_r
-def test_the_rival_is_the_cox_lasso_of_glmnet(study, oracle):
-    """Where a fold chose what glmnet does, the rival is the same model, and so has no lead."""
-    held_out = study[1]["held_out"]
-    chosen = [indices(names) for names in held_out["selected_by_fold"]]
-    assert chosen == [oracle[f"lasso{fold}"] for fold in range(1, 6)]
-    assert held_out["linear"]["lasso"]["lead"] == pytest.approx(0, abs=1e-9)
-    assert "The selection ties with lasso, within the uncertainty." in held_out["verdict"]
+def test_the_rival_is_the_cox_lasso_of_glmnet(tmp_path):
+    """Judged under k-NN, which tunes nothing. There are no ties, where glmnet follows Breslow."""
+    values, time, event = survival()
+    time = time + np.arange(len(time)) / 1000
+    table = write_table(tmp_path / "t.csv", values, time, dead=event)
+    options = ("--max-features", 7, "--out", tmp_path / "run")
+    held_out = select(table, *QUICK, *options)["held_out"]
+    (tmp_path / "lasso.R").write_text(LASSO)
+    found = float(subprocess.check_output(["Rscript", "lasso.R"], cwd=tmp_path))
+    assert held_out["knn"]["lasso_limit"]["concordance"] == pytest.approx(found, abs=3e-4)
 
 
 def test_apply_gives_risks_and_scores_them(study, tmp_path):

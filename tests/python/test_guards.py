@@ -43,7 +43,7 @@ def test_the_verdict_is_that_of_the_command(tmp_path):
     held_out = FeatureSelector().fit(X, y).held_out_
     result = document("select", write_table(tmp_path / "t.csv", X, y), "--target", "y")["result"]
     assert list(held_out.verdict) == result["held_out"]["verdict"]
-    assert any("no better than lasso" in sentence for sentence in held_out.verdict)
+    assert any("ties with lasso" in sentence for sentence in held_out.verdict)
     assert held_out.beats_lasso is held_out.beats_anova is False
 
 

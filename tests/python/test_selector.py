@@ -206,7 +206,8 @@ def test_plots(study, tmp_path):
     selector = short().fit(X, study.y)
     figure = selector.plot()
     figure.savefig(tmp_path / "figure.svg")
-    scores, stability, _, energy = figure.axes
+    effects, _, scores, stability, _, energy = figure.axes
+    assert list(effects.lines[0].get_xdata()) == [own.size for own in selector.effects_]
     assert list(scores.lines[0].get_ydata()) == [
         own.balanced_accuracy for own in selector.held_out_.by_size
     ]

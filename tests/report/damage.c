@@ -53,11 +53,11 @@ static json_t *wrong_value(uint8_t choice) {
 }
 
 /* The summary is refused exactly when the page is, and cannot steer a terminal. */
-static const char *summary_fault(const json_t *document, ew_status of_page) {
+static const char *summary_fault(const json_t *document, ew_status of_page, bool verbose) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    ew_status status = ew_report_text(document, out, NULL);
+    ew_status status = (verbose ? ew_report_verbose_text : ew_report_text)(document, out, NULL);
     fclose(out);
     const char *fault = status != of_page     ? "the summary and the page disagree on the damage"
                         : size > LARGEST_PAGE ? "the summary is huge"
@@ -90,7 +90,8 @@ const char *draw_damaged(const json_t *document, const uint8_t *changes, size_t 
     else if (status != EW_BAD_INPUT || !strstr(error.message, "result.json"))
         fault = "the refusal does not blame the file";
     free(html);
-    fault = fault ? fault : summary_fault(copy, status);
+    fault = fault ? fault : summary_fault(copy, status, false);
+    fault = fault ? fault : summary_fault(copy, status, true);
     json_decref(places);
     json_decref(copy);
     return fault;

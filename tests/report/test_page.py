@@ -10,7 +10,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pages import NAMES, QUICK, awkward_run, command_of, page_of, saved_figures, stored, text_of
+from pages import (
+    CLASSES,
+    NAMES,
+    QUICK,
+    awkward_run,
+    command_of,
+    page_of,
+    saved_figures,
+    stored,
+    text_of,
+)
 from support import EVOWATT, planted, run, write_table
 
 
@@ -29,17 +39,48 @@ def test_a_stored_result_leads_with_its_answer(tmp_path):
     )
     assert all(name in text_of(page) for name in result["selected"])
     assert list(saved_figures(page)) == [
-        "Held-out score against subset size",
-        "The selection beside simpler methods",
-        "The permutation test",
         "Confusion matrix",
         "ROC curve",
+        "The selection beside simpler methods",
+        "Held-out score against subset size",
+        "The permutation test",
         "The front",
         "Convergence",
         "Each worker's share over time",
         "Estimated power over time",
     ]
     assert not re.search(r"\bnan\b|https?:", page)
+
+
+@pytest.mark.parametrize(
+    ("name", "figures", "words"),
+    [
+        (
+            "classes",
+            "Each feature by class|Heat map of the panel|f0 with f1|Confusion matrix|ROC curve|"
+            "Precision and recall|Calibration|Held-out score by subject",
+            ["with the classes ", "one group in “subject”", "Cohen J (1988)"],
+        ),
+        (
+            "spectra",
+            "The selection on the mean spectrum|Each feature by third of the target|"
+            "Heat map of the panel|Predicted against observed",
+            ["standard normal variate", "Barnes RJ", "Wold S"],
+        ),
+        (
+            "survival",
+            "Each feature by outcome|Heat map of the panel|Kaplan-Meier curves",
+            ["At risk at", "Cox DR (1972)", "Kaplan EL"],
+        ),
+    ],
+)
+def test_the_data_come_first_and_the_search_last(tmp_path, name, figures, words):
+    page = page_of(tmp_path, stored(f"select-{name}"))
+    shown, closed = page.split('<details class="appendix">')
+    assert "|".join(saved_figures(shown)).startswith(figures)
+    assert "The front" in saved_figures(closed) and "Time and energy" in closed
+    assert all(own in text_of(shown) for own in [*words, "biased upwards", "score = "])
+    assert "Savitzky" not in page and not re.search(r"\bnan\b", page)
 
 
 def test_groups_costs_and_confounders_are_drawn_from_a_run(tmp_path):
@@ -134,8 +175,8 @@ def test_names_stay_text_in_every_table(awkward):
     assert len(tables) >= 2
     for path in tables:
         cells = [cell for row in csv.reader(path.read_text().splitlines()) for cell in row]
-        assert "'=1+1" in cells
-        assert NAMES[0] in cells
+        names = ("'@SUM(1)", CLASSES[0]) if path.name == "held_out.csv" else ("'=1+1", NAMES[0])
+        assert set(names) <= set(cells)
         assert not [cell for cell in cells if re.match(r"[=@]|[+-]\D", cell)]
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 
+import numpy as np
 import pytest
 from pages import QUICK, text_of
 from support import planted, run, write_table
@@ -26,8 +27,8 @@ def test_a_program_in_c_makes_what_the_command_does(tmp_path):
     own.mkdir()
     printed = subprocess.check_output([os.environ["REPORT_FROM_C"], table, "y", own], text=True)
     summary = summary_of("select", table, "--target", "y", "--out", tmp_path / "out")
-    assert printed.split("Time and energy:")[0] == summary.split("Time and energy:")[0]
-    for name in "panel.csv", "front.csv", "reduced.csv", "model":
+    assert printed.split("Time: ")[0] == summary.split("Time: ")[0]
+    for name in "panel.csv", "formula.csv", "held_out.csv", "front.csv", "reduced.csv", "model":
         assert (own / name).read_bytes() == (tmp_path / "out" / name).read_bytes()
     made, expected = (
         json.loads((at / "result.json").read_text()) for at in (own, tmp_path / "out")
@@ -44,10 +45,11 @@ def test_the_summary_gives_the_figures_of_the_result(tmp_path):
     summary = summary_of("select", table, "--target", "y", *QUICK, "--out", tmp_path / "out")
     result = json.loads((tmp_path / "out/result.json").read_text())["result"]
     held_out, page = result["held_out"], text_of((tmp_path / "out/report.html").read_text())
-    panel = [row.split()[:3] for row in rows_under(summary, "Feature")[1:]]
-    assert panel == [
+    panel = [row.split() for row in rows_under(summary, "Feature")[1:]]
+    assert [[row[0], row[-8], *row[-2:]] for row in panel] == [
         [
             own["name"],
+            f"{own['effect']:.2f}",
             "yes" if own["confirmed"] else "\u2013",
             f"{own['folds']}/{held_out['folds']}",
         ]
@@ -64,6 +66,24 @@ def test_the_summary_gives_the_figures_of_the_result(tmp_path):
     assert all(line in summary.splitlines() and line in page for line in held_out["verdict"])
     for only_on_the_page in "Figure 1", "The selection's lead", "NSGA-II", "repeats the run":
         assert only_on_the_page in page and only_on_the_page not in summary
+
+
+@pytest.mark.parametrize("task", ["classes", "number", "survival"])
+def test_ten_features_take_at_most_forty_lines(tmp_path, task):
+    values, y = planted(rows=120, features=30, informative=10, shift=1)
+    more = {"subject": np.arange(120) // 2, "age": values[:, 29] + y, "dead": y}
+    options = ["--keep", "f0,f1,f2,f3,f4,f5,f6,f7,f8,f9", "--max-features", 10, "--adjust", "age"]
+    options += ["--group", "subject", "--permutations", 3, "--transform", "snv", *QUICK]
+    options += ["--event", "dead"] if task == "survival" else ["--ignore", "dead"]
+    options += ["--sensitivity", 0.9] * (task == "classes")
+    target = y if task == "classes" else np.exp(values[:, :10].mean(axis=1))
+    table = write_table(tmp_path / "t.csv", values, target, **more)
+    summary = summary_of("select", table, "--target", "y", *options)
+    assert len(rows_under(summary, "Feature")) == 11 and len(summary.splitlines()) <= 40
+    verbose = summary_of("select", table, "--target", "y", *options, "--verbose")
+    for rest in "Worker", "The search:", "With 5-NN":
+        assert rest in verbose and rest not in summary
+    assert "No measurement" not in summary
 
 
 def test_columns_line_up_whatever_the_names(tmp_path):

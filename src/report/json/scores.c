@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_STEPS = 500 };
+enum { MOST_STEPS = 2000 };
 
 json_t *ew_json_interval(const char *name, ew_estimate figure) {
     return json_pack("{so s+o}", name, ew_json_figure(figure.value), name, "_interval",

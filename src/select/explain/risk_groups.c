@@ -17,7 +17,7 @@ static bool draw_curve(const ew_risk_sets *sets, const double *sides, double sid
         }
         double time = fabs(sets->outcomes[sets->order[at->begin].index]);
         survival *= 1 - (double)events / (double)at_risk;
-        if (events || leaving == at_risk)
+        if (leaving)
             steps[curve->step_count++] = (ew_survival_step){time, survival, at_risk};
         if (isnan(curve->median) && survival <= 0.5 + 1e-12)
             curve->median = time;

@@ -87,11 +87,12 @@ static void name_winner(const ew_held_out *held_out, const ew_target_type *targe
             }
         }
         if (best)
-            say(said, "The headline %s %s under %s, by %.3f%s.",
-                best->headline_lead.high < 0 ? "loses to" : "trails",
+            say(said,
+                best->headline_lead.high < 0
+                    ? "The headline loses to %s under %s, by %.3f."
+                    : "The highest score is that of %s under %s, but its lead of %.3f is a tie.",
                 BASELINE_NAMES[best - model->standings], name_model(held_out, target, model, knn),
-                -best->headline_lead.value,
-                best->headline_lead.high < 0 ? "" : ", within the uncertainty");
+                -best->headline_lead.value);
         named = best;
     }
 }

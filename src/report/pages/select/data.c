@@ -148,8 +148,8 @@ static void plot_map(const shown_rows *rows) {
         &(ew_heat_map){
             .figure = {.title = "Heat map of the panel",
                        .caption = ew_page_format(
-                           rows->page, "A column is %s, in order of %s.%s",
-                           columns < count ? "the mean of a few rows" : "a row", rows->by,
+                           rows->page, "Each column shows %s of the table.%s",
+                           columns < count ? "the mean of a few rows" : "one row",
                            rows->groups.count > MOST_GROUPS ? " These are the first 16 classes."
                                                             : "")},
             .rows = rows->count,

@@ -92,19 +92,27 @@ void ew_show_selection_formula(const ew_shown_selection *shown) {
                  *terms = ew_json_at(formula, "terms");
     const json_t *held_out = ew_json_at(shown->held_out, "linear.selection");
     size_t scores = ew_json_size(formula, "intercepts");
+    if (json_is_null(formula) && ew_json_size(shown->result, "options.adjust"))
+        ew_page_detail(page,
+                       "There is no formula, since the features are adjusted for confounders; "
+                       "evowatt apply predicts new rows.");
     if (!scores)
         return;
-    if (!ew_page_is_brief(page))
-        ew_page_section(page, "The formula");
-    ew_page_text(page, "The panel's formula, by %s,",
+    const char *score = ew_page_format(
+        page, "%s of %s", shown->headline->words,
+        ew_metric_text(page, held_out, shown->headline->key, shown->headline->ticks));
+    if (ew_page_is_brief(page)) {
+        if (json_is_object(held_out))
+            ew_page_text(page, "The linear formula has %s; --out writes it.", score);
+        return;
+    }
+    ew_page_section(page, "The formula");
+    ew_page_text(page, "This is %s on the panel, fitted to all rows.",
                  ew_shown_model_name(page, shown->result, "linear"));
     if (json_is_object(held_out))
-        ew_page_more(page, " has %s of %s on held-out rows. It", shown->headline->words,
-                     ew_metric_text(page, held_out, shown->headline->key, shown->headline->ticks));
-    ew_page_more(page, " is in formula.csv of --out.");
-    if (ew_page_is_brief(page))
-        return;
+        ew_page_more(page, " On held-out rows, that procedure has %s.", score);
     explain_score(shown, scores);
+    ew_page_more(page, " formula.csv has it for a spreadsheet.");
     if (scores * json_array_size(terms) > MOST_WRITTEN)
         return;
     if (scores * json_array_size(terms) > MOST_UNFOLDED)

@@ -43,6 +43,9 @@ const char *ew_shown_direction(const ew_shown_selection *shown, const json_t *ef
         return ew_page_format(shown->page, "highest in %s", ew_json_text(effect, "highest_in"));
     if (!*way)
         return "\u2013";
+    double none = shown->survival;
+    if (ew_metric_bound(effect, "effect", 0) < none && none < ew_metric_bound(effect, "effect", 1))
+        return "unclear alone";
     if (shown->survival)
         return strcmp(way, "up") == 0 ? "higher risk" : "lower risk";
     return ew_page_format(shown->page, "%s %s %s", way, shown->classes ? "in" : "with",
@@ -119,9 +122,9 @@ static void tabulate_panel(const ew_shown_selection *shown, const json_t *panel,
 static void explain_panel(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
     if (ew_json_size(shown->result, "effects")) {
-        ew_page_note(page, "Effects are each feature's own, with 95%% intervals. They are biased "
-                           "upwards, since the features were selected for them in these rows.");
-        if (ew_json_size(shown->result, "classes") > 2)
+        ew_page_note(page, "Effects have 95%% intervals, and are biased upwards: the features were "
+                           "selected for them.");
+        if (ew_json_size(shown->result, "classes") > 2 && !ew_page_is_brief(page))
             ew_page_more(page, " Cohen's d sets the highest class against the rest.");
         if (!ew_json_is(shown->result, "transform", "none"))
             ew_page_more(page, " Values are those after the %s transform.",
@@ -130,7 +133,7 @@ static void explain_panel(const ew_shown_selection *shown) {
             ew_page_more(page, " Effects are adjusted for the confounders, and means are not.");
     }
     if (shown->held_out)
-        ew_page_detail(page, "Folds counts those that selected it from their own rows.");
+        ew_page_detail(page, "Folds counts those that selected the feature from their own rows.");
 }
 
 static void tabulate_means(const ew_shown_selection *shown, const json_t *panel, bool grouped,
@@ -162,7 +165,7 @@ static void name_smallest(const ew_shown_selection *shown, bool grouped) {
     if (!json_is_object(smallest))
         return;
     ew_page_text(
-        page, "The smallest panel that scores within the noise of this one (%s) has %s: ",
+        page, "The smallest panel within the noise of this one scores %s with %s: ",
         ew_metric_show(shown->headline->ticks, ew_json_number(smallest, shown->headline->key)).text,
         ew_page_counted(page, smallest, "size", grouped ? "group" : "feature"));
     ew_page_names(page, ew_page_texts(page, ew_json_at(smallest, grouped ? "groups" : "features")),

@@ -92,11 +92,12 @@ static void write_threshold(const ew_shown_selection *shown) {
     double threshold = ew_json_number(shown->result, "threshold");
     if (isnan(threshold))
         return;
-    ew_page_text(shown->page,
-                 "For a %s of %s, call a row %s if that probability is %.4g or more.%s", aim,
-                 ew_page_percent(shown->page, ew_json_at(shown->result, "options"), aim),
-                 ew_json_text(shown->result, "positive"), threshold,
-                 shown->held_out ? " Each fold chose its own threshold, on training rows." : "");
+    ew_page_text(shown->page, "For a %s of %s, the threshold on the probability of %s is %.4g.",
+                 aim, ew_page_percent(shown->page, ew_json_at(shown->result, "options"), aim),
+                 ew_json_text(shown->result, "positive"), threshold);
+    if (shown->held_out && !ew_page_is_brief(shown->page))
+        ew_page_more(shown->page,
+                     " For the figures below, each fold chose its own on training rows.");
 }
 
 static void show_diagnosis(const ew_shown_selection *shown) {
@@ -114,8 +115,8 @@ static void show_diagnosis(const ew_shown_selection *shown) {
         return;
     if (ew_page_is_brief(page)) {
         ew_page_text(page,
-                     "For %s, the sensitivity is %s and the specificity %s. At a prevalence of %s, "
-                     "PPV is %s and NPV %s.",
+                     "As a test for %s: sensitivity %s, specificity %s; at a prevalence of %s, PPV "
+                     "%s, NPV %s.",
                      positive, ew_page_percent(page, diagnosis, "sensitivity"),
                      ew_page_percent(page, diagnosis, "specificity"),
                      ew_page_percent(page, diagnosis, "prevalence"),

@@ -1,7 +1,11 @@
 /* The groups of low and of high risk, and their Kaplan-Meier curves. */
 #include <math.h>
 
+#include "report/charts/scale.h"
 #include "report/pages/select/sections.h"
+
+/* A curve of as many steps may have been thinned, so it does not give all rows at risk. */
+enum { THINNED_FROM = 1000, RISK_TIMES = 4 };
 
 static const char *const SIDES[][2] = {{"low", "Low risk"}, {"high", "High risk"}};
 
@@ -22,6 +26,37 @@ static ew_series curve_of(ew_page *page, const json_t *groups, size_t side) {
                        .y = {y, count}};
 }
 
+static double count_at_risk(const json_t *steps, double time) {
+    EW_JSON_EACH (step, steps)
+        if (ew_json_number(step, "0") >= time)
+            return ew_json_number(step, "2");
+    return 0;
+}
+
+static void tabulate_groups(ew_page *page, const json_t *groups, const ew_series *curves) {
+    ew_chart_scale times = ew_chart_scale_start(&(ew_axis){0});
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < curves[side].x.count; i++)
+            ew_chart_scale_cover(&times, curves[side].x.at[i]);
+    if (curves[0].x.count < THINNED_FROM && curves[1].x.count < THINNED_FROM)
+        ew_chart_scale_fit(&times, RISK_TIMES, false);
+    ew_page_table(page, "Group|>Rows|>Events|>Median time");
+    for (size_t i = 1; i < times.count; i++)
+        ew_page_column(page, true, "At risk at %s", times.labels[i].text);
+    for (size_t side = 0; side < 2; side++) {
+        const json_t *group = ew_json_at(groups, SIDES[side][0]);
+        double median = ew_json_number(group, "median");
+        ew_page_cell(page, "%s", SIDES[side][1]);
+        ew_page_cell(page, "%s", ew_page_count(page, group, "rows"));
+        ew_page_cell(page, "%s", ew_page_count(page, group, "events"));
+        ew_page_cell(page, "%s", isnan(median) ? "not reached" : ew_show_number(median).text);
+        for (size_t i = 1; i < times.count; i++)
+            ew_page_cell(
+                page, "%s",
+                ew_show_count(count_at_risk(ew_json_at(group, "steps"), times.ticks[i])).text);
+    }
+}
+
 void ew_show_survival(ew_page *page, const json_t *result, const json_t *scores,
                       const char *remark) {
     const json_t *groups = ew_json_at(scores, "risk_groups");
@@ -36,20 +71,13 @@ void ew_show_survival(ew_page *page, const json_t *result, const json_t *scores,
     if (ew_page_is_brief(page))
         return;
     const ew_series series[] = {curve_of(page, groups, 0), curve_of(page, groups, 1)};
-    ew_page_plot(page,
-                 &(ew_plot){.figure = {.title = "Kaplan-Meier curves",
-                                       .caption = "No row's own outcome had a part in its risk."},
-                            .x = {.label = ew_json_text(result, "target")},
-                            .y = {"Without the event", EW_TICKS_PERCENT, .high = 1},
-                            .series = series,
-                            .count = 2});
-    ew_page_table(page, "Group|>Rows|>Events|>Median time");
-    for (size_t side = 0; side < 2; side++) {
-        const json_t *group = ew_json_at(groups, SIDES[side][0]);
-        double median = ew_json_number(group, "median");
-        ew_page_cell(page, "%s", SIDES[side][1]);
-        ew_page_cell(page, "%s", ew_page_count(page, group, "rows"));
-        ew_page_cell(page, "%s", ew_page_count(page, group, "events"));
-        ew_page_cell(page, "%s", isnan(median) ? "not reached" : ew_show_number(median).text);
-    }
+    ew_page_plot(
+        page,
+        &(ew_plot){.figure = {.title = "Kaplan-Meier curves",
+                              .caption = "A curve is unsure where few rows are still at risk."},
+                   .x = {.label = ew_json_text(result, "target")},
+                   .y = {"Without the event", EW_TICKS_PERCENT, .high = 1},
+                   .series = series,
+                   .count = 2});
+    tabulate_groups(page, groups, series);
 }
