@@ -122,9 +122,11 @@ ew_status ew_refuse_lacking(const char *title, const ew_tally *lacking, bool may
                             ew_error *error) {
     if (lacking->count == 0)
         return EW_OK;
-    return EW_FAIL(error, EW_BAD_INPUT,
-                   "%s lacks %zu column%s that the model needs: %s. Add or rename %s%s", title,
-                   lacking->count, ew_plural(lacking->count), ew_tally_list(lacking).text,
-                   lacking->count == 1 ? "it" : "them",
-                   may_be_flipped ? "; if the table holds a feature a row, give --transpose" : "");
+    return EW_FAIL(
+        error, EW_BAD_INPUT, "%s lacks %zu column%s that the model needs: %s. Add or rename %s%s",
+        title, lacking->count, ew_plural(lacking->count), ew_tally_list(lacking).text,
+        lacking->count == 1 ? "it" : "them",
+        may_be_flipped
+            ? "; if the table holds a feature a row, give --transpose, and if it is long, --widen"
+            : "");
 }
