@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from ranks import ENVIRONMENT, EVOWATT, apart, document, mpirun, needs_mpi, run, write_table
+from support import survival
+from support import write_table as write_rows
 
 pytestmark = needs_mpi
 SELECT = "select table.csv --json --target y --max-features 6 "
@@ -46,7 +48,7 @@ def compare(folder, counts, arguments):
             "--evaluations 200 --resamples 2 --folds 2 --permutations 5 --adjust site --keep x5",
         ),
         ((2,), "--evaluations 600 --feature-groups groups.csv --costs costs.csv --model linear"),
-        ((2,), "--evaluations 300 --ignore subject --bands 6 --folds 3 --sensitivity 0.9 --positive 1"),
+        ((2,), "--evaluations 300 --ignore subject --bands 6 --folds 3 --sensitivity 0.9"),
     ],
 )
 def test_select(tmp_path, counts, options):
@@ -61,8 +63,8 @@ def test_select(tmp_path, counts, options):
 
 
 def test_survival(tmp_path):
-    values, time, event = survival(rows=60)
-    write_rows(tmp_path / "table.csv", values, time, dead=event)
+    values, months, event = survival(rows=60)
+    write_rows(tmp_path / "table.csv", values, months, dead=event)
     compare(tmp_path, (2,), (SELECT + "--event dead --evaluations 400 --permutations 2").split())
 
 

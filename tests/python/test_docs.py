@@ -28,7 +28,8 @@ def environment(tmp_path_factory):
 def run_page(name, folder, environment):
     """A C block is saved under the name that opens it. A text block is part of the last output."""
     page = (ROOT / "docs" / name).read_text()
-    shutil.copy(ROOT / "examples/golub.csv.gz", folder)
+    for table in ROOT.glob("examples/golub*"):
+        shutil.copy(table, folder)
     names, printed = {"__name__": "example"}, []
     names["print"] = lambda *values: printed.append(" ".join(map(str, values)))
     for block in re.finditer(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):

@@ -166,6 +166,11 @@ static void drop_penalties(tuner *work) {
     }
 }
 
+static size_t usual_size(const tuner *work) {
+    size_t own = work->scope->problem->target->ridge_size;
+    return work->scope->options->keep_count + (own ? own : USUAL_SIZE);
+}
+
 static size_t size_from(const tuner *work, size_t least) {
     size_t size = 0;
     while (size + 1 < work->size_count && work->sizes[size] < least)
@@ -205,7 +210,7 @@ static setting widen_setting(const tuner *work, setting chosen) {
     const ew_screen *screen = &work->split->screen;
     if (work->rows.count > FEW_ROWS)
         return chosen;
-    size_t count = 0, most = work->scope->options->keep_count + USUAL_SIZE;
+    size_t count = 0, most = usual_size(work);
     while (count < screen->useful && count <= most &&
            screen->q_values[screen->ranking[count]] < LIKELY_Q_VALUE)
         count++;
@@ -261,7 +266,8 @@ static bool start(tuner *work, const ew_kernels *kernels) {
     ew_arena *memory = &work->memory;
     work->folds = ew_inner_fold_count(work->split);
     work->penalties[0] =
-        fmaxf(1, PLACES_AT_PENALTY_1 / (float)ew_free_places(options, options->max_features));
+        fmaxf(fmaxf(1, problem->target->ridge_penalty),
+              PLACES_AT_PENALTY_1 / (float)ew_free_places(options, options->max_features));
     for (size_t i = 1; i < PENALTY_COUNT; i++)
         work->penalties[i] = work->penalties[i - 1] / PENALTY_STEP;
     work->length = options->max_features;
@@ -298,9 +304,8 @@ static bool run(tuner *work, double *error) {
         if (fold + 1 == EW_INNER_PARTS)
             drop_penalties(work);
     }
-    size_t usual_size =
-        ew_min(work->split->candidates, work->scope->options->keep_count + USUAL_SIZE);
-    setting chosen = choose_setting(work, (setting){0, size_from(work, usual_size)});
+    size_t usual = ew_min(work->split->candidates, usual_size(work));
+    setting chosen = choose_setting(work, (setting){0, size_from(work, usual)});
     for (size_t penalty = 0; penalty < PENALTY_COUNT; penalty++)
         work->dropped[penalty] = penalty != chosen.penalty;
     if (!run_fold(work, work->folds))

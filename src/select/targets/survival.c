@@ -73,6 +73,9 @@ const ew_target_type ew_survival_target = {
     .loss = &ew_cox_loss,
     .scoring = &ew_survival_scoring,
     .always_banded = true,
+    /* Only the events inform, so a greedy choice is noisy: more features share the weight. */
+    .ridge_size = 35,
+    .ridge_penalty = 4,
     .pack = pack,
     .check = check,
     .is_valid = is_valid,

@@ -36,6 +36,9 @@ struct ew_target_type {
     const ew_loss *loss;                         /* of the linear model and the lasso */
     const ew_scoring *scoring;
     bool always_banded; /* folds keep bands of its values in proportion, sorted or not */
+    /* 0, or the ridge search's usual size and least usual penalty, where those differ. */
+    uint32_t ridge_size;
+    float ridge_penalty;
     /* Optional: see ew_pack_target. */
     ew_status (*pack)(const ew_table *table, double *target, ew_error *error);
     bool (*is_valid)(const ew_table *table, double value);
