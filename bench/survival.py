@@ -67,7 +67,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.set_defaults(data=ROOT.parent / "shared" / "data" / "studies")
     arguments.add_argument("studies", nargs="*", default=STUDIES)
-    arguments.add_argument("--repeats", type=int, default=2)
+    arguments.add_argument("--repeats", type=int, default=4)
     arguments.add_argument("--keep", type=Path, help="a folder that keeps glmnet's fits for reruns")
     given = arguments.parse_args()
     print_header("Study", "evowatt", "glmnet", "Lead", "Features", "glmnet's", "Share of its time")

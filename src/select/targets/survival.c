@@ -75,7 +75,7 @@ const ew_target_type ew_survival_target = {
     .always_banded = true,
     /* Only the events inform, so a greedy choice is noisy: more features share the weight. */
     .ridge_size = 35,
-    .ridge_penalty = 4,
+    .ridge_penalty = 16,
     .pack = pack,
     .check = check,
     .is_valid = is_valid,

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "report/pages/select/sections.h"
 
-enum { MOST_WRITTEN = 400, MOST_UNFOLDED = 30 }; /* weights */
+enum { MOST_WRITTEN = 400, MOST_UNFOLDED = 50 }; /* weights */
 
 static const char *name_term(ew_page *page, const json_t *term) {
     return ew_page_format(page, *ew_json_text(term, "category") ? "[%s]" : "%s",
