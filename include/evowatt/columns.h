@@ -18,7 +18,8 @@ typedef enum ew_column_flag {
     EW_COLUMN_NOMINAL = 2,     /* its type is categories, whose spelling is exact */
     EW_COLUMN_DATES = 4,       /* its type is dates or times */
     EW_COLUMN_CATEGORICAL = 8, /* the user asks for categories, as with --categorical */
-    EW_COLUMN_KEPT = 16        /* the user asks for it as a feature, as with --keep */
+    EW_COLUMN_KEPT = 16,       /* the user asks for it as a feature, as with --keep */
+    EW_COLUMN_ROW_NAMES = 32   /* it is no feature, but parts of its words may name subjects */
 } ew_column_flag;
 
 /* Columns as the user holds them. Names and words are UTF-8, and are compared byte by byte, so
@@ -35,10 +36,19 @@ typedef struct ew_raw_table {
     /* NULL, or `values` is sparse, as in ew_table; `exact` must then be NULL. */
     const size_t *starts;
     const uint32_t *value_rows;
-    EW_RESERVED(6);
+    bool counts_from_one; /* messages call the first row 1, and not 0 */
+    EW_RESERVED(5);
 } ew_raw_table;
 
-typedef enum ew_task { EW_TASK_AUTO, EW_TASK_CLASSIFICATION, EW_TASK_REGRESSION } ew_task;
+typedef enum ew_task {
+    EW_TASK_AUTO,
+    EW_TASK_CLASSIFICATION,
+    EW_TASK_REGRESSION,
+    EW_TASK_SURVIVAL
+} ew_task;
+
+/* Such as "classification". */
+EW_API const char *ew_task_name(ew_task task);
 
 /* All zero means: there is no target, and groups are found in the table. */
 typedef struct ew_typing_options {
@@ -47,7 +57,11 @@ typedef struct ew_typing_options {
     const uint32_t *groups;          /* NULL, or one a row, below the count of rows */
     ew_task task;
     uint32_t min_class_rows; /* smaller classes are left out; 0 leaves the choice to the library */
-    EW_RESERVED(8);
+    /* NULL, or one column that makes the target a time to an event. docs/select.md lists its codes.
+     */
+    const ew_raw_table *event;
+    const char *event_value; /* NULL, or the one value of that column which means the event */
+    EW_RESERVED(6);
 } ew_typing_options;
 
 /* A column's values in the kept rows, as ew_table holds them. */
@@ -74,7 +88,8 @@ typedef struct ew_typed_table {
     size_t note_count;
     const char *const *notes; /* sentences on what was left out, grouped or merged, and why */
     const ew_option_places *note_options; /* one a note */
-    EW_RESERVED(8);
+    const uint8_t *events;                /* as in ew_table */
+    EW_RESERVED(7);
 } ew_typed_table;
 
 /* Changes nothing that it is given. Free the result with ew_typed_table_free. */
@@ -94,6 +109,11 @@ typedef struct ew_known_words {
  * the model lacks get the next codes, in the order of their first rows. */
 EW_API ew_status ew_table_recode(const ew_raw_table *raw, size_t column,
                                  const ew_known_words *known, double *values, ew_error *error);
+
+/* Gives ew_select_options.positive: the class that is `asked` for. If that is NULL, it is the one
+ * of two classes whose name is not like control, healthy, no or 0; or else 0. */
+EW_API ew_status ew_find_positive_class(const char *const *names, uint32_t classes,
+                                        const char *asked, uint32_t *positive, ew_error *error);
 
 /* Names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. Give such a
  * column as words if float32 would round its numbers. */

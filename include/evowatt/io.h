@@ -37,7 +37,9 @@ typedef struct ew_read_options {
     const char *widen;   /* of a long table: the columns of the sample, the feature and the value */
     const char *encoding; /* as iconv names it; or a list, for the table and each sample sheet */
     const char *feature_names, *sample_names; /* paths of a Matrix Market file's names */
-    EW_RESERVED(16);
+    const char
+        *event; /* COL or COL=VALUE: whether the target is the time of an event, or censored */
+    EW_RESERVED(15);
 } ew_read_options;
 
 /* A table with its names. Read-only once made, so threads may share it. */
@@ -56,10 +58,24 @@ EW_API bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feat
 /* NULL without a target. */
 EW_API const char *ew_dataset_target_name(const ew_dataset *dataset);
 EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code);
+/* Of a text feature. */
+EW_API const char *ew_dataset_category_name(const ew_dataset *dataset, size_t feature,
+                                            uint32_t level);
+/* NULL unless the target is survival. */
+EW_API const char *ew_dataset_event_column(const ew_dataset *dataset);
+/* ew_find_positive_class, for the dataset's classes. */
+EW_API ew_status ew_dataset_find_positive(const ew_dataset *dataset, const char *asked,
+                                          uint32_t *positive, ew_error *error);
 /* NULL past the last. */
 EW_API const char *ew_dataset_confounder_name(const ew_dataset *dataset, size_t confounder);
 /* NULL if the rows have no names. */
 EW_API const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row);
+/* Its place among the file's rows of data, from 1. Rows that were left out count too. */
+EW_API size_t ew_dataset_row_number(const ew_dataset *dataset, size_t row);
+
+/* NULL unless a column named the groups. */
+EW_API const char *ew_dataset_group_name(const ew_dataset *dataset, size_t row);
+EW_API const char *ew_dataset_group_column(const ew_dataset *dataset);
 
 /* Sentences that say what was read and what was left out; NULL past the last. */
 EW_API const char *ew_dataset_note(const ew_dataset *dataset, size_t index);
@@ -122,7 +138,7 @@ EW_API ew_status ew_grouping_read(const ew_dataset *dataset, const ew_grouping_o
                                   ew_grouping **grouping, ew_error *error);
 EW_API void ew_grouping_free(ew_grouping *grouping);
 
-/* A frozen model, with the names of its columns, categories and classes. */
+/* An ew_named_model of model_file.h, for tables that are read from files. */
 typedef struct ew_panel_file ew_panel_file;
 
 /* `features` are the selection's inputs. The file is written atomically. */

@@ -6,6 +6,7 @@
 
 #include "evowatt/apply.h"
 #include "evowatt/held_out.h"
+#include "evowatt/panel.h"
 #include "evowatt/search.h"
 
 #ifdef __cplusplus
@@ -63,7 +64,8 @@ typedef struct ew_subset_batch {
     size_t row_count;
     const uint32_t *rows;
     const uint32_t *blocks; /* one a listed row: rows of one block must be held out together */
-    const double *target;   /* one a row of the table; a permutation test shuffles it */
+    /* One a row of the table; a permutation test shuffles it. A censored time is negative. */
+    const double *target;
     /* NULL without a transform; else the table after it, for ew_table_read_feature. */
     const ew_table *transformed;
     EW_RESERVED(8);
@@ -121,6 +123,13 @@ typedef struct ew_select_options {
 
     ew_transform transform;
     bool all_pairs; /* the pair scan takes every column, and not only the best 20,000 */
+    /* Cuts the numeric features into this many contiguous bands, as the feature groups. */
+    uint32_t bands;
+
+    /* The positive class's code plus 1. By default it is the rarer of two, and of more none. */
+    uint32_t positive;
+    double prevalence;               /* of that class, for PPV and NPV; 0 for the table's */
+    double sensitivity, specificity; /* 0, or one of them: what a threshold is to give */
     EW_RESERVED(16);
 } ew_select_options;
 
@@ -152,7 +161,8 @@ typedef struct ew_member {
     double support, support_with_stand_ins;
     size_t stand_in_count; /* 0 with feature groups, and for categories */
     const ew_stand_in *stand_ins;
-    bool confirmed; /* it has a confirmed feature, or one of a pair */
+    bool confirmed;          /* it has a confirmed feature, or one of a pair */
+    const ew_effect *effect; /* of its strongest feature; NULL for kmeans and for runners-up */
     EW_RESERVED(4);
 } ew_member;
 
@@ -215,6 +225,16 @@ typedef struct ew_selection {
     /* Sentences for the user on the transform, near-copies and the order of the rows. */
     size_t note_count;
     const char *const *notes;
+
+    size_t effect_count;
+    const ew_effect *effects; /* one a selected feature, the strongest first; none for kmeans */
+    const ew_effect *confirmed_effects; /* one for each of `confirmed` */
+    const ew_formula *formula;          /* NULL without a linear model, and with confounders */
+    ew_panel_values values;
+    double threshold; /* for the frozen model's probability of the positive class; or NaN */
+    const ew_front_point *smallest; /* NULL, or the front's subset for held_out->smallest */
+    ew_feature_groups bands;        /* those that options.bands made */
+    const double *spectrum; /* NULL, or for spectra each feature's mean before any transform */
     EW_RESERVED(16);
 } ew_selection;
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from evowatt._effects import Effect, Formula
 from evowatt._library import EvowattWarning, lib, text
 from evowatt._meter import Energy, EnergyEstimate, Meter
 from evowatt._minimize import minimize
@@ -13,18 +14,22 @@ from evowatt._selection import HeldOut, Stability, Subset
 from evowatt._tuner import Tuner, Tuning
 
 if TYPE_CHECKING:
+    from evowatt._model import Model
     from evowatt._selector import FeatureSelector
 
 __version__ = text(lib.ew_version())
 __all__ = [
     "Device",
+    "Effect",
     "Energy",
     "EnergyEstimate",
     "Estimate",
     "EvowattWarning",
     "FeatureSelector",
+    "Formula",
     "HeldOut",
     "Meter",
+    "Model",
     "Objective",
     "Optimizer",
     "Run",
@@ -41,11 +46,12 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         # scikit-learn takes a second to import, which a program that only measures is spared.
-        if name != "FeatureSelector":
+        if name not in ("FeatureSelector", "Model"):
             raise AttributeError(f"module 'evowatt' has no attribute {name!r}")
+        from evowatt._model import Model
         from evowatt._selector import FeatureSelector
 
-        return FeatureSelector
+        return Model if name == "Model" else FeatureSelector
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -8,7 +8,7 @@
 
 typedef struct ew_fitness_type ew_fitness_type;
 typedef struct ew_target_type ew_target_type;
-extern const ew_target_type ew_class_target, ew_number_target;
+extern const ew_target_type ew_class_target, ew_number_target, ew_survival_target;
 
 typedef struct ew_problem {
     const ew_table *table;
@@ -32,6 +32,7 @@ typedef struct ew_problem {
     bool shuffled_folds; /* they are not contiguous */
     size_t
         sparse_bytes; /* of ew_find_sparse_bytes; if not 0, dense copies keep in proportion to it */
+    uint32_t positive; /* the stratum of the options' positive class, if they have one */
     bool has_gaps;
     bool fits_gaps;   /* those that go with the target get a value of their own */
     bool finds_pairs; /* those of the pair scan enter the searches */
@@ -90,8 +91,9 @@ static inline bool ew_has_classes(const ew_problem *problem) {
     return problem->target == &ew_class_target;
 }
 
+/* Survival too is one number to a screen or a search. */
 static inline bool ew_has_number(const ew_problem *problem) {
-    return problem->target == &ew_number_target;
+    return problem->target && !ew_has_classes(problem);
 }
 
 /* Linear models and probabilities grow with the classes. */

@@ -5,11 +5,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/notes.h"
+#include "select/prepare/bands.h"
 #include "select/study/checkpoint.h"
 #include "select/study/distributed.h"
 #include "select/study/revalidation.h"
-#include "select/validate/metrics.h"
-
+#include "select/targets/target.h"
 #include "select/validate/row_order.h"
 #include "select/validate/verdict.h"
 
@@ -67,17 +67,36 @@ static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew
     return EW_OK;
 }
 
+/* The rule of one standard error, as in glmnet. */
+static void find_smallest(ew_selection *selection, ew_held_out *held_out) {
+    ew_estimate headline = ew_headline(&held_out->selection);
+    double least = headline.value - (headline.value - headline.low) / 2;
+    const ew_size_scores *size = held_out->by_size, *end = size + held_out->size_count;
+    while (size < end && !(ew_headline(&size->search).value >= least))
+        size++;
+    if (size == end || size->size >= selection->selected->group_count || !held_out->beats_chance)
+        return;
+    for (const ew_front_point *point = selection->front;
+         point < selection->front + selection->front_count; point++)
+        if (point->group_count <= size->size &&
+            (!selection->smallest || point->loss < selection->smallest->loss))
+            selection->smallest = point;
+    held_out->smallest = selection->smallest ? size : NULL;
+}
+
 /* The study sees only the transformed table. It points into itself, so it must stay where it is. */
 typedef struct transformed_table {
     ew_source source;
-    ew_table table;
+    ew_table given, table;
     ew_arena memory;
 } transformed_table;
 
 static ew_status transform(const ew_table *table, ew_select_options *asked, transformed_table *own,
                            ew_selection *selection, ew_error *error) {
     ew_transformation *transformation = &own->source.transformation;
-    own->source.table = table;
+    own->given = *table;
+    EW_TRY(ew_pack_target(&own->given, &own->memory, error));
+    own->source.table = table = &own->given;
     own->table = *table;
     EW_TRY(ew_settle_transformation(table, asked, &own->memory, transformation, error));
     asked->transform = transformation->kind;
@@ -93,6 +112,10 @@ static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *ta
                      ew_select_options *asked, transformed_table *transformed, ew_error *error) {
     ew_transform asked_transform = asked->transform;
     EW_TRY(ew_check_layout(table, error));
+    EW_TRY(ew_cut_bands(table, asked, study->results, error));
+    if (asked->bands)
+        study->selection->bands = asked->feature_groups;
+    study->selection->threshold = NAN;
     if (asked->resume && asked->checkpoint)
         EW_TRY(ew_study_recall_defaults(study, table, asked, error));
     EW_TRY(transform(table, asked, transformed, study->selection, error));
@@ -110,9 +133,15 @@ static ew_status run(ew_study *study, ew_select_ranks *ranks, const ew_table *ta
         EW_TRY(test_by_permutation(study, ranks, asked, held_out, error));
     if (held_out && !options->scorer) /* whose fits are too dear to repeat unasked */
         EW_TRY(try_shuffled_folds(study, *asked, held_out, error));
-    if (held_out && !ew_write_verdict(held_out, options->fitness.neighbours, study->results))
+    if (held_out && !ew_write_verdict(held_out, study->problem.target, options->fitness.neighbours,
+                                      study->results))
         return EW_FAIL_MEMORY(error);
     study->selection->held_out = held_out;
+    if (held_out)
+        find_smallest(study->selection, held_out);
+    if (ew_has_spectra(options) &&
+        !(study->selection->spectrum = ew_mean_spectrum(table, study->results)))
+        return EW_FAIL_MEMORY(error);
     ew_select_options *used = &study->selection->options;
     ew_fitness searched = used->fitness.kind;
     *used = *options;

@@ -132,6 +132,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
     EW_TRY(ew_make_groups(assembly, error));
     assembly->dataset->table.target = assembly->dataset->target = assembly->typing.values;
     assembly->typing.values = NULL;
+    EW_TRY(ew_make_events(assembly, error));
     EW_TRY(ew_make_confounders(assembly, error));
     const char *missing = request->options.missing;
     if (missing && ew_text_is_utf8(ew_text_of(missing)) &&
@@ -146,7 +147,7 @@ static ew_status assemble(ew_assembly *assembly, const char *path, ew_read_reque
 }
 
 static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_request *request,
-                           const ew_panel_file *model, ew_error *error) {
+                           const ew_named_model *model, ew_error *error) {
     ew_string_set model_names = {0};
     bool listed = true;
     for (size_t i = 0; model && i < model->features; i++)
@@ -184,7 +185,7 @@ static ew_status read_into(ew_dataset *dataset, const char *path, ew_read_reques
 }
 
 ew_status ew_read_dataset(const char *path, const ew_read_options *options,
-                          const ew_panel_file *model, ew_dataset **dataset, ew_error *error) {
+                          const ew_named_model *model, ew_dataset **dataset, ew_error *error) {
     *dataset = calloc(1, sizeof **dataset);
     if (!*dataset)
         return EW_FAIL_MEMORY(error);
@@ -209,7 +210,7 @@ ew_status ew_dataset_read(const char *path, const ew_read_options *options, ew_d
     return ew_read_dataset(path, options, NULL, dataset, error);
 }
 
-void ew_vocabularies_free(ew_vocabulary *all, size_t count) {
+static void free_vocabularies(ew_vocabulary *all, size_t count) {
     for (size_t i = 0; all && i < count; i++) {
         free(all[i].name);
         ew_string_set_free(&all[i].words);
@@ -232,7 +233,11 @@ void ew_dataset_free(ew_dataset *dataset) {
     free(dataset->levels);
     free(dataset->target);
     free(dataset->groups);
-    ew_header_free(&dataset->header);
+    free(dataset->events);
+    free(dataset->file_rows);
+    free(dataset->event_column);
+    free(dataset->event_name);
+    ew_header_clear(&dataset->header);
     free(dataset->columns);
     free(dataset->first_level);
     free(dataset->level_texts);
@@ -244,7 +249,7 @@ void ew_dataset_free(ew_dataset *dataset) {
     ew_string_set_free(&dataset->notes.sentences);
     free(dataset->confounder_values);
     free(dataset->confounder_levels);
-    ew_vocabularies_free(dataset->confounder_words, dataset->confounders.features);
+    free_vocabularies(dataset->confounder_words, dataset->confounders.features);
     free(dataset->missing);
     free(dataset->unseen);
     free(dataset);
@@ -279,6 +284,16 @@ const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row) {
     if (!dataset->row_names.texts || row >= dataset->table.rows)
         return NULL;
     return ew_string_set_at(&dataset->texts, dataset->row_names.texts[row]);
+}
+
+const char *ew_dataset_group_name(const ew_dataset *dataset, size_t row) {
+    if (!dataset->group_names.texts || row >= dataset->table.rows)
+        return NULL;
+    return ew_string_set_at(&dataset->texts, dataset->group_names.texts[row]);
+}
+
+const char *ew_dataset_group_column(const ew_dataset *dataset) {
+    return dataset->group_names.name;
 }
 
 bool ew_dataset_unseen(const ew_dataset *dataset, size_t index, ew_unseen *unseen) {

@@ -26,6 +26,7 @@ void ew_transfer_problem(ew_record *record, ew_arena *arena, ew_table *table, ew
     transfer_layout(record, arena, table);
     EW_RECORD_VALUE(record, table->classes);
     EW_RECORD_OPTIONAL(record, arena, table->target, table->rows);
+    EW_RECORD_OPTIONAL(record, arena, table->events, table->rows);
     EW_RECORD_OPTIONAL(record, arena, table->groups, table->rows);
     transfer_table(record, arena, confounders, true);
     table->confounders = confounders->values ? confounders : NULL;
@@ -78,6 +79,7 @@ void ew_transfer_outcome(ew_record *record, ew_study *study, size_t split) {
     ew_fold_outcome *outcome = ew_study_outcome_of(study, split);
     ew_arena *work = &study->validation.work;
     transfer_choice(record, study->results, &outcome->choice);
+    EW_RECORD_VALUE(record, outcome->threshold);
     EW_RECORD_VALUE(record, outcome->lasso.count);
     EW_RECORD_OPTIONAL(record, work, outcome->lasso.features, outcome->lasso.count);
     EW_RECORD_VALUE(record, outcome->tests.count);

@@ -6,10 +6,10 @@
 
 #include "select/validate/metrics.h"
 
-enum { MOST_SENTENCES = 6, SENTENCE_BYTES = 200 };
+enum { MOST_SENTENCES = 8, SENTENCE_BYTES = 200 };
 
 static const char *const BASELINE_NAMES[EW_CONTENDERS] = {
-    "this selection", "lasso's features at the same size", "lasso's features at the size limit",
+    "the same panel", "lasso's features at the same size", "lasso's features at the size limit",
     "the ANOVA filter's features", "all features"};
 
 typedef struct verdict {
@@ -27,12 +27,11 @@ __attribute__((format(printf, 2, 3))) static void say(verdict *said, const char 
     said->sentences[said->count++] = text;
 }
 
-static const char *name_model(const ew_held_out *held_out, const ew_model_scores *model,
-                              const char *knn) {
-    bool classes = !isnan(held_out->selection.accuracy.value);
-    if (model == held_out->linear)
-        return classes ? "logistic regression" : "ridge regression";
-    return model == held_out->knn ? knn : classes ? "the LDA blend" : "a Gaussian process";
+static const char *name_model(const ew_held_out *held_out, const ew_target_type *target,
+                              const ew_model_scores *model, const char *knn) {
+    return model == held_out->knn
+               ? knn
+               : target->model_names[model == held_out->linear ? EW_MODEL_LINEAR : EW_MODEL_BLEND];
 }
 
 static void compare_with_chance(const ew_held_out *held_out, verdict *said) {
@@ -59,16 +58,17 @@ static void compare_with_chance(const ew_held_out *held_out, verdict *said) {
 
 static void compare_with_baseline(const char *name, ew_estimate lead, verdict *said) {
     if (lead.high < 0)
-        say(said, "The selection is no better than %s: it is clearly worse.", name);
+        say(said, "The selection loses to %s, by %.3f.", name, -lead.value);
     else if (lead.low <= 0)
-        say(said, "The selection is no better than %s, within the uncertainty.", name);
+        say(said, "The selection ties with %s, within the uncertainty.", name);
     else if (lead.low > 0)
         say(said, "The selection beats %s.", name);
 }
 
 /* Names what scores highest, if that is not the headline, and what wins clearly, if that is
  * another. */
-static void name_winner(const ew_held_out *held_out, uint32_t neighbours, verdict *said) {
+static void name_winner(const ew_held_out *held_out, const ew_target_type *target,
+                        uint32_t neighbours, verdict *said) {
     char knn[32];
     snprintf(knn, sizeof knn, "%u-NN", neighbours);
     const ew_model_scores *models[] = {held_out->blend, held_out->knn, held_out->linear};
@@ -87,15 +87,18 @@ static void name_winner(const ew_held_out *held_out, uint32_t neighbours, verdic
             }
         }
         if (best)
-            say(said, "With %s, %s score%s %.3f higher than the headline%s.",
-                name_model(held_out, model, knn), BASELINE_NAMES[best - model->standings],
-                best == model->standings ? "s" : "", -best->headline_lead.value,
-                best->headline_lead.high < 0 ? ": a clear win" : ", within the uncertainty");
+            say(said,
+                best->headline_lead.high < 0
+                    ? "The headline loses to %s under %s, by %.3f."
+                    : "The highest score is that of %s under %s, but its lead of %.3f is a tie.",
+                BASELINE_NAMES[best - model->standings], name_model(held_out, target, model, knn),
+                -best->headline_lead.value);
         named = best;
     }
 }
 
-bool ew_write_verdict(ew_held_out *held_out, uint32_t neighbours, ew_arena *arena) {
+bool ew_write_verdict(ew_held_out *held_out, const ew_target_type *target, uint32_t neighbours,
+                      ew_arena *arena) {
     verdict said = {ew_arena_allocate(arena, MOST_SENTENCES, sizeof *said.sentences),
                     ew_arena_allocate(arena, MOST_SENTENCES, SENTENCE_BYTES), 0};
     if (!said.sentences || !said.text)
@@ -105,7 +108,11 @@ bool ew_write_verdict(ew_held_out *held_out, uint32_t neighbours, ew_arena *aren
     compare_with_chance(held_out, &said);
     compare_with_baseline("the ANOVA filter", over_anova, &said);
     compare_with_baseline("lasso", over_lasso, &said);
-    name_winner(held_out, neighbours, &said);
+    if (held_out->pls)
+        compare_with_baseline("PLS on all features", held_out->pls->lead, &said);
+    if (held_out->kept_alone)
+        compare_with_baseline("the kept features alone", held_out->kept_alone->lead, &said);
+    name_winner(held_out, target, neighbours, &said);
     held_out->beats_anova = over_anova.low > 0;
     held_out->beats_lasso = over_lasso.low > 0;
     held_out->verdict = said.sentences;
