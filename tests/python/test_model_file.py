@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from support import ROOT, SHORT, counts, document, planted
-
 from evowatt import FeatureSelector, Model
+from support import ROOT, SHORT, counts, document, planted
 
 BUDGET = {"evaluations": SHORT[1], "folds": 0, "max_features": 4}
 STORED = ROOT / "tests" / "panel" / "format-1"
