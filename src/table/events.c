@@ -96,8 +96,8 @@ static unsigned sorts_of_words(const char *name) {
     static const char *const sorts[] = {
         "time futime survtime stime lenfol followup follow fu tte t",
         "days day weeks months month mo years year yrs",
-        "event events status fustat death dead died deceased censor censored censoring cens "
-        "relapse recurrence e",
+        ("event events status fustat death dead died deceased censor censored censoring cens "
+         "relapse recurrence e"),
         "survival surv os pfs dfs rfs dss efs dmfs pfi dfi tdm",
         "to of in up last overall vital free disease progression indicator"};
     unsigned found = 0;

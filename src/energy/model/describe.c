@@ -10,7 +10,7 @@ enum { MOST_FOLDS = 10 };
 static ew_equation equation_of(const ew_regression *regression) {
     ew_equation made = {.norm = regression->norm, .count = regression->formula.count};
     for (size_t i = 0; i < made.count; i++) {
-        const ew_term *term = &regression->formula.terms[i];
+        const ew_power_product *term = &regression->formula.terms[i];
         double coefficient = regression->coefficients[i];
         ew_term_name(term, regression->steepness, made.terms[i].name);
         made.terms[i].side = term->side;

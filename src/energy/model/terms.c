@@ -25,31 +25,31 @@ enum {
     { .powers = {__VA_ARGS__}, .side = EW_SIDE_GPU }
 
 /* The slowest of the core, the memory and the power limit tends to set a GPU's time. */
-static const ew_term GPU_TIME[] = {TERM(0), TERM([CORE] = -1), TERM([MEM] = -1),
-                                   STEEP(LIMIT, [LIMIT] = -1)};
+static const ew_power_product GPU_TIME[] = {TERM(0), TERM([CORE] = -1), TERM([MEM] = -1),
+                                            STEEP(LIMIT, [LIMIT] = -1)};
 /* The voltage is flat at low clocks and then climbs, which a steep power follows. */
-static const ew_term GPU_POWER[] = {TERM(0),
-                                    TERM([CORE] = 1),
-                                    STEEP(CORE, [CORE] = 1),
-                                    TERM([MEM] = 1),
-                                    TERM([LIMIT] = 1),
-                                    TERM([EW_SPEED] = 1),
-                                    STEEP(CORE, [CORE] = 1, [EW_SPEED] = 1)};
+static const ew_power_product GPU_POWER[] = {TERM(0),
+                                             TERM([CORE] = 1),
+                                             STEEP(CORE, [CORE] = 1),
+                                             TERM([MEM] = 1),
+                                             TERM([LIMIT] = 1),
+                                             TERM([EW_SPEED] = 1),
+                                             STEEP(CORE, [CORE] = 1, [EW_SPEED] = 1)};
 /* With a negative norm: the lesser of the task's own power and the limit. */
-static const ew_term LIMITED_POWER[] = {TERM(0), TERM([LIMIT] = 1)};
+static const ew_power_product LIMITED_POWER[] = {TERM(0), TERM([LIMIT] = 1)};
 
 /* Amdahl's law, a part that waits for memory, and contention, which sets in late. */
-static const ew_term CPU_TIME[] = {TERM(0), TERM([CPU] = -1), TERM([THREADS] = -1),
-                                   TERM([CPU] = -1, [THREADS] = -1), TERM([THREADS] = 4)};
-static const ew_term CPU_POWER[] = {TERM(0),
-                                    TERM([CPU] = 2),
-                                    TERM([CPU] = 1, [THREADS] = 1),
-                                    TERM([CPU] = 3, [THREADS] = 1),
-                                    TERM([EW_SPEED] = 1),
-                                    TERM([CPU] = 2, [EW_SPEED] = 1)};
+static const ew_power_product CPU_TIME[] = {TERM(0), TERM([CPU] = -1), TERM([THREADS] = -1),
+                                            TERM([CPU] = -1, [THREADS] = -1), TERM([THREADS] = 4)};
+static const ew_power_product CPU_POWER[] = {TERM(0),
+                                             TERM([CPU] = 2),
+                                             TERM([CPU] = 1, [THREADS] = 1),
+                                             TERM([CPU] = 3, [THREADS] = 1),
+                                             TERM([EW_SPEED] = 1),
+                                             TERM([CPU] = 2, [EW_SPEED] = 1)};
 
 /* The master's serial time, and then the slower of the two workers. */
-static const ew_term SPLIT_TIME[] = {
+static const ew_power_product SPLIT_TIME[] = {
     TERM(0),
     TERM([CPU] = -1),
     ON_CPU([THREADS] = 0),
@@ -60,19 +60,20 @@ static const ew_term SPLIT_TIME[] = {
     ON_GPU([SHARE] = 1, [CORE] = -1),
     ON_GPU([SHARE] = 1, [MEM] = -1),
     {.powers = {[SHARE] = 1, [LIMIT] = -1}, .steep = 1 + LIMIT, .side = EW_SIDE_GPU}};
-static const ew_term SPLIT_POWER[] = {TERM(0),
-                                      TERM([CPU] = 2),
-                                      TERM([EW_CPU_BUSY] = 1),
-                                      TERM([EW_CPU_BUSY] = 1, [CPU] = 1, [THREADS] = 1),
-                                      TERM([EW_CPU_BUSY] = 1, [CPU] = 3, [THREADS] = 1),
-                                      TERM([EW_GPU_BUSY] = 1),
-                                      TERM([EW_GPU_BUSY] = 1, [CORE] = 1),
-                                      STEEP(CORE, [EW_GPU_BUSY] = 1, [CORE] = 1),
-                                      TERM([EW_GPU_BUSY] = 1, [MEM] = 1),
-                                      TERM([EW_GPU_BUSY] = 1, [LIMIT] = 1)};
+static const ew_power_product SPLIT_POWER[] = {TERM(0),
+                                               TERM([CPU] = 2),
+                                               TERM([EW_CPU_BUSY] = 1),
+                                               TERM([EW_CPU_BUSY] = 1, [CPU] = 1, [THREADS] = 1),
+                                               TERM([EW_CPU_BUSY] = 1, [CPU] = 3, [THREADS] = 1),
+                                               TERM([EW_GPU_BUSY] = 1),
+                                               TERM([EW_GPU_BUSY] = 1, [CORE] = 1),
+                                               STEEP(CORE, [EW_GPU_BUSY] = 1, [CORE] = 1),
+                                               TERM([EW_GPU_BUSY] = 1, [MEM] = 1),
+                                               TERM([EW_GPU_BUSY] = 1, [LIMIT] = 1)};
 
-static const ew_term MEI_TIME[] = {TERM(0), TERM([CORE] = -1), TERM([MEM] = -1)};
-static const ew_term MEI_POWER[] = {TERM(0), TERM([MEM] = 1), TERM([CORE] = 1, [EW_VOLTAGE] = 2)};
+static const ew_power_product MEI_TIME[] = {TERM(0), TERM([CORE] = -1), TERM([MEM] = -1)};
+static const ew_power_product MEI_POWER[] = {TERM(0), TERM([MEM] = 1),
+                                             TERM([CORE] = 1, [EW_VOLTAGE] = 2)};
 
 static const double ONE[] = {1, 0};
 static const double NORMS[] = {1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 12, 16, 24, 0};
@@ -97,10 +98,10 @@ bool ew_knob_layout_suits_mei(const ew_knob_layout *layout) {
 }
 
 /* A knob that does not vary drops out, and so does a term that is then another's twin. */
-static void add_terms(ew_formula *formula, const ew_knob_layout *layout, const ew_term *terms,
-                      size_t count) {
-    for (const ew_term *given = terms; given < terms + count; given++) {
-        ew_term term = *given;
+static void add_terms(ew_formula *formula, const ew_knob_layout *layout,
+                      const ew_power_product *terms, size_t count) {
+    for (const ew_power_product *given = terms; given < terms + count; given++) {
+        ew_power_product term = *given;
         if (core_is_cpu(layout) && term.powers[CPU])
             term.powers[CORE] = term.powers[CPU];
         for (int knob = 0; knob < EW_KNOBS; knob++)
@@ -109,7 +110,8 @@ static void add_terms(ew_formula *formula, const ew_knob_layout *layout, const e
         if (term.steep && !term.powers[term.steep - 1])
             term.steep = 0;
         bool is_new = true;
-        for (const ew_term *old = formula->terms; old < formula->terms + formula->count; old++)
+        for (const ew_power_product *old = formula->terms; old < formula->terms + formula->count;
+             old++)
             is_new &= old->steep != term.steep ||
                       memcmp(old->powers, term.powers, sizeof term.powers) != 0;
         if (is_new)
@@ -153,7 +155,7 @@ void ew_formulas_for(const ew_knob_layout *layout, ew_formula *time, ew_formula 
     } else if (layout->form == EW_FORM_MEI) {
         ADD(time, MEI_TIME), ADD(power, MEI_POWER);
     } else {
-        ew_term linear[1 + EW_KNOBS] = {0};
+        ew_power_product linear[1 + EW_KNOBS] = {0};
         for (int knob = 0; knob < EW_KNOBS; knob++)
             linear[1 + knob].powers[knob] = 1;
         ADD(time, linear), ADD(power, linear);
@@ -170,11 +172,12 @@ void ew_variables_at(const ew_knob_layout *layout, const ew_setting *setting,
     variables[EW_VOLTAGE] = ew_mei_voltage(variables[CORE]);
 }
 
-static double power_of(const ew_term *term, double steepness, int variable) {
+static double power_of(const ew_power_product *term, double steepness, int variable) {
     return term->powers[variable] * (term->steep == 1 + variable ? steepness : 1);
 }
 
-double ew_term_value(const ew_term *term, double steepness, const double variables[EW_VARIABLES]) {
+double ew_term_value(const ew_power_product *term, double steepness,
+                     const double variables[EW_VARIABLES]) {
     double value = 1;
     for (int i = 0; i < EW_VARIABLES; i++) {
         if (!term->powers[i])
@@ -187,7 +190,7 @@ double ew_term_value(const ew_term *term, double steepness, const double variabl
     return value;
 }
 
-void ew_term_name(const ew_term *term, double steepness, char name[EW_TERM_NAME]) {
+void ew_term_name(const ew_power_product *term, double steepness, char name[EW_TERM_NAME]) {
     static const char *const names[EW_VARIABLES] = {
         "core",      "mem",      "limit",   "cpu",   "threads",  "gpu_share",
         "cpu_share", "gpu_used", "voltage", "speed", "cpu_busy", "gpu_busy"};

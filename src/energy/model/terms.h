@@ -18,11 +18,11 @@ typedef enum ew_term_variable {
 } ew_term_variable;
 
 /* A product of powers of the variables. */
-typedef struct ew_term {
+typedef struct ew_power_product {
     int8_t powers[EW_VARIABLES];
     int8_t steep; /* 0, or 1 + the variable whose power is multiplied by the fit's steepness */
     ew_side side;
-} ew_term;
+} ew_power_product;
 
 /* What is expected of a shape before any sample is seen. Missing it by a factor of e counts as
  * much as one sample whose relative error is `hold`. */
@@ -34,7 +34,7 @@ typedef struct ew_prior {
 /* value^norm is a sum of coefficients times term^norm. Where terms have sides, only the greater of
  * the CPU's sum and the GPU's counts. */
 typedef struct ew_formula {
-    ew_term terms[EW_MOST_TERMS];
+    ew_power_product terms[EW_MOST_TERMS];
     size_t count;
     ew_prior norm, steepness;
     bool plain; /* ordinary least squares, not relative errors and coefficients from 0 */
@@ -54,7 +54,8 @@ void ew_formulas_for(const ew_knob_layout *layout, ew_formula *time, ew_formula 
 /* Those that depend on the time are left at 1. */
 void ew_variables_at(const ew_knob_layout *layout, const ew_setting *setting,
                      double variables[EW_VARIABLES]);
-double ew_term_value(const ew_term *term, double steepness, const double variables[EW_VARIABLES]);
-void ew_term_name(const ew_term *term, double steepness, char name[EW_TERM_NAME]);
+double ew_term_value(const ew_power_product *term, double steepness,
+                     const double variables[EW_VARIABLES]);
+void ew_term_name(const ew_power_product *term, double steepness, char name[EW_TERM_NAME]);
 
 #endif
