@@ -89,8 +89,9 @@ TEST(any_values_make_sound_figures) {
         begin();
         ew_page_plot(&page, &(ew_plot){figure, axis, axis, series, 2, round % 2});
         ew_page_bars(&page, &(ew_bars){figure, axis, bars, 2, text, v[4]});
-        ew_page_heat_map(&page, &(ew_heat_map){figure, round % 4, 3, v, round % 2 ? v + 3 : NULL,
-                                               names, names, text, text, text, axis.ticks});
+        ew_page_heat_map(&page,
+                         &(ew_heat_map){figure, round % 4, 3, v, round % 2 ? v + 3 : NULL, names,
+                                        names, text, text, text, axis.ticks, round % 3});
         ew_page_gantt(&page, &(ew_gantt){figure, axis, round % 2 ? 3 : 5000, text,
                                          round % 2 ? names : NULL, series, 2, spans, 3});
         finish();

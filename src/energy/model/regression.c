@@ -33,7 +33,7 @@ double ew_regression_value(const ew_regression *regression, const double variabl
 }
 
 static void solve(ew_regression *own, const ew_observation *all, size_t count) {
-    const ew_formula *formula = &own->formula;
+    const ew_term_sum *formula = &own->formula;
     ew_least_squares problem = {.count = formula->count};
     for (const ew_observation *seen = all; seen < all + count; seen++) {
         double row[EW_MOST_TERMS], target = raised(seen->value / own->unit, own->norm);
@@ -100,7 +100,7 @@ static double surprise(const ew_prior *prior, double value) {
 }
 
 void ew_regression_fit(ew_regression *regression, ew_observation *observations, size_t count) {
-    const ew_formula formula = regression->formula;
+    const ew_term_sum formula = regression->formula;
     double logarithms = 0, least = INFINITY;
     for (size_t i = 0; i < count; i++)
         logarithms += log(observations[i].value);

@@ -11,7 +11,7 @@ typedef struct ew_observation {
 } ew_observation;
 
 typedef struct ew_regression {
-    ew_formula formula;
+    ew_term_sum formula;
     double norm, steepness;
     double unit; /* of the value, which keeps high norms in range */
     double coefficients[EW_MOST_TERMS];

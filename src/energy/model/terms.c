@@ -98,7 +98,7 @@ bool ew_knob_layout_suits_mei(const ew_knob_layout *layout) {
 }
 
 /* A knob that does not vary drops out, and so does a term that is then another's twin. */
-static void add_terms(ew_formula *formula, const ew_knob_layout *layout,
+static void add_terms(ew_term_sum *formula, const ew_knob_layout *layout,
                       const ew_power_product *terms, size_t count) {
     for (const ew_power_product *given = terms; given < terms + count; given++) {
         ew_power_product term = *given;
@@ -121,7 +121,7 @@ static void add_terms(ew_formula *formula, const ew_knob_layout *layout,
 
 #define ADD(formula, terms) add_terms((formula), layout, (terms), sizeof(terms) / sizeof *(terms))
 
-static void add_shaped(const ew_knob_layout *layout, ew_formula *time, ew_formula *power) {
+static void add_shaped(const ew_knob_layout *layout, ew_term_sum *time, ew_term_sum *power) {
     const bool *varies = layout->varies;
     bool cpu_core = core_is_cpu(layout), core = varies[CORE] && !cpu_core;
     bool cpu = varies[CPU] || varies[THREADS] || (varies[CORE] && cpu_core);
@@ -147,9 +147,9 @@ static void add_shaped(const ew_knob_layout *layout, ew_formula *time, ew_formul
     }
 }
 
-void ew_formulas_for(const ew_knob_layout *layout, ew_formula *time, ew_formula *power) {
+void ew_formulas_for(const ew_knob_layout *layout, ew_term_sum *time, ew_term_sum *power) {
     *time = *power =
-        (ew_formula){.norm = FIXED, .steepness = FIXED, .plain = layout->form == EW_FORM_LINEAR};
+        (ew_term_sum){.norm = FIXED, .steepness = FIXED, .plain = layout->form == EW_FORM_LINEAR};
     if (layout->form == EW_FORM_SHAPED) {
         add_shaped(layout, time, power);
     } else if (layout->form == EW_FORM_MEI) {

@@ -33,13 +33,13 @@ typedef struct ew_prior {
 
 /* value^norm is a sum of coefficients times term^norm. Where terms have sides, only the greater of
  * the CPU's sum and the GPU's counts. */
-typedef struct ew_formula {
+typedef struct ew_term_sum {
     ew_power_product terms[EW_MOST_TERMS];
     size_t count;
     ew_prior norm, steepness;
     bool plain; /* ordinary least squares, not relative errors and coefficients from 0 */
     bool sided;
-} ew_formula;
+} ew_term_sum;
 
 /* What a fit knows of the knobs. */
 typedef struct ew_knob_layout {
@@ -49,7 +49,7 @@ typedef struct ew_knob_layout {
 } ew_knob_layout;
 
 bool ew_knob_layout_suits_mei(const ew_knob_layout *layout);
-void ew_formulas_for(const ew_knob_layout *layout, ew_formula *time, ew_formula *power);
+void ew_formulas_for(const ew_knob_layout *layout, ew_term_sum *time, ew_term_sum *power);
 
 /* Those that depend on the time are left at 1. */
 void ew_variables_at(const ew_knob_layout *layout, const ew_setting *setting,
