@@ -3,6 +3,8 @@
 #ifndef EVOWATT_PANEL_H
 #define EVOWATT_PANEL_H
 
+#include <stdbool.h>
+
 #include "evowatt/scores.h"
 
 /* The `level` of a feature that is a number. */

@@ -1,5 +1,6 @@
 """Feature selection and optimisation on every core and GPU, with their time and energy."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from evowatt._effects import Effect, Formula
@@ -10,11 +11,11 @@ from evowatt._objective import Objective
 from evowatt._optimizer import Optimizer
 from evowatt._run import Device, Run, devices
 from evowatt._scores import Estimate, Scores
-from evowatt._selection import HeldOut, Stability, Subset
 from evowatt._tuner import Tuner, Tuning
 
 if TYPE_CHECKING:
     from evowatt._model import Model
+    from evowatt._selection import HeldOut, Stability, Subset
     from evowatt._selector import FeatureSelector
 
 __version__ = text(lib.ew_version())
@@ -46,12 +47,10 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         # scikit-learn takes a second to import, which a program that only measures is spared.
-        if name not in ("FeatureSelector", "Model"):
+        if name not in __all__:
             raise AttributeError(f"module 'evowatt' has no attribute {name!r}")
-        from evowatt._model import Model
-        from evowatt._selector import FeatureSelector
-
-        return Model if name == "Model" else FeatureSelector
+        module = {"FeatureSelector": "_selector", "Model": "_model"}.get(name, "_selection")
+        return getattr(import_module(f"evowatt.{module}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

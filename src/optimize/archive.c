@@ -39,8 +39,9 @@ bool ew_archive_reserve(ew_archive *archive, size_t capacity) {
     grown.oldest = grown.count = archive->oldest;
     while (grown.count < archive->count)
         add_row(&grown, ew_archive_row(archive, grown.count));
-    ew_archive_free(archive);
+    ew_archive outgrown = *archive;
     *archive = grown;
+    ew_archive_free(&outgrown);
     return true;
 }
 

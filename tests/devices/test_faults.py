@@ -90,7 +90,7 @@ def test_a_named_device_gets_work_however_slow_and_the_summary_shows_it(search):
     machine = doubles(CUDA_DOUBLE_DELAY=0.2)
     found = document(*search, "--devices", "cpu,cuda:0", env=machine)
     assert 0 < workers(found)["cuda:0"]["evaluations"] < workers(found)["cpu"]["evaluations"]
-    summary = run(*search, "--devices", "cpu,cuda:0", env=machine).stdout
+    summary = run(*search, "--devices", "cpu,cuda:0", "--verbose", env=machine).stdout
     assert re.search(r"^  cuda:0 +[\d,]+ +[\d.]+%  CUDA test double", summary, re.M)
 
 

@@ -157,7 +157,7 @@ def test_a_missing_or_misplaced_encoding_is_named(tmp_path):
         ("1,2\n#DIV/0!,2\n", "line 2: value 1 is '#DIV/0!'"),
         ("about 1,2,3\n4,5,6\n", "line 1: value 1 is 'about 1'"),
         ("1,,2\n", "line 1: value 2 is empty"),
-        ("1,5 0.5\n2.5 1\n", "value 1 is '1,5'"),
+        ("1,5 0.5\n2.5 1\n", "use one decimal mark"),
         ("x y\n", "line 1: value 1 is 'x y'"),
     ],
 )

@@ -14,14 +14,14 @@ static void write_predictions(const void *subject, FILE *stream) {
     const ew_table *rows = ew_dataset_table(dataset);
     uint32_t shares = prediction->probabilities ? prediction->classes : 0;
     fputs(rows->target ? "row,prediction,observed" : "row,prediction", stream);
-    fputs(rows->events ? ",event" : "", stream);
+    fputs(rows->target && rows->events ? ",event" : "", stream);
     ew_csv_title_probabilities(dataset, shares, stream);
     for (size_t row = 0; row < prediction->rows; row++) {
         ew_csv_start_row(dataset, row, stream);
         ew_csv_add_target(dataset, prediction->classes, prediction->values[row], stream);
         if (rows->target)
             ew_csv_add_target(dataset, prediction->classes, rows->target[row], stream);
-        if (rows->events)
+        if (rows->target && rows->events)
             fputs(isnan(rows->target[row]) ? "," : rows->events[row] ? ",1" : ",0", stream);
         if (shares)
             ew_csv_add_probabilities(prediction->probabilities + row * shares, shares, stream);

@@ -64,10 +64,10 @@ static void write_effect(const ew_dataset *dataset, const ew_effect *effect, FIL
     write_number(effect->size.value, stream);
     write_number(effect->size.low, stream);
     write_number(effect->size.high, stream);
-    for (uint32_t class = 0; class < ew_dataset_table(dataset)->classes; class ++)
-        fprintf(stream, ",%s",
-                isnan(effect->means[class]) ? ""
-                                            : ew_format_float((float)effect->means[class]).text);
+    for (uint32_t class = 0; class < ew_dataset_table(dataset)->classes; class ++) {
+        double mean = effect->means ? effect->means[class] : NAN;
+        fprintf(stream, ",%s", isnan(mean) ? "" : ew_format_float((float)mean).text);
+    }
 }
 
 static void write_panel(const void *subject, FILE *stream) {

@@ -10,11 +10,11 @@ enum { EW_READ_BLOCK = 512 };
 
 /* Does its work on `bytes` from `start`, or `bytes` times, and returns the bytes read or the
  * operations done. `bytes` and the address are multiples of EW_READ_BLOCK. */
-typedef double ew_loop(const char *start, size_t bytes);
+typedef double ew_memory_loop(const char *start, size_t bytes);
 
 typedef struct ew_loops {
-    ew_loop *read;
-    ew_loop *single_fma, *double_fma; /* NULL without such an instruction */
+    ew_memory_loop *read;
+    ew_memory_loop *single_fma, *double_fma; /* NULL without such an instruction */
 } ew_loops;
 
 extern const ew_loops EW_FOR_EVERY_ISA(ew_loops);

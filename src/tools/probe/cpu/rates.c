@@ -15,7 +15,7 @@ static const double THREAD_SECONDS = 1e-4, TEAM_SECONDS = 5e-3, START_SECONDS = 
 
 /* Goes round and round its bytes, a piece at a time. */
 typedef struct worker {
-    ew_loop *loop;
+    ew_memory_loop *loop;
     char *start;
     size_t bytes, position;
     double begin, end, done;
@@ -118,7 +118,8 @@ static bool run_team(worker *team, size_t count, void *(*run)(void *)) {
 }
 
 /* 0 if the threads do not start. */
-static double team_rate(worker *team, size_t count, ew_loop *loop, const ew_probe_region *region) {
+static double team_rate(worker *team, size_t count, ew_memory_loop *loop,
+                        const ew_probe_region *region) {
     size_t share = region ? region->bytes / count / EW_READ_BLOCK * EW_READ_BLOCK : FMA_ROUNDS;
     for (size_t i = 0; i < count; i++)
         team[i] = (worker){loop, region ? region->start + i * share : NULL, .bytes = share};
