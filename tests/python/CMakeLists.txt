@@ -19,3 +19,5 @@ set(environment EVOWATT=$<TARGET_FILE:evowatt_command> EVOWATT_BUILD=${PROJECT_B
 evowatt_add_test(python_package COMMAND ${EVOWATT_TEST_ENVIRONMENT}/bin/python ${harness}/run_pytest.py
                  ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT ${environment})
 set_tests_properties(python_package PROPERTIES FIXTURES_REQUIRED python_package)
+# They are long, and would otherwise run last and alone.
+set_tests_properties(python_prepare python_package PROPERTIES COST 100)

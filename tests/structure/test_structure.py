@@ -13,6 +13,7 @@ def test_public_and_private_headers_compile_together():
     wanted = [path for path in headers if not any(part in str(path) for part in FRAGMENTS)]
     source = "".join(f'#include "{path}"\n' for path in wanted if path.name != "balance_mpi.h")
     flags = "-std=c11 -D_GNU_SOURCE -fsyntax-only -Werror -I. -Isrc -Iinclude -x c -"
+    flags += " " + subprocess.check_output(["pkg-config", "--cflags", "hdf5"], text=True)
     done = subprocess.run(
         ["cc", *flags.split()], input=source, cwd=ROOT, capture_output=True, text=True, check=False
     )

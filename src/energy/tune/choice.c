@@ -84,13 +84,13 @@ static ew_status list_settings(ew_tune_state *tuner, shortlist *list, ew_error *
 /* After a search, a setting's own few runs would win by luck, so its neighbours count too. */
 static ew_status forecast(const ew_tune_state *tuner, const shortlist *list,
                           ew_prediction *predictions, ew_error *error) {
-    ew_surrogate surrogate = {0};
-    ew_status status = tuner->sweeps ? EW_OK : ew_surrogate_fit(&surrogate, tuner, error);
+    ew_tuning_model surrogate = {0};
+    ew_status status = tuner->sweeps ? EW_OK : ew_tuning_model_fit(&surrogate, tuner, error);
     for (size_t i = 0; status == EW_OK && i < list->count; i++) {
         const ew_tune_visit *own = ew_tune_visit_of(tuner, list->points[i]);
         ew_figures figures =
             tuner->sweeps ? (ew_figures){own->seconds / own->runs, own->joules / own->seconds}
-                          : ew_surrogate_at(&surrogate, list->points[i]).figures;
+                          : ew_tuning_model_at(&surrogate, list->points[i]).figures;
         predictions[i].setting = list->rows[i].setting;
         predictions[i].seconds = figures.seconds;
         predictions[i].watts = figures.watts;

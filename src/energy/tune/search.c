@@ -15,7 +15,7 @@ enum { TURNS = 4 };
 
 typedef struct search {
     const ew_tune_state *tuner;
-    const ew_surrogate *surrogate;
+    const ew_tuning_model *surrogate;
     double weight, limit;
     ew_figures fastest;
     double least_cost; /* of the settings that ran within the limit */
@@ -65,7 +65,7 @@ static double chance_to_run(const ew_tune_state *tuner, uint64_t point) {
 
 /* Noise lessens what one more run can teach of a setting that is known well. */
 static double expected_gain(const search *own, uint64_t point) {
-    ew_forecast guess = ew_surrogate_at(own->surrogate, point);
+    ew_forecast guess = ew_tuning_model_at(own->surrogate, point);
     double powered = own->weight * guess.figures.watts / own->fastest.watts;
     double share = powered / (1 - own->weight + powered);
     double doubt = hypot(guess.doubt.seconds, share * guess.doubt.watts);
@@ -96,7 +96,7 @@ static void review_runs(search *own, bool for_speed) {
     const ew_tune_visit *end = tuner->visits + tuner->visit_count;
     own->fastest.seconds = own->least_cost = INFINITY;
     for (const ew_tune_visit *run = tuner->visits; run < end; run++) {
-        ew_figures figures = ew_surrogate_at(own->surrogate, run->point).figures;
+        ew_figures figures = ew_tuning_model_at(own->surrogate, run->point).figures;
         if (!run->failed && figures.seconds < own->fastest.seconds)
             own->fastest = figures;
     }
@@ -105,14 +105,14 @@ static void review_runs(search *own, bool for_speed) {
     if (for_speed || own->limit < own->fastest.seconds)
         own->weight = 0, own->limit = INFINITY;
     for (const ew_tune_visit *run = tuner->visits; run < end; run++) {
-        ew_figures figures = ew_surrogate_at(own->surrogate, run->point).figures;
+        ew_figures figures = ew_tuning_model_at(own->surrogate, run->point).figures;
         double cost = ew_cost(figures, own->fastest, own->weight);
         if (!run->failed && figures.seconds <= own->limit && cost < own->least_cost)
             own->least_cost = cost, own->best_run = run->point;
     }
 }
 
-static bool find(const ew_surrogate *surrogate, bool for_speed, uint64_t *point) {
+static bool find(const ew_tuning_model *surrogate, bool for_speed, uint64_t *point) {
     const ew_tune_state *tuner = surrogate->tuner;
     search own = {.tuner = tuner, .surrogate = surrogate, .gain = LEAST_GAIN};
     bool large = tuner->grid_count > MOST_CANDIDATES;
@@ -128,8 +128,8 @@ static bool find(const ew_surrogate *surrogate, bool for_speed, uint64_t *point)
 
 ew_status ew_tune_propose(const ew_tune_state *tuner, uint64_t *point, bool *found,
                           ew_error *error) {
-    ew_surrogate surrogate;
-    ew_status status = ew_surrogate_fit(&surrogate, tuner, error);
+    ew_tuning_model surrogate;
+    ew_status status = ew_tuning_model_fit(&surrogate, tuner, error);
     bool for_speed = isfinite(tuner->options.goal.max_slowdown) && tuner->visit_count % TURNS == 0;
     *found = status == EW_OK &&
              ((for_speed && find(&surrogate, true, point)) || find(&surrogate, false, point));

@@ -8,7 +8,7 @@
 /* The expected spreads of the logarithms: around the hardware's fit, and around a mere mean. */
 static const ew_figures AROUND_FIT = {0.03, 0.03}, AROUND_MEAN = {0.4, 0.25};
 
-static bool fit_surface(ew_surrogate *own, ew_sampled_point *points, size_t count) {
+static bool fit_surface(ew_tuning_model *own, ew_sampled_point *points, size_t count) {
     const ew_tune_state *tuner = own->tuner;
     ew_knob_layout layout = {.form = EW_FORM_SHAPED, .scales = tuner->result.highest};
     layout.scales.knobs[EW_KNOB_GPU_SHARE] = 1;
@@ -21,8 +21,9 @@ static bool fit_surface(ew_surrogate *own, ew_sampled_point *points, size_t coun
     return true;
 }
 
-ew_status ew_surrogate_fit(ew_surrogate *surrogate, const ew_tune_state *tuner, ew_error *error) {
-    *surrogate = (ew_surrogate){.tuner = tuner};
+ew_status ew_tuning_model_fit(ew_tuning_model *surrogate, const ew_tune_state *tuner,
+                              ew_error *error) {
+    *surrogate = (ew_tuning_model){.tuner = tuner};
     ew_arena *memory = &surrogate->memory;
     size_t room = tuner->visit_count, count = 0;
     ew_sampled_point *points = ew_arena_allocate(memory, room, sizeof *points);
@@ -54,7 +55,7 @@ ew_status ew_surrogate_fit(ew_surrogate *surrogate, const ew_tune_state *tuner, 
                : EW_FAIL_MEMORY(error);
 }
 
-ew_forecast ew_surrogate_at(const ew_surrogate *surrogate, uint64_t point) {
+ew_forecast ew_tuning_model_at(const ew_tuning_model *surrogate, uint64_t point) {
     ew_setting setting = ew_tune_setting(surrogate->tuner, point);
     ew_figures base = surrogate->has_surface ? ew_surface_regressed(&surrogate->surface, &setting)
                                              : (ew_figures){1, 1};

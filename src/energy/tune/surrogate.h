@@ -6,13 +6,13 @@
 #include "energy/model/surface.h"
 #include "energy/tune/gaussian_process.h"
 
-typedef struct ew_surrogate {
+typedef struct ew_tuning_model {
     const ew_tune_state *tuner;
     bool has_surface;
     ew_surface surface;
     ew_grid_process time, power;
     ew_arena memory;
-} ew_surrogate;
+} ew_tuning_model;
 
 typedef struct ew_forecast {
     ew_figures figures;
@@ -20,7 +20,8 @@ typedef struct ew_forecast {
 } ew_forecast;
 
 /* It needs a setting that ran and did not fail. Free `memory` even after a failure. */
-ew_status ew_surrogate_fit(ew_surrogate *surrogate, const ew_tune_state *tuner, ew_error *error);
-ew_forecast ew_surrogate_at(const ew_surrogate *surrogate, uint64_t point);
+ew_status ew_tuning_model_fit(ew_tuning_model *surrogate, const ew_tune_state *tuner,
+                              ew_error *error);
+ew_forecast ew_tuning_model_at(const ew_tuning_model *surrogate, uint64_t point);
 
 #endif

@@ -13,7 +13,7 @@ static bool is_real(const ew_space *space, size_t axis) {
 }
 
 static uint32_t repeats_after(double evaluations) {
-    return (uint32_t)ew_within(evaluations / REPEATS_IN, LEAST_REPEATS, EW_MOST_REPEATS);
+    return (uint32_t)ew_within(evaluations / REPEATS_IN, LEAST_REPEATS, EW_NOISE_REPEATS);
 }
 
 /* The last average takes what the budget leaves of whole generations. */
@@ -23,7 +23,7 @@ static bool plan_average(ew_portfolio *island) {
     bool is_last = left <= repeats_after(made + left) + island->cma->run.population;
     if (!is_last && island->now.evaluations < noise->due)
         return false;
-    noise->count = is_last ? (uint32_t)ew_within(left, 1, EW_MOST_REPEATS) : repeats_after(made);
+    noise->count = is_last ? (uint32_t)ew_within(left, 1, EW_NOISE_REPEATS) : repeats_after(made);
     noise->count = (uint32_t)ew_min(noise->count, ew_most_repeats(island->plan.space));
     for (size_t i = 0; i < island->cma->variables; i++)
         island->repeats.points[i] =

@@ -54,7 +54,7 @@ static size_t archive_bytes(const ew_space *space) {
 static double bytes(const ew_island_plan *plan) {
     ew_island_plan strategy = plan_of(plan, EW_STRATEGY), evolution = plan_of(plan, EW_EVOLUTION);
     double n = plan->space->variables, constraints = plan->space->constraints;
-    double rows = EW_LOCALS * ew_local_capacity(plan->space) + EW_MOST_REPEATS + 96;
+    double rows = EW_LOCALS * ew_local_capacity(plan->space) + EW_NOISE_REPEATS + 96;
     double dense = n * (8 * n + 6 * constraints + 2 * EW_MOST_AXIS_SAMPLES);
     return ew_cmaes_algorithm.bytes(&strategy) * (1.5 + constraints / (2 * n + 9)) +
            (has_evolution(plan) ? ew_de_algorithm.bytes(&evolution) : 0) +
@@ -79,7 +79,7 @@ static void open_archive(ew_portfolio *island) {
     size_t n = space->variables, width = 2 + (size_t)space->constraints;
     size_t most = ew_max(ew_max(island->cma->most_population + (size_t)1, 2 * n + 1),
                          ew_max(island->plans[EW_EVOLUTION].population, ew_local_capacity(space)));
-    most = ew_max(most, EW_MOST_REPEATS);
+    most = ew_max(most, EW_NOISE_REPEATS);
     island->has_archive = island->commits || (space->integer && n <= 1000);
     if (!island->has_archive)
         return;

@@ -26,7 +26,7 @@ enum {
     EW_SEARCHES
 };
 enum { EW_EXPLORERS = EW_NEWTON, EW_LOCALS = EW_SQP - EW_NEWTON, EW_TAKERS = EW_SURVEY };
-enum { EW_MOST_REPEATS = 100, EW_TWINS = 8 };
+enum { EW_NOISE_REPEATS = 100, EW_TWINS = 8 };
 
 /* Stored as it is. */
 typedef struct ew_portfolio_noise {
@@ -119,7 +119,7 @@ enum { EW_MOST_IDLE = 50 };
 
 /* Of one request. A million variables leave room for few. */
 static inline uint32_t ew_most_repeats(const ew_space *space) {
-    return (uint32_t)ew_min(EW_MOST_REPEATS, ew_local_capacity(space));
+    return (uint32_t)ew_min(EW_NOISE_REPEATS, ew_local_capacity(space));
 }
 
 static inline ew_outcome ew_portfolio_best(const ew_portfolio *island) {
