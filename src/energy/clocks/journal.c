@@ -10,7 +10,8 @@
 #include "base/external/folders.h"
 #include "energy/sensors/sysfs.h"
 
-/* Version 2 added EW_SAVED_AMD_CAP. */
+/* The payload is the boot's id in 40 bytes, a count (u32), and that many ew_saved. Version 2 added
+ * EW_SAVED_AMD_CAP. */
 enum { VERSION = 2, MOST_ENTRIES = 1 << 16 };
 static const char KIND[] = "clocks", SYSTEM_PATH[] = "/run/evowatt/clocks";
 

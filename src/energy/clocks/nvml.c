@@ -41,6 +41,7 @@ static ew_status apply(const void *context, ew_error *error) {
     if (clock->kind == EW_CLOCK_GPU_CORE)
         return check(EW_NVML_CALL(nvml, nvmlDeviceSetGpuLockedClocks, gpu, megahertz, megahertz),
                      "lock the core clock", clock->gpu->id, error);
+    /* Hopper has only a deferred lock, which waits for a reset and so cannot serve one run. */
     if (clock->kind == EW_CLOCK_GPU_MEMORY)
         return check(EW_NVML_CALL(nvml, nvmlDeviceSetMemoryLockedClocks, gpu, megahertz, megahertz),
                      "lock the memory clock", clock->gpu->id, error);

@@ -5,7 +5,8 @@
 
 /* Cloud Carbon Footprint's watts for a thread that is allotted, and more for one that is busy. */
 static const double ALLOTTED_WATTS = 0.74, BUSY_WATTS = 2.76;
-/* The estimate over the truth, at its extremes on published RAPL readings of four CPUs. */
+/* The estimate over the truth, at its extremes on 78 published RAPL readings of four CPUs. Its
+ * median error on those was 37%. */
 static const double LEAST_RATIO = 0.39, GREATEST_RATIO = 1.39;
 
 ew_energy_estimate ew_estimate_energy(int allotted_threads, double seconds, double cpu_seconds) {

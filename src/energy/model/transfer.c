@@ -1,4 +1,4 @@
-/* What well-sampled tasks teach the others on the same machine. */
+/* Corrects sparsely sampled tasks by the residuals of well-sampled ones on the same machine. */
 #include <math.h>
 
 #include "energy/model/model.h"
@@ -25,7 +25,7 @@ static void offer(shortlist *list, const ew_task_model *task, double score) {
 
 static bool can_donate(const ew_task_model *donor, const ew_task_model *recipient) {
     const ew_surface *wide = &donor->surface, *narrow = &recipient->surface;
-    /* How a task takes to threads or to a split is its own affair, not the machine's. */
+    /* The response to threads or to a split depends on the task, so it does not transfer. */
     bool covers = 2 * donor->count >= 3 * recipient->count &&
                   !narrow->layout.varies[EW_KNOB_THREADS] &&
                   !narrow->layout.varies[EW_KNOB_GPU_SHARE];

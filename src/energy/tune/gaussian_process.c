@@ -24,7 +24,7 @@ static double covariance(const ew_grid_process *own, uint64_t first, uint64_t se
         squared += apart * apart;
     }
     double signal = own->scales[EW_GP_SIGNAL], joint = own->scales[EW_GP_JOINT];
-    /* The 1 is the doubt about the mean. */
+    /* The 1 is the prior variance of the mean. */
     return signal * signal *
            (1 + (alone / (double)tuner->axis_count + joint * correlation(squared)) / (1 + joint));
 }

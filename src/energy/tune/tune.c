@@ -50,7 +50,7 @@ static ew_status take_sample(ew_tune_state *tuner, uint64_t point, ew_error *err
     return ew_tune_announce(tuner, &trial, error);
 }
 
-/* There and back, so that a machine which warms up favours no setting. */
+/* Forwards and then backwards, so that a machine which warms up favours no setting. */
 static ew_status run_opening(ew_tune_state *tuner, ew_error *error) {
     size_t count = tuner->opening_count;
     uint32_t rounds = tuner->options.repeat ? tuner->options.repeat : tuner->sweeps ? 2 : 1;

@@ -45,6 +45,7 @@ static ew_status read_interval(ew_simulation *simulation, ew_error *error) {
     simulation->options.clocks = name;
     cluster->interval = known[i].interval;
     cluster->default_clocks = i == 0;
+    /* Slurm would round a clock above the default down, and the task would then be late. */
     if (simulation->options.default_core_mhz > 0 && cluster->interval.most_voltage > 1) {
         cluster->interval.most_voltage = cluster->interval.most_mem = 1;
         ew_note(&simulation->assumptions,

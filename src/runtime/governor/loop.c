@@ -94,7 +94,7 @@ void ew_loop_turn(ew_loop *loop, ew_stretch stretch) {
         return;
     }
     loop->unbooked += stretch.seconds;
-    /* An iteration as long as a window has settled early on, and is too dear to waste. */
+    /* An iteration as long as a window has settled early on, and is too costly to waste. */
     if (loop->phase == EW_LOOP_SETTLING && stretch.seconds < window_seconds(loop)) {
         measure(loop);
         return;

@@ -1,5 +1,9 @@
 /* The papers' policies. Each gives a task its own best setting and a pair on which that fits, and
- * switches a server on only when there is none. */
+ * switches a server on only when there is none. They follow the papers' abstracts and the behaviour
+ * of the authors' simulator, except that they accept no place that misses a deadline.
+ *
+ * Among the pairs that are in time, EDL and worst fit take the one that is free first, best fit the
+ * one that is free last, and first fit the lowest. sweep.c orders the tasks. */
 #include <math.h>
 
 #include "schedule/online/scheduler.h"

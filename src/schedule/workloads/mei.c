@@ -1,4 +1,4 @@
-/* The workload of Mei et al. */
+/* The workload of Mei et al.: tasks of 175 to 206 W that last from 18 minutes to 7 hours. */
 #include <math.h>
 
 #include "evowatt/schedule.h"
