@@ -6,10 +6,10 @@
 #include "cli/energy/guard.h"
 #include "cli/options.h"
 
-static const char USAGE[] = "Usage: evowatt clocks [--restore] [--json]\n\n"
-                            "Shows the clocks and power limits that --set-clocks may change, and "
-                            "whether a run has left any\n"
-                            "changed.\n";
+static const char USAGE[] =
+    "Usage: evowatt clocks [--restore] [--json]\n\n"
+    "Shows the clocks and power limits that --set-clocks may change, and whether a run has left\n"
+    "any of them changed.\n";
 
 typedef struct clocks_job {
     bool restore, wait, json;
@@ -17,9 +17,9 @@ typedef struct clocks_job {
 
 static const option_spec clocks_options[] = {
     {"restore", NULL, OPTION_FLAG, offsetof(clocks_job, restore),
-     "put back what a killed run left"},
+     "undo the changes of a run that was killed"},
     {"wait", NULL, OPTION_FLAG, offsetof(clocks_job, wait),
-     "with --restore: once standard input has closed"},
+     "with --restore: first wait until standard input closes"},
     {"json", NULL, OPTION_FLAG, offsetof(clocks_job, json), "print one JSON object"},
     {0}};
 

@@ -14,10 +14,9 @@
 
 static const char USAGE[] =
     "Usage: evowatt measure [OPTIONS] -- COMMAND [ARGUMENT...]\n\n"
-    "Runs the command, and prints its seconds and joules on standard error. The command keeps its\n"
-    "streams, gets the signals, and gives the exit status. Started by mpirun or srun, it gives "
-    "one\n"
-    "total for all nodes.\n";
+    "Runs the command, and prints its time and energy on standard error. The command keeps its\n"
+    "input, output and signals, and evowatt exits with its status. Under mpirun or srun, the\n"
+    "result is one total for all nodes.\n";
 
 /* Tells a measure inside the command that the ranks are gathered already. */
 static char *const GATHERED[] = {"EVOWATT_GATHERED=1", NULL};
@@ -48,33 +47,36 @@ typedef struct measure_job {
 
 static const option_spec measure_options[] = {
     {"repeat", "N", OPTION_COUNT, IN_JOB(repeat), "run it N times, for the mean and spread"},
-    {"warmup", "N", OPTION_NATURAL, IN_JOB(warmup), "run it N times before those"},
+    {"warmup", "N", OPTION_NATURAL, IN_JOB(warmup),
+     "first run it N times without counting those runs"},
     {"idle", "SECONDS", OPTION_SECONDS, IN_JOB(idle),
-     "first measure the idle power, for the joules above it"},
+     "first measure idle power, and report the energy above it"},
     {"trace", "FILE", OPTION_TEXT, IN_JOB(live.trace_path),
-     "write the power over time as CSV, as it goes"},
+     "write power over time as CSV during the run"},
     {"prometheus", "FILE", OPTION_TEXT, IN_JOB(live.metrics_path),
-     "keep the figures so far there, in Prometheus's text format"},
+     "keep current metrics in FILE, in Prometheus's text format"},
     {"interval", "SECONDS", OPTION_SECONDS, IN_JOB(interval),
-     "between samples (default about 0.1)"},
-    {"out", "FILE", OPTION_TEXT, IN_JOB(out), "write the figures there as JSON"},
+     "time between samples, from 0.001 to 10 (default about 0.1)"},
+    {"out", "FILE", OPTION_TEXT, IN_JOB(out), "write the result as JSON"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json),
-     "no summary; without --out, JSON takes over standard output"},
+     "print no summary; without --out, only JSON goes to standard output"},
     {"carbon-intensity", "G", OPTION_AMOUNT, IN_JOB(measurement.site.grams_per_kwh),
-     "grams of CO2 for a kWh"},
+     "report CO2 emissions, at G grams per kWh"},
     {"pue", "F", OPTION_AMOUNT, IN_JOB(measurement.site.pue),
-     "for the CO2: the facility's energy over the computers' (default 1)"},
+     "the facility's power usage effectiveness, for CO2 (default 1)"},
     {"gather", "DIR", OPTION_TEXT, IN_JOB(gather),
-     "a folder that all ranks share (default: in your home)"},
+     "a folder that all MPI ranks share (default: in your home)"},
     {0}};
 
 static const option_spec clock_options[] = {
-    {"set-clocks", NULL, OPTION_FLAG, IN_JOB(set_clocks), "allow those below; they are restored"},
+    {"set-clocks", NULL, OPTION_FLAG, IN_JOB(set_clocks),
+     "allow the options below; old values are restored afterwards"},
     {"cpu-mhz", "F", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_CPU]), "the CPU's clock"},
-    {"governor", "NAME", OPTION_TEXT, IN_JOB(governor), "the CPU's governor"},
+    {"governor", "NAME", OPTION_TEXT, IN_JOB(governor), "the CPU's cpufreq governor"},
     {"core-mhz", "F", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_GPU_CORE]), "the GPUs' core clock"},
     {"mem-mhz", "F", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_GPU_MEMORY]), "the GPUs' memory clock"},
-    {"power-limit-w", "P", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_POWER_LIMIT]), "of each GPU"},
+    {"power-limit-w", "P", OPTION_AMOUNT, IN_JOB(levels[EW_CLOCK_POWER_LIMIT]),
+     "each GPU's power limit"},
     {0}};
 
 static void on_sample(void *user) {

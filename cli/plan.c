@@ -11,9 +11,9 @@
 
 static const char USAGE[] =
     "Usage: evowatt plan SAMPLES [--candidates FILE] [--energy-weight W] [OPTIONS]\n\n"
-    "Fits each task's time and power, and chooses the setting that suits your goal. SAMPLES is a\n"
-    "CSV file with the columns task, time_s, power_w and any of core_mhz, mem_mhz, power_limit_w,\n"
-    "cpu_mhz, threads and gpu_share. 'evowatt tune' writes such files.\n";
+    "Fits models of time and power to measured runs, and chooses the best setting for your goal.\n"
+    "SAMPLES is a CSV file with the columns time_s, power_w and any of task, core_mhz, mem_mhz,\n"
+    "power_limit_w, cpu_mhz, threads and gpu_share. 'evowatt tune' writes such files.\n";
 
 static const char *const OUTPUTS[] = {MODEL_FILE, NULL};
 
@@ -36,19 +36,21 @@ static const option_spec choice_options[] = {
      "the settings to choose among (default: a grid over the samples)"},
     {"task", "NAME", OPTION_TEXT, IN_JOB(task), "plan only this task"},
     {"encoding", "NAME", OPTION_TEXT, IN_JOB(encoding),
-     "of both files, such as UTF-16 or Windows-1252"},
+     "the input files' encoding, such as UTF-16 or Windows-1252"},
     {0}};
 
 static const option_spec model_options[] = {
     {"form", "NAME", OPTION_TEXT, IN_JOB(form), "shaped (default), linear or mei"},
     {"default-core-mhz", "F", OPTION_AMOUNT, IN_JOB(default_core_mhz),
-     "the clock that is 1 in Mei's model (default: the highest)"},
-    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(default_mem_mhz), "likewise"},
+     "the reference core clock of Mei's model (default: highest sampled)"},
+    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(default_mem_mhz),
+     "the reference memory clock of Mei's model (default: highest sampled)"},
     {"model", "FILE", OPTION_TEXT, IN_JOB(model_path), "use a saved model in place of SAMPLES"},
     {0}};
 
 static const option_spec output_options[] = {
-    {"save-model", "FILE", OPTION_TEXT, IN_JOB(saved_path), "for --model, and for 'schedule'"},
+    {"save-model", "FILE", OPTION_TEXT, IN_JOB(saved_path),
+     "save the model, for --model here or in 'evowatt schedule'"},
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result, its report and the model"},
     {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},

@@ -13,11 +13,10 @@
 static const char USAGE[] =
     "Usage: evowatt schedule TASKS [OPTIONS]\n"
     "       evowatt schedule --generate N [OPTIONS]\n\n"
-    "Gives each task a server, a start and clocks, so that it meets its deadline with the least\n"
-    "energy. TASKS is a CSV file with the columns id, arrival_s, deadline_s and either p0_w, "
-    "gamma_w,\n"
-    "c_w, d_s, delta, t0_s or model; or it is an SWF trace, or the output of sacct --parsable2.\n"
-    "All energy is simulated.\n";
+    "Gives each task a server, a start time and clocks, so that it meets its deadline with\n"
+    "little energy. TASKS is a CSV file with the columns id, arrival_s and deadline_s, and\n"
+    "either model or p0_w, gamma_w, c_w, d_s, delta and t0_s. It may also be an SWF trace, or\n"
+    "the output of sacct --parsable2. A pair is one CPU with one GPU. All energy is simulated.\n";
 
 typedef struct schedule_job {
     ew_simulation_options options;
@@ -32,53 +31,54 @@ typedef struct schedule_job {
 static const option_spec task_options[] = {
     {"model", "FILES", OPTION_LIST, IN_JOB(options.models), "models that 'evowatt plan' saved"},
     {"candidates", "FILE", OPTION_TEXT, IN_JOB(options.candidates),
-     "their settings (default: a grid over the samples)"},
+     "the settings allowed for those models (default: the sampled values)"},
     {"generate", "N", OPTION_BUDGET, IN_JOB(options.generate),
-     "draw the workload of Mei's papers in place of TASKS"},
+     "generate N tasks as in Mei et al., instead of reading TASKS"},
     {"slack", "F[:F]", OPTION_TEXT, IN_JOB(options.slack),
-     "a trace's deadlines, in run times after arrival"},
+     "for a trace: deadline = arrival + F x run time; F:F draws from a range"},
     {"response", "R", OPTION_TEXT, IN_JOB(options.response),
-     "a trace's clock response: papers, or P0,GAMMA,C,DELTA,FIXED"},
+     "for a trace: response to clocks, papers or P0,GAMMA,C,DELTA,FIXED"},
     {"processors-per-pair", "N", OPTION_COUNT, IN_JOB(options.processors_per_pair),
-     "of an SWF trace (default 1)"},
+     "for an SWF trace: processors that count as one pair (default 1)"},
     {"encoding", "NAME", OPTION_TEXT, IN_JOB(options.encoding),
-     "of TASKS, the cluster and the candidates, such as UTF-16 or Windows-1252"},
-    {"seed", "N", OPTION_SEED, IN_JOB(options.seed), "for all that is drawn (default 1)"},
+     "the input files' encoding, such as UTF-16 or Windows-1252"},
+    {"seed", "N", OPTION_SEED, IN_JOB(options.seed), "the seed of all random draws (default 1)"},
     {0}};
 
 static const option_spec cluster_options[] = {
     {"pairs-per-server", "L", OPTION_COUNT, IN_JOB(options.server.pairs),
-     "CPU-GPU pairs (default 1)"},
+     "CPU-GPU pairs in a server, up to 1024 (default 1)"},
     {"idle-watts", "P", OPTION_AMOUNT, IN_JOB(options.server.idle_watts),
-     "of an idle pair (default 85)"},
+     "the power of an idle pair (default 85)"},
     {"wake-joules", "J", OPTION_AMOUNT, IN_JOB(options.server.wake_joules),
-     "to switch a server on (default 12000)"},
+     "the energy to switch a server on (default 12000)"},
     {"wake-seconds", "S", OPTION_AMOUNT, IN_JOB(options.server.wake_s),
-     "how long that takes (default 0)"},
+     "the time to switch a server on (default 0)"},
     {"sleep-after", "S", OPTION_AMOUNT, IN_JOB(options.sleep_after_s),
      "idle seconds before a server sleeps (default 120)"},
     {"servers", "N", OPTION_COUNT, IN_JOB(options.server.count),
-     "how many there are (default: enough)"},
-    {"hosts", "LIST", OPTION_LIST, IN_JOB(options.hosts), "their names, for --slurm"},
+     "the number of servers (default: as many as needed)"},
+    {"hosts", "LIST", OPTION_LIST, IN_JOB(options.hosts),
+     "the servers' names, for --slurm; they also set the number of servers"},
     {"cluster", "FILE", OPTION_TEXT, IN_JOB(options.cluster_path),
      "a CSV file of several kinds of server"},
     {"clocks", "NAME", OPTION_TEXT, IN_JOB(options.clocks),
-     "real, narrow, wide or default (none); real for a trace or a named cluster, else wide"},
+     "the range of clocks: real, narrow, wide or default (no scaling)"},
     {"power-cap", "W", OPTION_AMOUNT, IN_JOB(options.power_cap_w),
-     "the most that all servers may draw at once"},
+     "the limit on the total power of all servers"},
     {0}};
 
 static const option_spec policy_options[] = {
     {"online", NULL, OPTION_FLAG, IN_JOB(options.timetable.online),
-     "place each task for good when it arrives"},
+     "place each task permanently when it arrives"},
     {"policy", "NAME", OPTION_TEXT, IN_JOB(policy),
      "marginal (default), edl, edf-best-fit, edf-worst-fit or lpt-first-fit"},
     {"theta", "F", OPTION_FRACTION, IN_JOB(options.timetable.theta),
-     "EDL may cut a duration to this share (default 1)"},
+     "EDL may shorten a task to this share of its best duration (default 1)"},
     {"effort", "F", OPTION_AMOUNT, IN_JOB(options.timetable.effort),
-     "scales the offline search (default 1)"},
+     "multiply the work of the offline search (default 1)"},
     {"allow-late", NULL, OPTION_FLAG, IN_JOB(options.timetable.allow_late),
-     "run and list the tasks that miss their deadline"},
+     "schedule and list late tasks instead of failing"},
     {0}};
 
 static const option_spec output_options[] = {
@@ -87,8 +87,9 @@ static const option_spec output_options[] = {
     {"slurm", "FILE", OPTION_TEXT, IN_JOB(slurm_path),
      "write a script of sbatch commands; it is not run"},
     {"default-core-mhz", "F", OPTION_AMOUNT, IN_JOB(options.default_core_mhz),
-     "for --slurm: the clock that is 1 in Mei's model"},
-    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(options.default_mem_mhz), "likewise"},
+     "for --slurm: the reference core clock of Mei's model"},
+    {"default-mem-mhz", "F", OPTION_AMOUNT, IN_JOB(options.default_mem_mhz),
+     "for --slurm: the reference memory clock of Mei's model"},
     {"time-margin", "F", OPTION_AMOUNT, IN_JOB(options.time_margin),
      "for --slurm: the share added to each time limit (default 0.5)"},
     {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace earlier output"},

@@ -14,12 +14,10 @@
 
 static const char USAGE[] =
     "Usage: evowatt tune [OPTIONS] -- COMMAND [ARGUMENT...]\n\n"
-    "Runs the command at a few settings, then at those that a model expects most of, and measures\n"
-    "the choice against the default. {threads}, {gpu_share}, {cpu_share} and each knob's {NAME} "
-    "are\n"
-    "filled in; without {threads}, the command gets OMP_NUM_THREADS and that many CPUs. A LIST "
-    "has\n"
-    "commas between its levels, or is auto. Name no knob, and all that apply are tuned.\n";
+    "Runs the command at several settings to find the best one, and checks that against the\n"
+    "default. {threads}, {gpu_share}, {cpu_share} and each knob's {NAME} are replaced in the\n"
+    "command. Without {threads}, it gets OMP_NUM_THREADS and that many CPUs. A LIST is values\n"
+    "separated by commas, or auto. If you name no knob, all that apply are tuned.\n";
 
 static const char SAMPLES_FILE[] = "samples.csv";
 enum { MESSAGE_TAIL = 400 };
@@ -50,19 +48,20 @@ static const option_spec run_options[] = {
     {"repeat", "N", OPTION_COUNT, IN_JOB(options.repeat),
      "runs of each setting (default: 2 in a sweep, else as needed)"},
     {"trials", "N", OPTION_COUNT, IN_JOB(options.trials),
-     "the most runs of the search (default: a third of a sweep's, or fewer)"},
+     "limit the search to N runs (default: at most a third of a sweep)"},
     {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(timeout),
      "skip a setting whose run takes longer"},
     {"confirm", "N", OPTION_NATURAL, IN_JOB(options.confirm),
-     "runs of the choice and of the default (default 5); 0 for none"},
+     "final runs of the choice and of the default (default 5); 0 for none"},
     {0}};
 
 static const option_spec output_options[] = {
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path),
      "write the result, its report and samples.csv"},
-    {"resume", NULL, OPTION_FLAG, IN_JOB(folder.resume), "go on from the runs in DIR"},
+    {"resume", NULL, OPTION_FLAG, IN_JOB(folder.resume), "continue from the runs saved in DIR"},
     {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
-    {"show-output", NULL, OPTION_FLAG, IN_JOB(show_output), "the command's, on standard error"},
+    {"show-output", NULL, OPTION_FLAG, IN_JOB(show_output),
+     "show the command's output on standard error"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no progress"},
     {0}};

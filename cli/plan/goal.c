@@ -9,9 +9,9 @@ const option_spec goal_options[] = {
     {"energy-weight", "W", OPTION_FRACTION, offsetof(goal_request, energy_weight),
      "0 for the least time, 1 for the least energy (default 0.5; 1 with a limit)"},
     {"max-slowdown", "P%", OPTION_TEXT, offsetof(goal_request, max_slowdown),
-     "take at most that much longer than the fastest setting"},
+     "allow at most P% more time than the fastest setting"},
     {"deadline", "SECONDS", OPTION_SECONDS, offsetof(goal_request, deadline),
-     "take at most that long; also 5m or 2h"},
+     "allow at most this run time, such as 30, 5m or 2h"},
     {0}};
 
 /* 1.1 might mean 1.1%, 10% or 110%, so from 1 up the sign is needed. */

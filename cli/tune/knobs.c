@@ -13,16 +13,18 @@ enum { MOST_THREADS = 65536 };
 
 const option_spec knob_options[] = {
     {"knob", "NAME=LIST", OPTION_TEXTS, IN_REQUEST(own),
-     "numbers or words for {NAME}, the default first; repeat it for more"},
-    {"threads", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_THREADS]), "such as 1,2,4,8"},
+     "values for {NAME}, with the default first; may be repeated"},
+    {"threads", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_THREADS]),
+     "thread counts, such as 1,2,4,8"},
     {"gpu-share", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_GPU_SHARE]),
-     "of the work, from 0 to 1; a search's --split"},
+     "the GPU's shares of the work, from 0 to 1"},
     {"set-clocks", NULL, OPTION_FLAG, IN_REQUEST(set_clocks),
-     "allow the four below; they are restored"},
+     "allow the four options below; old values are restored afterwards"},
     {"cpu-mhz", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_CPU_MHZ]), "the CPU's clock"},
     {"core-mhz", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_CORE_MHZ]), "the GPUs' core clock"},
     {"mem-mhz", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_MEM_MHZ]), "the GPUs' memory clock"},
-    {"power-limit-w", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_POWER_LIMIT_W]), "of each GPU"},
+    {"power-limit-w", "LIST", OPTION_LIST, IN_REQUEST(lists[EW_KNOB_POWER_LIMIT_W]),
+     "each GPU's power limit"},
     {0}};
 
 static ew_status read_list(const char *list, ew_knob knob, double *values, size_t *count,
