@@ -1,4 +1,4 @@
-/* Predicts new rows with a panel, scaling and model that a selection froze. */
+/* Predicts new rows with the features, scaling and model that a selection stored. */
 #ifndef EVOWATT_APPLY_H
 #define EVOWATT_APPLY_H
 
@@ -14,9 +14,9 @@ extern "C" {
 EW_API const char *ew_model_kind_name(ew_model_kind kind);
 EW_API ew_status ew_model_kind_from_name(const char *name, ew_model_kind *kind, ew_error *error);
 
-/* Bytes that may be stored or sent to any machine; they carry a format version and a checksum.
- * They hold no training row, unless the selection's model was k-NN, which needs the rows' targets
- * and their values of the selected features. */
+/* A fitted model, as bytes that may be stored or sent to any machine; they carry a format version
+ * and a checksum. They hold no training row, unless the selection's model was k-NN, which needs the
+ * rows' targets and their values of the selected features. */
 typedef struct ew_frozen {
     const void *bytes;
     size_t size;
@@ -40,7 +40,7 @@ typedef struct ew_predictions {
     size_t training_rows; /* that the selection had seen; they are predicted, and not scored */
     size_t empty_rows;    /* that have no prediction */
     size_t selected_count;
-    const uint32_t *selected;          /* the panel's places among the table's features */
+    const uint32_t *selected;          /* the selected features' indices in the table */
     ew_task task;                      /* of the model; never EW_TASK_AUTO */
     const ew_risk_groups *risk_groups; /* NULL unless survival was scored, and the risks differ */
     EW_RESERVED(8);
@@ -48,8 +48,7 @@ typedef struct ew_predictions {
 
 typedef enum ew_units {
     EW_UNITS_CHECKED,  /* a feature on another scale than in training is refused */
-    EW_UNITS_RESCALED, /* each feature is given the mean and the deviation that it had in training
-                        */
+    EW_UNITS_RESCALED, /* each feature gets its training mean and standard deviation */
     EW_UNITS_SAME      /* the values are taken as they are */
 } ew_units;
 
@@ -70,6 +69,7 @@ typedef struct ew_apply_options {
  * EW_MODEL_AUTO is the selection's model. Free the result with ew_predictions_free. */
 EW_API ew_status ew_apply(ew_runtime *runtime, ew_frozen frozen, ew_model_kind model,
                           const ew_table *table, ew_predictions **prediction, ew_error *error);
+/* The same as ew_apply, with options. */
 EW_API ew_status ew_apply_with(ew_runtime *runtime, ew_frozen frozen,
                                const ew_apply_options *options, const ew_table *table,
                                ew_predictions **prediction, ew_error *error);
@@ -81,6 +81,7 @@ typedef struct ew_frozen_facts {
     EW_RESERVED(8);
 } ew_frozen_facts;
 
+/* Reads the task and the name of the event from a stored model. */
 EW_API ew_status ew_frozen_describe(ew_frozen frozen, ew_frozen_facts *facts, ew_error *error);
 
 /* For a model of your own: writes the selected features of such a table after the selection's

@@ -42,7 +42,7 @@ EW_API void ew_autotuner_free(ew_autotuner *tuner);
  * Iterations should be alike in their work. */
 EW_API int ew_autotuner_mark(ew_autotuner *tuner);
 
-/* Ends the tuning and restores the clocks, as the free does, and tells of a failure. */
+/* Ends the tuning and restores the clocks, as ew_autotuner_free does, and reports a failure. */
 EW_API ew_status ew_autotuner_stop(ew_autotuner *tuner, ew_error *error);
 
 typedef struct ew_autotuner_report {
@@ -52,11 +52,12 @@ typedef struct ew_autotuner_report {
     size_t searches;         /* 1, and one more for each change of the work */
     double saving, slowdown; /* predicted, as shares of the fastest setting's energy and time */
     bool estimated;          /* the energy comes from no sensor */
-    const char
-        *note; /* NULL, or why a clock or a sensor went unused; it lives until the next mark */
+    /* NULL, or why a clock or a sensor went unused; it is valid until the next mark. */
+    const char *note;
     EW_RESERVED(8);
 } ew_autotuner_report;
 
+/* The state of the tuning. It may be read at any time. */
 EW_API ew_autotuner_report ew_autotuner_get_report(const ew_autotuner *tuner);
 
 #ifdef __cplusplus

@@ -49,7 +49,7 @@ EW_API ew_status ew_balancer_create(size_t items, int workers, const ew_balancer
                                     ew_balancer **balancer, ew_error *error);
 EW_API void ew_balancer_free(ew_balancer *balancer);
 
-/* The worker's items are from `begin` up to, and without, `end`. An unknown worker has none. */
+/* The worker's items are those with begin <= index < end. An unknown worker has none. */
 EW_API void ew_balancer_range(const ew_balancer *balancer, int worker, size_t *begin, size_t *end);
 
 /* Learns from the seconds that each worker took for its range, without any wait for the others, and

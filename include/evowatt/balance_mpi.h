@@ -181,7 +181,8 @@ static inline ew_status ew_mpi_inner_learn(ew_mpi_balancer *self) {
 }
 
 /* Waits for the ranks' times of the iteration before, rewrites `counts` and `displs`, and starts
- * the clock. After EW_BAD_INPUT, for a time that was no time, the split is as before. */
+ * the clock. After EW_BAD_INPUT, which means that a rank gave an invalid time, the split is
+ * unchanged. */
 static inline ew_status ew_mpi_start(ew_mpi_balancer *self) {
     if (!self)
         return EW_BAD_INPUT;
@@ -209,7 +210,8 @@ static inline ew_status ew_mpi_stop_with(ew_mpi_balancer *self, double seconds, 
                                               MPI_DOUBLE, self->comm, &self->exchange));
 }
 
-/* Stops the clock and sends the time on its way. It waits for no one, and keeps the split. */
+/* Stops the clock and starts to send the time to the other ranks. It does not wait for them, and
+ * does not change the split. */
 static inline ew_status ew_mpi_stop(ew_mpi_balancer *self) {
     return self ? ew_mpi_stop_with(self, MPI_Wtime() - self->started, NAN) : EW_BAD_INPUT;
 }

@@ -39,24 +39,26 @@ EW_API ew_status ew_clocks_new(ew_clocks **clocks, ew_error *error);
 EW_API void ew_clocks_free(ew_clocks *clocks);
 
 EW_API size_t ew_clocks_count(const ew_clocks *clocks);
-/* The report's pointers live as long as `clocks`. Acquiring may change the levels, and it and
- * setting may add a refusal. */
+/* The report's pointers live as long as `clocks`. ew_clocks_acquire may change the levels, and both
+ * it and ew_clocks_set may add a `refusal`. */
 EW_API ew_clock_report ew_clocks_report(const ew_clocks *clocks, size_t clock);
 
+/* The clock's level that is nearest to `value`. */
 EW_API double ew_clock_nearest(const ew_clock_report *clock, double value);
 
-/* Takes the machine's one lock until the free, and restores what a killed run left. It fails if
- * another run has the lock. */
+/* Takes a machine-wide lock until ew_clocks_free, and restores any settings that a killed run left
+ * behind. It fails if another run has the lock. */
 EW_API ew_status ew_clocks_acquire(ew_clocks *clocks, ew_error *error);
 
-/* Starts a process that restores the clocks at once if this one dies before the free. `restorer` is
- * a program and its arguments, ending with NULL, that calls
+/* Starts a process that restores the clocks at once if this one dies before ew_clocks_free.
+ * `restorer` is a program and its arguments, ending with NULL, that calls
  * ew_clocks_recover_at_end_of_input. NULL stands for the command evowatt, beside the library or on
  * PATH. */
 EW_API ew_status ew_clocks_guard(ew_clocks *clocks, char *const *restorer, ew_error *error);
 
 /* Pins the clock to the level nearest `value`, after ew_clocks_acquire. `accepted`, which may be
- * NULL, gets the setting as it reads back. A clock that fails has a refusal from then on. */
+ * NULL, gets the setting as it reads back. If this fails, the clock's report has a `refusal` from
+ * then on. */
 EW_API ew_status ew_clocks_set(ew_clocks *clocks, size_t clock, double value, double *accepted,
                                ew_error *error);
 /* Changes the CPU's governor, and leaves its limits as they are. */
@@ -84,8 +86,8 @@ typedef struct ew_pin {
     double sum_strayed;
 } ew_pin;
 
-/* Holds every clock of a kind at one value for a run, and sees whether the hardware obeys. Start
- * from zero, but for `clocks`. */
+/* Holds every clock of a kind at one value for a run, and sees whether the hardware obeys. Zero it,
+ * and then set `clocks`. */
 typedef struct ew_pins {
     ew_clocks *clocks; /* borrowed, and acquired */
     ew_pin kinds[8];   /* by ew_clock_kind, with room for more kinds */
@@ -106,12 +108,14 @@ typedef struct ew_journal_report {
     EW_RESERVED(4);
 } ew_journal_report;
 
-/* These two cost a look for one file if there is no journal. The first changes nothing; the second
- * restores what a killed run left. */
+/* Reports the settings that a run has left changed, and changes nothing. Without a journal, this
+ * only checks for one file. */
 EW_API ew_status ew_clocks_inspect(ew_journal_report *report, ew_error *error);
+/* Restores the settings that a killed run left changed. Without a journal, this only checks for one
+ * file. */
 EW_API ew_status ew_clocks_recover(ew_journal_report *report, ew_error *error);
-/* For a guardian: recovers once standard input has ended, and the dying run has let go of the lock.
- */
+/* For the process that ew_clocks_guard starts: waits until standard input has ended and the dying
+ * run has released the lock, and then calls ew_clocks_recover. */
 EW_API ew_status ew_clocks_recover_at_end_of_input(ew_journal_report *report, ew_error *error);
 
 #ifdef __cplusplus

@@ -1,4 +1,6 @@
-/* Counts the lines that parallel frameworks take in C, C++, CUDA, OpenCL C and Fortran. */
+/* Counts the lines that parallel frameworks take in C, C++, CUDA, OpenCL C and Fortran.
+ * ew_codestat_open in compare.h adds MPI, HIP, SYCL and your own frameworks, and
+ * ew_report_of_sources gives the command's JSON. */
 #ifndef EVOWATT_CODESTAT_H
 #define EVOWATT_CODESTAT_H
 
@@ -14,8 +16,8 @@ extern "C" {
 
 enum { EW_MOST_FRAMEWORKS = 16, EW_LARGEST_SOURCE = 1 << 28 /* bytes */ };
 
-/* What shows a framework in a source. Those marked "if used" count only in a file that has one of
- * the framework's directives, calls, types, headers or extensions. */
+/* The kinds of token by which a framework is recognised. Those marked "if used" count only in a
+ * file that has one of the framework's directives, calls, types, headers or extensions. */
 typedef enum ew_sign {
     EW_SIGN_DIRECTIVE,        /* the word after #pragma or Fortran's !$, such as "omp" */
     EW_SIGN_CALL,             /* a function */
@@ -87,14 +89,15 @@ typedef struct ew_codestat ew_codestat;
 EW_API ew_status ew_codestat_new(ew_codestat **counter, ew_error *error);
 EW_API void ew_codestat_free(ew_codestat *counter);
 
-/* Copies the framework. One of a known name gains the signs. */
+/* Copies the framework. If its name is known already, its signs are added to that framework. */
 EW_API ew_status ew_codestat_add(ew_codestat *counter, const ew_framework *framework,
                                  ew_error *error);
 EW_API size_t ew_codestat_framework_count(const ew_codestat *counter);
 EW_API const char *ew_codestat_name(const ew_codestat *counter, size_t framework);
 EW_API const char *ew_codestat_title(const ew_codestat *counter, size_t framework);
 
-/* The extension of `path` gives the language. `file` borrows both it and the text. */
+/* Counts one text. The extension of `path` gives the language. `file` borrows both it and the
+ * text. */
 EW_API ew_status ew_codestat_text(ew_codestat *counter, const char *path, const char *text,
                                   size_t size, ew_source_file *file, ew_error *error);
 
@@ -111,7 +114,7 @@ typedef struct ew_source_tree {
     EW_RESERVED(8);
 } ew_source_tree;
 
-/* Links to folders are followed only among `paths` themselves. */
+/* Counts files and folders. A symbolic link to a folder is followed only if `paths` names it. */
 EW_API ew_status ew_codestat_tree(ew_codestat *counter, const ew_source_tree *tree,
                                   ew_code_counts *total, ew_error *error);
 

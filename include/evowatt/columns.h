@@ -27,11 +27,11 @@ typedef enum ew_column_flag {
 typedef struct ew_raw_table {
     const char *name; /* for messages */
     size_t rows, columns;
-    const float *values;  /* values[column * rows + row]; NaN is a gap */
+    const float *values;  /* values[column * rows + row]; NaN is missing */
     const double *exact;  /* NULL, or the same values with all their digits */
     const uint8_t *flags; /* NULL, or a sum of ew_column_flag for each column */
     const char *names;    /* one for each column, each ended by a NUL */
-    const char *words;    /* each ended by a NUL; a word may spell a number or a gap */
+    const char *words;    /* each ended by a NUL; a word may spell a number or a missing value */
     size_t word_count;
     /* NULL, or `values` is sparse, as in ew_table; `exact` must then be NULL. */
     const size_t *starts;
@@ -57,8 +57,7 @@ typedef struct ew_typing_options {
     const uint32_t *groups;          /* NULL, or one a row, below the count of rows */
     ew_task task;
     uint32_t min_class_rows; /* smaller classes are left out; 0 leaves the choice to the library */
-    /* NULL, or one column that makes the target a time to an event. docs/select.md lists its codes.
-     */
+    /* NULL, or one column that makes the target a time to an event. The manual lists its codes. */
     const ew_raw_table *event;
     const char *event_value; /* NULL, or the one value of that column which means the event */
     EW_RESERVED(6);
@@ -92,7 +91,8 @@ typedef struct ew_typed_table {
     EW_RESERVED(7);
 } ew_typed_table;
 
-/* Changes nothing that it is given. Free the result with ew_typed_table_free. */
+/* Decides which columns are features, and codes the categories, classes and groups. It does not
+ * change its arguments. Free the result with ew_typed_table_free. */
 EW_API ew_status ew_table_type(const ew_raw_table *raw, const ew_typing_options *options,
                                ew_typed_table **typed, ew_error *error);
 EW_API void ew_typed_table_free(ew_typed_table *typed);
@@ -115,8 +115,8 @@ EW_API ew_status ew_table_recode(const ew_raw_table *raw, size_t column,
 EW_API ew_status ew_find_positive_class(const char *const *names, uint32_t classes,
                                         const char *asked, uint32_t *positive, ew_error *error);
 
-/* Names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. Give such a
- * column as words if float32 would round its numbers. */
+/* True for names such as id, patient, SampleID and record_no, but not the genes ID1 or BID. Give
+ * such a column as words if float32 would round its numbers. */
 EW_API bool ew_name_suggests_identifier(const char *name);
 
 #ifdef __cplusplus

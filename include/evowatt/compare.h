@@ -73,7 +73,7 @@ EW_API ew_status ew_comparison_new(const char *const *manifests, const ew_compar
 EW_API void ew_comparison_free(ew_comparison *comparison);
 
 /* Runs the manifests' commands in a shell, to build, check and time each version. Call it once, and
- * do not ignore SIGCHLD. A version that fails is no failure here. */
+ * do not ignore SIGCHLD. If a version fails, its result says so, and the call still succeeds. */
 EW_API ew_status ew_comparison_run(ew_comparison *comparison, ew_error *error);
 /* The forwarded signal that interrupted the run, or 0. */
 EW_API int ew_comparison_signal(const ew_comparison *comparison);

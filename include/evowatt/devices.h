@@ -29,8 +29,9 @@ typedef struct ew_device_report {
 
 typedef struct ew_inventory ew_inventory;
 
-/* Loads every installed driver. A missing or broken one is an entry, not a failure. Neither CUDA
- * nor PoCL survives fork: a child forked after this call can use only the CPU. */
+/* Loads every installed driver. A missing or broken one is listed with its reason, and the call
+ * still succeeds. Neither CUDA nor PoCL survives fork: a child forked after this call can use only
+ * the CPU. */
 EW_API ew_status ew_inventory_new(ew_inventory **inventory, ew_error *error);
 EW_API void ew_inventory_free(ew_inventory *inventory);
 

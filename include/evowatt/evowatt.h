@@ -1,5 +1,5 @@
-/* All of libevowatt. Apart stand the headers of libevowatt_io, which say so at their top, and
- * balance_mpi.h, which needs MPI. */
+/* Includes all the headers of libevowatt. It leaves out those of libevowatt_io, which say so at
+ * their top, and balance_mpi.h, which needs MPI. */
 #ifndef EVOWATT_H
 #define EVOWATT_H
 

@@ -69,8 +69,8 @@ typedef struct ew_measurement {
 EW_API ew_status ew_report_of_measurement(const ew_measurement *measurement, ew_report **report,
                                           ew_error *error);
 
-/* Where a trace that is written as it goes has got to. Start each run from zero, but for `run`,
- * which counts from 1, and the meter's `interval` if it was given one. */
+/* The position in a trace that is written during the run. For each run, zero it, and then set
+ * `run`, which counts from 1, and `interval` if the meter was given one. */
 typedef struct ew_trace_cursor {
     size_t run;
     double interval;
@@ -90,14 +90,15 @@ EW_API void ew_metrics_write(const ew_measurement *measurement, const ew_mark *s
 #define EW_METRICS_START "# HELP evowatt_running "
 
 /* The processes that mpirun or srun started, each of which measures a command. Those commands may
- * need MPI for themselves, so the results meet as files in a folder that all nodes share. */
+ * need MPI for themselves, so the results are exchanged as files in a folder that all nodes
+ * share. */
 typedef struct ew_gathering ew_gathering;
 
-/* Call it before the command starts. A NULL folder is the user's folder of state, or else the
- * current one. `gathering` is NULL for a process that is alone, which the other calls accept. */
+/* Call it before the command starts. A NULL folder is the user's state folder, or else the current
+ * one. `gathering` is NULL for a process that is alone, which the other calls accept. */
 EW_API ew_status ew_gathering_new(const char *folder, ew_gathering **gathering, ew_error *error);
 EW_API void ew_gathering_free(ew_gathering *gathering);
-/* Shows the others that this process lives. Call it from `on_sample`. */
+/* Tells the other processes that this one is still running. Call it from `on_sample`. */
 EW_API void ew_gathering_keep_alive(ew_gathering *gathering);
 /* On rank 0, waits for the others, and makes `report` that of the whole job. On another rank, hands
  * it over; `taken` then tells whether rank 0 has it. Once `hurry` has returned true, the wait lasts

@@ -1,5 +1,6 @@
-/* What validation found. Each figure is from rows that took no part in the adjusting, scaling,
- * filling, search or fit that predicted them. */
+/* The results of cross-validation. Each figure is from rows that took no part in the adjustment,
+ * scaling, imputation, search or fit that predicted them. The "headline" is the score that is
+ * reported first: that of the selected features under ew_select_options.model. */
 #ifndef EVOWATT_HELD_OUT_H
 #define EVOWATT_HELD_OUT_H
 
@@ -7,7 +8,7 @@
 
 #include "evowatt/scores.h"
 
-/* The ways to choose features that each fold tries. */
+/* The selection methods that are compared in each fold. */
 typedef enum ew_contender {
     EW_SELECTION,      /* the whole procedure that gives the selected panel */
     EW_LASSO,          /* stopped at as many features as that chose in the fold */
@@ -17,8 +18,8 @@ typedef enum ew_contender {
     EW_CONTENDERS
 } ew_contender;
 
-/* Leads are paired differences in balanced accuracy, R2 or concordance. One counts when its
- * interval is above 0, and is a defeat when it is below. */
+/* One method's scores. A lead is a paired difference in balanced accuracy, R2 or concordance. The
+ * selection is better if the lead's whole interval is above 0, and worse if it is below. */
 typedef struct ew_standing {
     ew_scores scores;
     ew_estimate lead;          /* of the selection under the same model, over this */
@@ -102,7 +103,8 @@ typedef struct ew_held_out {
     const ew_standing *confounders_alone;   /* NULL without confounders */
     const ew_permutation_test *permutation; /* NULL unless asked for */
     double chance;
-    bool beats_chance; /* and time alone, and among rows that are alike in the confounders */
+    /* It also beats `time_alone`, and chance among rows with similar confounders. */
+    bool beats_chance;
 
     size_t size_count;
     const ew_size_scores *by_size;

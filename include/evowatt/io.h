@@ -1,4 +1,5 @@
-/* Users' files. This is libevowatt_io, kept apart so that the core needs only libc. */
+/* Reads tables and other input files. This is part of libevowatt_io, which is a separate library so
+ * that the core needs only libc. */
 #ifndef EVOWATT_IO_H
 #define EVOWATT_IO_H
 
@@ -37,8 +38,8 @@ typedef struct ew_read_options {
     const char *widen;   /* of a long table: the columns of the sample, the feature and the value */
     const char *encoding; /* as iconv names it; or a list, for the table and each sample sheet */
     const char *feature_names, *sample_names; /* paths of a Matrix Market file's names */
-    const char
-        *event; /* COL or COL=VALUE: whether the target is the time of an event, or censored */
+    /* COL or COL=VALUE: whether the target is the time of an event, or censored. */
+    const char *event;
     EW_RESERVED(15);
 } ew_read_options;
 
@@ -58,7 +59,7 @@ EW_API bool ew_dataset_feature_only_rises(const ew_dataset *dataset, size_t feat
 /* NULL without a target. */
 EW_API const char *ew_dataset_target_name(const ew_dataset *dataset);
 EW_API const char *ew_dataset_class_name(const ew_dataset *dataset, uint32_t class_code);
-/* Of a text feature. */
+/* The name of one category of a text feature. */
 EW_API const char *ew_dataset_category_name(const ew_dataset *dataset, size_t feature,
                                             uint32_t level);
 /* NULL unless the target is survival. */
@@ -70,7 +71,7 @@ EW_API ew_status ew_dataset_find_positive(const ew_dataset *dataset, const char 
 EW_API const char *ew_dataset_confounder_name(const ew_dataset *dataset, size_t confounder);
 /* NULL if the rows have no names. */
 EW_API const char *ew_dataset_row_name(const ew_dataset *dataset, size_t row);
-/* Its place among the file's rows of data, from 1. Rows that were left out count too. */
+/* The row's position among the file's rows of data, from 1. Rows that were left out count too. */
 EW_API size_t ew_dataset_row_number(const ew_dataset *dataset, size_t row);
 
 /* NULL unless a column named the groups. */
@@ -116,11 +117,11 @@ EW_API ew_status ew_points_read(const char *path, size_t variables, ew_point_lis
 EW_API ew_status ew_points_read_encoded(const char *path, const char *encoding, size_t variables,
                                         ew_point_list *points, ew_error *error);
 
-/* Any of them may be NULL. docs/panel.md gives the files' layouts. */
+/* Any of them may be NULL. The manual gives the files' layouts. */
 typedef struct ew_grouping_options {
     const char *groups; /* path of a file of features and their groups, or of gene sets (.gmt) */
-    const char
-        *pattern;      /* POSIX extended regex: the part of a feature's name that names its group */
+    /* POSIX extended regex: the part of a feature's name that names its group. */
+    const char *pattern;
     const char *costs; /* path of a file of features or groups, and their costs */
     EW_RESERVED(8);
 } ew_grouping_options;

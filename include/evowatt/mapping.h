@@ -15,7 +15,7 @@ extern "C" {
 /* A speed-up is over one CPU thread. An efficiency is the share of the worker's peak: for a device
  * its rate of multiply-adds, and for the CPU its threads. A figure is NaN where there is none. */
 typedef struct ew_mapping {
-    char name[32]; /* which forces it */
+    char name[32]; /* as ew_optimize_options.mapping takes it */
     char meaning[96];
     char obstacle[96]; /* why it is not feasible; else empty */
     double generations_a_launch;
@@ -28,20 +28,20 @@ typedef struct ew_mapping {
 
 typedef struct ew_worker_mappings {
     char id[24];            /* "host" for the ways to share a step among workers */
-    char hardware[192];     /* the device's graph, in words */
+    char hardware[192];     /* the device's structure, in words */
     char obstacle[192];     /* why nothing runs there; else empty */
     uint32_t items;         /* islands or points in its usual launch, which the figures are for */
-    double finding_seconds; /* lost to trials and to mappings that were not the best */
+    double finding_seconds; /* spent on trials and on mappings that were not the best */
     size_t count;
     ew_mapping *mappings;
     EW_RESERVED(4);
 } ew_worker_mappings;
 
-/* A node of the algorithm's graph. */
+/* One operation in a generation of the algorithm. */
 typedef struct ew_mapped_operation {
     const char *name;
     const char *each;     /* it runs once for each "individual" or "island" */
-    const char *exchange; /* and then the threads of one of those must meet */
+    const char *exchange; /* the threads of one of these must then synchronise */
     double width;         /* items that threads can share */
     double flops;         /* for all of them */
 } ew_mapped_operation;

@@ -1,5 +1,14 @@
-/* Seconds and joules of a stretch of time, for each device. A sensor sees its whole socket or card,
- * and so other programs too. A figure that is not known is NAN, never 0. */
+/* Measures the time and energy of a program or of its named regions, for each device. A sensor sees
+ * its whole socket or card, and so other programs too. A figure that is not known is NAN, never 0.
+ *
+ *     ew_meter_new(NULL, &meter, &error);
+ *     ew_meter_start(meter, &error);
+ *     ew_meter_begin(meter, "solve", &error);
+ *     solve();
+ *     ew_meter_end(meter, &solving, &error);
+ *     ew_meter_stop(meter, &all);
+ *     ew_meter_free(meter);
+ */
 #ifndef EVOWATT_METER_H
 #define EVOWATT_METER_H
 
@@ -43,7 +52,7 @@ typedef struct ew_sensor_report {
 typedef struct ew_sensor_gap {
     const char *id;
     unsigned parts;
-    const char *reason; /* the cause, and the cure */
+    const char *reason; /* the cause, and what to do about it */
     EW_RESERVED(4);
 } ew_sensor_gap;
 
@@ -58,7 +67,7 @@ typedef struct ew_reading {
     double joules, above_idle;
 } ew_reading;
 
-/* The CPU's joules, guessed from time alone. It knows nothing of clocks or GPUs. */
+/* The CPU's joules, estimated from time alone. The estimate ignores clocks and GPUs. */
 typedef struct ew_energy_estimate {
     double joules, low, high;
 } ew_energy_estimate;
@@ -134,6 +143,7 @@ typedef struct ew_mark {
 EW_API void ew_meter_mark(ew_meter *meter, ew_mark *mark);
 /* The mark of the last sample. It reads no sensor, and so suits `on_sample`. */
 EW_API void ew_meter_latest(ew_meter *meter, ew_mark *mark);
+/* Gives the energy between two marks. */
 EW_API void ew_meter_between(const ew_meter *meter, const ew_mark *from, const ew_mark *to,
                              ew_energy *energy);
 

@@ -1,5 +1,5 @@
-/* The file `model`: a frozen model with the names that match it to another table. The command,
- * Python and R all read and write it with these calls. docs/output.md gives the layout. */
+/* The file `model`: a fitted model with the column names that match it to another table. The
+ * command, Python and R all read and write it with these calls. docs/output.md gives the layout. */
 #ifndef EVOWATT_MODEL_FILE_H
 #define EVOWATT_MODEL_FILE_H
 
@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* Where a column stands among those to which its table gives one name. */
+/* Tells apart the columns of a table that have the same name. */
 typedef struct ew_namesake {
     uint32_t length; /* of that name, which starts the numbered one */
     uint32_t order;  /* from 0 */
@@ -30,7 +30,7 @@ typedef struct ew_named_model {
     uint32_t features, confounders; /* the features are ew_selection.inputs */
     const ew_model_column *columns; /* those, and then the target */
     uint32_t unnamed_columns; /* of a training table without names, its target apart; else 0 */
-    const char *missing;      /* NULL, or further codes for a gap, as a line of CSV */
+    const char *missing;      /* NULL, or further codes for a missing value, as a line of CSV */
     ew_frozen frozen;
     EW_RESERVED(8);
 } ew_named_model;
@@ -42,7 +42,8 @@ EW_API ew_status ew_named_model_save(const ew_named_model *model, const char *pa
 EW_API ew_status ew_named_model_load(const char *path, ew_named_model **model, ew_error *error);
 EW_API void ew_named_model_free(ew_named_model *model);
 
-/* Writes the panel's places among a frozen model's `inputs` features, and their count. */
+/* Writes the selected features' indices among a frozen model's `inputs` features, and their
+ * count. */
 EW_API ew_status ew_frozen_panel(ew_frozen frozen, size_t inputs, uint32_t *places, size_t *count,
                                  ew_error *error);
 
@@ -60,7 +61,7 @@ EW_API ew_model_column ew_header_describe(const ew_header *header, size_t column
 /* For ew_named_model.unnamed_columns. */
 EW_API uint32_t ew_header_unnamed_columns(const ew_header *header);
 
-/* Finds `count` of the model's columns, from the `first` on, by the rules of docs/apply.md. It
+/* Finds `count` of the model's columns, from the `first` on, by the rules of `evowatt apply`. It
  * fails if one is not there; `title` is the table's name in that message. */
 EW_API ew_status ew_header_match(const ew_header *header, const char *title,
                                  const ew_named_model *model, size_t first, size_t count,

@@ -1,4 +1,4 @@
-/* Functions to minimise that run on the CPU and on any device, with the same bits: the built-in
+/* Functions to minimise that run on the CPU and on any device, with identical results: the built-in
  * test problems, and source files in the kernel language. */
 #ifndef EVOWATT_OBJECTIVE_H
 #define EVOWATT_OBJECTIVE_H
@@ -47,7 +47,7 @@ EW_API ew_status ew_objective_from_problem(const ew_problem_options *options,
                                            ew_objective **objective, ew_error *error);
 
 /* Compiles a file with the C compiler that $CC names, else `cc`. The file is code, and runs in this
- * process. docs/objectives.md describes the language. */
+ * process. docs/optimize.md describes the language. */
 EW_API ew_status ew_objective_from_source(const char *path, uint32_t variables,
                                           ew_objective **objective, ew_error *error);
 

@@ -1,6 +1,12 @@
 /* Minimises functions of real and whole numbers within a box. The result depends only on the
- * problem and the options: not on threads or devices, on how the function is supplied, or on
- * where the run was paused. */
+ * problem and the options: not on threads or devices, on how the function is supplied, or on where
+ * the run was paused.
+ *
+ * There are four ways to supply a C function:
+ * - one point at a time: ew_optimize with ew_optimize_problem.function;
+ * - a batch at a time: ew_optimize with ew_optimize_problem.batch;
+ * - some generations at a time: ew_optimizer_new, ew_optimizer_run and ew_optimizer_result;
+ * - in your own loop: ew_optimizer_ask and ew_optimizer_tell. */
 #ifndef EVOWATT_OPTIMIZE_H
 #define EVOWATT_OPTIMIZE_H
 
@@ -58,7 +64,7 @@ typedef struct ew_optimize_problem {
     const char *name; /* optional: a checkpoint made under another name is refused */
 
     uint32_t equalities;          /* how many of the constraints, the last ones, are equalities */
-    double tolerance;             /* how near 0 those must come; 0 for the usual */
+    double tolerance;             /* how near 0 those must come; 0 for EW_USUAL_TOLERANCE */
     const ew_variable *described; /* NULL, or one a variable */
     bool noisy; /* the same point may give other values, so it is evaluated anew */
     EW_RESERVED(12);
@@ -77,7 +83,7 @@ typedef struct ew_optimize_options {
     uint32_t migrants;           /* that an island takes in each time */
     const double *starts;        /* `start_count` rows; they are evaluated first */
     size_t start_count;
-    const double *reference; /* NULL, or one an objective: the corner of the hypervolume */
+    const double *reference; /* NULL, or one an objective: the hypervolume's reference point */
 
     /* The first limit reached ends the search. Without any of the first four, the problem's size
      * sets `evaluations`. When a run is resumed, `generations` and `seconds` may change, and
@@ -118,12 +124,13 @@ typedef struct ew_solution {
 
 typedef struct ew_milestone {
     uint64_t evaluations;
-    /* The best feasible value. With several objectives, a hypervolume up to a corner behind the
-     * search's first feasible points. NaN while no point is feasible. */
+    /* The best feasible value. With several objectives, a hypervolume whose reference point lies
+     * beyond the search's first feasible points. NaN while no point is feasible. */
     double value;
 } ew_milestone;
 
-/* What befell a command in this process. Unlike the rest, this may differ between runs. */
+/* What happened to the copies of the objective's command in this process. Unlike the rest, this may
+ * differ between runs. */
 typedef struct ew_command_report {
     uint64_t processes, crashes, timeouts, bad_answers;
     uint64_t lost_points; /* that failed on every try */
@@ -148,7 +155,7 @@ typedef struct ew_optimum {
     bool feasible;
 
     /* NaN with one objective. Unless it was given, the reference lies a tenth of the front's span
-     * behind its worst values. A large front of four or more objectives gets an estimate. */
+     * beyond its worst values. A large front of four or more objectives gets an estimate. */
     double hypervolume;
     bool hypervolume_is_exact;
     const double *reference;
@@ -165,7 +172,7 @@ typedef struct ew_optimum {
     EW_RESERVED(11);
 } ew_optimum;
 
-/* A whole search. It fails if every point did. */
+/* Runs a whole search. It fails if every point failed. Free the result with ew_optimum_free. */
 EW_API ew_status ew_optimize(ew_runtime *runtime, const ew_optimize_problem *problem,
                              const ew_optimize_options *options, ew_optimum **optimum,
                              ew_error *error);
@@ -188,18 +195,20 @@ EW_API ew_status ew_optimizer_run(ew_optimizer *optimizer, uint64_t generations,
  * is not given again. */
 EW_API ew_status ew_optimizer_ask(ew_optimizer *optimizer, const double **points, size_t *count,
                                   ew_error *error);
+/* Takes a row of outputs for each point that ew_optimizer_ask gave. */
 EW_API ew_status ew_optimizer_tell(ew_optimizer *optimizer, const double *outputs, size_t count,
                                    ew_error *error);
 
 /* Whether a limit, the progress callback or the batch function has stopped it. */
 EW_API bool ew_optimizer_has_stopped(const ew_optimizer *optimizer);
-/* As of the last report of progress; the callback may ask for it. */
+/* The best value at the last report of progress. The progress callback may call this. */
 EW_API ew_milestone ew_optimizer_standing(const ew_optimizer *optimizer);
 
-/* Neither changes the search. The first fails between an ask and its tell. A search that was saved
- * there asks for the same points again. */
+/* Gives the result so far, and does not change the search. It fails between an ask and its tell. */
 EW_API ew_status ew_optimizer_result(ew_optimizer *optimizer, ew_optimum **optimum,
                                      ew_error *error);
+/* Writes a checkpoint, and does not change the search. A search that was saved between an ask and
+ * its tell asks for the same points again when it is resumed. */
 EW_API ew_status ew_optimizer_save(ew_optimizer *optimizer, const char *path, ew_error *error);
 
 /* Start from all zero. The pointers are valid until the search goes on. */

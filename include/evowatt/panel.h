@@ -1,5 +1,5 @@
-/* What a selected panel's features do, and its score as a formula. Values are in the table's own
- * units, after any transform. */
+/* The effects of the selected features, and their linear model as a formula. Values are in the
+ * table's own units, after any transform. */
 #ifndef EVOWATT_PANEL_H
 #define EVOWATT_PANEL_H
 
@@ -32,12 +32,12 @@ typedef struct ew_term {
     uint32_t level;        /* of a text feature: the value is 1 for this category, and else 0 */
     bool transformed;      /* the value is the feature's after the selection's transform */
     double low, high;      /* a value beyond one of these counts as that bound */
-    double missing;        /* the value of a gap */
+    double missing;        /* what replaces a missing value */
     const double *weights; /* one a score */
     EW_RESERVED(2);
 } ew_term;
 
-/* The frozen linear model. A score is its intercept plus each term's value times its weight. It is
+/* The stored linear model. A score is its intercept plus each term's value times its weight. It is
  * the predicted number, the log hazard ratio, or the log odds of the positive class. With more
  * classes there is a score for each class code, whose softmax gives the probabilities. Its held-out
  * score is that of ew_held_out.linear. */

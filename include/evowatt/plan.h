@@ -1,5 +1,9 @@
-/* Models of time and power, and the choice of a setting. Times are in seconds and powers in watts.
- * A model never changes once it is made, so any threads may read it at once. */
+/* Models of time and power, and the choice of a setting. ew_model_fit fits measured samples, and
+ * ew_plans_make chooses for each task. A knob is one thing that can be set, such as a clock or the
+ * number of threads, and a setting has a value for each knob.
+ *
+ * Times are in seconds and powers in watts. A model never changes once it is made, so any threads
+ * may read it at once. experiments.h reads and writes files of samples. */
 #ifndef EVOWATT_PLAN_H
 #define EVOWATT_PLAN_H
 
@@ -132,7 +136,8 @@ typedef enum ew_form {
 
 EW_API const char *ew_form_name(ew_form form);
 
-/* Copies the samples. A task with too few for a fit is kept; see ew_model_check. */
+/* Fits a model to the samples, which it copies. A task with too few for a fit is kept; see
+ * ew_model_check. */
 EW_API ew_status ew_model_fit(const ew_samples *samples, ew_form form, ew_model **model,
                               ew_error *error);
 EW_API void ew_model_free(ew_model *model);
@@ -278,7 +283,7 @@ enum { EW_MOST_PLANNED = 64 };
 
 /* What a plan asks of one worker. */
 typedef struct ew_duty {
-    bool rests;         /* it evaluates nothing; the CPU still breeds */
+    bool rests;         /* it evaluates nothing; the CPU still generates the candidates */
     double share;       /* of the evaluations, as predicted */
     ew_setting setting; /* its threads, and the clocks that the plan may move */
 } ew_duty;
@@ -293,7 +298,7 @@ typedef struct ew_plan_account {
     size_t trials, replans;
     double calibration_seconds; /* in which the search went on, at settings under trial */
     double saving, slowdown;    /* the last plan's, as predicted against the fastest plan */
-    /* The stretches that ran under a plan: their evaluations, what the plan in force had predicted
+    /* The periods that ran under a plan: their evaluations, what the plan in force had predicted
      * for that many, and what they took. */
     double evaluations;
     ew_expense predicted, actual;

@@ -1,4 +1,5 @@
-/* Searches that plan themselves. A plan changes what a search costs, never its result. */
+/* Lets a search choose its own workers, threads and clocks. A plan changes a search's time and
+ * energy, never its result. */
 #ifndef EVOWATT_PLANNING_H
 #define EVOWATT_PLANNING_H
 

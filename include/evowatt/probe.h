@@ -30,7 +30,7 @@ typedef struct ew_probe_sets {
     uint32_t count, ways;
 } ew_probe_sets;
 
-/* A data cache as one thread meets it. Of a cache that others use too, that is its share. */
+/* A data cache as one thread sees it. For a shared cache, the figures are that thread's share. */
 typedef struct ew_probe_cache {
     uint64_t bytes;
     uint64_t edge_bytes[2]; /* the latency climbs to the next level's between these sizes */
@@ -68,7 +68,8 @@ typedef struct ew_probe_claimed_cache {
     uint64_t bytes;
 } ew_probe_claimed_cache;
 
-/* What the driver or the kernel says. It sets how far the probe looks, and never a finding. */
+/* What the driver or the kernel reports. It sets the range of sizes to probe, and is never given as
+ * a measurement. */
 typedef struct ew_probe_claims {
     size_t cache_count;
     ew_probe_claimed_cache caches[EW_PROBE_LEVELS];
@@ -108,7 +109,8 @@ typedef struct ew_probe_options {
 } ew_probe_options;
 
 /* Probes the devices one after another, the CPU first; each takes seconds. The calling thread is
- * pinned to its CPU meanwhile. A device that fails is an entry, not a failure. */
+ * pinned to its CPU meanwhile. A device that fails has a `failure` in its entry, and the call still
+ * succeeds. */
 EW_API ew_status ew_probe_run(const ew_probe_options *options, ew_probe **probes, size_t *count,
                               ew_error *error);
 EW_API void ew_probe_free(ew_probe *probes);

@@ -1,5 +1,12 @@
 /* A command's result as JSON, as text for a terminal and as an HTML page. This is part of
- * libevowatt_io. Threads may call all of it at once, for different reports. */
+ * libevowatt_io. Threads may call all of it at once, for different reports.
+ *
+ * To do what a command does, record the run with an ew_recorder if you want its time and energy,
+ * make the report with ew_report_of_selection or its like, and then print or save it.
+ * examples/report_from_c.c shows this. Those functions copy `run`, which may be NULL, and the
+ * caller frees their reports with ew_report_free. docs/output.md lists the keys.
+ *
+ * The functions that save the files of --out write each one atomically. The folder must exist. */
 #ifndef EVOWATT_REPORT_H
 #define EVOWATT_REPORT_H
 
@@ -37,8 +44,9 @@ EW_API ew_status ew_report_text(const ew_report *report, FILE *stream, ew_error 
 /* The same with all that `select --verbose` adds. */
 EW_API ew_status ew_report_verbose_text(const ew_report *report, FILE *stream, ew_error *error);
 
-/* These two write result.json and the self-contained report.html, whole or not at all. */
+/* Writes result.json atomically. */
 EW_API ew_status ew_report_save_json(const ew_report *report, const char *path, ew_error *error);
+/* Writes the self-contained report.html atomically. */
 EW_API ew_status ew_report_save_page(const ew_report *report, const char *path, ew_error *error);
 /* Whether the report's command has a page and a summary. */
 EW_API bool ew_report_has_page(const ew_report *report);
@@ -68,59 +76,56 @@ EW_API void ew_recorder_stop(ew_recorder *recorder);
 /* After the stop, gives the object under "run", for the functions below. */
 EW_API ew_status ew_recorder_report(const ew_recorder *recorder, ew_report **run, ew_error *error);
 
-/* Each of these makes the report of a command, for ew_report_free. `run` is copied, and may be
- * NULL. docs/output.md lists the keys. */
-
-/* Of `select`. `grouping` may be NULL. */
+/* The report of `select`. `grouping` may be NULL. */
 EW_API ew_status ew_report_of_selection(const ew_dataset *dataset, const ew_grouping *grouping,
                                         const ew_selection *selection, const ew_report *run,
                                         ew_report **report, ew_error *error);
-/* Of `score`, from what ew_score gave for `count` subsets. */
+/* The report of `score`, from what ew_score gave for `count` subsets. */
 EW_API ew_status ew_report_of_scores(const ew_dataset *dataset, ew_fitness fitness,
                                      const double *scores, size_t count, const ew_report *run,
                                      ew_report **report, ew_error *error);
-/* Of `apply`. Without `each_row` it lists no prediction, and is small. */
+/* The report of `apply`. Without `each_row` it lists no prediction, and is small. */
 EW_API ew_status ew_report_of_predictions(const ew_dataset *dataset,
                                           const ew_predictions *predictions, bool each_row,
                                           const ew_report *run, ew_report **report,
                                           ew_error *error);
-/* Of `optimize`. `name` says what was minimised. `mapping` may be NULL. */
+/* The report of `optimize`. `name` says what was minimised. `mapping` may be NULL. */
 EW_API ew_status ew_report_of_optimum(const char *name, const ew_optimize_problem *problem,
                                       const ew_optimum *optimum, const ew_mapping_report *mapping,
                                       const ew_report *run, ew_report **report, ew_error *error);
-/* Of `optimize --evaluate`, from what ew_optimize_evaluate gave for `count` points. */
+/* The report of `optimize --evaluate`, from what ew_optimize_evaluate gave for `count` points. */
 EW_API ew_status ew_report_of_values(const char *name, const ew_optimize_problem *problem,
                                      const double *outputs, size_t count,
                                      const ew_command_report *command, const ew_report *run,
                                      ew_report **report, ew_error *error);
-/* Of `devices` and of `probe`, which took `seconds`. There must be a probe at least. */
+/* The report of `devices`, which took `seconds`. */
 EW_API ew_status ew_report_of_devices(const ew_inventory *inventory, const ew_meter *meter,
                                       double seconds, ew_report **report, ew_error *error);
+/* The report of `probe`, which took `seconds`. `count` must be at least 1. */
 EW_API ew_status ew_report_of_probes(const ew_probe *probes, size_t count, double seconds,
                                      ew_report **report, ew_error *error);
-/* Of `clocks`, after `restored` settings were put back. */
+/* The report of `clocks`, after `restored` settings were put back. */
 EW_API ew_status ew_report_of_clocks(const ew_clocks *clocks, const ew_journal_report *journal,
                                      size_t restored, ew_report **report, ew_error *error);
 
-/* The other files of --out, each whole or not at all. The folder must exist. */
-
-/* panel.csv, front.csv and reduced.csv; and held_out.csv, formula.csv and model, as far as the
- * selection has them. `grouping` may be NULL. */
+/* Saves panel.csv, front.csv and reduced.csv; and held_out.csv, formula.csv and model, as far as
+ * the selection has them. `grouping` may be NULL. */
 EW_API ew_status ew_selection_save(const ew_dataset *dataset, const ew_grouping *grouping,
                                    const ew_selection *selection, const char *folder,
                                    ew_error *error);
-/* predictions.csv, and the same on a stream. */
+/* Saves predictions.csv. */
 EW_API ew_status ew_predictions_save(const ew_dataset *dataset, const ew_predictions *predictions,
                                      const char *folder, ew_error *error);
+/* Writes the same table to a stream. */
 EW_API void ew_predictions_write_csv(const ew_dataset *dataset, const ew_predictions *predictions,
                                      FILE *stream);
-/* solutions.csv and history.csv. */
+/* Saves solutions.csv and history.csv. */
 EW_API ew_status ew_optimum_save(const ew_optimum *optimum, const char *folder, ew_error *error);
-/* evaluations.csv, unless the search remembers none. */
+/* Saves evaluations.csv, unless the search remembers none. */
 EW_API ew_status ew_evaluations_save(const ew_optimize_problem *problem,
                                      const ew_optimizer *optimizer, const char *folder,
                                      ew_error *error);
-/* values.csv, for the outputs of `count` points. */
+/* Saves values.csv, for the outputs of `count` points. */
 EW_API ew_status ew_values_save(const ew_optimize_problem *problem, const double *outputs,
                                 size_t count, const char *folder, ew_error *error);
 

@@ -1,4 +1,4 @@
-/* Where work runs. Nothing here can change a result, only what it costs. */
+/* The threads and devices that run a search. They change its time and energy, never its result. */
 #ifndef EVOWATT_RUNTIME_H
 #define EVOWATT_RUNTIME_H
 
@@ -38,14 +38,15 @@ typedef struct ew_worker_report {
     EW_RESERVED(4);
 } ew_worker_report;
 
+/* Starts the workers. Free the runtime with ew_runtime_free. */
 EW_API ew_status ew_runtime_new(const ew_runtime_options *options, ew_runtime **runtime,
                                 ew_error *error);
 /* Returns false if a thread had to be left inside a driver that is slow or hung. It ends by itself;
  * a program that is done should leave by _exit, so that the driver is not torn down under it. */
 EW_API bool ew_runtime_free(ew_runtime *runtime);
 
-/* Any thread may call these two, even during a search.
- * The CPU is the first. Under "auto", devices join during a run that is long enough. */
+/* Any thread may call this and ew_runtime_worker_report, even during a search. The CPU is the first
+ * worker. Under "auto", devices join during a run that is long enough. */
 EW_API size_t ew_runtime_worker_count(const ew_runtime *runtime);
 /* The report's strings live as long as the runtime. */
 EW_API ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t worker);

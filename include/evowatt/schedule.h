@@ -1,6 +1,21 @@
 /* Places tasks with deadlines on a cluster, for the least energy. Times are seconds from the
- * cluster's start, when every server is off; powers are watts. All energy is simulated.
- * The same input gives the same timetable. One thread at a time may use a scheduler. */
+ * cluster's start, when every server is off; powers are watts. All energy is simulated. The same
+ * input gives the same timetable. One thread at a time may use a scheduler. A pair is one CPU with
+ * one GPU. simulation.h reads and writes the command's files.
+ *
+ * To place tasks as they arrive:
+ *
+ *     ew_server_kind kind = {.pairs = 4, .idle_watts = 85, .speed = 1, .power = 1};
+ *     ew_cluster cluster = {&kind, 1, .sleep_after_s = 120, .interval = EW_MEI_WIDE};
+ *     ew_timetable_options options = ew_timetable_defaults();
+ *     ew_scheduler_new(&cluster, &options, &scheduler, &error);
+ *     ew_cluster_task task = {"train", .deadline_s = 2000, .pairs = 1,
+ *                             .mei = {60, 30, 100, 900, 0.5, 100}};
+ *     ew_berth berth;
+ *     ew_placement placement = {.berths = &berth};
+ *     ew_scheduler_place(scheduler, &task, &placement, &error);
+ *     ew_scheduler_free(scheduler);
+ */
 #ifndef EVOWATT_SCHEDULE_H
 #define EVOWATT_SCHEDULE_H
 
@@ -76,7 +91,7 @@ typedef struct ew_cluster {
 /* ---- Timetables ---- */
 
 typedef enum ew_cluster_policy {
-    EW_CLUSTER_MARGINAL, /* ours */
+    EW_CLUSTER_MARGINAL, /* the default: each task goes where it adds the least energy */
     EW_CLUSTER_EDL,
     EW_CLUSTER_EDF_BEST_FIT,
     EW_CLUSTER_EDF_WORST_FIT,
@@ -88,16 +103,16 @@ EW_API const char *ew_cluster_policy_name(ew_cluster_policy policy);
 
 typedef struct ew_timetable_options {
     ew_cluster_policy policy;
-    bool online;     /* a task is placed for good when it arrives, and is unknown before */
+    bool online;     /* a task is placed irrevocably when it arrives, and is unknown before */
     double theta;    /* EDL may shorten a task to this share of its best duration */
-    double effort;   /* scales our offline search; 0 leaves it out */
+    double effort;   /* scales the default policy's offline search; 0 leaves it out */
     bool allow_late; /* else a task that would be late is EW_BAD_INPUT */
     EW_RESERVED(8);
 } ew_timetable_options;
 
 EW_API ew_timetable_options ew_timetable_defaults(void);
 
-/* Both count from 0. */
+/* One pair of one server. Both count from 0. */
 typedef struct ew_berth {
     uint32_t server, pair;
 } ew_berth;
@@ -119,7 +134,7 @@ typedef struct ew_timetable {
     EW_RESERVED(4);
 } ew_timetable;
 
-/* Free the timetable even when this fails. */
+/* Schedules all the tasks. Free the timetable even when this fails. */
 EW_API ew_status ew_timetable_make(const ew_cluster *cluster, const ew_cluster_task *tasks,
                                    size_t count, const ew_timetable_options *options,
                                    ew_timetable *timetable, ew_error *error);
@@ -164,7 +179,8 @@ typedef struct ew_past_run {
 EW_API ew_status ew_history_audit(const ew_cluster *cluster, const ew_past_run *runs, size_t count,
                                   bool on_servers, ew_audit *audit, ew_error *error);
 
-/* No timetable that meets every deadline takes less energy, even one that knows the future. */
+/* Gives a lower bound. No timetable that meets every deadline takes less energy, even one that
+ * knows the future. */
 EW_API ew_status ew_timetable_bound(const ew_cluster *cluster, const ew_cluster_task *tasks,
                                     size_t count, double *joules, ew_error *error);
 
@@ -177,9 +193,10 @@ EW_API ew_status ew_scheduler_new(const ew_cluster *cluster, const ew_timetable_
                                   ew_scheduler **scheduler, ew_error *error);
 EW_API void ew_scheduler_free(ew_scheduler *scheduler);
 
-/* Books a task for good. The caller points `placement->berths` at room for its pairs. Arrivals may
- * not go back in time; hand in those of one moment by rising deadline, as ew_timetable_make does
- * for our policy. A task that is refused books nothing. */
+/* Places a task irrevocably. The caller points `placement->berths` at an array with an entry for
+ * each of its pairs. Arrival times must not decrease. Give tasks that arrive together in order of
+ * deadline, as ew_timetable_make does for the default policy. A task that is refused changes
+ * nothing. */
 EW_API ew_status ew_scheduler_place(ew_scheduler *scheduler, const ew_cluster_task *task,
                                     ew_placement *placement, ew_error *error);
 

@@ -67,7 +67,7 @@ typedef struct ew_survival_curve {
     EW_RESERVED(2);
 } ew_survival_curve;
 
-/* The rows of the first repeat, parted at their median risk. */
+/* The rows of the first repeat, split at their median risk. */
 typedef struct ew_risk_groups {
     double cut; /* a risk above it is high */
     ew_survival_curve low, high;

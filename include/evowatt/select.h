@@ -40,7 +40,7 @@ typedef struct ew_fitness_options {
 /* Whether rows follow each other in time. */
 typedef enum ew_row_order { EW_ORDER_AUTO, EW_ORDER_TIME, EW_ORDER_INDEPENDENT } ew_row_order;
 
-/* What is done to each row first. docs/preprocessing.md defines each. */
+/* What is done to each row first. docs/select.md defines each. */
 typedef enum ew_transform {
     EW_TRANSFORM_AUTO, /* EW_TRANSFORM_CPM for sequencing counts, and else none */
     EW_TRANSFORM_NONE,
@@ -73,19 +73,21 @@ typedef struct ew_subset_batch {
 
 /* Writes a loss for each subset: lower is better, and NaN is worst. It runs on the caller's thread,
  * sees the table without any adjusting, and must give the same losses for the same batch. Returning
- * false ends the selection with EW_INTERRUPTED. */
+ * false ends the selection with EW_INTERRUPTED. Each fold calls it too, with its own training rows.
+ * The held-out scores are still those of the library's models. */
 typedef bool ew_subset_scorer(const ew_subset_batch *batch, double *losses, void *user);
 
 typedef enum ew_scorer_role {
     EW_SCORER_CHOOSES, /* only the final choice, among at most 128 subsets of different sizes */
-    EW_SCORER_SEARCHES /* every search too */
+    EW_SCORER_SEARCHES /* every search too, with no size penalty and 4,000 evaluations by default */
 } ew_scorer_role;
 
 /* Start from ew_select_defaults. A 0 in a count leaves the choice to the library. Sizes count
  * feature groups, if there are any. */
 typedef struct ew_select_options {
     ew_fitness_options fitness;
-    /* Of the headline score and the frozen model. It and the fitness default to suit each other. */
+    /* The model of the main held-out score and of ew_selection.frozen. Its default and that of the
+     * fitness are chosen to suit each other. */
     ew_model_kind model;
     uint64_t seed;
     uint32_t max_features; /* kept ones included */
@@ -141,7 +143,8 @@ typedef struct ew_front_point {
     size_t group_count;
     const uint32_t *groups; /* ascending; without feature groups, the features again */
     double cost;            /* NaN without costs */
-    /* The search's own objectives, which flatter the subset: never report them as accuracy. */
+    /* The search's own objectives, which are optimistically biased: never report them as
+     * accuracy. */
     double loss;            /* NaN for kmeans */
     double within, between; /* kmeans: sums of distances to and between centroids; else NaN */
     EW_RESERVED(4);
@@ -196,17 +199,18 @@ typedef struct ew_selection {
     const double *history;
     uint32_t history_step;
 
-    size_t repeated_rows;   /* rows equal to an earlier one */
-    size_t merged_groups;   /* of rows: joined to another, since they share such a row */
-    bool repeats_separable; /* they may part, since so few patterns must repeat by chance */
+    size_t repeated_rows; /* rows equal to an earlier one */
+    size_t merged_groups; /* of rows: joined to another, since they share such a row */
+    /* They may be in different folds, since so few patterns repeat by chance. */
+    bool repeats_separable;
 
     double search_penalty; /* of the ridge fitness; else NaN */
-    double
-        linear_penalty; /* of the frozen linear model: scikit-learn's alpha, or 1 / C; else NaN */
+    /* Of the stored linear model: scikit-learn's alpha, or 1 / C; else NaN. */
+    double linear_penalty;
 
-    /* The features that go with the target beyond what chance gives among all columns, the
-     * strongest first; and likewise the pairs that do so only together. Either list may be empty.
-     */
+    /* The features that are associated with the target beyond what chance gives among all columns,
+     * the strongest first; and likewise the pairs that are associated only jointly. Either list may
+     * be empty. */
     size_t confirmed_count;
     const uint32_t *confirmed;
     size_t pair_count;
@@ -220,8 +224,9 @@ typedef struct ew_selection {
     size_t transformed;   /* how many features options.transform changed */
     double thinned_depth; /* 0, or the total to which deeper rows of counts were thinned */
     size_t telling_gap_count;
-    const uint32_t *telling_gaps; /* the selected features whose gaps go with the target */
-    size_t near_copies;           /* rows or groups that were joined to a nearly identical one */
+    /* The selected features whose missing values are associated with the target. */
+    const uint32_t *telling_gaps;
+    size_t near_copies; /* rows or groups that were joined to a nearly identical one */
     /* Sentences for the user on the transform, near-copies and the order of the rows. */
     size_t note_count;
     const char *const *notes;
@@ -238,7 +243,8 @@ typedef struct ew_selection {
     EW_RESERVED(16);
 } ew_selection;
 
-/* Free the result with ew_selection_free. */
+/* Selects features, and cross-validates the whole procedure unless `folds` is 0. Free the result
+ * with ew_selection_free. */
 EW_API ew_status ew_select(ew_runtime *runtime, const ew_table *table,
                            const ew_select_options *options, ew_selection **selection,
                            ew_error *error);

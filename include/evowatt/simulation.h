@@ -1,4 +1,4 @@
-/* Reads or draws a workload, schedules it on a cluster, and writes the result. This is part of
+/* Reads or generates a workload, schedules it on a cluster, and writes the result. This is part of
  * libevowatt_io; schedule.h has the scheduling itself. All energy is simulated. */
 #ifndef EVOWATT_SIMULATION_H
 #define EVOWATT_SIMULATION_H
@@ -62,8 +62,8 @@ EW_API bool ew_simulation_uses(const ew_simulation *simulation, ew_knob knob);
 EW_API ew_status ew_simulation_check_slurm(const ew_simulation *simulation, ew_error *error);
 
 /* Makes and verifies the timetable, that of EDL at default clocks, what a trace recorded, and the
- * lower bound. Online, a simple rule takes the place of our policy where it does better. Call it
- * once. */
+ * lower bound. Online, a simple rule takes the place of the default policy where it does better.
+ * Call it once. */
 EW_API ew_status ew_simulation_run(ew_simulation *simulation, ew_error *error);
 
 typedef enum ew_simulation_output {

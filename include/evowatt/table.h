@@ -27,7 +27,8 @@ typedef struct ew_table {
     const double *target;
     /* The count of classes; 0 when the target is a number or absent. */
     uint32_t classes;
-    /* NULL, or one a row, below `rows`. No fold and no neighbour crosses a group. */
+    /* NULL, or one a row, below `rows`. A group's rows stay in one fold, and are never each other's
+     * nearest neighbours. */
     const uint32_t *groups;
     /* NULL, or a table of the same rows whose features, such as batch, site or age, have their
      * effects removed from every feature. It must be dense, and only its values and levels are

@@ -52,8 +52,8 @@ EW_API void ew_runs_free(ew_runs *repeats);
 typedef struct ew_process_energy {
     size_t node;             /* any number that only the processes of one node share */
     const ew_energy *energy; /* NULL if it reported none */
-    const ew_sensor_report
-        *sensors; /* of its meter; it needs `pci_address`, `parts` and `counted` */
+    /* Those of its meter; only `pci_address`, `parts` and `counted` are read. */
+    const ew_sensor_report *sensors;
     size_t sensor_count;
     EW_RESERVED(4);
 } ew_process_energy;

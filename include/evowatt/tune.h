@@ -1,5 +1,7 @@
 /* Finds the best setting of a program by experiment. It runs a few settings, then those that a
- * model of time and power expects most of, chooses, and measures the choice against the default. */
+ * model of time and power finds most promising, and then measures its choice against the default.
+ * The program is a callback, ew_tune_options.run. ew_report_of_tuning in experiments.h turns the
+ * result into the command's JSON and page. */
 #ifndef EVOWATT_TUNE_H
 #define EVOWATT_TUNE_H
 
@@ -44,8 +46,8 @@ typedef struct ew_tune_failure {
 
 /* Only the library allocates this, so it may gain members. It owns what it points to. */
 typedef struct ew_tune_result {
-    ew_samples
-        samples; /* `estimated` labels every joule here; `uses` has the knobs that are tuned */
+    /* Its `estimated` applies to every energy here, and its `uses` has the tuned knobs. */
+    ew_samples samples;
     ew_setting highest; /* the top level of each of those knobs */
     unsigned covers;    /* the parts of the machine that the sensors saw */
     size_t runs;
@@ -114,8 +116,8 @@ typedef struct ew_tune_options {
     EW_RESERVED(10);
 } ew_tune_options;
 
-/* Free `tuning` even after a failure: it then holds the samples so far, or is NULL. The caller
- * restores the clocks. */
+/* Runs the experiment. Free `tuning` even after a failure: it then holds the samples so far, or is
+ * NULL. The caller restores the clocks. */
 EW_API ew_status ew_tune(const ew_tune_options *options, ew_tune_result **tuning, ew_error *error);
 /* Accepts NULL. */
 EW_API void ew_tune_result_free(ew_tune_result *tuning);
@@ -123,6 +125,7 @@ EW_API void ew_tune_result_free(ew_tune_result *tuning);
 /* Whether the verdict is for the choice. */
 EW_API bool ew_tune_recommends(const ew_tune_result *tuning);
 
+/* The knob that sets this kind of clock. */
 EW_API ew_knob ew_clock_knob(ew_clock_kind kind);
 
 #ifdef __cplusplus

@@ -1,8 +1,18 @@
-/* Searches over the ranks of an MPI job. Rank 0 coordinates: it calls ew_select or the optimizer as
- * it would alone, and needs no change for the others, which serve. No result depends on the ranks.
+/* Runs searches on the ranks of an MPI job. Rank 0 calls ew_select or the optimizer as it would
+ * alone, and the other ranks work for it. No result depends on the ranks. The library never joins
+ * MPI by itself, and a search whose function or scorer is a callback stays on rank 0.
  *
- * Every rank calls ew_world_start, and at the end, or after any later failure, ew_world_leave.
- * One thread makes all these calls, and on rank 0 the searches too. */
+ * Every rank calls ew_world_start, and at the end, or after any later failure, ew_world_leave. One
+ * thread makes all these calls, and on rank 0 the searches too.
+ *
+ *     ew_world_start(&machine, &world, &runtime, &error);
+ *     if (ew_world_place(world).rank == 0)
+ *         status = ew_select(runtime, &table, &options, &selection, &error);
+ *     else
+ *         status = ew_select_serve(world, &error);
+ *     ew_world_leave(world, status, &error);
+ *     ew_runtime_free(runtime);
+ */
 #ifndef EVOWATT_WORLD_H
 #define EVOWATT_WORLD_H
 
@@ -33,14 +43,20 @@ typedef struct ew_world ew_world;
 EW_API ew_status ew_world_start(const ew_runtime_options *machine, ew_world **world,
                                 ew_runtime **runtime, ew_error *error);
 
-/* The first of that call's steps, for a program that wants a meter, a progress callback or a check
- * of its options: ew_world_divide, ew_runtime_new and ew_world_enlist follow. It loads the plug-in,
- * and starts MPI unless the program has. */
+/* Loads the plug-in, and starts MPI unless the program has. For a meter, an energy weight, a
+ * progress callback or a check of the options, take the steps of ew_world_start yourself:
+ *
+ *     ew_world_join(&world, &error);
+ *     ew_world_divide(world, 0, &machine, &error);
+ *     ew_runtime_new(&machine, &runtime, &error);
+ *     ew_world_enlist(world, &(ew_enlistment){.runtime = runtime, .meter = meter});
+ */
 EW_API ew_status ew_world_join(ew_world **world, ew_error *error);
 
-/* Rank 0 dismisses the others. Another rank waits for that, and meanwhile answers all with `status`
- * and the message, so that rank 0's call fails with them. If this returns a failure, the ranks have
- * lost touch: exit with a status other than 0, and the launcher ends the rest. */
+/* On rank 0, tells the other ranks to stop. Another rank waits for that, and meanwhile answers
+ * every request with `status` and the message, so that rank 0's call fails with them. If this call
+ * fails, the ranks can no longer communicate: exit with a status other than 0, and the launcher
+ * ends the rest. */
 EW_API ew_status ew_world_leave(ew_world *world, ew_status status, ew_error *error);
 
 /* Cuts `machine` down to this rank's part of its node's threads and devices; a count of threads
@@ -49,7 +65,8 @@ EW_API ew_status ew_world_leave(ew_world *world, ew_status status, ew_error *err
 EW_API ew_status ew_world_divide(ew_world *world, uint64_t purpose, ew_runtime_options *machine,
                                  ew_error *error);
 
-/* All of it must last until ew_world_leave, or the last search or service. */
+/* What a rank works with. All of it must last until ew_world_leave, or until the rank's last search
+ * or last call of ew_select_serve or ew_optimize_serve has ended. */
 typedef struct ew_enlistment {
     ew_runtime *runtime;
     ew_meter *meter;      /* or NULL; from now on it estimates only this rank's part of the node */
@@ -60,20 +77,22 @@ typedef struct ew_enlistment {
     EW_RESERVED(4);
 } ew_enlistment;
 
+/* Gives this rank its runtime and meter, after ew_world_divide. */
 EW_API void ew_world_enlist(ew_world *world, const ew_enlistment *enlistment);
 
-/* On the other ranks: these work for rank 0's searches, and sleep between them. They return EW_OK
- * when it calls the roll, and EW_INTERRUPTED when it leaves. */
+/* On the other ranks: works for rank 0's selections, and sleeps between them. It returns EW_OK when
+ * rank 0 calls ew_world_call_roll, and EW_INTERRUPTED when rank 0 leaves. */
 EW_API ew_status ew_select_serve(ew_world *world, ew_error *error);
+/* The same for optimisations. */
 EW_API ew_status ew_optimize_serve(ew_world *world, ew_error *error);
 
 /* On rank 0: waits until each other rank has given ew_world_answer_roll a text. */
 EW_API ew_status ew_world_call_roll(ew_world *world, ew_error *error);
+/* On another rank: sends the text that rank 0 then finds in ew_rank_report.answer. */
 EW_API void ew_world_answer_roll(ew_world *world, const char *text);
 
-/* Between rank 0 and a rank, for the steps of searches. A unit is an island or a point, and a lot
- * is the units of one message.
- */
+/* The messages between rank 0 and one rank during searches. `units` counts the islands or points
+ * that were sent, and `lots` the batches that held them. */
 typedef struct ew_traffic {
     uint64_t lots, units, bytes_out, bytes_back;
 } ew_traffic;
@@ -81,7 +100,7 @@ typedef struct ew_traffic {
 typedef struct ew_rank_report {
     const char *node; /* its host name, or $EVOWATT_NODE */
     int first_on_node, ranks_on_node;
-    bool left_out; /* for its joules */
+    bool left_out; /* it gets no work, to save energy */
     ew_traffic traffic;
     const char *answer; /* to the last roll call; else NULL */
     EW_RESERVED(4);
