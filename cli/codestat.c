@@ -31,11 +31,11 @@ typedef struct codestat_job {
 
 static const option_spec options[] = {
     {"exclude", "LIST", OPTION_LIST, IN_JOB(exclude),
-     "names, paths or patterns, such as vendor,'*_test.c'"},
+     "names, paths or patterns to skip, such as vendor,'*_test.c'"},
     {"config", "FILES", OPTION_LIST, IN_JOB(config),
-     "frameworks to add, or to extend with your wrappers"},
+     "JSON files that add a framework, or add your wrappers to one"},
     {"by-file", NULL, OPTION_FLAG, IN_JOB(by_file), "also give each file's counts"},
-    {"list", NULL, OPTION_FLAG, IN_JOB(list), "also give each line that a framework takes"},
+    {"list", NULL, OPTION_FLAG, IN_JOB(list), "also print each line that belongs to a framework"},
     {"threads", "N", OPTION_NATURAL, IN_JOB(threads), "default: all that this process may use"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {0}};

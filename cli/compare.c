@@ -9,8 +9,8 @@
 static const char USAGE[] =
     "Usage: evowatt compare MANIFEST... [OPTIONS]\n\n"
     "Builds the versions of a program, checks that their outputs agree, and runs them in turns.\n"
-    "Gives each one's lines, seconds and joules, and where it really ran. A manifest is JSON, and\n"
-    "its commands are run by the shell:\n\n"
+    "Reports each one's lines of code, time and energy, and whether it ran on a GPU. A manifest\n"
+    "is JSON, and its commands are run by the shell:\n\n"
     "  {\"name\": \"heat\", \"tolerance\": 1e-6, \"versions\": [\n"
     "    {\"name\": \"serial\", \"sources\": \"a.c\", \"build\": \"make a\", \"run\": \"./a\"},\n"
     "    {\"name\": \"cuda\", \"sources\": \"b.cu\", \"build\": \"make b\", \"run\": \"./b\"}]}\n";
@@ -27,17 +27,18 @@ typedef struct compare_job {
 static const option_spec run_options[] = {
     {"repeat", "N", OPTION_COUNT, IN_JOB(options.repeat), "timed runs of each version (default 5)"},
     {"warmup", "N", OPTION_NATURAL, IN_JOB(options.warmup),
-     "untimed runs of each, besides the first"},
+     "extra untimed runs of each version; the first run is never timed"},
     {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(options.timeout),
-     "for one build or run (default: none)"},
+     "time limit for one build or run (default: none)"},
     {"config", "FILES", OPTION_LIST, IN_JOB(options.configs),
-     "frameworks to add, or to extend with your wrappers"},
+     "JSON files that add or extend frameworks, as for 'codestat'"},
     {0}};
 
 static const option_spec output_options[] = {
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result and its report there"},
     {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
-    {"show-output", NULL, OPTION_FLAG, IN_JOB(show_output), "the commands', on standard error"},
+    {"show-output", NULL, OPTION_FLAG, IN_JOB(show_output),
+     "copy the commands' output to standard error"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no progress"},
     {0}};

@@ -6,8 +6,8 @@
 
 static const char USAGE[] =
     "Usage: evowatt devices [--json]\n\n"
-    "Lists the workers that --devices may name, which of them 'auto' uses, and the energy\n"
-    "sensors, and says why anything is unavailable.\n";
+    "Lists the devices that --devices may name, and the energy sensors. Says which\n"
+    "devices 'auto' uses, and why anything is unavailable.\n";
 
 static const option_spec output_options[] = {
     {"json", NULL, OPTION_FLAG, 0, "print one JSON object"}, {0}};

@@ -11,10 +11,10 @@ static const char USAGE[] =
     "Usage: evowatt optimize --problem NAME [--dim D] [OPTIONS]\n"
     "       evowatt optimize --command CMD --dim D --bounds LO:HI [OPTIONS]\n"
     "       evowatt optimize --source FILE --dim D --bounds LO:HI [OPTIONS]\n\n"
-    "Minimises a function, or finds the front of several. CMD reads a point a line, and answers "
-    "each\nwith a line of its objectives, its constraints, which are met at 0 or below, and its "
-    "equalities.\nLists take commas, as in --bounds "
-    "width=1:5,rate=1e-6:1:log,layers=1:9:int,solver=cg/lu.\n";
+    "Minimises a function, or finds the Pareto front of several objectives. CMD reads one point\n"
+    "per line, and answers each with a line of its objectives, then its constraints, which are\n"
+    "met at 0 or below, and then its equalities. Lists take commas,\n"
+    "as in --bounds width=1:5,rate=1e-6:1:log,layers=1:9:int,solver=cg/lu.\n";
 
 static const char *const OUTPUTS[] = {"solutions.csv", "history.csv", "evaluations.csv",
                                       "values.csv", NULL};
@@ -24,36 +24,43 @@ static const char *const OUTPUTS[] = {"solutions.csv", "history.csv", "evaluatio
 static const option_spec function_options[] = {
     {"problem", "NAME", OPTION_TEXT, IN_JOB(named.name),
      "a test problem, such as rastrigin, zdt1, dtlz2 or lsgo1"},
-    {"shift", "SEED", OPTION_SEED, IN_JOB(named.shift), "move its optimum at random; 0 does not"},
-    {"offset", "VALUE", OPTION_NUMBER, IN_JOB(named.offset), "add this to its values"},
+    {"shift", "SEED", OPTION_SEED, IN_JOB(named.shift),
+     "move the test problem's optimum to a random point (0: do not move it)"},
+    {"offset", "VALUE", OPTION_NUMBER, IN_JOB(named.offset),
+     "add a constant to the test problem's values"},
     {"data", "DIR", OPTION_TEXT, IN_JOB(named.data), "the folder of the LSGO suite's files"},
-    {"source", "FILE", OPTION_TEXT, IN_JOB(source), "a function in the kernel language"},
+    {"source", "FILE", OPTION_TEXT, IN_JOB(source),
+     "a C file that defines double objective(const double *x, int n)"},
     {"command", "CMD", OPTION_TEXT, IN_JOB(problem.command),
-     "a shell command; a copy runs for each thread"},
+     "a shell command; one copy runs per thread"},
     {"objectives", "M", OPTION_COUNT, IN_JOB(named.objectives),
-     "of the command (default 1; 2 for nsga2), or of DTLZ (3)"},
-    {"constraints", "K", OPTION_NATURAL, IN_JOB(constraints), "of the command (default 0)"},
-    {"equalities", "E", OPTION_NATURAL, IN_JOB(equalities), "that follow those (default 0)"},
+     "number of objectives of CMD (default 1; 2 for nsga2) or of DTLZ (3)"},
+    {"constraints", "K", OPTION_NATURAL, IN_JOB(constraints),
+     "number of inequality constraints of CMD (default 0)"},
+    {"equalities", "E", OPTION_NATURAL, IN_JOB(equalities),
+     "number of equality constraints of CMD (default 0)"},
     {"tolerance", "T", OPTION_AMOUNT, IN_JOB(problem.tolerance),
      "how near 0 an equality must come (default 1e-6)"},
     {"noisy", NULL, OPTION_FLAG, IN_JOB(problem.noisy),
-     "its values vary; noticed anyway if a variable is real"},
+     "the function is noisy (the default algorithm tests real variables)"},
     {"timeout", "SECONDS", OPTION_SECONDS, IN_JOB(options.timeout),
-     "for an answer (default: 100 times the slowest, from 30)"},
-    {"retries", "N", OPTION_NATURAL, IN_JOB(retries), "after a crash or a time-out (default 2)"},
+     "wait for an answer (default: 1h, then 100 x the slowest, at least 30)"},
+    {"retries", "N", OPTION_NATURAL, IN_JOB(retries),
+     "retries of a point after a crash or a time-out (default 2)"},
     {"evaluate", "FILE", OPTION_TEXT, IN_JOB(evaluate),
-     "only score the points in FILE, one a line"},
+     "only evaluate the points in FILE, one per line"},
     {0}};
 
 static const option_spec variable_options[] = {
-    {"dim", "D", OPTION_COUNT, IN_JOB(named.variables), "how many they are"},
+    {"dim", "D", OPTION_COUNT, IN_JOB(named.variables), "number of variables"},
     {"bounds", "LO:HI", OPTION_LIST, IN_JOB(bounds),
-     "for all or for each: [NAME=]LO:HI[:log][:int] or A/B/C"},
-    {"integers", "LIST", OPTION_LIST, IN_JOB(integers), "those that are whole: all, or like 1,3-5"},
+     "for all variables or for each: [NAME=]LO:HI[:log][:int] or A/B/C"},
+    {"integers", "LIST", OPTION_LIST, IN_JOB(integers),
+     "the integer variables: all, or numbers from 1 such as 1,3-5"},
     {"start", "POINT", OPTION_TEXT, IN_JOB(start), "a point to start from, such as 0.5,2"},
-    {"starts", "FILE", OPTION_TEXT, IN_JOB(starts), "several, one a line"},
+    {"starts", "FILE", OPTION_TEXT, IN_JOB(starts), "a file of starting points, one per line"},
     {"encoding", "NAME", OPTION_TEXT, IN_JOB(encoding),
-     "of a file of points, such as UTF-16 or Windows-1252"},
+     "encoding of a file of points, such as UTF-16 or Windows-1252"},
     {0}};
 
 static const option_spec search_options[] = {
@@ -62,25 +69,27 @@ static const option_spec search_options[] = {
     {"seed", "N", OPTION_SEED, IN_JOB(options.seed),
      "the same seed gives the same result (default 1)"},
     {"evaluations", "N", OPTION_BUDGET, IN_JOB(options.evaluations),
-     "stop after this many, on all islands together"},
-    {"generations", "N", OPTION_BUDGET, IN_JOB(options.generations), "stop after this many"},
+     "stop after N evaluations, on all islands together"},
+    {"generations", "N", OPTION_BUDGET, IN_JOB(options.generations), "stop after N generations"},
     {"time", "SECONDS", OPTION_SECONDS, IN_JOB(options.seconds),
      "stop after this long; also 5m or 2h"},
     {"target", "VALUE", OPTION_NUMBER, IN_JOB(options.target), "stop at this value or below"},
-    {"stall", "N", OPTION_COUNT, IN_JOB(options.stall), "stop after N generations without gain"},
+    {"stall", "N", OPTION_COUNT, IN_JOB(options.stall),
+     "stop after N generations without improvement"},
     {"population", "N", OPTION_COUNT, IN_JOB(options.population),
-     "of each island; 4 for each copy keeps a command busy"},
-    {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "default 1"},
+     "members per island; 4 per thread keep the copies of CMD busy"},
+    {"islands", "N", OPTION_COUNT, IN_JOB(options.islands), "number of populations (default 1)"},
     {"topology", "NAME", OPTION_TEXT, IN_JOB(topology), "ring (default), torus or full"},
     {"migration-interval", "N", OPTION_COUNT, IN_JOB(options.migration_interval),
-     "in generations (default 50)"},
+     "generations between migrations (default 50)"},
     {"migrants", "N", OPTION_COUNT, IN_JOB(options.migrants),
-     "that an island takes in (default 1; a tenth for a front)"},
-    {"reference", "POINT", OPTION_TEXT, IN_JOB(reference), "the corner of a front's hypervolume"},
+     "members that an island receives (default 1; a tenth for a front)"},
+    {"reference", "POINT", OPTION_TEXT, IN_JOB(reference),
+     "reference point for the hypervolume of a Pareto front"},
     {"mapping", "NAME", OPTION_TEXT, IN_JOB(options.mapping),
-     "how devices do the work (default: the fastest found)"},
+     "how a device divides the work among threads (default: the fastest)"},
     {"explain-mapping", NULL, OPTION_FLAG, IN_JOB(explain_mapping),
-     "show the mappings, predicted and measured"},
+     "list the mappings with their predicted and measured speed"},
     {0}};
 
 static void expect_progress(optimize_job *job, bool expected) {

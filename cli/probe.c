@@ -7,8 +7,8 @@
 static const char USAGE[] =
     "Usage: evowatt probe [OPTIONS]\n\n"
     "Measures each device's caches, TLBs, memory and peak rates by timing alone, and shows them\n"
-    "beside its driver's claims. A GPU's figures are saved, and 'optimize' maps its work by "
-    "them.\n";
+    "beside what the driver reports. A GPU's figures are saved, to help 'optimize' divide its\n"
+    "work among the GPU's threads.\n";
 
 static const char *const NO_OUTPUTS[] = {NULL};
 
@@ -24,15 +24,15 @@ static const option_spec machine_options[] = {
     {"devices", "LIST", OPTION_LIST, IN_JOB(options.devices),
      "auto (default), or ids such as cpu,cuda:0,opencl:1"},
     {"threads", "N", OPTION_NATURAL, IN_JOB(options.threads),
-     "for the CPU's total rates; default: all that this process may use"},
+     "threads for the CPU's total rates (default: all available)"},
     {"largest", "MIB", OPTION_COUNT, IN_JOB(options.mebibytes),
-     "the largest array; default: enough to leave the caches"},
+     "size of the largest array (default: enough to exceed the caches)"},
     {0}};
 
 static const option_spec output_options[] = {
     {"out", "DIR", OPTION_TEXT, IN_JOB(folder.path), "write the result and its report, with plots"},
     {"overwrite", NULL, OPTION_FLAG, IN_JOB(folder.overwrite), "replace the run in DIR"},
-    {"no-save", NULL, OPTION_FLAG, IN_JOB(no_save), "keep nothing for 'optimize'"},
+    {"no-save", NULL, OPTION_FLAG, IN_JOB(no_save), "do not save a GPU's figures for 'optimize'"},
     {"json", NULL, OPTION_FLAG, IN_JOB(json), "print one JSON object"},
     {"quiet", NULL, OPTION_FLAG, IN_JOB(quiet), "print no notes"},
     {0}};

@@ -1,4 +1,4 @@
-/* The C program of docs/mpi.md, with an optimisation. Rank 0 prints the best value. */
+/* A C program that optimises through evowatt/world.h. Rank 0 prints the best value. */
 #include <stdio.h>
 
 #include "evowatt/optimize.h"

@@ -26,6 +26,7 @@ static const ew_test_problem problems[] = {
     {"zdt2", EW_FRONTS, EW_ZDT2, 30, 0, 1, 0, 1},
     {"zdt3", EW_FRONTS, EW_ZDT3, 30, 0, 1, 0, 1},
     {"zdt4", EW_FRONTS, EW_ZDT4, 10, -5, 5, 0, 17},
+    /* ZDT5 is left out, because it is defined on bit strings. */
     {"zdt6", EW_FRONTS, EW_ZDT6, 10, 0, 1, 0, 1},
     {"dtlz1", EW_FRONTS, EW_DTLZ1, 5, 0, 1, 0, 19},
     {"dtlz2", EW_FRONTS, EW_DTLZ2, 10, 0, 1, 0, 3},

@@ -1,4 +1,5 @@
-/* Notices that copies of a command may be using one scratch file. */
+/* Notices that copies of a command may be using one scratch file. Only the copies of one MPI rank
+ * are compared. */
 #ifndef EW_OPTIMIZE_OBJECTIVES_COMMAND_SCRATCH_H
 #define EW_OPTIMIZE_OBJECTIVES_COMMAND_SCRATCH_H
 
