@@ -7,7 +7,10 @@
  * The summary leaves out figures, details and the methods. No call takes markup: text is formatted
  * first, and then escaped or masked whole. No call fails: the page keeps its first error. The
  * document may be damaged, so a page indexes no array by a number from it without a check, and
- * casts none to an integer. */
+ * casts none to an integer.
+ *
+ * Give a new page a small result in tests/report/results/NAME.json. The tests lay it out in
+ * Chromium, wide and narrow, and make the page and the summary from damaged copies. */
 #ifndef EW_REPORT_PAGE_H
 #define EW_REPORT_PAGE_H
 

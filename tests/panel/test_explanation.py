@@ -144,7 +144,7 @@ def test_naming_the_other_class_turns_the_directions(study):
 
 
 def by_hand(folder, table, added=None):
-    """The scores of formula.csv, as docs/explain.md tells a reader to work them out."""
+    """The scores of formula.csv, as docs/results.md tells a reader to work them out."""
     formula, cells = read(folder / "formula.csv"), read(table)
     weights = np.array([formula[name] for name in formula if name.startswith("weight")], float).T
     values = [np.ones(len(cells["y"]))]

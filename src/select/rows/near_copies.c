@@ -12,7 +12,7 @@ enum { LEAST_FEATURES = 3, LEAST_ROWS = 12, LEAST_CLUSTERS = 10, NONE = -1 };
 /* A cluster's isolation is its distance to the nearest other row, over the longest step that its
  * own rows need to reach each other. */
 static const float ISOLATIONS[] = {1.25F, 1.5F, 2, 3, 4, 6, 8, 16, 32, 64};
-/* From here on, rows are copies whatever their targets say. */
+/* From this isolation on, rows are copies even if their targets differ. */
 static const float PLAIN_ISOLATION = 8;
 /* The range of a numeric target, in deviations, that counts as one value. */
 static const float SAME_NUMBER = 0.25F;

@@ -8,9 +8,9 @@
 #include "select/screen/greedy.h"
 
 enum { PENALTY_COUNT = 5, USUAL_SIZE = 20, FEW_ROWS = 400 };
-/* Under the usual penalty, correlated features share a weight. It is 1 from this many places on,
- * and stronger below, where a lucky feature costs more. Spectra need the weaker ones, since their
- * features matter as differences. */
+/* Under the default penalty, correlated features share a weight. It is 1 for a max_features of 40
+ * or more, and rises to 4 at 10, since a feature chosen by chance costs a small panel more. Spectra
+ * need the weaker penalties, because their features matter as differences. */
 static const float PLACES_AT_PENALTY_1 = 40, PENALTY_STEP = 17;
 /* The path on all rows counts as this many of the folds' paths on the shortlist. */
 static const float WHOLE_PATH_WEIGHT = 4;

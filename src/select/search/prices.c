@@ -3,9 +3,11 @@
 #include "select/fitness/fitness.h"
 #include "select/maths/logarithm.h"
 
-/* What an item must gain to enter. Among thousands some help by luck, so one pays more if it could
- * be luck on its own, or stands far down the shortlist; that luck falls with the root of the rows.
- */
+/* The penalty that an item adds to the loss. Among thousands, some improve any fitness by chance,
+ * and that gain falls with the square root of the rows. With n rows, k free places, the item's
+ * false discovery rate q, its shortlist rank r and its cost c over the mean cost, the penalty is
+ *     base / n + (q_value * q + rank * max(0, ln(2 r / k)) / k + cost * c) / sqrt(n).
+ * For classes it is added to the loss, and for a number it is a share of the loss. */
 static const struct rates {
     double base, q_value, rank, cost;
 } CLASS_RATES = {0.01, 0.05, 0.4, 0.02}, NUMBER_RATES = {0.1, 2, 4, 0.2};
