@@ -10,11 +10,10 @@
 
 static const char USAGE[] =
     "Usage: evowatt apply RUN TABLE [OPTIONS]\n\n"
-    "Predicts TABLE's rows with the panel, scaling and model that 'evowatt select --out RUN' "
-    "froze,\n"
-    "and scores the predictions if TABLE has the target. Columns are matched by name. Without "
-    "--out\n"
-    "or --json, the predictions go to standard output as CSV, and the scores to standard error.\n";
+    "Predicts the rows of TABLE with the model that 'evowatt select --out RUN' stored, and scores\n"
+    "the predictions if TABLE has the target. RUN may also be the model file. Columns are matched\n"
+    "by name. Without --out or --json, the predictions go to standard output as CSV, and the\n"
+    "scores to standard error.\n";
 
 static const char *const OUTPUTS[] = {"predictions.csv", NULL};
 
@@ -29,13 +28,13 @@ typedef struct apply_job {
 
 static const option_spec apply_options[] = {
     {"model", "NAME", OPTION_TEXT, offsetof(apply_job, model_name),
-     "blend, knn or linear (default: the run's)"},
+     "the run's own model (default), or linear"},
     {"rescale", NULL, OPTION_FLAG, offsetof(apply_job, rescale),
-     "give each feature the mean and deviation that it had in training"},
+     "give each feature its training mean and standard deviation"},
     {"same-units", NULL, OPTION_FLAG, offsetof(apply_job, same_units),
-     "take features that seem to be in other units as they are"},
+     "skip the check for features in other units"},
     {"allow-new-sites", NULL, OPTION_FLAG, offsetof(apply_job, new_sites),
-     "give a batch or site that the run lacked the mean correction"},
+     "accept a new batch or site, and apply the mean correction"},
     {"out", "DIR", OPTION_TEXT, offsetof(apply_job, folder.path),
      "write predictions.csv and the result there"},
     {"overwrite", NULL, OPTION_FLAG, offsetof(apply_job, folder.overwrite),
@@ -175,7 +174,7 @@ ew_status command_apply(int count, char **arguments, ew_error *error) {
     apply_job job = {.folder = {.outputs = OUTPUTS, .lock = -1}};
     const option_group groups[] = {
         {"The predictions", apply_options, &job},
-        {"The table (the run settles --task, --adjust and --categorical)", table_options,
+        {"The table (--task, --adjust and --categorical come from the run)", table_options,
          &job.table},
         {"The run", machine_options, &job.table.run},
         {0}};

@@ -6,16 +6,18 @@
 
 static const char USAGE[] =
     "Usage: evowatt score TABLE --subsets FILE [--target COL] [OPTIONS]\n\n"
-    "Prints each subset's fitness on all rows, a line each; lower is better. With --fitness error\n"
-    "that is the leave-one-out k-NN error rate. It flatters a subset that was chosen on the same\n"
-    "rows; 'evowatt select' gives held-out scores.\n";
+    "Prints the fitness of each subset on all rows, one per line; lower is better. With --fitness\n"
+    "error, that is the leave-one-out k-NN error rate. A subset that was chosen on the same rows\n"
+    "scores too well; 'evowatt select' gives held-out scores.\n";
 
 static const option_spec score_options[] = {
-    {"subsets", "FILE", OPTION_TEXT, 0, "a subset a line, as names separated by commas"}, {0}};
+    {"subsets", "FILE", OPTION_TEXT, 0,
+     "one subset per line, as feature names separated by commas"},
+    {0}};
 
 static const option_spec keep_options[] = {
     {"keep", "COLS", OPTION_LIST, offsetof(table_job, reading.keep),
-     "features, even if they resemble an identifier or the target"},
+     "keep these features even if they resemble an ID or the target"},
     {0}};
 
 static ew_status print_scores(const table_job *job, const double *scores, size_t count,

@@ -11,10 +11,10 @@
 
 static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
-    "Selects a panel of features by a consensus of searches on resampled rows, and scores that\n"
-    "procedure, beside lasso and other rivals, on rows that it never saw. TABLE is CSV, TSV, a\n"
+    "Selects a small set of features, the panel, that predicts the target. It cross-validates\n"
+    "the whole selection, and compares it with lasso and other baselines. TABLE is CSV, TSV, a\n"
     "whitespace table, Excel, ARFF, LIBSVM, MATLAB or .npy; text may be gzipped, and - is\n"
-    "standard input. Lists take commas.\n";
+    "standard input. Separate the items of a list with commas.\n";
 
 static const char *const OUTPUTS[] = {
     "front.csv", "panel.csv", "held_out.csv", "formula.csv", "reduced.csv", MODEL_FILE, NULL};
@@ -34,67 +34,70 @@ typedef struct select_job {
 
 static const option_spec panel_options[] = {
     {"max-features", "N", OPTION_COUNT, IN_JOB(options.max_features),
-     "the most features, or groups, in a subset (default 50)"},
-    {"keep", "COLS", OPTION_LIST, IN_JOB(keep), "features that every subset holds"},
+     "the most features or feature groups in a panel (default 50)"},
+    {"keep", "COLS", OPTION_LIST, IN_JOB(keep),
+     "features that every panel must include; * matches any text"},
     {"model", "NAME", OPTION_TEXT, IN_JOB(model),
-     "to aim at and report first: blend (default), knn or linear"},
+     "the predictor to select for: blend (default), knn or linear"},
     {"transform", "NAME", OPTION_TEXT, IN_JOB(transform),
      "auto (default), none, log, cpm, snv or derivative"},
     {"all-pairs", NULL, OPTION_FLAG, IN_JOB(options.all_pairs),
-     "scan the pairs of all features, not of the best 20,000"},
+     "test all pairs of features, not only those of the best 20,000"},
     {"feature-groups", "FILE", OPTION_TEXT, IN_JOB(grouping_options.groups),
-     "choose whole groups: columns feature and group, or .gmt"},
+     "select whole groups: a table of feature and group, or a .gmt file"},
     {"feature-pattern", "REGEX", OPTION_TEXT, IN_JOB(grouping_options.pattern),
      "the part of a feature's name that names its group"},
     {"bands", "N", OPTION_COUNT, IN_JOB(options.bands),
      "spectra: cut the columns into N bands, and choose whole ones"},
     {"costs", "FILE", OPTION_TEXT, IN_JOB(grouping_options.costs),
-     "columns feature and cost; cost replaces the count"},
-    {"max-cost", "C", OPTION_AMOUNT, IN_JOB(options.max_cost), "the most that a subset may cost"},
+     "a table of feature and cost; minimise cost instead of size"},
+    {"max-cost", "C", OPTION_AMOUNT, IN_JOB(options.max_cost), "the most that a panel may cost"},
     {0}};
 
 static const option_spec validation_options[] = {
-    {"folds", "K", OPTION_NATURAL, IN_JOB(options.folds), "default 5; 0 skips the validation"},
+    {"folds", "K", OPTION_NATURAL, IN_JOB(options.folds),
+     "cross-validation folds (default 5); 0 skips the validation"},
     {"repeats", "N", OPTION_COUNT, IN_JOB(options.repeats),
      "validate N times, with other folds (default 1)"},
     {"permutations", "N", OPTION_NATURAL, IN_JOB(options.permutations),
      "a p-value from N reruns on shuffled targets, such as 99"},
     {"order", "KIND", OPTION_TEXT, IN_JOB(order),
-     "of the rows: time, independent or auto (default)"},
+     "the order of the rows: time, independent or auto (default)"},
     {0}};
 
 static const option_spec diagnosis_options[] = {
     {"positive", "CLASS", OPTION_TEXT, IN_JOB(positive),
-     "the cases (default: not the controls, or else the rarer class)"},
+     "the positive class (default: not the controls, or else the rarer)"},
     {"prevalence", "SHARE", OPTION_FRACTION, IN_JOB(options.prevalence),
-     "of that class, for PPV and NPV (default: the table's)"},
+     "that class's prevalence, for PPV and NPV (default: the table's)"},
     {"sensitivity", "SHARE", OPTION_FRACTION, IN_JOB(options.sensitivity),
-     "choose a threshold on training rows that gives this"},
-    {"specificity", "SHARE", OPTION_FRACTION, IN_JOB(options.specificity), "or this"},
+     "choose a threshold with this sensitivity on the training rows"},
+    {"specificity", "SHARE", OPTION_FRACTION, IN_JOB(options.specificity),
+     "choose a threshold with this specificity instead"},
     {0}};
 
 static const option_spec summary_options[] = {
     {"verbose", NULL, OPTION_FLAG, IN_JOB(verbose),
-     "add the formula, every model, the front and the workers"},
+     "add the formula, every model, the scores by size and the devices"},
     {0}};
 
 static const option_spec search_options[] = {
     {"resamples", "N", OPTION_NATURAL, IN_JOB(options.resamples),
-     "searches that vote (default 12); 0 for one on all rows"},
+     "searches on resampled rows (default 12); 0 for one on all rows"},
     {"seed", "N", OPTION_SEED, IN_JOB(options.seed),
      "the same seed gives the same result (default 1)"},
     {"evaluations", "N", OPTION_BUDGET, IN_JOB(options.evaluations),
-     "subsets to try for one selection, its resamples together"},
+     "subsets to try in each fold, shared among its searches"},
     {"time", "SECONDS", OPTION_SECONDS, IN_JOB(options.seconds),
      "stop all searches after this long; also 5m or 2h"},
     {"stall", "N", OPTION_COUNT, IN_JOB(options.stall),
-     "stop a search after N generations without gain"},
+     "stop a search after N generations without improvement"},
     {"population", "N", OPTION_COUNT, IN_JOB(options.population),
-     "of each island (default 16, or 32 without resamples)"},
+     "subsets in each island (default 16, or 32 without resamples)"},
     {"islands", "N", OPTION_COUNT, IN_JOB(options.islands),
-     "of each search (default 1, or 4 without resamples)"},
+     "populations in each search (default 1, or 4 without resamples)"},
     {"sample", "N", OPTION_COUNT, IN_JOB(options.sample),
-     "the most rows that a search scores on (default 4096 or 1024)"},
+     "the most rows a search uses (default 4096 for ridge, else 1024)"},
     {0}};
 
 static ew_status read_order(const char *name, ew_row_order *order, ew_error *error) {
@@ -216,7 +219,7 @@ ew_status command_select(int count, char **arguments, ew_error *error) {
     const option_group groups[] = {{"The table", table_options, &job.table},
                                    {"The panel", panel_options, &job},
                                    {"Validation", validation_options, &job},
-                                   {"The panel as a test", diagnosis_options, &job},
+                                   {"The panel as a diagnostic test", diagnosis_options, &job},
                                    {"The fitness", fitness_options, &job.table},
                                    {"The search", search_options, &job},
                                    {"The summary", summary_options, &job},
