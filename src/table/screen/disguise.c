@@ -24,7 +24,8 @@ typedef struct search {
     uint64_t *signatures; /* for each class, a hash of its values in the dummies */
 } search;
 
-/* Whether each class has a value of its own, which all but the odd row of it hold. */
+/* Whether each class has a value of its own, which nearly all its rows hold. A copy with more
+ * errors, such as 4 in 100, cannot be told from a good marker. */
 static bool recodes_classes(ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     uint32_t *best = screen->counts;

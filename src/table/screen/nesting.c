@@ -128,6 +128,8 @@ static bool is_scattered(const ew_profile *profile) {
            ew_share_of_equal_steps(profile) < 0.9;
 }
 
+/* A discrete measurement can be nested in the classes too, so whole numbers must also show a sign
+ * of subject IDs: no order by class, a balanced design, consecutive rows, or similar rows. */
 static bool numbers_subjects(ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     if (2 * profile->repeated < profile->present)
@@ -228,6 +230,7 @@ static bool fractions_may_name_subjects(ew_table_screen *screen) {
            ((designed || unordered) && ew_share_told_apart(screen) >= 0.15);
 }
 
+/* A column is nested if each value has one target, allowing for a few mislabelled rows. */
 ew_nesting ew_judge_nesting(ew_table_screen *screen) {
     const ew_profile *profile = &screen->profile;
     size_t classes = screen->typing->classes;

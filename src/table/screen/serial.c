@@ -119,7 +119,8 @@ static spacing measure_spacing(const ew_table_screen *screen) {
 }
 
 /* Numbers with random skips fill each class's range evenly, where a measurement thins out. It takes
- * more to show that if the ranges lie apart, or if most of the table is whole numbers. */
+ * more to show that if the ranges lie apart, or if most of the table is whole numbers. In 80 rows
+ * this test errs either way a few times in 100, and in 30 rows far more often. */
 static bool fills_ranges(const ew_table_screen *screen, const spacing *found) {
     const ew_profile *profile = &screen->profile;
     bool one_range = found->longest_jump * found->steps <= 8 * found->sum &&

@@ -4,7 +4,8 @@
 #include "base/array.h"
 #include "io/readers/xlsx/xlsx.h"
 
-/* Real sheets pack by 5 to 50 times. A cell holds at most 32,767 characters. */
+/* Real sheets compress by 5 to 50 times, so a large part beyond MOST_PACKING is refused as a zip
+ * bomb. A cell holds at most 32,767 characters. */
 enum {
     STEP_SIZE = 1 << 15,
     MOST_PACKING = 200,
