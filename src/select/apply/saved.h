@@ -1,5 +1,5 @@
-/* The selected panel's scaling and models, as ew_frozen's bytes. docs/output.md gives the layout.
- */
+/* The selected panel's scaling and models, as ew_frozen's bytes. `transfer` in saved.c and each
+ * model's own `transfer` define the layout. */
 #ifndef EW_SELECT_APPLY_SAVED_H
 #define EW_SELECT_APPLY_SAVED_H
 

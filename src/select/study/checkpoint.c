@@ -1,6 +1,7 @@
 /* A checkpoint holds the table's hash, the search options, and the state of every search,
  * and the scores of the permutations so far. All else is worked out again from the table.
- * docs/output.md gives the layout. */
+ * Within the frame of base/record.h come the settings that must match on resuming (u64 each), the
+ * seconds used (f64), and what transfer_state lists. */
 #include "select/study/checkpoint.h"
 
 #include "base/error.h"

@@ -1,4 +1,10 @@
-/* The layout of the file `model`. docs/output.md describes it. */
+/* The layout of the file `model`, within the frame of base/record.h. A text ends with a zero byte.
+ *   1. The counts of features, of confounders, and of the table's columns if they had no names, or
+ *      else 0 (u32 each). Then the text of --missing.
+ *   2. For each feature, each confounder and the target: its name; whether the table also had that
+ *      name in another letter case (u32); its ew_namesake (three u32); and its count of categories
+ *      or classes (u32), followed by their names.
+ *   3. The bytes of ew_frozen, which select/apply/saved.c defines. */
 #include "evowatt/model_file.h"
 
 #include <stdlib.h>
