@@ -33,9 +33,9 @@ class Effect:
 
 @dataclass(frozen=True)
 class Term:
-    """A value is held between `low` and `high`, and a gap is `missing`.
+    """A value is clipped to `low` and `high`, and a missing value counts as `missing`.
 
-    With a `category`, the value is 1 in that category and else 0. There is a weight a score.
+    With a `category`, the value is 1 in that category and else 0. Each score has its own weight.
     """
 
     feature: str

@@ -12,7 +12,7 @@ from evowatt._library import Array, Loans, call, ffi, known, lib, make, positive
 
 @dataclass(frozen=True)
 class EnergyEstimate:
-    """The CPU's joules, guessed from time alone."""
+    """The CPU's joules, estimated from time alone."""
 
     joules: float
     low: float
@@ -21,7 +21,7 @@ class EnergyEstimate:
 
 @dataclass(frozen=True)
 class Energy:
-    """`joules` is a measurement or None. A guess stands only in `estimate`."""
+    """`joules` is a measurement or None. An estimate appears only in `estimate`."""
 
     seconds: float
     cpu_seconds: float
@@ -113,7 +113,7 @@ class Meter:
     energy, seconds, joules, estimate : of the block; inside it, of the block so far.
     regions : once the block has ended, each `region` under its path, such as "fit/search".
     trace : once the block has ended, the power over time.
-    unavailable : why each missing sensor gives nothing, and the cure.
+    unavailable : why each missing sensor gives nothing, and how to enable it.
     """
 
     def __init__(
@@ -184,7 +184,7 @@ class Meter:
 
     @property
     def estimate(self) -> EnergyEstimate | None:
-        """A guess for the CPU, where no sensor covers it."""
+        """An estimate for the CPU, where no sensor covers it."""
         return self.energy.estimate
 
     def __repr__(self) -> str:

@@ -166,11 +166,11 @@ def minimize(
         pair, and a list of strings is categories. With a dictionary of these, the functions get a
         dictionary too, and the result has one as `named`.
     x0 : a point to start from, or a row for each of several.
-    batch : `fun` and plain constraints take a row for each of many points, and answer likewise.
+    batch : `fun` and plain constraints take many points as rows, and return a row for each.
     objectives : how many values `fun` gives.
     constraints : one or a list of: a function like `fun` whose values are met at 0 or below, or
-        SciPy's NonlinearConstraint, LinearConstraint or dictionary, equalities included. None may
-        answer a bool.
+        SciPy's NonlinearConstraint, LinearConstraint or dictionary, equalities included, with
+        SciPy's signs. A constraint or `fun` that returns a bool raises a TypeError.
     integrality : True for each variable that is a whole number.
     callback : gets the result so far after each generation; returning True stops the search.
     workers : a `map`, such as a pool's, that evaluates the points of a generation.
@@ -182,7 +182,10 @@ def minimize(
     -------
     SciPy's OptimizeResult. With several objectives, `x` and `fun` have a row for each point of
     the front. All but `run`, which holds the seconds and the energy, depends only on the
-    arguments and the seed.
+    arguments and the seed. It also has `stop`, `feasible`, `constr_violation`, `history`, and for
+    a front `hypervolume`. `success` means that the point is feasible, any `target` was reached,
+    and a limit ended the search. For a noisy function, `fun` is an average, with its `repeats` and
+    `standard_error`.
     """
     if not callable(workers):
         raise TypeError("workers needs a map, such as ProcessPoolExecutor(4).map")

@@ -130,6 +130,7 @@ def _read_optimum(optimum: Any, variables: Variables) -> Any:
 class Optimizer:
     """A search by ask and tell. It takes the options of `minimize`, and gives the same result.
 
+    `constraints` and `equalities` are the numbers of each that `tell` gets for a point.
     It can be pickled at any time, even between an `ask` and its `tell`.
 
     >>> optimizer = Optimizer([(-5, 5)] * 3, evaluations=2000)

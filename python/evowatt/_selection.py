@@ -33,7 +33,7 @@ _CONTENDERS = {
 class Subset:
     """`size` counts feature groups, if there are any. `indices` are columns of X.
 
-    `search_loss` flatters the subset: never report it as a score. `within` and `between` take its
+    `search_loss` is optimistic, so never report it as a score. `within` and `between` take its
     place for k-means.
     """
 
@@ -84,14 +84,14 @@ class Stability:
 
 @dataclass(frozen=True)
 class Standing(Scores):
-    """`lead` is the selection's over this, paired; it counts if its interval is above 0."""
+    """`lead` is the selection's paired advantage; it is significant if its interval is above 0."""
 
     lead: Estimate
 
 
 @dataclass(frozen=True)
 class SizeScores(Scores):
-    """Of each fold's best subset of at most this size, and of its rivals'."""
+    """Of each fold's best subset of at most this size, and of the baselines."""
 
     size: int
     cost: float | None
@@ -103,7 +103,10 @@ class SizeScores(Scores):
 class HeldOut(Scores):
     """The scores of the whole procedure, on rows that its searches never saw.
 
-    `verdict` says in sentences what they do and do not show.
+    `verdict` says in sentences what they do and do not show. `blend` (if it is the run's model),
+    `knn` and `linear` have the scores of the selection and of each baseline under that model.
+    `predictions` has each row's held-out prediction, and `fold_of` its fold in each repeat. Other
+    fields are as in the command's JSON, which docs/output.md describes.
     """
 
     model: str

@@ -31,36 +31,43 @@ def _annotations(X: Any, y: Any, groups: Any, adjust: Any) -> tuple[Any, Any, An
 class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Selects a small panel of features, and scores that procedure on rows that it never saw.
 
-    It is `evowatt select`, with the same defaults and, for one seed, the same result. X may hold
-    gaps and columns of text, and may be a frame of pandas or polars, sparse, or an AnnData. None
-    leaves a choice to the library.
+    It has the defaults of `evowatt select`, and gives the same result for the same seed. X may be
+    an array, a pandas or polars frame, a sparse matrix or an AnnData, and may hold missing values
+    and text columns. A parameter that is None takes the library's default.
+
+    The search works in float32. A sparse matrix stays sparse, but is copied unless it is CSC in
+    float32 and no row or column is left out. Spellings such as "ill" and "Ill" are merged unless
+    the column has a categorical type. To leave a column out without grouping by it, drop it from X.
 
     Parameters
     ----------
     max_features : the most features, or feature groups, in a subset; 50 by default.
     keep : columns that every subset holds, by name, position or mask.
-    categorical : columns of numbers to read as categories, likewise.
+    categorical : numeric columns to read as categories, given in the same way.
     feature_groups : features that are chosen together: a label for each column, or a dictionary
         from a group's name to its columns.
     bands : for spectra, the count of contiguous bands, which are chosen whole.
     costs, max_cost : a cost for each column, or by name for columns and groups; it replaces the
         count of features as the second objective.
-    task : "classification" or "regression"; "auto" goes by the estimator or by y.
+    task : "classification" or "regression"; "auto" infers it from the estimator or y.
     min_class_rows : rows of smaller classes are left out; 3 by default, and 1 keeps all.
-    model : "blend", "knn" or "linear": what the search aims at, and `held_out_` reports first.
+    model : "blend", "knn" or "linear": the model that is optimised for and reported first.
     preprocess : "none", "log", "cpm", "snv" or "derivative", as the command's --transform; "auto"
         normalises sequencing counts for depth.
     all_pairs : whether the scan for interactions takes all features, and not the best 20,000.
     fitness : "ridge", "margin", "error", "regression", "linear", or "kmeans", which needs no y.
     neighbours, clusters : of k-NN and of k-means; 5 and 3 by default.
-    estimator, scoring, cv : your own model, its score, and the folds that judge each subset.
-    stage : the estimator makes only the "last" choice, among sizes, or scores "all" subsets.
+    estimator, scoring, cv : your own model, its score, and the number of folds that judge each
+        subset. The folds keep groups whole. A `random_state` of None in it is set to the seed.
+    stage : with "last", the estimator only chooses among the panel sizes that the search found.
+        With "all", it scores every subset, of which each fold and the final selection try up to
+        `evaluations` (4,000 by default).
     folds : of the validation; 5 by default. 0 skips it, which suits an outer cross-validation.
     repeats, permutations : validations with other folds, and on shuffled targets for a p-value.
     positive, prevalence : the class that a test is for, and its share for PPV and NPV.
-    sensitivity, specificity : one of them, for a threshold that training rows choose.
+    sensitivity, specificity : give one, to choose a threshold on training rows that reaches it.
     order : whether rows follow each other in "time", or are "independent".
-    resamples : the searches that vote; 0 for one search on all rows.
+    resamples : the number of searches on resampled rows; 0 for one search on all rows.
     evaluations, time, stall : stop by subsets tried, by seconds, or by generations without gain.
     population, islands, sample : of each search; `sample` is the most rows that it scores on.
     random_state : the seed. None or a RandomState draws one.
@@ -81,7 +88,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     front_ : the best subset at each size or cost.
     held_out_ : scores with intervals, beside those of lasso, ANOVA and all features.
     estimator_scores_ : the score of `estimator` on each held-out fold.
-    stability_ : how often resamples and folds chose each feature, and its stand-ins.
+    stability_ : how often resamples and folds chose each feature, and correlated substitutes.
     search_ : the task, the seed, why the search stopped, and its convergence.
     run_, energy_ : the seconds, the workers and the joules.
     """
@@ -218,11 +225,12 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> "FeatureSelector":
         """Searches and validates. Ctrl-C stops it.
 
-        `groups` names each row's subject: no fold and no neighbour crosses one. `adjust` has
+        `groups` names each row's subject: a subject's rows are held out together. `adjust` has
         confounders, such as batch or age, whose effects the search and its scores leave out.
         With `event`, which is true or false, `y` is the time to that event or to censoring.
-        With an AnnData, they and `y` may name columns of `obs`.
-        `checkpoint` is a file for the run's state, from which `resume` goes on.
+        With an AnnData, these and `y` may name columns of `obs`, and a series with named rows is
+        matched to `obs_names`. `checkpoint` is a file for the run's state; with `resume`, the run
+        continues from that file if it exists.
         """
         # A fit that fails must not leave an earlier panel under this table's names.
         for name in [name for name in vars(self) if name.endswith("_") or name == "_frozen"]:
@@ -240,7 +248,11 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Any:
-        """The selected columns, after any preprocessing. `set_output` can keep a frame."""
+        """The selected columns, after any preprocessing. X needs exactly the columns of the fit.
+
+        Sparse input stays sparse unless it is preprocessed. Under `set_output`, each column of a
+        frame keeps its type.
+        """
         check_is_fitted(self)
         as_they_are = self.search_.preprocess == "none" or not self._frozen.model
         if as_they_are and not is_frame(X) and not is_anndata(X):
@@ -276,6 +288,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         A frame's columns are found by name, so it may have others, in any order.
         A feature that seems to be in other units is refused. `rescale` gives each feature the mean
         and deviation that it had in the fit, and `same_units` takes the values as they are.
+        Pass `adjust` if the fit had it. A batch or site that the fit lacked is refused, unless
+        `allow_new_sites` gives it the mean correction. Training rows are not scored.
         """
         check_is_fitted(self)
         y, groups, adjust = _annotations(X, y, groups, adjust)

@@ -18,8 +18,8 @@
   are in \code{object$formula$held_out}, and may differ from the headline's.
 
   \code{object$formula$terms} has a row for each coefficient after the intercept. A value beyond the
-  term's \code{low} or \code{high} counts as that bound, and a gap as \code{missing}. A term such as
-  \code{stage=II} is 1 for that category, and else 0.
+  term's \code{low} or \code{high} counts as that bound, and a missing value as \code{missing}.
+  A term such as \code{stage=II} is 1 for that category, and else 0.
 }
 \value{A named vector that starts with the intercept; for over two classes, a matrix with a column
   for each.}

@@ -3,8 +3,8 @@
 \alias{predict.evowatt_selection}
 \title{Predict or Score New Rows}
 \description{
-  Uses the panel, scaling and model that a selection froze, as \command{evowatt apply} does. Columns
-  are matched by name, in any order.
+  Uses the panel, scaling and model that a selection stored, as \command{evowatt apply} does.
+  Columns are matched by name, in any order.
 }
 \usage{
 \method{predict}{evowatt_selection}(object, newdata, \dots)
@@ -17,7 +17,7 @@
 \arguments{
   \item{object}{a result of \code{\link{select_features}} or \code{\link{read_model}}.}
   \item{newdata}{anything that \code{select_features} takes as \code{x}.}
-  \item{type}{see the value.}
+  \item{type}{what to return; see the section Value.}
   \item{y, group}{for \code{"scores"}: the true values, and the rows' subjects. By default \code{y}
     is the column named as in training. For survival it must be a \code{Surv}.}
   \item{adjust}{the confounders, if the selection had them and \code{newdata} does not.}
@@ -27,8 +27,8 @@
   \item{allow_new_sites}{whether a batch or site that the selection lacked gets the mean correction,
     rather than an error.}
   \item{rescale, same_units}{A feature that seems to be in other units is refused. \code{rescale}
-    gives each the mean and deviation that it had in training, which is right only for a like mix of
-    targets. \code{same_units} skips the check.}
+    gives each the mean and deviation that it had in training, which is right only for a similar mix
+    of targets. \code{same_units} skips the check.}
   \item{\dots}{for a selection, the arguments above.}
 }
 \value{

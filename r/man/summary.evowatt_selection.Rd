@@ -5,8 +5,8 @@
 \alias{plot.evowatt_selection}
 \title{Show a Selection}
 \description{
-  \code{print} says whether the panel predicts, which features are confirmed, and which way they go.
-  \code{summary} adds the effects, the formula, all held-out scores and the rivals'. \code{plot}
+  \code{print} says whether the panel predicts, which features are confirmed, and their directions.
+  \code{summary} adds the effects, the formula, all held-out scores and the baselines. \code{plot}
   draws them.
 }
 \usage{
@@ -19,8 +19,8 @@
   \item{x, object}{a result of \code{\link{select_features}}, or its summary.}
   \item{digits}{the significant digits in tables.}
   \item{which}{any of: the 30 strongest \code{"effects"}; the held-out score by the panel's size,
-    beside the rivals' (\code{"sizes"}); and the held-out \code{"predictions"}, as ROC curves, against
-    the observed numbers, or as Kaplan-Meier curves.}
+    with the baselines (\code{"sizes"}); and the held-out \code{"predictions"}, as ROC curves,
+    against the observed numbers, or as Kaplan-Meier curves.}
   \item{\dots}{not used.}
 }
 \value{
