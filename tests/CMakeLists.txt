@@ -17,6 +17,7 @@ find_path(NVML_HEADERS nvml.h PATHS ${cuda_roots} PATH_SUFFIXES include)
 
 # evowatt_add_test(NAME COMMAND ... ENVIRONMENT ... NEEDS ...) makes every ctest entry. NEEDS names
 # variables. If one is false, the test is skipped rather than left out, so that CI notices.
+# A test passes by its exit status; harness/expect_output checks the output as well.
 function(evowatt_add_test name)
   cmake_parse_arguments(TEST "" "" "COMMAND;ENVIRONMENT;NEEDS" ${ARGN})
   foreach(need ${TEST_NEEDS})
@@ -29,7 +30,11 @@ function(evowatt_add_test name)
                                           TIMEOUT ${EVOWATT_TEST_SECONDS})
 endfunction()
 
-# evowatt_label(LABEL TEST ...) labels tests of this folder; docs/development.md lists the labels.
+# evowatt_label(LABEL TEST ...) labels tests of this folder, and `ctest -L LABEL` picks them.
+#   slow     it spends its time in a driver, a browser or long searches, so `scripts/sanitize address`
+#            runs it only with `all`
+#   threads  `scripts/sanitize thread` runs it
+#   fuzz     a fuzzer; evowatt_fuzzer sets this label
 # The target LABEL_tests builds those of them that are programs.
 function(evowatt_label label)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})

@@ -57,7 +57,7 @@ typedef struct ew_typing_options {
     const uint32_t *groups;          /* NULL, or one a row, below the count of rows */
     ew_task task;
     uint32_t min_class_rows; /* smaller classes are left out; 0 leaves the choice to the library */
-    /* NULL, or one column that makes the target a time to an event. The manual lists its codes. */
+    /* NULL, or one column that makes the target a time to an event; see docs/select.md. */
     const ew_raw_table *event;
     const char *event_value; /* NULL, or the one value of that column which means the event */
     EW_RESERVED(6);

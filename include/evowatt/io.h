@@ -117,7 +117,7 @@ EW_API ew_status ew_points_read(const char *path, size_t variables, ew_point_lis
 EW_API ew_status ew_points_read_encoded(const char *path, const char *encoding, size_t variables,
                                         ew_point_list *points, ew_error *error);
 
-/* Any of them may be NULL. The manual gives the files' layouts. */
+/* Any of them may be NULL. docs/select.md gives the files' layouts. */
 typedef struct ew_grouping_options {
     const char *groups; /* path of a file of features and their groups, or of gene sets (.gmt) */
     /* POSIX extended regex: the part of a feature's name that names its group. */
