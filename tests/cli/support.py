@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -42,6 +43,13 @@ def score(table, subsets, *arguments):
     return document("score", table, "--target", "y", "--subsets", listing, *arguments)["result"][
         "scores"
     ]
+
+
+def blocks(page):
+    """The language, the text and the line number of each code block in a page of the manual."""
+    text = page.read_text()
+    for block in re.finditer(r"^```(\w*)\n(.*?)^```", text, re.M | re.S):
+        yield *block.groups(), text.count("\n", 0, block.start(2))
 
 
 def write_table(path, values, y, **more):
