@@ -59,7 +59,7 @@ static const option_spec output_options[] = {
 
 static void note_ignored(const plan_job *job, const char *path, const ew_sample_file *file) {
     if (ew_sample_file_ignored(file) && !job->quiet)
-        fprintf(stderr, "evowatt: note: these columns of %s are no knobs, and are ignored: %s\n",
+        fprintf(stderr, "evowatt: note: these columns of %s are not knobs, and are ignored: %s\n",
                 ew_show_path(path).text, ew_sample_file_ignored(file));
 }
 

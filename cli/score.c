@@ -58,7 +58,7 @@ static ew_status score_file(table_job *job, const char *path, ew_error *error) {
 
 static ew_status score(table_job *job, const char *table, const char *subsets, ew_error *error) {
     if (!subsets)
-        return EW_FAIL(error, EW_BAD_INPUT, "score needs --subsets FILE, with a subset a line");
+        return EW_FAIL(error, EW_BAD_INPUT, "score needs --subsets FILE, with one subset per line");
     EW_TRY(open_table_job(job, table, error));
     return score_file(job, subsets, error);
 }

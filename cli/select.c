@@ -13,8 +13,9 @@ static const char USAGE[] =
     "Usage: evowatt select TABLE [--target COL] [OPTIONS]\n\n"
     "Selects a small set of features, the panel, that predicts the target. It cross-validates\n"
     "the whole selection, and compares it with lasso and other baselines. TABLE is CSV, TSV, a\n"
-    "whitespace table, Excel, ARFF, LIBSVM, MATLAB or .npy; text may be gzipped, and - is\n"
-    "standard input. Separate the items of a list with commas.\n";
+    "whitespace table, Excel, a GEO series matrix, GCT, Matrix Market, AnnData, ARFF, LIBSVM,\n"
+    "MATLAB or .npy. Text may be gzipped, and - is standard input. Separate the items of a list\n"
+    "with commas.\n";
 
 static const char *const OUTPUTS[] = {
     "front.csv", "panel.csv", "held_out.csv", "formula.csv", "reduced.csv", MODEL_FILE, NULL};

@@ -255,7 +255,7 @@ static ew_status check_others(const reader *own, ew_error *error) {
     if (!found)
         return EW_OK;
     return EW_FAIL(error, EW_BAD_INPUT,
-                   "in %s, time or power depends on the column '%s', which is no knob; make its "
+                   "in %s, time or power depends on the column '%s', which is not a knob; make its "
                    "values part of the column task, or remove it to average over them",
                    own->records.input.name.text,
                    ew_show(ew_fields_at(&own->records.header, found->index)).text);

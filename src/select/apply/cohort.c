@@ -163,7 +163,7 @@ static ew_status check_units(const checker *work, size_t feature, float *column,
             error, EW_BAD_INPUT,
             "%s seems to be in other units: its median is %.3g here and was %.3g in training, and "
             "its deviation is %.3g and was %.3g%s. Convert it, or give --rescale for a cohort of "
-            "%d or more rows with a like mix of targets. If the units are the same, give "
+            "%d or more rows with a similar mix of targets. If the units are the same, give "
             "--same-units",
             name_of(work, input).text, own.median, usual->median, own.deviation, usual->deviation,
             ew_transforms(&work->saved->transformation, input) ? ", all after the transform" : "",

@@ -183,7 +183,7 @@ static void describe_validation(const ew_shown_selection *shown) {
             page,
             " Cox models (" EW_CITE_COX ") had a ridge penalty and Efron's rule for ties, "
             "and risks were scored by their concordance (" EW_CITE_CONCORDANCE "). "
-            "Risk groups were parted at the median, for Kaplan-Meier curves (" EW_CITE_CURVES ").");
+            "Risk groups were split at the median, for Kaplan-Meier curves (" EW_CITE_CURVES ").");
     if (*ew_json_text(shown->result, "options.group"))
         ew_page_more(page, " Rows of one group in \u201C%s\u201D shared a fold.",
                      ew_json_text(shown->result, "options.group"));

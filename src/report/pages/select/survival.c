@@ -64,7 +64,7 @@ void ew_show_survival(ew_page *page, const json_t *result, const json_t *scores,
         return;
     if (!ew_page_is_brief(page))
         ew_page_section(page, "Groups by risk");
-    ew_page_text(page, "%s were parted at their median risk.", remark);
+    ew_page_text(page, "%s were split at their median risk.", remark);
     if (!isnan(ew_json_number(groups, "hazard_ratio")))
         ew_page_more(page, " The hazard ratio of high to low is %s.",
                      ew_figure_text(page, groups, "hazard_ratio"));
