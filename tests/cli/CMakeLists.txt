@@ -8,4 +8,4 @@ evowatt_add_test(example_in_c
           ${PROJECT_SOURCE_DIR}/examples/golub.csv.gz leukaemia
   ENVIRONMENT OCL_ICD_VENDORS=${no_drivers})
 
-evowatt_label(slow cli_test_run cli_test_selection cli_test_shared_data example_in_c)
+evowatt_label(slow cli_test_oracles cli_test_run cli_test_selection cli_test_shared_data example_in_c)

@@ -1,5 +1,5 @@
 evowatt_pytests(panel)
-evowatt_label(slow panel_test_default panel_test_dependence panel_test_evidence)
+evowatt_label(slow panel_test_confirmed panel_test_default panel_test_dependence panel_test_evidence)
 evowatt_test(test_panel SOURCES test_panel.c LIBRARIES core_test_support)
 evowatt_fuzzer(frozen fuzz_frozen.c)
 evowatt_fuzzer(grouping fuzz_grouping.c)
