@@ -56,6 +56,7 @@ def package() -> Any:
     """The Python package of this checkout, around the library that was built."""
     folder = BUILD / "bench-package" / "evowatt"
     shutil.copytree(ROOT / "python" / "evowatt", folder, dirs_exist_ok=True)
+    (folder / "libevowatt.so").unlink(missing_ok=True)  # another benchmark may have it loaded
     shutil.copy(BUILD / "libevowatt.so", folder)
     declare = [sys.executable, ROOT / "python" / "declare.py", "cc", folder / "_abi.py"]
     subprocess.run([str(word) for word in declare], stdout=subprocess.DEVNULL, check=True)

@@ -23,7 +23,7 @@ from evowatt._library import (
     warn,
 )
 from evowatt._matching import find_inputs
-from evowatt._run import open_runtime
+from evowatt._run import new_runtime
 from evowatt._scores import (
     ClassScores,
     RiskGroups,
@@ -167,8 +167,8 @@ def apply(
         if unseen := list(codes)[len(frozen.classes) :]:
             warn(f"y holds classes that the fit did not see, such as {unseen[0]!r}")
     table.classes = len(codes)
-    with open_runtime(threads_of(selector)) as runtime:
-        made = make(lib.ew_apply_with, runtime.handle, stored, options, table)
+    with freed(new_runtime(threads_of(selector)), lib.ew_runtime_free) as runtime:
+        made = make(lib.ew_apply_with, runtime, stored, options, table)
         with freed(made, lib.ew_predictions_free) as found:
             if y is not None and (seen := found.training_rows):
                 warn(f"the fit was trained on {seen} of these rows, so they are not scored")

@@ -98,6 +98,12 @@ def _choose_devices(wanted: str | Sequence[str]) -> str:
     return listed
 
 
+def new_runtime(threads: int | None, listed: str = "cpu") -> Any:
+    loans = Loans()
+    options = {"threads": _choose_threads(threads), "devices": loans.text(listed)}
+    return make(lib.ew_runtime_new, ffi.new("ew_runtime_options *", options))
+
+
 class Runtime:
     """The workers and the meter of one search."""
 
@@ -122,10 +128,9 @@ def open_runtime(
 ) -> Iterator[Runtime]:
     if energy_weight is not None and not 0 <= energy_weight <= 1:
         raise ValueError(f"energy_weight must be from 0 to 1, not {energy_weight!r}")
-    loans, listed = Loans(), _choose_devices(wanted)
-    options = {"threads": _choose_threads(threads), "devices": loans.text(listed)}
+    listed = _choose_devices(wanted)
     meter = Meter(drivers=listed != "cpu")
-    runtime = Runtime(make(lib.ew_runtime_new, ffi.new("ew_runtime_options *", options)), meter)
+    runtime = Runtime(new_runtime(threads, listed), meter)
     try:
         meter.__enter__()
         try:

@@ -34,6 +34,7 @@ fail_marked <- function(message) fail(spell(message))
 
 # Text that is already UTF-8 must survive the C locale, in which R would escape it.
 as_utf8 <- function(text) {
+  if (l10n_info()[["UTF-8"]]) return(enc2utf8(text))
   unmarked <- Encoding(text) == "unknown" & validUTF8(text)
   if (any(unmarked)) Encoding(text[unmarked]) <- "UTF-8"
   enc2utf8(text)

@@ -2,10 +2,12 @@
 
 # read.csv changes names such as HLA-B, so those that it would have made go back.
 find_in <- function(model, table, confounders) {
-  lost <- setdiff(model$names, table$names)
-  changed <- match(table$names, make.names(lost))
-  changed[table$names %in% model$names] <- NA
-  names <- ifelse(is.na(changed), table$names, lost[changed])
+  names <- table$names
+  lost <- setdiff(model$names, names[names %in% model$names])
+  if (length(lost)) {
+    changed <- which(names %in% setdiff(make.names(lost), model$names))
+    names[changed] <- lost[match(names[changed], make.names(lost))]
+  }
   native("match", model = model, names = as_utf8(names), title = table$title,
          confounders = confounders)$places
 }
