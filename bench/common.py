@@ -26,7 +26,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
         "--data",
         type=Path,
         default=ROOT.parent / "shared" / "data" / "tables",
-        help="the folder of the tables that docs/benchmarks/select.md lists",
+        help="the folder of the tables that docs/benchmarks.md credits",
     )
     return made
 

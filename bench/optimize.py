@@ -8,7 +8,7 @@ from typing import Any
 
 from common import ROOT, evowatt, print_header, print_row
 
-# Mean errors of F1 to F15 after 120,000 evaluations; docs/benchmarks/optimize.md has the sources.
+# Mean errors of F1 to F15 after 120,000 evaluations; docs/benchmarks.md has the sources.
 SHADE_ILS = (
     *(6.10e4, 2.65e3, 2.03e1, 3.13e10, 2.50e6, 1.05e6, 3.95e8, 2.12e14),
     *(2.88e8, 9.43e7, 6.55e9, 2.67e3, 1.29e10, 1.62e11, 9.12e7),

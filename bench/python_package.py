@@ -1,21 +1,18 @@
-"""FeatureSelector beside the command, and beside sklearn-genetic-opt, mlxtend and Boruta."""
+"""FeatureSelector beside sklearn-genetic-opt, mlxtend and Boruta."""
 
 import importlib
-import io
 import random
-import statistics
 import subprocess
 import sys
 import time
 import warnings
 from collections.abc import Callable
-from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import ROOT, Array, evowatt, load, parser, print_header, print_row, seconds, standardise
+from common import ROOT, Array, load, parser, print_header, print_row, standardise
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
@@ -24,7 +21,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 PEERS = ("sklearn-genetic-opt", "mlxtend", "Boruta")
 TABLES = ("colon", "warpAR10P")
-SIZE, SHORTLIST, FOLDS, INNER_FOLDS, TIMINGS = 10, 100, 5, 3, 3
+SIZE, SHORTLIST, FOLDS, INNER_FOLDS = 10, 100, 5, 3
 Selector = Callable[[Array, Array], Any]
 
 
@@ -121,44 +118,16 @@ def compare_peers(folder: Path) -> None:
             )
 
 
-def compare_command(folder: Path) -> None:
-    import pandas
-
-    print_header(
-        "Table", "Held as", "Command's search, s", "`fit`, s", "Ratio", "Of `fit`, in Python"
-    )
-    for name in TABLES:
-        X, y = load(folder, name)
-        frame = pandas.read_csv(
-            io.StringIO(pandas.DataFrame(X).add_prefix("x").to_csv(index=False))
-        )
-        for kind, table in ("array", X), ("from `read_csv`", frame):
-            selector, theirs, own, outside = feature_selector(n_jobs=1), [], [], []
-            for _ in range(TIMINGS):
-                found = evowatt("select", folder / f"{name}.mat", "--threads", 1)
-                theirs.append(found["run"]["seconds"])
-                own.append(seconds(partial(selector.fit, table, y)))
-                outside.append(1 - selector.run_.seconds / own[-1])
-            command, fit, share = min(theirs), min(own), statistics.median(outside)
-            print_row(
-                name, kind, f"{command:.3f}", f"{fit:.3f}", f"{fit / command:.2f}", f"{share:.1%}"
-            )
-
-
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--only", choices=("command", "peers"))
     options.add_argument("--installed", action="store_true", help="do not run pip first")
     given = options.parse_args()
     if not given.installed:
         pip = sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
-        subprocess.run([*pip, ROOT, "pandas", *PEERS], check=True)
+        subprocess.run([*pip, ROOT, *PEERS], check=True)
         importlib.invalidate_caches()
     warnings.simplefilter("ignore")
-    if given.only != "peers":
-        compare_command(given.data)
-    if given.only != "command":
-        compare_peers(given.data)
+    compare_peers(given.data)
 
 
 if __name__ == "__main__":

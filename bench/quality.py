@@ -1,4 +1,7 @@
-"""Held-out 5-NN accuracy of each selector: stratified 5-fold, twice, at most 50 features."""
+"""Held-out 5-NN accuracy of each selector: stratified 5-fold, twice, at most 50 features.
+
+The constants of evowatt's k-NN search were chosen on these tables, which flatters its lead.
+"""
 
 import warnings
 from collections.abc import Callable

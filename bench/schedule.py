@@ -1,4 +1,7 @@
-"""The savings of `evowatt schedule`, its distance from the optimum, and its time and memory."""
+"""The savings of `evowatt schedule`, its distance from the optimum, and its time and memory.
+
+The default policy was tuned on seeds from 100 up, so these runs use lower ones.
+"""
 
 import argparse
 import csv

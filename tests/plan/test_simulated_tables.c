@@ -1,5 +1,5 @@
 /* The planner on simulated workers whose speed and power come from recorded tables. With a number
- * as its argument, it runs that many machines for each table; docs/benchmarks/plan.md has that. */
+ * as its argument, it runs that many machines for each table; docs/benchmarks.md has that. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
