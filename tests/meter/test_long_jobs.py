@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from datetime import datetime, timezone
 
 import pytest
@@ -140,6 +141,33 @@ def test_a_failed_rank_does_not_wait_and_the_total_says_what_it_lacks(machine, t
     run = json.loads((tmp_path / "out.json").read_text())["run"]
     assert (run["missing_ranks"], "cpu" in run["energy"]["lacks"]) == ([1], True)
     assert json.loads((tmp_path / "out.rank1.json").read_text())["run"]["exit_status"] == 0
+
+
+def test_two_launches_without_an_id_never_mix_their_ranks(machine, tmp_path):
+    def start(rank, script):
+        return subprocess.Popen(
+            [EVOWATT, "measure", "--json", "--gather", ".", "--", "sh", "-c", script],
+            env=machine.environment | {"PMI_RANK": str(rank), "PMI_SIZE": "2"},
+            cwd=tmp_path,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    ranks = [start(0, "touch began; until [ -e go ]; do sleep 0.02; done"), start(1, "sleep 0.3")]
+    try:
+        while not (tmp_path / "began").exists() or not any(
+            path.stat().st_size for path in tmp_path.glob(".evowatt-*.1")
+        ):
+            assert ranks[0].poll() is None and ranks[1].poll() is None
+            time.sleep(0.02)
+        for rank in range(2):
+            assert "its own --gather" in start(rank, "true").communicate(timeout=60)[1]
+    finally:
+        (tmp_path / "go").touch()
+    run = json.loads(ranks[0].communicate()[0])["run"]
+    ranks[1].communicate()
+    assert run["missing_ranks"] == [] and run["ranks"][1]["seconds"] >= 0.3
 
 
 @pytest.mark.skipif(not shutil.which("mpirun"), reason="mpirun is not installed")

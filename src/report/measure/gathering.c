@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ struct ew_gathering {
     char stem[PATH_MAX - 16], own[PATH_MAX];
     double started, touched, give_up_at;
     double created; /* by the file system's clock */
+    int file;       /* locked while this rank lives */
     bool leaves_file;
     bool (*hurry)(void *user);
     void *user;
@@ -67,6 +69,16 @@ static bool look_at(const char *path, double *changed, bool *filled) {
     return found;
 }
 
+/* Launches without an id can share a name. A file that a dead rank left has no lock. */
+static bool is_in_use(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (file >= 0)
+        close(file);
+    return locked;
+}
+
+/* Fails with EEXIST if another launch has this name. */
 static bool announce(ew_gathering *all, const char *folder) {
     bool filled;
     if (snprintf(all->stem, sizeof all->stem, "%s/.evowatt-%016llx", folder,
@@ -74,9 +86,14 @@ static bool announce(ew_gathering *all, const char *folder) {
         errno = ENAMETOOLONG;
         return false;
     }
-    unlink(file_of(all, all->place.rank, all->own));
-    int file = open(all->own, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return file >= 0 && close(file) == 0 && look_at(all->own, &all->created, &filled);
+    if (!is_in_use(file_of(all, all->place.rank, all->own)))
+        unlink(all->own);
+    all->file = open(all->own, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (all->file < 0)
+        return false;
+    flock(all->file, LOCK_EX | LOCK_NB); /* not every file system has locks */
+    look_at(all->own, &all->created, &filled);
+    return true;
 }
 
 static bool announce_at_home(ew_gathering *all) {
@@ -93,12 +110,20 @@ ew_status ew_gathering_new(const char *folder, ew_gathering **gathering, ew_erro
     *gathering = NULL;
     if (made.place.ranks < 2)
         return EW_OK;
-    if (folder ? !announce(&made, folder) : !announce_at_home(&made) && !announce(&made, "."))
+    errno = 0;
+    bool announced = folder ? announce(&made, folder)
+                            : announce_at_home(&made) || (errno != EEXIST && announce(&made, "."));
+    if (!announced && errno == EEXIST)
+        return EW_FAIL(error, EW_BAD_INPUT,
+                       "another job from this folder is being measured, and the launcher gives no "
+                       "id to tell them apart; give each job its own --gather folder");
+    if (!announced)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "cannot write in %s: %s; give --gather a folder that all nodes share",
                        ew_show_path(folder ? folder : ".").text, strerror(errno));
     if (!(*gathering = malloc(sizeof made))) {
         unlink(made.own);
+        close(made.file);
         return EW_FAIL_MEMORY(error);
     }
     **gathering = made;
@@ -106,7 +131,10 @@ ew_status ew_gathering_new(const char *folder, ew_gathering **gathering, ew_erro
 }
 
 void ew_gathering_free(ew_gathering *gathering) {
-    if (gathering && !gathering->leaves_file)
+    if (!gathering)
+        return;
+    close(gathering->file);
+    if (!gathering->leaves_file)
         unlink(gathering->own);
     free(gathering);
 }
@@ -170,6 +198,9 @@ static ew_status hand_over(ew_gathering *all, json_t *run, bool *taken, ew_error
     ew_status status = part ? ew_report_save_json(part, all->own, error) : EW_FAIL_MEMORY(error);
     json_decref(part);
     EW_TRY(status);
+    close(all->file); /* saving has replaced the file that was locked */
+    all->file = open(all->own, O_RDWR | O_CLOEXEC);
+    flock(all->file, LOCK_EX | LOCK_NB);
     peer first = {.path = ""};
     file_of(all, 0, first.path);
     for (bool hopeful = true, filled; hopeful && !*taken;) {
