@@ -107,7 +107,7 @@ class Model:
         self._gaps: set[Any] = {code.strip() for code in next(csv.reader([text(stored.missing)]))}
         for code in list(self._gaps):
             with suppress(ValueError):
-                self._gaps.add(float(code))
+                self._gaps |= {float(code), float(np.float32(code))}
 
     def __repr__(self) -> str:
         return f"Model(target={self.target!r}, selected={self.selected!r})"

@@ -89,6 +89,16 @@ def test_the_runs_codes_for_a_gap_hold(tmp_path):
     assert_same(Model(run).apply(table), run, tmp_path / "table.csv")
 
 
+def test_a_code_with_a_fraction_holds_in_single_precision(tmp_path):
+    values, y = planted(features=6)
+    values[::7, :3] = -999.9
+    table = pd.DataFrame(values, columns=list("abcdef"))
+    options = "--missing=-999.9", "--keep", "a,e"
+    _, run = run_select(table.assign(y=y), tmp_path / "table.csv", *options)
+    found, expected = (Model(run).apply(table.astype(kind)) for kind in (np.float32, float))
+    assert found.probabilities == pytest.approx(expected.probabilities, abs=1e-5)
+
+
 def test_a_model_of_counts_reads_every_gene(tmp_path):
     values, y = counts()
     table = pd.DataFrame(values).add_prefix("g")
