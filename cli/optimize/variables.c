@@ -13,14 +13,6 @@ size_t count_items(const char *list) {
     return count;
 }
 
-/* Returns the text up to the separator, and leaves what follows it. */
-static ew_text cut(ew_text *text, char separator) {
-    const char *end = memchr(text->start, separator, text->length);
-    ew_text head = {text->start, end ? (size_t)(end - text->start) : text->length};
-    *text = ew_text_after(*text, head.length + (end != NULL));
-    return head;
-}
-
 static double number_in(ew_text text) {
     return ew_number_parse(ew_text_trim(text), '.');
 }
@@ -37,8 +29,7 @@ static const char *copy_word(ew_text text, ew_arena *arena) {
 
 static double category_in(ew_text text, const ew_variable *variable) {
     for (uint32_t i = 0; i < variable->category_count; i++)
-        if (text.length == strlen(variable->categories[i]) &&
-            memcmp(text.start, variable->categories[i], text.length) == 0)
+        if (ew_text_is(text, variable->categories[i]))
             return i;
     return NAN;
 }
@@ -55,7 +46,7 @@ ew_status read_numbers(const char *option, const char *list, size_t count, const
         return EW_FAIL_MEMORY(error);
     ew_text rest = ew_text_of(list);
     for (size_t i = 0; i < count; i++) {
-        ew_text item = cut(&rest, ',');
+        ew_text item = ew_text_cut(&rest, ',');
         bool is_word = described && described[i].category_count;
         values[i] = is_word ? category_in(ew_text_trim(item), &described[i]) : number_in(item);
         if (!isfinite(values[i]))
@@ -79,7 +70,7 @@ static ew_status read_categories(ew_text list, variable_item *item, ew_arena *ar
         count += list.start[i] == '/';
     const char **words = ew_arena_allocate(arena, count, sizeof *words);
     for (size_t i = 0; i < count; i++)
-        if (!words || !(words[i] = copy_word(cut(&list, '/'), arena)))
+        if (!words || !(words[i] = copy_word(ew_text_cut(&list, '/'), arena)))
             return EW_FAIL_MEMORY(error);
     item->described.categories = words;
     item->described.category_count = count;
@@ -91,15 +82,15 @@ static ew_status read_categories(ew_text list, variable_item *item, ew_arena *ar
 static ew_status read_item(ew_text text, variable_item *item, ew_arena *arena, ew_error *error) {
     ew_text rest = text;
     *item = (variable_item){0};
-    if (holds(rest, '=') && !(item->described.name = copy_word(cut(&rest, '='), arena)))
+    if (holds(rest, '=') && !(item->described.name = copy_word(ew_text_cut(&rest, '='), arena)))
         return EW_FAIL_MEMORY(error);
     bool is_sound = !item->described.name || *item->described.name;
     if (is_sound && holds(rest, '/') && !holds(rest, ':'))
         return read_categories(rest, item, arena, error);
-    item->lower = number_in(cut(&rest, ':'));
-    item->upper = number_in(cut(&rest, ':'));
+    item->lower = number_in(ew_text_cut(&rest, ':'));
+    item->upper = number_in(ew_text_cut(&rest, ':'));
     while (is_sound && rest.length > 0) {
-        ew_text word = ew_text_trim(cut(&rest, ':'));
+        ew_text word = ew_text_trim(ew_text_cut(&rest, ':'));
         bool is_log = ew_text_is_like(word, "log"), is_integer = ew_text_is_like(word, "int");
         item->described.log |= is_log;
         item->integer |= is_integer;
@@ -128,7 +119,7 @@ static ew_status read_bounds(const char *list, ew_optimize_problem *problem, boo
     variable_item item = {0};
     for (size_t i = 0; i < variables; i++) {
         if (i < count)
-            EW_TRY(read_item(cut(&rest, ','), &item, arena, error));
+            EW_TRY(read_item(ew_text_cut(&rest, ','), &item, arena, error));
         bool is_plain = !item.described.name && !item.described.log && !item.described.categories;
         if (!is_plain && !described &&
             !(described = ew_arena_allocate(arena, variables, sizeof *described)))
@@ -149,9 +140,9 @@ static ew_status read_integers(const char *list, uint32_t variables, bool *integ
                                ew_error *error) {
     ew_text rest = ew_text_of(list);
     for (size_t count = count_items(list); count > 0; count--) {
-        ew_text item = ew_text_trim(cut(&rest, ',')), end = item;
+        ew_text item = ew_text_trim(ew_text_cut(&rest, ',')), end = item;
         bool all = ew_text_is_like(item, "all"), range = memchr(item.start, '-', item.length);
-        double first = all ? 1 : number_in(cut(&end, '-'));
+        double first = all ? 1 : number_in(ew_text_cut(&end, '-'));
         double last = all ? variables : range ? number_in(end) : first;
         if (!(first >= 1 && first <= last && last <= variables) || first != floor(first) ||
             last != floor(last))

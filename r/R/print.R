@@ -113,7 +113,7 @@ print.summary.evowatt_selection <- function(x, digits = 3, ...) {
   show_table("Other choices of features, and the panel's lead over each:", x$held_out$rivals,
              digits)
   say("")
-  if (length(x$smallest)) say("The smallest panel within the noise: ", list_of(x$smallest))
+  if (length(x$smallest)) say("Smallest panel within one standard error: ", list_of(x$smallest))
   for (note in x$notes) say(note)
   say_run(x$run)
   invisible(x)

@@ -3,19 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "select/problem.h"
 
 static const double GREATEST_COST = 1e30; /* sums of costs are ranked as floats */
 
-int ew_compare_features(const void *a, const void *b) {
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 size_t ew_sort_distinct(uint32_t *numbers, size_t count) {
     size_t distinct = 0;
-    qsort(numbers, count, sizeof *numbers, ew_compare_features);
+    qsort(numbers, count, sizeof *numbers, ew_compare_indices);
     for (size_t i = 0; i < count; i++)
         if (distinct == 0 || numbers[i] != numbers[distinct - 1])
             numbers[distinct++] = numbers[i];

@@ -75,7 +75,6 @@ uint32_t *ew_count_up(ew_arena *arena, size_t count);
 size_t ew_sort_distinct(uint32_t *numbers, size_t count);
 
 /* For qsort and bsearch, of feature or item numbers. */
-int ew_compare_features(const void *a, const void *b);
 
 /* Puts each row in one unit with partners[row]. Returns false without memory. */
 bool ew_join_rows(ew_problem *problem, const uint32_t *partners);

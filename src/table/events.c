@@ -64,7 +64,12 @@ ew_status ew_read_events(const ew_typing *typing, uint8_t *events, bool *counts_
             continue;
         double code = code_of(typing->event, typing->kept[i]);
         ew_digits digits;
-        if (isnan(code) || (code != 1 && seen[2 - (int)code]))
+        if (!isnan(code) && code != 1 && seen[2 - (int)code])
+            return EW_FAIL(error, EW_BAD_INPUT,
+                           "%s: the column has both 0 and 2, so the event's code is unclear. Name "
+                           "it, as in --event COL=2; all other codes then count as censored",
+                           ew_column_place(typing->event, typing->kept[i]).text);
+        if (isnan(code))
             return EW_FAIL(error, EW_BAD_INPUT,
                            "%s: '%s' does not say whether there was an event. Use 1 for an event "
                            "and 0 for censored, or name the event's value, as in --event COL=VALUE",

@@ -139,7 +139,12 @@ def test_events_may_be_coded_in_other_ways(study, tmp_path, words, option):
 
 @pytest.mark.parametrize(
     ("time", "event", "complaint"),
-    [(-1, 1, "is negative"), (3, 7, "does not say whether"), (3, "lost", "does not say whether")],
+    [
+        (-1, 1, "is negative"),
+        (3, 7, "does not say whether"),
+        (3, "lost", "does not say whether"),
+        (3, 2, "both 0 and 2"),
+    ],
 )
 def test_a_bad_outcome_is_refused_with_its_line(tmp_path, time, event, complaint):
     values, times, events = survival(rows=30)

@@ -20,6 +20,13 @@ static bool is_no_break_space(const char *bytes) {
     return bytes[0] == '\xC2' && bytes[1] == '\xA0';
 }
 
+ew_text ew_text_cut(ew_text *text, char separator) {
+    const char *end = memchr(text->start, separator, text->length);
+    ew_text head = {text->start, end ? (size_t)(end - text->start) : text->length};
+    *text = ew_text_after(*text, head.length + (end != NULL));
+    return head;
+}
+
 ew_text ew_text_trim(ew_text text) {
     while (text.length > 0) {
         if (ew_is_blank(text.start[0]))

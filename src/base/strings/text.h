@@ -34,6 +34,8 @@ static inline bool ew_is_letter(char letter) {
 
 ew_text ew_text_of(const char *string);
 ew_text ew_text_after(ew_text text, size_t skipped);
+/* Returns the text up to the separator, and leaves what follows it. */
+ew_text ew_text_cut(ew_text *text, char separator);
 ew_text ew_text_trim(ew_text text);
 bool ew_text_is(ew_text text, const char *string);
 /* These two ignore the case of ASCII letters. */

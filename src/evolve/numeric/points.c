@@ -18,7 +18,7 @@ void ew_sort_by(ew_sort_item *items, ew_sort_item *spare, size_t count, const do
                 size_t stride) {
     bool sorted = true;
     for (size_t i = 0; i < count; i++) {
-        items[i].key = ew_order_key(values[items[i].index * stride]);
+        items[i].key = ew_sort_key64(values[items[i].index * stride]);
         sorted &= i == 0 || items[i - 1].key <= items[i].key;
     }
     if (!sorted)

@@ -61,14 +61,6 @@ static inline double ew_share_of(uint32_t word) {
     return (word + 0.5) * 0x1p-32;
 }
 
-/* An integer that orders as the number does. */
-static inline uint64_t ew_order_key(double value) {
-    uint64_t bits;
-    value += 0.0; /* turns -0 into 0 */
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | 1ULL << 63;
-}
-
 /* Sorts the items, stably, by values[index * stride]. */
 void ew_sort_by(ew_sort_item *items, ew_sort_item *spare, size_t count, const double *values,
                 size_t stride);

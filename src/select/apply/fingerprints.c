@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/sort.h"
 #include "kernels/random.h"
 #include "select/maths/logarithm.h"
@@ -117,7 +118,7 @@ bool ew_find_training_rows(const ew_fingerprints *prints, const ew_table *table,
     for (size_t row = 0; rows && prints->count && row + prints->run <= table->rows; row++) {
         uint32_t hash = hash_run(rows + row, prints->run);
         expected += prints->chance;
-        if (bsearch(&hash, prints->hashes, prints->count, sizeof hash, ew_compare_features)) {
+        if (bsearch(&hash, prints->hashes, prints->count, sizeof hash, ew_compare_indices)) {
             memset(seen + row, true, prints->run * sizeof *seen);
             matches++;
         }

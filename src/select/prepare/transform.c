@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "select/maths/logarithm.h"
@@ -189,7 +190,7 @@ static void differentiate(const whole_rows *all, size_t place, float *values) {
 static void transform_values(const whole_rows *all, uint32_t feature, ew_stored stored,
                              float *values) {
     const uint32_t *found =
-        bsearch(&feature, all->columns, all->count, sizeof feature, ew_compare_features);
+        bsearch(&feature, all->columns, all->count, sizeof feature, ew_compare_indices);
     ew_transform kind = all->transformation->kind;
     if (!found)
         return;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "select/fitness/fitness.h"
 #include "select/search/consensus.h"
@@ -17,7 +18,7 @@ static bool describe(const ew_problem *problem, const ew_split *split, const ew_
         return false;
     for (uint32_t i = 0; i < subset->size; i++)
         items[i] = split->shortlist[subset->features[i]];
-    qsort(items, subset->size, sizeof *items, ew_compare_features);
+    qsort(items, subset->size, sizeof *items, ew_compare_indices);
     ew_feature_list list = problem->feature_groups.count
                                ? ew_features_of(problem, items, subset->size, arena)
                                : (ew_feature_list){items, subset->size};

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/sort.h"
@@ -105,7 +106,7 @@ static void elect(const election *work, float level, bool last, ew_subset *subse
         cost += own;
         subset->features[subset->size++] = item;
     }
-    qsort(subset->features, subset->size, sizeof(uint32_t), ew_compare_features);
+    qsort(subset->features, subset->size, sizeof(uint32_t), ew_compare_indices);
 }
 
 /* The distinct sizes or costs of the fronts' points, thinned from the top. NULL without memory. */

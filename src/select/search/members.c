@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "select/maths/logarithm.h"
 #include "select/models/response.h"
@@ -54,7 +55,7 @@ static void normalise(const matcher *work, const ew_kernels *kernels, size_t fea
 }
 
 static bool holds(const uint32_t *ascending, size_t count, uint32_t number) {
-    return bsearch(&number, ascending, count, sizeof number, ew_compare_features) != NULL;
+    return bsearch(&number, ascending, count, sizeof number, ew_compare_indices) != NULL;
 }
 
 static bool match_some(void *context, size_t job, ew_workspace *workspace) {

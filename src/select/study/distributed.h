@@ -6,7 +6,7 @@
 #define EW_SELECT_STUDY_DISTRIBUTED_H
 
 #include "select/study/messages.h"
-#include "select/study/waves.h"
+#include "select/study/pipeline.h"
 
 extern const ew_service ew_select_service;
 

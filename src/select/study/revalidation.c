@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "runtime/flow.h"
 #include "runtime/teams.h"
-#include "select/study/waves.h"
+#include "select/study/pipeline.h"
 #include "select/validate/metrics.h"
 #include "select/validate/permutation.h"
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/memory.h"
 #include "select/explain/explain.h"
 #include "select/validate/confounding.h"
@@ -192,8 +193,8 @@ static bool score_sizes(const reporter *work, ew_held_out *report) {
 
 static int commonest_first(const void *a, const void *b) {
     const ew_group_count *first = a, *second = b;
-    int by_folds = ew_compare_features(&second->folds, &first->folds);
-    return by_folds ? by_folds : ew_compare_features(&first->group, &second->group);
+    int by_folds = ew_compare_indices(&second->folds, &first->folds);
+    return by_folds ? by_folds : ew_compare_indices(&first->group, &second->group);
 }
 
 static bool count_choices(const reporter *work, ew_held_out *report) {
@@ -210,7 +211,7 @@ static bool count_choices(const reporter *work, ew_held_out *report) {
         choices[i] = *outcomes[i].choice.selected;
         next = mempcpy(next, choices[i].groups, choices[i].group_count * sizeof *next);
     }
-    qsort(items, total, sizeof *items, ew_compare_features);
+    qsort(items, total, sizeof *items, ew_compare_indices);
     for (size_t i = 0; i < total; i++) {
         if (i == 0 || items[i] != items[i - 1])
             counts[report->chosen_count++].group = items[i];
@@ -235,7 +236,7 @@ static double mean_overlap(const reporter *work, bool lasso) {
             ew_feature_list a = items_of(&outcomes[i], lasso), b = items_of(&outcomes[k], lasso);
             size_t shared = 0;
             for (size_t in_a = 0, in_b = 0; in_a < a.count && in_b < b.count;) {
-                int order = ew_compare_features(&a.features[in_a], &b.features[in_b]);
+                int order = ew_compare_indices(&a.features[in_a], &b.features[in_b]);
                 shared += order == 0;
                 in_a += order <= 0;
                 in_b += order >= 0;

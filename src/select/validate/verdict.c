@@ -88,9 +88,9 @@ static void name_winner(const ew_held_out *held_out, const ew_target_type *targe
         }
         if (best)
             say(said,
-                best->headline_lead.high < 0
-                    ? "The headline loses to %s under %s, by %.3f."
-                    : "The highest score is that of %s under %s, but its lead of %.3f is a tie.",
+                best->headline_lead.high < 0 ? "The headline loses to %s under %s, by %.3f."
+                                             : "The highest score is that of %s under %s, but its "
+                                               "lead of %.3f is within the uncertainty.",
                 BASELINE_NAMES[best - model->standings], name_model(held_out, target, model, knn),
                 -best->headline_lead.value);
         named = best;

@@ -16,14 +16,6 @@ bool ew_sacct_is_unset(ew_text text) {
     return false;
 }
 
-/* Takes the text up to the separator off the list. */
-static ew_text take_item(ew_text *list, char separator) {
-    const char *end = memchr(list->start, separator, list->length);
-    ew_text item = {list->start, end ? (size_t)(end - list->start) : list->length};
-    *list = ew_text_after(*list, item.length + (end != NULL));
-    return item;
-}
-
 static double parse_unsigned(ew_text text) {
     double value = text.length && ew_is_digit(*text.start) ? ew_number_parse(text, '.') : NAN;
     return isfinite(value) ? value : NAN;
@@ -45,10 +37,11 @@ double ew_sacct_moment(ew_text text) {
 }
 
 double ew_sacct_duration(ew_text text) {
-    double days = memchr(text.start, '-', text.length) ? parse_unsigned(take_item(&text, '-')) : 0;
+    double days =
+        memchr(text.start, '-', text.length) ? parse_unsigned(ew_text_cut(&text, '-')) : 0;
     double seconds = text.length && text.start[text.length - 1] != ':' ? 0 : NAN;
     for (int part = 0; text.length && part < 3; part++)
-        seconds = 60 * seconds + parse_unsigned(take_item(&text, ':'));
+        seconds = 60 * seconds + parse_unsigned(ew_text_cut(&text, ':'));
     return text.length ? NAN : 86400 * days + seconds;
 }
 
@@ -62,8 +55,8 @@ double ew_sacct_amount(ew_text text, double kilo) {
 
 ew_text ew_sacct_resource(ew_text list, const char *name) {
     while (list.length) {
-        ew_text value = take_item(&list, ',');
-        if (ew_text_is(take_item(&value, '='), name))
+        ew_text value = ew_text_cut(&list, ',');
+        if (ew_text_is(ew_text_cut(&value, '='), name))
             return value;
     }
     return (ew_text){0};
@@ -75,8 +68,8 @@ bool ew_sacct_is_resource_list(ew_text list) {
     if (list.start[list.length - 1] == ',')
         return false;
     while (list.length) {
-        ew_text value = take_item(&list, ',');
-        if (!take_item(&value, '=').length || !value.length)
+        ew_text value = ew_text_cut(&list, ',');
+        if (!ew_text_cut(&value, '=').length || !value.length)
             return false;
     }
     return true;
@@ -87,8 +80,8 @@ double ew_sacct_tres_gpus(ew_text list) {
     ew_text all = ew_sacct_resource(list, "gres/gpu");
     double count = all.start ? ew_sacct_amount(all, 1024) : 0;
     while (!all.start && list.length) {
-        ew_text value = take_item(&list, ',');
-        if (ew_text_starts_like(take_item(&value, '='), "gres/gpu:"))
+        ew_text value = ew_text_cut(&list, ',');
+        if (ew_text_starts_like(ew_text_cut(&value, '='), "gres/gpu:"))
             count += ew_sacct_amount(value, 1024);
     }
     return count;
@@ -98,12 +91,12 @@ double ew_sacct_gres_gpus(ew_text list) {
     static const char GPU_ID[] = "7696487"; /* which some versions print in place of the name */
     double count = 0;
     while (list.length) {
-        ew_text rest = take_item(&list, ','), name = take_item(&rest, ':');
+        ew_text rest = ew_text_cut(&list, ','), name = ew_text_cut(&rest, ':');
         if (ew_text_starts_like(name, "PER_") || ew_text_is(name, "gres"))
-            name = take_item(&rest, ':');
+            name = ew_text_cut(&rest, ':');
         double number = 1;
-        for (rest = take_item(&rest, '('); rest.length;)
-            number = ew_sacct_amount(take_item(&rest, ':'), 1024);
+        for (rest = ew_text_cut(&rest, '('); rest.length;)
+            number = ew_sacct_amount(ew_text_cut(&rest, ':'), 1024);
         if (ew_text_is(name, "gpu") || ew_text_is(name, "gres/gpu") || ew_text_is(name, GPU_ID))
             count += isnan(number) ? 1 : number;
     }

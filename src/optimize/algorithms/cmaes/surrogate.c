@@ -1,7 +1,7 @@
 #include "optimize/algorithms/cmaes/surrogate.h"
 
 #include "base/memory.h"
-#include "optimize/algorithms/sqp/qp.h"
+#include "evolve/numeric/cholesky.h"
 
 /* A fit takes time by the cube of its terms. Beyond the first many variables it has no products of
  * different ones. */

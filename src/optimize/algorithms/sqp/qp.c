@@ -5,28 +5,6 @@ static const double DEPENDENT = 1e-22;
 /* Violations that count as rounding: of the solution's length, and of a redundant equality. */
 static const double ROUNDING = 1e-13, REDUNDANT = 1e-7;
 
-bool ew_cholesky(const ew_routines *routines, double *matrix, size_t n) {
-    for (size_t i = 0; i < n; i++) {
-        double *row = matrix + i * n;
-        for (size_t j = 0; j < i; j++)
-            row[j] = (row[j] - routines->dot(row, matrix + j * n, j)) / matrix[j * n + j];
-        double pivot = row[i] - routines->dot(row, row, i);
-        if (!(pivot > 0 && pivot < INFINITY))
-            return false;
-        row[i] = sqrt(pivot);
-    }
-    return true;
-}
-
-void ew_cholesky_solve(const ew_routines *routines, const double *factor, size_t n, double *b) {
-    for (size_t i = 0; i < n; i++)
-        b[i] = (b[i] - routines->dot(factor + i * n, b, i)) / factor[i * n + i];
-    for (size_t i = n; i-- > 0;) {
-        b[i] /= factor[i * n + i];
-        routines->add_rows(b, i, factor + i * n, n, &(double){-b[i]}, 1);
-    }
-}
-
 void ew_qp_take(ew_qp *qp, ew_store *store, size_t n, size_t constraints, size_t equalities,
                 ew_isa isa) {
     *qp = (ew_qp){ew_routines_for(isa), n, constraints, equalities, .count = 0};

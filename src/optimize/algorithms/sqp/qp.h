@@ -1,14 +1,10 @@
-/* Dense linear algebra, and convex quadratic programs by Goldfarb and Idnani's dual method. */
+/* Convex quadratic programs by Goldfarb and Idnani's dual method. */
 #ifndef EW_OPTIMIZE_ALGORITHMS_SQP_QP_H
 #define EW_OPTIMIZE_ALGORITHMS_SQP_QP_H
 
+#include "evolve/numeric/cholesky.h"
 #include "evolve/numeric/points.h"
 #include "evolve/numeric/routines.h"
-
-/* Replaces the lower triangle of a symmetric matrix by L, with L L' equal to it. Returns false if
- * it is not positive definite. The second solves L L' x = b in place. */
-bool ew_cholesky(const ew_routines *routines, double *matrix, size_t n);
-void ew_cholesky_solve(const ew_routines *routines, const double *factor, size_t n, double *b);
 
 /* The least of x' H x / 2 + g' x, with lower <= x <= upper and with normal . x + offset at or below
  * 0 for each constraint, or at 0 for the last `equalities`. */

@@ -241,7 +241,7 @@ void ew_show_selection_data(const ew_shown_selection *shown) {
     ew_page_section(page, "The data");
     ew_page_note(page,
                  "The figures show %s%zu rows%s. The features were selected on these rows, so "
-                 "they part new ones less well.",
+                 "expect a weaker pattern in new rows.",
                  (double)rows.group_of.count < ew_json_number(shown->result, "rows")
                      ? "a sample of "
                      : "all ",

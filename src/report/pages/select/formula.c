@@ -49,8 +49,7 @@ static void explain_values(const ew_shown_selection *shown, const json_t *formul
     EW_JSON_EACH (term, ew_json_at(formula, "terms"))
         categories |= *ew_json_text(term, "category") != '\0';
     ew_page_note(page,
-                 "A value beyond a feature's bounds counts as that bound, and a gap as the value "
-                 "for gaps.%s",
+                 "Clip each value to its bounds, and replace a missing one as the table says.%s",
                  categories ? " A term in brackets is 1 if it holds, and else 0." : "");
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         if (ew_json_is(shown->result, "transform", steps[i][0]))
@@ -74,8 +73,8 @@ static void write_bound(ew_page *page, double bound) {
 static void tabulate_bounds(const ew_shown_selection *shown, const json_t *terms) {
     ew_page *page = shown->page;
     bool transformed = !ew_json_is(shown->result, "transform", "none");
-    ew_page_table(page, transformed ? "Term|>Low bound|>High bound|>For gaps|>Transformed"
-                                    : "Term|>Low bound|>High bound|>For gaps");
+    ew_page_table(page, transformed ? "Term|>Low bound|>High bound|>If missing|>Transformed"
+                                    : "Term|>Low bound|>High bound|>If missing");
     EW_JSON_EACH (term, terms) {
         ew_page_cell(page, "%s", name_term(page, term));
         write_bound(page, ew_json_number(term, "low"));

@@ -133,7 +133,9 @@ static void explain_panel(const ew_shown_selection *shown) {
             ew_page_more(page, " Effects are adjusted for the confounders, and means are not.");
     }
     if (shown->held_out)
-        ew_page_detail(page, "Folds counts those that selected the feature from their own rows.");
+        ew_page_detail(
+            page,
+            "The column Folds says how many folds of the cross-validation also chose the feature.");
 }
 
 static void tabulate_means(const ew_shown_selection *shown, const json_t *panel, bool grouped,
@@ -165,7 +167,7 @@ static void name_smallest(const ew_shown_selection *shown, bool grouped) {
     if (!json_is_object(smallest))
         return;
     ew_page_text(
-        page, "The smallest panel within the noise of this one scores %s with %s: ",
+        page, "The smallest panel within one standard error of this one scores %s with %s: ",
         ew_metric_show(shown->headline->ticks, ew_json_number(smallest, shown->headline->key)).text,
         ew_page_counted(page, smallest, "size", grouped ? "group" : "feature"));
     ew_page_names(page, ew_page_texts(page, ew_json_at(smallest, grouped ? "groups" : "features")),

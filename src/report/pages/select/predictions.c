@@ -15,7 +15,7 @@ static void show_errors(const ew_shown_selection *shown) {
         return;
     if (!ew_page_is_brief(page))
         ew_page_section(page, "Held-out predictions");
-    ew_page_text(page, "The RMSE is %s, and the bias, as predicted less observed, is %s.",
+    ew_page_text(page, "The RMSE is %s, and the bias (predicted minus observed) is %s.",
                  ew_figure_text(page, shown->held_out, "rmse"),
                  ew_figure_text(page, shown->held_out, "bias"));
     ew_values observed = ew_page_values(page, sample, "0");
@@ -127,10 +127,11 @@ static void show_diagnosis(const ew_shown_selection *shown) {
     for (size_t i = 0; i < 4; i++)
         ew_page_fact(page, rates[i][1], ew_page_percent(page, diagnosis, rates[i][0]),
                      ew_metric_interval(page, diagnosis, rates[i][0], EW_TICKS_PERCENT));
-    ew_page_note(page,
-                 "These are of held-out rows. The predictive values are at a prevalence of %s; "
-                 "--prevalence sets it.",
-                 ew_page_percent(page, diagnosis, "prevalence"));
+    ew_page_note(
+        page,
+        "These figures come from held-out rows. The predictive values are at a prevalence of %s; "
+        "--prevalence sets it.",
+        ew_page_percent(page, diagnosis, "prevalence"));
     plot_precision(shown, positive);
     plot_calibration(page, diagnosis);
 }

@@ -181,10 +181,9 @@ static void plot_permutations(const ew_shown_selection *shown) {
 
 static void write_procedure(const ew_shown_selection *shown) {
     ew_page *page = shown->page;
-    ew_page_text(
-        page,
-        "Scores are on %s held-out rows, with 95%% intervals; the marked one is the headline.",
-        ew_page_count(page, shown->held_out, "rows"));
+    ew_page_text(page,
+                 "Scores are on %s held-out rows, with 95%% intervals; report the marked one.",
+                 ew_page_count(page, shown->held_out, "rows"));
     ew_page_sentence(page, "Each of %s folds", ew_page_count(page, shown->held_out, "folds"));
     if (ew_json_number(shown->held_out, "repeats") > 1)
         ew_page_more(page, ", in each of %s repeats,",

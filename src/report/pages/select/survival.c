@@ -74,7 +74,7 @@ void ew_show_survival(ew_page *page, const json_t *result, const json_t *scores,
     ew_page_plot(
         page,
         &(ew_plot){.figure = {.title = "Kaplan-Meier curves",
-                              .caption = "A curve is unsure where few rows are still at risk."},
+                              .caption = "A curve is uncertain where few rows are still at risk."},
                    .x = {.label = ew_json_text(result, "target")},
                    .y = {"Without the event", EW_TICKS_PERCENT, .high = 1},
                    .series = series,

@@ -1,4 +1,4 @@
-#include "select/study/waves.h"
+#include "select/study/pipeline.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Takes a study's splits through ranking, search, choice and validation, in waves that fit in
  * memory. */
-#ifndef EW_SELECT_STUDY_WAVES_H
-#define EW_SELECT_STUDY_WAVES_H
+#ifndef EW_SELECT_STUDY_PIPELINE_H
+#define EW_SELECT_STUDY_PIPELINE_H
 
 #include "select/study/study.h"
 
