@@ -42,7 +42,7 @@ ew_device_traits ew_usual_traits(bool is_cpu, double units, double hertz);
 enum {
     EW_MOST_DEVICES = 32,
     EW_DEVICE_SLOTS = 2, /* launches in flight at once */
-    EW_DEVICE_PROGRAMS = 3,
+    EW_DEVICE_PROGRAMS = 4,
     EW_PASS_WORDS = 12,
     EW_MOST_GROUP_SIZE = 128 /* a device that cannot run such groups is unavailable */
 };
