@@ -146,6 +146,35 @@ TEST(a_failed_build_shows_the_log) {
     device.type->close(device.state);
 }
 
+/* CUDA gives more than 48 KiB only on request. */
+TEST(a_pass_may_have_all_the_shared_memory_that_the_device_claims) {
+    static const char source[] =
+        "#ifdef __OPENCL_VERSION__\n"
+        "#define KERNEL __kernel\n#define GLOBAL __global\n#define LAST , __local double "
+        "*ew_shared\n"
+        "#else\n"
+        "#define KERNEL extern \"C\" __global__\n#define GLOBAL\n#define LAST\n"
+        "extern __shared__ double ew_shared[];\n"
+        "#endif\n"
+        "typedef struct { unsigned words[12]; } plan;\n"
+        "KERNEL void ew_kernel(GLOBAL int *resident, GLOBAL int *input, GLOBAL int *output,\n"
+        "                      GLOBAL int *scratch, plan own LAST) {\n"
+        "    ew_shared[own.words[0]] = 2 * input[0];\n"
+        "    output[0] = (int)ew_shared[own.words[0]];\n"
+        "}";
+    test_device device;
+    start(&device, ADD_ONE);
+    assert_ok(device.type->build(device.state, 1, source, &device.error), device.error);
+    uint32_t bytes = (uint32_t)fmax(sizeof(double), device.info.traits.group_shared);
+    ew_pass pass = {1, 1, 1, bytes, .words = {bytes / sizeof(double) - 1}};
+    ew_launch launch = {.input = {&(int){21}, sizeof(int)}, .output_size = sizeof(int)};
+    EW_RECORD_VALUE(&launch.passes, pass);
+    assert_ok(device.type->submit(device.state, 0, &launch, &device.error), device.error);
+    assert_int_equal(*(const int *)wait_for(&device, 0), 42);
+    ew_record_free(&launch.passes);
+    device.type->close(device.state);
+}
+
 TEST(a_buffer_beyond_the_device_is_a_lack_of_memory) {
     test_device device;
     start(&device, ADD_ONE);
@@ -175,6 +204,7 @@ int main(int count, char **arguments) {
         SANDBOXED(a_new_program_replaces_the_old),
         SANDBOXED(a_cached_program_runs_and_a_damaged_one_is_rebuilt),
         SANDBOXED(a_failed_build_shows_the_log),
+        SANDBOXED(a_pass_may_have_all_the_shared_memory_that_the_device_claims),
         SANDBOXED(a_buffer_beyond_the_device_is_a_lack_of_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "kernels/random.h"
+#include "tests/core/testing.h"
 
 enum { TIMER_NS = 17, LEAST_LOADS = 400 };
 
@@ -98,9 +99,21 @@ static double go_round(machine *made, ew_walk walk, size_t laps) {
     return ns / (double)(laps * walk.count);
 }
 
+/* A real chain of loads would take a short cut at a stop that came twice. */
+static void assert_distinct(const machine *made, ew_walk walk) {
+    bool *seen = calloc(made->bytes / EW_LINK, sizeof *seen);
+    assert_non_null(seen);
+    for (size_t i = 0; i < walk.count; i++) {
+        assert_false(seen[walk.offsets[i] / EW_LINK]);
+        seen[walk.offsets[i] / EW_LINK] = true;
+    }
+    free(seen);
+}
+
 /* Emptying stands for the many laps after which a real cache has forgotten the last walk. */
 static double mean(void *state, ew_walk walk) {
     machine *made = state;
+    assert_distinct(made, walk);
     empty_cache(&made->caches[0]);
     empty_cache(&made->caches[1]);
     go_round(made, walk, walk.count < LEAST_LOADS ? 2 : 1);
@@ -127,6 +140,7 @@ static const float *trace(void *state, ew_walk walk, size_t loads) {
 }
 
 ew_chaser machine_chaser(machine *made, size_t bytes, bool fine_grained) {
+    made->bytes = bytes;
     unsigned rounds = made->spoiled_means > 0 ? 10 : 1;
     return (ew_chaser){made, bytes, rounds, 1e9, mean, fine_grained ? trace : NULL};
 }

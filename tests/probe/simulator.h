@@ -35,6 +35,7 @@ typedef struct machine {
     /* The share of means that an interrupt spoils, and of single loads; and a timer's jitter. */
     double spoiled_means, spoiled_loads, jitter_ns;
     uint64_t ticks, draws;
+    size_t bytes; /* of the chaser's array */
     float *times;
 } machine;
 

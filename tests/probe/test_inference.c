@@ -104,6 +104,16 @@ TEST(single_loads_give_unequal_and_hashed_sets_under_each_policy) {
     }
 }
 
+/* NVIDIA's first caches are like this. A way is then shorter than a page. */
+TEST(a_first_cache_of_few_sets_gets_sound_walks) {
+    machine made = {{{128, 32, {{4, 24}}, LRU, .ns = 20}, {128, 64, {{64, 16}}, LRU, .ns = 130}},
+                    .memory_ns = 400};
+    ew_probe probe = infer(made, BY_LOADS);
+    assert_int_equal(probe.cache_count, 2);
+    assert_exact(&probe.caches[0], &made.caches[0]);
+    assert_true_or_unknown(&probe.caches[1], &made.caches[1]);
+}
+
 TEST(means_leave_unequal_sets_unknown) {
     machine made = {{{64, 64, {{8, 7}, {8, 8}}, LRU, .ns = 1}, SECOND}, .memory_ns = 80};
     ew_probe probe = infer(made, BY_MEANS);
@@ -184,6 +194,7 @@ int main(void) {
         cmocka_unit_test(interrupts_and_a_tlb_change_nothing),
         cmocka_unit_test(fetching_the_adjacent_line_does_not_double_the_line),
         cmocka_unit_test(single_loads_give_unequal_and_hashed_sets_under_each_policy),
+        cmocka_unit_test(a_first_cache_of_few_sets_gets_sound_walks),
         cmocka_unit_test(means_leave_unequal_sets_unknown),
         cmocka_unit_test(short_hashed_lines_do_not_double_the_cache),
         cmocka_unit_test(a_machine_without_a_cache_shows_none),

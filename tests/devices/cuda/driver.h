@@ -43,7 +43,7 @@ EW_CUDA_FUNCTIONS(DOUBLE_EXPORT)
 /* clang-format on */
 enum { DOUBLE_ERRORS(EW_LIBRARY_CONSTANT) };
 
-enum { KERNEL_ARGUMENTS = 4, KERNEL_WORDS = 12, MOST_SHARED = 48 << 10 };
+enum { KERNEL_ARGUMENTS = 4, KERNEL_WORDS = 12, USUAL_SHARED = 48 << 10, MOST_SHARED = 96 << 10 };
 
 typedef enum object_kind { DEVICE_MEMORY, PINNED_MEMORY, MODULE, STREAM, EVENT } object_kind;
 
@@ -55,6 +55,7 @@ typedef struct object {
     char *bytes;            /* memory */
     size_t size;            /* memory */
     void *library, *kernel; /* module */
+    unsigned most_shared;   /* module */
     struct step *steps;     /* stream: those still to happen */
     unsigned long queued;   /* stream: steps so far; event: those of its stream that it follows */
     unsigned long done;     /* stream */

@@ -137,6 +137,7 @@ unsigned cuModuleLoadData(ew_cu_module *module, const void *image) {
         return EW_CUDA_ERROR_INVALID_IMAGE;
     object *made = add_object(MODULE);
     made->library = library;
+    made->most_shared = USUAL_SHARED;
     *module = (ew_cu_module)made;
     return EW_CUDA_SUCCESS;
 }
@@ -147,6 +148,15 @@ unsigned cuModuleGetFunction(ew_cu_function *function, ew_cu_module module, cons
     found->kernel = dlsym(found->library, name);
     *function = (ew_cu_function)found;
     return found->kernel ? EW_CUDA_SUCCESS : EW_CUDA_ERROR_NOT_FOUND;
+}
+
+unsigned cuFuncSetAttribute(ew_cu_function function, unsigned attribute, int value) {
+    object *found = find_object(MODULE, function);
+    DOUBLE_REQUIRE(found, "the function is not live in this context");
+    if (attribute != EW_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value > MOST_SHARED)
+        return EW_CUDA_ERROR_INVALID_VALUE;
+    found->most_shared = (unsigned)value;
+    return EW_CUDA_SUCCESS;
 }
 
 unsigned cuModuleUnload(ew_cu_module module) {

@@ -21,7 +21,7 @@ extern "C" {
 double fma(double, double, double), sqrt(double), fabs(double), copysign(double, double);
 double rint(double), floor(double), ceil(double), trunc(double), round(double),
     fmod(double, double);
-double ew_shared[(48 << 10) / sizeof(double)]; // the `extern __shared__` array
+double ew_shared[(96 << 10) / sizeof(double)]; // the `extern __shared__` array
 }
 
 #define __double_as_longlong(value) __builtin_bit_cast(long long, (double)(value))

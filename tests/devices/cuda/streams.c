@@ -161,7 +161,7 @@ unsigned cuLaunchKernel(ew_cu_function function, unsigned groups, unsigned group
     DOUBLE_REQUIRE(module && module->kernel, "the function is not live in this context");
     DOUBLE_REQUIRE(groups_y * groups_z * lanes_y * lanes_z == 1 && !extra,
                    "only plain one-dimensional launches are modelled");
-    if (groups == 0 || lanes == 0 || lanes > MOST_LANES || shared_bytes > MOST_SHARED)
+    if (groups == 0 || lanes == 0 || lanes > MOST_LANES || shared_bytes > module->most_shared)
         return EW_CUDA_ERROR_INVALID_VALUE;
     step launch = {.needs = {module}, .module = module, .groups = groups, .lanes = lanes};
     for (int i = 0; i < KERNEL_ARGUMENTS; i++) {

@@ -26,7 +26,7 @@ typedef unsigned long long ew_cu_address;
     X(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
-    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
+    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
     X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13) \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
     X(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36) \
@@ -36,6 +36,7 @@ typedef unsigned long long ew_cu_address;
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
     X(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 87) \
     X(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) \
+    X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
     X(CU_COMPUTEMODE_PROHIBITED, 2) \
     X(CU_STREAM_NON_BLOCKING, 1) \
     X(CU_EVENT_BLOCKING_SYNC, 1) \
@@ -56,6 +57,7 @@ typedef unsigned long long ew_cu_address;
     X(unsigned, cuCtxSetCurrent, ew_cu_context) \
     X(unsigned, cuModuleLoadData, ew_cu_module *, const void *) \
     X(unsigned, cuModuleGetFunction, ew_cu_function *, ew_cu_module, const char *) \
+    X(unsigned, cuFuncSetAttribute, ew_cu_function, unsigned, int) \
     X(unsigned, cuModuleUnload, ew_cu_module) \
     X(unsigned, cuMemAlloc_v2, ew_cu_address *, size_t) \
     X(unsigned, cuMemFree_v2, ew_cu_address) \

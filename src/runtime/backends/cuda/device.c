@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "runtime/backends/cuda/cuda.h"
 
+/* A kernel must ask for more shared memory than this. */
+enum { USUAL_SHARED_BYTES = 48 << 10 };
+
 typedef struct cuda_buffer {
     ew_cu_address address;
     size_t capacity;
@@ -31,6 +34,7 @@ typedef struct cuda_device {
     ew_cu_context context;
     ew_cu_module modules[EW_DEVICE_PROGRAMS];
     ew_cu_function kernels[EW_DEVICE_PROGRAMS];
+    uint32_t shared_bytes[EW_DEVICE_PROGRAMS]; /* that each kernel may have */
     cuda_buffer resident;
     cuda_slot slots[EW_DEVICE_SLOTS];
 } cuda_device;
@@ -157,6 +161,7 @@ static ew_status cuda_build(void *state, int program, const char *source, ew_err
     if (*module)
         api->cuModuleUnload(*module);
     *module = NULL;
+    device->shared_bytes[program] = USUAL_SHARED_BYTES;
     EW_TRY(ew_cuda_build(api, &device->compiler, &device->info, source, module, error));
     return ew_cuda_check(
         api, api->cuModuleGetFunction(&device->kernels[program], *module, EW_KERNEL_NAME),
@@ -192,6 +197,14 @@ static ew_status reserve_slot(const ew_cuda *api, cuda_slot *slot, const ew_laun
 static int enqueue_pass(void *state, int number, const ew_pass *pass) {
     cuda_device *device = state;
     cuda_slot *slot = &device->slots[number];
+    if (pass->shared_bytes > device->shared_bytes[pass->program]) {
+        unsigned result = device->api.cuFuncSetAttribute(
+            device->kernels[pass->program], EW_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            (int)pass->shared_bytes);
+        if (result != EW_CUDA_SUCCESS)
+            return (int)result;
+        device->shared_bytes[pass->program] = pass->shared_bytes;
+    }
     void *arguments[] = {&device->resident.address, &slot->input.address, &slot->output.address,
                          &slot->scratch.address, (void *)pass->words};
     return (int)device->api.cuLaunchKernel(device->kernels[pass->program], pass->groups, 1, 1,

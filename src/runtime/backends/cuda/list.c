@@ -37,7 +37,7 @@ static void read_traits(const ew_cuda *api, ew_device_info *info) {
     *traits = ew_usual_traits(false, CLAIM(MULTIPROCESSOR_COUNT), claims->hertz);
     traits->doubles = true;
     traits->group_threads = 256; /* 64K registers, and at most 255 a thread */
-    traits->group_shared = CLAIM(MAX_SHARED_MEMORY_PER_BLOCK);
+    traits->group_shared = CLAIM(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     traits->unit_shared = CLAIM(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
     overwrite(&traits->unit_threads, CLAIM(MAX_THREADS_PER_MULTIPROCESSOR));
     overwrite(&traits->unit_groups, CLAIM(MAX_BLOCKS_PER_MULTIPROCESSOR));

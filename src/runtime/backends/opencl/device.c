@@ -1,8 +1,10 @@
 /* An open OpenCL device. Each slot has its own queue, so one's transfers overlap another's kernel.
  */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "runtime/backends/opencl/opencl.h"
 
@@ -213,11 +215,30 @@ static ew_status opencl_submit(void *state, int number, const ew_launch *launch,
     return ew_opencl_check(result, "launch the kernel", error);
 }
 
+/* NVIDIA's and Intel's drivers spin on a core while they wait. So this sleeps between looks, each
+ * time for a small share of the wait so far. A very short wait is left to spin. */
+static void sleep_until_ended(const ew_opencl *api, ew_cl_event event) {
+    static const double SPIN_SECONDS = 100e-6, SHARE = 1.0 / 16, LONGEST_SLEEP = 2e-3;
+    double started = ew_clock_seconds();
+    int32_t state;
+    while (api->clGetEventInfo(event, EW_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                               NULL) == EW_CL_SUCCESS &&
+           state > EW_CL_COMPLETE) {
+        double waited = ew_clock_seconds() - started;
+        struct timespec pause = ew_clock_instant(fmin(SHARE * waited, LONGEST_SLEEP));
+        if (waited > SPIN_SECONDS)
+            nanosleep(&pause, NULL);
+    }
+}
+
 static ew_status opencl_wait(void *state, int number, const void **output, ew_error *error) {
     opencl_device *device = state;
     const ew_opencl *api = &device->api;
     opencl_slot *slot = &device->slots[number];
-    int32_t result = api->clWaitForEvents(1, &slot->steps[slot->steps[READ] ? READ : COMPUTED]);
+    const ew_cl_event *last = &slot->steps[slot->steps[READ] ? READ : COMPUTED];
+    if (!device->info.is_cpu)
+        sleep_until_ended(api, *last);
+    int32_t result = api->clWaitForEvents(1, last);
     /* A step may succeed after one that failed, and the earliest failure is the cause. */
     for (int step = STEPS - 1; step >= 0; step--) {
         int32_t ending = 0;

@@ -81,11 +81,13 @@ static void lay_pages(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew
 /* Column by column, so that the others lie between a column's two strokes. */
 static void lay_rows(ew_probe_bench *bench, const ew_chase_pattern *pattern, ew_walk walk) {
     size_t rows = pattern->span / pattern->step, count = rows * pattern->columns;
+    /* A stop that reached the next column or row could fall on another. */
+    size_t room = ew_min(MOST_SKEW, pattern->columns > 1 ? pattern->shift : pattern->step);
     for (size_t column = 0; column < pattern->columns; column++) {
         uint32_t *stops = walk.offsets + column * rows;
         for (size_t row = 0; row < rows; row++)
             stops[row] = (uint32_t)(row * pattern->step + column * pattern->shift +
-                                    (column * rows + row) * pattern->skew % MOST_SKEW);
+                                    (column * rows + row) * pattern->skew % room);
         shuffle(bench, stops, rows);
         for (size_t row = 0; row < rows && pattern->shape == EW_SAWTOOTH; row++)
             stops[count + row] = stops[rows - 1 - row] + EW_LINK;
