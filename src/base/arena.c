@@ -17,8 +17,7 @@ void *ew_arena_allocate(ew_arena *arena, size_t count, size_t size) {
     block *made = calloc(1, sizeof *made + bytes);
     if (!made)
         return NULL;
-    made->previous = arena->latest;
-    arena->latest = made;
+    made->previous = __atomic_exchange_n(&arena->latest, made, __ATOMIC_RELAXED);
     return made + 1;
 }
 

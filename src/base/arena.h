@@ -9,7 +9,7 @@ typedef struct ew_arena {
     void *latest;
 } ew_arena;
 
-/* Zeroed, or NULL without memory. */
+/* Zeroed, or NULL without memory. Several threads may allocate at once. */
 void *ew_arena_allocate(ew_arena *arena, size_t count, size_t size);
 /* Text as printf makes it, or NULL without memory. */
 char *ew_arena_format(ew_arena *arena, const char *format, ...)

@@ -17,6 +17,15 @@ static inline int ew_thread_start(pthread_t *thread, void *(*run)(void *), void 
     return failure;
 }
 
+/* A lock that is held for nanoseconds, so that it is better to spin for it than to sleep. */
+static inline void ew_brief_lock_init(pthread_mutex_t *lock) {
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ADAPTIVE_NP);
+    pthread_mutex_init(lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+}
+
 /* A condition whose timed waits go by the clock of base/clock.h. */
 static inline void ew_condition_init(pthread_cond_t *condition) {
     pthread_condattr_t timing;

@@ -20,12 +20,7 @@ ew_dispatcher *ew_dispatcher_new(int threads, bool spin) {
     ew_dispatcher *dispatcher = ew_allocate(1, sizeof *dispatcher);
     if (!dispatcher)
         return NULL;
-    /* The lock is held for nanoseconds, so it is better to spin for it than to sleep. */
-    pthread_mutexattr_t kind;
-    pthread_mutexattr_init(&kind);
-    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ADAPTIVE_NP);
-    pthread_mutex_init(&dispatcher->lock, &kind);
-    pthread_mutexattr_destroy(&kind);
+    ew_brief_lock_init(&dispatcher->lock);
     for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
         ew_condition_init(&dispatcher->worker_slots[worker].wake);
     dispatcher->schedule.policy.workers[EW_CPU].threads = threads;

@@ -8,7 +8,6 @@
 #include "runtime/device_worker.h"
 #include "runtime/governor/governor.h"
 #include "runtime/task.h"
-#include "runtime/teams.h"
 
 /* A driver and its compiler take about a second to start, so shorter work gains nothing. */
 static const double WORTH_A_DEVICE_SECONDS = 2;
@@ -18,7 +17,7 @@ struct ew_runtime {
     ew_dispatcher *dispatcher;
     ew_governor *governor; /* NULL without a plan */
     ew_world *world;       /* NULL unless it coordinates other ranks */
-    uint64_t last_id;
+    _Atomic uint64_t last_id;
     atomic_bool may_discover; /* under `auto`, until the search for devices has begun */
     bool discovering;
     pthread_t discoverer;
@@ -188,8 +187,12 @@ ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t work
     return report;
 }
 
-void ew_runtime_add_evaluations(ew_runtime *runtime, uint64_t count) {
-    ew_pool_add_evaluations(runtime->pool, count);
+size_t ew_runtime_idle_threads(const ew_runtime *runtime) {
+    return (size_t)ew_pool_idle_threads(runtime->pool);
+}
+
+bool ew_runtime_is_in_job(const ew_runtime *runtime) {
+    return ew_pool_is_in_job(runtime->pool);
 }
 
 ew_isa ew_runtime_isa(const ew_runtime *runtime) {
@@ -202,15 +205,15 @@ size_t ew_runtime_width(const ew_runtime *runtime) {
 
 static ew_status run_batch(ew_runtime *runtime, ew_job_batch batch, bool for_flow,
                            ew_error *error) {
-    ew_governor_enter(runtime->governor);
-    ew_status status = ew_pool_run(runtime->pool, &batch, error);
-    ew_governor_leave(runtime->governor, for_flow);
+    ew_governor *governor = ew_runtime_is_in_job(runtime) ? NULL : runtime->governor;
+    ew_governor_enter(governor);
+    ew_status status = ew_pool_run(runtime->pool, batch, error);
+    ew_governor_leave(governor, for_flow);
     return status;
 }
 
-ew_status ew_runtime_run(ew_runtime *runtime, const ew_job_kind *kind, void *context, size_t count,
-                         ew_error *error) {
-    return run_batch(runtime, (ew_job_batch){kind, context, count, 0}, false, error);
+ew_status ew_runtime_run_batch(ew_runtime *runtime, ew_job_batch batch, ew_error *error) {
+    return run_batch(runtime, batch, false, error);
 }
 
 static bool serve(void *context, size_t index, ew_workspace *workspace) {

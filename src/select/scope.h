@@ -18,6 +18,7 @@ typedef struct ew_scope {
     const ew_select_options *options; /* settled */
     size_t spare_bytes;               /* that the jobs running at one time may hold */
     const ew_source *source;          /* NULL where no model is saved */
+    bool one_of_many; /* other selections run beside it, and will use what it frees */
 } ew_scope;
 
 /* As ew_runtime_run, but only as many jobs at once as fit in the spare bytes. */

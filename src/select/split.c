@@ -284,8 +284,15 @@ static bool set_start(ew_split *split, uint32_t number, ew_subset_space *space) 
     return start != NULL;
 }
 
-static ew_status build_resample(const ew_scope *scope, ew_split *split, uint32_t number,
-                                ew_error *error) {
+typedef struct resampler {
+    const ew_scope *scope;
+    ew_split *split;
+} resampler;
+
+static ew_status build_resample(void *context, size_t index, ew_error *error) {
+    const ew_scope *scope = ((const resampler *)context)->scope;
+    ew_split *split = ((const resampler *)context)->split;
+    uint32_t number = (uint32_t)index;
     ew_resample *resample = &split->resamples[number];
     resample->view = scope->options->resamples ? &resample->resampled : &split->whole;
     resample->task = split->task;
@@ -312,9 +319,8 @@ ew_status ew_split_build(const ew_scope *scope, ew_split *split, ew_error *error
     EW_TRY(build_view(scope, split, split->references, 0, &split->whole, error));
     if (!ew_set_prices(scope, split) || !set_start(split, split->tuning.path_count - 1, space))
         return EW_FAIL_MEMORY(error);
-    for (uint32_t i = 0; i < ew_search_count(scope->options); i++)
-        EW_TRY(build_resample(scope, split, i, error));
-    return EW_OK;
+    return ew_runtime_run(scope->runtime, &(ew_job_kind){.run_or_fail = build_resample},
+                          &(resampler){scope, split}, ew_search_count(scope->options), error);
 }
 
 void ew_split_release_views(const ew_scope *scope, ew_split *split) {

@@ -51,6 +51,10 @@ typedef struct ew_split {
     ew_arena memory;
 } ew_split;
 
+static inline const ew_kernels *ew_split_kernels(const ew_split *split) {
+    return split->screen.scaler.kernels;
+}
+
 ew_feature_list ew_tuned_path(const ew_tuning *tuning, uint32_t number);
 const ew_fitness_type *ew_split_fitness(const ew_split *split);
 bool ew_makes_shortlists(const ew_scope *scope);

@@ -1,10 +1,10 @@
 add_library(core_test_support STATIC made_table.c simulator.c)
 target_link_libraries(core_test_support PUBLIC evowatt_static)
 
-foreach(name base balance evolve kernels folds select select_threads resume sparse teams)
+foreach(name base balance evolve kernels folds select select_threads resume sparse nested_jobs)
   evowatt_test(test_${name} SOURCES test_${name}.c LIBRARIES core_test_support)
 endforeach()
-evowatt_label(threads test_select_threads test_teams)
+evowatt_label(threads test_select_threads test_nested_jobs)
 
 add_executable(digest digest.c)
 target_link_libraries(digest PRIVATE core_test_support)

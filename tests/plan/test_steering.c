@@ -37,13 +37,13 @@ TEST(a_pool_follows_its_width_within_and_between_batches) {
         tally own = {.pool = round % 2 ? pool : NULL};
         ew_job_batch batch = {&(ew_job_kind){.run = count_job}, &own, round % 5 ? JOBS : 1, 0};
         ew_pool_set_width(pool, width);
-        assert_int_equal(ew_pool_run(pool, &batch, NULL), EW_OK);
+        assert_int_equal(ew_pool_run(pool, batch, NULL), EW_OK);
         for (size_t i = 0; i < JOBS; i++)
             assert_int_equal(own.runs[i], i < batch.count);
         assert_true(own.pool || own.most_running <= width);
     }
     ew_pool_set_width(pool, 1);
-    ew_pool_run(pool, &(ew_job_batch){&(ew_job_kind){.run = count_job}, &(tally){0}, 2, 0}, NULL);
+    ew_pool_run(pool, (ew_job_batch){&(ew_job_kind){.run = count_job}, &(tally){0}, 2, 0}, NULL);
     ew_pool_free(pool); /* with threads on the bench */
 }
 

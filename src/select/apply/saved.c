@@ -184,10 +184,7 @@ static bool fit_model(saver *work, const ew_kernels *kernels, ew_model_kind kind
     return type->fit(own->models[kind], &fit, &own->memory);
 }
 
-/* A job, for the sake of its kernels. */
-static bool fit(void *context, size_t index, ew_workspace *workspace) {
-    (void)index;
-    saver *work = context;
+static bool fit(saver *work) {
     ew_saved_model *own = &work->own;
     const ew_problem *problem = work->scope->problem;
     const ew_scaler *scaler = &work->split->screen.scaler;
@@ -196,15 +193,14 @@ static bool fit(void *context, size_t index, ew_workspace *workspace) {
     own->table.event_name = work->scope->source->table->event_name;
     own->table.classes = problem->table->classes;
     own->class_codes = ew_arena_allocate(&own->memory, problem->stratum_count, sizeof(uint32_t));
-    const ew_kernels *kernels = ew_kernels_for(workspace->isa);
+    const ew_kernels *kernels = ew_split_kernels(work->split);
     bool wanted[EW_MODEL_KINDS] = {[EW_MODEL_LINEAR] = true};
     wanted[own->model] = true;
     bool done =
         own->class_codes && copy_scaler(scaler, work->list, own) &&
         ew_training_set_init(&work->training, problem, work->split->references, &own->memory) &&
-        ew_tune_models(work->scope, work->split, kernels, work->list, wanted, work->settings) &&
-        ew_find_threshold(work->scope, work->split, kernels, work->list, work->settings,
-                          &work->threshold);
+        ew_tune_models(work->scope, work->split, work->list, wanted, work->settings) &&
+        ew_find_threshold(work->scope, work->split, work->list, work->settings, &work->threshold);
     if (done)
         ew_list_class_codes(problem, own->class_codes);
     own->classes = work->training.classes;
@@ -249,13 +245,12 @@ static bool describe_inputs(saver *work, ew_arena *arena, ew_selection *selectio
 
 ew_status ew_save_model(const ew_scope *scope, const ew_split *split, ew_arena *arena,
                         ew_selection *selection, ew_error *error) {
-    static const ew_job_kind fit_job = {.run = fit};
     const ew_front_point *panel = selection->selected;
     saver work = {.scope = scope,
                   .split = split,
                   .list = {panel->features, panel->size},
                   .linear_penalty = NAN};
-    ew_status status = ew_runtime_run(scope->runtime, &fit_job, &work, 1, error);
+    ew_status status = fit(&work) ? EW_OK : EW_FAIL_MEMORY(error);
     if (status == EW_OK && (!describe_inputs(&work, arena, selection) ||
                             !ew_write_formula(scope, &work.own, arena, selection)))
         status = EW_FAIL_MEMORY(error);

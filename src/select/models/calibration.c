@@ -11,6 +11,7 @@ static const float USUAL_WEIGHT = 0.35F, LEAST_WEIGHT = 1.0F / 32, GREATEST_WEIG
 static const double PRIOR_STRENGTH = 4, WEAKEST_PENALTY = 5e-6, PENALTY_STEP = 10;
 
 typedef struct trial {
+    const ew_kernels *kernels;
     ew_model_settings settings;
     ew_columns parts[2]; /* of all folds' tests */
     float *losses;
@@ -23,11 +24,11 @@ typedef struct calibrator {
     ew_arena memory;
 } calibrator;
 
-static bool predict_fold(const calibrator *work, const ew_inner_fold *fold, size_t first,
-                         trial *own) {
+static bool predict_fold(const void *context, const ew_inner_fold *fold, size_t first) {
+    const trial *own = context;
     ew_arena memory = {0};
     ew_discriminant model = {0};
-    ew_fit fit = {work->folds->kernels, &fold->training, fold->designs, own->settings};
+    ew_fit fit = {own->kernels, &fold->training, fold->designs, own->settings};
     fit.settings.linear_weight = 1;
     fit.designs.training = ew_columns_copy(fold->designs.training, &memory);
     ew_columns tests = ew_columns_copy(fold->designs.tests, &memory), parts[2];
@@ -36,7 +37,7 @@ static bool predict_fold(const calibrator *work, const ew_inner_fold *fold, size
         fit.designs.training.values && tests.values && ew_discriminant_fit(&model, &fit, &memory) &&
         ew_discriminant_parts(&model, fit.kernels, tests, rows, &memory, &parts[0], &parts[1]);
     for (size_t part = 0; done && part < 2; part++)
-        for (size_t class = 0; class < work->scores.count; class ++)
+        for (size_t class = 0; class < own->parts[part].count; class ++)
             memcpy(ew_column_at(own->parts[part], class) + first, ew_column_at(parts[part], class),
                    rows * sizeof(float));
     ew_arena_free(&memory);
@@ -86,14 +87,13 @@ static void calibrate(const calibrator *work, trial *own) {
 
 static bool run_trial(calibrator *work, ew_model_settings settings, trial *own) {
     const ew_inner_folds *folds = work->folds;
-    *own = (trial){settings,
+    *own = (trial){folds->kernels,
+                   settings,
                    {ew_columns_new(work->scores.count, folds->tests, &work->memory),
                     ew_columns_new(work->scores.count, folds->tests, &work->memory)},
                    ew_floats(&work->memory, folds->tests)};
-    bool done = own->parts[0].values && own->parts[1].values && own->losses;
-    for (size_t i = 0, first = 0; done && i < folds->count;
-         first += folds->folds[i++].tests.rows.count)
-        done = predict_fold(work, &folds->folds[i], first, own);
+    bool done = own->parts[0].values && own->parts[1].values && own->losses &&
+                ew_for_each_inner_fold(folds, predict_fold, own);
     if (done)
         calibrate(work, own);
     return done;

@@ -35,15 +35,47 @@ double ew_inner_gain(const ew_inner_folds *folds, const float *before, const flo
     return gain.value - standard_errors * sqrt(gain.variance * repeats);
 }
 
-static bool try_fold(const ew_model_type *type, const ew_inner_folds *folds,
-                     const ew_inner_fold *fold, ew_model_settings settings, float *losses) {
+typedef struct fold_jobs {
+    const ew_inner_folds *folds;
+    ew_inner_fold_job *job;
+    const void *context;
+} fold_jobs;
+
+static bool run_folds(const void *context, size_t begin, size_t end) {
+    const fold_jobs *work = context;
+    const ew_inner_fold *folds = work->folds->folds;
+    for (size_t i = 0, first = 0; i < end; first += folds[i++].tests.rows.count)
+        if (i >= begin && !work->job(work->context, &folds[i], first))
+            return false;
+    return true;
+}
+
+bool ew_for_each_inner_fold(const ew_inner_folds *folds, ew_inner_fold_job *job,
+                            const void *context) {
+    enum { PASSES_A_FIT = 100 };
+    ew_columns design = folds->count ? folds->folds->designs.training : (ew_columns){0};
+    return ew_run_ranges(folds->kernels->runtime, run_folds, &(fold_jobs){folds, job, context},
+                         folds->count, (double)PASSES_A_FIT * design.count * design.width);
+}
+
+typedef struct trial {
+    const ew_model_type *type;
+    const ew_inner_folds *folds;
+    ew_model_settings settings;
+    float *losses;
+} trial;
+
+static bool try_fold(const void *context, const ew_inner_fold *fold, size_t first) {
+    const trial *own = context;
+    const ew_inner_folds *folds = own->folds;
+    float *losses = own->losses + first;
     ew_arena memory = {0};
     size_t rows = fold->tests.rows.count, classes = fold->tests.classes;
     ew_row_predictions predicted = {ew_arena_allocate(&memory, rows, sizeof(double)),
                                     ew_floats(&memory, rows * classes)};
-    ew_fit fit = {folds->kernels, &fold->training, fold->designs, settings};
+    ew_fit fit = {folds->kernels, &fold->training, fold->designs, own->settings};
     bool done = predicted.values && predicted.probabilities &&
-                ew_fit_and_predict(type, &fit, (uint32_t)rows, predicted);
+                ew_fit_and_predict(own->type, &fit, (uint32_t)rows, predicted);
     const ew_loss *loss = fold->tests.loss;
     if (done && loss->judge)
         done = loss->judge(&fold->tests, predicted.values, losses);
@@ -60,10 +92,9 @@ static bool try_fold(const ew_model_type *type, const ew_inner_folds *folds,
 
 bool ew_try_settings(const ew_model_type *type, const ew_inner_folds *folds,
                      ew_model_settings settings, float *losses) {
-    for (size_t i = 0; i < folds->count; losses += folds->folds[i++].tests.rows.count)
-        if (!try_fold(type, folds, &folds->folds[i], settings, losses))
-            return false;
-    return true;
+    trial own = {type, folds, settings, NULL};
+    own.losses = losses;
+    return ew_for_each_inner_fold(folds, try_fold, &own);
 }
 
 bool ew_tune_penalty(const ew_model_type *type, const ew_inner_folds *folds, double weakest,
@@ -187,10 +218,10 @@ static bool weigh_tests(builder *work) {
     return true;
 }
 
-static bool build_folds(builder *work, const ew_kernels *kernels, size_t count) {
+static bool build_folds(builder *work, size_t count) {
     const ew_split *split = work->split;
     work->all =
-        (ew_inner_folds){.kernels = kernels,
+        (ew_inner_folds){.kernels = ew_split_kernels(split),
                          .folds = work->folds,
                          .spread = 1e-300,
                          .penalty = split->tuning.paths ? split->tuning.penalty : USUAL_PENALTY,
@@ -207,10 +238,10 @@ static void free_folds(builder *work) {
     ew_arena_free(&work->memory);
 }
 
-bool ew_tune_models(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
-                    ew_feature_list panel, const bool *wanted, ew_model_settings *settings) {
+bool ew_tune_models(const ew_scope *scope, const ew_split *split, ew_feature_list panel,
+                    const bool *wanted, ew_model_settings *settings) {
     builder work = {.scope = scope, .split = split, .panel = panel};
-    bool done = build_folds(&work, kernels, ew_has_few_classes(scope->problem) ? MOST_FOLDS : 0);
+    bool done = build_folds(&work, ew_has_few_classes(scope->problem) ? MOST_FOLDS : 0);
     for (int kind = 0; done && kind < EW_MODEL_KINDS; kind++) {
         const ew_model_type *type =
             ew_model_type_of(scope->problem->target, kind, scope->problem->table->classes);
@@ -246,15 +277,14 @@ static bool list_chances(builder *work, const ew_inner_fold *fold, ew_model_sett
     return true;
 }
 
-bool ew_find_threshold(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
-                       ew_feature_list panel, const ew_model_settings *settings,
-                       double *threshold) {
+bool ew_find_threshold(const ew_scope *scope, const ew_split *split, ew_feature_list panel,
+                       const ew_model_settings *settings, double *threshold) {
     const ew_select_options *options = scope->options;
     *threshold = NAN;
     if (!ew_wants_threshold(options))
         return true;
     builder work = {.scope = scope, .split = split, .panel = panel};
-    bool done = build_folds(&work, kernels, MOST_FOLDS);
+    bool done = build_folds(&work, MOST_FOLDS);
     ew_sort_item *order = ew_arena_allocate(&work.memory, 2 * work.all.tests, sizeof *order);
     float *chances = ew_floats(&work.memory, work.all.tests);
     uint32_t count = 0;
@@ -283,10 +313,9 @@ bool ew_retune_linear(const ew_scope *scope, const ew_split *split, const ew_fit
         work.places[i] = (ew_sort_item){rows.rows[i], i};
     if (work.places)
         ew_sort(work.places, work.places + rows.count, rows.count);
-    bool done =
-        work.places &&
-        build_folds(&work, fit->kernels, rows.count < ROWS_FOR_ONE_FOLD ? EW_INNER_PARTS : 1) &&
-        ew_linear_model_type.tune(&work.all, settings);
+    bool done = work.places &&
+                build_folds(&work, rows.count < ROWS_FOR_ONE_FOLD ? EW_INNER_PARTS : 1) &&
+                ew_linear_model_type.tune(&work.all, settings);
     free_folds(&work);
     return done;
 }

@@ -6,15 +6,21 @@
 #include "select/models/model.h"
 #include "select/split.h"
 
+/* Calls the job for each fold, perhaps at once. `first` is the place of the fold's first test among
+ * those of all folds. */
+typedef bool ew_inner_fold_job(const void *context, const ew_inner_fold *fold, size_t first);
+bool ew_for_each_inner_fold(const ew_inner_folds *folds, ew_inner_fold_job *job,
+                            const void *context);
+
 /* Sets settings[kind] for each kind that `wanted` marks. An inner fold takes the features that were
  * chosen without its rows, where the split has those, and otherwise `panel`. */
-bool ew_tune_models(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
-                    ew_feature_list panel, const bool *wanted, ew_model_settings *settings);
+bool ew_tune_models(const ew_scope *scope, const ew_split *split, ew_feature_list panel,
+                    const bool *wanted, ew_model_settings *settings);
 
 /* The probability of the positive class that gives the wanted sensitivity or specificity on the
  * inner folds, under the options' model. It is NaN if none is wanted. */
-bool ew_find_threshold(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
-                       ew_feature_list panel, const ew_model_settings *settings, double *threshold);
+bool ew_find_threshold(const ew_scope *scope, const ew_split *split, ew_feature_list panel,
+                       const ew_model_settings *settings, double *threshold);
 
 /* Tunes the linear model for the fit's own design, on the split's training rows. A penalty that
  * suits a small panel may not suit all features. */

@@ -111,25 +111,42 @@ static void search_block(workbench *bench, ew_points references, ew_points queri
     }
 }
 
-bool ew_find_nearest(const ew_kernels *kernels, ew_points references, ew_points queries,
-                     uint32_t neighbours, ew_nearest_reader *read, const void *context) {
+typedef struct search {
+    const ew_kernels *kernels;
+    ew_points references, queries;
+    uint32_t neighbours;
+    ew_nearest_reader *read;
+    const void *context;
+} search;
+
+static bool search_blocks(const void *context, size_t begin, size_t end) {
+    const search *work = context;
+    ew_points references = work->references, queries = work->queries;
     ew_arena memory = {0};
     size_t across = block_of(queries, 0, QUERIES).columns.width;
     size_t down = block_of(references, 0, REFERENCES).columns.width;
     size_t depth = ew_min(DEPTH, queries.columns.count);
-    workbench bench = {.kernels = kernels,
-                       .neighbours = (int)ew_min(neighbours, EW_MAX_NEIGHBOURS),
+    workbench bench = {.kernels = work->kernels,
+                       .neighbours = (int)ew_min(work->neighbours, EW_MAX_NEIGHBOURS),
                        .queries = ew_floats(&memory, depth * across),
                        .references = ew_floats(&memory, depth * down),
                        .distances = ew_floats(&memory, across * down),
                        .nearest = ew_arena_allocate(&memory, across, sizeof(ew_nearest))};
     bool ready = bench.queries && bench.references && bench.distances && bench.nearest;
-    for (size_t first = 0; ready && first < queries.count; first += QUERIES) {
+    for (size_t first = begin * QUERIES; ready && first < end * QUERIES; first += QUERIES) {
         ew_points block = block_of(queries, first, QUERIES);
         search_block(&bench, references, block);
         for (size_t query = 0; query < block.count; query++)
-            read(context, first + query, &bench.nearest[query]);
+            work->read(work->context, first + query, &bench.nearest[query]);
     }
     ew_arena_free(&memory);
     return ready;
+}
+
+bool ew_find_nearest(const ew_kernels *kernels, ew_points references, ew_points queries,
+                     uint32_t neighbours, ew_nearest_reader *read, const void *context) {
+    return ew_run_ranges(kernels->runtime, search_blocks,
+                         &(search){kernels, references, queries, neighbours, read, context},
+                         ew_divide_up(queries.count, QUERIES),
+                         (double)QUERIES * references.count * queries.columns.count);
 }

@@ -14,7 +14,8 @@ static inline ew_points ew_points_of(ew_columns design, uint32_t rows) {
     return (ew_points){ew_columns_from(design, 1, design.count - 1), rows};
 }
 
-/* Is told a query's nearest references. Their `targets` are places among the references. */
+/* Is told a query's nearest references. Their `targets` are places among the references. Calls
+ * for different queries may run at once. */
 typedef void ew_nearest_reader(const void *context, size_t query, const ew_nearest *nearest);
 
 /* Of references at equal distance, the earlier is the nearer. Returns false without memory. */

@@ -127,16 +127,31 @@ void ew_find_residuals(const ew_response *response, const float *scores,
     }
 }
 
+typedef struct gradient_job {
+    const ew_response *response;
+    ew_columns columns;
+    const float *residuals;
+    float *gradient;
+} gradient_job;
+
+static bool find_slopes(const void *context, size_t begin, size_t end) {
+    enum { COLUMNS_IN_CACHE = 8 };
+    const gradient_job *work = context;
+    const ew_response *response = work->response;
+    size_t outputs = response->outputs, step = outputs == 1 ? end : COLUMNS_IN_CACHE;
+    for (size_t first = begin; first < end; first += step) {
+        ew_columns some = ew_columns_from(work->columns, first, ew_min(step, end - first));
+        for (size_t output = 0; output < outputs; output++)
+            response->kernels->dots(work->residuals + output * response->width, some,
+                                    work->gradient + first * outputs + output, outputs);
+    }
+    return true;
+}
+
 void ew_find_gradient(const ew_response *response, ew_columns columns, const float *residuals,
                       float *gradient) {
-    enum { COLUMNS_IN_CACHE = 8 };
-    size_t outputs = response->outputs, step = outputs == 1 ? columns.count : COLUMNS_IN_CACHE;
-    for (size_t first = 0; first < columns.count; first += step) {
-        ew_columns some = columns;
-        some.values += first * columns.stride;
-        some.count = (uint32_t)ew_min(step, columns.count - first);
-        for (size_t output = 0; output < outputs; output++)
-            response->kernels->dots(residuals + output * response->width, some,
-                                    gradient + first * outputs + output, outputs);
-    }
+    gradient_job work = {response, columns, residuals, NULL};
+    work.gradient = gradient;
+    ew_run_ranges(response->kernels->runtime, find_slopes, &work, columns.count,
+                  (double)ew_response_size(response));
 }

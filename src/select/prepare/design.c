@@ -15,6 +15,28 @@ ew_columns ew_design_of_features(const ew_scaler *scaler, ew_feature_list list, 
     return columns;
 }
 
+typedef struct item_columns {
+    const ew_problem *problem;
+    const ew_scaler *scaler;
+    const uint32_t *items;
+    ew_row_list rows;
+    const ew_item_design *design;
+} item_columns;
+
+static bool scale_items(const void *context, size_t begin, size_t end) {
+    const item_columns *work = context;
+    const ew_problem *problem = work->problem;
+    ew_columns columns = work->design->columns;
+    for (size_t i = begin; i < end; i++) {
+        ew_prefetch_scaled(
+            work->scaler,
+            *ew_item_features(problem, &work->items[ew_min(i + 4, end - 1)]).features);
+        ew_scale_columns(work->scaler, ew_item_features(problem, &work->items[i]), work->rows,
+                         columns.stride, ew_column_at(columns, work->design->first[i]));
+    }
+    return true;
+}
+
 bool ew_design_of_items(const ew_problem *problem, const ew_scaler *scaler, const uint32_t *items,
                         uint32_t count, ew_row_list rows, ew_arena *arena, ew_item_design *design) {
     size_t dimensions = 0;
@@ -26,18 +48,14 @@ bool ew_design_of_items(const ew_problem *problem, const ew_scaler *scaler, cons
     design->roots = ew_arena_allocate(arena, count, sizeof *design->roots);
     if (!design->columns.values || !design->first || !design->roots)
         return false;
-    size_t stride = design->columns.stride;
     design->first[0] = 1;
     for (uint32_t i = 0; i < count; i++) {
-        ew_feature_list members = ew_item_features(problem, &items[i]);
-        ew_prefetch_feature(problem->table,
-                            *ew_item_features(problem, &items[ew_min(i + 2, count - 1)]).features);
-        ew_scale_columns(scaler, members, rows, stride,
-                         design->columns.values + design->first[i] * stride);
         design->first[i + 1] = design->first[i] + (uint32_t)ew_item_dimensions(problem, items[i]);
-        design->roots[i] = sqrtf((float)members.count);
+        design->roots[i] = sqrtf((float)ew_item_features(problem, &items[i]).count);
     }
-    return true;
+    return ew_run_ranges(scaler->kernels->runtime, scale_items,
+                         &(item_columns){problem, scaler, items, rows, design}, count,
+                         (double)rows.count * EW_SCALING_COST);
 }
 
 void ew_weigh_columns(const ew_kernels *kernels, ew_columns columns, const float *weights,

@@ -147,9 +147,14 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
                         ew_feature_list list, ew_scaler *scaler, ew_error *error) {
     static const ew_job_kind fit_job = {.run = fit_some};
     const ew_table *confounders = problem->table->confounders;
-    if (!ew_scaler_init(scaler, problem->table, confounders))
+    ew_kernels *kernels = ew_scaler_init(scaler, problem->table, confounders)
+                              ? ew_arena_allocate(&scaler->memory, 1, sizeof *kernels)
+                              : NULL;
+    if (!kernels)
         return EW_FAIL_MEMORY(error);
-    scaler->kernels = ew_kernels_for(ew_runtime_isa(runtime));
+    *kernels = *ew_kernels_for(ew_runtime_isa(runtime));
+    kernels->runtime = runtime;
+    scaler->kernels = kernels;
     for (size_t i = 0; confounders && i < confounders->features; i++) {
         float *scratch = ew_allocate(ew_scale_scratch_floats(training.count), sizeof *scratch);
         if (!scratch)

@@ -7,8 +7,8 @@
 
 typedef struct ew_scaler {
     const ew_table *table;
-    const ew_kernels *kernels;
-    ew_scale *scales; /* one a feature */
+    const ew_kernels *kernels; /* after a fit, with its runtime */
+    ew_scale *scales;          /* one a feature */
     /* NULL, or one a feature: 0, or what a gap becomes if the feature's gaps go with the target. */
     float *fills;
     /* The rest is zero without confounders. */
@@ -48,6 +48,15 @@ static inline void ew_prefetch_feature(const ew_table *table, size_t feature) {
     for (size_t row = 0; row < table->rows; row += ROWS_A_LINE)
         __builtin_prefetch(ew_dense_values(table, feature) + row);
 }
+
+/* The same with its scale, for a loop that takes features out of order. */
+static inline void ew_prefetch_scaled(const ew_scaler *scaler, size_t feature) {
+    ew_prefetch_feature(scaler->table, feature);
+    __builtin_prefetch(scaler->scales + feature);
+}
+
+/* The rough multiply-adds that scaling one value is worth. */
+enum { EW_SCALING_COST = 16 };
 
 void ew_scale_dimension(const ew_scaler *scaler, size_t feature, uint32_t dimension,
                         ew_row_list rows, float *scaled);

@@ -158,15 +158,8 @@ static ew_status allocate_view(builder *work, ew_error *error) {
     return ew_view_allocate(view) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
-static bool finish(void *context, size_t job, ew_workspace *workspace) {
-    (void)job;
-    const builder *work = context;
-    return work->view->type->finish_view(work->view, work->problem, work->plan->penalty,
-                                         ew_kernels_for(workspace->isa));
-}
-
 static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) {
-    static const ew_job_kind fill_job = {.run = fill_some}, finish_job = {.run = finish};
+    static const ew_job_kind fill_job = {.run = fill_some};
     ew_view *view = work->view;
     EW_TRY(allocate_view(work, error));
     if (!order_rows(work) || !set_blocks(work, ew_view_row(view, EW_BLOCK_ROW)) ||
@@ -175,7 +168,10 @@ static ew_status fill_view(ew_runtime *runtime, builder *work, ew_error *error) 
     set_weights(view);
     EW_TRY(ew_runtime_run(runtime, &fill_job, work,
                           ew_divide_up(work->plan->item_count, work->items_a_job), error));
-    return view->type->finish_view ? ew_runtime_run(runtime, &finish_job, work, 1, error) : EW_OK;
+    bool done = !view->type->finish_view ||
+                view->type->finish_view(view, work->problem, work->plan->penalty,
+                                        work->plan->scaler->kernels);
+    return done ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_view_build(ew_runtime *runtime, const ew_problem *problem, const ew_view_plan *plan,

@@ -2,10 +2,11 @@
  * Nearness is soft, since the nearest few rows in thousands of dimensions are mostly luck. */
 #include "select/screen/contrast.h"
 
+#include <stdlib.h>
+
 #include "select/prepare/scaling.h"
 #include "select/targets/target.h"
 
-enum { COLUMNS_A_PASS = 16 };
 /* In roots of the dimensions, as the noise in a squared distance is. */
 static const float SOFTNESS = 2;
 static const float FAR = 1e30F, LEAST_EXPONENT = -30;
@@ -21,14 +22,10 @@ bool ew_contrast_init(ew_contrast *contrast, const ew_kernels *kernels, const ew
                               .blocks = ew_arena_allocate(arena, width, sizeof(uint32_t)),
                               .row_weights = ew_floats(arena, width),
                               .pairs = ew_floats(arena, width * width),
-                              .norms = ew_floats(arena, width),
-                              .distances = ew_floats(arena, width * EW_TILE),
-                              .nearness = ew_floats(arena, width * EW_TILE),
-                              .products = ew_floats(arena, COLUMNS_A_PASS * width)};
+                              .norms = ew_floats(arena, width)};
     uint32_t *sizes = ew_arena_allocate(arena, problem->stratum_count, sizeof *sizes);
     if (!contrast->targets || !contrast->blocks || !contrast->row_weights || !contrast->pairs ||
-        !contrast->norms || !contrast->distances || !contrast->nearness || !contrast->products ||
-        !sizes)
+        !contrast->norms || !sizes)
         return false;
     for (uint32_t i = 0; i < rows.count; i++) {
         contrast->blocks[i] = blocks ? blocks[i] : problem->units[rows.rows[i]];
@@ -196,49 +193,110 @@ static void join_squares(float *lower, float *upper, size_t width) {
     }
 }
 
-/* The Laplacian L of the weights, for which the sum over pairs is x L x. */
-static void make_laplacian(const ew_contrast *work) {
-    size_t width = work->width, rows = work->rows;
-    float *pairs = work->pairs, *restrict degrees = memset(work->norms, 0, width * sizeof(float));
-    for (size_t down = 0; down < rows; down += EW_TILE)
-        for (size_t across = 0; across <= down; across += EW_TILE)
-            join_squares(pairs + down * width + across, pairs + across * width + down, width);
-    for (size_t other = 0; other < rows; other++)
-        for (size_t row = 0; row < rows; row++)
-            degrees[row] -= pairs[other * width + row];
-    for (size_t row = 0; row < rows; row++)
-        pairs[row * width + row] = degrees[row];
+/* Each of the steps below takes a range of tiles. */
+typedef struct weighing {
+    const ew_contrast *contrast;
+    ew_columns design;
+    float *gains;
+} weighing;
+
+static bool multiply_rows(const void *context, size_t begin, size_t end) {
+    const weighing *work = context;
+    const ew_contrast *contrast = work->contrast;
+    size_t width = contrast->width, first = begin * EW_TILE;
+    size_t count = ew_min(contrast->rows, end * EW_TILE) - first;
+    float *pairs =
+        memset(contrast->pairs + first * width, 0, (end - begin) * EW_TILE * width * sizeof *pairs);
+    contrast->kernels->combine(
+        work->design,
+        (ew_weights){work->design.values + first, (uint32_t)count, work->design.stride, 1}, pairs);
+    for (size_t row = first; row < first + count; row++)
+        contrast->norms[row] = contrast->pairs[row * width + row];
+    return true;
 }
 
-void ew_contrast_columns(const ew_contrast *contrast, ew_columns design, float *gains) {
-    size_t width = contrast->width, stride = design.stride;
-    const ew_kernels *kernels = contrast->kernels;
-    float dimensions = (float)(design.count - 1);
-    memset(contrast->pairs, 0, width * width * sizeof(float));
-    kernels->combine(design, (ew_weights){design.values, contrast->rows, stride, 1},
-                     contrast->pairs);
-    for (size_t row = 0; row < contrast->rows; row++)
-        contrast->norms[row] = contrast->pairs[row * width + row];
-    for (tile rows = {0}; rows.first < contrast->rows; rows.first += EW_TILE) {
+static bool weigh_pairs(const void *context, size_t begin, size_t end) {
+    const weighing *work = context;
+    float dimensions = (float)(work->design.count - 1);
+    ew_arena memory = {0};
+    ew_contrast own = *work->contrast;
+    own.distances = ew_floats(&memory, (size_t)own.width * EW_TILE);
+    own.nearness = ew_floats(&memory, (size_t)own.width * EW_TILE);
+    bool ready = own.distances && own.nearness;
+    for (tile rows = {.first = begin * EW_TILE}; ready && rows.first < end * EW_TILE;
+         rows.first += EW_TILE) {
         FOR_EACH_LANE {
-            rows.targets[lane] = contrast->targets[rows.first + lane];
-            rows.classes[lane] = class_of(contrast, rows.first + lane);
+            rows.targets[lane] = own.targets[rows.first + lane];
+            rows.classes[lane] = class_of(&own, rows.first + lane);
         }
-        find_nearness(contrast, rows, SOFTNESS * sqrtf(dimensions));
-        if (contrast->classes)
-            weigh_for_classes(contrast, rows, dimensions);
+        find_nearness(&own, rows, SOFTNESS * sqrtf(dimensions));
+        if (own.classes)
+            weigh_for_classes(&own, rows, dimensions);
         else
-            weigh_for_number(contrast, rows);
+            weigh_for_number(&own, rows);
     }
-    make_laplacian(contrast);
+    ew_arena_free(&memory);
+    return ready;
+}
+
+static bool join_pairs(const void *context, size_t begin, size_t end) {
+    const ew_contrast *contrast = ((const weighing *)context)->contrast;
+    size_t width = contrast->width;
+    for (size_t down = begin * EW_TILE; down < end * EW_TILE; down += EW_TILE)
+        for (size_t across = 0; across <= down; across += EW_TILE)
+            join_squares(contrast->pairs + down * width + across,
+                         contrast->pairs + across * width + down, width);
+    return true;
+}
+
+/* Completes the Laplacian L of the weights, for which the sum over pairs is x L x. */
+static bool set_degrees(const void *context, size_t begin, size_t end) {
+    const ew_contrast *contrast = ((const weighing *)context)->contrast;
+    size_t width = contrast->width, first = begin * EW_TILE;
+    size_t last = ew_min(contrast->rows, end * EW_TILE);
+    float *pairs = contrast->pairs, *restrict degrees = contrast->norms;
+    memset(degrees + first, 0, (end - begin) * EW_TILE * sizeof *degrees);
+    for (size_t other = 0; other < contrast->rows; other++)
+        for (size_t row = first; row < last; row++)
+            degrees[row] -= pairs[other * width + row];
+    for (size_t row = first; row < last; row++)
+        pairs[row * width + row] = degrees[row];
+    return true;
+}
+
+/* Its tiles are of columns. */
+static bool find_gains(const void *context, size_t begin, size_t end) {
+    const weighing *work = context;
+    const ew_contrast *contrast = work->contrast;
+    const ew_kernels *kernels = contrast->kernels;
+    size_t width = contrast->width, stride = work->design.stride;
     ew_columns laplacian = {contrast->pairs, contrast->rows, contrast->width, contrast->width};
-    for (size_t first = 0; first < design.count; first += COLUMNS_A_PASS) {
-        uint32_t count = (uint32_t)ew_min(COLUMNS_A_PASS, design.count - first);
-        const float *columns = design.values + first * stride;
-        memset(contrast->products, 0, count * width * sizeof(float));
-        kernels->combine(laplacian, (ew_weights){columns, count, 1, stride}, contrast->products);
+    float *products = ew_allocate(EW_TILE * width, sizeof *products);
+    for (size_t first = begin * EW_TILE; products && first < end * EW_TILE; first += EW_TILE) {
+        uint32_t count = (uint32_t)ew_min(EW_TILE, work->design.count - first);
+        const float *columns = ew_column_at(work->design, first);
+        memset(products, 0, count * width * sizeof *products);
+        kernels->combine(laplacian, (ew_weights){columns, count, 1, stride}, products);
         for (size_t i = 0; i < count; i++)
-            gains[first + i] =
-                (float)ew_dot(kernels, columns + i * stride, contrast->products + i * width, width);
+            work->gains[first + i] =
+                (float)ew_dot(kernels, columns + i * stride, products + i * width, width);
     }
+    bool done = products != NULL;
+    free(products);
+    return done;
+}
+
+bool ew_contrast_columns(const ew_contrast *contrast, ew_columns design, float *gains) {
+    enum { WEIGHING_COST = 64, MOVING_COST = 8 };
+    ew_runtime *runtime = contrast->kernels->runtime;
+    weighing work = {contrast, design, NULL};
+    work.gains = gains;
+    size_t tiles = contrast->width / EW_TILE;
+    double pairs = (double)EW_TILE * contrast->width;
+    return ew_run_ranges(runtime, multiply_rows, &work, tiles, pairs * design.count) &&
+           ew_run_ranges(runtime, weigh_pairs, &work, tiles, pairs * WEIGHING_COST) &&
+           ew_run_ranges(runtime, join_pairs, &work, tiles, pairs * MOVING_COST) &&
+           ew_run_ranges(runtime, set_degrees, &work, tiles, pairs) &&
+           ew_run_ranges(runtime, find_gains, &work, ew_divide_up(design.count, EW_TILE),
+                         pairs * contrast->rows);
 }

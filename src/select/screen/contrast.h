@@ -12,16 +12,16 @@ typedef struct ew_contrast {
     float *targets; /* strata, or z-scores */
     uint32_t *blocks;
     float *row_weights;
-    float *pairs; /* scratch, as is the rest; [row * width + row] */
-    float *norms, *products;
-    float *distances, *nearness; /* of a tile of rows: [other row * EW_TILE + lane] */
+    float *pairs; /* scratch, as are the norms; [row * width + row] */
+    float *norms;
+    float *distances, *nearness; /* each thread's own, of a tile: [other row * EW_TILE + lane] */
 } ew_contrast;
 
 /* `blocks` has one a listed row, or is NULL for the units. Returns false without memory. */
 bool ew_contrast_init(ew_contrast *contrast, const ew_kernels *kernels, const ew_problem *problem,
                       ew_row_list rows, const uint32_t *blocks, ew_arena *arena);
 
-/* Writes a gain for each column of a design. */
-void ew_contrast_columns(const ew_contrast *contrast, ew_columns design, float *gains);
+/* Writes a gain for each column of a design. Returns false without memory. */
+bool ew_contrast_columns(const ew_contrast *contrast, ew_columns design, float *gains);
 
 #endif

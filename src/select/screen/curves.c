@@ -28,20 +28,42 @@ static double explain(const ew_kernels *kernels, const float *column, uint32_t r
     return between - along * along / squares;
 }
 
+typedef struct scan {
+    const ew_kernels *kernels;
+    ew_columns columns;
+    uint32_t rows;
+    const ew_coded_target *target;
+    float *scores;
+} scan;
+
 /* The root of a chi-square exceeds that of its degrees of freedom by z no more often than a normal
  * variable exceeds z. */
-void ew_scan_curves(const ew_kernels *kernels, ew_columns columns, uint32_t rows,
-                    const ew_coded_target *target, float *scores) {
+static bool scan_columns(const void *context, size_t begin, size_t end) {
+    const scan *work = context;
+    const ew_kernels *kernels = work->kernels;
+    const ew_coded_target *target = work->target;
+    uint32_t rows = work->rows;
+    float *scores = work->scores;
     double effective_rows = 1 / ew_dot(kernels, target->weights, target->weights, rows);
     double freedom = fmax(1, target->outputs - 1);
-    for (size_t column = 0; column < columns.count; column++) {
+    for (size_t column = begin; column < end; column++) {
         double explained = 0;
         uint32_t filled = 0;
         for (size_t output = 0; output < target->outputs; output++)
-            explained += explain(kernels, ew_column_at(columns, column), rows,
+            explained += explain(kernels, ew_column_at(work->columns, column), rows,
                                  target->values + output * target->width, target->weights, &filled);
         double z =
             sqrt(fmax(0, explained * effective_rows * freedom)) - sqrt(freedom * (filled - 1));
         scores[column] = filled > 2 && z > scores[column] ? (float)z : scores[column];
     }
+    return true;
+}
+
+void ew_scan_curves(const ew_kernels *kernels, ew_columns columns, uint32_t rows,
+                    const ew_coded_target *target, float *scores) {
+    enum { COST_A_VALUE = 32 };
+    scan work = {kernels, columns, rows, target, NULL};
+    work.scores = scores;
+    ew_run_ranges(kernels->runtime, scan_columns, &work, columns.count,
+                  (double)COST_A_VALUE * rows * target->outputs);
 }

@@ -29,10 +29,8 @@ typedef struct elimination {
 
 static bool weigh_columns(const elimination *work) {
     ew_columns columns = work->design.columns;
-    if (work->way == EW_BY_NEIGHBOURS) {
-        ew_contrast_columns(&work->contrast, columns, work->column_gains);
-        return true;
-    }
+    if (work->way == EW_BY_NEIGHBOURS)
+        return ew_contrast_columns(&work->contrast, columns, work->column_gains);
     ew_descent_plan plan = {.penalty = PENALTY_A_ROW * work->contrast.rows,
                             .free_columns = 1,
                             .steps = RIDGE_STEPS,
@@ -152,10 +150,11 @@ static bool start(elimination *work, const ew_scope *scope, const ew_split *spli
     return work->way == EW_BY_NEIGHBOURS || start_ridge(work, rows, memory);
 }
 
-bool ew_eliminate(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
-                  ew_elimination_way way, ew_feature_list items, uint32_t *ranks) {
-    elimination work = {
-        .kernels = kernels, .way = way, .kept = (uint32_t)scope->options->keep_count};
+bool ew_eliminate(const ew_scope *scope, const ew_split *split, ew_elimination_way way,
+                  ew_feature_list items, uint32_t *ranks) {
+    elimination work = {.kernels = ew_split_kernels(split),
+                        .way = way,
+                        .kept = (uint32_t)scope->options->keep_count};
     ew_arena memory = {0};
     ew_row_list rows;
     uint32_t *blocks;

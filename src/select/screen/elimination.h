@@ -7,7 +7,7 @@
 typedef enum ew_elimination_way { EW_BY_RIDGE, EW_BY_NEIGHBOURS, EW_WAYS } ew_elimination_way;
 
 /* The kept items come first. Writes a rank for each, from 1. Returns false without memory. */
-bool ew_eliminate(const ew_scope *scope, const ew_split *split, const ew_kernels *kernels,
-                  ew_elimination_way way, ew_feature_list items, uint32_t *ranks);
+bool ew_eliminate(const ew_scope *scope, const ew_split *split, ew_elimination_way way,
+                  ew_feature_list items, uint32_t *ranks);
 
 #endif

@@ -108,8 +108,8 @@ static uint32_t *rank_items(interaction_test *work, const uint32_t *items, uint3
     uint32_t *ranks = ew_arena_allocate(&work->memory, count, sizeof *ranks);
     uint32_t *ranked = ew_arena_allocate(&work->memory, count, sizeof *ranked);
     if (!ranks || !ranked ||
-        !ew_eliminate(work->scope, work->split, work->kernels, EW_BY_NEIGHBOURS,
-                      (ew_feature_list){items, count}, ranks))
+        !ew_eliminate(work->scope, work->split, EW_BY_NEIGHBOURS, (ew_feature_list){items, count},
+                      ranks))
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         ranked[ranks[i] - 1] = items[i];
@@ -281,11 +281,10 @@ static bool try_items(interaction_test *work, double linear) {
            (linear - best.error <= best.standard_error || adopt(work, best.size));
 }
 
-bool ew_try_neighbours(const ew_scope *scope, ew_split *split, const ew_kernels *kernels,
-                       double linear) {
+bool ew_try_neighbours(const ew_scope *scope, ew_split *split, double linear) {
     interaction_test work = {.scope = scope,
                              .split = split,
-                             .kernels = kernels,
+                             .kernels = ew_split_kernels(split),
                              .kept = (uint32_t)scope->options->keep_count};
     bool done =
         ew_split_sample(scope, split, split->references, ew_neighbour_rows(scope->options), 0,

@@ -7,7 +7,6 @@
 /* The split's ridge search is tuned, and `linear` is its error. If nearest neighbours on a few
  * items do clearly better, the split gets their fitness, and a shortlist of such items. Returns
  * false without memory. */
-bool ew_try_neighbours(const ew_scope *scope, ew_split *split, const ew_kernels *kernels,
-                       double linear);
+bool ew_try_neighbours(const ew_scope *scope, ew_split *split, double linear);
 
 #endif

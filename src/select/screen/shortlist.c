@@ -17,24 +17,25 @@ typedef struct ranker {
 } ranker;
 
 static bool tune_one(void *context, size_t job, ew_workspace *workspace) {
+    (void)workspace;
     const ranker *all = context;
-    const ew_kernels *kernels = ew_kernels_for(workspace->isa);
     const ew_split *split = &all->splits[job];
     bool has_pair = split->pairs.count && split->pairs.pairs->z > split->pairs.bound;
     double error;
-    return ew_tune_search(all->scope, &all->splits[job], kernels, &error) &&
+    return ew_tune_search(all->scope, &all->splits[job], &error) &&
            (!all->scope->problem->tries_neighbours || (split->confounded && !has_pair) ||
-            ew_try_neighbours(all->scope, &all->splits[job], kernels, error));
+            ew_try_neighbours(all->scope, &all->splits[job], error));
 }
 
 static bool rank_one(void *context, size_t job, ew_workspace *workspace) {
+    (void)workspace;
     const ranker *all = context;
     const ew_problem *problem = all->scope->problem;
     const ew_split *split = &all->splits[job / EW_WAYS];
     ew_elimination_way way = EW_WAYS - 1 - job % EW_WAYS; /* the slower first */
     bool applies =
         way == EW_BY_RIDGE ? ew_has_few_classes(problem) : problem->fitness_type->by_neighbours;
-    return !applies || ew_eliminate(all->scope, split, ew_kernels_for(workspace->isa), way,
+    return !applies || ew_eliminate(all->scope, split, way,
                                     (ew_feature_list){split->screen.ranking, split->candidates},
                                     all->ranks[job - job % EW_WAYS + way]);
 }

@@ -52,8 +52,8 @@ static bool pack_strip(void *context, size_t strip, ew_workspace *workspace) {
     for (size_t column = strip * EW_SIGN_STRIP; values && column < (strip + 1) * EW_SIGN_STRIP;
          column++) {
         const ew_scanned_column *own = &scan->columns[ew_min(column, scan->column_count)];
-        if (column + 2 < scan->column_count)
-            ew_prefetch_feature(scan->scaler->table, own[2].feature);
+        if (column + 4 < scan->column_count)
+            ew_prefetch_scaled(scan->scaler, own[4].feature);
         if (column < scan->column_count)
             ew_scale_dimension(scan->scaler, own->feature, own->dimension, scan->rows, values);
         else

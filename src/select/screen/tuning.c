@@ -259,7 +259,8 @@ static bool publish(tuner *work, setting chosen) {
     return ew_order_candidates(split, merits);
 }
 
-static bool start(tuner *work, const ew_kernels *kernels) {
+static bool start(tuner *work) {
+    const ew_kernels *kernels = ew_split_kernels(work->split);
     const ew_problem *problem = work->scope->problem;
     const ew_select_options *options = work->scope->options;
     const ew_screen *screen = &work->split->screen;
@@ -290,18 +291,30 @@ static bool start(tuner *work, const ew_kernels *kernels) {
     memset(work->paths, 0xff, steps * sizeof *work->paths);
     work->ranks = ew_arena_allocate(memory, work->split->candidates, sizeof *work->ranks);
     return work->ranks &&
-           ew_eliminate(work->scope, work->split, kernels, EW_BY_RIDGE,
+           ew_eliminate(work->scope, work->split, EW_BY_RIDGE,
                         (ew_feature_list){screen->ranking, work->split->candidates}, work->ranks) &&
            problem->target->code(problem, work->rows, memory, &work->target) &&
            ew_design_of_items(problem, &screen->scaler, screen->ranking, work->split->candidates,
                               work->rows, memory, &work->design);
 }
 
+typedef struct fold_round {
+    tuner *work;
+    uint32_t first;
+} fold_round;
+
+static bool run_fold_of_round(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
+    const fold_round *round = context;
+    return run_fold(round->work, round->first + (uint32_t)index);
+}
+
+/* The folds of a round leave out different rows, so their tallies never meet. */
 static bool run(tuner *work, double *error) {
-    for (uint32_t fold = 0; fold < work->folds; fold++) {
-        if (!run_fold(work, fold))
+    for (fold_round round = {work, 0}; round.first < work->folds; round.first += EW_INNER_PARTS) {
+        if (!ew_run_each(work->scope->runtime, run_fold_of_round, &round, EW_INNER_PARTS))
             return false;
-        if (fold + 1 == EW_INNER_PARTS)
+        if (round.first == 0)
             drop_penalties(work);
     }
     size_t usual = ew_min(work->split->candidates, usual_size(work));
@@ -317,10 +330,9 @@ static bool run(tuner *work, double *error) {
     return publish(work, chosen);
 }
 
-bool ew_tune_search(const ew_scope *scope, ew_split *split, const ew_kernels *kernels,
-                    double *error) {
+bool ew_tune_search(const ew_scope *scope, ew_split *split, double *error) {
     tuner work = {.scope = scope, .split = split};
-    bool done = start(&work, kernels) && run(&work, error);
+    bool done = start(&work) && run(&work, error);
     free(work.rows.rows);
     ew_arena_free(&work.memory);
     return done;

@@ -7,7 +7,6 @@
 
 /* Sets the split's tuning and its shortlist. `error` gets the inner folds' balanced error rate, or
  * for a number their squared error over the variance. Returns false without memory. */
-bool ew_tune_search(const ew_scope *scope, ew_split *split, const ew_kernels *kernels,
-                    double *error);
+bool ew_tune_search(const ew_scope *scope, ew_split *split, double *error);
 
 #endif

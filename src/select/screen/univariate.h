@@ -16,6 +16,9 @@ typedef struct ew_screen {
     uint32_t useful; /* the kept items, and those that vary and are affordable */
 } ew_screen;
 
+/* About what a feature takes while the features are ranked. */
+enum { EW_RANKING_BYTES = 48 };
+
 /* Lists the `wanted` places of greatest merit, the earlier of equals first. False without memory.
  */
 bool ew_rank_by_merit(const float *merits, size_t count, size_t wanted, uint32_t *ranking);

@@ -74,7 +74,8 @@ static bool whole_islands_suit(ew_runtime *runtime, const ew_flow *flow, uint32_
     size_t islands = flow->streams, threads = ew_runtime_width(runtime);
     bool even = 10 * islands >= 9 * ew_round_up(islands, threads);
     bool cheap = flow->evaluator->cost * population < LEAST_SHARED_COST;
-    return !flow->evaluator->type->encode || ((even || cheap) && !ew_runtime_has_devices(runtime));
+    return !flow->evaluator->type->encode || ew_runtime_is_in_job(runtime) ||
+           ((even || cheap) && !ew_runtime_has_devices(runtime));
 }
 
 static ew_status run(const ew_subset_step *step, running_step *work, ew_error *error) {

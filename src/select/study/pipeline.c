@@ -62,21 +62,15 @@ static bool describe_searches(const ew_study *study, const ew_select_choice *cho
     return true;
 }
 
-static ew_status describe_selection(const ew_study *study, const ew_select_choice *choice,
-                                    ew_error *error) {
+static ew_status describe_panel(const ew_study *study, ew_error *error) {
     const ew_scope *scope = &study->scope;
-    if (!describe_searches(study, choice))
-        return EW_FAIL_MEMORY(error);
     if (study->problem.target)
         EW_TRY(ew_confirm(scope, study->splits, study->results, study->selection, error));
     EW_TRY(ew_describe_members(scope, study->splits, study->searches, study->results,
                                study->selection, error));
-    if (!study->problem.target)
-        return EW_OK;
-    if (!ew_describe_effects(scope, &study->splits->screen.scaler, study->results,
-                             study->selection))
-        return EW_FAIL_MEMORY(error);
-    return ew_save_model(scope, study->splits, study->results, study->selection, error);
+    bool done = !study->problem.target || ew_describe_effects(scope, &study->splits->screen.scaler,
+                                                              study->results, study->selection);
+    return done ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 /* Searches that were cut short are changed by this, so no checkpoint may follow an interruption. */
@@ -100,14 +94,25 @@ static void detach(ew_study *study, size_t index) {
     }
 }
 
-static ew_status choose(ew_study *study, size_t index, ew_error *error) {
+/* The splits from `first` up to `end`. */
+typedef struct wave {
+    ew_study *study;
+    size_t first, end;
+    atomic_bool interrupted;
+} wave;
+
+static ew_status choose(void *context, size_t job, ew_error *error) {
+    const wave *own = context;
+    ew_study *study = own->study;
+    size_t index = own->first + job;
     ew_split *split = &study->splits[index];
     ew_select_choice choice;
     EW_TRY(ew_choose(&study->scope, split, ew_study_searches_of(study, index), study->results,
                      &choice, error));
     if (!split->fold_of)
-        return describe_selection(study, &choice, error);
+        return describe_searches(study, &choice) ? EW_OK : EW_FAIL_MEMORY(error);
     ew_study_outcome_of(study, index)->choice = choice;
+    ew_split_release_views(&study->scope, split);
     return EW_OK;
 }
 
@@ -115,17 +120,34 @@ static size_t first_fold_from(const ew_study *study, size_t first) {
     return study->splits[first].fold_of ? first : 1;
 }
 
+enum { VALIDATE, DESCRIBE, SAVE_MODEL, CONCLUSIONS };
+
+static ew_status conclude(void *context, size_t job, ew_error *error) {
+    const wave *own = context;
+    ew_study *study = own->study;
+    size_t first_fold = first_fold_from(study, own->first);
+    if (job == VALIDATE && own->end > first_fold)
+        return ew_validation_add(&study->validation, ew_study_outcome_of(study, first_fold),
+                                 study->splits + first_fold, own->end - first_fold, error);
+    if (job == DESCRIBE && first_fold > own->first)
+        return describe_panel(study, error);
+    if (job == SAVE_MODEL && first_fold > own->first && study->problem.target)
+        return ew_save_model(&study->scope, study->splits, study->results, study->selection, error);
+    return EW_OK;
+}
+
 ew_status ew_study_conclude(ew_study *study, size_t first, size_t end, ew_error *error) {
-    for (size_t index = first; index < end; index++) {
-        EW_TRY(choose(study, index, error));
-        ew_split_release_views(&study->scope, &study->splits[index]);
-    }
-    size_t first_fold = first_fold_from(study, first);
-    if (end <= first_fold)
+    static const ew_job_kind choose_job = {.run_or_fail = choose},
+                             conclude_job = {.run_or_fail = conclude};
+    if (end == first)
         return EW_OK;
-    ew_study_report(study, EW_STAGE_VALIDATING, NAN, NULL);
-    return ew_validation_add(&study->validation, ew_study_outcome_of(study, first_fold),
-                             study->splits + first_fold, end - first_fold, error);
+    wave own = {study, first, end, false};
+    /* A user's scorer is called only on the user's thread. */
+    ew_job_batch choices = {&choose_job, &own, end - first, study->options.scorer ? 1 : 0};
+    EW_TRY(ew_runtime_run_batch(study->scope.runtime, choices, error));
+    if (end > first_fold_from(study, first))
+        ew_study_report(study, EW_STAGE_VALIDATING, NAN, NULL);
+    return ew_runtime_run(study->scope.runtime, &conclude_job, &own, CONCLUSIONS, error);
 }
 
 /* Turns the subsets of the split's searches into its view's numbers. */
@@ -149,20 +171,38 @@ static ew_status attach(ew_study *study, size_t index, ew_error *error) {
                          study->options.checkpoint);
 }
 
+static void watch_screens(void *context) {
+    wave *own = context;
+    if (!own->interrupted && !ew_study_report(own->study, EW_STAGE_PREPARING, NAN, NULL))
+        own->interrupted = true;
+}
+
+static ew_status screen(void *context, size_t job, ew_error *error) {
+    const wave *own = context;
+    ew_split *split = &own->study->splits[own->first + job];
+    return own->interrupted && split->fold_of ? EW_OK
+                                              : ew_split_screen(&own->study->scope, split, error);
+}
+
+static ew_status build(void *context, size_t job, ew_error *error) {
+    const wave *own = context;
+    return ew_split_build(&own->study->scope, &own->study->splits[own->first + job], error);
+}
+
 /* An interruption cuts the wave down to the selection on all rows, or to nothing. */
 static ew_status prepare(ew_study *study, size_t first, size_t *end, ew_error *error) {
-    for (size_t index = first; index < *end; index++) {
-        if (ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
-            EW_TRY(ew_split_screen(&study->scope, &study->splits[index], error));
-        else if (index == 0)
-            return EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
-        else
-            *end = study->splits[first].fold_of ? first : 1;
-    }
-    EW_TRY(ew_make_shortlists(&study->scope, study->splits + first, *end - first, error));
-    for (size_t index = first; index < *end; index++)
-        EW_TRY(ew_split_build(&study->scope, &study->splits[index], error));
-    return EW_OK;
+    static const ew_job_kind screen_job = {.run_or_fail = screen, .watch = watch_screens},
+                             build_job = {.run_or_fail = build};
+    const ew_scope *scope = &study->scope;
+    wave own = {study, first, *end, false};
+    if (first == 0 && !ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
+        return EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
+    EW_TRY(ew_scope_run(scope, &screen_job, &own, *end - first,
+                        study->problem.table->features * EW_RANKING_BYTES, error));
+    if (own.interrupted)
+        *end = first_fold_from(study, first);
+    EW_TRY(ew_make_shortlists(scope, study->splits + first, *end - first, error));
+    return ew_runtime_run(scope->runtime, &build_job, &own, *end - first, error);
 }
 
 static ew_status run_wave(ew_study *study, const ew_wave_stages *stages, size_t first, size_t *end,

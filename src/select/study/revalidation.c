@@ -5,7 +5,6 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "runtime/flow.h"
-#include "runtime/teams.h"
 #include "select/study/pipeline.h"
 #include "select/validate/metrics.h"
 #include "select/validate/permutation.h"
@@ -86,46 +85,50 @@ bool ew_study_count_permuted(ew_study *study) {
 
 typedef struct permutations {
     ew_study *study;
-    ew_study before; /* for the teams to read, while the caller's thread writes the study */
+    ew_study before; /* for the jobs to read, while the caller's thread writes the study */
     const ew_select_options *asked;
+    atomic_bool cancelled;
 } permutations;
 
-static bool goes_on(const ew_progress *progress, void *cancelled) {
+static bool goes_on(const ew_progress *progress, void *all) {
     (void)progress;
-    return !*(const atomic_bool *)cancelled;
+    return !((const permutations *)all)->cancelled;
 }
 
-static ew_status permute_in_team(void *context, size_t index, ew_runtime *team,
-                                 const atomic_bool *cancelled, ew_error *error) {
-    const permutations *all = context;
+static ew_status permute_one(void *context, size_t index, ew_error *error) {
+    permutations *all = context;
+    if (all->cancelled)
+        return EW_OK;
     ew_study study = all->before;
     ew_select_options asked = *all->asked;
-    study.scope.runtime = team;
     asked.progress = goes_on;
-    asked.user = (void *)cancelled;
+    asked.user = all;
     return ew_study_permute(&study, &asked, study.permuted + (uint32_t)index, error);
 }
 
-static bool watch(void *context) {
-    return ew_study_count_permuted(((permutations *)context)->study);
+static void watch(void *context) {
+    permutations *all = context;
+    all->cancelled = all->cancelled || !ew_study_count_permuted(all->study);
 }
 
-/* Teams have only the CPU. A user's scorer, a plan and fixed shares need the caller's runtime. */
-static bool suits_teams(const ew_study *study) {
+/* A job's searches have only the CPU. A user's scorer, a plan and fixed shares need flows. */
+static bool suits_jobs(const ew_study *study) {
     ew_runtime *runtime = study->scope.runtime;
     double seconds = ew_clock_seconds() - study->evolution.started;
-    return ew_runtime_width(runtime) > 1 && !study->options.scorer &&
-           ew_runtime_may_choose(runtime) &&
+    return !study->options.scorer && ew_runtime_may_choose(runtime) &&
            (!ew_runtime_has_devices(runtime) || 2 * study->search_seconds < seconds);
 }
 
 ew_status ew_study_permute_all(ew_study *study, const ew_select_options *asked, ew_error *error) {
+    static const ew_job_kind permute_job = {.run_or_fail = permute_one, .watch = watch};
     uint32_t count = study->options.permutations;
-    if (!study->evolution.interrupted && suits_teams(study)) {
-        permutations all = {study, *study, asked};
-        ew_team_batch batch = {permute_in_team, watch, &all, count - study->permuted,
-                               ew_allowed_memory() / EW_MEMORY_SHARE / study->work_bytes};
-        return ew_teams_run(study->scope.runtime, &batch, error);
+    if (!study->evolution.interrupted && suits_jobs(study)) {
+        permutations all = {study, *study, asked, false};
+        ew_job_batch batch = {&permute_job, &all, count - study->permuted,
+                              ew_max(1, ew_allowed_memory() / EW_MEMORY_SHARE / study->work_bytes)};
+        EW_TRY(ew_runtime_run_batch(study->scope.runtime, batch, error));
+        ew_study_count_permuted(study);
+        return EW_OK;
     }
     while (study->permuted < count && !study->evolution.interrupted) {
         EW_TRY(ew_study_permute(study, asked, study->permuted, error));

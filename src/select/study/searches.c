@@ -86,7 +86,8 @@ static void check_time(ew_study *study, size_t end, uint32_t generation) {
 }
 
 static bool uses_devices(const wave *own) {
-    return own->evaluator.type->encode && !own->step.solver;
+    return own->evaluator.type->encode && !own->step.solver &&
+           !ew_runtime_is_in_job(own->step.runtime);
 }
 
 static ew_step_limits limit_step(void *context) {

@@ -144,6 +144,7 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
     ew_problem *problem = &study->problem;
     study->scope.problem = problem;
     study->scope.options = options;
+    study->scope.one_of_many = ew_runtime_is_in_job(study->scope.runtime);
     study->evolution = (ew_evolution){study, study->scope.runtime, options->progress, options->user,
                                       .started = study->evolution.started};
     EW_TRY(ew_problem_init(problem, table, &options->fitness, options->seed, error));

@@ -9,16 +9,17 @@ typedef struct baselines {
 } baselines;
 
 static bool run_lasso(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
     const baselines *work = context;
     const ew_open_fold *own = &work->folds[index];
     const ew_screen *screen = &own->split->screen;
     ew_arena memory = {0};
     ew_item_design design;
-    bool done = ew_design_of_items(work->scope->problem, &screen->scaler, screen->ranking,
-                                   own->lasso_items, own->training_set.rows, &memory, &design) &&
-                ew_lasso(ew_kernels_for(workspace->isa), &design,
-                         (uint32_t)work->scope->options->keep_count, &own->training_set, own->stops,
-                         work->stop_count);
+    bool done =
+        ew_design_of_items(work->scope->problem, &screen->scaler, screen->ranking, own->lasso_items,
+                           own->training_set.rows, &memory, &design) &&
+        ew_lasso(screen->scaler.kernels, &design, (uint32_t)work->scope->options->keep_count,
+                 &own->training_set, own->stops, work->stop_count);
     ew_arena_free(&memory);
     return done;
 }

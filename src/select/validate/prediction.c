@@ -10,10 +10,11 @@ typedef struct predictor {
 } predictor;
 
 static bool run_task(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
     const predictor *work = context;
     const ew_prediction_task *task = &work->tasks[index];
     ew_arena memory = {0};
-    ew_fit fit = {.kernels = ew_kernels_for(workspace->isa), .training = task->training};
+    ew_fit fit = {.kernels = task->scaler->kernels, .training = task->training};
     uint32_t classes = work->scope->problem->table->classes;
     ew_model_settings linear = {0};
     bool done = true, spoilt = true;

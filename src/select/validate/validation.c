@@ -141,6 +141,7 @@ static bool enter_sizes(trials *work, const ew_open_fold *own) {
 /* A drifting signal gives the time away, and the time may give the target away. NULL without
  * memory. */
 static const ew_scaler *make_clock(trials *work) {
+    const ew_kernels *kernels = ew_split_kernels(work->folds->split);
     size_t rows = work->scope->problem->table->rows;
     struct clock {
         ew_table table;
@@ -155,7 +156,7 @@ static const ew_scaler *make_clock(trials *work) {
     clock->table = (ew_table){.rows = rows, .features = 1, .values = clock->times};
     clock->scale = (ew_scale){.high = (float)rows, .factor = 0x1p-4F};
     clock->scaler =
-        (ew_scaler){.table = &clock->table, .kernels = &ew_plain_kernels, .scales = &clock->scale};
+        (ew_scaler){.table = &clock->table, .kernels = kernels, .scales = &clock->scale};
     return &clock->scaler;
 }
 
@@ -165,7 +166,7 @@ static bool enter_confounders(trials *work, const ew_open_fold *own) {
     if (!scaler)
         return false;
     *scaler = (ew_scaler){.table = adjustment->confounders,
-                          .kernels = &ew_plain_kernels,
+                          .kernels = ew_split_kernels(own->split),
                           .scales = adjustment->scales};
     /* Rows of one batch all tie, which suits a linear model better than five neighbours. */
     ew_model_kind model = ew_has_few_classes(work->scope->problem) ? EW_MODEL_LINEAR : EW_MODEL_KNN;
@@ -212,18 +213,30 @@ static bool start_fold(trials *work, ew_open_fold *own) {
 }
 
 static bool tune_fold(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
     const trials *work = context;
     ew_open_fold *own = &work->folds[index];
     const ew_front_point *chosen = own->outcome->choice.selected;
-    const ew_kernels *kernels = ew_kernels_for(workspace->isa);
     ew_feature_list panel = {chosen->features, chosen->size};
-    return ew_tune_models(work->scope, own->split, kernels, panel, work->wanted, own->settings) &&
-           (work->validation->brief || ew_find_threshold(work->scope, own->split, kernels, panel,
+    return ew_tune_models(work->scope, own->split, panel, work->wanted, own->settings) &&
+           (work->validation->brief || ew_find_threshold(work->scope, own->split, panel,
                                                          own->settings, &own->outcome->threshold));
 }
 
-static ew_status run_trials(trials *work, ew_error *error) {
+/* The lassos, and beside them the models' settings. */
+static ew_status prepare_trials(void *context, size_t index, ew_error *error) {
     static const ew_job_kind tune_job = {.run = tune_fold};
+    trials *work = context;
+    if (index == 1)
+        return ew_runtime_run(work->scope->runtime, &tune_job, work, work->fold_count, error);
+    return work->validation->brief || !ew_has_few_classes(work->scope->problem)
+               ? EW_OK
+               : ew_find_lassos(work->validation, work->folds, work->fold_count, &work->memory,
+                                error);
+}
+
+static ew_status run_trials(trials *work, ew_error *error) {
+    static const ew_job_kind prepare_job = {.run_or_fail = prepare_trials};
     const ew_problem *problem = work->scope->problem;
     for (size_t i = 0; i < work->fold_count; i++)
         if (!start_fold(work, &work->folds[i]))
@@ -231,10 +244,7 @@ static ew_status run_trials(trials *work, ew_error *error) {
     work->wanted[EW_MODEL_KNN] = !work->validation->brief;
     work->wanted[EW_MODEL_LINEAR] = !work->validation->brief && ew_has_few_classes(problem);
     work->wanted[work->scope->options->model] = true;
-    EW_TRY(ew_runtime_run(work->scope->runtime, &tune_job, work, work->fold_count, error));
-    if (!work->validation->brief && ew_has_few_classes(problem))
-        EW_TRY(
-            ew_find_lassos(work->validation, work->folds, work->fold_count, &work->memory, error));
+    EW_TRY(ew_runtime_run(work->scope->runtime, &prepare_job, work, 2, error));
     const ew_scaler *clock = problem->time_ordered ? make_clock(work) : NULL;
     for (ew_open_fold *own = work->folds; own < work->folds + work->fold_count; own++)
         if ((problem->time_ordered && !clock) || !enter_all(work, own, clock))

@@ -13,136 +13,240 @@
 enum { MOST_THREADS = 4096 };
 /* Batches follow each other within microseconds, and a wake-up takes tens of them. */
 static const double SPIN_SECONDS = 300e-6;
+static const double WATCH_SECONDS = 0.05;
 
-typedef struct cpu_thread {
+typedef struct cpu_thread cpu_thread;
+
+/* A batch while it runs. It lives on the stack of its owner, the thread that started it. */
+typedef struct open_batch {
+    ew_job_batch jobs;
+    cpu_thread *owner;
+    struct open_batch *parent; /* whose job started it */
+    struct open_batch *next;   /* among those that other threads may join */
+    atomic_size_t claimed, helpers;
+    double watched; /* when the owner last did that */
+    size_t failed;  /* the first job that did */
+    ew_status status;
+    ew_error *error;
+} open_batch;
+
+struct cpu_thread {
     alignas(EW_CACHE_LINE) ew_workspace workspace;
     ew_pool *pool;
     pthread_t handle;
-    bool recalled; /* from being parked, to wait for batch `next` */
-    unsigned next;
-} cpu_thread;
+    open_batch *inside; /* the innermost batch that it is working for */
+    atomic_bool busy;
+};
 
 struct ew_pool {
     cpu_thread *threads; /* the first is the caller's */
     int thread_count;
-    /* The first `active` threads work, and the others are parked. That follows `wanted`
-     * between jobs. */
-    atomic_int active, wanted;
+    atomic_int width; /* the threads beyond it join no batch */
     double spin_seconds;
+    atomic_int idle_threads;
+    atomic_uint opened; /* counts batches, for the threads that spin */
     pthread_mutex_t lock;
-    pthread_cond_t changed, parking;
-    ew_job_batch *batch; /* NULL tells the helpers to end */
-    atomic_uint started; /* batches that the helpers were told of */
-    atomic_uint ended;   /* batches that every helper has left */
-    atomic_int working;
-    atomic_bool out_of_memory;
+    pthread_cond_t idle, waiting, parked; /* for helpers, owners, and those beyond the width */
+    open_batch *batches;                  /* the oldest first, since their jobs are the longest */
+    bool closing;
 };
 
-static void wait_for(ew_pool *pool, atomic_uint *counter, unsigned value) {
-    double give_up = ew_clock_seconds() + pool->spin_seconds;
-    while (ew_clock_seconds() < give_up)
-        if (atomic_load(counter) == value)
-            return;
-    pthread_mutex_lock(&pool->lock);
-    while (atomic_load(counter) != value)
-        pthread_cond_wait(&pool->changed, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+static bool is_wanted(const cpu_thread *thread) {
+    return thread - thread->pool->threads < thread->pool->width;
 }
 
-static void announce(ew_pool *pool, atomic_uint *counter) {
-    pthread_mutex_lock(&pool->lock);
-    atomic_fetch_add(counter, 1);
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->changed);
+static cpu_thread *calling_thread(const ew_pool *pool) {
+    pthread_t self = pthread_self();
+    for (int i = 1; i < pool->thread_count; i++)
+        if (pthread_equal(self, pool->threads[i].handle))
+            return &pool->threads[i];
+    return pool->threads;
 }
 
-static void run_jobs(cpu_thread *thread) {
-    const ew_pool *pool = thread->pool;
-    ew_job_batch *batch = pool->batch;
-    for (size_t index; ew_pool_is_settled(pool) && ew_batch_claim(batch, &index);)
-        if (!batch->kind->run(batch->context, index, &thread->workspace))
-            atomic_store(&thread->pool->out_of_memory, true);
+/* `now_due` is watched at once, and the thread's other batches if their time has come. */
+static void watch(const cpu_thread *thread, const open_batch *now_due) {
+    for (open_batch *batch = thread->inside; batch; batch = batch->parent) {
+        if (batch->owner != thread || !batch->jobs.kind->watch)
+            continue;
+        double now = ew_clock_seconds();
+        if (batch == now_due || now >= batch->watched + WATCH_SECONDS) {
+            batch->watched = now;
+            batch->jobs.kind->watch(batch->jobs.context);
+        }
+    }
 }
 
-/* Returns the batch to wait for. */
-static unsigned park(cpu_thread *thread) {
-    ew_pool *pool = thread->pool;
+/* Jobs start in order, so the first failure is the same however many threads there are. */
+static void fail(ew_pool *pool, open_batch *batch, size_t index, ew_status status,
+                 const ew_error *cause) {
     pthread_mutex_lock(&pool->lock);
-    while (!thread->recalled)
-        pthread_cond_wait(&pool->parking, &pool->lock);
-    thread->recalled = false;
-    unsigned next = thread->next;
-    pthread_mutex_unlock(&pool->lock);
-    return next;
-}
-
-static void recall(ew_pool *pool, int first, int end) {
-    pthread_mutex_lock(&pool->lock);
-    for (int i = first; i < end; i++) {
-        pool->threads[i].recalled = true;
-        pool->threads[i].next = atomic_load(&pool->started) + 1;
+    batch->claimed = batch->jobs.count;
+    if (batch->status == EW_OK || index < batch->failed) {
+        batch->failed = index;
+        batch->status = status;
+        if (batch->error)
+            *batch->error = *cause;
     }
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->parking);
 }
 
-static void *help(void *argument) {
+static ew_status run_job(const ew_job_batch *jobs, size_t index, ew_workspace *workspace,
+                         ew_error *error) {
+    if (jobs->kind->run_or_fail)
+        return jobs->kind->run_or_fail(jobs->context, index, error);
+    return jobs->kind->run(jobs->context, index, workspace) ? EW_OK : EW_FAIL_MEMORY(error);
+}
+
+static void run_jobs(cpu_thread *thread, open_batch *batch) {
+    open_batch *outer = thread->inside;
+    thread->inside = batch;
+    for (size_t index; (batch->owner == thread || is_wanted(thread)) &&
+                       (index = atomic_fetch_add_explicit(
+                            &batch->claimed, 1, memory_order_relaxed)) < batch->jobs.count;) {
+        watch(thread, batch);
+        ew_error cause;
+        ew_status status = run_job(&batch->jobs, index, &thread->workspace, &cause);
+        if (status != EW_OK)
+            fail(thread->pool, batch, index, status, &cause);
+    }
+    thread->inside = outer;
+}
+
+/* An owner helps only with work that it is waiting for, or a long job of another could delay it. */
+static open_batch *find_batch(const ew_pool *pool, const open_batch *awaited) {
+    for (open_batch *batch = pool->batches; batch; batch = batch->next) {
+        const open_batch *ancestor = batch;
+        while (ancestor && ancestor != awaited)
+            ancestor = ancestor->parent;
+        if (ancestor == awaited && batch->claimed < batch->jobs.count &&
+            batch->helpers + 1 != batch->jobs.most_threads)
+            return batch;
+    }
+    return NULL;
+}
+
+/* It needs the lock, and may return early. */
+static void wait_for_news(cpu_thread *thread, const open_batch *awaited) {
+    ew_pool *pool = thread->pool;
+    unsigned opened = pool->opened;
+    pthread_mutex_unlock(&pool->lock);
+    watch(thread, NULL);
+    double now = ew_clock_seconds(), give_up = now + pool->spin_seconds;
+    while (pool->opened == opened && (!awaited || awaited->helpers) && now < give_up)
+        now = ew_clock_seconds();
+    pthread_mutex_lock(&pool->lock);
+    struct timespec deadline = ew_clock_instant(now + WATCH_SECONDS);
+    if (pool->opened != opened)
+        return;
+    if (!awaited)
+        pthread_cond_wait(&pool->idle, &pool->lock);
+    else if (awaited->helpers)
+        pthread_cond_timedwait(&pool->waiting, &pool->lock, &deadline);
+}
+
+/* Works for other threads until the awaited batch has ended, or the pool closes. It needs the lock.
+ */
+static void help(cpu_thread *thread, const open_batch *awaited) {
+    ew_pool *pool = thread->pool;
+    while (awaited ? awaited->helpers > 0 : !pool->closing) {
+        open_batch *batch = is_wanted(thread) ? find_batch(pool, awaited) : NULL;
+        thread->busy = batch != NULL;
+        if (batch) {
+            batch->helpers++;
+            pthread_mutex_unlock(&pool->lock);
+            run_jobs(thread, batch);
+            pthread_mutex_lock(&pool->lock);
+            if (--batch->helpers == 0)
+                pthread_cond_broadcast(&pool->waiting);
+        } else if (awaited || is_wanted(thread)) {
+            pool->idle_threads++;
+            wait_for_news(thread, awaited);
+            pool->idle_threads--;
+        } else {
+            pthread_cond_wait(&pool->parked, &pool->lock);
+        }
+    }
+}
+
+static void *run_helper(void *argument) {
     cpu_thread *thread = argument;
-    ew_pool *pool = thread->pool;
-    for (unsigned next = 1;;) {
-        wait_for(pool, &pool->started, next);
-        if (!pool->batch)
-            return NULL;
-        bool parked = thread - pool->threads >= pool->active;
-        if (!parked)
-            run_jobs(thread);
-        if (atomic_fetch_sub(&pool->working, 1) == 1)
-            announce(pool, &pool->ended);
-        next = parked ? park(thread) : next + 1;
-    }
+    pthread_mutex_lock(&thread->pool->lock);
+    help(thread, NULL);
+    pthread_mutex_unlock(&thread->pool->lock);
+    return NULL;
 }
 
-/* Runs jobs until none is left, or another number of threads is wanted. */
-static void run_round(ew_pool *pool) {
-    int before = pool->active, after = pool->wanted, awake = after > before ? after : before;
-    if (after > before)
-        recall(pool, before, after);
-    if (after != before)
-        pool->active = after;
-    if (after != before || (awake > 1 && pool->batch->count > 1)) {
-        atomic_store(&pool->working, awake - 1);
-        announce(pool, &pool->started);
-    }
-    run_jobs(&pool->threads[0]);
-    wait_for(pool, &pool->ended, atomic_load(&pool->started));
+/* Releases the lock. */
+static void announce(ew_pool *pool) {
+    pool->opened++;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->idle);
+    pthread_cond_broadcast(&pool->waiting);
 }
 
-ew_status ew_pool_run(ew_pool *pool, ew_job_batch *batch, ew_error *error) {
-    pool->batch = batch;
-    while (batch->claimed < batch->count)
-        run_round(pool);
-    return atomic_exchange(&pool->out_of_memory, false) ? EW_FAIL_MEMORY(error) : EW_OK;
+static open_batch **link_to(ew_pool *pool, const open_batch *batch) {
+    open_batch **link = &pool->batches;
+    while (*link != batch)
+        link = &(*link)->next;
+    return link;
+}
+
+ew_status ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error) {
+    cpu_thread *thread = calling_thread(pool);
+    open_batch batch = {jobs, thread, thread->inside, .error = error};
+    if (jobs.count < 2 || pool->thread_count == 1) {
+        run_jobs(thread, &batch);
+        return batch.status;
+    }
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, NULL) = &batch;
+    announce(pool);
+    run_jobs(thread, &batch);
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, &batch) = batch.next;
+    thread->inside = &batch;
+    help(thread, &batch);
+    thread->inside = batch.parent;
+    thread->busy = true;
+    pthread_mutex_unlock(&pool->lock);
+    return batch.status;
+}
+
+bool ew_pool_is_in_job(const ew_pool *pool) {
+    return calling_thread(pool)->inside != NULL;
+}
+
+int ew_pool_idle_threads(const ew_pool *pool) {
+    return pool->idle_threads;
 }
 
 void ew_pool_set_width(ew_pool *pool, int threads) {
-    pool->wanted = threads;
+    pthread_mutex_lock(&pool->lock);
+    pool->width = threads;
+    pthread_cond_broadcast(&pool->parked);
+    announce(pool);
 }
 
 bool ew_pool_is_settled(const ew_pool *pool) {
-    return pool->wanted == pool->active;
+    for (int i = pool->width; i < pool->thread_count; i++)
+        if (pool->threads[i].busy)
+            return false;
+    return true;
 }
 
 void ew_pool_free(ew_pool *pool) {
-    pool->batch = NULL;
-    recall(pool, pool->active, pool->thread_count);
-    announce(pool, &pool->started);
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->parked);
+    announce(pool);
     for (int i = 0; i < pool->thread_count; i++) {
         if (i > 0)
             pthread_join(pool->threads[i].handle, NULL);
         free(pool->threads[i].workspace.scratch);
     }
-    pthread_cond_destroy(&pool->changed);
-    pthread_cond_destroy(&pool->parking);
+    pthread_cond_destroy(&pool->idle);
+    pthread_cond_destroy(&pool->waiting);
+    pthread_cond_destroy(&pool->parked);
     pthread_mutex_destroy(&pool->lock);
     free(pool->threads);
     free(pool);
@@ -152,7 +256,7 @@ static int start_helpers(ew_pool *pool, int threads) {
     int failure = 0;
     while (pool->thread_count < threads && !failure) {
         cpu_thread *thread = &pool->threads[pool->thread_count];
-        failure = ew_thread_start(&thread->handle, help, thread);
+        failure = ew_thread_start(&thread->handle, run_helper, thread);
         pool->thread_count += !failure;
     }
     return failure;
@@ -174,12 +278,12 @@ ew_status ew_pool_new(const ew_runtime_options *options, ew_pool **made, ew_erro
     }
     *pool = (ew_pool){.threads = all,
                       .thread_count = 1,
-                      .active = threads,
-                      .wanted = threads,
+                      .width = threads,
                       .spin_seconds = threads <= allowed ? SPIN_SECONDS : 0,
-                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                      .changed = PTHREAD_COND_INITIALIZER,
-                      .parking = PTHREAD_COND_INITIALIZER};
+                      .idle = PTHREAD_COND_INITIALIZER,
+                      .parked = PTHREAD_COND_INITIALIZER};
+    ew_brief_lock_init(&pool->lock);
+    ew_condition_init(&pool->waiting);
     for (int i = 0; i < threads; i++)
         all[i] = (cpu_thread){.workspace.isa = isa, .pool = pool};
     int failure = start_helpers(pool, threads);
@@ -198,10 +302,6 @@ bool ew_pool_may_spin(const ew_pool *pool) {
 
 ew_isa ew_pool_isa(const ew_pool *pool) {
     return pool->threads[0].workspace.isa;
-}
-
-void ew_pool_add_evaluations(ew_pool *pool, uint64_t count) {
-    pool->threads[0].workspace.evaluations += count;
 }
 
 ew_worker_report ew_pool_report(const ew_pool *pool) {

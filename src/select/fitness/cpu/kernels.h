@@ -3,7 +3,7 @@
 #define EW_SELECT_FITNESS_CPU_KERNELS_H
 
 #include "kernels/fitness.h"
-#include "runtime/backends/cpu/isa.h"
+#include "runtime/job.h"
 
 /* Scaled rows to score. Every array is padded with zeros to `stride`, a multiple of EW_TILE. */
 typedef struct ew_rows {
@@ -117,6 +117,8 @@ typedef struct ew_kernels {
     /* Adds up the squares of the parts' sums, for each lane of block[row * EW_BLOCK_COLUMNS +
      * lane]. */
     void (*explain)(const float *block, const ew_summed_rows *summed, float *squares);
+    /* NULL, or whose idle threads may share the long loops around these kernels. */
+    ew_runtime *runtime;
 } ew_kernels;
 
 /* The table of a file that defines each kernel under its own name. */
@@ -124,7 +126,7 @@ typedef struct ew_kernels {
     {                                                                                              \
         margin, error, squared_error, kmeans, total, add_distances, combine, dots, exponentiate,   \
             standardise, quantise, sort_tile, sum_moments, sum_ramps, multiply_pairs,              \
-            multiply_signs, explain                                                                \
+            multiply_signs, explain, NULL                                                          \
     }
 
 /* Floats of scratch for any kernel on `count` dimensions. */
