@@ -12,6 +12,7 @@ typedef long ew_i64;
 #define EW_INLINE static inline __attribute__((always_inline))
 #define EW_FMA fma
 #define EW_SQRT sqrt
+#define EW_ABS fabs
 #define EW_FLOAT_FROM_BITS as_float
 #define EW_UNROLL _Pragma("unroll")
 #define EW_KERNEL __kernel
@@ -20,6 +21,9 @@ typedef long ew_i64;
 #define EW_SHARED __local
 #define EW_IN_SHARED __local
 #define EW_POPCOUNT popcount
+#define EW_ATOMIC_MAX atomic_max
+#define EW_EACH_LANE EW_UNROLL
+#define EW_SHARED_ARGUMENT , __local double *ew_shared
 #define EW_LANE ((ew_u32)get_local_id(0))
 #define EW_LANES ((ew_u32)get_local_size(0))
 #define EW_GROUP ((ew_u32)get_group_id(0))
@@ -31,6 +35,7 @@ typedef long long ew_i64;
 #define EW_INLINE static __device__ __forceinline__
 #define EW_FMA fmaf
 #define EW_SQRT sqrtf
+#define EW_ABS fabsf
 #define EW_FLOAT_FROM_BITS __uint_as_float
 #define EW_UNROLL _Pragma("unroll")
 #define EW_KERNEL extern "C" __global__
@@ -39,6 +44,9 @@ typedef long long ew_i64;
 #define EW_SHARED __shared__
 #define EW_IN_SHARED
 #define EW_POPCOUNT __popc
+#define EW_ATOMIC_MAX atomicMax
+#define EW_EACH_LANE EW_UNROLL
+#define EW_SHARED_ARGUMENT
 #define EW_LANE threadIdx.x
 #define EW_LANES blockDim.x
 #define EW_GROUP blockIdx.x
@@ -64,7 +72,10 @@ typedef int64_t ew_i64;
 #endif
 #define EW_FMA fmaf
 #define EW_SQRT sqrtf
+#define EW_ABS fabsf
 #define EW_GLOBAL
+/* A device unrolls such a loop into registers, and the CPU makes a vector of it. */
+#define EW_EACH_LANE _Pragma("GCC unroll 1")
 EW_INLINE float EW_FLOAT_FROM_BITS(ew_u32 bits) {
     union {
         ew_u32 bits;

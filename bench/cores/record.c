@@ -39,7 +39,7 @@ static void start_step(traced_step *step, traced_batch *within) {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 ew_status __real_ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error);
-ew_status __real_ew_scan_signs(ew_runtime *runtime, ew_sign_scan *scan, ew_error *error);
+ew_status __real_ew_scan_signs(ew_sign_scan *scan, ew_error *error);
 ew_status __real_ew_subset_step_run(const ew_subset_step *step, ew_error *error);
 
 typedef struct recorded {
@@ -121,9 +121,9 @@ ew_status __wrap_ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_er
                           &(flow_round){runtime, flow, 0}, flow->streams, error);
 }
 
-ew_status __wrap_ew_scan_signs(ew_runtime *runtime, ew_sign_scan *scan, ew_error *error) {
+ew_status __wrap_ew_scan_signs(ew_sign_scan *scan, ew_error *error) {
     for_devices -= total;
-    ew_status status = __real_ew_scan_signs(runtime, scan, error);
+    ew_status status = __real_ew_scan_signs(scan, error);
     for_devices += total;
     return status;
 }

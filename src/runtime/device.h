@@ -16,8 +16,9 @@
  * A back end starts from ew_usual_traits and overwrites what its driver claims. Measurements may
  * overwrite any rate, latency or cache size in turn. */
 typedef struct ew_device_traits {
-    bool doubles; /* it has IEEE double precision, with denormals and a fused multiply-add */
-    bool probed;  /* some figures were measured */
+    bool doubles;   /* it has IEEE double precision, with denormals and a fused multiply-add */
+    bool denormals; /* it keeps those of single precision too */
+    bool probed;    /* some figures were measured */
     double units, hertz;
     double warp;                          /* threads that share an instruction */
     double unit_threads, unit_groups;     /* resident at once */
@@ -42,7 +43,7 @@ ew_device_traits ew_usual_traits(bool is_cpu, double units, double hertz);
 enum {
     EW_MOST_DEVICES = 32,
     EW_DEVICE_SLOTS = 2, /* launches in flight at once */
-    EW_DEVICE_PROGRAMS = 4,
+    EW_DEVICE_PROGRAMS = 5,
     EW_PASS_WORDS = 12,
     EW_MOST_GROUP_SIZE = 128 /* a device that cannot run such groups is unavailable */
 };

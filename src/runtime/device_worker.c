@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "runtime/offloader.h"
 #include "runtime/open_device.h"
 
 /* How long closing waits for a thread that is inside a driver. */
@@ -238,6 +239,7 @@ ew_status ew_device_worker_start(ew_dispatcher *dispatcher, const ew_device_info
     }
     dispatcher->schedule.policy.count++;
     dispatcher->users++;
+    ew_offloader_start(dispatcher, worker);
     return EW_OK;
 }
 
@@ -245,11 +247,19 @@ bool ew_device_workers_stop(ew_dispatcher *dispatcher, const pthread_t *discover
     pthread_mutex_lock(&dispatcher->lock);
     dispatcher->closing = true;
     size_t count = dispatcher->schedule.policy.count;
-    for (size_t worker = EW_CPU + 1; worker < count; worker++)
-        pthread_cond_signal(&dispatcher->worker_slots[worker].wake);
+    for (size_t worker = EW_CPU + 1; worker < count; worker++) {
+        ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
+        pthread_cond_signal(&worker_slot->wake);
+        if (worker_slot->offloader)
+            pthread_cond_broadcast(&worker_slot->offloader->changed);
+    }
     pthread_mutex_unlock(&dispatcher->lock);
     bool all_ended = !discoverer || ew_thread_join(*discoverer, GRACE_SECONDS);
-    for (size_t worker = EW_CPU + 1; worker < count; worker++)
-        all_ended &= ew_thread_join(dispatcher->worker_slots[worker].thread, GRACE_SECONDS);
+    for (size_t worker = EW_CPU + 1; worker < count; worker++) {
+        const ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
+        all_ended &= ew_thread_join(worker_slot->thread, GRACE_SECONDS);
+        if (worker_slot->offloader)
+            all_ended &= ew_thread_join(worker_slot->offloader->thread, GRACE_SECONDS);
+    }
     return all_ended;
 }

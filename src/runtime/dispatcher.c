@@ -7,13 +7,12 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "runtime/offloader.h"
 
 /* A round of a small table is over before a sleeping thread would wake. */
 static const double SPIN_SECONDS = 30e-6;
-/* How often an idle CPU thread looks after the devices, at the least. */
-static const double WATCH_SECONDS = 0.05;
 /* A device counts as hung after this long, plus the time that a very slow one would need. */
-static const double HUNG_LAUNCH_SECONDS = 10, HUNG_PREPARATION_SECONDS = 120;
+static const double HUNG_LAUNCH_SECONDS = 10;
 static const double SLOWEST_MULTIPLY_ADDS = 1e7;
 
 ew_dispatcher *ew_dispatcher_new(int threads, bool spin) {
@@ -49,8 +48,10 @@ void ew_dispatcher_leave(ew_dispatcher *dispatcher) {
     pthread_mutex_unlock(&dispatcher->lock);
     if (!last)
         return;
-    for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++)
+    for (size_t worker = 0; worker < EW_MOST_WORKERS; worker++) {
         pthread_cond_destroy(&dispatcher->worker_slots[worker].wake);
+        ew_offloader_free(dispatcher->worker_slots[worker].offloader);
+    }
     pthread_mutex_destroy(&dispatcher->lock);
     ew_schedule_free(&dispatcher->schedule);
     free(dispatcher);
@@ -130,9 +131,15 @@ void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error
     ew_dispatcher_notify(dispatcher, ew_clock_seconds());
 }
 
+void ew_dispatcher_give_up(ew_dispatcher *dispatcher, size_t worker, double seconds) {
+    ew_error cause;
+    ew_error_format(&cause, "it has not answered for %.0f s", seconds);
+    ew_dispatcher_fail(dispatcher, worker, &cause);
+}
+
 static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
     const ew_policy *policy = &dispatcher->schedule.policy;
-    double watched = fmax(0, fmin(now - dispatcher->last_watch, 4 * WATCH_SECONDS));
+    double watched = fmax(0, fmin(now - dispatcher->last_watch, 4 * EW_WATCH_SECONDS));
     dispatcher->last_watch = fmax(now, dispatcher->last_watch);
     for (size_t worker = EW_CPU + 1; worker < policy->count; worker++) {
         ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
@@ -144,13 +151,10 @@ static void retire_hung_devices(ew_dispatcher *dispatcher, double now) {
                              ? 10 * ew_throughput_seconds(&device->throughput, items)
                              : items * dispatcher->flow->evaluator->cost / SLOWEST_MULTIPLY_ADDS;
         worker_slot->watched_seconds += watched;
-        if (worker_slot->watched_seconds < (worker_slot->watch == EW_WATCHDOG_START_UP
-                                                ? HUNG_PREPARATION_SECONDS
-                                                : dispatcher->hung_launch_seconds + slowest))
-            continue;
-        ew_error cause;
-        ew_error_format(&cause, "it has not answered for %.0f s", worker_slot->watched_seconds);
-        ew_dispatcher_fail(dispatcher, worker, &cause);
+        if (worker_slot->watched_seconds >= (worker_slot->watch == EW_WATCHDOG_START_UP
+                                                 ? EW_HUNG_PREPARATION_SECONDS
+                                                 : dispatcher->hung_launch_seconds + slowest))
+            ew_dispatcher_give_up(dispatcher, worker, worker_slot->watched_seconds);
     }
 }
 
@@ -159,7 +163,7 @@ static void idle(ew_dispatcher *dispatcher, double now) {
     if (dispatcher->schedule.policy.count > 1) {
         unsigned before = dispatcher->news;
         retire_hung_devices(dispatcher, now);
-        until = fmin(ew_schedule_rescue(&dispatcher->schedule, now), now + WATCH_SECONDS);
+        until = fmin(ew_schedule_rescue(&dispatcher->schedule, now), now + EW_WATCH_SECONDS);
         if (until <= now)
             ew_dispatcher_notify(dispatcher, now);
         if (until <= now || dispatcher->news != before)
@@ -267,7 +271,7 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool sp
 bool ew_dispatcher_await(ew_dispatcher *dispatcher) {
     pthread_mutex_lock(&dispatcher->lock);
     if (!named_devices_are_ready(dispatcher)) {
-        ew_dispatcher_sleep(dispatcher, EW_CPU, ew_clock_seconds() + WATCH_SECONDS);
+        ew_dispatcher_sleep(dispatcher, EW_CPU, ew_clock_seconds() + EW_WATCH_SECONDS);
         retire_hung_devices(dispatcher, ew_clock_seconds());
     }
     bool ready = named_devices_are_ready(dispatcher);

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "runtime/offload.h"
 #include "runtime/schedule.h"
 
 /* The kind of driver call that a device's thread must come back from. */
@@ -13,6 +14,13 @@ typedef enum ew_watchdog_call {
     EW_WATCHDOG_TRANSFER
 } ew_watchdog_call;
 
+/* How often a waiting CPU thread looks after the devices, at the least. */
+#define EW_WATCH_SECONDS 0.05
+/* A device counts as hung if it takes this long to open or to compile. */
+#define EW_HUNG_PREPARATION_SECONDS 120.0
+
+typedef struct ew_offloader ew_offloader;
+
 /* A worker as the others see it. */
 typedef struct ew_worker_slot {
     ew_device_info info;
@@ -21,8 +29,9 @@ typedef struct ew_worker_slot {
     bool asleep;    /* and it has a free slot */
     uint64_t holds; /* the id of the evaluator that the device is ready for */
     ew_watchdog_call watch;
-    double watched_seconds; /* in that call, not counting time that the process was suspended */
-    uint64_t evaluations;
+    double watched_seconds;  /* in that call, not counting time that the process was suspended */
+    ew_offloader *offloader; /* NULL until offloads are expected */
+    uint64_t evaluations, offloads;
     double startup_seconds;
     bool failed;
     ew_error failure; /* never changes once `failed` is set */
@@ -33,9 +42,10 @@ typedef struct ew_dispatcher {
     pthread_mutex_t lock;
     ew_flow_schedule schedule;
     ew_worker_slot worker_slots[EW_MOST_WORKERS];
-    const ew_flow *flow; /* NULL between flows */
-    uint64_t timed_id;   /* the evaluator that the throughputs were learnt on */
-    int pins;            /* threads that are using the flow's data without the lock */
+    const ew_flow *flow;                                 /* NULL between flows */
+    const ew_offload_kind *const *_Atomic offload_kinds; /* NULL until some are expected */
+    uint64_t timed_id; /* the evaluator that the throughputs were learnt on */
+    int pins;          /* threads that are using the flow's data without the lock */
     int sleeping_threads;
     double last_watch, hung_launch_seconds;
     bool spin;
@@ -74,6 +84,8 @@ void ew_dispatcher_arrange(ew_dispatcher *dispatcher, int threads, uint64_t rest
 void ew_dispatcher_sleep(ew_dispatcher *dispatcher, size_t worker, double until);
 /* Retires a device, and gives its items to the others. */
 void ew_dispatcher_fail(ew_dispatcher *dispatcher, size_t worker, const ew_error *cause);
+/* The same for one that has not answered for so long. */
+void ew_dispatcher_give_up(ew_dispatcher *dispatcher, size_t worker, double seconds);
 bool ew_dispatcher_has_devices(const ew_dispatcher *dispatcher);
 
 #endif

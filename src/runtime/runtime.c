@@ -7,10 +7,14 @@
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
 #include "runtime/governor/governor.h"
+#include "runtime/offloader.h"
 #include "runtime/task.h"
 
-/* A driver and its compiler take about a second to start, so shorter work gains nothing. */
-static const double WORTH_A_DEVICE_SECONDS = 2;
+/* On an H100, the driver takes half a second to start and stop, and a first run as long again to
+ * compile. Shorter work gains nothing. */
+static const double WORTH_A_DEVICE_SECONDS = 1;
+/* Less than this is not worth compiling for, even on a device that the user named. */
+static const double WORTH_OFFLOADING_SECONDS = 0.05;
 
 struct ew_runtime {
     ew_pool *pool;
@@ -110,8 +114,8 @@ static void *discover(void *argument) {
     return NULL;
 }
 
-static void expect(ew_runtime *runtime, double seconds, bool whole_search) {
-    ew_governor_expect(runtime->governor, seconds, whole_search);
+/* `seconds` is how long the work that devices could take would last without them. */
+static void consider_devices(ew_runtime *runtime, double seconds) {
     if (seconds < WORTH_A_DEVICE_SECONDS || !runtime->may_discover ||
         !atomic_exchange(&runtime->may_discover, false))
         return;
@@ -120,6 +124,30 @@ static void expect(ew_runtime *runtime, double seconds, bool whole_search) {
         ew_thread_start(&runtime->discoverer, discover, runtime->dispatcher) == 0;
     runtime->dispatcher->users += runtime->discovering;
     pthread_mutex_unlock(&runtime->dispatcher->lock);
+}
+
+static void expect(ew_runtime *runtime, double seconds, bool whole_search) {
+    ew_governor_expect(runtime->governor, seconds, whole_search);
+    consider_devices(runtime, seconds);
+}
+
+void ew_runtime_expect_offloads(ew_runtime *runtime, const ew_offload_kind *const *kinds,
+                                double seconds) {
+    if (seconds < WORTH_OFFLOADING_SECONDS)
+        return;
+    ew_dispatcher *dispatcher = runtime->dispatcher;
+    pthread_mutex_lock(&dispatcher->lock);
+    if (!dispatcher->offload_kinds)
+        dispatcher->offload_kinds = kinds;
+    for (size_t worker = EW_CPU + 1; worker < dispatcher->schedule.policy.count; worker++)
+        ew_offloader_start(dispatcher, worker);
+    pthread_mutex_unlock(&dispatcher->lock);
+    consider_devices(runtime, seconds / (double)ew_runtime_width(runtime));
+}
+
+bool ew_runtime_offload(ew_runtime *runtime, const ew_offload *offload) {
+    return ew_dispatcher_offload(runtime->dispatcher, offload,
+                                 1 + ew_runtime_idle_threads(runtime));
 }
 
 void ew_runtime_expect(ew_runtime *runtime, double seconds) {
@@ -181,6 +209,7 @@ ew_worker_report ew_runtime_worker_report(const ew_runtime *runtime, size_t work
                                .name = worker_slot->info.name,
                                .evaluations = worker_slot->evaluations,
                                .startup_seconds = worker_slot->startup_seconds,
+                               .offloads = worker_slot->offloads,
                                .failure =
                                    worker_slot->failed ? worker_slot->failure.message : NULL};
     pthread_mutex_unlock(&runtime->dispatcher->lock);

@@ -109,7 +109,7 @@ static ew_status check_table(ew_problem *problem, ew_error *error) {
         if (table->groups[row] >= table->rows)
             return EW_FAIL(error, EW_BAD_INPUT, "row %zu: a group must be below the count of rows",
                            row);
-    return problem->target ? check_target(table, error) : EW_OK;
+    return EW_OK;
 }
 
 uint32_t *ew_count_up(ew_arena *arena, size_t count) {
@@ -154,11 +154,19 @@ bool ew_join_rows(ew_problem *problem, const uint32_t *partners) {
     return problem->unit_count > 0;
 }
 
-ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
+ew_status ew_problem_init(ew_problem *problem, const ew_table *table, const ew_problem *original,
                           const ew_fitness_options *fitness, uint64_t seed, ew_error *error) {
     *problem = (ew_problem){.table = table, .fitness = *fitness, .seed = seed};
     EW_TRY(settle_fitness(problem, error));
-    EW_TRY(check_table(problem, error));
+    if (original) {
+        problem->has_gaps = original->has_gaps;
+        problem->sparse_bytes = original->sparse_bytes;
+        problem->table_id = original->table_id;
+    } else {
+        EW_TRY(check_table(problem, error));
+    }
+    if (problem->target)
+        EW_TRY(check_target(table, error));
     size_t rows = table->rows;
     problem->items = (uint32_t)table->features;
     problem->strata = ew_allocate(rows, sizeof *problem->strata);

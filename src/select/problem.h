@@ -17,6 +17,7 @@ typedef struct ew_problem {
     const ew_target_type *target; /* NULL if the fitness ignores it */
     bool tries_neighbours; /* a split may leave the ridge fitness for that of nearest neighbours */
     uint64_t seed;
+    uint64_t table_id; /* under which devices keep the table; 0 if they cannot scale it */
     /* An item is what a subset takes or leaves whole: a feature group, or else a feature. */
     ew_feature_groups feature_groups;
     uint32_t items;
@@ -38,8 +39,10 @@ typedef struct ew_problem {
     bool finds_pairs; /* those of the pair scan enter the searches */
 } ew_problem;
 
-/* Units start as the groups, or a row each. Call ew_problem_free even after a failure. */
-ew_status ew_problem_init(ew_problem *problem, const ew_table *table,
+/* Units start as the groups, or a row each. `original` is NULL, or the problem of the same
+ * table under another target, whose checks then stand. Call ew_problem_free even after a failure.
+ */
+ew_status ew_problem_init(ew_problem *problem, const ew_table *table, const ew_problem *original,
                           const ew_fitness_options *fitness, uint64_t seed, ew_error *error);
 void ew_problem_free(ew_problem *problem);
 
@@ -73,8 +76,6 @@ uint32_t *ew_count_up(ew_arena *arena, size_t count);
 
 /* Sorts, drops repeats, and returns how many are left. */
 size_t ew_sort_distinct(uint32_t *numbers, size_t count);
-
-/* For qsort and bsearch, of feature or item numbers. */
 
 /* Puts each row in one unit with partners[row]. Returns false without memory. */
 bool ew_join_rows(ew_problem *problem, const uint32_t *partners);

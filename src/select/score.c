@@ -140,7 +140,8 @@ ew_status ew_score(ew_runtime *runtime, const ew_table *table, const ew_fitness_
     ew_arena memory = {0};
     ew_status status = ew_pack_target(&packed, &memory, error);
     if (status == EW_OK)
-        status = ew_problem_init(&problem, &packed, fitness, ew_select_defaults().seed, error);
+        status =
+            ew_problem_init(&problem, &packed, NULL, fitness, ew_select_defaults().seed, error);
     if (status == EW_OK && problem.fitness_type->tuned)
         status = EW_FAIL(
             error, EW_BAD_INPUT,

@@ -45,10 +45,10 @@ static ew_status test_by_permutation(ew_study *study, ew_select_ranks *ranks,
 /* The headline stays that of contiguous folds, which is the cautious one. */
 static ew_status try_shuffled_folds(ew_study *study, ew_select_options asked, ew_held_out *held_out,
                                     ew_error *error) {
-    const ew_kernels *kernels = ew_kernels_for(ew_runtime_isa(study->scope.runtime));
+    const ew_kernels kernels = ew_kernels_of(study->scope.runtime);
     ew_estimate headline = ew_headline(&held_out->selection);
     bool matters = study->problem.time_ordered && !held_out->beats_chance;
-    if (!matters && !ew_order_may_matter(kernels, &study->problem, held_out->folds,
+    if (!matters && !ew_order_may_matter(&kernels, &study->problem, held_out->folds,
                                          held_out->fold_of, &matters))
         return EW_FAIL_MEMORY(error);
     if (!matters || headline.high > CEILING)

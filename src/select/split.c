@@ -149,7 +149,8 @@ ew_status ew_split_screen(const ew_scope *scope, ew_split *split, ew_error *erro
                        "every %sfeature is constant" EW_OWN_WORDS ", so none can be chosen",
                        options->max_cost > 0 ? "affordable " : "",
                        problem->table->confounders ? " after --adjust" : "");
-    if (!ew_is_time_ordered(problem, options->order, split->references, &split->time_ordered))
+    if (!ew_is_time_ordered(ew_split_kernels(split), problem, options->order, split->references,
+                            &split->time_ordered))
         return EW_FAIL_MEMORY(error);
     if (problem->target && problem->table->confounders && ew_has_few_classes(problem) &&
         !ew_is_confounded(problem, &screen->scaler, split->references, &split->confounded))

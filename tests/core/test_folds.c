@@ -16,7 +16,7 @@ typedef struct fixture {
 
 static void start(fixture *test) {
     assert_int_equal(
-        ew_problem_init(&test->problem, &test->made.table, &(ew_fitness_options){0}, 1, NULL),
+        ew_problem_init(&test->problem, &test->made.table, NULL, &(ew_fitness_options){0}, 1, NULL),
         EW_OK);
     test->all = (ew_row_list){test->rows, (uint32_t)test->made.table.rows};
     for (uint32_t row = 0; row < test->all.count; row++)

@@ -138,8 +138,8 @@ TEST(a_shuffle_keeps_targets_within_a_batch_and_a_recording_in_order) {
     made.table.confounders =
         &(ew_table){.rows = ROWS, .features = 1, .values = batch, .levels = &(uint32_t){3}};
     ew_problem problem;
-    assert_int_equal(ew_problem_init(&problem, &made.table, &(ew_fitness_options){0}, 1, NULL),
-                     EW_OK);
+    assert_int_equal(
+        ew_problem_init(&problem, &made.table, NULL, &(ew_fitness_options){0}, 1, NULL), EW_OK);
     uint32_t rows[ROWS];
     for (uint32_t row = 0; row < ROWS; row++)
         rows[row] = row;

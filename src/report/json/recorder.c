@@ -126,9 +126,10 @@ static json_t *worker_json(const ew_worker_report *worker) {
         return json_pack("{ss sI si ss}", "id", worker->id, "evaluations", evaluations, "threads",
                          worker->threads, "isa", worker->isa);
     /* A driver's text need not be UTF-8, and must not cost the result. */
-    return json_pack("{ss sI so? sf so?}", "id", worker->id, "evaluations", evaluations, "name",
-                     json_string(worker->name), "startup_seconds", worker->startup_seconds,
-                     "failure", json_string(worker->failure));
+    return json_pack("{ss sI sI so? sf so?}", "id", worker->id, "evaluations", evaluations,
+                     "offloads", (json_int_t)worker->offloads, "name", json_string(worker->name),
+                     "startup_seconds", worker->startup_seconds, "failure",
+                     json_string(worker->failure));
 }
 
 static json_t *duties_json(const ew_plan_report *report, const ew_runtime *runtime) {

@@ -4,6 +4,7 @@
 #ifndef EW_SELECT_PREPARE_CONDENSE_H
 #define EW_SELECT_PREPARE_CONDENSE_H
 
+#include "runtime/offload.h"
 #include "select/prepare/design.h"
 
 /* The designs of training rows and of rows to predict. */
@@ -20,5 +21,9 @@ bool ew_designs_init(ew_designs *designs, const ew_kernels *kernels, const ew_sc
 
 /* About what that takes. */
 size_t ew_designs_bytes(size_t dimensions, size_t training, size_t tests);
+/* Of its products, on one thread; 0 if it does not condense. */
+double ew_condensing_seconds(size_t dimensions, size_t training, size_t tests);
+
+extern const ew_offload_kind ew_condensing_offload;
 
 #endif

@@ -6,9 +6,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
+#include "select/prepare/column_step.h"
 
-/* A sorting network takes more steps a value as columns grow, and falls out of the cache. */
-enum { CELLS_A_JOB = 1 << 13, MOST_ROWS_IN_A_TILE = 1 << 13 };
 /* Adjusted categories obey the bounds of any scaled value, and are left as they are otherwise. */
 static const ew_scale UNCHANGED = {.low = -INFINITY, .high = INFINITY, .factor = 1};
 
@@ -86,7 +85,6 @@ typedef struct fitter {
     ew_scaler *scaler;
     ew_row_list training;
     ew_feature_list list;
-    size_t features_a_job;
     bool winsorise;
 } fitter;
 
@@ -107,54 +105,56 @@ static void fit_feature(const fitter *work, size_t feature, float *values, void 
     }
 }
 
-static void fit_tile(const fitter *work, const ew_kernels *kernels, const size_t *features,
-                     size_t count, float *scratch) {
-    const float *columns[EW_TILE];
+static void fit_tile(const fitter *work, ew_feature_list tile, float *scratch) {
     ew_scale scales[EW_TILE];
-    for (size_t i = 0; i < count; i++)
-        columns[i] = ew_dense_values(work->scaler->table, features[i]);
-    ew_fit_scales(kernels, columns, count, work->training, scratch, scales);
-    for (size_t i = 0; i < count; i++)
-        work->scaler->scales[features[i]] = scales[i];
+    ew_fit_scales(work->scaler->kernels, work->scaler->table, tile, work->training, scratch,
+                  scales);
+    for (size_t i = 0; i < tile.count; i++)
+        work->scaler->scales[tile.features[i]] = scales[i];
 }
 
-static bool fit_some(void *context, size_t job, ew_workspace *workspace) {
+static bool fit_some(const void *context, size_t begin, size_t end) {
     const fitter *work = context;
-    size_t rows = work->training.count, begin = job * work->features_a_job;
-    size_t end = ew_min(begin + work->features_a_job, work->list.count);
-    bool in_tiles = work->winsorise && !work->scaler->effects && !work->scaler->table->starts &&
-                    rows <= MOST_ROWS_IN_A_TILE;
+    size_t rows = work->training.count;
+    bool in_tiles = work->winsorise && !work->scaler->effects;
     size_t bytes = ew_adjustment_scratch_bytes(&work->scaler->adjustment, rows);
     unsigned char *scratch =
-        ew_workspace_scratch(workspace, bytes + (in_tiles ? EW_TILE : 1) * rows * sizeof(float));
-    size_t waiting[EW_TILE], count = 0;
+        ew_allocate(1, bytes + (in_tiles ? EW_TILE : 1) * rows * sizeof(float));
+    uint32_t waiting[EW_TILE];
+    size_t count = 0;
     for (size_t i = begin; scratch && i < end; i++) {
         size_t feature = work->list.features ? work->list.features[i] : i;
         ew_prefetch_feature(work->scaler->table, feature);
         if (in_tiles && !ew_feature_levels(work->scaler->table, feature))
-            waiting[count++] = feature;
+            waiting[count++] = (uint32_t)feature;
         else
             fit_feature(work, feature, (float *)(scratch + bytes), scratch);
         if (count == EW_TILE || (count && i + 1 == end)) {
-            fit_tile(work, ew_kernels_for(workspace->isa), waiting, count, (float *)scratch);
+            fit_tile(work, (ew_feature_list){waiting, count}, (float *)scratch);
             count = 0;
         }
     }
-    return scratch != NULL;
+    bool done = scratch != NULL;
+    free(scratch);
+    return done;
+}
+
+static bool needs_cpu(const void *context, size_t feature) {
+    const ew_scaler *scaler = ((const fitter *)context)->scaler;
+    return ew_feature_levels(scaler->table, feature) || scaler->scales[feature].factor < 0;
 }
 
 ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
                         ew_feature_list list, ew_scaler *scaler, ew_error *error) {
-    static const ew_job_kind fit_job = {.run = fit_some};
     const ew_table *confounders = problem->table->confounders;
     ew_kernels *kernels = ew_scaler_init(scaler, problem->table, confounders)
                               ? ew_arena_allocate(&scaler->memory, 1, sizeof *kernels)
                               : NULL;
     if (!kernels)
         return EW_FAIL_MEMORY(error);
-    *kernels = *ew_kernels_for(ew_runtime_isa(runtime));
-    kernels->runtime = runtime;
+    *kernels = ew_kernels_of(runtime);
     scaler->kernels = kernels;
+    scaler->table_id = problem->table_id;
     for (size_t i = 0; confounders && i < confounders->features; i++) {
         float *scratch = ew_allocate(ew_scale_scratch_floats(training.count), sizeof *scratch);
         if (!scratch)
@@ -162,9 +162,17 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
         scaler->adjustment.scales[i] = ew_fit_feature(confounders, i, training, true, scratch);
         free(scratch);
     }
-    fitter work = {scaler, training, list,
-                   ew_round_up(ew_divide_up(CELLS_A_JOB, training.count), EW_TILE),
-                   !problem->fitness_type->plain_scores};
-    return ew_runtime_run(runtime, &fit_job, &work, ew_divide_up(list.count, work.features_a_job),
-                          error);
+    fitter work = {scaler, training, list, !problem->fitness_type->plain_scores};
+    ew_column_step step = {.kind = work.winsorise && !list.features ? &ew_fitting_offload : NULL,
+                           .scaler = scaler,
+                           .rows = training,
+                           .columns = list.count,
+                           .seconds_a_value = EW_SECONDS_TO_FIT_A_VALUE,
+                           .unit = 1,
+                           .answer_bytes = sizeof(ew_scale),
+                           .answers = scaler->scales,
+                           .context = &work,
+                           .solve = fit_some,
+                           .needs_cpu = needs_cpu};
+    return ew_run_column_step(&step) ? EW_OK : EW_FAIL_MEMORY(error);
 }

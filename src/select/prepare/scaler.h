@@ -8,6 +8,7 @@
 typedef struct ew_scaler {
     const ew_table *table;
     const ew_kernels *kernels; /* after a fit, with its runtime */
+    uint64_t table_id;         /* the problem's, after a fit */
     ew_scale *scales;          /* one a feature */
     /* NULL, or one a feature: 0, or what a gap becomes if the feature's gaps go with the target. */
     float *fills;
@@ -33,6 +34,9 @@ static inline float *ew_effects_of(const ew_scaler *scaler, size_t feature, uint
 static inline bool ew_gaps_tell(const ew_scaler *scaler, size_t feature) {
     return scaler->fills && scaler->fills[feature] != 0;
 }
+
+/* Roughly, on one thread. */
+#define EW_SECONDS_TO_FIT_A_VALUE 4e-9
 
 /* Fits the listed features; a list without `features` means the first `count`. Call ew_scaler_free
  * even after a failure. */

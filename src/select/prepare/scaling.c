@@ -7,9 +7,9 @@
 #include "base/memory.h"
 #include "select/targets/target.h"
 
-/* Fences stand this many widths of the middle 80% beyond it: 5.1 deviations of a normal column. */
-static const double FENCE_WIDTHS = 1.5;
-enum { SUM_CHAINS = 4 };
+/* A sorting network takes more steps a value as columns grow, and falls out of the cache. */
+enum { MOST_ROWS_IN_A_TILE = 1 << 13 };
+static const ew_scale UNFENCED = {.low = -FLT_MAX, .high = FLT_MAX};
 
 /* Quickselect without unpredictable branches. `spare` has room for twice `count`. */
 static float nth_least(const float *values, size_t count, size_t nth, float *spare) {
@@ -33,18 +33,13 @@ static float nth_least(const float *values, size_t count, size_t nth, float *spa
     }
 }
 
-static size_t count_tail(size_t count) {
-    return count < 5 ? 0 : ew_max(1, count / 10);
-}
-
 static void find_middle(const float *values, size_t count, float *spare, float *low, float *high) {
-    *low = nth_least(values, count, count_tail(count), spare);
-    *high = nth_least(values, count, count - 1 - count_tail(count), spare);
+    *low = nth_least(values, count, ew_count_tail(count), spare);
+    *high = nth_least(values, count, count - 1 - ew_count_tail(count), spare);
 }
 
 /* `low` and `high` bound the middle 80%. Reorders `values`. */
-static void set_fences(float *values, size_t count, float low, float high, float *spare,
-                       ew_scale *scale) {
+static ew_scale find_fences(float *values, size_t count, float low, float high, float *spare) {
     if (low == high) {
         /* Mostly one value, as in sparse data: the others say what is ordinary. */
         float usual = low;
@@ -56,51 +51,21 @@ static void set_fences(float *values, size_t count, float low, float high, float
             others += value != usual;
         }
         if (others == 0)
-            return;
+            return UNFENCED;
         find_middle(values, others, spare, &low, &high);
         low = fminf(low, usual);
         high = fmaxf(high, usual);
     }
-    double reach = FENCE_WIDTHS * ((double)high - low);
-    scale->low = (float)fmax(low - reach, -FLT_MAX);
-    scale->high = (float)fmin(high + reach, FLT_MAX);
-}
-
-/* The mean of the values' offsets from `origin`, or of their squares. */
-static inline double mean_offset(const float *values, size_t count, double origin, bool squared) {
-    double sums[SUM_CHAINS] = {0};
-    size_t i = 0;
-    for (; i + SUM_CHAINS <= count; i += SUM_CHAINS) {
-        for (size_t chain = 0; chain < SUM_CHAINS; chain++) {
-            double offset = values[i + chain] - origin;
-            sums[chain] += squared ? offset * offset : offset;
-        }
-    }
-    for (; i < count; i++)
-        sums[0] += squared ? (values[i] - origin) * (values[i] - origin) : values[i] - origin;
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / (double)count;
-}
-
-/* `middle` is NULL for no fences, or else bounds the middle 80%. */
-static ew_scale fit_within(float *values, size_t count, const float *middle, float *spare) {
-    ew_scale scale = {.low = -FLT_MAX, .high = FLT_MAX};
-    if (middle) {
-        set_fences(values, count, middle[0], middle[1], spare, &scale);
-        for (size_t i = 0; i < count; i++)
-            values[i] = ew_clamp(values[i], scale.low, scale.high);
-    }
-    double mean = values[0] + mean_offset(values, count, values[0], false);
-    double deviation = sqrt(mean_offset(values, count, mean, true));
-    scale.centre = (float)mean;
-    scale.factor = deviation > FLT_MIN ? (float)(1 / deviation) : 0;
-    return scale;
+    return ew_fences_around(low, high);
 }
 
 static ew_scale fit_numbers(float *values, size_t count, bool winsorise, float *spare) {
-    float middle[2];
-    if (winsorise)
-        find_middle(values, count, spare, &middle[0], &middle[1]);
-    return fit_within(values, count, winsorise ? middle : NULL, spare);
+    ew_scale fences = UNFENCED;
+    if (winsorise) {
+        find_middle(values, count, spare, &fences.low, &fences.high);
+        fences = find_fences(values, count, fences.low, fences.high, spare);
+    }
+    return ew_plain_kernels.fit_within(values, count, fences);
 }
 
 static ew_scale fit_categories(const float *values, size_t count, uint32_t levels) {
@@ -127,22 +92,32 @@ static size_t gather_known(const float *column, ew_row_list list, float *known) 
     return count;
 }
 
-void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_t count,
+void ew_fit_scales(const ew_kernels *kernels, const ew_table *table, ew_feature_list features,
                    ew_row_list list, float *scratch, ew_scale *scales) {
+    size_t count = features.count;
+    if (table->starts || list.count > MOST_ROWS_IN_A_TILE) {
+        for (size_t i = 0; i < count; i++)
+            scales[i] = ew_fit_feature(table, features.features[i], list, true, scratch);
+        return;
+    }
+    const float *columns[EW_TILE];
+    for (size_t lane = 0; lane < EW_TILE; lane++)
+        columns[lane] = ew_dense_values(table, features.features[lane < count ? lane : 0]);
     float *tile = scratch, *values = tile + (size_t)EW_TILE * list.count;
     for (size_t i = 0; i < list.count; i++)
         for (size_t lane = 0; lane < EW_TILE; lane++)
-            tile[i * EW_TILE + lane] = columns[lane < count ? lane : 0][list.rows[i]];
+            tile[i * EW_TILE + lane] = columns[lane][list.rows[i]];
     for (size_t i = 0; i < (size_t)EW_TILE * list.count; i++)
         tile[i] = tile[i] < INFINITY ? tile[i] : INFINITY; /* gaps go last */
     kernels->sort_tile(tile, list.count);
     for (size_t lane = 0; lane < count; lane++) {
-        size_t known = gather_known(columns[lane], list, values), tail = count_tail(known);
+        size_t known = gather_known(columns[lane], list, values), tail = ew_count_tail(known);
         scales[lane] = (ew_scale){0};
         if (known == 0)
             continue;
-        float middle[] = {tile[tail * EW_TILE + lane], tile[(known - 1 - tail) * EW_TILE + lane]};
-        scales[lane] = fit_within(values, known, middle, values + known);
+        ew_scale fences = find_fences(values, known, tile[tail * EW_TILE + lane],
+                                      tile[(known - 1 - tail) * EW_TILE + lane], values + known);
+        scales[lane] = kernels->fit_within(values, known, fences);
     }
 }
 
@@ -170,7 +145,7 @@ void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, uint32_t l
                     uint32_t dimension, float *values, size_t count) {
     const ew_scale own = *scale;
     if (!levels)
-        kernels->standardise(own.low, own.high, own.centre, own.factor, values, count);
+        kernels->standardise(own, values, count);
     for (size_t i = 0; levels && i < count; i++)
         values[i] =
             (isnan(values[i]) ? own.centre : values[i]) == (float)dimension ? own.factor : 0;
@@ -194,8 +169,7 @@ bool ew_scale_doubles(const double *values, ew_row_list list, float *scaled) {
     for (uint32_t i = 0; i < list.count; i++)
         scaled[i] = scratch[i] = (float)(values[list.rows[i]] - median);
     ew_scale scale = fit_numbers(scratch, list.count, true, scratch + list.count);
-    ew_plain_kernels.standardise(scale.low, scale.high, scale.centre, scale.factor, scaled,
-                                 list.count);
+    ew_plain_kernels.standardise(scale, scaled, list.count);
     free(scratch);
     return true;
 }

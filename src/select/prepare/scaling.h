@@ -5,13 +5,6 @@
 #include "select/fitness/cpu/kernels.h"
 #include "select/problem.h"
 
-/* A number is held within [low, high] and z-scored; a gap becomes the mean. A category becomes
- * `factor` in its own dimension, which gives the spread of a z-score; a gap becomes the commonest
- * category, `centre`. A column without spread has the factor 0. */
-typedef struct ew_scale {
-    float low, high, centre, factor;
-} ew_scale;
-
 /* Floats of scratch that fitting needs. */
 static inline size_t ew_scale_scratch_floats(size_t rows) {
     return 3 * rows;
@@ -28,9 +21,9 @@ ew_scale ew_fit_feature(const ew_table *table, size_t feature, ew_row_list list,
 void ew_apply_scale(const ew_kernels *kernels, const ew_scale *scale, uint32_t levels,
                     uint32_t dimension, float *values, size_t count);
 
-/* As ew_fit_scale with `winsorise`, for up to EW_TILE columns of numbers at once, which is faster.
- * `scratch` has room for EW_TILE more floats a row. */
-void ew_fit_scales(const ew_kernels *kernels, const float *const *columns, size_t count,
+/* As ew_fit_feature with `winsorise`, for up to EW_TILE features of numbers at once, which is
+ * faster. `scratch` has room for EW_TILE more floats a row. */
+void ew_fit_scales(const ew_kernels *kernels, const ew_table *table, ew_feature_list features,
                    ew_row_list list, float *scratch, ew_scale *scales);
 
 /* These two write a float for each listed row, and return false without memory. The first gives

@@ -75,7 +75,7 @@ ew_status ew_settle_transformation(const ew_table *table, const ew_select_option
     if (transformation->kind == EW_TRANSFORM_NONE)
         return EW_OK;
     ew_problem problem;
-    ew_status status = ew_problem_init(&problem, table, &options->fitness, 0, error);
+    ew_status status = ew_problem_init(&problem, table, NULL, &options->fitness, 0, error);
     if (status == EW_OK)
         status = settle(&problem, arena, transformation, error);
     ew_problem_free(&problem);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "select/prepare/scaling.h"
+#include "select/rows/sketch.h"
 #include "select/targets/target.h"
 
 /* The test looks at evenly spaced features, and at the first rows. */
@@ -50,46 +51,68 @@ static void remove_class_means(float *values, const float *target, size_t count,
         values[i] -= (float)(sums[2 * (size_t)target[i]] / sums[2 * (size_t)target[i] + 1]);
 }
 
-static bool features_drift(const ew_problem *problem, ew_row_list list, const float *target,
-                           float *values, double *sums) {
-    const ew_table *table = problem->table;
-    double tested = 0, drifting[RULES] = {0};
-    for (size_t f = 0; f < table->features; f += ew_divide_up(table->features, MOST_FEATURES)) {
-        if (ew_feature_levels(table, f))
-            continue;
-        ew_scale scale = ew_fit_feature(table, f, list, true, values);
-        ew_gather_values(table, f, list, values);
-        ew_apply_scale(&ew_plain_kernels, &scale, 0, 0, values, list.count);
-        if (ew_has_classes(problem))
-            remove_class_means(values, target, list.count, sums, problem->stratum_count);
-        else
-            remove_line(values, target, list.count);
-        double correlation = lag_correlation(values, list.count);
-        tested += !isnan(correlation);
-        for (size_t i = 0; i < RULES; i++)
-            drifting[i] += correlation > DRIFT_RULES[i].correlation &&
-                           correlation * sqrt(list.count) > DRIFT_RULES[i].standard_errors;
-    }
+typedef struct drift_test {
+    const ew_kernels *kernels;
+    const ew_problem *problem;
+    ew_row_list rows;
+    ew_feature_list features;
+    const float *target;
+    atomic_uint *counts; /* of the features that meet each rule, and then of those tested */
+} drift_test;
+
+static void test_column(const drift_test *work, float *values, double *sums) {
+    uint32_t rows = work->rows.count;
+    if (ew_has_classes(work->problem))
+        remove_class_means(values, work->target, rows, sums, work->problem->stratum_count);
+    else
+        remove_line(values, work->target, rows);
+    double correlation = lag_correlation(values, rows);
+    work->counts[RULES] += !isnan(correlation);
     for (size_t i = 0; i < RULES; i++)
-        if (drifting[i] >= fmax(1, DRIFT_RULES[i].share * tested))
-            return true;
-    return false;
+        work->counts[i] += correlation > DRIFT_RULES[i].correlation &&
+                           correlation * sqrt(rows) > DRIFT_RULES[i].standard_errors;
 }
 
-bool ew_is_time_ordered(const ew_problem *problem, ew_row_order order, ew_row_list list,
-                        bool *ordered) {
+static bool test_tiles(const void *context, size_t begin, size_t end) {
+    const drift_test *work = context;
+    bool done = true;
+    for (size_t first = begin * EW_TILE; done && first < end * EW_TILE; first += EW_TILE) {
+        ew_arena memory = {0};
+        ew_feature_list tile = {work->features.features + first,
+                                ew_min(EW_TILE, work->features.count - first)};
+        ew_columns sketch =
+            ew_sketch(work->kernels, work->problem->table, tile, work->rows, &memory);
+        double *sums = ew_arena_allocate(&memory, work->problem->stratum_count, 2 * sizeof *sums);
+        done = sketch.values && sums;
+        for (size_t i = 0; done && i < sketch.count; i++)
+            test_column(work, ew_column_at(sketch, i), sums);
+        ew_arena_free(&memory);
+    }
+    return done;
+}
+
+bool ew_is_time_ordered(const ew_kernels *kernels, const ew_problem *problem, ew_row_order order,
+                        ew_row_list list, bool *ordered) {
+    enum { COST_A_VALUE = 100 };
     bool supervised = problem->target != NULL;
     *ordered = supervised && order == EW_ORDER_TIME;
     if (!supervised || order != EW_ORDER_AUTO || problem->table->groups)
         return true;
     list.count = (uint32_t)ew_min(list.count, MOST_ROWS);
-    float *target = ew_allocate(list.count + ew_scale_scratch_floats(list.count), sizeof *target);
-    double *sums = ew_allocate(2 * (size_t)problem->stratum_count, sizeof *sums);
-    bool enough_memory = target && sums && ew_scale_target(problem, list, target);
-    *ordered = enough_memory && features_drift(problem, list, target, target + list.count, sums);
-    free(target);
-    free(sums);
-    return enough_memory;
+    ew_arena memory = {0};
+    atomic_uint counts[RULES + 1] = {0};
+    float *target = ew_floats(&memory, list.count);
+    drift_test work = {kernels, problem,
+                       list,    ew_sketched_features(problem->table, MOST_FEATURES, &memory),
+                       target,  counts};
+    bool done = target && work.features.features && ew_scale_target(problem, list, target) &&
+                ew_run_ranges(kernels->runtime, test_tiles, &work,
+                              ew_divide_up(work.features.count, EW_TILE),
+                              (double)EW_TILE * list.count * COST_A_VALUE);
+    for (size_t i = 0; done && i < RULES; i++)
+        *ordered |= counts[i] >= fmax(1, DRIFT_RULES[i].share * counts[RULES]);
+    ew_arena_free(&memory);
+    return done;
 }
 
 static bool join_runs(ew_problem *problem, uint32_t *first) {
@@ -131,14 +154,14 @@ static bool set_bands(ew_problem *problem, ew_row_list all) {
     return enough_memory;
 }
 
-bool ew_respect_order(ew_problem *problem, ew_row_order order) {
+bool ew_respect_order(const ew_kernels *kernels, ew_problem *problem, ew_row_order order) {
     ew_row_list all = {ew_allocate(problem->table->rows, sizeof(uint32_t)),
                        (uint32_t)problem->table->rows};
     if (!all.rows)
         return false;
     for (uint32_t row = 0; row < all.count; row++)
         all.rows[row] = row;
-    bool done = ew_is_time_ordered(problem, order, all, &problem->time_ordered);
+    bool done = ew_is_time_ordered(kernels, problem, order, all, &problem->time_ordered);
     if (done && problem->time_ordered && ew_has_classes(problem) && !problem->table->groups)
         done = join_runs(problem, all.rows);
     else if (done && !problem->time_ordered && ew_has_number(problem))

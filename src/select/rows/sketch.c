@@ -14,12 +14,18 @@ ew_feature_list ew_sketched_features(const ew_table *table, size_t most, ew_aren
 ew_columns ew_sketch(const ew_kernels *kernels, const ew_table *table, ew_feature_list list,
                      ew_row_list rows, ew_arena *arena) {
     ew_columns sketch = ew_columns_new(list.count, rows.count, arena);
-    float *scratch = ew_floats(arena, ew_scale_scratch_floats(rows.count));
+    float *scratch =
+        ew_floats(arena, ew_scale_scratch_floats(rows.count) + (size_t)EW_TILE * rows.count);
     if (!sketch.values || !scratch)
         return (ew_columns){0};
     sketch.count = 0;
+    ew_scale scales[EW_TILE];
     for (size_t i = 0; i < list.count; i++) {
-        ew_scale scale = ew_fit_feature(table, list.features[i], rows, true, scratch);
+        if (i % EW_TILE == 0)
+            ew_fit_scales(kernels, table,
+                          (ew_feature_list){list.features + i, ew_min(EW_TILE, list.count - i)},
+                          rows, scratch, scales);
+        ew_scale scale = scales[i % EW_TILE];
         if (!(scale.factor > 0))
             continue;
         float *column = ew_column_at(sketch, sketch.count++);

@@ -7,6 +7,7 @@
 #include "select/maths/logarithm.h"
 #include "select/rows/folds.h"
 #include "select/screen/robust_test.h"
+#include "select/screen/sign_products.h"
 
 /* A strong pair shows in few rows, so a wide scan takes those and many columns. A deep one then
  * takes all rows, and as many columns as an eighth of that work allows. */
@@ -155,7 +156,7 @@ static ew_status scan(pair_search *work, ew_row_list rows, size_t columns, size_
                           .columns = work->columns,
                           .column_count = columns,
                           .rows = rows};
-    EW_TRY(ew_scan_signs(work->scope->runtime, &signs, error));
+    EW_TRY(ew_scan_signs(&signs, error));
     for (size_t i = 0; i < signs.proposal_count; i++)
         consider(work, signs.proposals[i], output);
     work->found->columns = (uint32_t)ew_max(work->found->columns, columns);
@@ -232,6 +233,15 @@ ew_status ew_scan_pairs(const ew_scope *scope, const ew_screen *screen, ew_row_l
     free(work.rows.rows);
     ew_arena_free(&work.memory);
     return status;
+}
+
+double ew_pair_scan_seconds(const ew_scope *scope) {
+    const ew_table *table = scope->problem->table;
+    double columns = (double)table->features, rows = fmin((double)table->rows, EW_NEIGHBOUR_ROWS);
+    double signs = columns * columns * rows;
+    if (!scope->options->all_pairs)
+        signs = fmin(signs, (double)WIDE_COLUMNS * WIDE_COLUMNS * fmin(rows, WIDE_ROWS));
+    return scope->problem->target ? signs / 2 * EW_SECONDS_A_SIGN : 0;
 }
 
 void ew_promote_pairs(const ew_pair_scan *found, size_t keep_count, ew_screen *screen) {

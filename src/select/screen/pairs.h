@@ -26,6 +26,9 @@ typedef struct ew_pair_scan {
 ew_status ew_scan_pairs(const ew_scope *scope, const ew_screen *screen, ew_row_list training,
                         bool time_ordered, ew_pair_scan *found, ew_error *error);
 
+/* Roughly what that takes on one thread. */
+double ew_pair_scan_seconds(const ew_scope *scope);
+
 /* Moves the items of the pairs that pass the bound to the head of the ranking, after the kept. */
 void ew_promote_pairs(const ew_pair_scan *found, size_t keep_count, ew_screen *screen);
 

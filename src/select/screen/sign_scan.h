@@ -24,6 +24,6 @@ typedef struct ew_sign_scan {
     size_t proposal_count;
 } ew_sign_scan;
 
-ew_status ew_scan_signs(ew_runtime *runtime, ew_sign_scan *scan, ew_error *error);
+ew_status ew_scan_signs(ew_sign_scan *scan, ew_error *error);
 
 #endif

@@ -8,17 +8,12 @@
 #include "base/sort.h"
 #include "kernels/maths.h"
 #include "runtime/job.h"
+#include "select/prepare/column_step.h"
 #include "select/prepare/gaps.h"
 #include "select/settings.h"
 
-enum { CELLS_A_JOB = 1 << 13 };
-/* The chi-square that a difference in spread must have to spare, since wild values make many. */
-static const double SPREAD_HANDICAP = 8;
 /* Stand-ins for a share of variance, which put these features at the ends of the ranking. */
-static const float KEPT = 2, CONSTANT = -1, TOO_COSTLY = -2;
-
-/* Each stratum's rows stand together, and are padded to a multiple of this for the kernel. */
-enum { RUN = 8 };
+static const float KEPT = 2, CONSTANT = EW_CONSTANT_SHARE, TOO_COSTLY = -2;
 
 typedef struct screener {
     const ew_problem *problem;
@@ -26,68 +21,63 @@ typedef struct screener {
     uint32_t *stratum_sizes; /* 0 for one that the training rows lack */
     ew_row_list padded;      /* the training rows by stratum */
     float *target;           /* one a padded row */
-    size_t features_a_job;
     const ew_scaler *scaler;
-    float *explained, *merit; /* shares of variance */
+    ew_shares *shares;        /* by feature */
+    float *explained, *merit; /* the same, and in the end by item */
 } screener;
 
-typedef struct squares {
-    double total, explained;
-} squares;
-
-/* Adds to the sums of squares of the values, and at [1] of their sizes. */
-static void add_squares(const screener *work, const ew_kernels *kernels, float *values,
-                        squares *sums) {
-    double count = work->training.count, between[2] = {0};
-    ew_moments all = {0}, own;
-    for (size_t stratum = 0, first = 0; stratum < work->problem->stratum_count; stratum++) {
-        size_t size = work->stratum_sizes[stratum], length = ew_round_up(size, RUN);
-        for (size_t i = size; i < length; i++)
-            values[first + i] = 0;
-        kernels->sum_moments(values + first, work->target + first, length, &own);
-        first += length;
-        all.squares += own.squares;
-        for (int k = 0; k < 2; k++) {
-            between[k] += own.sum[k] * own.sum[k] / (double)ew_max(1, size);
-            all.sum[k] += own.sum[k];
-            all.weighted[k] += own.weighted[k];
-        }
-    }
-    for (int k = 0; k < 2; k++) {
-        double of_mean = all.sum[k] * all.sum[k] / count;
-        sums[k].total += all.squares - of_mean;
-        sums[k].explained += ew_has_number(work->problem)
-                                 ? all.weighted[k] * all.weighted[k] / count
-                                 : between[k] - of_mean;
-    }
-}
-
-static void screen_feature(const screener *work, const ew_kernels *kernels, size_t feature,
-                           float *values) {
-    const ew_table *table = work->problem->table;
-    uint32_t rows = work->training.count;
-    squares sums[2] = {0};
-    ew_prefetch_feature(table, feature + 2);
-    for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++) {
-        ew_scale_dimension(work->scaler, feature, d, work->padded, values);
-        add_squares(work, kernels, values, sums);
-    }
-    squares level = sums[0], spread = sums[1];
-    double explained = level.total > 0 ? fmax(0, level.explained / level.total) : CONSTANT;
-    work->explained[feature] = work->merit[feature] = (float)explained;
-    if (!ew_feature_levels(table, feature) && spread.total > 1e-6 * rows)
-        work->merit[feature] =
-            (float)fmax(explained, spread.explained / spread.total - SPREAD_HANDICAP / rows);
-}
-
-static bool screen_some(void *context, size_t job, ew_workspace *workspace) {
+static bool screen_some(const void *context, size_t begin, size_t end) {
     const screener *work = context;
-    size_t begin = job * work->features_a_job;
-    size_t end = ew_min(begin + work->features_a_job, work->problem->table->features);
-    float *values = ew_workspace_scratch(workspace, work->padded.count * sizeof(float));
-    for (size_t feature = begin; values && feature < end; feature++)
-        screen_feature(work, ew_kernels_for(workspace->isa), feature, values);
-    return values != NULL;
+    const ew_table *table = work->problem->table;
+    const ew_strata strata = {work->problem->stratum_count, work->training.count,
+                              ew_has_number(work->problem), work->stratum_sizes, work->target};
+    float *values = ew_allocate(work->padded.count, sizeof *values);
+    if (!values)
+        return false;
+    for (size_t feature = begin; feature < end; feature++) {
+        ew_squares squares = {0};
+        ew_prefetch_feature(table, feature + 2);
+        for (uint32_t d = 0; d < ew_feature_dimensions(table, feature); d++) {
+            ew_scale_dimension(work->scaler, feature, d, work->padded, values);
+            work->scaler->kernels->add_squares(&strata, values, &squares);
+        }
+        work->shares[feature] =
+            ew_shares_of(squares, strata.rows, !ew_feature_levels(table, feature));
+    }
+    free(values);
+    return true;
+}
+
+static bool needs_cpu(const void *context, size_t feature) {
+    return ew_needs_cpu_scaling(((const screener *)context)->scaler, feature);
+}
+
+static bool find_shares(screener *work) {
+    const ew_problem *problem = work->problem;
+    size_t features = problem->table->features;
+    work->shares = ew_allocate(features, sizeof *work->shares);
+    ew_column_step step = {
+        .kind = &ew_screening_offload,
+        .scaler = work->scaler,
+        .rows = work->padded,
+        .columns = features,
+        .seconds_a_value = EW_SECONDS_TO_SCREEN_A_VALUE,
+        .unit = 1,
+        .answer_bytes = sizeof *work->shares,
+        .answers = work->shares,
+        .context = work,
+        .solve = screen_some,
+        .needs_cpu = needs_cpu,
+        .own = {problem->stratum_count, work->training.count, ew_has_number(problem)},
+        .extra = {{work->stratum_sizes, problem->stratum_count * sizeof *work->stratum_sizes},
+                  {work->target, work->padded.count * sizeof *work->target}}};
+    bool done = work->shares && ew_run_column_step(&step);
+    for (size_t feature = 0; done && feature < features; feature++) {
+        work->explained[feature] = work->shares[feature].explained;
+        work->merit[feature] = work->shares[feature].merit;
+    }
+    free(work->shares);
+    return done;
 }
 
 static bool sort_by_stratum(screener *work, ew_arena *memory) {
@@ -102,7 +92,7 @@ static bool sort_by_stratum(screener *work, ew_arena *memory) {
         work->stratum_sizes[problem->strata[training.rows[i]]]++;
     for (uint32_t stratum = 0; stratum < problem->stratum_count; stratum++) {
         next[stratum] = padded->count;
-        padded->count += (uint32_t)ew_round_up(work->stratum_sizes[stratum], RUN);
+        padded->count += (uint32_t)ew_round_up(work->stratum_sizes[stratum], EW_STRATUM_RUN);
     }
     padded->rows = ew_arena_allocate(memory, padded->count, sizeof *padded->rows);
     work->target = ew_arena_allocate(memory, padded->count, sizeof *work->target);
@@ -224,15 +214,12 @@ static bool rank_items(screener *work, const ew_select_options *options, ew_scre
 
 static ew_status run_screen(ew_runtime *runtime, screener *work, const ew_select_options *options,
                             ew_screen *screen, ew_error *error) {
-    static const ew_job_kind screen_job = {.run = screen_some};
     size_t features = work->problem->table->features;
     EW_TRY(ew_scaler_fit(runtime, work->problem, work->training, (ew_feature_list){NULL, features},
                          &screen->scaler, error));
     if (work->problem->fits_gaps)
         EW_TRY(ew_fit_gaps(runtime, work->problem, work->training, &screen->scaler, error));
-    EW_TRY(ew_runtime_run(runtime, &screen_job, work, ew_divide_up(features, work->features_a_job),
-                          error));
-    return rank_items(work, options, screen) ? EW_OK : EW_FAIL_MEMORY(error);
+    return find_shares(work) && rank_items(work, options, screen) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
 ew_status ew_screen_features(ew_runtime *runtime, const ew_problem *problem, ew_row_list training,
@@ -245,7 +232,6 @@ ew_status ew_screen_features(ew_runtime *runtime, const ew_problem *problem, ew_
     ew_arena memory = {0};
     screener work = {.problem = problem,
                      .training = training,
-                     .features_a_job = ew_divide_up(CELLS_A_JOB, training.count),
                      .scaler = &screen->scaler,
                      .explained = ew_allocate(features, sizeof *work.explained),
                      .merit = ew_allocate(features, sizeof *work.merit)};

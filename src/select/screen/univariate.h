@@ -16,6 +16,9 @@ typedef struct ew_screen {
     uint32_t useful; /* the kept items, and those that vary and are affordable */
 } ew_screen;
 
+/* Roughly, on one thread. */
+#define EW_SECONDS_TO_SCREEN_A_VALUE 2e-9
+
 /* About what a feature takes while the features are ranked. */
 enum { EW_RANKING_BYTES = 48 };
 

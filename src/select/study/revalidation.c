@@ -29,6 +29,7 @@ ew_status ew_study_validate_again(ew_study *study, ew_select_options options, co
     ew_study own = {.scope.runtime = study->scope.runtime,
                     .options = options,
                     .brief = true,
+                    .original = study,
                     .shuffles_folds = shuffles_folds,
                     .of_version_1 = study->of_version_1,
                     .selection = &selection,

@@ -5,9 +5,9 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "select/fitness/fitness.h"
+#include "select/offloads.h"
 #include "select/rows/near_copies.h"
 #include "select/rows/order.h"
-#include "select/rows/repeats.h"
 #include "select/search/step.h"
 
 enum {
@@ -147,17 +147,25 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
     study->scope.one_of_many = ew_runtime_is_in_job(study->scope.runtime);
     study->evolution = (ew_evolution){study, study->scope.runtime, options->progress, options->user,
                                       .started = study->evolution.started};
-    EW_TRY(ew_problem_init(problem, table, &options->fitness, options->seed, error));
+    const ew_kernels kernels = ew_kernels_of(study->scope.runtime);
+    EW_TRY(ew_problem_init(problem, table, study->original ? &study->original->problem : NULL,
+                           &options->fitness, options->seed, error));
+    if (!study->original && !table->starts && !table->confounders)
+        problem->table_id = ew_runtime_new_id(study->scope.runtime);
     EW_TRY(ew_problem_set_items(problem, options->feature_groups, options->costs, error));
-    ew_repeats repeats = {0};
-    if (problem->target)
-        EW_TRY(ew_join_repeats(problem, &repeats, error));
+    if (study->original)
+        study->repeats = study->original->repeats;
+    else if (problem->target &&
+             !ew_find_repeats(study->scope.runtime, table, &study->store.arena, &study->repeats))
+        return EW_FAIL_MEMORY(error);
+    ew_repeats repeats = study->repeats;
+    if (!ew_join_repeats(problem, &repeats))
+        return EW_FAIL_MEMORY(error);
     /* A run that version 1 began must keep its folds and its shortlists. */
     bool guards = problem->target && !study->of_version_1;
     if (guards && !repeats.separable &&
         (options->order != EW_ORDER_INDEPENDENT || study->shuffles_folds) &&
-        !ew_join_near_copies(ew_kernels_for(ew_runtime_isa(study->scope.runtime)), problem,
-                             &study->selection->near_copies, study->copied_rows))
+        !ew_join_near_copies(&kernels, problem, &study->selection->near_copies, study->copied_rows))
         return EW_FAIL_MEMORY(error);
     if (study->selection->near_copies && problem->table->groups && problem->unit_count < 3)
         return EW_FAIL(error, EW_BAD_INPUT,
@@ -165,9 +173,10 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
                        "be held out alone. Leave the groups out, or give --order independent if "
                        "those are separate samples",
                        study->copied_rows[0] + 1, study->copied_rows[1] + 1);
-    problem->sparse_bytes = guards ? ew_find_sparse_bytes(table) : 0;
+    if (guards && !study->original)
+        problem->sparse_bytes = ew_find_sparse_bytes(table);
     problem->shuffled_folds = study->shuffles_folds;
-    if (!ew_respect_order(problem, options->order))
+    if (!ew_respect_order(&kernels, problem, options->order))
         return EW_FAIL_MEMORY(error);
     study->selection->merged_groups = repeats.merged_groups;
     study->selection->repeated_rows = repeats.rows;
@@ -177,6 +186,8 @@ ew_status ew_study_open(ew_study *study, const ew_table *table, ew_error *error)
     problem->fits_gaps = guards && problem->has_gaps && !fitness->plain_scores;
     problem->finds_pairs =
         guards && (problem->tries_neighbours || (fitness->by_neighbours && !fitness->plain_scores));
+    if (!study->brief)
+        ew_expect_offloads(&study->scope);
     return create_searches(study, error);
 }
 

@@ -4,6 +4,7 @@
 #define EW_SELECT_STUDY_STUDY_H
 
 #include "evolve/evolution.h"
+#include "select/rows/repeats.h"
 #include "select/validate/validation.h"
 
 /* To keep more workers busy, a study may take one part in this many of the allowed memory. */
@@ -15,6 +16,9 @@ typedef struct ew_study {
     ew_problem problem;
     ew_select_options options; /* settled */
     bool brief;
+    /* Of a brief study: the one on the true target, from which it takes what needs no target. */
+    const struct ew_study *original;
+    ew_repeats repeats;
     bool is_alone;           /* no other study or rank shares the memory */
     bool shuffles_folds;     /* and so ignores the order of the rows */
     uint32_t copied_rows[2]; /* two that are near-copies, if any are */

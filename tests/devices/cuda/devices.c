@@ -7,7 +7,7 @@
 
 enum { MOST_DEVICES = 8 };
 
-static struct CUctx_st contexts[MOST_DEVICES];
+static _Thread_local struct CUctx_st contexts[MOST_DEVICES];
 static _Thread_local ew_cu_context current;
 static _Atomic bool initialised;
 

@@ -63,7 +63,7 @@ typedef struct object {
     struct object *stream;  /* event */
 } object;
 
-/* One thread at a time may use a context, which is all that the back end promises to do. */
+/* Each thread has its own, since the back end shares nothing between two that open one device. */
 struct CUctx_st {
     int device, holders;
     unsigned failure; /* sticks, as a lost device's does */

@@ -37,6 +37,10 @@ static inline unsigned __float_as_uint(float value) {
     return __builtin_bit_cast(unsigned, value);
 }
 
+static inline void atomicMax(unsigned *place, unsigned value) {
+    *place = value > *place ? value : *place;
+}
+
 static inline int __clz(int bits) {
     return bits ? __builtin_clz(bits) : 32;
 }

@@ -35,7 +35,7 @@ static void read_traits(const ew_cuda *api, ew_device_info *info) {
     ew_device_claims *claims = &info->claims;
     *claims = (ew_device_claims){1e3 * CLAIM(CLOCK_RATE), CLAIM(L2_CACHE_SIZE), .cache_level = 2};
     *traits = ew_usual_traits(false, CLAIM(MULTIPROCESSOR_COUNT), claims->hertz);
-    traits->doubles = true;
+    traits->doubles = traits->denormals = true;
     traits->group_threads = 256; /* 64K registers, and at most 255 a thread */
     traits->group_shared = CLAIM(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     traits->unit_shared = CLAIM(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);

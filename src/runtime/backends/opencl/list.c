@@ -115,18 +115,20 @@ static void read_abilities(const ew_opencl *api, ew_device_info *info) {
 static void read_traits(const ew_opencl *api, ew_device_info *info) {
     const uint64_t exact = EW_CL_FP_DENORM | EW_CL_FP_FMA;
     uint32_t units = 0, megahertz = 0, shared_kind = 0, line = 0;
-    uint64_t doubles = 0, shared = 0, cache = 0;
+    uint64_t floats = 0, doubles = 0, shared = 0, cache = 0;
     ask(api, info->handle, EW_CL_DEVICE_MAX_COMPUTE_UNITS, &units, sizeof units);
     ask(api, info->handle, EW_CL_DEVICE_MAX_CLOCK_FREQUENCY, &megahertz, sizeof megahertz);
     ask(api, info->handle, EW_CL_DEVICE_LOCAL_MEM_TYPE, &shared_kind, sizeof shared_kind);
     ask(api, info->handle, EW_CL_DEVICE_LOCAL_MEM_SIZE, &shared, sizeof shared);
     ask(api, info->handle, EW_CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &cache, sizeof cache);
+    ask(api, info->handle, EW_CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
     ask(api, info->handle, EW_CL_DEVICE_DOUBLE_FP_CONFIG, &doubles, sizeof doubles);
     ask(api, info->handle, EW_CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, &line, sizeof line);
     info->claims = (ew_device_claims){1e6 * megahertz, (double)cache, .line_bytes = line};
     ew_device_traits *traits = &info->traits;
     *traits = ew_usual_traits(info->is_cpu, units, 1e6 * megahertz);
     traits->doubles = (doubles & exact) == exact;
+    traits->denormals = floats & EW_CL_FP_DENORM;
     if (shared_kind == EW_CL_LOCAL && shared > RESERVED_SHARED) {
         traits->unit_shared = (double)shared;
         traits->group_shared = (double)(shared - RESERVED_SHARED);

@@ -3,6 +3,8 @@
 #define EW_SELECT_FITNESS_CPU_KERNELS_H
 
 #include "kernels/fitness.h"
+#include "kernels/scaling.h"
+#include "kernels/signs.h"
 #include "runtime/job.h"
 
 /* Scaled rows to score. Every array is padded with zeros to `stride`, a multiple of EW_TILE. */
@@ -40,15 +42,6 @@ typedef struct ew_weights {
     size_t column_step, output_step;
 } ew_weights;
 
-/* Scaled values stay between these, or at 0, so no distance is infinite or denormal. */
-#define EW_LEAST_SCORE 0x1p-30F
-#define EW_GREATEST_SCORE 0x1p30F
-
-/* Sums over some values, and at [1] over their sizes. */
-typedef struct ew_moments {
-    double sum[2], weighted[2], squares;
-} ew_moments;
-
 /* A rising function from -2.5 to 2.5: a sum of straight ramps, each of which climbs by a half. */
 enum { EW_RAMPS = 10 };
 typedef struct ew_ramps {
@@ -60,8 +53,7 @@ typedef struct ew_pair {
     int16_t terms[2];
 } ew_pair;
 
-/* Signs are stored four rows to a byte, as [(strip * depth + nibble) * EW_SIGN_STRIP + column]. */
-enum { EW_SIGN_STRIP = 128, EW_SIGN_QUERIES = 4 };
+enum { EW_SIGN_QUERIES = 4 };
 
 static inline uint8_t ew_count_nibble(uint8_t bits) {
     bits -= bits >> 1 & 5;
@@ -95,8 +87,7 @@ typedef struct ew_kernels {
     void (*dots)(const float *one, ew_columns columns, float *products, size_t step);
     void (*exponentiate)(float *values, size_t count);
     /* In place: holds the values within the bounds, and makes them z-scores; NaN becomes 0. */
-    void (*standardise)(float low, float high, float centre, float factor, float *values,
-                        size_t count);
+    void (*standardise)(ew_scale scale, float *values, size_t count);
     /* Rounds each of the values times `factor` to a term within `limit`, which is below 2^15. */
     void (*quantise)(const float *values, float factor, float limit, int16_t *terms, size_t count);
     /* Sorts each lane of values[row * EW_TILE + lane]. No value may be NaN. */
@@ -104,6 +95,10 @@ typedef struct ew_kernels {
     /* `count` is a multiple of 8. */
     void (*sum_moments)(const float *values, const float *weights, size_t count,
                         ew_moments *moments);
+    /* Those of kernels/scaling.h and kernels/signs.h, for values that lie side by side. */
+    ew_scale (*fit_within)(float *values, size_t count, ew_scale fences);
+    void (*add_squares)(const ew_strata *strata, float *values, ew_squares *squares);
+    void (*pack_signs)(float *values, size_t count, const float *jitters, uint8_t *signs);
     /* Applies the function in place. */
     void (*sum_ramps)(const ew_ramps *ramps, float *values, size_t count);
     /* Both inputs are [depth * EW_TILE + lane]. Adds the product of left's lane j and right's lane
@@ -125,8 +120,8 @@ typedef struct ew_kernels {
 #define EW_ALL_KERNELS                                                                             \
     {                                                                                              \
         margin, error, squared_error, kmeans, total, add_distances, combine, dots, exponentiate,   \
-            standardise, quantise, sort_tile, sum_moments, sum_ramps, multiply_pairs,              \
-            multiply_signs, explain, NULL                                                          \
+            standardise, quantise, sort_tile, sum_moments, fit_within, add_squares, pack_signs,    \
+            sum_ramps, multiply_pairs, multiply_signs, explain, NULL                               \
     }
 
 /* Floats of scratch for any kernel on `count` dimensions. */
@@ -135,6 +130,13 @@ static inline size_t ew_kernel_scratch_floats(const ew_rows *rows, size_t count)
 }
 
 const ew_kernels *ew_kernels_for(ew_isa isa);
+
+/* Those of the runtime's threads, which share the long loops. */
+static inline ew_kernels ew_kernels_of(ew_runtime *runtime) {
+    ew_kernels kernels = *ew_kernels_for(ew_runtime_isa(runtime));
+    kernels.runtime = runtime;
+    return kernels;
+}
 
 extern const ew_kernels ew_plain_kernels, ew_neon_kernels, ew_avx2_kernels, ew_avx512_kernels;
 

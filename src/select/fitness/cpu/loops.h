@@ -14,19 +14,14 @@ static void exponentiate(float *values, size_t count) {
         values[i] = ew_exp(values[i]);
 }
 
-static void standardise(float low, float high, float centre, float factor, float *values,
-                        size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        float score = (ew_clamp(values[i], low, high) - centre) * factor;
-        score = ew_clamp(score, -EW_GREATEST_SCORE, EW_GREATEST_SCORE);
-        values[i] = fabsf(score) > EW_LEAST_SCORE ? score : 0; /* NaN fails the test too */
-    }
+static void standardise(ew_scale scale, float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = ew_score_of(values[i], scale);
 }
 
 static void quantise(const float *values, float factor, float limit, int16_t *terms, size_t count) {
     for (size_t i = 0; i < count; i++)
-        terms[i] =
-            (int16_t)((int32_t)(ew_clamp(values[i] * factor, -limit, limit) + 32768.5F) - 32768);
+        terms[i] = (int16_t)ew_term_of(values[i] * factor, limit);
 }
 
 EW_INLINE void order_rows(float *restrict low, float *restrict high) {
@@ -54,31 +49,21 @@ static void sort_tile(float *values, size_t rows) {
     }
 }
 
-enum { CHAINS = 8 };
-
 static void sum_moments(const float *values, const float *weights, size_t count,
                         ew_moments *moments) {
-    double sums[CHAINS] = {0}, sizes[CHAINS] = {0}, squares[CHAINS] = {0};
-    double products[CHAINS] = {0}, size_products[CHAINS] = {0};
-    for (size_t first = 0; first < count; first += CHAINS) {
-#pragma GCC unroll 1
-        for (size_t lane = 0; lane < CHAINS; lane++) {
-            double value = values[first + lane], size = fabs(value);
-            sums[lane] += value;
-            sizes[lane] += size;
-            squares[lane] += value * value;
-            products[lane] += value * weights[first + lane];
-            size_products[lane] += size * weights[first + lane];
-        }
-    }
-    *moments = (ew_moments){0};
-    for (size_t lane = 0; lane < CHAINS; lane++) {
-        moments->sum[0] += sums[lane];
-        moments->sum[1] += sizes[lane];
-        moments->squares += squares[lane];
-        moments->weighted[0] += products[lane];
-        moments->weighted[1] += size_products[lane];
-    }
+    *moments = ew_sum_moments(values, 1, weights, count);
+}
+
+static ew_scale fit_within(float *values, size_t count, ew_scale fences) {
+    return ew_fit_within(values, 1, count, fences);
+}
+
+static void add_squares(const ew_strata *strata, float *values, ew_squares *squares) {
+    ew_add_squares(strata, values, 1, squares);
+}
+
+static void pack_signs(float *values, size_t count, const float *jitters, uint8_t *signs) {
+    ew_pack_signs(values, 1, count, jitters, signs);
 }
 
 static void sum_ramps(const ew_ramps *ramps, float *values, size_t count) {
