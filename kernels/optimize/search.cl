@@ -11,13 +11,6 @@
 #include "kernels/optimize/keep.h"
 #include "kernels/optimize/pass.h"
 
-#if defined(__OPENCL_VERSION__)
-#define EW_SHARED_ARGUMENT , __local double *ew_shared
-#else
-#define EW_SHARED_ARGUMENT
-extern __shared__ double ew_shared[];
-#endif
-
 /* Only lane 0 works in the last stage, so it may read the outputs without a barrier. */
 EW_INLINE void ew_objective_stage(int stage, ew_team team, const EW_GLOBAL ew_objective_form *form,
                                   const EW_STATE double *x, EW_WORK double *work);

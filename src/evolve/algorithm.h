@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "evowatt/optimize.h"
+#include "kernels/optimize/outcome.h"
 #include "runtime/job.h"
 
 /* What all islands share. A member is a row of `variables` coordinates, `objectives` values and
@@ -23,15 +24,6 @@ typedef struct ew_space {
 
 static inline size_t ew_member_size(const ew_space *space) {
     return (size_t)space->variables + space->objectives + 1;
-}
-
-typedef struct ew_outcome {
-    double value, violation;
-} ew_outcome;
-
-/* The order for one objective: the lesser violation, then the lesser value. */
-static inline bool ew_is_better(ew_outcome a, ew_outcome b) {
-    return a.violation < b.violation || (a.violation == b.violation && a.value < b.value);
 }
 
 /* Pointers outlive the island. */

@@ -30,6 +30,7 @@ ew_status ew_evolve(ew_evolution *evolution, const ew_evolution_steps *steps, vo
         EW_TRY(steps->take(context, generations, error));
         double after = ew_clock_seconds();
         limits = steps->limits(context);
+        generations = limits.taken ? limits.taken : generations;
         double wanted = limits.seconds;
         if (evolution->remote)
             wanted = fmax(wanted, WORK_PER_MESSAGE * evolution->remote->step.coordinator_seconds);

@@ -47,6 +47,7 @@ typedef struct ew_step_limits {
     double done,
         later; /* the share of the searches that is done, or NaN; and the work after them */
     bool starts_devices; /* if they are worth it */
+    uint64_t taken;      /* generations of the last step, if it chose their number itself; else 0 */
 } ew_step_limits;
 
 typedef struct ew_evolution_steps {

@@ -1,4 +1,5 @@
-/* All offers are made before any is taken, so the order of islands does not matter. */
+/* All offers are made before any is taken, so the order of islands does not matter.
+ * kernels/optimize/migration.cl must choose the same migrants. */
 #include "evolve/search.h"
 
 uint32_t ew_island_emigrate(const ew_search *search, const ew_island *island, uint32_t most,

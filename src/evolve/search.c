@@ -65,13 +65,26 @@ uint64_t ew_search_next_meeting(const ew_search *search) {
     return next;
 }
 
-/* When the list is full, every other entry goes and the step doubles. */
-static void extend_history(ew_search *search, ew_milestone milestone) {
-    search->history[search->history_count++] = milestone;
-    if (search->history_count < search->plan.history_size)
-        return;
+/* When the list is full, every other entry goes and the step doubles. Returns whether it was. */
+static bool count_milestone(ew_search *search) {
+    if (++search->history_count < search->plan.history_size)
+        return false;
     search->history_count /= 2;
     search->history_step *= 2;
+    return true;
+}
+
+uint64_t ew_search_skip_to_meeting(ew_search *copy) {
+    copy->generation = ew_search_next_meeting(copy);
+    if (ew_search_is_due(copy, copy->history_step))
+        count_milestone(copy);
+    return copy->generation;
+}
+
+static void extend_history(ew_search *search, ew_milestone milestone) {
+    search->history[search->history_count] = milestone;
+    if (!count_milestone(search))
+        return;
     for (size_t i = 0; i < search->history_count; i++)
         search->history[i] = search->history[2 * i + 1];
 }

@@ -94,8 +94,12 @@ static inline bool ew_search_is_due(const ew_search *search, uint64_t interval) 
     return interval && search->generation % interval == 0;
 }
 
-/* The next generation at which the islands meet; a step may not pass it. */
+/* The next generation at which the islands meet; no step may leave that meeting out. */
 uint64_t ew_search_next_meeting(const ew_search *search);
+
+/* For a copy of a search, to list the meetings ahead: moves it on to the next, and returns that
+ * generation. It changes nothing that the copy points to. */
+uint64_t ew_search_skip_to_meeting(ew_search *copy);
 
 /* At a meeting: notes how good the islands are, extends the history, and ends a stalled search. */
 void ew_search_assess(ew_search *search, ew_outcome quality, ew_milestone milestone);

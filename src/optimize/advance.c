@@ -8,7 +8,8 @@
 static const double LEAST_SHARED_COST = 2e5;
 
 /* The mapper leaves out a last generation that the budget cuts short. */
-static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew_stretch *stretch,
+                                ew_error *error) {
     const ew_optimize_options *options = &optimizer->options;
     for (size_t i = 0; i < optimizer->active_count; i++) {
         optimizer->states[i] = optimizer->active[i]->state;
@@ -16,7 +17,7 @@ static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew
         optimizer->goals[i] = ew_island_goal(optimizer->active[i], generation);
     }
     EW_TRY(ew_mapper_advance(optimizer->scorer.mapper, optimizer->states, optimizer->active_count,
-                             optimizer->counts, optimizer->goals, options->target, error));
+                             optimizer->counts, optimizer->goals, options->target, stretch, error));
     for (size_t i = 0; i < optimizer->active_count; i++) {
         ew_island *island = optimizer->active[i];
         bool advanced = optimizer->counts[i] > island->evaluations;
@@ -27,6 +28,13 @@ static ew_status advance_swarms(ew_optimizer *optimizer, uint64_t generation, ew
             continue;
         ew_outcome best = ew_member_outcome(&optimizer->space, optimizer->search.scratch.arrivals);
         island->on_target = best.violation == 0 && best.value <= options->target;
+    }
+    if (stretch && stretch->generation) {
+        size_t count;
+        const ew_meeting *meetings = ew_stretch_meetings(stretch, &count);
+        for (size_t i = 0; i < count; i++)
+            ew_optimizer_record_meeting(optimizer, &meetings[i]);
+        generation = stretch->generation;
     }
     return ew_optimizer_advance_in_batches(optimizer, generation, error);
 }
@@ -43,12 +51,28 @@ static bool whole_islands_suit(const ew_optimizer *optimizer) {
                         LEAST_SHARED_COST);
 }
 
-ew_status ew_optimizer_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+static ew_status advance(ew_optimizer *optimizer, uint64_t generation, ew_stretch *stretch,
+                         ew_error *error) {
     if (optimizer->scorer.delegate || optimizer->needs_batches)
         return ew_optimizer_advance_in_batches(optimizer, generation, error);
     if (optimizer->scorer.mapper && ew_mapper_takes(optimizer->search.plan.algorithm))
-        return advance_swarms(optimizer, generation, error);
+        return advance_swarms(optimizer, generation, stretch, error);
     if (!whole_islands_suit(optimizer))
         return ew_optimizer_advance_in_batches(optimizer, generation, error);
     return ew_islands_advance(optimizer, generation, error);
+}
+
+ew_status ew_optimizer_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
+    return advance(optimizer, generation, NULL, error);
+}
+
+ew_status ew_optimizer_advance_all(ew_optimizer *optimizer, uint64_t *generation, uint64_t furthest,
+                                   double seconds_left, ew_error *error) {
+    ew_stretch stretch = {.search = &optimizer->search,
+                          .furthest = ew_min(furthest, ew_optimizer_earliest_end(optimizer)),
+                          .seconds_left = seconds_left};
+    ew_status status = advance(optimizer, *generation, &stretch, error);
+    *generation = stretch.generation ? stretch.generation : *generation;
+    ew_record_free(&stretch.meetings);
+    return status;
 }

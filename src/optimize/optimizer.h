@@ -84,9 +84,18 @@ void ew_optimizer_collect(ew_optimizer *optimizer);
 /* advance.c. Brings the active islands to `generation` with the problem's function, by the fastest
  * way. */
 ew_status ew_optimizer_advance(ew_optimizer *optimizer, uint64_t generation, ew_error *error);
+/* The same for a process that has all the islands, which a device may then keep across meetings. It
+ * changes `generation` to where they are: at most `furthest`, and with only that meeting to hold.
+ */
+ew_status ew_optimizer_advance_all(ew_optimizer *optimizer, uint64_t *generation, uint64_t furthest,
+                                   double seconds_left, ew_error *error);
 
 /* rules.c. Records that all islands are at `generation`; migrates, and applies the stop rules. */
 ew_status ew_optimizer_reach(ew_optimizer *optimizer, uint64_t generation, ew_error *error);
+/* The first generation at which a stall or the budget could end the search. */
+uint64_t ew_optimizer_earliest_end(const ew_optimizer *optimizer);
+/* Records a meeting that a device has held, and that did not end the search. */
+void ew_optimizer_record_meeting(ew_optimizer *optimizer, const ew_meeting *meeting);
 /* Copies each island's best member, or with several objectives all, to the search's scratch, the
  * feasible ones first. */
 size_t ew_gather_members(ew_optimizer *optimizer);

@@ -91,13 +91,38 @@ static bool any_on_target(const ew_search *search) {
     return false;
 }
 
+static bool is_assessed(const ew_search *search) {
+    return ew_search_is_due(search, search->history_step) ||
+           ew_search_is_due(search, search->plan.stall_interval);
+}
+
+/* The last island has the least budget, which a resumed run's limit may only exceed. */
+uint64_t ew_optimizer_earliest_end(const ew_optimizer *optimizer) {
+    const ew_search *search = &optimizer->search;
+    const ew_search_plan *plan = &search->plan;
+    uint64_t budget = search->islands[plan->islands - 1].plan.budget;
+    uint64_t end = budget ? budget / plan->population : UINT64_MAX;
+    if (plan->stall_interval)
+        end = ew_min(end, ew_round_up(search->improved + plan->stall, plan->stall_interval));
+    return end;
+}
+
+void ew_optimizer_record_meeting(ew_optimizer *optimizer, const ew_meeting *meeting) {
+    ew_search *search = &optimizer->search;
+    search->generation = meeting->generation;
+    if (!is_assessed(search))
+        return;
+    optimizer->standing = ew_milestone_of(optimizer, meeting->best);
+    optimizer->standing.evaluations = meeting->evaluations;
+    ew_search_assess(search, meeting->best, optimizer->standing);
+}
+
 ew_status ew_optimizer_reach(ew_optimizer *optimizer, uint64_t generation, ew_error *error) {
     ew_search *search = &optimizer->search;
     search->generation = generation;
     if (check_end(search, ew_is_exhausted(optimizer)))
         return EW_OK;
-    if (ew_search_is_due(search, search->history_step) ||
-        ew_search_is_due(search, search->plan.stall_interval)) {
+    if (is_assessed(search)) {
         ew_outcome quality =
             ew_assess_members(optimizer, ew_gather_members(optimizer), &optimizer->corner);
         if (isnan(quality.value))

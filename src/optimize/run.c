@@ -159,6 +159,7 @@ typedef struct run_state {
     ew_optimizer *optimizer;
     ew_optimize_ranks ranks;
     uint64_t generations; /* that are left */
+    uint64_t taken;       /* by the last step */
 } run_state;
 
 static ew_step_limits limit_step(void *context) {
@@ -175,19 +176,23 @@ static ew_step_limits limit_step(void *context) {
                                                  : STEP_SECONDS,
                             .seconds_left = seconds_left(optimizer),
                             .done = share_done(optimizer, (double)ew_evaluations_made(optimizer)),
-                            .starts_devices = scorer->mapper != NULL};
+                            .starts_devices = scorer->mapper != NULL,
+                            .taken = own->taken};
 }
 
 static ew_status take_step(void *context, uint64_t generations, ew_error *error) {
     run_state *own = context;
     ew_optimizer *optimizer = own->optimizer;
-    uint64_t generation = optimizer->search.generation + generations;
-    own->generations -= generations;
+    uint64_t before = optimizer->search.generation, generation = before + generations;
+    uint64_t furthest = before + ew_min(own->generations, UINT64_MAX - before);
     EW_TRY(optimizer->evolution.remote
                ? ew_evolution_advance_remote(&optimizer->evolution,
                                              (ew_task_chunk){optimizer->options.islands, NULL},
                                              generation, error)
-               : ew_optimizer_advance(optimizer, generation, error));
+               : ew_optimizer_advance_all(optimizer, &generation, furthest, seconds_left(optimizer),
+                                          error));
+    own->taken = generation - before;
+    own->generations -= own->taken;
     return end_step(optimizer, generation, error);
 }
 

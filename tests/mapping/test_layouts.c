@@ -78,7 +78,7 @@ static void compare_islands(bench *own, int rule, uint32_t population) {
     for (int i = 0; i < 2 * ISLANDS; i++)
         ew_work_item_ask(&requests[i / ISLANDS][i % ISLANDS],
                          (ew_work_item){own->context, swarms[i / ISLANDS][i % ISLANDS], NULL,
-                                        steps - (i % ISLANDS == 1)});
+                                        .generations = steps - (i % ISLANDS == 1)});
     ew_launch_draft draft = draft_of(own, requests[0], ISLANDS);
     for (uint32_t step = 0; step < steps; step += 2)
         ew_draft_add(&draft, layouts[step / 2], (ew_launch_range){0, ISLANDS, step, 2}, 1e-3);
@@ -106,9 +106,9 @@ static void compare_points(bench *own) {
     ew_flow_request requests[MOST];
     double known[3];
     for (uint32_t i = 0; i < count; i++)
-        ew_work_item_ask(
-            &requests[i],
-            (ew_work_item){own->context, ew_row(swarm->population, EW_TRIALS, (int)i), known, 0});
+        ew_work_item_ask(&requests[i],
+                         (ew_work_item){own->context, ew_row(swarm->population, EW_TRIALS, (int)i),
+                                        known, .generations = 0});
     ew_launch_draft draft = draft_of(own, requests, count);
     for (uint32_t first = 0; first < count; first += EACH)
         ew_draft_add(&draft, layouts[first / EACH], (ew_launch_range){first, EACH, 0, 1}, 1);

@@ -1,4 +1,4 @@
-/* The real NVRTC compiles the search kernel, and keeps all of a thread's state in registers.
+/* The real NVRTC compiles the kernels of a search, and keeps all of a thread's state in registers.
  * With any argument it tries every objective in every placement, for two architectures. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,22 +10,32 @@
 enum { FUTURE_DRIVER = 20000, TURING = 75, HOPPER = 90 };
 static bool thorough;
 
-static void assert_fits(const ew_objective *objective, int placement, int architecture) {
+static void assert_compiles(const char *name, const char *source, int architecture) {
     ew_cuda_compiler compiler;
     ew_binary cubin;
     ew_error error;
-    char *source = ew_search_source(ew_objective_device_text(objective), placement), *report = NULL;
+    char *report = NULL;
     MUST(ew_cuda_compiler_find(FUTURE_DRIVER, architecture, &compiler, &error), error);
     MUST(ew_cuda_compile(&compiler, source, &cubin, &report, &error), error);
     const char *used = strstr(report, "Used ");
     assert_non_null(used);
-    print_message("%s, placement %d, sm_%d: %.*s\n", objective->facts.name, placement, architecture,
-                  (int)strcspn(used, ","), used);
+    print_message("%s, sm_%d: %.*s\n", name, architecture, (int)strcspn(used, ","), used);
     if (!strstr(report, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"))
         fail_msg("%s", report);
-    free(source);
     free(report);
     free(cubin.bytes);
+}
+
+static void assert_fits(const ew_objective *objective, int placement, int architecture) {
+    char name[128], *source = ew_search_source(ew_objective_device_text(objective), placement);
+    snprintf(name, sizeof name, "%.80s, placement %d", objective->facts.name, placement);
+    assert_compiles(name, source, architecture);
+    free(source);
+}
+
+TEST(migration_does_not_spill) {
+    assert_compiles("migration", ew_migration_text, TURING);
+    assert_compiles("migration", ew_migration_text, HOPPER);
 }
 
 TEST(nothing_spills) {
@@ -54,6 +64,7 @@ int main(int count, __attribute__((unused)) char **arguments) {
         return EXIT_SKIPPED;
     }
     thorough = count > 1;
-    const struct CMUnitTest tests[] = {cmocka_unit_test(nothing_spills)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(nothing_spills),
+                                       cmocka_unit_test(migration_does_not_spill)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

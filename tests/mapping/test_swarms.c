@@ -88,7 +88,7 @@ static void advance(const ew_objective *objective, const ew_space *space, const 
          error);
     MUST(ew_mapper_new(runtime, (ew_objective *)objective, space, mapping, &mapper, &error), error);
     uint64_t before = evaluations[0] + evaluations[1];
-    MUST(ew_mapper_advance(mapper, islands, 2, evaluations, (uint64_t[]){goal, goal}, target,
+    MUST(ew_mapper_advance(mapper, islands, 2, evaluations, (uint64_t[]){goal, goal}, target, NULL,
                            &error),
          error);
     assert_int_equal(ew_runtime_worker_report(runtime, 0).evaluations,

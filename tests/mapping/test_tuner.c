@@ -103,7 +103,7 @@ TEST(the_faster_way_to_use_threads_gets_nearly_all_the_time) {
         ew_strategy_tuner strategy_tuner = {.forced = EW_STRATEGIES};
         double now = 1, generations = 0;
         while (now < 61) {
-            ew_strategy way = ew_strategy_tuner_choose(&strategy_tuner, runtime, 1, now);
+            ew_strategy way = ew_strategy_tuner_choose(&strategy_tuner, runtime, 1, false, now);
             double epoch = strategy_tuner.strategies[way].epoch,
                    seconds = epoch * (way == fast ? 1e-3 : 8e-3);
             now += seconds;

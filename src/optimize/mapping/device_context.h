@@ -25,12 +25,13 @@ typedef struct ew_device_context {
     ew_error refusal; /* why the forced layout could not be used; else empty */
 } ew_device_context;
 
-/* An item of a flow: so many generations of an island, or else a point. */
+/* An item of a flow: so many generations of an island or of a stretch, or else a point. */
 typedef struct ew_work_item {
     ew_device_context *context;
-    void *subject; /* an ew_swarm, or the coordinates */
+    void *subject; /* an ew_swarm, an ew_stretch, or the coordinates */
     double *outputs;
     uint32_t generations; /* 0 for a point */
+    bool is_stretch;      /* which is the only item of its flow */
 } ew_work_item;
 
 /* NULL without memory. */

@@ -1,5 +1,6 @@
-/* The known-answer check runs the real objective, on points and on a tiny island of each algorithm.
- * It uses every program at every group size, so no driver has anything left to compile later. */
+/* The known-answer check runs the real objective, on points, on a tiny island of each algorithm,
+ * and on a few that migrate. It uses every program at every group size, so no driver has anything
+ * left to compile later. */
 #include "optimize/mapping/evaluator.h"
 
 #include <stdio.h>
@@ -7,13 +8,14 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "kernels/optimize/meeting.h"
 #include "optimize/mapping/launch.h"
 #include "optimize/mapping/threads.h"
 
 /* The build makes this from kernels/optimize/search.cl. */
 extern const char ew_search_text[];
 
-enum { ISLANDS = EW_RULE_DE + 1, POPULATION = 4, LEAST_GENERATIONS = 4 };
+enum { ISLANDS = EW_RULE_DE + 1, POPULATION = 4, LEAST_GENERATIONS = 4, MIGRANTS = 2 };
 
 typedef struct examination {
     ew_device_context *context;
@@ -68,6 +70,9 @@ static ew_status build(examination *own, bool *built) {
         EW_TRY(status);
         built[placement] = true;
     }
+    if (own->context->space.objectives == 1)
+        EW_TRY(
+            type->build(own->device->handle, EW_MIGRATION_PROGRAM, ew_migration_text, own->error));
     const ew_bytes *parts = own->context->resident;
     EW_TRY(type->upload(own->device->handle, own->evaluator.bytes, 0, parts[0], own->error));
     return type->upload(own->device->handle, own->evaluator.bytes, parts[0].size, parts[1],
@@ -89,24 +94,32 @@ static ew_status compare(const double *found, const double *known, size_t count,
     return EW_OK;
 }
 
+/* The head's first fields are no doubles, and only the CPU counts the generation there. */
+static ew_status compare_island(const void *found, const ew_swarm *known, ew_error *error) {
+    size_t first = offsetof(ew_population, scale_memory) / sizeof(double);
+    return compare((const double *)found + first, (const double *)known->population + first,
+                   known->bytes / sizeof(double) - first, error);
+}
+
+static ew_status run_launch(examination *own) {
+    EW_TRY(ew_device_seal_slot(&own->device->slots[0], own->error));
+    EW_TRY(ew_device_submit(own->device, 0, own->error));
+    return ew_device_collect(own->device, 0, own->error);
+}
+
 static ew_status finish(examination *own, const ew_flow_request *requests) {
     ew_device_slot *slot = &own->device->slots[0];
-    EW_TRY(ew_device_seal_slot(slot, own->error));
-    EW_TRY(ew_device_submit(own->device, 0, own->error));
-    EW_TRY(ew_device_collect(own->device, 0, own->error));
+    EW_TRY(run_launch(own));
     for (size_t i = 0; i < slot->count; i++) {
         ew_work_item work_item = ew_work_item_in(&requests[i]);
         ew_answer known;
         if (!own->evaluator.type->solve(&requests[i], &own->workspace, &known))
             return EW_FAIL_MEMORY(own->error);
-        const void *block = work_item.generations
-                                ? (void *)((ew_swarm *)work_item.subject)->population
-                                : (void *)work_item.outputs;
-        size_t first =
-            work_item.generations ? offsetof(ew_population, scale_memory) / sizeof(double) : 0;
-        EW_TRY(compare(
-            (const double *)slot->answers[i].bulk.output + first, (const double *)block + first,
-            slot->launch.output_size / slot->count / sizeof(double) - first, own->error));
+        const void *found = slot->answers[i].bulk.output;
+        EW_TRY(work_item.generations
+                   ? compare_island(found, work_item.subject, own->error)
+                   : compare(found, work_item.outputs,
+                             slot->launch.output_size / slot->count / sizeof(double), own->error));
     }
     return EW_OK;
 }
@@ -119,7 +132,8 @@ static ew_status check_points(examination *own) {
         if (own->layouts[i].group_an_island)
             continue;
         double *x = ew_row(own->swarms[i % ISLANDS]->population, EW_TRIALS, i % POPULATION);
-        ew_work_item_ask(&requests[count], (ew_work_item){own->context, x, own->outputs, 0});
+        ew_work_item_ask(&requests[count],
+                         (ew_work_item){own->context, x, own->outputs, .generations = 0});
         layouts[count++] = own->layouts[i];
     }
     ew_launch_draft draft = begin(own, requests, count);
@@ -132,13 +146,62 @@ static ew_status check_islands(examination *own) {
     uint32_t generations = (uint32_t)ew_max(LEAST_GENERATIONS, (size_t)own->layout_count);
     ew_flow_request requests[ISLANDS];
     for (int i = 0; i < ISLANDS; i++)
-        ew_work_item_ask(&requests[i],
-                         (ew_work_item){own->context, own->swarms[i], NULL, generations});
+        ew_work_item_ask(&requests[i], (ew_work_item){own->context, own->swarms[i], NULL,
+                                                      .generations = generations});
     ew_launch_draft draft = begin(own, requests, ISLANDS);
     for (uint32_t step = 0; step < generations; step++)
         ew_draft_add(&draft, own->layouts[step % (uint32_t)own->layout_count],
                      (ew_launch_range){0, ISLANDS, step, 1}, 1);
     return finish(own, requests);
+}
+
+/* Two generations, with a meeting between them. */
+static ew_status compare_stretch(examination *own, ew_stretch *stretch, ew_search *search) {
+    if (!ew_stretch_plan(stretch, 2))
+        return EW_FAIL_MEMORY(own->error);
+    ew_flow_request request;
+    ew_work_item_ask(&request, (ew_work_item){own->context, stretch, NULL, stretch->steps, true});
+    ew_launch_draft draft = begin(own, &request, 1);
+    ew_draft_add(&draft, own->layouts[0], (ew_launch_range){0, ISLANDS, 0, stretch->steps}, 1);
+    EW_TRY(run_launch(own));
+    for (uint32_t step = 0; step < stretch->steps; step++) {
+        uint64_t evaluations;
+        if (step > 0)
+            ew_search_migrate(search);
+        for (size_t i = 0; i < ISLANDS; i++)
+            if (!ew_run_island(own->context->objective, ew_stretch_swarm(stretch, i), 1,
+                               &own->workspace, &evaluations))
+                return EW_FAIL_MEMORY(own->error);
+    }
+    const char *output = own->device->slots[0].answers->bulk.output;
+    for (size_t i = 0; i < ISLANDS; i++) {
+        const ew_swarm *known = ew_stretch_swarm(stretch, i);
+        EW_TRY(compare_island(output + i * known->bytes, known, own->error));
+    }
+    return EW_OK;
+}
+
+static ew_status check_migration(examination *own) {
+    const ew_search_plan plan = {.algorithm = &ew_pso_algorithm,
+                                 .space = &own->context->space,
+                                 .isa = own->workspace.isa,
+                                 .islands = ISLANDS,
+                                 .population = POPULATION,
+                                 .topology = EW_TOPOLOGY_TORUS,
+                                 .migrants = MIGRANTS,
+                                 .migration_interval = 1};
+    ew_store store = {0};
+    ew_search search;
+    bool made = ew_search_init(&search, &plan, ew_search_scratch_take(&store, &plan));
+    for (size_t i = 0; made && i < ISLANDS; i++)
+        made = ew_island_renew(&search, &search.islands[i]);
+    ew_stretch stretch = {.search = &search, .furthest = UINT64_MAX};
+    ew_status status = made && !store.failed ? compare_stretch(own, &stretch, &search)
+                                             : EW_FAIL_MEMORY(own->error);
+    ew_record_free(&stretch.meetings);
+    ew_search_free(&search);
+    ew_arena_free(&store.arena);
+    return status;
 }
 
 static ew_status examine(examination *own, bool *built) {
@@ -156,7 +219,10 @@ static ew_status examine(examination *own, bool *built) {
     EW_TRY(ew_device_reserve(own->device, 0, EW_LAYOUTS, own->error));
     EW_TRY(build(own, built));
     EW_TRY(check_points(own));
-    return space->objectives > 1 ? EW_OK : check_islands(own);
+    if (space->objectives > 1)
+        return EW_OK;
+    EW_TRY(check_islands(own));
+    return check_migration(own);
 }
 
 static ew_status check_device(ew_variant variant, ew_open_device *device, ew_error *error) {
@@ -187,6 +253,8 @@ static bool solve(const ew_flow_request *request, ew_workspace *workspace, ew_an
     ew_work_item work_item = ew_work_item_in(request);
     const ew_objective *objective = work_item.context->objective;
     *answer = (ew_answer){.bulk = {NULL, work_item.generations == 0}};
+    if (work_item.is_stretch) /* one thread would be slow, so the mapper takes another way */
+        return true;
     if (work_item.generations == 0)
         return ew_objective_solve(objective, work_item.subject, 0, 1, work_item.outputs, workspace);
     return ew_run_island(objective, work_item.subject, work_item.generations, workspace,

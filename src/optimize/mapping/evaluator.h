@@ -4,6 +4,9 @@
 
 #include "optimize/mapping/device_context.h"
 
+/* The build makes this from kernels/optimize/migration.cl. */
+extern const char ew_migration_text[];
+
 /* A device's program for one placement. The caller frees it; NULL without memory. */
 char *ew_search_source(const char *objective_text, int placement);
 

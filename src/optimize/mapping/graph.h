@@ -20,7 +20,7 @@ static inline uint32_t ew_workload_items(ew_mapping_workload workload) {
 
 typedef enum ew_graph_scope { EW_INDIVIDUAL, EW_ISLAND } ew_graph_scope;
 
-/* An operation, and the edge that leaves it. Islands exchange only between launches. */
+/* An operation, and the edge that leaves it. Migration is no part of a generation. */
 typedef struct ew_graph_node {
     ew_objective_operation operation;
     double setup; /* instructions that each of its threads repeats */

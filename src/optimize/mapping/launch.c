@@ -10,20 +10,37 @@ _Static_assert((int)EW_PLACEMENTS <= (int)EW_DEVICE_PROGRAMS, "a placement is a 
 /* A trial's last pass has these notes. */
 enum { TABLE_NOTE, LAYOUT_NOTE, GENERATIONS_NOTE, RIVAL_NOTE };
 
-static void add_island(ew_launch_draft *draft, ew_work_item work_item, ew_record *input) {
-    const ew_swarm *swarm = work_item.subject;
+static void add_island(ew_launch_draft *draft, const ew_swarm *swarm, uint32_t steps,
+                       ew_population *copy) {
     const ew_population *population = swarm->population;
-    ew_population *copy = ew_record_extend(input, swarm->bytes);
-    if (!copy)
-        return;
     memcpy(copy, population, swarm->bytes);
-    copy->until[0] = copy->until[1] = (int)work_item.generations;
-    draft->least_steps = (uint32_t)ew_min(draft->least_steps, work_item.generations);
-    draft->most_steps = (uint32_t)ew_max(draft->most_steps, work_item.generations);
+    copy->until[0] = copy->until[1] = (int)steps;
+    draft->least_steps = (uint32_t)ew_min(draft->least_steps, steps);
+    draft->most_steps = (uint32_t)ew_max(draft->most_steps, steps);
     draft->first_slots = (uint32_t)ew_max(
         draft->first_slots, (size_t)ew_trial_count(population, population->generation));
     draft->slots = (uint32_t)ew_max(draft->slots, (size_t)ew_trial_count(population, 1));
     draft->opens |= population->generation == 0;
+}
+
+static ew_mapping_workload add_islands(ew_launch_draft *draft, const ew_flow_request *requests,
+                                       ew_record *input) {
+    ew_work_item first = ew_work_item_in(requests);
+    const ew_stretch *stretch = draft->stretch = first.is_stretch ? first.subject : NULL;
+    const ew_swarm *model = stretch ? ew_stretch_swarm(stretch, 0) : first.subject;
+    draft->items = stretch ? stretch->search->plan.islands : draft->items;
+    draft->least_steps = first.generations;
+    char *room = ew_record_extend(input, draft->items * model->bytes +
+                                             (stretch ? ew_stretch_trailer_bytes(stretch) : 0));
+    for (size_t i = 0; room && i < draft->items; i++, room += model->bytes) {
+        ew_work_item own = stretch ? first : ew_work_item_in(&requests[i]);
+        add_island(draft, stretch ? ew_stretch_swarm(stretch, i) : own.subject, own.generations,
+                   (ew_population *)room);
+    }
+    if (room && stretch)
+        ew_stretch_write_trailer(stretch, room);
+    return (ew_mapping_workload){model->population->rule, draft->items,
+                                 (uint32_t)model->population->size, model->bytes / sizeof(double)};
 }
 
 ew_launch_draft ew_draft_launch(const ew_flow_request *requests, size_t count, ew_record *input,
@@ -40,13 +57,7 @@ ew_launch_draft ew_draft_launch(const ew_flow_request *requests, size_t count, e
             count * sizeof(double) * (size_t)(form->objectives + form->constraints);
         draft.least_steps = draft.most_steps = 1;
     } else {
-        const ew_swarm *swarm = first.subject;
-        workload =
-            (ew_mapping_workload){swarm->population->rule, (uint32_t)count,
-                                  (uint32_t)swarm->population->size, swarm->bytes / sizeof(double)};
-        draft.least_steps = first.generations;
-        for (size_t i = 0; i < count; i++)
-            add_island(&draft, ew_work_item_in(&requests[i]), input);
+        workload = add_islands(&draft, requests, input);
         input->failed |= workload.item_doubles > INT32_MAX;
         launch->output_size = input->size;
         launch->in_place = true;
@@ -78,47 +89,63 @@ static void lay_out(ew_pass_plan *plan, ew_launch_layout layout, size_t slots, i
     plan->beats = beats_a_round * (int)ew_divide_up(slots, groups * (layout.group / layout.team));
 }
 
-void ew_draft_add(ew_launch_draft *draft, ew_launch_layout layout, ew_launch_range stretch,
-                  double seconds) {
+static void add_steps(ew_launch_draft *draft, ew_launch_layout layout, ew_launch_range range,
+                      double seconds) {
     const ew_objective *objective = draft->context->objective;
     ew_pass_plan plan = {.of_points = draft->algorithm.workload.rule == EW_ONLY_POINTS,
                          .team = layout.team,
-                         .first_item = (int)stretch.first_item,
+                         .first_item = (int)range.first_item,
                          .steps = 1,
                          .item_doubles = (uint32_t)draft->algorithm.workload.item_doubles,
                          .work_doubles =
                              (uint32_t)ew_layout_work_doubles(layout, &draft->algorithm),
                          .box_offset = (uint32_t)(objective->form_bytes / sizeof(double))};
-    if (stretch.items == 0 || stretch.steps == 0)
+    if (range.items == 0 || range.steps == 0)
         return;
     if (plan.of_points) {
-        lay_out(&plan, layout, stretch.items, objective->form->stages);
+        lay_out(&plan, layout, range.items, objective->form->stages);
         add_pass(draft, layout, plan, 1);
         return;
     }
     double most = fmax(1, ew_layout_generations_a_launch(layout, seconds));
-    int end = (int)(stretch.first_step + stretch.steps);
-    for (plan.first_step = (int)stretch.first_step; plan.first_step < end;
+    int end = (int)(range.first_step + range.steps);
+    for (plan.first_step = (int)range.first_step; plan.first_step < end;
          plan.first_step += plan.steps) {
         bool opening = plan.first_step == 0 && draft->opens;
         plan.steps = opening ? 1 : (int)fmin(most, end - plan.first_step);
         lay_out(&plan, layout, opening ? draft->first_slots : draft->slots,
                 1 + objective->form->stages);
         if (!layout.group_an_island) {
-            add_pass(draft, layout, plan, stretch.items);
+            add_pass(draft, layout, plan, range.items);
             plan.first_beat = plan.beats;
             plan.beats = 0;
         }
         plan.beats += EW_CLOSING_BEATS;
-        add_pass(draft, layout, plan, stretch.items);
+        add_pass(draft, layout, plan, range.items);
     }
 }
 
-static void add_usual(ew_launch_draft *draft, ew_tuning_table *table, ew_launch_range stretch) {
-    double size = (double)stretch.items / ew_workload_items(table->algorithm.workload);
-    table->candidates[table->best].generations += size * stretch.steps;
-    table->candidates[table->best].outside_trials += size * stretch.steps;
-    ew_draft_add(draft, ew_layout_at(table->best), stretch,
+void ew_draft_add(ew_launch_draft *draft, ew_launch_layout layout, ew_launch_range range,
+                  double seconds) {
+    size_t count = 0;
+    const ew_meeting *meetings =
+        draft->stretch ? ew_stretch_meetings(draft->stretch, &count) : NULL;
+    uint32_t end = range.first_step + range.steps;
+    while (draft->meetings_added < count && meetings[draft->meetings_added].step <= end) {
+        range.steps = meetings[draft->meetings_added].step - range.first_step;
+        add_steps(draft, layout, range, seconds);
+        ew_stretch_add_meeting(draft->stretch, draft->meetings_added++, draft->launch);
+        range.first_step += range.steps;
+    }
+    range.steps = end - range.first_step;
+    add_steps(draft, layout, range, seconds);
+}
+
+static void add_usual(ew_launch_draft *draft, ew_tuning_table *table, ew_launch_range range) {
+    double size = (double)range.items / ew_workload_items(table->algorithm.workload);
+    table->candidates[table->best].generations += size * range.steps;
+    table->candidates[table->best].outside_trials += size * range.steps;
+    ew_draft_add(draft, ew_layout_at(table->best), range,
                  fmax(1, size) * ew_tuner_estimate(table, table->best));
 }
 
@@ -169,7 +196,11 @@ void ew_work_items_encode(ew_variant variant, const ew_flow_request *requests, s
     ew_launch_draft draft = ew_draft_launch(requests, count, input, launch);
     pthread_mutex_lock(&context->lock);
     ew_mapping_tuner *tuner = ew_device_context_tuner(context, launch->device);
-    int index = tuner ? ew_tuner_table(tuner, context->objective, draft.algorithm.workload) : -1;
+    /* Islands that meet cannot take a trial's steps one part after the other. */
+    int index = !tuner ? -1
+                : draft.stretch
+                    ? ew_tuner_exact_table(tuner, context->objective, draft.algorithm.workload)
+                    : ew_tuner_table(tuner, context->objective, draft.algorithm.workload);
     input->failed |= index < 0 || tuner->tables[index]->best < 0;
     ew_error cause;
     if (!input->failed && context->forced >= 0 && (launch->in_place || !context->has_islands) &&
@@ -195,21 +226,39 @@ static void end_trials(ew_device_context *context, const ew_launch *launch, bool
     pthread_mutex_unlock(&context->lock);
 }
 
+/* Returns whether all ran every step. One that met its target left the rest of a trial idle. */
+static bool decode_islands(const ew_launch *launch, const char *output, size_t count,
+                           ew_answer *answers) {
+    const char *input = launch->input.start;
+    size_t bytes = ew_population_bytes(launch->input.start), islands = count;
+    if (launch->input.size > count * bytes)
+        islands = ew_stretch_islands_in(launch);
+    bool sound = true;
+    for (size_t i = 0; i < count; i++)
+        answers[i] = (ew_answer){.bulk = {output + i * bytes, 0}};
+    for (size_t i = 0; i < islands; i++) {
+        const ew_population *sent = (const ew_population *)(input + i * bytes);
+        uint32_t steps = ew_steps_taken((const ew_population *)(output + i * bytes));
+        answers[ew_min(i, count - 1)].bulk.evaluations += ew_population_evaluations(sent, steps);
+        sound &= steps == ew_steps_taken(sent);
+    }
+    return sound;
+}
+
 void ew_work_items_decode(ew_variant variant, const ew_launch *launch, const void *output,
                           size_t count, ew_answer *answers) {
     size_t bytes = launch->output_size / count;
-    bool sound = true; /* unless an island met its target, and left the rest of a trial idle */
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; !launch->in_place && i < count; i++)
         answers[i] = (ew_answer){.bulk = {(const char *)output + i * bytes, 1}};
-        if (!launch->in_place)
-            continue;
-        const ew_population *sent =
-            (const ew_population *)((const char *)launch->input.start + i * bytes);
-        uint32_t steps = ew_steps_taken(answers[i].bulk.output);
-        answers[i].bulk.evaluations = ew_population_evaluations(sent, steps);
-        sound &= steps == ew_steps_taken(sent);
-    }
+    bool sound = !launch->in_place || decode_islands(launch, output, count, answers);
     end_trials(variant.pointers[0], launch, sound);
+}
+
+/* Returns what follows it in the output. */
+static const char *take_island(ew_swarm *swarm, const char *output) {
+    memcpy(swarm->population, output, swarm->bytes);
+    swarm->population->generation += ew_steps_taken(swarm->population);
+    return output + swarm->bytes;
 }
 
 void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer) {
@@ -221,7 +270,14 @@ void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer) {
                sizeof(double) * (size_t)(form->objectives + form->constraints));
         return;
     }
-    ew_swarm *swarm = work_item.subject;
-    memcpy(swarm->population, answer->bulk.output, swarm->bytes);
-    swarm->population->generation += ew_steps_taken(swarm->population);
+    const char *output = answer->bulk.output;
+    if (!work_item.is_stretch) {
+        take_island(work_item.subject, output);
+        return;
+    }
+    ew_stretch *stretch = work_item.subject;
+    uint64_t began = ew_stretch_swarm(stretch, 0)->population->generation;
+    for (size_t i = 0; i < stretch->search->plan.islands; i++)
+        output = take_island(ew_stretch_swarm(stretch, i), output);
+    ew_stretch_read_trailer(stretch, output, began);
 }

@@ -3,9 +3,10 @@
 #define EW_OPTIMIZE_MAPPING_LAUNCH_H
 
 #include "optimize/mapping/device_context.h"
+#include "optimize/mapping/stretch.h"
 
-/* A launch while its passes are being listed. Its work items are all points, or all islands of one
- * size. */
+/* A launch while its passes are being listed. Its work items are all points, all islands of one
+ * size, or one stretch, whose islands then count as the items. */
 typedef struct ew_launch_draft {
     const ew_device_context *context;
     ew_launch *launch;
@@ -14,6 +15,8 @@ typedef struct ew_launch_draft {
     uint32_t least_steps, most_steps; /* that an island is to run; 1 for points */
     uint32_t first_slots, slots;      /* the most trials that one has at step 0, and later */
     bool opens;                       /* step 0 is some island's generation 0 */
+    const ew_stretch *stretch;        /* or NULL */
+    size_t meetings_added;
 } ew_launch_draft;
 
 /* Some of the launch's items, through some of its steps. */
@@ -24,8 +27,9 @@ typedef struct ew_launch_range {
 /* Writes the input, and no pass yet. */
 ew_launch_draft ew_draft_launch(const ew_flow_request *requests, size_t count, ew_record *input,
                                 ew_launch *launch);
-/* `seconds` is what a generation is expected to take. */
-void ew_draft_add(ew_launch_draft *draft, ew_launch_layout layout, ew_launch_range stretch,
+/* `seconds` is what a generation is expected to take. A stretch's ranges must come in order and
+ * have all its islands; each gets the meetings within it and at its end. */
+void ew_draft_add(ew_launch_draft *draft, ew_launch_layout layout, ew_launch_range range,
                   double seconds);
 
 /* As ew_evaluator_type has them. The device's tuner picks the mappings, and learns their times. */
@@ -34,7 +38,7 @@ void ew_work_items_encode(ew_variant variant, const ew_flow_request *requests, s
 void ew_work_items_decode(ew_variant variant, const ew_launch *launch, const void *output,
                           size_t count, ew_answer *answers);
 
-/* Takes a device's answer into the island or the outputs. */
+/* Takes a device's answer into the islands or the outputs. */
 void ew_work_item_deliver(ew_work_item work_item, const ew_answer *answer);
 
 /* Of an island that has come back from a device. */

@@ -15,13 +15,19 @@
 /* One core does this many in the time that a launch takes to come back. */
 static const double FLOPS_WORTH_A_LAUNCH = 4e5;
 enum { FIRST_BATCHES = 2 * EW_MOST_DEVICES };
+/* A device uploads its data again when the kind of item changes. A stretch waits for that, but not
+ * for a device that is still compiling. */
+static const struct timespec BETWEEN_OFFERS = {.tv_nsec = 200000};
+enum { MOST_OFFERS = 20 };
 
-/* A flow of one round: the points, or else the epochs. */
+/* A flow of one round: the points, the epochs or a stretch. */
 typedef struct batch {
     ew_device_context *context;
     ew_point_batch points;
     const ew_mapping_epoch *epochs;
+    ew_stretch *stretch;
     uint32_t unopened;
+    uint32_t offers_left; /* of the stretch, if the CPU is given it */
     atomic_bool used_a_device;
 } batch;
 
@@ -32,7 +38,8 @@ static ew_status read_forced(ew_runtime *runtime, const char *name, int *layout,
     if (!name || strcasecmp(name, "auto") == 0)
         return EW_OK;
     if (*strategy == EW_STRATEGIES) {
-        *strategy = EW_ON_ALL;
+        /* A stretch would time the mappings of only one device. */
+        *strategy = ew_runtime_worker_count(runtime) > 2 ? EW_ON_ALL : EW_RESIDENT;
         *layout = strcasecmp(name, "all") == 0 ? EW_TUNE_EXHAUSTIVELY : ew_layout_named(name);
         if (*layout == EW_TUNE_FREELY)
             return EW_FAIL(error, EW_BAD_INPUT,
@@ -63,6 +70,7 @@ ew_status ew_mapper_new(ew_runtime *runtime, ew_objective *objective, const ew_s
                         .strategy_tuner.forced = strategy};
     made->points_id = ew_runtime_new_id(runtime);
     made->islands_id = ew_runtime_new_id(runtime);
+    made->stretches_id = ew_runtime_new_id(runtime);
     *mapper = made;
     return EW_OK;
 }
@@ -83,17 +91,24 @@ static uint32_t open_round(void *context, uint32_t stream) {
     batch *own = context;
     uint32_t items = own->unopened;
     own->unopened = 0;
-    return items;
+    if (items || own->used_a_device || own->offers_left == 0)
+        return items;
+    own->offers_left--;
+    nanosleep(&BETWEEN_OFFERS, NULL);
+    return 1;
 }
 
 static ew_work_item work_item_of(const batch *own, uint32_t item) {
+    if (own->stretch)
+        return (ew_work_item){own->context, own->stretch, NULL, own->stretch->steps, true};
     if (own->epochs)
         return (ew_work_item){own->context, own->epochs[item].swarm, NULL,
-                              own->epochs[item].generations};
+                              .generations = own->epochs[item].generations};
     const ew_space *space = &own->context->space;
     return (ew_work_item){
         own->context, (double *)own->points.coordinates + item * own->points.stride,
-        own->points.outputs + (size_t)item * (space->objectives + space->constraints), 0};
+        own->points.outputs + (size_t)item * (space->objectives + space->constraints),
+        .generations = 0};
 }
 
 static void describe(void *context, uint32_t stream, uint32_t item, ew_flow_request *request) {
@@ -113,9 +128,11 @@ static void deliver(void *context, uint32_t stream, uint32_t item, const ew_answ
 static ew_status run_flow(const ew_mapper *mapper, batch *own, double evaluations, bool spare_cpu,
                           ew_error *error) {
     ew_device_context *context = own->context = mapper->context;
-    ew_evaluator evaluator =
-        ew_device_context_evaluator(context, own->epochs ? mapper->islands_id : mapper->points_id,
-                                    evaluations * context->objective->facts.operations);
+    uint64_t id = own->stretch  ? mapper->stretches_id
+                  : own->epochs ? mapper->islands_id
+                                : mapper->points_id;
+    ew_evaluator evaluator = ew_device_context_evaluator(
+        context, id, evaluations * context->objective->facts.operations);
     ew_flow flow = {.evaluator = &evaluator,
                     .context = own,
                     .streams = 1,
@@ -157,35 +174,44 @@ bool ew_mapper_takes(const ew_algorithm *method) {
     return method == &ew_pso_algorithm || method == &ew_cso_algorithm || method == &ew_de_algorithm;
 }
 
-static uint64_t generations_left(const ew_swarm *swarm, uint64_t evaluations, uint64_t goal) {
-    uint64_t first = ew_population_evaluations(swarm->population, 1);
-    uint64_t later = (uint64_t)ew_trial_count(swarm->population, 1);
-    uint64_t budget = swarm->budget ? swarm->budget : UINT64_MAX, after = evaluations + first;
-    if (evaluations >= goal || after > budget)
-        return 0;
-    uint64_t wanted = goal > after ? (goal - after - 1) / later + 1 : 0;
-    return 1 + (wanted < (budget - after) / later ? wanted : (budget - after) / later);
-}
-
-static uint64_t evaluations_of(const ew_swarm *swarm) {
-    ew_population fresh = {.rule = swarm->population->rule, .size = swarm->population->size};
-    return ew_population_evaluations(&fresh, swarm->population->generation);
-}
-
 static double evaluations_of_all(const ew_mapping_epoch *epochs, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += (double)evaluations_of(epochs[i].swarm);
+        sum += (double)ew_swarm_evaluations(epochs[i].swarm);
     return sum;
 }
 
-/* Runs the islands for as long as the chosen strategy is trusted with. */
-static ew_status run_epochs(ew_mapper *mapper, ew_mapping_epoch *epochs, uint32_t count,
-                            ew_error *error) {
+/* Leaves the stretch's generation 0 if no device took it. The epochs name all the islands. */
+static ew_status run_stretch(ew_mapper *mapper, ew_stretch *stretch, const ew_mapping_epoch *epochs,
+                             uint32_t count, ew_error *error) {
+    const ew_strategy_record *record = &mapper->strategy_tuner.strategies[EW_RESIDENT];
+    double started = ew_clock_seconds(), before = evaluations_of_all(epochs, count);
+    double step_evaluations = (double)count * ew_trial_count(epochs->swarm->population, 1);
+    double fitting = record->trials
+                         ? stretch->seconds_left / (step_evaluations * record->evaluation_seconds)
+                         : INFINITY;
+    if (!ew_stretch_plan(stretch, (uint32_t)ew_within(ceil(fitting), 1, record->epoch)))
+        return EW_FAIL_MEMORY(error);
+    /* Where the mapper may not choose, the CPU is given the item only if it is to have a share. */
+    bool may_choose = ew_runtime_may_choose(mapper->runtime);
+    batch own = {.stretch = stretch, .unopened = 1, .offers_left = may_choose ? MOST_OFFERS : 0};
+    EW_TRY(run_flow(mapper, &own, stretch->steps * step_evaluations, may_choose, error));
+    double now = ew_clock_seconds();
+    if (own.used_a_device) {
+        ew_strategy_tuner_learn(&mapper->strategy_tuner, EW_RESIDENT, stretch->steps,
+                                evaluations_of_all(epochs, count) - before, now - started, now);
+    } else {
+        ew_strategy_tuner_miss(&mapper->strategy_tuner, !may_choose, now - started, now);
+        stretch->generation = 0;
+    }
+    return EW_OK;
+}
+
+/* Runs the islands for as long as the strategy is trusted with. */
+static ew_status run_epochs(ew_mapper *mapper, ew_strategy strategy, ew_mapping_epoch *epochs,
+                            uint32_t count, ew_error *error) {
     const ew_objective *objective = mapper->context->objective;
     double started = ew_clock_seconds(), before = evaluations_of_all(epochs, count), longest = 0;
-    ew_strategy strategy =
-        ew_strategy_tuner_choose(&mapper->strategy_tuner, mapper->runtime, count, started);
     for (uint32_t i = 0; i < count; i++) {
         epochs[i].generations = (uint32_t)fmin(epochs[i].generations,
                                                mapper->strategy_tuner.strategies[strategy].epoch);
@@ -208,37 +234,51 @@ static ew_status run_epochs(ew_mapper *mapper, ew_mapping_epoch *epochs, uint32_
     return EW_OK;
 }
 
+static ew_status run_chosen(ew_mapper *mapper, ew_stretch *stretch, ew_mapping_epoch *epochs,
+                            uint32_t count, ew_error *error) {
+    bool can_begin =
+        stretch && count == stretch->search->plan.islands && ew_stretch_can_begin(stretch);
+    ew_strategy strategy = ew_strategy_tuner_choose(&mapper->strategy_tuner, mapper->runtime, count,
+                                                    can_begin, ew_clock_seconds());
+    return can_begin && strategy == EW_RESIDENT
+               ? run_stretch(mapper, stretch, epochs, count, error)
+               : run_epochs(mapper, strategy, epochs, count, error);
+}
+
 ew_status ew_mapper_advance(ew_mapper *mapper, void *const *islands, uint32_t count,
                             uint64_t *evaluations, const uint64_t *goals, double target,
-                            ew_error *error) {
+                            ew_stretch *stretch, ew_error *error) {
     const ew_swarm *first = islands[0];
     mapper->workload =
         (ew_mapping_workload){first->population->rule, count, (uint32_t)first->population->size,
                               first->bytes / sizeof(double)};
     mapper->context->has_islands = true;
+    mapper->strategy_tuner.has_all_islands = stretch != NULL;
     ew_mapping_epoch *epochs = malloc(count * sizeof *epochs);
     ew_status status = epochs ? EW_OK : EW_FAIL_MEMORY(error);
     for (uint32_t i = 0; i < count; i++) {
         ew_swarm *swarm = islands[i];
         swarm->population->target = target;
         swarm->population->has_hit = false;
-        evaluations[i] -= evaluations_of(swarm);
+        evaluations[i] -= ew_swarm_evaluations(swarm);
     }
     for (uint32_t running = count; running > 0 && status == EW_OK;) {
         running = 0;
         for (uint32_t i = 0; i < count; i++) {
             ew_swarm *swarm = islands[i];
-            uint64_t left =
-                generations_left(swarm, evaluations[i] + evaluations_of(swarm), goals[i]);
+            uint64_t left = ew_swarm_generations_to(
+                swarm, evaluations[i] + ew_swarm_evaluations(swarm), goals[i]);
             if (left && !swarm->population->has_hit)
                 epochs[running++] =
                     (ew_mapping_epoch){swarm, left < INT32_MAX ? (uint32_t)left : INT32_MAX};
         }
         if (running)
-            status = run_epochs(mapper, epochs, running, error);
+            status = run_chosen(mapper, stretch, epochs, running, error);
+        if (stretch && stretch->generation)
+            break;
     }
     for (uint32_t i = 0; i < count; i++)
-        evaluations[i] += evaluations_of(islands[i]);
+        evaluations[i] += ew_swarm_evaluations(islands[i]);
     free(epochs);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "evowatt/mapping.h"
 #include "evowatt/objective.h"
 #include "optimize/algorithms/algorithms.h"
+#include "optimize/mapping/stretch.h"
 
 typedef struct ew_mapper ew_mapper;
 
@@ -27,10 +28,12 @@ bool ew_mapper_takes(const ew_algorithm *method);
 
 /* Runs whole generations of each island, and adds them to its evaluations, until those reach its
  * goal or a feasible trial is at or below the target, which may be NaN. It leaves out a generation
- * that would pass the island's budget. All islands have one method and one population. */
+ * that would pass the island's budget. All islands have one method and one population.
+ * With a `stretch`, which may be NULL, it may instead leave the islands at the stretch's end,
+ * before or after their goals. */
 ew_status ew_mapper_advance(ew_mapper *mapper, void *const *islands, uint32_t count,
                             uint64_t *evaluations, const uint64_t *goals, double target,
-                            ew_error *error);
+                            ew_stretch *stretch, ew_error *error);
 
 /* It times a sequential run, for a moment. */
 ew_status ew_mapper_explain(ew_mapper *mapper, ew_mapping_report **report, ew_error *error);

@@ -11,9 +11,14 @@ static const double EPOCH_SECONDS = 0.4, FIRST_EPOCH = 4, MOST_GROWTH = 4, LONGE
 /* A strategy that lost time rests this many times as long. Its next epoch is a like share of the
  * run so far, since the run may end before that rest does. */
 static const double REST = 60, LEAST_EPOCH_SECONDS = 2e-3;
+/* A miss that took longer was a device's fault, which says nothing of the other devices. */
+static const double LONGEST_MISS_SECONDS = 0.01;
 static const double NEWEST_WEIGHT = 0.5;
+/* While longer stretches gain this factor, their transfers hide how fast the device is. */
+static const double CLEAR_GAIN = 1.5;
 
 static const char *const words[EW_STRATEGIES][2] = {
+    [EW_RESIDENT] = {"resident", "all islands on one device, where they also meet"},
     [EW_ON_DEVICES] = {"devices", "every island on a device"},
     [EW_ON_ALL] = {"balanced", "islands shared among all workers"},
     [EW_WHOLE] = {"cpu/island", "a CPU thread an island"},
@@ -48,28 +53,63 @@ static void find_obstacles(ew_strategy_record *strategies, ew_runtime *runtime, 
         strategies[EW_SLICED].obstacle = "whole islands keep every thread busy";
 }
 
-ew_strategy ew_strategy_tuner_choose(ew_strategy_tuner *strategy_tuner, ew_runtime *runtime,
-                                     size_t islands, double now) {
-    ew_strategy_record *strategies = strategy_tuner->strategies;
-    find_obstacles(strategies, runtime, islands);
-    ew_strategy best = EW_STRATEGIES, due = EW_STRATEGIES;
-    for (ew_strategy strategy = 0; strategy < EW_STRATEGIES; strategy++) {
-        strategies[strategy].epoch =
-            strategies[strategy].epoch ? strategies[strategy].epoch : FIRST_EPOCH;
-        if (!strategies[strategy].obstacle &&
+/* With one device, a strategy that uses only that device can add nothing but transfers. */
+static void find_resident_obstacles(ew_strategy_tuner *strategy_tuner, ew_runtime *runtime) {
+    ew_strategy_record *strategies = strategy_tuner->strategies, *own = &strategies[EW_RESIDENT];
+    own->obstacle = !ew_runtime_has_devices(runtime)   ? "no device is in use"
+                    : !strategy_tuner->has_all_islands ? "the islands meet across ranks"
+                    : strategy_tuner->cpu_has_a_share  ? "the workers' shares are set"
+                                                       : NULL;
+    if (own->obstacle || !own->trials || ew_runtime_worker_count(runtime) > 2)
+        return;
+    ew_strategy covered = ew_runtime_may_choose(runtime) ? EW_ON_DEVICES : EW_ON_ALL;
+    strategies[covered].obstacle = "resident covers it";
+}
+
+/* Of those from `first` on. Balancing works in any case. */
+static ew_strategy fastest(const ew_strategy_record *strategies, ew_strategy first) {
+    ew_strategy best = EW_STRATEGIES;
+    for (ew_strategy strategy = first; strategy < EW_STRATEGIES; strategy++) {
+        const ew_strategy_record *own = &strategies[strategy];
+        if (!own->obstacle &&
             (best == EW_STRATEGIES ||
-             (strategies[strategy].trials &&
-              strategies[strategy].evaluation_seconds < strategies[best].evaluation_seconds)))
+             (own->trials && (!strategies[best].trials ||
+                              own->evaluation_seconds < strategies[best].evaluation_seconds))))
             best = strategy;
     }
+    return best == EW_STRATEGIES ? EW_ON_ALL : best;
+}
+
+ew_strategy ew_strategy_tuner_choose(ew_strategy_tuner *strategy_tuner, ew_runtime *runtime,
+                                     size_t islands, bool stretch_can_begin, double now) {
+    ew_strategy_record *strategies = strategy_tuner->strategies;
+    find_obstacles(strategies, runtime, islands);
+    find_resident_obstacles(strategy_tuner, runtime);
     for (ew_strategy strategy = 0; strategy < EW_STRATEGIES; strategy++)
+        strategies[strategy].epoch =
+            strategies[strategy].epoch ? strategies[strategy].epoch : FIRST_EPOCH;
+    bool may_stretch = stretch_can_begin && !strategies[EW_RESIDENT].obstacle &&
+                       now >= strategy_tuner->next_stretch;
+    ew_strategy forced = strategy_tuner->forced;
+    if (forced != EW_STRATEGIES) {
+        strategy_tuner->best =
+            forced == EW_RESIDENT && strategies[forced].obstacle ? EW_ON_ALL : forced;
+        return forced == EW_RESIDENT && !may_stretch ? EW_ON_ALL : forced;
+    }
+    ew_strategy first = may_stretch ? EW_RESIDENT : EW_ON_DEVICES, due = EW_STRATEGIES;
+    for (ew_strategy strategy = first; strategy < EW_STRATEGIES; strategy++)
         if (!strategies[strategy].obstacle && strategies[strategy].due <= now &&
             (due == EW_STRATEGIES || strategies[strategy].due < strategies[due].due))
             due = strategy;
-    if (strategy_tuner->forced != EW_STRATEGIES)
-        best = due = strategy_tuner->forced;
-    strategy_tuner->best = best;
-    return due == EW_STRATEGIES ? best : due;
+    strategy_tuner->best = fastest(strategies, EW_RESIDENT);
+    return due == EW_STRATEGIES ? fastest(strategies, first) : due;
+}
+
+void ew_strategy_tuner_miss(ew_strategy_tuner *strategy_tuner, bool shares_are_set, double seconds,
+                            double now) {
+    strategy_tuner->cpu_has_a_share |= shares_are_set;
+    strategy_tuner->seconds_lost += seconds;
+    strategy_tuner->next_stretch = now + REST * fmin(seconds, LONGEST_MISS_SECONDS);
 }
 
 void ew_strategy_tuner_learn(ew_strategy_tuner *strategy_tuner, ew_strategy strategy,
@@ -77,6 +117,8 @@ void ew_strategy_tuner_learn(ew_strategy_tuner *strategy_tuner, ew_strategy stra
     ew_strategy_record *own = &strategy_tuner->strategies[strategy];
     const ew_strategy_record *best = &strategy_tuner->strategies[strategy_tuner->best];
     double evaluation_seconds = seconds / evaluations;
+    bool is_gaining = strategy == EW_RESIDENT &&
+                      (!own->trials || CLEAR_GAIN * evaluation_seconds < own->evaluation_seconds);
     /* A gain is believed at once: a device speeds up as it is tuned and its epochs grow. */
     own->evaluation_seconds =
         own->trials++ && evaluation_seconds > own->evaluation_seconds
@@ -87,8 +129,8 @@ void ew_strategy_tuner_learn(ew_strategy_tuner *strategy_tuner, ew_strategy stra
         best->trials && own != best ? fmax(0, seconds - evaluations * best->evaluation_seconds) : 0;
     strategy_tuner->seconds_lost += lost;
     strategy_tuner->seconds += seconds;
-    own->due = now + REST * lost;
-    double wanted = lost > 0
+    own->due = is_gaining ? now : now + REST * lost;
+    double wanted = lost > 0 && !is_gaining
                         ? fmin(EPOCH_SECONDS, LEAST_EPOCH_SECONDS + strategy_tuner->seconds / REST)
                         : EPOCH_SECONDS;
     double longest = fmin(LONGEST_EPOCH, fmax(own->epoch, MOST_GROWTH * generations));

@@ -53,6 +53,11 @@ int ew_tuner_table(ew_mapping_tuner *tuner, const ew_objective *objective,
                    ew_mapping_workload workload) {
     uint32_t *items = workload.rule == EW_ONLY_POINTS ? &workload.population : &workload.islands;
     *items = rung_below(*items);
+    return ew_tuner_exact_table(tuner, objective, workload);
+}
+
+int ew_tuner_exact_table(ew_mapping_tuner *tuner, const ew_objective *objective,
+                         ew_mapping_workload workload) {
     for (int index = 0; index < tuner->table_count; index++) {
         const ew_mapping_workload *known = &tuner->tables[index]->algorithm.workload;
         if (known->rule == workload.rule && known->islands == workload.islands &&

@@ -56,6 +56,10 @@ typedef struct ew_tuner_trial {
 int ew_tuner_table(ew_mapping_tuner *tuner, const ew_objective *objective,
                    ew_mapping_workload workload);
 
+/* The same for just the workload's number. */
+int ew_tuner_exact_table(ew_mapping_tuner *tuner, const ew_objective *objective,
+                         ew_mapping_workload workload);
+
 /* As ew_layout_is_feasible, for the programs that the device has. */
 bool ew_tuner_allows(const ew_mapping_tuner *tuner, const ew_tuning_table *table, int layout,
                      ew_error *why_not);

@@ -23,6 +23,21 @@ double *ew_swarm_make_box(const ew_space *space) {
     return box;
 }
 
+uint64_t ew_swarm_evaluations(const ew_swarm *swarm) {
+    ew_population fresh = {.rule = swarm->population->rule, .size = swarm->population->size};
+    return ew_population_evaluations(&fresh, swarm->population->generation);
+}
+
+uint64_t ew_swarm_generations_to(const ew_swarm *swarm, uint64_t evaluations, uint64_t goal) {
+    uint64_t first = ew_population_evaluations(swarm->population, 1);
+    uint64_t later = (uint64_t)ew_trial_count(swarm->population, 1);
+    uint64_t budget = swarm->budget ? swarm->budget : UINT64_MAX, after = evaluations + first;
+    if (evaluations >= goal || after > budget)
+        return 0;
+    uint64_t wanted = goal > after ? (goal - after - 1) / later + 1 : 0;
+    return 1 + ew_min(wanted, (budget - after) / later);
+}
+
 static double population_bytes(const ew_island_plan *plan) {
     double rows = 1 + EW_ROW_KINDS * (double)plan->population;
     return sizeof(ew_population) +
@@ -169,7 +184,8 @@ static bool has_member(ew_population *population, const double *member) {
     return false;
 }
 
-/* Each takes the place of the worst that is left, unless it is no better or is here already. */
+/* Each takes the place of the worst that is left, unless it is no better or is here already.
+ * kernels/optimize/migration.cl does the same on a device. */
 static void immigrate(void *island, uint32_t count, const double *members) {
     const ew_swarm *swarm = island;
     ew_population *population = swarm->population;

@@ -34,6 +34,12 @@ typedef struct ew_swarm {
 
 enum { EW_BOX_ROWS = 3 };
 
+/* Of the whole block that has this head. */
+static inline size_t ew_population_bytes(const ew_population *population) {
+    ew_population *head = (ew_population *)population;
+    return (size_t)((char *)ew_row(head, EW_ROW_KINDS, 0) - (char *)head);
+}
+
 /* Of the population's next generations. */
 static inline uint64_t ew_population_evaluations(const ew_population *population,
                                                  uint64_t generations) {
@@ -42,6 +48,11 @@ static inline uint64_t ew_population_evaluations(const ew_population *population
     return (uint64_t)ew_trial_count(population, population->generation) +
            (generations - 1) * (uint64_t)ew_trial_count(population, 1);
 }
+
+/* Of its generations so far, if none was cut short. */
+uint64_t ew_swarm_evaluations(const ew_swarm *swarm);
+/* How many take it from `evaluations` to `goal`, without one that would pass its budget. */
+uint64_t ew_swarm_generations_to(const ew_swarm *swarm, uint64_t evaluations, uint64_t goal);
 
 /* The padded length of a row. */
 size_t ew_swarm_stride(uint32_t variables);
