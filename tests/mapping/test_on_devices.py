@@ -43,6 +43,32 @@ def test_a_run_resumes_on_other_workers(tmp_path):
     assert found["result"] == on_the_cpu("de")
 
 
+def test_a_raised_budget_goes_on_from_a_devices_checkpoint(tmp_path):
+    found = []
+    for who in ("cpu", "cuda:0"):
+        where = ("--devices", who, "--out", tmp_path / who)
+        search("cso", *where, "--generations", 17)
+        search("cso", *where, "--resume")
+        found.append(search("cso", *where, "--resume", "--evaluations", 2600)["result"])
+    assert found[0] == found[1] != on_the_cpu("cso")
+
+
+@pytest.mark.parametrize("more", [(), ("--islands", 1), ("--mapping", "island/1/32/work")])
+def test_meetings_need_no_round_trips(more):
+    """The device is lost at its 30th answer, and there are at least 160 meetings."""
+    often = ("--migration-interval", 1, "--evaluations", 9000, "--devices", "cuda:0")
+    cpu, device = search("de", *often, *more, FAULT="wait:30")["run"]["workers"]
+    assert not device["failure"]
+    assert (cpu["evaluations"], device["evaluations"]) == (0, 9000)
+
+
+def test_the_cpu_goes_on_from_the_last_stretch_of_a_lost_device():
+    """The known-answer check has three launches, and the first stretch four generations."""
+    found = search("de", "--devices", "cuda:0", FAULT="wait:5")
+    assert found["result"] == on_the_cpu("de")
+    assert shares(found) == [1999 - 4 * 45, 4 * 45]
+
+
 def test_a_split_is_followed():
     found = search("de", "--devices", "cpu,cuda:0", "--split", "1,3")
     assert found["result"] == on_the_cpu("de")

@@ -115,11 +115,28 @@ TEST(the_faster_way_to_use_threads_gets_nearly_all_the_time) {
     ew_runtime_free(runtime);
 }
 
+/* Its generations are ten times as fast as the CPU's, but each stretch's transfers take 30 ms. */
+TEST(stretches_grow_at_once_until_a_fast_device_wins) {
+    ew_strategy_tuner strategy_tuner = {.best = EW_WHOLE};
+    ew_strategy_record *resident = &strategy_tuner.strategies[EW_RESIDENT];
+    ew_strategy_tuner_learn(&strategy_tuner, EW_WHOLE, 100, 100, 0.1, 0);
+    resident->epoch = 4;
+    double now = 0;
+    for (int trial = 0; trial < 4; trial++) {
+        assert_true(resident->due <= now);
+        double epoch = resident->epoch, seconds = 0.03 + 1e-4 * epoch;
+        now += seconds;
+        ew_strategy_tuner_learn(&strategy_tuner, EW_RESIDENT, epoch, epoch, seconds, now);
+    }
+    assert_true(resident->evaluation_seconds < 0.25e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_model_knows_the_classic_trade_offs),
         cmocka_unit_test(names_find_their_layouts),
         cmocka_unit_test(a_minute_finds_the_best_cheaply_despite_a_wrong_model_and_noise),
-        cmocka_unit_test(the_faster_way_to_use_threads_gets_nearly_all_the_time)};
+        cmocka_unit_test(the_faster_way_to_use_threads_gets_nearly_all_the_time),
+        cmocka_unit_test(stretches_grow_at_once_until_a_fast_device_wins)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

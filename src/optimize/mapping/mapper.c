@@ -197,12 +197,12 @@ static ew_status run_stretch(ew_mapper *mapper, ew_stretch *stretch, const ew_ma
     batch own = {.stretch = stretch, .unopened = 1, .offers_left = may_choose ? MOST_OFFERS : 0};
     EW_TRY(run_flow(mapper, &own, stretch->steps * step_evaluations, may_choose, error));
     double now = ew_clock_seconds();
-    if (own.used_a_device) {
-        ew_strategy_tuner_learn(&mapper->strategy_tuner, EW_RESIDENT, stretch->steps,
-                                evaluations_of_all(epochs, count) - before, now - started, now);
-    } else {
+    if (!own.used_a_device) {
         ew_strategy_tuner_miss(&mapper->strategy_tuner, !may_choose, now - started, now);
         stretch->generation = 0;
+    } else if (fitting >= record->epoch) { /* the time limit's last stretch is mostly transfers */
+        ew_strategy_tuner_learn(&mapper->strategy_tuner, EW_RESIDENT, stretch->steps,
+                                evaluations_of_all(epochs, count) - before, now - started, now);
     }
     return EW_OK;
 }
