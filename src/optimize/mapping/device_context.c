@@ -64,6 +64,22 @@ ew_mapping_tuner *ew_device_context_tuner(ew_device_context *context,
     return context->tuners[context->tuner_count++] = tuner;
 }
 
+double ew_device_context_slowest_seconds(ew_device_context *context, ew_mapping_workload workload) {
+    double seconds = 0;
+    pthread_mutex_lock(&context->lock);
+    for (int i = 0; i < context->tuner_count; i++) {
+        ew_mapping_tuner *tuner = context->tuners[i];
+        int index = tuner->built[EW_ALL_GLOBAL]
+                        ? ew_tuner_exact_table(tuner, context->objective, workload)
+                        : -1;
+        if (index >= 0 && tuner->tables[index]->best >= 0)
+            seconds =
+                fmax(seconds, ew_tuner_estimate(tuner->tables[index], tuner->tables[index]->best));
+    }
+    pthread_mutex_unlock(&context->lock);
+    return seconds;
+}
+
 ew_status ew_device_context_admit(const ew_device_context *context, const ew_device_traits *traits,
                                   ew_error *error) {
     if (!traits->doubles)

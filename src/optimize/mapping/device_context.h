@@ -42,6 +42,10 @@ void ew_device_context_release(ew_device_context *context);
 /* Adds the device's tuner if it has none; NULL without memory. It needs the lock. */
 ew_mapping_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device);
 
+/* What a generation of the workload is expected to take on the slowest device that is ready; 0 if
+ * none is. It takes the lock. */
+double ew_device_context_slowest_seconds(ew_device_context *context, ew_mapping_workload workload);
+
 /* Why no mapping runs on the device. */
 ew_status ew_device_context_admit(const ew_device_context *context, const ew_device_traits *traits,
                                   ew_error *error);

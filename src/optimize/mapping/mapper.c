@@ -19,6 +19,8 @@ enum { FIRST_BATCHES = 2 * EW_MOST_DEVICES };
  * for a device that is still compiling. */
 static const struct timespec BETWEEN_OFFERS = {.tv_nsec = 200000};
 enum { MOST_OFFERS = 20 };
+/* A stretch is sized by the last ones, but a much slower device may take it. */
+static const double LONGEST_STRETCH_SECONDS = 2;
 
 /* A flow of one round: the points, the epochs or a stretch. */
 typedef struct batch {
@@ -190,7 +192,9 @@ static ew_status run_stretch(ew_mapper *mapper, ew_stretch *stretch, const ew_ma
     double fitting = record->trials
                          ? stretch->seconds_left / (step_evaluations * record->evaluation_seconds)
                          : INFINITY;
-    if (!ew_stretch_plan(stretch, (uint32_t)ew_within(ceil(fitting), 1, record->epoch)))
+    double slowest = ew_device_context_slowest_seconds(mapper->context, mapper->workload);
+    double steps = slowest > 0 ? fmin(fitting, LONGEST_STRETCH_SECONDS / slowest) : fitting;
+    if (!ew_stretch_plan(stretch, (uint32_t)ew_within(ceil(steps), 1, record->epoch)))
         return EW_FAIL_MEMORY(error);
     /* Where the mapper may not choose, the CPU is given the item only if it is to have a share. */
     bool may_choose = ew_runtime_may_choose(mapper->runtime);
