@@ -28,7 +28,8 @@ device_test(mapping_on_cuda_double COMMAND test_layouts cuda:0 1 griewank lsgo10
 device_test(stretches_on_cuda_double COMMAND test_stretches cuda:0 120 30
             ENVIRONMENT ${cache} ${doubles} NEEDS DOUBLE_COMPILER)
 evowatt_pytests(mapping ${cache} ${doubles} NEEDS DOUBLE_COMPILER)
-evowatt_label(slow devices_mapping_on_opencl devices_mapping_spills mapping_test_on_devices)
+evowatt_label(slow devices_mapping_on_opencl devices_mapping_spills devices_stretches_on_opencl
+                   mapping_test_on_devices)
 
 add_executable(mapping_digest digest.c)
 target_link_libraries(mapping_digest PRIVATE evowatt_static)
