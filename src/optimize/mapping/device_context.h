@@ -25,12 +25,13 @@ typedef struct ew_device_context {
     ew_error refusal; /* why the forced layout could not be used; else empty */
 } ew_device_context;
 
-/* An item of a flow: so many generations of an island, or else a point. */
+/* An item of a flow: so many generations of an island or of a stretch, or else a point. */
 typedef struct ew_work_item {
     ew_device_context *context;
-    void *subject; /* an ew_swarm, or the coordinates */
+    void *subject; /* an ew_swarm, an ew_stretch, or the coordinates */
     double *outputs;
     uint32_t generations; /* 0 for a point */
+    bool is_stretch;      /* which is the only item of its flow */
 } ew_work_item;
 
 /* NULL without memory. */
@@ -40,6 +41,10 @@ void ew_device_context_release(ew_device_context *context);
 
 /* Adds the device's tuner if it has none; NULL without memory. It needs the lock. */
 ew_mapping_tuner *ew_device_context_tuner(ew_device_context *context, const ew_device_info *device);
+
+/* What a generation of the workload is expected to take on the slowest device that is ready; 0 if
+ * none is. It takes the lock. */
+double ew_device_context_slowest_seconds(ew_device_context *context, ew_mapping_workload workload);
 
 /* Why no mapping runs on the device. */
 ew_status ew_device_context_admit(const ew_device_context *context, const ew_device_traits *traits,
