@@ -1,11 +1,35 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL matio hdf5 jansson libzip expat
-                  libutf8proc)
+pkg_check_modules(IO_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL jansson expat libutf8proc)
 find_library(CSV_LIBRARY csv)
 if(NOT CSV_LIBRARY)
   message(FATAL_ERROR "libcsv was not found; scripts/setup installs it")
 endif()
 set(dependencies evowatt_table PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LIBRARY})
+
+# These are loaded only for a file that needs them; see readers/on_demand.h. As with linking, the
+# binaries record each soname, and its folder unless the loader looks there anyway.
+foreach(package matio hdf5 libzip)
+  string(TOUPPER ${package} name)
+  pkg_check_modules(${name} REQUIRED IMPORTED_TARGET GLOBAL ${package})
+  set(files ${${name}_LINK_LIBRARIES})
+  list(FILTER files INCLUDE REGEX "/(lib)?${package}[^/]*\\.so$")
+  if(NOT files)
+    message(FATAL_ERROR "${package} has no shared library; scripts/setup installs it")
+  endif()
+  list(GET files 0 file)
+  get_filename_component(file ${file} REALPATH)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file} OUTPUT_VARIABLE headers)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "objdump finds no soname in ${file}")
+  endif()
+  add_compile_definitions(EW_${name}_SONAME="${CMAKE_MATCH_1}")
+  include_directories(SYSTEM ${${name}_INCLUDE_DIRS})
+  get_filename_component(folder ${file} DIRECTORY)
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND dependencies -Wl,-rpath,${folder})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY evowatt_loaded_libraries ${file})
+endforeach()
 
 # A reader turns a file into a sheet of cells; the dataset is then made from the sheet alone.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../report/*.c ../tools/compare/*.c)

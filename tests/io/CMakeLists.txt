@@ -5,5 +5,7 @@ foreach(topic arff columns csv files labels libsvm mat npy numbers output real_f
               target)
   evowatt_test(test_io_${topic} SOURCES test_${topic}.c LIBRARIES io_test_support)
 endforeach()
+target_link_libraries(test_io_mat PRIVATE PkgConfig::MATIO)
+target_link_libraries(test_io_round_trip PRIVATE PkgConfig::MATIO)
 
 evowatt_pytests(io)

@@ -8,7 +8,7 @@
 #include "io/readers/matrix.h"
 
 typedef struct mat_reading {
-    mat_t *file;
+    ew_mat mat;
     ew_sheet *sheet;
     matvar_t **variables; /* their names and shapes only */
     size_t count, capacity;
@@ -21,11 +21,12 @@ static bool recognises_mat(ew_text start) {
 }
 
 static ew_status list_variables(mat_reading *reading, ew_error *error) {
-    for (matvar_t *variable; (variable = Mat_VarReadNextInfo(reading->file));) {
+    const ew_mat *mat = &reading->mat;
+    for (matvar_t *variable; (variable = mat->api.Mat_VarReadNextInfo(mat->file));) {
         if (reading->count == reading->capacity &&
             !ew_array_reserve(&reading->variables, &reading->capacity, reading->count + 1,
                               sizeof(matvar_t *))) {
-            Mat_VarFree(variable);
+            mat->api.Mat_VarFree(variable);
             return EW_FAIL_MEMORY(error);
         }
         reading->variables[reading->count++] = variable;
@@ -58,20 +59,20 @@ static matvar_t *find(const mat_reading *reading, const char *name) {
 
 static ew_status read_table(mat_reading *reading, matvar_t *table, ew_error *error) {
     ew_sheet *sheet = reading->sheet;
-    if (table->class_type == MAT_C_SPARSE && Mat_GetVersion(reading->file) == MAT_FT_MAT4)
+    if (table->class_type == MAT_C_SPARSE && reading->mat.version == MAT_FT_MAT4)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s: sparse matrices are not read from version 4 files; save it with -v7",
                        sheet->name.text);
     bool swapped;
     EW_TRY(ew_matrix_start(sheet, table->dims[0], table->dims[1], &swapped, error));
-    EW_TRY(ew_mat_read_matrix(reading->file, table, sheet, error));
+    EW_TRY(ew_mat_read_matrix(&reading->mat, table, sheet, error));
     if (swapped)
         EW_TRY(ew_sheet_turn(sheet, error));
     ew_sheet_flag_columns(sheet);
     for (size_t column = 0; column < sheet->header.count; column++) {
         /* Each pass unpacks the matrix again, which categories can do without. */
         if ((sheet->flags[column] & (EW_EXACT | EW_CATEGORICAL)) == EW_EXACT)
-            EW_TRY(ew_mat_read_exact(reading->file, table, column, swapped, sheet,
+            EW_TRY(ew_mat_read_exact(&reading->mat, table, column, swapped, sheet,
                                      sheet->cells + column * sheet->rows, error));
     }
     return EW_OK;
@@ -99,7 +100,7 @@ static ew_status add_labels(mat_reading *reading, matvar_t *labels, ew_error *er
     EW_TRY(ew_sheet_reserve(sheet, count, column + 1, error));
     EW_TRY(ew_sheet_add_column(sheet, ew_text_of(labels->name), EW_EXACT, error));
     sheet->header.last = last;
-    return ew_mat_read_labels(reading->file, labels, sheet, sheet->cells + column * count, error);
+    return ew_mat_read_labels(&reading->mat, labels, sheet, sheet->cells + column * count, error);
 }
 
 static ew_status add_confounders(mat_reading *reading, const matvar_t *table, ew_error *error) {
@@ -149,7 +150,7 @@ static ew_status read_variables(mat_reading *reading, ew_error *error) {
     matvar_t *table = sheet->request->for_labels ? NULL : find(reading, name ? name : "X");
     if (!table && !name && !sheet->request->for_labels && reading->count == 1)
         table = find(reading, reading->variables[0]->name);
-    if (table && table->class_type == MAT_C_EMPTY && Mat_GetVersion(reading->file) == MAT_FT_MAT73)
+    if (table && table->class_type == MAT_C_EMPTY && reading->mat.version == MAT_FT_MAT73)
         return EW_FAIL(
             error, EW_BAD_INPUT,
             "%s: matio " MATIO_VERSION_STR " cannot tell the class of '%s', as happens with "
@@ -171,12 +172,12 @@ static ew_status read_variables(mat_reading *reading, ew_error *error) {
 
 static ew_status read_mat(ew_input *input, const char *path, ew_sheet *sheet, ew_error *error) {
     mat_reading reading = {.sheet = sheet};
-    EW_TRY(ew_mat_open(input, path, &reading.file, error));
+    EW_TRY(ew_mat_open(input, path, &reading.mat, error));
     ew_status status = read_variables(&reading, error);
     for (size_t i = 0; i < reading.count; i++)
-        Mat_VarFree(reading.variables[i]);
+        reading.mat.api.Mat_VarFree(reading.variables[i]);
     free(reading.variables);
-    Mat_Close(reading.file);
+    reading.mat.api.Mat_Close(reading.mat.file);
     return status;
 }
 

@@ -88,17 +88,20 @@ static void discard_log(int level, log_text *message) { // NOLINT(readability-no
 }
 
 static ew_status open_path(const ew_input *input, const char *path, void *result, ew_error *error) {
-    mat_t **file = result;
+    ew_mat *mat = result;
     /* Otherwise HDF5, under matio, prints its errors. */
-    Mat_LogInitFunc("evowatt", discard_log);
-    *file = Mat_Open(path, MAT_ACC_RDONLY);
-    if (*file && (Mat_GetVersion(*file) == MAT_FT_MAT73 || is_whole(path, Mat_GetVersion(*file))))
+    mat->api.Mat_LogInitFunc("evowatt", discard_log);
+    if (!(mat->file = mat->api.Mat_Open(path, MAT_ACC_RDONLY)))
+        return ew_mat_fail_damaged(&input->name, error);
+    mat->version = mat->api.Mat_GetVersion(mat->file);
+    if (mat->version == MAT_FT_MAT73 || is_whole(path, mat->version))
         return EW_OK;
-    if (*file)
-        Mat_Close(*file);
+    mat->api.Mat_Close(mat->file);
     return ew_mat_fail_damaged(&input->name, error);
 }
 
-ew_status ew_mat_open(ew_input *input, const char *path, mat_t **file, ew_error *error) {
-    return ew_input_open_by_path(input, path, open_path, (void *)file, error);
+ew_status ew_mat_open(ew_input *input, const char *path, ew_mat *mat, ew_error *error) {
+    static const char *const names[] = {EW_MATIO_SYMBOLS(EW_SYMBOL_NAME) NULL};
+    EW_TRY(ew_load_for_input(input, "matio", EW_MATIO_SONAME, names, &mat->api, error));
+    return ew_input_open_by_path(input, path, open_path, mat, error);
 }

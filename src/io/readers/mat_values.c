@@ -63,24 +63,26 @@ static slab whole(const matvar_t *variable) {
 
 /* matio converts to the variable's class as it reads. Asking for another class gets floats from a
    file of doubles in one pass, with no copy at twice the size. */
-static bool read_slab_as(mat_t *file, matvar_t *variable, slab part, enum matio_classes class_type,
-                         void *data) {
+static bool read_slab_as(const ew_mat *mat, matvar_t *variable, slab part,
+                         enum matio_classes class_type, void *data) {
     enum matio_classes own = variable->class_type;
     variable->class_type = class_type;
     /* In files before version 7.3, matio takes whole columns from the first, whatever the start. */
-    bool linear = part.start[1] > 0 && Mat_GetVersion(file) != MAT_FT_MAT73;
+    bool linear = part.start[1] > 0 && mat->version != MAT_FT_MAT73;
     size_t start = (size_t)part.start[1] * variable->dims[0];
-    int failed = linear
-                     ? start > INT_MAX ||
-                           Mat_VarReadDataLinear(file, variable, data, (int)start, 1, part.edge[0])
-                     : Mat_VarReadData(file, variable, data, part.start, (int[]){1, 1}, part.edge);
+    int failed =
+        linear ? start > INT_MAX || mat->api.Mat_VarReadDataLinear(mat->file, variable, data,
+                                                                   (int)start, 1, part.edge[0])
+               : mat->api.Mat_VarReadData(mat->file, variable, data, part.start, (int[]){1, 1},
+                                          part.edge);
     variable->class_type = own;
     return !failed;
 }
 
-static ew_status read_sparse(mat_t *file, matvar_t *variable, slab part, unsigned flags,
+static ew_status read_sparse(const ew_mat *mat, matvar_t *variable, slab part, unsigned flags,
                              ew_sheet *sheet, ew_cell *cells, ew_error *error) {
-    if (!variable->data && (Mat_VarReadDataAll(file, variable) != 0 || !variable->data))
+    if (!variable->data &&
+        (mat->api.Mat_VarReadDataAll(mat->file, variable) != 0 || !variable->data))
         return ew_mat_fail_damaged(&sheet->name, error);
     const mat_sparse_t *sparse = variable->data;
     if (sparse->njc <= (size_t)part.start[1] + (size_t)part.edge[1])
@@ -103,23 +105,24 @@ static ew_status read_sparse(mat_t *file, matvar_t *variable, slab part, unsigne
     return EW_OK;
 }
 
-ew_status ew_mat_read_matrix(mat_t *file, matvar_t *variable, ew_sheet *sheet, ew_error *error) {
+ew_status ew_mat_read_matrix(const ew_mat *mat, matvar_t *variable, ew_sheet *sheet,
+                             ew_error *error) {
     if (variable->class_type == MAT_C_SPARSE)
-        return read_sparse(file, variable, whole(variable), 0, sheet, sheet->cells, error);
-    if (!read_slab_as(file, variable, whole(variable), MAT_C_SINGLE, sheet->cells))
+        return read_sparse(mat, variable, whole(variable), 0, sheet, sheet->cells, error);
+    if (!read_slab_as(mat, variable, whole(variable), MAT_C_SINGLE, sheet->cells))
         return ew_mat_fail_damaged(&sheet->name, error);
     ew_matrix_mark_missing(sheet, sheet->cells, variable->dims[0] * variable->dims[1]);
     return EW_OK;
 }
 
-ew_status ew_mat_read_exact(mat_t *file, matvar_t *variable, size_t index, bool is_row,
+ew_status ew_mat_read_exact(const ew_mat *mat, matvar_t *variable, size_t index, bool is_row,
                             ew_sheet *sheet, ew_cell *cells, ew_error *error) {
     slab part = whole(variable);
     part.start[!is_row] = (int)index;
     part.edge[!is_row] = 1;
     enum matio_classes own = variable->class_type;
     if (own == MAT_C_SPARSE)
-        return read_sparse(file, variable, part, EW_EXACT, sheet, cells, error);
+        return read_sparse(mat, variable, part, EW_EXACT, sheet, cells, error);
     size_t count = (size_t)part.edge[is_row];
     bool integers = own == MAT_C_INT64 || own == MAT_C_UINT64;
     union {
@@ -128,7 +131,7 @@ ew_status ew_mat_read_exact(mat_t *file, matvar_t *variable, size_t index, bool 
     } *values = calloc(count, sizeof *values);
     if (!values)
         return EW_FAIL_MEMORY(error);
-    ew_status status = read_slab_as(file, variable, part, integers ? own : MAT_C_DOUBLE, values)
+    ew_status status = read_slab_as(mat, variable, part, integers ? own : MAT_C_DOUBLE, values)
                            ? EW_OK
                            : ew_mat_fail_damaged(&sheet->name, error);
     for (size_t i = 0; i < count && status == EW_OK; i++)
@@ -141,9 +144,9 @@ ew_status ew_mat_read_exact(mat_t *file, matvar_t *variable, size_t index, bool 
 }
 
 /* Reads string `index` of `count`, whose characters alternate with those of the others. */
-static ew_status read_string(const matvar_t *variable, size_t index, size_t count, ew_sheet *sheet,
-                             ew_cell *cell, ew_error *error) {
-    size_t unit = Mat_SizeOf(variable->data_type);
+static ew_status read_string(const ew_mat *mat, const matvar_t *variable, size_t index,
+                             size_t count, ew_sheet *sheet, ew_cell *cell, ew_error *error) {
+    size_t unit = mat->api.Mat_SizeOf(variable->data_type);
     const char *data = variable->data;
     size_t units = unit && data ? variable->nbytes / unit : 0;
     /* UTF-8 takes up to four units a character, so it has to be walked from the start. */
@@ -168,13 +171,13 @@ static ew_status read_string(const matvar_t *variable, size_t index, size_t coun
     return status;
 }
 
-static ew_status read_element(const matvar_t *element, ew_sheet *sheet, ew_cell *cell,
-                              ew_error *error) {
+static ew_status read_element(const ew_mat *mat, const matvar_t *element, ew_sheet *sheet,
+                              ew_cell *cell, ew_error *error) {
     *cell = EW_MISSING_CELL;
     if (!element || !element->data || element->nbytes == 0)
         return EW_OK;
     if (element->class_type == MAT_C_CHAR)
-        return read_string(element, 0, 1, sheet, cell, error);
+        return read_string(mat, element, 0, 1, sheet, cell, error);
     if (element->class_type == MAT_C_SPARSE || !ew_mat_is_numeric(element) ||
         ew_mat_label_count(element) != 1)
         return EW_FAIL(error, EW_BAD_INPUT,
@@ -184,16 +187,17 @@ static ew_status read_element(const matvar_t *element, ew_sheet *sheet, ew_cell 
                                 cell, error);
 }
 
-ew_status ew_mat_read_labels(mat_t *file, matvar_t *variable, ew_sheet *sheet, ew_cell *cells,
+ew_status ew_mat_read_labels(const ew_mat *mat, matvar_t *variable, ew_sheet *sheet, ew_cell *cells,
                              ew_error *error) {
     if (ew_mat_is_numeric(variable))
-        return ew_mat_read_exact(file, variable, 0, variable->dims[0] == 1, sheet, cells, error);
+        return ew_mat_read_exact(mat, variable, 0, variable->dims[0] == 1, sheet, cells, error);
     size_t count = ew_mat_label_count(variable);
-    if (Mat_VarReadDataAll(file, variable) != 0 || !variable->data)
+    if (mat->api.Mat_VarReadDataAll(mat->file, variable) != 0 || !variable->data)
         return ew_mat_fail_damaged(&sheet->name, error);
     for (size_t i = 0; i < count; i++)
         EW_TRY(variable->class_type == MAT_C_CHAR
-                   ? read_string(variable, i, count, sheet, &cells[i], error)
-                   : read_element(Mat_VarGetCell(variable, (int)i), sheet, &cells[i], error));
+                   ? read_string(mat, variable, i, count, sheet, &cells[i], error)
+                   : read_element(mat, mat->api.Mat_VarGetCell(variable, (int)i), sheet, &cells[i],
+                                  error));
     return EW_OK;
 }

@@ -30,19 +30,20 @@ static bool recognises_h5ad(ew_text start) {
 
 static ew_status read_column(ew_hdf5 *file, hid_t frame, const char *name, frame_column *column,
                              ew_error *error) {
-    hid_t object = ew_hdf5_child(frame, name);
-    bool is_group = object >= 0 && H5Iget_type(object) == H5I_GROUP;
+    hid_t object = ew_hdf5_child(file, frame, name);
+    bool is_group = ew_hdf5_is_group(file, object);
     /* Release 0.7 kept the categories apart. */
-    hid_t categories = is_group ? ew_hdf5_child(object, "categories")
-                                : ew_hdf5_child(ew_hdf5_child(frame, "__categories"), name);
+    hid_t categories = is_group
+                           ? ew_hdf5_child(file, object, "categories")
+                           : ew_hdf5_child(file, ew_hdf5_child(file, frame, "__categories"), name);
     hid_t values = categories >= 0 ? categories : object;
     *column = (frame_column){0};
     if (categories >= 0)
-        EW_TRY(ew_hdf5_read_array(file, is_group ? ew_hdf5_child(object, "codes") : object,
+        EW_TRY(ew_hdf5_read_array(file, is_group ? ew_hdf5_child(file, object, "codes") : object,
                                   &column->codes, error));
-    if (values >= 0 && H5Iget_type(values) == H5I_GROUP) {
-        EW_TRY(ew_hdf5_read_array(file, ew_hdf5_child(values, "mask"), &column->mask, error));
-        values = ew_hdf5_child(values, "values");
+    if (ew_hdf5_is_group(file, values)) {
+        EW_TRY(ew_hdf5_read_array(file, ew_hdf5_child(file, values, "mask"), &column->mask, error));
+        values = ew_hdf5_child(file, values, "values");
     }
     EW_TRY(ew_hdf5_read_array(file, values, &column->values, error));
     column->count = categories >= 0 ? column->codes.count : column->values.count;
@@ -97,7 +98,7 @@ static ew_status add_annotation(ew_sheet *samples, const char *name, unsigned fl
 
 static ew_status read_obs(h5ad_reading *reading, ew_error *error) {
     ew_hdf5 *file = &reading->file;
-    hid_t frame = ew_hdf5_child(file->file, "obs");
+    hid_t frame = ew_hdf5_child(file, file->file, "obs");
     frame_column column;
     ew_hdf5_array names;
     EW_TRY(read_index(file, frame, &column, error));
@@ -132,20 +133,21 @@ static ew_status read_var(h5ad_reading *reading, hid_t frame, ew_error *error) {
 }
 
 static ew_status read_dense(h5ad_reading *reading, hid_t matrix, ew_error *error) {
+    ew_hdf5 *file = &reading->file;
     ew_sheet *sheet = reading->sheet;
     size_t sizes[2];
-    if (ew_hdf5_shape(matrix, sizes) != 2 || sizes[0] != sheet->rows ||
+    if (ew_hdf5_shape(file, matrix, sizes) != 2 || sizes[0] != sheet->rows ||
         sizes[1] != sheet->header.count)
-        return ew_hdf5_fail(&reading->file, "its matrix does not fit obs and var", error);
+        return ew_hdf5_fail(file, "its matrix does not fit obs and var", error);
     EW_TRY(ew_sheet_reserve(sheet, sizes[0], sizes[1], error));
-    size_t height = ew_hdf5_band_height(matrix, LEAST_BAND);
+    size_t height = ew_hdf5_band_height(file, matrix, LEAST_BAND);
     height = height < sizes[0] ? height : sizes[0];
-    ew_cell *band = ew_arena_allocate(&reading->file.memory, height * sizes[1], sizeof *band);
+    ew_cell *band = ew_arena_allocate(&file->memory, height * sizes[1], sizeof *band);
     if (!band)
         return EW_FAIL_MEMORY(error);
     for (size_t first = 0; first < sizes[0]; first += height) {
         size_t rows = height < sizes[0] - first ? height : sizes[0] - first;
-        EW_TRY(ew_hdf5_read_rows(&reading->file, matrix, first, rows, &band->number, error));
+        EW_TRY(ew_hdf5_read_rows(file, matrix, first, rows, &band->number, error));
         ew_matrix_mark_missing(sheet, band, rows * sizes[1]);
         ew_transpose_into(band, rows, sizes[1], sheet->cells + first, sizes[0]);
     }
@@ -174,19 +176,20 @@ static ew_status read_sparse(h5ad_reading *reading, hid_t matrix, ew_error *erro
     EW_TRY(ew_hdf5_read_attribute(file, matrix, "encoding-type", &kind, error));
     bool by_rows = kind.texts && kind.count == 1 && strcmp(kind.texts[0], "csr_matrix") == 0;
     bool by_columns = kind.texts && kind.count == 1 && strcmp(kind.texts[0], "csc_matrix") == 0;
-    hid_t values = ew_hdf5_child(matrix, "data"), indices = ew_hdf5_child(matrix, "indices");
+    hid_t values = ew_hdf5_child(file, matrix, "data"),
+          indices = ew_hdf5_child(file, matrix, "indices");
     size_t count[2], other[2];
-    if (by_rows == by_columns || ew_hdf5_shape(values, count) != 1 ||
-        ew_hdf5_shape(indices, other) != 1 || count[0] != other[0])
+    if (by_rows == by_columns || ew_hdf5_shape(file, values, count) != 1 ||
+        ew_hdf5_shape(file, indices, other) != 1 || count[0] != other[0])
         return ew_hdf5_fail(file, "its matrix is neither an array nor CSR or CSC", error);
     EW_TRY(ew_entries_reserve(entries, sheet, count[0], error));
     entries->count = count[0];
     uint32_t *places = by_rows ? entries->columns : entries->rows;
     size_t bound = by_rows ? sheet->header.count : sheet->rows;
-    EW_TRY(ew_hdf5_read_array(file, ew_hdf5_child(matrix, "indptr"), &pointers, error));
+    EW_TRY(ew_hdf5_read_array(file, ew_hdf5_child(file, matrix, "indptr"), &pointers, error));
     /* Read as signed, an index beyond either end stays beyond it. */
-    EW_TRY(ew_hdf5_read(file, indices, H5T_NATIVE_INT32, places, error));
-    EW_TRY(ew_hdf5_read(file, values, H5T_NATIVE_FLOAT, entries->values, error));
+    EW_TRY(ew_hdf5_read(file, indices, *file->api.H5T_NATIVE_INT32_g, places, error));
+    EW_TRY(ew_hdf5_read(file, values, *file->api.H5T_NATIVE_FLOAT_g, entries->values, error));
     uint32_t highest = 0;
     for (size_t i = 0; i < count[0]; i++)
         highest = places[i] > highest ? places[i] : highest;
@@ -204,21 +207,22 @@ static herr_t list_layer(hid_t group, const char *name, const H5L_info_t *link, 
 }
 
 static ew_status read_study(h5ad_reading *reading, ew_error *error) {
+    const ew_hdf5 *file = &reading->file;
     ew_sheet *sheet = reading->sheet;
     EW_TRY(read_obs(reading, error));
     if (sheet->request->for_labels || sheet->rows == 0)
         return EW_OK;
     const char *name = sheet->request->options.variable ? sheet->request->options.variable : "X";
-    hid_t root = reading->file.file, layers = ew_hdf5_child(root, "layers");
-    hid_t raw = ew_hdf5_child(root, "raw"), matrix = ew_hdf5_child(layers, name);
+    hid_t root = file->file, layers = ew_hdf5_child(file, root, "layers");
+    hid_t raw = ew_hdf5_child(file, root, "raw"), matrix = ew_hdf5_child(file, layers, name);
     hid_t owner = matrix < 0 && strcmp(name, "raw") == 0 ? raw : root;
     if (strcmp(name, "X") == 0 || owner != root)
-        matrix = ew_hdf5_child(owner, "X");
+        matrix = ew_hdf5_child(file, owner, "X");
     ew_tally others = {0};
-    if (ew_hdf5_child(raw, "X") >= 0)
+    if (ew_hdf5_child(file, raw, "X") >= 0)
         ew_tally_add(&others, "raw");
     if (layers >= 0)
-        H5Literate(layers, H5_INDEX_NAME, H5_ITER_INC, NULL, list_layer, &others);
+        file->api.H5Literate(layers, H5_INDEX_NAME, H5_ITER_INC, NULL, list_layer, &others);
     if (matrix < 0)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s has no matrix '%s'; besides X, --variable can name %s", sheet->name.text,
@@ -227,26 +231,20 @@ static ew_status read_study(h5ad_reading *reading, ew_error *error) {
         ew_note(sheet->notes, "%s has other matrices, which --variable reads: %s.",
                 sheet->name.text, ew_tally_list(&others).text);
     snprintf(sheet->format, sizeof sheet->format, "AnnData, %.70s", ew_show(name).text);
-    EW_TRY(read_var(reading, ew_hdf5_child(owner, "var"), error));
+    EW_TRY(read_var(reading, ew_hdf5_child(file, owner, "var"), error));
     if (sheet->header.count == 0)
         return EW_OK;
-    return H5Iget_type(matrix) == H5I_GROUP ? read_sparse(reading, matrix, error)
-                                            : read_dense(reading, matrix, error);
+    return ew_hdf5_is_group(file, matrix) ? read_sparse(reading, matrix, error)
+                                          : read_dense(reading, matrix, error);
 }
 
 static ew_status read_h5ad(ew_input *input, const char *path, ew_sheet *sheet, ew_error *error) {
-    /* HDF5 prints its errors unless it is told otherwise. */
-    H5E_auto2_t printer = NULL;
-    void *context = NULL;
-    H5Eget_auto2(H5E_DEFAULT, &printer, &context);
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     h5ad_reading reading = {.sheet = sheet};
     ew_status status = ew_hdf5_open(&reading.file, input, path, error);
     if (status == EW_OK)
         status = read_study(&reading, error);
     ew_entries_free(&reading.entries);
     ew_hdf5_close(&reading.file);
-    H5Eset_auto2(H5E_DEFAULT, printer, context);
     return status;
 }
 

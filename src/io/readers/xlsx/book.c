@@ -101,7 +101,7 @@ static ew_status on_workbook(ew_xlsx_part *part, const char *name, const char **
 }
 
 static ew_status refuse_other(const ew_workbook *book, const char *main_part, ew_error *error) {
-    if (zip_name_locate(book->zip, "content.xml", 0) >= 0)
+    if (book->api.zip_name_locate(book->zip, "content.xml", 0) >= 0)
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s is an OpenDocument file (.ods), which evowatt does not read; save it as "
                        ".xlsx or CSV",
@@ -119,7 +119,7 @@ static ew_status refuse_other(const ew_workbook *book, const char *main_part, ew
 static ew_status list_sheets(contents *found, ew_error *error) {
     static const char root[] = "_rels/.rels";
     ew_workbook *book = found->book;
-    if (zip_name_locate(book->zip, root, ZIP_FL_NOCASE) >= 0)
+    if (book->api.zip_name_locate(book->zip, root, ZIP_FL_NOCASE) >= 0)
         EW_TRY(
             ew_xlsx_part_read((ew_xlsx_part){book, root, on_relationship, .user = found}, error));
     const char *main_part = found->main_part;

@@ -146,15 +146,15 @@ static void XMLCALL on_doctype(void *user, const char *name, const char *system,
 ew_status ew_xlsx_part_open(ew_xlsx_part *part, ew_error *error) {
     const ew_workbook *book = part->book;
     zip_stat_t facts;
-    if (zip_stat(book->zip, part->path, ZIP_FL_NOCASE, &facts) != 0)
+    if (book->api.zip_stat(book->zip, part->path, ZIP_FL_NOCASE, &facts) != 0)
         return fail_in_part(part, "a part is missing", error);
     zip_uint64_t packed = facts.comp_size < book->packed_size ? facts.comp_size : book->packed_size;
     if (facts.size > ALWAYS_UNPACKED && facts.size / MOST_PACKING > packed)
         return EW_XLSX_FAIL_TOO_LARGE(book, error);
     part->left = facts.size;
-    part->file = zip_fopen_index(book->zip, facts.index, 0);
+    part->file = book->api.zip_fopen_index(book->zip, facts.index, 0);
     if (!part->file)
-        return fail_in_part(part, zip_strerror(book->zip), error);
+        return fail_in_part(part, book->api.zip_strerror(book->zip), error);
     part->parser = XML_ParserCreate(NULL);
     if (!part->parser)
         return EW_FAIL_MEMORY(error);
@@ -170,9 +170,9 @@ ew_status ew_xlsx_part_step(ew_xlsx_part *part, ew_error *error) {
     void *buffer = XML_GetBuffer(part->parser, STEP_SIZE);
     if (!buffer)
         return EW_FAIL_MEMORY(error);
-    zip_int64_t count = zip_fread(part->file, buffer, STEP_SIZE);
+    zip_int64_t count = part->book->api.zip_fread(part->file, buffer, STEP_SIZE);
     if (count < 0)
-        return fail_in_part(part, zip_file_strerror(part->file), error);
+        return fail_in_part(part, part->book->api.zip_file_strerror(part->file), error);
     if ((zip_uint64_t)count > part->left)
         return fail_in_part(part, "a part is larger than it declares", error);
     part->left -= (zip_uint64_t)count;
@@ -190,7 +190,7 @@ ew_status ew_xlsx_part_step(ew_xlsx_part *part, ew_error *error) {
 
 void ew_xlsx_part_close(ew_xlsx_part *part) {
     if (part->file)
-        zip_fclose(part->file);
+        part->book->api.zip_fclose(part->file);
     XML_ParserFree(part->parser);
     free(part->text.start);
 }

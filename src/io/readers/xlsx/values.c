@@ -26,7 +26,8 @@ static ew_status on_string(ew_xlsx_part *part, const char *name, const char **at
 
 ew_status ew_xlsx_read_strings(ew_workbook *book, ew_error *error) {
     /* Some writers name this part without storing it. A cell that needs it says so. */
-    if (!book->strings_part || zip_name_locate(book->zip, book->strings_part, ZIP_FL_NOCASE) < 0)
+    if (!book->strings_part ||
+        book->api.zip_name_locate(book->zip, book->strings_part, ZIP_FL_NOCASE) < 0)
         return EW_OK;
     return ew_xlsx_part_read((ew_xlsx_part){book, book->strings_part, .handle = on_string}, error);
 }

@@ -28,25 +28,28 @@ static ew_status open_archive(ew_input *input, const char *path, ew_workbook *bo
     if (!is_zip(bytes))
         return EW_FAIL(error, EW_BAD_INPUT,
                        "%s is no Excel workbook; if it is text, give --format csv", book->name);
+    static const char *const names[] = {EW_LIBZIP_SYMBOLS(EW_SYMBOL_NAME) NULL};
+    EW_TRY(ew_load_for_input(input, "libzip", EW_LIBZIP_SONAME, names, &book->api, error));
     book->packed_size = in_place ? input->plain_size : bytes.length;
     zip_error_t fault;
-    zip_error_init(&fault);
-    zip_source_t *source = in_place
-                               ? zip_source_file_create(path, 0, -1, &fault)
-                               : zip_source_buffer_create(bytes.start, bytes.length, 0, &fault);
-    book->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &fault) : NULL;
+    book->api.zip_error_init(&fault);
+    zip_source_t *source =
+        in_place ? book->api.zip_source_file_create(path, 0, -1, &fault)
+                 : book->api.zip_source_buffer_create(bytes.start, bytes.length, 0, &fault);
+    book->zip = source ? book->api.zip_open_from_source(source, ZIP_RDONLY, &fault) : NULL;
     ew_status status = EW_OK;
     if (!book->zip) {
-        zip_source_free(source);
-        int code = zip_error_code_zip(&fault);
-        status = code == ZIP_ER_MEMORY
-                     ? EW_FAIL_MEMORY(error)
-                     : ew_xlsx_fail_damaged(book,
-                                            code == ZIP_ER_NOZIP ? "its zip archive is truncated"
-                                                                 : zip_error_strerror(&fault),
-                                            error);
+        book->api.zip_source_free(source);
+        int code = book->api.zip_error_code_zip(&fault);
+        status =
+            code == ZIP_ER_MEMORY
+                ? EW_FAIL_MEMORY(error)
+                : ew_xlsx_fail_damaged(book,
+                                       code == ZIP_ER_NOZIP ? "its zip archive is truncated"
+                                                            : book->api.zip_error_strerror(&fault),
+                                       error);
     }
-    zip_error_fini(&fault);
+    book->api.zip_error_fini(&fault);
     return status;
 }
 
@@ -168,7 +171,7 @@ static ew_status read_xlsx(ew_input *input, const char *path, ew_sheet *sheet, e
     ew_workbook book = {.name = input->name.text};
     ew_status status = read_book(&book, input, path, sheet, error);
     if (book.zip)
-        zip_discard(book.zip);
+        book.api.zip_discard(book.zip);
     ew_arena_free(&book.arena);
     free(book.strings.start);
     free(book.string_starts);

@@ -9,7 +9,26 @@
 #include <zip.h>
 
 #include "base/arena.h"
+#include "io/readers/on_demand.h"
 #include "io/readers/reader.h"
+
+#define EW_LIBZIP_SYMBOLS(X)                                                                       \
+    X(zip_discard)                                                                                 \
+    X(zip_error_code_zip)                                                                          \
+    X(zip_error_fini)                                                                              \
+    X(zip_error_init)                                                                              \
+    X(zip_error_strerror)                                                                          \
+    X(zip_fclose)                                                                                  \
+    X(zip_file_strerror)                                                                           \
+    X(zip_fopen_index)                                                                             \
+    X(zip_fread)                                                                                   \
+    X(zip_name_locate)                                                                             \
+    X(zip_open_from_source)                                                                        \
+    X(zip_source_buffer_create)                                                                    \
+    X(zip_source_file_create)                                                                      \
+    X(zip_source_free)                                                                             \
+    X(zip_stat)                                                                                    \
+    X(zip_strerror)
 
 /* Bytes that grow. All zero is empty. */
 typedef struct ew_xlsx_bytes {
@@ -19,6 +38,9 @@ typedef struct ew_xlsx_bytes {
 
 typedef struct ew_workbook {
     const char *name; /* of the file, for messages */
+    struct {
+        EW_LIBZIP_SYMBOLS(EW_SYMBOL_POINTER)
+    } api;
     zip_t *zip;
     size_t packed_size;
     ew_arena arena; /* holds the names below */
