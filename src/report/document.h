@@ -37,12 +37,13 @@ typedef struct ew_piece {
     bool flush_right, marked; /* `marked` is set in a row's first cell */
 } ew_piece;
 
-/* Start from zero, with the first five fields filled in. */
+/* Start from zero, with the first six fields filled in. */
 struct ew_page {
     const json_t *document;
     const char *source; /* the document's name in messages */
     bool summary, brief;
     ew_error *error;
+    const void *gathered; /* see ew_page_gathered */
 
     ew_status status;
     ew_arena arena;
@@ -66,6 +67,5 @@ ew_piece *ew_page_start(ew_page *page, ew_piece_kind kind, bool wanted);
 /* After this, `words` may be read. False if the page has failed. */
 bool ew_page_close(ew_page *page);
 void ew_page_free(ew_page *page);
-void ew_page_lack_memory(ew_page *page);
 
 #endif

@@ -40,6 +40,10 @@ const json_t *ew_page_document(const ew_page *page) {
     return page->document;
 }
 
+const void *ew_page_gathered(const ew_page *page) {
+    return page->gathered;
+}
+
 bool ew_page_is_summary(const ew_page *page) {
     return page->summary;
 }

@@ -23,6 +23,9 @@
  * stands for any number. */
 bool ew_page_needs(ew_page *page, const char *path, json_type type);
 const json_t *ew_page_document(const ew_page *page);
+/* What the page's filter (stream.h) made of the items that the document lacks; NULL if it is whole.
+ */
+const void *ew_page_gathered(const ew_page *page);
 /* Whether this is the summary, which has room for fewer rows. */
 bool ew_page_is_summary(const ew_page *page);
 /* Whether it is the summary without --verbose. */

@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/array.h"
 #include "base/atomic_file.h"
 #include "base/error.h"
 #include "report/html/html.h"
 #include "report/locale.h"
+#include "report/pages/schedule/timetable.h"
 #include "report/text/summary.h"
 
 /* The build defines EW_PAGES as EW_PAGE(NAME) for each pages/NAME.c. */
@@ -70,36 +72,49 @@ static ew_status lay_out(ew_page page, FILE *out) {
     return page.status;
 }
 
-ew_status ew_report_text(const ew_report *report, FILE *stream, ew_error *error) {
-    return lay_out((ew_page){report, "the result", .summary = true, .brief = true, .error = error},
-                   stream);
-}
-
-ew_status ew_report_verbose_text(const ew_report *report, FILE *stream, ew_error *error) {
-    return lay_out((ew_page){report, "the result", .summary = true, .error = error}, stream);
-}
-
-ew_status ew_report_draw(const json_t *document, const char *source, char **html, ew_error *error) {
-    *html = NULL;
+static ew_status lay_out_in_memory(ew_page page, char **text) {
+    *text = NULL;
     size_t size;
-    FILE *out = open_memstream(html, &size);
+    FILE *out = open_memstream(text, &size);
     if (!out)
-        return EW_FAIL_MEMORY(error);
-    ew_status status = lay_out((ew_page){document, source, .error = error}, out);
+        return EW_FAIL_MEMORY(page.error);
+    ew_status status = lay_out(page, out);
     bool failed = ferror(out);
     if ((fclose(out) != 0 || failed) && status == EW_OK)
-        status = EW_FAIL_MEMORY(error);
+        status = EW_FAIL_MEMORY(page.error);
     if (status != EW_OK) {
-        free(*html);
-        *html = NULL;
+        free(*text);
+        *text = NULL;
     }
     return status;
 }
 
-static ew_status save_page(const json_t *document, const char *source, const char *path,
-                           ew_error *error) {
+/* In one piece, since standard error would make a system call of each character. */
+static ew_status print_summary(const ew_report *report, bool brief, FILE *stream, ew_error *error) {
+    char *text;
+    EW_TRY(lay_out_in_memory(
+        (ew_page){report, "the result", .summary = true, .brief = brief, .error = error}, &text));
+    fputs(text, stream);
+    free(text);
+    return EW_OK;
+}
+
+ew_status ew_report_text(const ew_report *report, FILE *stream, ew_error *error) {
+    return print_summary(report, true, stream, error);
+}
+
+ew_status ew_report_verbose_text(const ew_report *report, FILE *stream, ew_error *error) {
+    return print_summary(report, false, stream, error);
+}
+
+ew_status ew_report_draw(const json_t *document, const char *source, char **html, ew_error *error) {
+    return lay_out_in_memory((ew_page){document, source, .error = error}, html);
+}
+
+static ew_status save_page(ew_page page, const char *path) {
+    ew_error *error = page.error;
     char *html;
-    EW_TRY(ew_report_draw(document, source, &html, error));
+    EW_TRY(lay_out_in_memory(page, &html));
     ew_atomic_file file;
     ew_status status = ew_atomic_file_open(&file, path, error);
     if (status == EW_OK) {
@@ -111,7 +126,7 @@ static ew_status save_page(const json_t *document, const char *source, const cha
 }
 
 ew_status ew_report_save_page(const ew_report *report, const char *path, ew_error *error) {
-    return save_page(report, "the result", path, error);
+    return save_page((ew_page){report, "the result", .error = error}, path);
 }
 
 ew_status ew_report_read(const char *path, ew_report **report, ew_error *error) {
@@ -133,10 +148,32 @@ ew_status ew_report_read(const char *path, ew_report **report, ew_error *error) 
     return EW_OK;
 }
 
+/* NULL leaves the file to ew_report_read, which explains a fault and can read a pipe. */
+static json_t *read_for_page(const char *path, ew_drawn_timetable *timetable) {
+    struct stat facts;
+    FILE *stream = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "re") : NULL;
+    if (!stream)
+        return NULL;
+    json_t *document = ew_json_load_filtered(stream, "schedule", ew_drawn_timetable_add, timetable);
+    fclose(stream);
+    if (document && !timetable->lost)
+        return document;
+    json_decref(document);
+    ew_drawn_timetable_free(timetable);
+    return NULL;
+}
+
 ew_status ew_report_write(const char *result_path, const char *page_path, ew_error *error) {
-    ew_report *report;
-    EW_TRY(ew_report_read(result_path, &report, error));
-    ew_status status = save_page(report, ew_show_path(result_path).text, page_path, error);
+    ew_drawn_timetable timetable = {0};
+    ew_report *report = read_for_page(result_path, &timetable);
+    if (!report)
+        EW_TRY(ew_report_read(result_path, &report, error));
+    ew_shown name = ew_show_path(result_path);
+    bool filtered = timetable.servers > 0 || timetable.tasks > 0;
+    ew_status status = save_page(
+        (ew_page){report, name.text, .error = error, .gathered = filtered ? &timetable : NULL},
+        page_path);
+    ew_drawn_timetable_free(&timetable);
     ew_report_free(report);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "report/document.h"
 
 static const ew_digits DASH = {"\u2013"};
@@ -13,8 +14,8 @@ static const ew_digits DASH = {"\u2013"};
 const json_t *ew_json_at(const json_t *json, const char *path) {
     while (json && *path) {
         size_t length = strcspn(path, ".");
-        char key[64];
-        snprintf(key, sizeof key, "%.*s", (int)length, path);
+        char key[64] = "";
+        memcpy(key, path, ew_min(length, sizeof key - 1));
         json = json_is_array(json) && ew_is_digit(*key)
                    ? json_array_get(json, strtoul(key, NULL, 10))
                    : json_object_get(json, key);

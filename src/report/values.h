@@ -45,6 +45,8 @@ typedef struct ew_values {
     ((ew_values){(const double[]){__VA_ARGS__},                                                    \
                  sizeof((const double[]){__VA_ARGS__}) / sizeof(double)})
 
+void ew_page_lack_memory(ew_page *page);
+
 /* What these give lives as long as the page. Without memory the page fails, and they give
  * NULL, "" and no values. */
 void *ew_page_allocate(ew_page *page, size_t count, size_t size);

@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "report/pages/run/run.h"
+#include "report/pages/schedule/timetable.h"
 
-enum { IDLE, RUNNING, HURRIED, LATE, KINDS, MOST_ROWS = 200, MOST_PAIRS = 1024 };
-enum { SUMMARY_TASKS = 20, SUMMARY_PERIODS = 5 };
+enum { MOST_ROWS = 200, SUMMARY_TASKS = 20, SUMMARY_PERIODS = 5 };
 
 typedef struct time_unit {
     double seconds;
@@ -14,7 +14,6 @@ typedef struct time_unit {
 
 typedef struct chart {
     time_unit unit;
-    size_t servers;
     size_t *first_lanes;  /* for each server, and one past the last */
     ew_gantt_span *spans; /* NULL while they are counted */
     size_t count;
@@ -103,81 +102,55 @@ static void plot_power(ew_page *page, const json_t *power, time_unit unit) {
                          .count = 3});
 }
 
-static void add_span(chart *own, double server, double pair, size_t kind, double start,
-                     double end) {
-    if (!(server >= 0 && server < (double)own->servers && pair >= 0 && pair < MOST_PAIRS))
-        return;
-    if (own->spans)
-        own->spans[own->count] =
-            (ew_gantt_span){own->first_lanes[(size_t)server] + (size_t)pair, kind,
-                            start / own->unit.seconds, end / own->unit.seconds};
-    own->count++;
-}
-
-static void add_task(chart *own, const json_t *task) {
-    const json_t *pairs = ew_json_at(task, "pairs");
-    double start = ew_json_number(task, "start_s"), end = ew_json_number(task, "end_s");
-    size_t kind = ew_json_number(task, "late_s") > 0 ? LATE
-                  : ew_json_number(task, "core") > 1 ? HURRIED
-                                                     : RUNNING;
-    if (json_array_size(pairs) == 0)
-        add_span(own, ew_json_number(task, "server"), ew_json_number(task, "pair"), kind, start,
-                 end);
-    EW_JSON_EACH (pair, pairs)
-        add_span(own, ew_json_number(pair, "0"), ew_json_number(pair, "1"), kind, start, end);
-}
-
-/* Where the list of tasks was cut short, so is the idling. */
-static void add_spans(chart *own, const json_t *result, bool whole) {
-    const json_t *servers = ew_json_at(result, "servers"),
-                 *tasks = ew_json_at(result, "placements");
-    double last_start = whole ? INFINITY : 0;
+/* Idling spans all of a server's pairs. Where the list of tasks was cut short, so is the idling. */
+static void add_spans(chart *own, const ew_drawn_timetable *timetable, bool whole) {
+    double last_start = whole ? INFINITY : timetable->last_start;
     own->count = 0;
-    EW_JSON_EACH (task, tasks) {
-        add_task(own, task);
-        last_start = fmax(last_start, ew_json_number(task, "start_s"));
-    }
-    for (size_t server = 0; server < own->servers; server++) {
-        const json_t *awake = ew_json_at(json_array_get(servers, server), "awake");
-        size_t pairs = own->first_lanes[server + 1] - own->first_lanes[server];
-        EW_JSON_EACH (period, awake) {
-            double on = ew_json_number(period, "on_s"), off = ew_json_number(period, "sleep_s");
-            for (size_t pair = 0; pair < pairs && on <= last_start; pair++)
-                add_span(own, (double)server, (double)pair, IDLE, on, fmin(off, last_start));
-        }
+    for (size_t i = 0; i < timetable->span_count; i++) {
+        ew_drawn_span span = timetable->spans[i];
+        bool idle = span.state == EW_PAIR_IDLE;
+        if (!(span.server >= 0 && span.server < (double)timetable->servers) ||
+            (idle && !(span.start <= last_start)))
+            continue;
+        size_t server = (size_t)span.server, lanes = idle ? timetable->pairs[server] : 1;
+        double end = idle ? fmin(span.end, last_start) : span.end;
+        for (size_t lane = 0; own->spans && lane < lanes; lane++)
+            own->spans[own->count + lane] =
+                (ew_gantt_span){own->first_lanes[server] + span.pair + lane, span.state,
+                                span.start / own->unit.seconds, end / own->unit.seconds};
+        own->count += lanes;
     }
 }
 
-static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
-    static const ew_series kinds[KINDS] = {{"on and idle", .colour = EW_GREY},
-                                           {"running", .colour = EW_BLUE},
-                                           {"above the default core clock", .colour = EW_ORANGE},
-                                           {"late", .colour = EW_RED}};
-    const json_t *servers = ew_json_at(result, "servers");
-    chart own = {unit, json_array_size(servers), .spans = NULL};
-    own.first_lanes = ew_page_allocate(page, own.servers + 1, sizeof *own.first_lanes);
+static void plot_timetable(ew_page *page, const json_t *result, const ew_drawn_timetable *timetable,
+                           time_unit unit) {
+    static const ew_series kinds[EW_PAIR_STATES] = {
+        {"on and idle", .colour = EW_GREY},
+        {"running", .colour = EW_BLUE},
+        {"above the default core clock", .colour = EW_ORANGE},
+        {"late", .colour = EW_RED}};
+    size_t servers = timetable->servers, listed = timetable->tasks;
+    chart own = {unit, ew_page_allocate(page, servers + 1, sizeof *own.first_lanes), .spans = NULL};
     if (!own.first_lanes)
         return;
-    for (size_t i = 0; i < own.servers; i++) {
-        double pairs = ew_json_number(json_array_get(servers, i), "pairs");
-        own.first_lanes[i + 1] = own.first_lanes[i] + (size_t)fmin(fmax(pairs, 1), MOST_PAIRS);
-    }
-    size_t lanes = own.first_lanes[own.servers], listed = ew_json_size(result, "placements");
+    for (size_t i = 0; i < servers; i++)
+        own.first_lanes[i + 1] = own.first_lanes[i] + timetable->pairs[i];
+    size_t lanes = own.first_lanes[servers];
     bool whole = (double)listed >= ew_json_number(result, "tasks");
     const char **names = lanes <= MOST_ROWS ? ew_page_allocate(page, lanes, sizeof *names) : NULL;
-    for (size_t server = 0; names && server < own.servers; server++)
+    for (size_t server = 0; names && server < servers; server++)
         for (size_t lane = own.first_lanes[server]; lane < own.first_lanes[server + 1]; lane++)
             names[lane] = ew_page_format(page, "%zu.%zu", server, lane - own.first_lanes[server]);
-    add_spans(&own, result, whole);
+    add_spans(&own, timetable, whole);
     own.spans = ew_page_allocate(page, own.count, sizeof *own.spans);
     if (!own.spans)
         return;
-    add_spans(&own, result, whole);
+    add_spans(&own, timetable, whole);
     const char *cut =
         whole ? ""
               : ew_page_format(page, " Only the first %s tasks of the first %s servers are drawn.",
                                ew_show_count((double)listed).text,
-                               ew_show_count((double)own.servers).text);
+                               ew_show_count((double)servers).text);
     ew_page_gantt(
         page, &(ew_gantt){.figure = {"Tasks on each pair",
                                      ew_page_format(
@@ -188,9 +161,24 @@ static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
                           .lane_label = names ? "Server and pair" : "Pairs, server by server",
                           .lane_names = names,
                           .kinds = kinds,
-                          .kind_count = KINDS,
+                          .kind_count = EW_PAIR_STATES,
                           .spans = own.spans,
                           .count = own.count});
+}
+
+static void plot_tasks(ew_page *page, const json_t *result, time_unit unit) {
+    static const char *const lists[] = {"servers", "placements"};
+    const ew_drawn_timetable *timetable = ew_page_gathered(page);
+    ew_drawn_timetable own = {0};
+    for (size_t i = 0; !timetable && i < sizeof lists / sizeof *lists; i++) {
+        const json_t *list = ew_json_at(result, lists[i]);
+        EW_JSON_EACH (item, list)
+            ew_drawn_timetable_add(&own, lists[i], item);
+    }
+    plot_timetable(page, result, timetable ? timetable : &own, unit);
+    if (own.lost)
+        ew_page_lack_memory(page);
+    ew_drawn_timetable_free(&own);
 }
 
 static void write_task(ew_page *page, const json_t *task, bool deadlines) {
@@ -217,7 +205,7 @@ static void write_task(ew_page *page, const json_t *task, bool deadlines) {
 /* Late tasks come first. A stored result lacks the deadlines. */
 static void list_tasks(ew_page *page, const json_t *result) {
     const json_t *tasks = ew_json_at(result, "placements");
-    size_t shown = 0, most = ew_page_is_summary(page) ? SUMMARY_TASKS : MOST_ROWS;
+    size_t shown = 0, most = ew_page_is_summary(page) ? SUMMARY_TASKS : EW_MOST_LISTED_TASKS;
     ew_page_fold(page, "Each task's place, start and clocks");
     bool deadlines = ew_json_at(tasks, "0.deadline_s");
     ew_page_table(page, ew_page_format(page, "Task|>Server|>Pair|>Start, s|>End, s|%sSetting",
