@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_BANDS = 8, TALLEST_BAND = 240, LOOK_AHEAD = 8 };
+#include "base/memory.h"
 
-static size_t divide_up(size_t count, size_t size) {
-    return (count + size - 1) / size;
-}
+enum { FEWEST_BANDS = 8, TALLEST_BAND = 240, LOOK_AHEAD = 8, TILE = 4 };
 
 static size_t band_height(size_t rows) {
     size_t height = rows / FEWEST_BANDS;
@@ -18,17 +16,48 @@ static size_t band_height(size_t rows) {
 }
 
 size_t ew_transpose_room(size_t rows, size_t columns) {
-    return divide_up(rows, band_height(rows)) * band_height(rows) * columns;
+    return ew_divide_up(rows, band_height(rows)) * band_height(rows) * columns;
+}
+
+/* Compilers make shuffles of this. */
+static void turn_tile(const ew_cell *from, size_t columns, ew_cell *to, size_t stride) {
+    typedef uint32_t line __attribute__((vector_size(TILE * sizeof(ew_cell))));
+    line in[TILE];
+    for (size_t row = 0; row < TILE; row++)
+        memcpy(&in[row], from + row * columns, sizeof(line));
+    line a = {in[0][0], in[1][0], in[0][1], in[1][1]}, b = {in[2][0], in[3][0], in[2][1], in[3][1]};
+    line c = {in[0][2], in[1][2], in[0][3], in[1][3]}, d = {in[2][2], in[3][2], in[2][3], in[3][3]};
+    memcpy(to, &(line){a[0], a[1], b[0], b[1]}, sizeof(line));
+    memcpy(to + stride, &(line){a[2], a[3], b[2], b[3]}, sizeof(line));
+    memcpy(to + 2 * stride, &(line){c[0], c[1], d[0], d[1]}, sizeof(line));
+    memcpy(to + 3 * stride, &(line){c[2], c[3], d[2], d[3]}, sizeof(line));
+}
+
+static void turn_cells(const ew_cell *from, size_t rows, size_t width, size_t columns, ew_cell *to,
+                       size_t stride) {
+    for (size_t column = 0; column < width; column++)
+        for (size_t row = 0; row < rows; row++)
+            to[column * stride + row] = from[row * columns + column];
 }
 
 void ew_transpose_into(const ew_cell *from, size_t rows, size_t columns, ew_cell *to,
                        size_t stride) {
-    for (size_t top = 0; top < rows; top += TALLEST_BAND) {
-        size_t end = top + TALLEST_BAND < rows ? top + TALLEST_BAND : rows;
-        for (size_t column = 0; column < columns; column++)
-            for (size_t row = top; row < end; row++)
-                to[column * stride + row] = from[row * columns + column];
+    size_t tall = rows - rows % TILE, wide = columns - columns % TILE;
+    for (size_t top = 0; top < tall; top += TALLEST_BAND) {
+        size_t end = ew_min(top + TALLEST_BAND, tall);
+        for (size_t column = 0; column < wide; column += TILE) {
+            /* The processor cannot foresee writes so far apart. */
+            for (size_t ahead = column + LOOK_AHEAD;
+                 ahead < ew_min(column + LOOK_AHEAD + TILE, wide); ahead++)
+                for (size_t row = top; row < end; row += EW_CACHE_LINE / sizeof *to)
+                    __builtin_prefetch(to + ahead * stride + row, 1);
+            for (size_t row = top; row < end; row += TILE)
+                turn_tile(from + row * columns + column, columns, to + column * stride + row,
+                          stride);
+        }
     }
+    turn_cells(from + wide, tall, columns - wide, columns, to + wide * stride, stride);
+    turn_cells(from + tall * columns, rows - tall, columns, columns, to + tall, stride);
 }
 
 static void turn_band(ew_cell *band, ew_cell *buffer, size_t rows, size_t height, size_t columns) {
@@ -69,7 +98,7 @@ bool ew_transpose(ew_cell *cells, size_t rows, size_t columns) {
     if (rows < 2 || columns < 2)
         return true;
     size_t height = band_height(rows);
-    size_t bands = divide_up(rows, height);
+    size_t bands = ew_divide_up(rows, height);
     ew_cell *buffer = malloc(height * columns * sizeof *buffer);
     unsigned char *placed = calloc(bands * columns / 8 + 1, 1);
     bool possible = buffer && placed;

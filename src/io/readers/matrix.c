@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+
 ew_status ew_matrix_start(ew_sheet *sheet, size_t rows, size_t columns, bool *swapped,
                           ew_error *error) {
     if (rows == 0 || columns == 0)
@@ -18,8 +20,16 @@ ew_status ew_matrix_start(ew_sheet *sheet, size_t rows, size_t columns, bool *sw
 }
 
 void ew_matrix_mark_missing(const ew_sheet *sheet, ew_cell *cells, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        cells[i].bits = isnan(cells[i].number) ? EW_MISSING_CELL.bits : cells[i].bits;
+    /* Most blocks have no NaN, and looking is quicker than writing. */
+    enum { BLOCK = 1024 };
+    for (size_t first = 0; first < count; first += BLOCK) {
+        size_t end = ew_min(first + BLOCK, count);
+        int any = 0;
+        for (size_t i = first; i < end; i++)
+            any |= -(cells[i].number != cells[i].number);
+        for (size_t i = first; any && i < end; i++)
+            cells[i].bits = isnan(cells[i].number) ? EW_MISSING_CELL.bits : cells[i].bits;
+    }
     for (size_t i = 0; i < count && sheet->request->missing_number_count > 0; i++)
         if (ew_request_may_list(sheet->request, cells[i].number))
             cells[i] = EW_MISSING_CELL;

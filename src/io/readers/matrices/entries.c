@@ -12,7 +12,8 @@ enum {
     CELLS_AN_ENTRY = 3,
     SORTING_BYTES = 16,
     LOOK_AHEAD = 8,
-    ENTRIES_A_KEY = 32
+    ENTRIES_A_KEY = 32,
+    KEYS_A_CHECK = 4096
 };
 
 static void *allocate_words(size_t count) {
@@ -40,31 +41,36 @@ void ew_entries_free(ew_entries *entries) {
     free(entries->rows);
     free(entries->columns);
     free(entries->values);
+    free(entries->row_starts);
+    free(entries->column_starts);
     *entries = (ew_entries){0};
 }
 
 static bool rise(const uint32_t *keys, size_t count, bool strictly) {
     uint32_t falls = 0;
-    for (size_t i = 1; i < count; i++)
-        falls |= keys[i] < keys[i - 1] + strictly;
+    for (size_t first = 1; first < count && !falls; first += KEYS_A_CHECK)
+        for (size_t i = first, end = ew_min(first + KEYS_A_CHECK, count); i < end; i++)
+            falls |= keys[i] < keys[i - 1] + strictly;
     return !falls;
 }
 
-/* Where each key's entries start once they are sorted, and their end; NULL without memory. */
-static size_t *find_starts(const uint32_t *keys, size_t count, size_t bound, bool sorted) {
+/* Of sorted keys: where each one starts, and their end. NULL without memory. */
+static size_t *find_starts(const uint32_t *keys, size_t count, size_t bound) {
     size_t *starts = calloc(bound + 1, sizeof *starts);
-    for (size_t key = 0; starts && sorted && key < bound; key++) {
+    for (size_t key = 0; starts && key < bound; key++) {
         size_t end = starts[key];
         for (size_t step = count / bound + 1; step > 0; step /= 2)
             while (end + step <= count && keys[end + step - 1] <= key)
                 end += step;
         starts[key + 1] = end;
     }
-    for (size_t i = 0; starts && !sorted && i < count; i++)
-        starts[keys[i] + 1]++;
-    for (size_t key = 0; starts && !sorted && key < bound; key++)
-        starts[key + 1] += starts[key];
     return starts;
+}
+
+static void write_keys(uint32_t *keys, const size_t *starts, size_t bound) {
+    for (uint32_t key = 0; starts && key < bound; key++)
+        for (size_t i = starts[key]; i < starts[key + 1]; i++)
+            keys[i] = key;
 }
 
 /* A stable counting sort. Writing to thousands of distant places by turns is slow, so a block of
@@ -72,9 +78,22 @@ static size_t *find_starts(const uint32_t *keys, size_t count, size_t bound, boo
 typedef struct sorter {
     const uint32_t *keys;
     size_t count, bound, block;
-    size_t *next;            /* for each key, its next place in the result */
+    size_t *starts, *next;   /* for each key, its first and its next place in the result */
+    uint32_t *shares;        /* for each block, the count of each key */
     uint32_t *ends, *sorted; /* of the block */
 } sorter;
+
+static void count_keys(const sorter *work) {
+    uint32_t *shares = work->shares;
+    for (size_t first = 0; first < work->count; first += work->block, shares += work->bound) {
+        for (size_t i = first, end = ew_min(first + work->block, work->count); i < end; i++)
+            shares[work->keys[i]]++;
+        for (size_t key = 0; key < work->bound; key++)
+            work->starts[key + 1] += shares[key];
+    }
+    for (size_t key = 0; key < work->bound; key++)
+        work->starts[key + 1] += work->starts[key];
+}
 
 static void copy_out(const sorter *work, uint32_t *to) {
     for (size_t key = 0, start = 0; key < work->bound; start = work->ends[key++]) {
@@ -88,18 +107,14 @@ static void copy_out(const sorter *work, uint32_t *to) {
 }
 
 /* With `runs`, each entry writes the number of its run, and not its word. */
-static void scatter(const sorter *work, const size_t *starts, const uint32_t *from,
-                    const size_t *runs, uint32_t *to) {
-    const uint32_t *keys = work->keys;
+static void scatter(const sorter *work, const uint32_t *from, const size_t *runs, uint32_t *to) {
+    const uint32_t *keys = work->keys, *shares = work->shares;
     uint32_t run = 0, *ends = work->ends, *sorted = work->sorted;
-    memcpy(work->next, starts, work->bound * sizeof *starts);
-    for (size_t first = 0; first < work->count; first += work->block) {
+    memcpy(work->next, work->starts, work->bound * sizeof *work->next);
+    for (size_t first = 0; first < work->count; first += work->block, shares += work->bound) {
         size_t end = ew_min(first + work->block, work->count);
-        memset(ends, 0, (work->bound + 1) * sizeof *ends);
-        for (size_t i = first; i < end; i++)
-            ends[keys[i] + 1]++;
-        for (size_t key = 0; key < work->bound; key++)
-            ends[key + 1] += ends[key];
+        for (uint32_t key = 0, start = 0; key < work->bound; start += shares[key++])
+            ends[key] = start;
         for (size_t i = first; !runs && i < end; i++)
             sorted[ends[keys[i]]++] = from[i];
         for (size_t i = first; runs && i < end; run += i == runs[run + 1])
@@ -110,29 +125,25 @@ static void scatter(const sorter *work, const size_t *starts, const uint32_t *fr
 }
 
 /* Sorts by `keys`, which stay as they are. Returns the starts, or NULL without memory. If the other
- * index is in order, as it usually is, its runs stand for it and its array is the spare one. */
-static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, size_t other_bound,
+ * index is in order, as it usually is, its `runs` stand for it and its array is the spare one. */
+static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, const size_t *runs,
                        ew_entries *entries) {
-    size_t count = entries->count;
-    bool sorted = rise(keys, count, false);
-    size_t *starts = find_starts(keys, count, bound, sorted);
-    if (!starts || sorted)
-        return starts;
-    size_t *runs =
-        rise(*other, count, false) ? find_starts(*other, count, other_bound, true) : NULL;
+    size_t count = entries->count, block = ENTRIES_A_KEY * bound;
     uint32_t *spare = runs ? *other : allocate_words(count), *values = &entries->values->bits;
-    size_t block = ew_min(count, ENTRIES_A_KEY * bound);
     sorter work = {keys,
                    count,
                    bound,
                    block,
-                   calloc(bound, sizeof(size_t)),
-                   allocate_words(bound),
-                   allocate_words(block)};
-    bool done = spare && work.next && work.ends && work.sorted;
+                   .starts = calloc(bound + 1, sizeof(size_t)),
+                   .next = calloc(bound, sizeof(size_t)),
+                   .shares = calloc((count / block + 1) * bound, sizeof(uint32_t)),
+                   .ends = allocate_words(bound),
+                   .sorted = allocate_words(ew_min(count, block))};
+    bool done = spare && work.starts && work.next && work.shares && work.ends && work.sorted;
     if (done) {
-        scatter(&work, starts, values, NULL, spare);
-        scatter(&work, starts, *other, runs, values);
+        count_keys(&work);
+        scatter(&work, values, NULL, spare);
+        scatter(&work, *other, runs, values);
     }
     if (!runs)
         free(done ? *other : spare);
@@ -140,19 +151,26 @@ static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, siz
         entries->values = (ew_cell *)spare;
         *other = values;
     } else {
-        free(starts);
+        free(work.starts);
     }
-    free(runs);
     free(work.next);
+    free(work.shares);
     free(work.ends);
     free(work.sorted);
-    return done ? starts : NULL;
+    return done ? work.starts : NULL;
 }
 
-static void write_keys(uint32_t *keys, const size_t *starts, size_t bound) {
-    for (uint32_t key = 0; key < bound; key++)
-        for (size_t i = starts[key]; i < starts[key + 1]; i++)
-            keys[i] = key;
+/* Most files come row by row or column by column, and need only this one sort or none. */
+static size_t *sort_by_column(ew_entries *entries, size_t rows, size_t columns) {
+    size_t *starts = entries->column_starts, count = entries->count;
+    entries->column_starts = NULL;
+    if (starts)
+        return starts;
+    if (!entries->row_starts && rise(entries->columns, count, false))
+        return find_starts(entries->columns, count, columns);
+    if (!entries->row_starts && rise(entries->rows, count, false))
+        entries->row_starts = find_starts(entries->rows, count, rows);
+    return sort_by(entries->columns, columns, &entries->rows, entries->row_starts, entries);
 }
 
 static bool rows_rise(const ew_entries *entries, const size_t *starts, size_t columns) {
@@ -177,18 +195,16 @@ static void add_repeats(ew_entries *entries, size_t *starts, size_t columns) {
     entries->count = starts[columns] = kept;
 }
 
-/* Most files come row by row or column by column, and need only the first sort or none. */
 static size_t *sort_entries(ew_entries *entries, size_t rows, size_t columns) {
-    size_t *starts = sort_by(entries->columns, columns, &entries->rows, rows, entries);
+    size_t *starts = sort_by_column(entries, rows, columns);
     if (!starts || rows_rise(entries, starts, columns))
         return starts;
-    write_keys(entries->columns, starts, columns);
+    size_t *row_starts = sort_by(entries->rows, rows, &entries->columns, starts, entries);
     free(starts);
-    if (!(starts = sort_by(entries->rows, rows, &entries->columns, columns, entries)))
-        return NULL;
-    write_keys(entries->rows, starts, rows);
-    free(starts);
-    if ((starts = sort_by(entries->columns, columns, &entries->rows, rows, entries)))
+    starts =
+        row_starts ? sort_by(entries->columns, columns, &entries->rows, row_starts, entries) : NULL;
+    free(row_starts);
+    if (starts)
         add_repeats(entries, starts, columns);
     return starts;
 }
@@ -196,6 +212,8 @@ static size_t *sort_entries(ew_entries *entries, size_t rows, size_t columns) {
 static ew_status store_densely(const ew_entries *entries, ew_sheet *sheet, ew_error *error) {
     size_t cells = sheet->rows * sheet->header.count;
     EW_TRY(ew_sheet_reserve(sheet, sheet->rows, sheet->header.count, error));
+    write_keys(entries->rows, entries->row_starts, sheet->rows);
+    write_keys(entries->columns, entries->column_starts, sheet->header.count);
     memset(sheet->cells, 0, cells * sizeof *sheet->cells);
     for (size_t i = 0; i < entries->count; i++)
         sheet->cells[entries->columns[i] * sheet->rows + entries->rows[i]].number +=

@@ -9,6 +9,9 @@ typedef struct ew_entries {
     size_t count, capacity;
     uint32_t *rows, *columns;
     ew_cell *values;
+    /* A CSR or CSC matrix sets one of these, to where each row or column starts and the last ends.
+     * It is freed with the rest, and stands for `rows` or `columns`, which stay unwritten. */
+    size_t *row_starts, *column_starts;
 } ew_entries;
 
 /* Makes room for that many in all, or refuses them for the memory. */

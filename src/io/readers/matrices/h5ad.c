@@ -154,18 +154,24 @@ static ew_status read_dense(h5ad_reading *reading, hid_t matrix, ew_error *error
     return EW_OK;
 }
 
-static bool spread_pointers(const ew_hdf5_array *pointers, size_t lines, size_t count,
-                            uint32_t *line_of) {
-    const double *starts = pointers->numbers;
-    if (!starts || pointers->count != lines + 1 || starts[0] != 0 || starts[lines] != (double)count)
+static bool take_pointers(const ew_hdf5_array *pointers, size_t lines, size_t count,
+                          size_t *starts) {
+    const double *given = pointers->numbers;
+    if (!given || pointers->count != lines + 1 || given[0] != 0 || given[lines] != (double)count)
         return false;
-    for (uint32_t line = 0; line < lines; line++) {
-        if (!(starts[line + 1] >= starts[line] && starts[line + 1] <= (double)count))
+    for (size_t line = 0; line < lines; line++) {
+        if (!(given[line + 1] >= given[line] && given[line + 1] <= (double)count))
             return false;
-        for (size_t i = (size_t)starts[line], end = (size_t)starts[line + 1]; i < end; i++)
-            line_of[i] = line;
+        starts[line + 1] = (size_t)given[line + 1];
     }
     return true;
+}
+
+static bool are_below(const uint32_t *places, size_t count, uint32_t bound) {
+    uint32_t beyond = 0;
+    for (size_t i = 0; i < count; i++)
+        beyond |= places[i] >= bound;
+    return !beyond;
 }
 
 static ew_status read_sparse(h5ad_reading *reading, hid_t matrix, ew_error *error) {
@@ -190,11 +196,13 @@ static ew_status read_sparse(h5ad_reading *reading, hid_t matrix, ew_error *erro
     /* Read as signed, an index beyond either end stays beyond it. */
     EW_TRY(ew_hdf5_read(file, indices, *file->api.H5T_NATIVE_INT32_g, places, error));
     EW_TRY(ew_hdf5_read(file, values, *file->api.H5T_NATIVE_FLOAT_g, entries->values, error));
-    uint32_t highest = 0;
-    for (size_t i = 0; i < count[0]; i++)
-        highest = places[i] > highest ? places[i] : highest;
-    if (highest >= bound || !spread_pointers(&pointers, by_rows ? sheet->rows : sheet->header.count,
-                                             count[0], by_rows ? entries->rows : entries->columns))
+    size_t lines = by_rows ? sheet->rows : sheet->header.count;
+    size_t *starts = calloc(lines + 1, sizeof *starts);
+    if (!starts)
+        return EW_FAIL_MEMORY(error);
+    *(by_rows ? &entries->row_starts : &entries->column_starts) = starts;
+    if (!are_below(places, count[0], (uint32_t)bound) ||
+        !take_pointers(&pointers, lines, count[0], starts))
         return ew_hdf5_fail(file, "its matrix does not fit obs and var", error);
     return ew_entries_store(entries, sheet, error);
 }
