@@ -18,7 +18,7 @@ as_table <- function(x, title, assay = 1) {
   if (is.null(names)) names <- character(count)
   row_names <- if (is.data.frame(x)) attr(x, "row.names") else rownames(x)
   list(title = title, source = source, rows = nrow(x), columns = seq_len(count),
-       names = replace(names, is.na(names), ""),
+       names = if (anyNA(names)) replace(names, is.na(names), "") else names,
        row_names = if (is.character(row_names)) row_names, sheet = sheet)
 }
 

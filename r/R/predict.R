@@ -1,8 +1,10 @@
 # Reads new rows in a model's terms, and predicts them.
 
-# read.csv changes names such as HLA-B, so those that it would have made go back.
 find_in <- function(model, table, confounders) {
   names <- table$names
+  exact <- native("match_exactly", model = model, names = names, confounders = confounders)$places
+  if (!is.null(exact)) return(exact)
+  # read.csv changes names such as HLA-B, so those that it would have made go back.
   lost <- setdiff(model$names, names[names %in% model$names])
   if (length(lost)) {
     changed <- which(names %in% setdiff(make.names(lost), model$names))
@@ -28,7 +30,12 @@ which_need_reading <- function(model, table) {
     return(which_columns(table, function(cells) is_text(cells) || any(is.infinite(cells))))
   }
   sums <- if (isS4(table$source)) Matrix::colSums else colSums
-  which(!is.finite(sums(table$source, na.rm = TRUE)[table$columns]))
+  totals <- if (2 * length(table$columns) < ncol(table$source)) {
+    sums(table$source[, table$columns, drop = FALSE], na.rm = TRUE)
+  } else {
+    sums(table$source, na.rm = TRUE)[table$columns] # which copies nothing
+  }
+  which(!is.finite(totals))
 }
 
 # A view of those places of the table, which are the model's columns from the `first` on.

@@ -29,7 +29,7 @@ typedef struct holdings {
 /* Each takes a named list, and fills `out` with the put functions. */
 typedef void routine(SEXP given, holdings *held, SEXP out);
 routine type_table, recode_column, run_selection, apply_model, describe_names, match_names,
-    save_model, load_model;
+    match_names_exactly, save_model, load_model;
 
 /* values.c: reading. `get` gives NULL for a name that the list lacks. */
 SEXP get(SEXP list, const char *name);

@@ -36,9 +36,15 @@ static SEXP call_library(SEXP name, SEXP given) {
     static const struct {
         const char *name;
         routine *work;
-    } routines[] = {{"type", type_table},   {"recode", recode_column},    {"select", run_selection},
-                    {"apply", apply_model}, {"describe", describe_names}, {"match", match_names},
-                    {"save", save_model},   {"load", load_model}};
+    } routines[] = {{"type", type_table},
+                    {"recode", recode_column},
+                    {"select", run_selection},
+                    {"apply", apply_model},
+                    {"describe", describe_names},
+                    {"match", match_names},
+                    {"match_exactly", match_names_exactly},
+                    {"save", save_model},
+                    {"load", load_model}};
     for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
         call own = {.work = routines[i].work, .given = given};
         if (strcmp(routines[i].name, CHAR(Rf_asChar(name))) == 0)

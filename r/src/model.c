@@ -91,6 +91,56 @@ void match_names(SEXP given, holdings *held, SEXP out) {
     put_indices(out, "places", places, count);
 }
 
+/* Whether the library takes this name as it stands. */
+static bool is_plain(const char *name) {
+    const char *end = name;
+    while (*end >= ' ' && *end <= '~')
+        end++;
+    return !*end && end > name && *name != ' ' && end[-1] != ' ';
+}
+
+/* R keeps one copy of each ASCII string, so its address is its key. A slot holds a place in
+ * `wanted` from 1. Gives the one of `name`, or the free one where it belongs. */
+static uint32_t *slot_of(SEXP name, const SEXP *wanted, uint32_t *slots, unsigned bits) {
+    size_t slot = (uint64_t)(uintptr_t)name * 0x9E3779B97F4A7C15U >> (64 - bits);
+    while (slots[slot] && wanted[slots[slot] - 1] != name)
+        slot = (slot + 1) & (((size_t)1 << bits) - 1);
+    return &slots[slot];
+}
+
+/* As match_names, without indexing all the names of a wide table. Gives no places unless the names
+ * are plain and have each of the model's just once. */
+void match_names_exactly(SEXP given, holdings *held, SEXP out) {
+    (void)held;
+    ew_named_model model = lend_model(get(given, "model"));
+    bool confounders = get_number(given, "confounders", 0) != 0;
+    if (model.unnamed_columns)
+        return;
+    uint32_t count = confounders ? model.confounders : model.features, found = 0;
+    const SEXP *wanted =
+        STRING_PTR_RO(get(get(given, "model"), "names")) + (confounders ? model.features : 0);
+    unsigned bits = 10;
+    while ((size_t)1 << bits < (size_t)2 * count)
+        bits++;
+    uint32_t *slots = zeroed((size_t)1 << bits, sizeof *slots);
+    uint32_t *places = memset(zeroed(count, sizeof *places), 0xFF, count * sizeof *places);
+    for (uint32_t i = 0; i < count; i++)
+        *slot_of(wanted[i], wanted, slots, bits) = i + 1;
+    const SEXP *names = STRING_PTR_RO(get(given, "names"));
+    for (uint32_t column = 0, all = (uint32_t)XLENGTH(get(given, "names")); column < all;
+         column++) {
+        uint32_t own = *slot_of(names[column], wanted, slots, bits);
+        if (!is_plain(CHAR(names[column])) || (own && places[own - 1] != UINT32_MAX))
+            return;
+        if (own) {
+            places[own - 1] = column;
+            found++;
+        }
+    }
+    if (found == count)
+        put_indices(out, "places", places, count);
+}
+
 static const char *path_of(SEXP given) {
     return Rf_translateChar(STRING_ELT(get(given, "path"), 0));
 }
