@@ -151,6 +151,7 @@ def test_the_gpu_check_runs_from_a_moved_bundle(tmp_path):
     subprocess.run([ROOT / "scripts/gpu-bundle", tmp_path / "made", EVOWATT], check=True)
     bundle = (tmp_path / "made").rename(tmp_path / "moved")
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 50e6
+    assert all(any(bundle.glob(f"lib/{name}*")) for name in ("libmatio", "libhdf5", "libzip"))
     check = [bundle / "check", "--quick", "--part", "select", "--report", tmp_path / "report.md"]
     assert subprocess.run(check, check=False).returncode == 0
     report = (tmp_path / "report.md").read_text()

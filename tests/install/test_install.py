@@ -64,6 +64,12 @@ def test_the_core_needs_only_the_c_library(libraries):
     assert needed and all(re.match(r"lib(c|m|dl|pthread)\.so|ld-linux", name) for name in needed)
 
 
+def test_no_start_waits_for_the_libraries_of_a_few_formats(prefix, libraries):
+    for binary in (prefix / "bin/evowatt", libraries / "libevowatt_io.so"):
+        loaded = output("ldd", binary)
+        assert "libjansson" in loaded and not re.search("lib(hdf5|matio|zip|crypto)", loaded)
+
+
 def test_no_binary_looks_for_libraries_in_the_current_folder(prefix, libraries):
     for binary in (prefix / "bin/evowatt", f"{BUILD}/evowatt", *libraries.glob("*.so")):
         for path in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", output("readelf", "-d", binary)):

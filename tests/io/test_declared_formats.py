@@ -199,9 +199,14 @@ def test_a_large_matrix_stays_sparse_and_gives_what_its_columns_give(tmp_path):
     matrix = scipy.sparse.coo_matrix((random.integers(1, 9, count) / 2, places), (size, size))
     scipy.io.mmwrite(tmp_path / "m.mtx", matrix)
     names = [f"x{i + 1}" for i in range(size)]
-    anndata.AnnData(matrix.tocsr().astype(np.float32), var=pd.DataFrame(index=names)).write_h5ad(
-        tmp_path / "m.h5ad"
-    )
+    forms = {"csr": matrix.tocsr(), "csc": matrix.tocsc()}
+    for name, (major, minor) in {"csr": places, "csc": places[::-1]}.items():
+        order = np.argsort(major, kind="stable")
+        parts = matrix.data[order], minor[order], np.searchsorted(major[order], range(size + 1))
+        forms[f"unsorted_{name}"] = type(forms[name])(parts, matrix.shape)
+    for name, form in forms.items():
+        form.data = form.data.astype(np.float32)
+        anndata.AnnData(form, var=pd.DataFrame(index=names)).write_h5ad(tmp_path / f"{name}.h5ad")
     write(tmp_path / "m.csv", [names[::400], *matrix.tocsc()[:, ::400].toarray()])
     labels = write(tmp_path / "y.txt", ["y", *random.choice(["a", "a", "b", "b", "NA"], size)])
     subsets = write(tmp_path / "subsets", [names[:801:400], names[1200::400]])
@@ -209,6 +214,6 @@ def test_a_large_matrix_stays_sparse_and_gives_what_its_columns_give(tmp_path):
         document("score", tmp_path / name, "--labels", labels, "--subsets", subsets)["result"][
             "scores"
         ]
-        for name in ("m.csv", "m.mtx", "m.h5ad")
+        for name in ("m.csv", "m.mtx", *(f"{name}.h5ad" for name in forms))
     ]
-    assert scores[0] == scores[1] == scores[2]
+    assert scores[1:] == [scores[0]] * 5

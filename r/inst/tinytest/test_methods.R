@@ -46,6 +46,12 @@ expect_true(grepl("Pearson", shown(summary(fit))))
 expect_silent(plot(fit))
 expect_error(predict(fit, new, "class"), "needs a model of classes")
 expect_error(predict(fit, new[, -1]), "lacks 1 column.*g1")
+expect_identical(predict(fit, new[, 12:1]), predict(fit, `colnames<-`(new, toupper(colnames(new)))))
+for (name in c("g1", " g1", "g1\t")) {
+  twice <- cbind(new, matrix(0, 40, dimnames = list(NULL, name)))
+  expect_error(predict(fit, twice), "2 columns named 'g1'")
+}
+expect_error(predict(fit, replace(new, 7, Inf)), "row 7")
 expect_error(predict(fit, 100 * new + 500), "`rescale = TRUE`")
 expect_warning(expect_error(predict(fit, x, "scores", y = amount), "no row"), "trained on 90")
 
