@@ -8,7 +8,7 @@ set(dependencies evowatt_table PkgConfig::IO_PACKAGES ${ZLIB_LIBRARIES} ${CSV_LI
 
 # These are loaded only for a file that needs them; see readers/on_demand.h. As with linking, the
 # binaries record each soname, and its folder unless the loader looks there anyway.
-foreach(package matio hdf5 libzip)
+foreach(package hdf5 matio libzip) # in this order, since matio's folder may have another hdf5.h
   string(TOUPPER ${package} name)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET GLOBAL ${package})
   set(files ${${name}_LINK_LIBRARIES})

@@ -135,8 +135,8 @@ static size_t *sort_by(const uint32_t *keys, size_t bound, uint32_t **other, con
                    bound,
                    block,
                    .starts = calloc(bound + 1, sizeof(size_t)),
-                   .next = calloc(bound, sizeof(size_t)),
-                   .shares = calloc((count / block + 1) * bound, sizeof(uint32_t)),
+                   .next = calloc(bound + 1, sizeof(size_t)),
+                   .shares = calloc(count / ENTRIES_A_KEY + bound + 1, sizeof(uint32_t)),
                    .ends = allocate_words(bound),
                    .sorted = allocate_words(ew_min(count, block))};
     bool done = spare && work.starts && work.next && work.shares && work.ends && work.sorted;
