@@ -23,6 +23,7 @@ typedef long ew_i64;
 #define EW_POPCOUNT popcount
 #define EW_ATOMIC_MAX atomic_max
 #define EW_EACH_LANE EW_UNROLL
+/* It ends the arguments of a kernel that runs in passes, and names their shared memory. */
 #define EW_SHARED_ARGUMENT , __local double *ew_shared
 #define EW_LANE ((ew_u32)get_local_id(0))
 #define EW_LANES ((ew_u32)get_local_size(0))
@@ -47,6 +48,7 @@ typedef long long ew_i64;
 #define EW_ATOMIC_MAX atomicMax
 #define EW_EACH_LANE EW_UNROLL
 #define EW_SHARED_ARGUMENT
+extern __shared__ double ew_shared[];
 #define EW_LANE threadIdx.x
 #define EW_LANES blockDim.x
 #define EW_GROUP blockIdx.x

@@ -17,7 +17,7 @@ from typing import Any
 
 from harness import STARTED, evowatt
 
-PARTS = ["select", "optimize", "energy", "probe", "compare"]
+PARTS = ["select", "default", "optimize", "energy", "probe", "compare"]
 SAME = "Every result equals the CPU's"
 FAILURES = (RuntimeError, subprocess.TimeoutExpired)
 

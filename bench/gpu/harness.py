@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 # Runs stop being started after this long, which keeps the whole check under ten minutes.
 BUDGET_SECONDS = 480
 RUN_SECONDS = 100
+TALL_ROWS, TALL_FEATURES = 2600, 500
 STARTED = time.monotonic()
 
 
@@ -54,6 +55,13 @@ def made_table(path: Path, rows: int, features: int) -> list[object]:
             cells += [round(draw.gauss(y * (i < 20), 1), 4) for i in range(10, features)]
             print(*cells, y, sep=",", file=file)
     return [path, "--target", "y"]
+
+
+def tall_table(folder: Path) -> list[object]:
+    madelon = HERE / "madelon.mat"
+    return (
+        [madelon] if madelon.exists() else made_table(folder / "tall.csv", TALL_ROWS, TALL_FEATURES)
+    )
 
 
 def row(*cells: object) -> str:

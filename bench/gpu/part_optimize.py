@@ -118,8 +118,8 @@ def rate(run: Any) -> float:
     return float(run["evaluations"] / (run["seconds"] - waiting))
 
 
-def time_a_minute(device: str, folder: Path, quick: bool) -> Iterator[str]:
-    shape, seconds = (SHAPES[0], 0.1) if quick else (LARGE, 60)
+def time_a_long_run(device: str, folder: Path, quick: bool) -> Iterator[str]:
+    shape, seconds = (SHAPES[0], 0.1) if quick else (LARGE, 20)
     call = search(shape, folder)
     one_core = evowatt(*call, "--devices", "cpu", "--threads", 1, "--time", min(2, seconds))["run"]
     run, worker = timed(call, device, seconds)
@@ -138,4 +138,4 @@ def check(device: str, folder: Path, quick: bool) -> Iterator[str]:
     yield f"\n## optimize on {device}"
     yield from compare_bits(device, folder, quick)
     yield from compare_with_exhaustion(device, folder, quick)
-    yield from time_a_minute(device, folder, quick)
+    yield from time_a_long_run(device, folder, quick)

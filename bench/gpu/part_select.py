@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import HERE, aim, evowatt, header, made_table, row
+from harness import TALL_FEATURES, TALL_ROWS, aim, evowatt, header, made_table, row, tall_table
 
 FITNESSES = ("ridge", "margin", "error", "regression", "kmeans")
-TALL_ROWS, TALL_FEATURES = 2600, 500
 
 
 def compare_bits(device: str, folder: Path, quick: bool) -> Iterator[str]:
@@ -93,13 +92,6 @@ def rate_of(found: Any) -> float:
     return float(run["evaluations"] / (run["seconds"] - start_up))
 
 
-def tall_table(folder: Path) -> list[object]:
-    madelon = HERE / "madelon.mat"
-    return (
-        [madelon] if madelon.exists() else made_table(folder / "tall.csv", TALL_ROWS, TALL_FEATURES)
-    )
-
-
 def score_rate(
     table: list[object], subsets: list[list[int]], device: str, folder: Path
 ) -> tuple[float, Any]:
@@ -162,23 +154,9 @@ def compare_searches(device: str, folder: Path, quick: bool) -> Iterator[str]:
     yield aim("together, of the best", rates[2] / max(rates[:2]), 0.95)
 
 
-def time_default_run(device: str, folder: Path, quick: bool) -> Iterator[str]:
-    table = made_table(folder / "short.csv", 60, 80) if quick else tall_table(folder)
-    permutations = 1 if quick else 19
-    yield header("Workers", f"Seconds with {permutations} permutations", "Result")
-    expected = None
-    for workers in ("cpu", "auto", f"cpu,{device}"):
-        found = evowatt("select", *table, "--permutations", permutations, "--devices", workers)
-        expected = expected or found["result"]
-        same = found["result"] == expected
-        yield row(workers, f"{found['run']['seconds']:.2f}", "same" if same else "DIFFERS")
-
-
 def check(device: str, folder: Path, quick: bool) -> Iterator[str]:
     yield f"\n## The same bits on {device}"
     yield from compare_bits(device, folder, quick)
-    yield "\n## The default run"
-    yield from time_default_run(device, folder, quick)
     yield f"\n## Speed of {device}"
     yield from compare_speed(device, folder, quick)
     yield "\n## A whole search"

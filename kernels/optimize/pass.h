@@ -10,13 +10,6 @@
 #include "kernels/portable.h"
 
 /* Ends a kernel's arguments, and declares the pass's shared memory. */
-#if defined(__OPENCL_VERSION__)
-#define EW_SHARED_ARGUMENT , __local double *ew_shared
-#elif defined(__CUDACC__)
-#define EW_SHARED_ARGUMENT
-extern __shared__ double ew_shared[];
-#endif
-
 /* What lives in shared memory. Each is a program, since OpenCL 1.2's pointers name their memory. */
 enum { EW_ALL_GLOBAL, EW_WORK_SHARED, EW_ALL_SHARED, EW_PLACEMENTS };
 enum { EW_CLOSING_BEATS = 2 };

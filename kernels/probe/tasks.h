@@ -1,13 +1,6 @@
 /* The probe's kernel. It follows loads.h, or a test's stand-in for that. */
 #include "kernels/probe/order.h"
 
-#if defined(__OPENCL_VERSION__)
-#define EW_SHARED_ARGUMENT , __local double *ew_shared
-#else
-#define EW_SHARED_ARGUMENT
-extern __shared__ double ew_shared[];
-#endif
-
 enum { EW_CHAINS = 8, EW_WORD = 4 };
 
 EW_INLINE ew_u32 ew_chase(const EW_GLOBAL ew_u32 *array, ew_u32 place, ew_u32 loads) {

@@ -53,6 +53,18 @@ TEST(folds_are_contiguous_stratified_and_even) {
     }
 }
 
+static ew_repeats join_repeats(fixture *test) {
+    ew_runtime *runtime;
+    ew_arena memory = {0};
+    ew_repeats repeats;
+    assert_int_equal(ew_runtime_new(&(ew_runtime_options){0}, &runtime, NULL), EW_OK);
+    assert_true(ew_find_repeats(runtime, &test->made.table, &memory, &repeats));
+    assert_true(ew_join_repeats(&test->problem, &repeats));
+    ew_arena_free(&memory);
+    ew_runtime_free(runtime);
+    return repeats;
+}
+
 TEST(groups_and_identical_rows_share_a_fold) {
     enum { ROWS = 60, FEATURES = 5 };
     fixture test = {
@@ -61,8 +73,7 @@ TEST(groups_and_identical_rows_share_a_fold) {
     for (size_t feature = 0; feature < FEATURES; feature++)
         test.made.values[feature * ROWS + ROWS - 1] = test.made.values[feature * ROWS];
     start(&test);
-    ew_repeats repeats;
-    assert_int_equal(ew_join_repeats(&test.problem, &repeats, NULL), EW_OK);
+    ew_repeats repeats = join_repeats(&test);
     assert_int_equal(repeats.rows, 1);
     assert_true(ew_cut_rows(&test.problem, test.all, 5, test.fold_of));
     assert_int_equal(test.fold_of[0], test.fold_of[ROWS - 1]);
@@ -79,8 +90,7 @@ TEST(rows_that_repeat_by_chance_stay_apart) {
     fixture test = {.made = make_table(
                         (table_recipe){.rows = 200, .features = 2, .classes = 2, .coarse = true})};
     start(&test);
-    ew_repeats repeats;
-    assert_int_equal(ew_join_repeats(&test.problem, &repeats, NULL), EW_OK);
+    ew_repeats repeats = join_repeats(&test);
     assert_int_equal(repeats.rows, 200 - 9);
     assert_true(repeats.separable);
     assert_int_equal(test.problem.unit_count, 200);

@@ -26,10 +26,12 @@ add_library(device_test_support STATIC support.c)
 target_link_libraries(device_test_support PUBLIC evowatt_static ${CMOCKA_LIBRARY})
 target_compile_definitions(device_test_support PRIVATE
                            PORTABLE_HEADER="${PROJECT_SOURCE_DIR}/kernels/portable.h")
-foreach(name back_end cuda_faults declarations discovery kernel_cache nvrtc)
+foreach(name back_end cuda_faults declarations discovery kernel_cache nvrtc offloads)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE device_test_support)
 endforeach()
+target_link_libraries(test_offloads PRIVATE core_test_support)
+target_link_options(test_offloads PRIVATE LINKER:--wrap=ew_runtime_offload)
 if(CUDA_HEADERS)
   target_include_directories(test_declarations SYSTEM PRIVATE ${CUDA_HEADERS})
 endif()
@@ -68,9 +70,15 @@ device_test(cuda_faults COMMAND test_cuda_faults ENVIRONMENT ${doubles} NEEDS DO
 device_test(opencl_double COMMAND test_back_end opencl:0 ENVIRONMENT ${doubles}
             NEEDS OPENCL_LOADER OPENCL_DRIVERS)
 
+set(cache EVOWATT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+device_test(offloads_on_opencl COMMAND test_offloads opencl:0 6 ENVIRONMENT ${cache})
+device_test(offloads_on_cuda COMMAND test_offloads cuda:0 24 ENVIRONMENT ${cache})
+device_test(offloads_on_cuda_double COMMAND test_offloads cuda:0 3 ENVIRONMENT ${cache} ${doubles}
+            NEEDS DOUBLE_COMPILER)
+
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(command EVOWATT=$<TARGET_FILE:evowatt_command> EVOWATT_SANITIZE=${EVOWATT_SANITIZE}
-            EVOWATT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+            ${cache} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
 device_test(command COMMAND ${pytest} ${here}/test_command.py ENVIRONMENT ${command} ${doubles})
 device_test(mixes COMMAND ${pytest} ${here}/test_mixes.py ENVIRONMENT ${command})
 device_test(faults COMMAND ${pytest} ${here}/test_faults.py ENVIRONMENT ${command} ${doubles}
@@ -83,6 +91,6 @@ if(NOT EVOWATT_SANITIZE)
 endif()
 
 evowatt_label(slow devices_faults devices_kernels_as_cuda devices_mixes devices_nvrtc devices_oclgrind
-                   devices_opencl devices_opencl_double)
+                   devices_opencl devices_opencl_double devices_offloads_on_opencl)
 evowatt_label(threads devices_faults)
 add_dependencies(threads_tests evowatt_command)

@@ -5,6 +5,7 @@
 
 #include "runtime/backends/cuda/compiler.h"
 #include "select/fitness/fitness.h"
+#include "select/offloads.h"
 #include "tests/devices/support.h"
 
 enum { FUTURE_DRIVER = 20000, VOLTA = 70, HOPPER = 90 };
@@ -35,18 +36,15 @@ static void print_line_with(const char *report, const char *words) {
         print_message("  %.*s\n", (int)strcspn(at, "\n"), at);
 }
 
-static bool fits_registers(const ew_cuda_compiler *compiler, const ew_fitness_options *fitness) {
-    char *source = ew_fitness_type_of(fitness->kind)->device->source(fitness), *report = NULL;
+static bool fits_registers(const ew_cuda_compiler *compiler, const char *source) {
+    char *report = NULL;
     ew_binary cubin;
     ew_error error;
     assert_ok(ew_cuda_compile(compiler, source, &cubin, &report, &error), error);
     assert_memory_equal(cubin.bytes, "\177ELF", 4);
-    print_message("sm_%d %s, %u neighbours, %u clusters\n", compiler->target,
-                  ew_fitness_name(fitness->kind), fitness->neighbours, fitness->clusters);
     print_line_with(report, "stack frame");
     print_line_with(report, "registers");
     bool fits = strstr(report, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
-    free(source);
     free(report);
     free(cubin.bytes);
     return fits;
@@ -54,8 +52,18 @@ static bool fits_registers(const ew_cuda_compiler *compiler, const ew_fitness_op
 
 static void assert_all_fit(const ew_cuda_compiler *compiler) {
     int spilling = 0;
-    for (size_t i = 0; i < sizeof fitnesses / sizeof *fitnesses; i++)
-        spilling += !fits_registers(compiler, &fitnesses[i]);
+    for (size_t i = 0; i < sizeof fitnesses / sizeof *fitnesses; i++) {
+        const ew_fitness_options *fitness = &fitnesses[i];
+        print_message("sm_%d %s, %u neighbours, %u clusters\n", compiler->target,
+                      ew_fitness_name(fitness->kind), fitness->neighbours, fitness->clusters);
+        char *source = ew_fitness_type_of(fitness->kind)->device->source(fitness);
+        spilling += !fits_registers(compiler, source);
+        free(source);
+    }
+    for (size_t i = 0; ew_select_offloads[i]; i++) {
+        print_message("sm_%d offload %zu\n", compiler->target, i);
+        spilling += !fits_registers(compiler, ew_select_offloads[i]->source);
+    }
     assert_int_equal(spilling, 0);
 }
 

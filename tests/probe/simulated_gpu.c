@@ -36,13 +36,12 @@ static ew_u32 ew_load(const ew_u32 *place) {
 
 #define EW_KERNEL static
 #define EW_IN_SHARED
-#define __shared__
+#define EW_SHARED_ARGUMENT
 #define EW_GROUP gpu.group
 #define EW_LANE gpu.lane
 #define EW_LANES gpu.lanes
+static double ew_shared[(16 << 10) / sizeof(double)];
 #include "kernels/probe/tasks.h"
-
-double ew_shared[(16 << 10) / sizeof(double)];
 
 /* Of the tasks whose threads overlap; 0 for the rest. */
 static double parallel_seconds(const ew_pass *pass, ew_probe_order order) {

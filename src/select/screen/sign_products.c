@@ -112,6 +112,8 @@ static bool decode(const void *context, const void *output) {
 const ew_offload_kind ew_sign_offload = {ew_multiply_signs_text, false, encode, decode};
 
 static size_t strips_a_block(const ew_sign_products *all) {
+    if (all->strips_a_block)
+        return all->strips_a_block;
     return (size_t)sqrt(SIGNS_A_BLOCK / (double)ew_max(256, 4 * all->depth)) / EW_SIGN_STRIP;
 }
 

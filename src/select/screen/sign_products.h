@@ -16,6 +16,7 @@ typedef struct ew_sign_products {
     /* These start as 0, and have a place for each column of every strip. */
     float *strengths;       /* the greatest size of its product with a partner and the target */
     uint32_t *first_strips; /* no earlier strip holds such a partner */
+    size_t strips_a_block;  /* along each side; 0 for as many as suit one launch */
 } ew_sign_products;
 
 /* Returns false without memory. */
