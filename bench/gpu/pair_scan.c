@@ -16,7 +16,7 @@ static const double ENOUGH_SECONDS = 1;
 
 int main(int count, char **arguments) {
     ew_runtime *runtime;
-    ew_error error = {"give the devices, the rows and the columns"};
+    ew_error error = {.message = "give the devices, the rows and the columns"};
     if (count != 4 ||
         ew_runtime_new(&(ew_runtime_options){.devices = arguments[1]}, &runtime, &error) != EW_OK) {
         fprintf(stderr, "%s\n", error.message);
@@ -39,14 +39,13 @@ int main(int count, char **arguments) {
     for (size_t i = 0; done && i < columns * depth; i++)
         signs[i] = ew_mix(i + 1) % 16;
     double least = INFINITY, spent = 0;
-    for (int repeat = 0; done && repeat < MOST_REPEATS && spent < ENOUGH_SECONDS; repeat++) {
+    for (int repeat = 0; done && repeat < MOST_REPEATS && (repeat < 2 || spent < ENOUGH_SECONDS);
+         repeat++) {
         memset(all.strengths, 0, columns * sizeof(float));
         double started = ew_clock_seconds();
         done = ew_multiply_signs(&all);
         least = fmin(least, ew_clock_seconds() - started);
-        spent += least > ENOUGH_SECONDS && repeat == 0 && ew_runtime_worker_count(runtime) > 1
-                     ? 0 /* the device was starting */
-                     : least;
+        spent += least;
     }
     const char *failure =
         done ? ew_runtime_worker_report(runtime, ew_runtime_worker_count(runtime) - 1).failure

@@ -65,9 +65,6 @@ static inline uint64_t ew_answer_evaluations(const ew_evaluator *evaluator,
     return evaluator->type->bulky ? answer->bulk.evaluations : 1;
 }
 
-/* An id that this runtime has not given before. */
-uint64_t ew_runtime_new_id(ew_runtime *runtime);
-
 /* Fails unless the device answers just as the CPU does. The evaluator has one part. */
 ew_status ew_device_verify(ew_open_device *device, const ew_evaluator *evaluator,
                            const ew_flow_request *requests, size_t count, ew_error *error);

@@ -68,6 +68,9 @@ size_t ew_runtime_idle_threads(const ew_runtime *runtime);
 /* Whether the caller is a job, and so may start no flow. */
 bool ew_runtime_is_in_job(const ew_runtime *runtime);
 
+/* An id that this runtime has not given before. */
+uint64_t ew_runtime_new_id(ew_runtime *runtime);
+
 /* That of every workspace. */
 ew_isa ew_runtime_isa(const ew_runtime *runtime);
 

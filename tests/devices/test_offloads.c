@@ -32,7 +32,8 @@ static uint64_t count_offloads(void) {
     return report.offloads;
 }
 
-/* Columns that are constant, mostly zero, denormal, huge, wild, or mostly missing. */
+/* Columns that are constant, mostly zero, denormal, huge, wild, or mostly missing; and two
+ * whose product has the sign of the target. */
 static void spoil(made_table *made) {
     size_t rows = made->table.rows;
     float *values = made->values + 8 * rows;
@@ -43,6 +44,8 @@ static void spoil(made_table *made) {
         values[3 * rows + row] = (float)(ew_mix(row) % 7) * 5e37F;
         values[4 * rows + row] *= row % 30 ? 1 : 1e20F;
         values[5 * rows + row] = row < 3 ? (float)row : NAN;
+        values[8 * rows + row] = (float)(ew_mix(row + 1) % 1001) - 500;
+        values[9 * rows + row] = values[8 * rows + row] * (made->target[row] > 0 ? 1.0F : -1.0F);
     }
 }
 
@@ -96,8 +99,7 @@ TEST(scales_ranks_pairs_and_products_are_those_of_the_cpu) {
                                .features = 400 + 37 * seed,
                                .classes = seed % 3 == 2 ? 0 : 2,
                                .informative = 3,
-                               .messy = seed % 4 == 1,
-                               .product = true};
+                               .messy = seed % 4 == 1};
         made_table made = make_table(recipe);
         spoil(&made);
         outcome both[2] = {0};
