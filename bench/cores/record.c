@@ -1,7 +1,7 @@
 /* simulate_cores CORES PERMUTATIONS ROWS FEATURES CLASSES < TABLE
  * Runs the default selection on one thread, as it would be planned for so many cores, and packs its
  * jobs onto them. The table is its float columns and then its target as doubles. Prints the seconds
- * on one core, on all, and of the work that a device can take. */
+ * on one core, on all, and of the screening and scoring that a device can take. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,8 +10,9 @@
 #include "bench/cores/trace.h"
 #include "evowatt/select.h"
 #include "runtime/backends/cpu/pool.h"
-#include "select/screen/sign_scan.h"
-#include "select/search/step.h"
+#include "runtime/flow.h"
+#include "select/prepare/column_step.h"
+#include "select/screen/sign_products.h"
 
 static size_t cores, present_job; /* of the outermost batch */
 static ew_arena memory;
@@ -39,13 +40,13 @@ static void start_step(traced_step *step, traced_batch *within) {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 ew_status __real_ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error);
-ew_status __real_ew_scan_signs(ew_sign_scan *scan, ew_error *error);
-ew_status __real_ew_subset_step_run(const ew_subset_step *step, ew_error *error);
+bool __real_ew_run_column_step(const ew_column_step *step);
+bool __real_ew_multiply_signs(const ew_sign_products *products);
+bool __real_ew_flow_solve(const ew_flow *flow, ew_flow_span span, ew_workspace *workspace);
 
 typedef struct recorded {
     ew_job_batch jobs;
     traced_batch *batch;
-    ew_status status;
     ew_error *error;
 } recorded;
 
@@ -69,11 +70,10 @@ ew_status __wrap_ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error) 
     *batch = (traced_batch){allocate(jobs.count, sizeof(traced_step)), jobs.count,
                             jobs.most_threads, .after = allocate(1, sizeof(traced_step))};
     batch->after->within = before->within;
-    /*DEV*/ batch->name = jobs.kind->run ? (void *)jobs.kind->run : (void *)jobs.kind->run_or_fail;
     ew_status status =
         __real_ew_pool_run(pool,
                            (ew_job_batch){&(ew_job_kind){.run = record_job},
-                                          &(recorded){jobs, batch, EW_OK, error}, jobs.count, 0},
+                                          &(recorded){jobs, batch, error}, jobs.count, 0},
                            error);
     start_step(batch->after, before->within);
     return status;
@@ -121,18 +121,28 @@ ew_status __wrap_ew_runtime_flow(ew_runtime *runtime, const ew_flow *flow, ew_er
                           &(flow_round){runtime, flow, 0}, flow->streams, error);
 }
 
-ew_status __wrap_ew_scan_signs(ew_sign_scan *scan, ew_error *error) {
-    for_devices -= total;
-    ew_status status = __real_ew_scan_signs(scan, error);
-    for_devices += total;
-    return status;
+static double seconds_so_far(void) {
+    return total + ew_clock_seconds() - since;
 }
 
-ew_status __wrap_ew_subset_step_run(const ew_subset_step *step, ew_error *error) {
-    for_devices -= total;
-    ew_status status = __real_ew_subset_step_run(step, error);
-    for_devices += total;
-    return status;
+static bool count_for_devices(double before, bool done) {
+    for_devices += seconds_so_far() - before;
+    return done;
+}
+
+bool __wrap_ew_run_column_step(const ew_column_step *step) {
+    double before = seconds_so_far();
+    return count_for_devices(before, __real_ew_run_column_step(step));
+}
+
+bool __wrap_ew_multiply_signs(const ew_sign_products *products) {
+    double before = seconds_so_far();
+    return count_for_devices(before, __real_ew_multiply_signs(products));
+}
+
+bool __wrap_ew_flow_solve(const ew_flow *flow, ew_flow_span span, ew_workspace *workspace) {
+    double before = seconds_so_far();
+    return count_for_devices(before, __real_ew_flow_solve(flow, span, workspace));
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/cores/trace.h"
@@ -47,19 +46,6 @@ double replay(traced_step *run, size_t cores) {
         }
         if (!first)
             break;
-        /*DEV*/ if (getenv("IDLE")) {
-            size_t busy = 0;
-            for (core *o = all; o < all + cores; o++)
-                busy += o->step != NULL;
-            for (core *o = all; o < all + cores && busy < cores; o++)
-                if (o->step) {
-                    traced_step *t = o->step;
-                    fprintf(stderr, "%p %p %g\n",
-                            t->within ? (void *)((char *)t->within->name - (char *)replay) : 0,
-                            t->batch ? (void *)((char *)t->batch->name - (char *)replay) : 0,
-                            (first->until - now) * (cores - busy) / cores / busy);
-                }
-        }
         now = first->until;
         if ((first->step = end_step(first->step, &open)))
             first->until = now + first->step->seconds;

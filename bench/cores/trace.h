@@ -20,7 +20,6 @@ struct traced_batch {
     traced_step *after;
     size_t started, ended;
     traced_batch *later; /* among those that are open */
-    void *name;
 };
 
 /* The seconds of the run if idle cores always take the next job of the oldest batch, at no cost. It

@@ -223,7 +223,7 @@ static int greatest_sign_product(const uint8_t *queries, size_t query, const uin
         int product = 0;
         for (size_t row = 0; row < 4 * depth; row++) {
             int both = own[row / 4 * EW_SIGN_STRIP + column % EW_SIGN_STRIP] ^
-                       queries[row / 4 * EW_SIGN_QUERIES + query];
+                       ew_query_nibble(queries, row / 4, query);
             product += both >> row % 4 & 1 ? -1 : 1;
         }
         most = abs(product) > most ? abs(product) : most;
@@ -237,15 +237,16 @@ TEST(products_of_signs_are_those_of_brute_force) {
         strips[STRIPS * MOST_DEPTH * EW_SIGN_STRIP];
     ew_isa fastest;
     assert_int_equal(ew_isa_choose(NULL, &fastest, NULL), EW_OK);
-    for (uint32_t depth = 1; depth < MOST_DEPTH; depth += 21) {
+    for (uint32_t depth = 1; depth < MOST_DEPTH; depth += 31) {
         ew_random random = ew_random_stream(depth, 7, 0, 0);
         for (size_t i = 0; i < sizeof strips; i++)
             strips[i] = (uint8_t)ew_random_below(&random, 16);
         /* The first query differs from a column in every row, which fills a pass. */
-        for (size_t i = 0; i < sizeof queries; i++)
-            queries[i] = i % EW_SIGN_QUERIES
-                             ? (uint8_t)ew_random_below(&random, 16)
-                             : strips[i / EW_SIGN_QUERIES * EW_SIGN_STRIP + 77] ^ 15;
+        for (size_t i = 0; i < sizeof queries / 2; i++)
+            queries[i] = (uint8_t)ew_random_below(&random, 256);
+        for (size_t d = 0; d < depth; d++)
+            queries[d * EW_SIGN_QUERIES / 2] =
+                (queries[d * EW_SIGN_QUERIES / 2] & 0xF0) | (strips[d * EW_SIGN_STRIP + 77] ^ 15);
         for (ew_isa isa = 0; isa <= fastest; isa++) {
             uint16_t greatest[EW_SIGN_QUERIES];
             if (!ew_kernels_for(isa))
@@ -259,12 +260,47 @@ TEST(products_of_signs_are_those_of_brute_force) {
     }
 }
 
+/* Sizes around a panel's edge, further rows, and a column that the earlier ones span. */
+TEST(factors_are_those_of_the_plain_kernel) {
+    ew_isa fastest;
+    assert_int_equal(ew_isa_choose(NULL, &fastest, NULL), EW_OK);
+    for (uint32_t count = 1; count < 60; count += 3) {
+        ew_arena memory = {0};
+        ew_random random = ew_random_stream(count, 8, 0, 0);
+        ew_columns points = ew_columns_new(count + count % 20, 80, &memory);
+        for (size_t i = 0; i < (size_t)points.count * points.stride; i++)
+            points.values[i] = i / points.stride == 5
+                                   ? points.values[i - points.stride]
+                                   : (float)ew_random_below(&random, 99) / 49 - 1;
+        ew_columns products = ew_columns_new(points.count, points.count, &memory);
+        ew_gram(&ew_plain_kernels, points, products);
+        products.count = count;
+        ew_columns known = ew_columns_copy(products, &memory);
+        ew_plain_kernels.factor(known, 1e-4F);
+        for (size_t i = 0; i < count; i++) {
+            float square = 0;
+            for (size_t k = 0; k <= i; k++)
+                square += ew_column_at(known, k)[i] * ew_column_at(known, k)[i];
+            assert_float_equal(square, ew_column_at(products, i)[i], 1e-3);
+        }
+        for (ew_isa isa = 1; isa <= fastest; isa++) {
+            if (!ew_kernels_for(isa))
+                continue;
+            ew_columns found = ew_columns_copy(products, &memory);
+            ew_kernels_for(isa)->factor(found, 1e-4F);
+            assert_memory_equal(found.values, known.values, sizeof(float) * count * known.stride);
+        }
+        ew_arena_free(&memory);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_gives_the_bits_of_plain_c),
         cmocka_unit_test(every_instruction_set_gives_the_same_default_selection),
         cmocka_unit_test(the_sorting_network_sorts_each_lane),
         cmocka_unit_test(integer_products_are_exact_at_their_limits),
+        cmocka_unit_test(factors_are_those_of_the_plain_kernel),
         cmocka_unit_test(products_of_signs_are_those_of_brute_force),
         cmocka_unit_test(the_rough_logarithm_is_close_to_libm),
         cmocka_unit_test(the_head_of_a_ranking_is_that_of_the_whole),

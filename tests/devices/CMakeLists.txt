@@ -83,6 +83,8 @@ device_test(command COMMAND ${pytest} ${here}/test_command.py ENVIRONMENT ${comm
 device_test(mixes COMMAND ${pytest} ${here}/test_mixes.py ENVIRONMENT ${command})
 device_test(faults COMMAND ${pytest} ${here}/test_faults.py ENVIRONMENT ${command} ${doubles}
             NEEDS DOUBLE_COMPILER)
+device_test(offloaded_runs COMMAND ${pytest} ${here}/test_offloaded_runs.py
+            ENVIRONMENT ${command} ${doubles} NEEDS DOUBLE_COMPILER)
 device_test(kernels_as_cuda COMMAND ${pytest} ${here}/test_kernels.py
             ENVIRONMENT ${command} ${doubles} DEVICE=cuda:0 NEEDS DOUBLE_COMPILER)
 if(NOT EVOWATT_SANITIZE)
@@ -91,6 +93,8 @@ if(NOT EVOWATT_SANITIZE)
 endif()
 
 evowatt_label(slow devices_faults devices_kernels_as_cuda devices_mixes devices_nvrtc devices_oclgrind
-                   devices_opencl devices_opencl_double devices_offloads_on_opencl)
-evowatt_label(threads devices_faults)
+                   devices_opencl devices_opencl_double devices_offloads_on_opencl
+                   devices_offloaded_runs)
+evowatt_label(threads devices_faults devices_offloads_on_cuda_double)
+add_dependencies(threads_tests test_offloads)
 add_dependencies(threads_tests evowatt_command)

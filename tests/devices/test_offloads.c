@@ -81,7 +81,7 @@ static void assert_same(const outcome *known, const outcome *found, size_t featu
                         features * sizeof(ew_scale));
     assert_memory_equal(found->screen.ranking, known->screen.ranking, features * sizeof(uint32_t));
     assert_memory_equal(found->screen.q_values, known->screen.q_values, features * sizeof(float));
-    assert_true(known->pairs.count > 0);
+    assert_true(known->pairs.count > 0 || !ew_has_classes(&known->problem));
     assert_int_equal(found->pairs.count, known->pairs.count);
     for (size_t i = 0; i < known->pairs.count; i++)
         assert_memory_equal(&found->pairs.pairs[i], &known->pairs.pairs[i],

@@ -44,7 +44,7 @@ static double cost(const ew_view *view, double dimensions) {
 }
 
 static size_t scratch_floats(const ew_view *view, size_t dimensions) {
-    return (dimensions + 1) * ew_round_up(dimensions + view->outputs, EW_TILE);
+    return dimensions * ew_round_up(dimensions + view->outputs, EW_TILE);
 }
 
 /* The rows below the square become the target's coordinates in the subset's span. */
@@ -62,7 +62,7 @@ static ew_fitness_value score(const ew_view *view, const ew_kernels *kernels,
         for (size_t output = 0; output < outputs; output++)
             column[count + output] = ew_view_row(view, output)[dimensions.list[d]];
     }
-    ew_factor(kernels, matrix, EW_LEAST_PIVOT_SHARE, ew_column_at(matrix, count));
+    kernels->factor(matrix, EW_LEAST_PIVOT_SHARE);
     int64_t total = ew_ridge_total(matrix.values, width, count, outputs, view->rows.count);
     return (ew_fitness_value){ew_mean_loss(total, view->rows.count), 0};
 }

@@ -35,22 +35,6 @@ void ew_gram(const ew_kernels *kernels, ew_columns columns, ew_columns products)
     }
 }
 
-void ew_factor(const ew_kernels *kernels, ew_columns matrix, float least_share, float *spare) {
-    for (uint32_t pivot = 0; pivot < matrix.count; pivot++) {
-        float *column = ew_column_at(matrix, pivot), whole = column[pivot];
-        uint32_t top = pivot - pivot % EW_TILE;
-        for (size_t k = 0; k < pivot; k++)
-            spare[k] = -ew_column_at(matrix, k)[pivot];
-        kernels->combine(
-            (ew_columns){matrix.values + top, pivot, matrix.width - top, matrix.stride},
-            (ew_weights){spare, 1, 1, 0}, column + top);
-        float factor = ew_pivot_factor(column[pivot], whole, least_share);
-        for (size_t row = top; row < matrix.width; row++)
-            column[row] *= factor;
-        memset(column, 0, pivot * sizeof *column);
-    }
-}
-
 void ew_solve_upper(const ew_kernels *kernels, ew_columns factor, float *x) {
     for (size_t pivot = factor.count; pivot-- > 0;) {
         const float *column = ew_column_at(factor, pivot);

@@ -35,11 +35,6 @@ double ew_dot(const ew_kernels *kernels, const float *a, const float *b, size_t 
 /* Writes the products of the columns with each other, as a symmetric matrix. */
 void ew_gram(const ew_kernels *kernels, ew_columns columns, ew_columns products);
 
-/* Cholesky's method, in place. The top of `matrix` is square, and is read from the diagonal down;
- * any further rows are projected on the factor. A column whose pivot is not above `least_share` of
- * its diagonal becomes 0. `spare` has room for a float a column. */
-void ew_factor(const ew_kernels *kernels, ew_columns matrix, float least_share, float *spare);
-
 /* In place, x = L^-T x, for a factor L. `x` is padded like its columns. */
 void ew_solve_upper(const ew_kernels *kernels, ew_columns factor, float *x);
 

@@ -102,8 +102,7 @@ static bool start_preconditioner(descent *work, ew_arena *memory) {
         *diagonal += (float)(i < work->plan.free_columns ? 0 : fmax(ridge, 1e-5 * *diagonal));
         diagonal[width] = 1;
     }
-    ew_factor(work->response->kernels, both, 0, work->spare);
-    memset(work->spare, 0, width * sizeof *work->spare);
+    work->response->kernels->factor(both, 0);
     work->root = (ew_columns){both.values + width, count, width, both.stride};
     return true;
 }

@@ -57,7 +57,7 @@ static bool fit_radial(process *model, const ew_fit *fit, double penalty, ew_are
         return false;
     for (size_t i = 0; i < count; i++)
         ew_column_at(factor, i)[i] += JITTER;
-    ew_factor(fit->kernels, factor, EW_LEAST_PIVOT_SHARE, model->weights);
+    fit->kernels->factor(factor, EW_LEAST_PIVOT_SHARE);
     float scale = (float)sqrt(penalty / rows * fit->settings.local_weight);
     for (size_t i = 0; i < design.count; i++)
         memcpy(ew_column_at(wider, i), ew_column_at(design, i), rows * sizeof(float));

@@ -192,15 +192,14 @@ static bool multiply_rows(const condenser *work) {
 static bool condense(ew_designs *designs, condenser *work, ew_arena *arena) {
     ew_columns all = ew_columns_new(work->tests_at + 1, work->tests_at + work->tests.count, arena);
     uint32_t rows = work->training.count;
-    float *spare = ew_floats(arena, rows);
-    if (!all.values || !spare)
+    if (!all.values)
         return false;
     work->products = ew_columns_from(all, 1, rows);
     if (!multiply_rows(work))
         return false;
     for (size_t i = 0; i < (size_t)rows * all.stride; i++)
         work->products.values[i] *= 1.0F / (EW_TERM_STEPS * EW_TERM_STEPS);
-    ew_factor(work->kernels, work->products, LEAST_NEW_SHARE, spare);
+    work->kernels->factor(work->products, LEAST_NEW_SHARE);
     /* As large as the other columns, or the intercept would converge slowly. */
     for (size_t row = 0; row < all.stride; row++)
         if (row < rows || row >= work->tests_at)

@@ -44,8 +44,8 @@ ew_status ew_scaler_fit(ew_runtime *runtime, const ew_problem *problem, ew_row_l
                         ew_feature_list list, ew_scaler *scaler, ew_error *error);
 
 /* Rows are read in an order that the processor cannot foresee, so a loop over features asks for the
- * next one's column. */
-static inline void ew_prefetch_feature(const ew_table *table, size_t feature) {
+ * next one's column. Unless it is inlined first, GCC drops a call that only prefetches. */
+EW_INLINE void ew_prefetch_feature(const ew_table *table, size_t feature) {
     enum { MOST_ROWS = 4096, ROWS_A_LINE = 16 };
     if (table->starts || table->rows > MOST_ROWS || feature >= table->features)
         return;
@@ -54,7 +54,7 @@ static inline void ew_prefetch_feature(const ew_table *table, size_t feature) {
 }
 
 /* The same with its scale, for a loop that takes features out of order. */
-static inline void ew_prefetch_scaled(const ew_scaler *scaler, size_t feature) {
+EW_INLINE void ew_prefetch_scaled(const ew_scaler *scaler, size_t feature) {
     ew_prefetch_feature(scaler->table, feature);
     __builtin_prefetch(scaler->scales + feature);
 }

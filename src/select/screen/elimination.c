@@ -78,8 +78,9 @@ static void compact(elimination *work, const uint32_t *ranks) {
         size_t from = design->first[i], columns = design->first[i + 1] - from;
         if (ranks[work->places[i]])
             continue;
-        memmove(design->columns.values + end * stride, design->columns.values + from * stride,
-                columns * stride * sizeof(float));
+        if (end != from)
+            memmove(design->columns.values + end * stride, design->columns.values + from * stride,
+                    columns * stride * sizeof(float));
         if (work->coefficients)
             memmove(work->coefficients + end * outputs, work->coefficients + from * outputs,
                     columns * outputs * sizeof(float));
@@ -134,7 +135,8 @@ static bool start(elimination *work, const ew_scope *scope, const ew_split *spli
                   ew_feature_list items, ew_row_list rows, const uint32_t *blocks,
                   ew_arena *memory) {
     uint32_t count = (uint32_t)items.count;
-    if (!ew_design_of_items(scope->problem, &split->screen.scaler, items.features, count, rows,
+    if (!work->design.count &&
+        !ew_design_of_items(scope->problem, &split->screen.scaler, items.features, count, rows,
                             memory, &work->design))
         return false;
     work->places = ew_arena_allocate(memory, count, sizeof *work->places);
@@ -150,8 +152,10 @@ static bool start(elimination *work, const ew_scope *scope, const ew_split *spli
     return work->way == EW_BY_NEIGHBOURS || start_ridge(work, rows, memory);
 }
 
-bool ew_eliminate(const ew_scope *scope, const ew_split *split, ew_elimination_way way,
-                  ew_feature_list items, uint32_t *ranks) {
+/* `design` is NULL, or that of the items on `design_rows`. */
+static bool run(const ew_scope *scope, const ew_split *split, ew_elimination_way way,
+                ew_feature_list items, ew_row_list design_rows, const ew_item_design *design,
+                uint32_t *ranks) {
     elimination work = {.kernels = ew_split_kernels(split),
                         .way = way,
                         .kept = (uint32_t)scope->options->keep_count};
@@ -160,10 +164,24 @@ bool ew_eliminate(const ew_scope *scope, const ew_split *split, ew_elimination_w
     uint32_t *blocks;
     memset(ranks, 0, items.count * sizeof *ranks);
     bool done = ew_split_sample(scope, split, split->references, ew_neighbour_rows(scope->options),
-                                0, &rows, &blocks) &&
-                start(&work, scope, split, items, rows, blocks, &memory) && eliminate(&work, ranks);
+                                0, &rows, &blocks);
+    if (done && design && rows.count == design_rows.count &&
+        memcmp(rows.rows, design_rows.rows, rows.count * sizeof *rows.rows) == 0)
+        work.design = *design;
+    done =
+        done && start(&work, scope, split, items, rows, blocks, &memory) && eliminate(&work, ranks);
     free(rows.rows);
     free(blocks);
     ew_arena_free(&memory);
     return done;
+}
+
+bool ew_eliminate(const ew_scope *scope, const ew_split *split, ew_elimination_way way,
+                  ew_feature_list items, uint32_t *ranks) {
+    return run(scope, split, way, items, (ew_row_list){0}, NULL, ranks);
+}
+
+bool ew_eliminate_from(const ew_scope *scope, const ew_split *split, ew_feature_list items,
+                       ew_row_list rows, ew_item_design *design, uint32_t *ranks) {
+    return run(scope, split, EW_BY_RIDGE, items, rows, design, ranks);
 }

@@ -29,9 +29,10 @@ static const uint8_t *signs_of(const ew_sign_products *all, size_t column) {
 
 /* Multiplies some columns by the target's signs, and lays them out for the kernel. */
 static void make_queries(const ew_sign_products *all, size_t first, size_t step, uint8_t *queries) {
-    for (size_t d = 0; d < all->depth; d++)
-        for (size_t j = 0; j < EW_SIGN_QUERIES; j++)
-            *queries++ = signs_of(all, first + j * step)[d * EW_SIGN_STRIP] ^ EW_LOW_ROWS;
+    for (size_t at = 0; at < all->depth * EW_SIGN_STRIP; at += EW_SIGN_STRIP)
+        for (size_t j = 0; j < EW_SIGN_QUERIES; j += 2)
+            *queries++ = (uint8_t)((signs_of(all, first + j * step)[at] ^ EW_LOW_ROWS) |
+                                   (signs_of(all, first + (j + 1) * step)[at] ^ EW_LOW_ROWS) << 4);
 }
 
 static size_t end_of_partners(const block *own, size_t strip) {
@@ -163,7 +164,7 @@ size_t ew_find_partner(const ew_sign_products *products, size_t column, uint8_t 
     for (size_t d = 0; d < depth; d++) {
         const uint8_t *signs = signs_of(products, first) + d * EW_SIGN_STRIP;
         for (size_t i = 0; i < EW_SIGN_STRIP; i++)
-            counts[i] += ew_count_nibble(signs[i] ^ queries[d * EW_SIGN_QUERIES]);
+            counts[i] += ew_count_nibble(signs[i] ^ ew_query_nibble(queries, d, 0));
     }
     while (abs(2 * counts[other] - 4 * (int)depth) != greatest[0])
         other++;

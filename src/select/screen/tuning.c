@@ -290,10 +290,7 @@ static bool start(tuner *work) {
     ew_list_sizes(options, work->sizes);
     memset(work->paths, 0xff, steps * sizeof *work->paths);
     work->ranks = ew_arena_allocate(memory, work->split->candidates, sizeof *work->ranks);
-    return work->ranks &&
-           ew_eliminate(work->scope, work->split, EW_BY_RIDGE,
-                        (ew_feature_list){screen->ranking, work->split->candidates}, work->ranks) &&
-           problem->target->code(problem, work->rows, memory, &work->target) &&
+    return work->ranks && problem->target->code(problem, work->rows, memory, &work->target) &&
            ew_design_of_items(problem, &screen->scaler, screen->ranking, work->split->candidates,
                               work->rows, memory, &work->design);
 }
@@ -327,7 +324,10 @@ static bool run(tuner *work, double *error) {
     chosen = work->scope->options->scorer ? (setting){chosen.penalty, work->size_count - 1}
                                           : widen_setting(work, trim_setting(work, chosen));
     *error = find_error(work, chosen);
-    return publish(work, chosen);
+    return ew_eliminate_from(work->scope, work->split,
+                             (ew_feature_list){work->plan.items, work->split->candidates},
+                             work->rows, &work->design, work->ranks) &&
+           publish(work, chosen);
 }
 
 bool ew_tune_search(const ew_scope *scope, ew_split *split, double *error) {

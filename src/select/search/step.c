@@ -10,6 +10,9 @@
 /* Multiply-adds of a generation below which sharing it costs more than it saves. */
 static const double LEAST_SHARED_COST = 4e6;
 
+/* The same measure for the page faults of a new island. */
+static const double ALLOCATION_COST = 2e5;
+
 typedef struct running_island {
     ew_island *island;
     uint32_t generation; /* the next to breed */
@@ -78,14 +81,22 @@ static bool whole_islands_suit(ew_runtime *runtime, const ew_flow *flow, uint32_
            ((even || cheap) && !ew_runtime_has_devices(runtime));
 }
 
+static bool allocate_islands(const void *context, size_t begin, size_t end) {
+    const running_step *work = context;
+    for (size_t i = begin; i < end; i++)
+        if (!ew_subset_island_allocate(work->islands[i].island->state))
+            return false;
+    return true;
+}
+
 static ew_status run(const ew_subset_step *step, running_step *work, ew_error *error) {
     static const ew_job_kind advance_job = {.run = advance_island};
-    for (uint32_t i = 0; i < step->islands.count; i++) {
-        ew_island *island = ew_numbered_island(step->searches, step->islands.tasks[i]);
-        work->islands[i] = (running_island){.island = island, .generation = step->from};
-        if (!ew_subset_island_allocate(island->state))
-            return EW_FAIL_MEMORY(error);
-    }
+    for (uint32_t i = 0; i < step->islands.count; i++)
+        work->islands[i] = (running_island){
+            ew_numbered_island(step->searches, step->islands.tasks[i]), .generation = step->from};
+    if (!ew_run_ranges(step->runtime, allocate_islands, work, step->islands.count,
+                       step->from ? 0 : ALLOCATION_COST))
+        return EW_FAIL_MEMORY(error);
     if (!step->solver)
         return whole_islands_suit(step->runtime, &work->flow, work->plan->population)
                    ? ew_runtime_run(step->runtime, &advance_job, work, work->flow.streams, error)

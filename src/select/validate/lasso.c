@@ -132,17 +132,22 @@ static void exchange(const path *work, float *own, bool back) {
     }
 }
 
+/* The first from `item` on, or the count of items. */
+static uint32_t next_working(const path *work, uint32_t item) {
+    const bool *found = memchr(work->working + item, true, work->design->count - item);
+    return found ? (uint32_t)(found - work->working) : work->design->count;
+}
+
 /* Lists the working items in `ranking`, up to UINT32_MAX, and copies their columns. */
 static ew_columns gather(const path *work, ew_arena *memory) {
     const ew_item_design *design = work->design;
     ew_columns columns = design->columns;
     uint32_t *next = work->ranking;
     columns.count = 1;
-    for (uint32_t item = 0; item < design->count; item++) {
-        if (work->working[item]) {
-            *next++ = item;
-            columns.count += design->first[item + 1] - design->first[item];
-        }
+    for (uint32_t item = next_working(work, 0); item < design->count;
+         item = next_working(work, item + 1)) {
+        *next++ = item;
+        columns.count += design->first[item + 1] - design->first[item];
     }
     *next = UINT32_MAX;
     size_t stride = columns.stride;
@@ -185,8 +190,12 @@ static bool solve(path *work, double accuracy) {
 /* Adds the items that would enter. Returns whether there was one. */
 static bool widen(const path *work) {
     bool any = false;
+    /* Where each item has one coefficient, its pull is that slope's size. */
+    bool single =
+        work->response.outputs == 1 && work->design->columns.count == work->design->count + 1;
     for (uint32_t item = work->kept; item < work->design->count; item++)
-        if (!work->working[item] && pull(work, item) > work->penalty)
+        if ((single ? fabsf(work->gradient[item + 1]) : pull(work, item)) > work->penalty &&
+            !work->working[item])
             any = work->working[item] = true;
     return any;
 }
@@ -194,9 +203,8 @@ static bool widen(const path *work) {
 /* Keeps the items that are in, notes their sizes as merits, and returns how many there are. */
 static uint32_t narrow(const path *work) {
     uint32_t count = 0;
-    for (uint32_t item = 0; item < work->design->count; item++) {
-        if (!work->working[item])
-            continue;
+    for (uint32_t item = next_working(work, 0); item < work->design->count;
+         item = next_working(work, item + 1)) {
         work->merits[item] =
             item < work->kept ? FLT_MAX : (float)item_norm(work, work->coefficients, item);
         count += work->working[item] = work->merits[item] > 0;

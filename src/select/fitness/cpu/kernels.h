@@ -55,6 +55,11 @@ typedef struct ew_pair {
 
 enum { EW_SIGN_QUERIES = 4 };
 
+/* Queries are stored two to a byte, nibble by nibble. */
+static inline uint8_t ew_query_nibble(const uint8_t *queries, size_t nibble, size_t query) {
+    return queries[(nibble * EW_SIGN_QUERIES + query) / 2] >> query % 2 * 4 & 15;
+}
+
 static inline uint8_t ew_count_nibble(uint8_t bits) {
     bits -= bits >> 1 & 5;
     return (bits & 3) + (bits >> 2);
@@ -85,6 +90,10 @@ typedef struct ew_kernels {
     void (*combine)(ew_columns columns, ew_weights weights, float *sums);
     /* Writes the dot product of `one` with each column, `step` floats apart. */
     void (*dots)(const float *one, ew_columns columns, float *products, size_t step);
+    /* Cholesky's method, in place. The top of `matrix` is square, and is read from the diagonal
+     * down; any further rows are projected on the factor. A column whose pivot is not above
+     * `least_share` of its diagonal becomes 0. */
+    void (*factor)(ew_columns matrix, float least_share);
     void (*exponentiate)(float *values, size_t count);
     /* In place: holds the values within the bounds, and makes them z-scores; NaN becomes 0. */
     void (*standardise)(ew_scale scale, float *values, size_t count);
@@ -105,7 +114,7 @@ typedef struct ew_kernels {
      * i, which must fit in 32 bits, to sums[j * step + i]. */
     void (*multiply_pairs)(const ew_pair *left, const ew_pair *right, size_t depth, float *sums,
                            size_t step);
-    /* `queries` is [nibble * EW_SIGN_QUERIES + query]. Writes for each query the greatest size of
+    /* Writes for each query the greatest size of
      * its product with a column of the strips. `depth` is below 2^13. */
     void (*multiply_signs)(const uint8_t *queries, const uint8_t *strips, size_t strip_count,
                            size_t depth, uint16_t *greatest);
@@ -119,9 +128,9 @@ typedef struct ew_kernels {
 /* The table of a file that defines each kernel under its own name. */
 #define EW_ALL_KERNELS                                                                             \
     {                                                                                              \
-        margin, error, squared_error, kmeans, total, add_distances, combine, dots, exponentiate,   \
-            standardise, quantise, sort_tile, sum_moments, fit_within, add_squares, pack_signs,    \
-            sum_ramps, multiply_pairs, multiply_signs, explain, NULL                               \
+        margin, error, squared_error, kmeans, total, add_distances, combine, dots, factor,         \
+            exponentiate, standardise, quantise, sort_tile, sum_moments, fit_within, add_squares,  \
+            pack_signs, sum_ramps, multiply_pairs, multiply_signs, explain, NULL                   \
     }
 
 /* Floats of scratch for any kernel on `count` dimensions. */

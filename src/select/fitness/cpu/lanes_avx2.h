@@ -30,6 +30,8 @@ typedef __m256i pair_sums;
 #define bytes_look_up(table, places)                                                               \
     _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table))),    \
                         (__m256i)(places))
+#define bytes_min(a, b) _mm256_min_epu8((__m256i)(a), (__m256i)(b))
+#define bytes_max(a, b) _mm256_max_epu8((__m256i)(a), (__m256i)(b))
 #define words_max(a, b) _mm256_max_epu16((__m256i)(a), (__m256i)(b))
 
 EW_INLINE void lanes_transpose(lanes *rows) {

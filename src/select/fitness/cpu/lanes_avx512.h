@@ -32,6 +32,8 @@ typedef int32_t pair_sums __attribute__((vector_size(64)));
 #define bytes_look_up(table, places)                                                               \
     _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)(table))),         \
                         (__m512i)(places))
+#define bytes_min(a, b) _mm512_min_epu8((__m512i)(a), (__m512i)(b))
+#define bytes_max(a, b) _mm512_max_epu8((__m512i)(a), (__m512i)(b))
 #define words_max(a, b) _mm512_max_epu16((__m512i)(a), (__m512i)(b))
 
 EW_INLINE void lanes_transpose(lanes *rows) {

@@ -27,6 +27,8 @@ typedef int32x4_t pair_sums;
 #define pairs_to_floats vcvtq_f32_s32
 
 #define bytes_look_up(table, places) vqtbl1q_u8(vld1q_u8(table), (uint8x16_t)(places))
+#define bytes_min(a, b) vminq_u8((uint8x16_t)(a), (uint8x16_t)(b))
+#define bytes_max(a, b) vmaxq_u8((uint8x16_t)(a), (uint8x16_t)(b))
 #define words_max(a, b) vmaxq_u16((uint16x8_t)(a), (uint16x8_t)(b))
 
 EW_INLINE pair_sums pairs_add_products(pair_sums sums, int16x8_t a, int16x8_t b) {

@@ -156,6 +156,18 @@ static void combine(ew_columns columns, ew_weights weights, float *sums) {
     }
 }
 
+static void factor(ew_columns matrix, float least_share) {
+    for (size_t pivot = 0; pivot < matrix.count; pivot++) {
+        float *column = matrix.values + pivot * matrix.stride, whole = column[pivot];
+        for (const float *earlier = matrix.values; earlier < column; earlier += matrix.stride)
+            for (size_t row = pivot; row < matrix.width; row++)
+                column[row] = fmaf(-earlier[pivot], earlier[row], column[row]);
+        float scale = ew_pivot_factor(column[pivot], whole, least_share);
+        for (size_t row = 0; row < matrix.width; row++)
+            column[row] = row < pivot ? 0 : column[row] * scale;
+    }
+}
+
 static void dots(const float *one, ew_columns columns, float *products, size_t step) {
     for (size_t column = 0; column < columns.count; column++) {
         float partial[EW_TILE] = {0};
@@ -188,7 +200,7 @@ static void multiply_signs(const uint8_t *queries, const uint8_t *strips, size_t
             for (size_t d = 0; d < depth; d++)
                 for (size_t i = 0; i < EW_SIGN_STRIP; i++)
                     counts[i] += ew_count_nibble(strips[(strip * depth + d) * EW_SIGN_STRIP + i] ^
-                                                 queries[d * EW_SIGN_QUERIES + j]);
+                                                 ew_query_nibble(queries, d, j));
             for (size_t i = 0; i < EW_SIGN_STRIP; i++) {
                 int product = abs(2 * counts[i] - 4 * (int)depth);
                 most = product > most ? product : most;

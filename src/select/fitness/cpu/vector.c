@@ -1,4 +1,5 @@
 /* The vector kernels. The build compiles this file once for each instruction set. */
+#include "select/fitness/cpu/cholesky.h"
 #include "select/fitness/cpu/integers.h"
 #include "select/fitness/cpu/kmeans.h"
 #include "select/fitness/cpu/loops.h"
