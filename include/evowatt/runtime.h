@@ -35,12 +35,8 @@ typedef struct ew_worker_report {
     uint64_t evaluations;   /* delivered since the runtime was made */
     double startup_seconds; /* a device's compiling, checking and uploading */
     const char *failure;    /* NULL, or why the device was retired and its work redone elsewhere */
-    union {
-        EW_RESERVED(4);
-        struct {
-            uint64_t offloads; /* blocks of a selection's screening that a device has done */
-        };
-    };
+    uint64_t offloads;      /* blocks of a selection's screening that a device has done */
+    EW_RESERVED(3);
 } ew_worker_report;
 
 /* Starts the workers. Free the runtime with ew_runtime_free. */

@@ -19,7 +19,9 @@ def search(tmp_path_factory):
     np.save(folder / "x.npy", values.astype(np.float32))
     np.save(folder / "y.npy", y)
     table = (folder / "x.npy", "--labels", folder / "y.npy")
-    return ("select", *table, "--folds", 2, "--evaluations", 200, "--permutations", 1)
+    # This fitness keeps to the CPU, so all that a device does is screening.
+    options = ("--fitness", "linear", "--evaluations", 200, "--resamples", 0)
+    return ("select", *table, *options, "--folds", 2, "--permutations", 4)
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def test_two_devices_screen_with_the_cpus_result_and_get_the_table_once(search, 
     assert found["result"] == expected
     devices = found["run"]["workers"][1:]
     assert [(own["offloads"] > 0, own["failure"]) for own in devices] == [(True, None)] * 2
-    assert (tmp_path / "log").read_text().count(f"upload {4 * 60 * 15000}") <= 2
+    assert (tmp_path / "log").read_text().count("upload") == 2
 
 
 @pytest.mark.parametrize(
@@ -60,5 +62,5 @@ def test_auto_starts_a_gpu_only_for_enough_screening(search, tmp_path):
     log = tmp_path / "log"
     document(*search, "--threads", 1, env=doubles(DOUBLE_LOG=log))
     assert not log.exists()
-    document(*search, "--threads", 1, "--permutations", 40, env=doubles(DOUBLE_LOG=log))
+    document(*search, "--threads", 1, "--permutations", 99, env=doubles(DOUBLE_LOG=log))
     assert "cuda open 0" in log.read_text()

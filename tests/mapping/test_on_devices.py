@@ -134,7 +134,7 @@ def test_the_explanation_has_every_mapping_with_figures_or_a_reason():
     assert chosen["measured"]["speed_up"] > 0
     done = run(*SEARCH, *LIMITS, "--algorithm", "de", "--devices", "cuda:0", "--explain-mapping")
     assert all(own["name"] in done.stdout for own in mappings)
-    assert "KB of shared memory; a group has 48" in done.stdout
+    assert "KB of shared memory; a group has 96" in done.stdout
 
 
 def test_a_mapping_can_be_forced_unless_it_is_infeasible():

@@ -145,7 +145,7 @@ replayed replay_loop(const replay *table, size_t iterations) {
         abort();
     replayed made = {0};
     double scale = ITERATION_SECONDS / table->rows[table->count - 1].seconds;
-    ew_stretch stretch = {0};
+    ew_loop_stretch stretch = {0};
     for (size_t i = 0; i < iterations; i++) {
         const ew_sample *rows =
             table->later_rows && 2 * i >= iterations ? table->later_rows : table->rows;
@@ -159,7 +159,7 @@ replayed replay_loop(const replay *table, size_t iterations) {
         stretch.joules += seconds * noisy(&own, rows[place].watts);
         if (stretch.seconds >= loop.wait) {
             ew_loop_turn(&loop, stretch);
-            stretch = (ew_stretch){0};
+            stretch = (ew_loop_stretch){0};
         }
     }
     made.trials = loop.earlier_trials + loop.account.trials;

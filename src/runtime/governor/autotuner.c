@@ -156,8 +156,8 @@ static void take_turn(ew_autotuner *tuner) {
     ew_meter_between(tuner->meter, &tuner->from, &now, &energy);
     if (tuner->iterations > 0)
         ew_loop_turn(&tuner->loop,
-                     (ew_stretch){(double)(tuner->iterations - tuner->iterations_before),
-                                  energy.seconds, joules_of(tuner, &energy)});
+                     (ew_loop_stretch){(double)(tuner->iterations - tuner->iterations_before),
+                                       energy.seconds, joules_of(tuner, &energy)});
     bool blind = tuner->loop.blind_windows >= EW_MOST_BLIND_WINDOWS;
     if (blind) {
         tuner->parts = 0;

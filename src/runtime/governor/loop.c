@@ -63,7 +63,7 @@ static void take_order(ew_loop *loop) {
     loop->wait = EW_SETTLING_SHARE * window_seconds(loop);
 }
 
-static void learn(ew_loop *loop, ew_stretch stretch) {
+static void learn(ew_loop *loop, ew_loop_stretch stretch) {
     const ew_work_seen seen = {stretch.iterations / stretch.seconds, 1,
                                stretch.joules / stretch.seconds};
     if (loop->usual_window == 0)
@@ -87,7 +87,7 @@ static bool wants_new_search(ew_loop *loop) {
     return true;
 }
 
-void ew_loop_turn(ew_loop *loop, ew_stretch stretch) {
+void ew_loop_turn(ew_loop *loop, ew_loop_stretch stretch) {
     loop->seconds += stretch.seconds;
     if (loop->phase == EW_LOOP_WARMING) {
         take_order(loop);

@@ -7,9 +7,9 @@
 #include "energy/planner/planner.h"
 
 /* The iterations between two turns. `joules` is NaN if the sensors gave no figure. */
-typedef struct ew_stretch {
+typedef struct ew_loop_stretch {
     double iterations, seconds, joules;
-} ew_stretch;
+} ew_loop_stretch;
 
 typedef enum ew_loop_phase { EW_LOOP_WARMING, EW_LOOP_SETTLING, EW_LOOP_MEASURING } ew_loop_phase;
 
@@ -35,7 +35,7 @@ typedef struct ew_loop {
 
 /* Begins a search anew, at the highest setting. False without memory, and then no turn is due. */
 bool ew_loop_start(ew_loop *loop);
-void ew_loop_turn(ew_loop *loop, ew_stretch stretch);
+void ew_loop_turn(ew_loop *loop, ew_loop_stretch stretch);
 void ew_loop_free(ew_loop *loop);
 
 #endif

@@ -55,6 +55,9 @@ static void write_workers(ew_page *page, const json_t *run) {
             ew_page_aside(page, "failed: %s", ew_json_text(worker, "failure"));
         else if (is_left_out(run, worker))
             ew_page_aside(page, "left out for its joules");
+        else if (ew_json_number(worker, "offloads") > 0)
+            ew_page_aside(page, "also did %s blocks of screening",
+                          ew_page_count(page, worker, "offloads"));
     }
     ew_page_rest(page, count, shown, "workers");
 }
