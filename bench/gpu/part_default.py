@@ -68,9 +68,8 @@ def time_default_runs(device: str, folder: Path, quick: bool) -> Iterator[str]:
         name = " ".join(map(str, [f"{rows:,} x {features:,}", *options]))
         yield from time_runs(name, [*wide_table(folder, rows, features), *options], workers)
     if not quick:
-        for options in (permutations, ["--model", "knn", "--permutations", 9]):
-            name = " ".join(map(str, ["2,600 x 500", *options]))
-            yield from time_runs(name, [*tall_table(folder), *options], workers)
+        name = " ".join(map(str, ["2,600 x 500", *permutations]))
+        yield from time_runs(name, [*tall_table(folder), *permutations], workers)
 
 
 def time_scan(devices: str, rows: int, columns: int) -> tuple[float, str]:

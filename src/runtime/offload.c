@@ -10,6 +10,8 @@
 
 /* The CPU ends a shorter step before a launch would come back. */
 static const double LEAST_SECONDS = 1e-3;
+/* A thread idles while its device works, so a narrow win for the device is a loss. */
+static const double LEAST_GAIN = 2;
 /* A device that seemed too slow gets another try after this many times as long as that will take.
  */
 static const double RETRY_PATIENCE = 20;
@@ -162,7 +164,7 @@ static bool can_take(const ew_worker_slot *worker_slot, const ew_offload *offloa
 static void choose(ew_dispatcher *dispatcher, request *own, double cpu_seconds) {
     const ew_policy *policy = &dispatcher->schedule.policy;
     bool waits = !policy->workers[EW_CPU].able;
-    double least = waits ? INFINITY : cpu_seconds, now = ew_clock_seconds();
+    double least = waits ? INFINITY : cpu_seconds / LEAST_GAIN, now = ew_clock_seconds();
     for (size_t worker = EW_CPU + 1; worker < policy->count; worker++) {
         ew_offloader *device = dispatcher->worker_slots[worker].offloader;
         if (!can_take(&dispatcher->worker_slots[worker], own->offload) ||
