@@ -6,13 +6,15 @@ EW_INLINE void lay_out(ew_sign_plan plan, const EW_GLOBAL unsigned char *signs,
                        EW_GLOBAL ew_u32 *columns, EW_GLOBAL ew_u32 *greatest) {
     bool is_query = EW_GROUP >= plan.partner_strips;
     ew_u32 strip = EW_GROUP - (is_query && plan.is_diagonal ? plan.partner_strips : 0);
-    signs += (size_t)strip * plan.depth * EW_SIGN_STRIP + EW_LANE;
-    columns += ((size_t)EW_GROUP * EW_SIGN_STRIP + EW_LANE) * plan.words;
+    signs += (size_t)strip * ((plan.depth + 1) / 2) * EW_SIGN_STRIP + EW_LANE;
+    columns += ((size_t)EW_GROUP * EW_SIGN_STRIP + EW_LANE / 8 * 8) * plan.words + EW_LANE % 8 * 8;
     for (ew_u32 word = 0; word < plan.words; word++) {
         ew_u32 bits = 0;
-        for (ew_u32 d = 8 * word; d < 8 * word + 8 && d < plan.depth; d++)
-            bits |= (ew_u32)(signs[d * EW_SIGN_STRIP] ^ (is_query ? EW_LOW_ROWS : 0)) << d % 8 * 4;
-        columns[word] = bits;
+        for (ew_u32 d = 8 * word; d < 8 * word + 8 && d < plan.depth; d += 2) {
+            ew_u32 two = signs[d / 2 * EW_SIGN_STRIP] ^ (is_query ? 0x11 * EW_LOW_ROWS : 0);
+            bits |= (d + 1 < plan.depth ? two : two % 16) << d % 8 * 4;
+        }
+        columns[word / 8 * 64 + word % 8] = bits;
     }
     if (is_query)
         greatest[(EW_GROUP - plan.partner_strips) * EW_SIGN_STRIP + EW_LANE] = 0;
@@ -52,14 +54,14 @@ EW_INLINE uint2 invert(uint2 bits) {
 EW_INLINE void multiply(ew_sign_plan plan, const ew_u32 *queries, const ew_u32 *partners,
                         ew_u32 count, ew_u32 *greatest) {
     ew_u32 first = EW_LANE / 32 * 32, column = EW_LANE % 32 / 4, step = 4 * plan.words;
-    const uint2 *own = (const uint2 *)(queries + (first + column) * plan.words) + EW_LANE % 4;
-    const uint2 *other = (const uint2 *)(partners + column * plan.words) + EW_LANE % 4;
+    const uint2 *own = (const uint2 *)(queries + first * plan.words) + EW_LANE % 32;
+    const uint2 *other = (const uint2 *)partners + EW_LANE % 32;
     int rows = 4 * (int)plan.depth;
     extremes found[4] = {{rows, 0}, {rows, 0}, {rows, 0}, {rows, 0}};
     for (ew_u32 done = 0; done < count; done += 32, other += 4 * step) {
         int sums[2][4][4] = {};
 #pragma unroll 1
-        for (ew_u32 at = 0; at < plan.words / 2; at += 4) {
+        for (ew_u32 at = 0; at < step; at += 32) {
             EW_UNROLL
             for (int q = 0; q < 2; q++) {
                 uint2 upper = own[2 * q * step + at], lower = own[(2 * q + 1) * step + at];
@@ -90,17 +92,19 @@ EW_INLINE void multiply(ew_sign_plan plan, const EW_GLOBAL ew_u32 *queries,
                         const EW_GLOBAL ew_u32 *partners, ew_u32 count,
                         EW_GLOBAL ew_u32 *greatest) {
     ew_u32 step = plan.words / 4;
-    const EW_GLOBAL quad *own = (const EW_GLOBAL quad *)queries + EW_LANE * step;
+    const EW_GLOBAL quad *own =
+        (const EW_GLOBAL quad *)queries + EW_LANE / 8 * 8 * step + EW_LANE % 8 * 2;
     const EW_GLOBAL quad *other = (const EW_GLOBAL quad *)partners;
     int rows = 4 * (int)plan.depth;
     extremes found = {rows, 0};
     for (ew_u32 done = 0; done < count; done += 8, other += 8 * step) {
         int sums[8] = {0};
-        for (ew_u32 at = 0; 32 * at < plan.depth; at++) {
+        for (ew_u32 part = 0; 32 * part < plan.depth; part++) {
+            ew_u32 at = part / 2 * 16 + part % 2;
             quad query = own[at];
             EW_UNROLL
             for (int p = 0; p < 8; p++) {
-                quad partner = other[p * step + at];
+                quad partner = other[2 * p + at];
                 EW_UNROLL
                 for (int word = 0; word < 4; word++)
                     sums[p] += (int)EW_POPCOUNT(query.words[word] ^ partner.words[word]);

@@ -33,8 +33,9 @@ EW_INLINE void ew_pack_signs(EW_GLOBAL float *values, size_t step, size_t count,
 /* A group takes one strip of queries through this many strips of partners. */
 enum { EW_STRIPS_A_GROUP = 16, EW_SIGN_WORDS = 8 };
 
-/* The input holds the partners' strips, and the queries' unless they are the same. The first pass
- * lays both out in the scratch, as [column * words + word], and the second multiplies them. */
+/* The input holds the partners' strips, and the queries' unless they are the same, with two nibbles
+ * to a byte. The first pass lays both out in the scratch, and the second multiplies them. Eight
+ * neighbouring columns take turns there, EW_SIGN_WORDS words each, so that a warp reads one run. */
 typedef struct ew_sign_plan {
     ew_u32 multiplies;
     ew_u32 depth, words; /* of a column; the words are a multiple of EW_SIGN_WORDS */

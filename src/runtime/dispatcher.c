@@ -253,7 +253,7 @@ void ew_dispatcher_begin(ew_dispatcher *dispatcher, const ew_flow *flow, bool sp
     ew_policy *policy = &dispatcher->schedule.policy;
     pthread_mutex_lock(&dispatcher->lock);
     dispatcher->flow = flow;
-    policy->spare_cpu = spare_cpu;
+    policy->spare_cpu = spare_cpu && !policy->fixed; /* no device may take its fixed share */
     policy->long_items = flow->evaluator->type->bulky;
     ew_schedule_start(&dispatcher->schedule, flow->streams);
     for (size_t worker = 0; worker < policy->count; worker++) {

@@ -30,6 +30,8 @@ typedef struct ew_job_kind {
     /* Optional. The thread that started the batch calls it before each job that it takes, and many
      * times a second while it waits or works on inner batches. */
     void (*watch)(void *context);
+    /* Optional. A job for which this has turned true does not start, and cannot fail the batch. */
+    bool (*is_cancelled)(const void *context, size_t index);
 } ew_job_kind;
 
 typedef struct ew_job_batch {
@@ -67,6 +69,10 @@ size_t ew_runtime_idle_threads(const ew_runtime *runtime);
 
 /* Whether the caller is a job, and so may start no flow. */
 bool ew_runtime_is_in_job(const ew_runtime *runtime);
+
+/* Whether the calling job, or one that it works for, is cancelled. A long job asks now and then,
+ * and ends by failing. */
+bool ew_runtime_is_cancelled(const ew_runtime *runtime);
 
 /* An id that this runtime has not given before. */
 uint64_t ew_runtime_new_id(ew_runtime *runtime);

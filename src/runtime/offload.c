@@ -33,8 +33,7 @@ static ew_worker_slot *worker_slot_of(const ew_offloader *device) {
 
 /* Sleeps until something changes, and retires a device that hangs. Returns whether it is sound.
  * Time that the process was suspended does not count. */
-static bool wait_for_change(const request *own, double *watched) {
-    ew_offloader *device = own->device;
+static bool wait_for_change(ew_offloader *device, double *watched) {
     ew_dispatcher *dispatcher = device->dispatcher;
     double before = ew_clock_seconds();
     struct timespec deadline = ew_clock_instant(before + EW_WATCH_SECONDS);
@@ -43,7 +42,7 @@ static bool wait_for_change(const request *own, double *watched) {
         *watched = 0;
     else
         *watched += EW_WATCH_SECONDS;
-    if (*watched > (was_ready ? dispatcher->hung_launch_seconds + SLOWEST * own->offload->seconds
+    if (*watched > (was_ready ? dispatcher->hung_launch_seconds + SLOWEST * device->longest_seconds
                               : EW_HUNG_PREPARATION_SECONDS))
         ew_dispatcher_give_up(dispatcher, device->worker, *watched);
     return !worker_slot_of(device)->failed;
@@ -51,7 +50,8 @@ static bool wait_for_change(const request *own, double *watched) {
 
 /* Returns an empty slot, and releases the lock; NULL, with the lock, if the device has failed. */
 static ew_offload_slot *take_slot(const request *own) {
-    for (double watched = 0; !worker_slot_of(own->device)->failed; wait_for_change(own, &watched)) {
+    for (double watched = 0; !worker_slot_of(own->device)->failed;
+         wait_for_change(own->device, &watched)) {
         for (ew_offload_slot *slot = own->device->slots;
              slot < own->device->slots + EW_DEVICE_SLOTS; slot++) {
             if (slot->stage != EW_OFFLOAD_FREE)
@@ -77,7 +77,8 @@ static bool hand_over(const request *own, ew_offload_slot *slot) {
     }
     slot->stage = EW_OFFLOAD_QUEUED;
     pthread_cond_broadcast(&device->changed);
-    for (double watched = 0; slot->stage == EW_OFFLOAD_QUEUED && wait_for_change(own, &watched);)
+    for (double watched = 0;
+         slot->stage == EW_OFFLOAD_QUEUED && wait_for_change(own->device, &watched);)
         continue;
     return !worker_slot_of(device)->failed;
 }
@@ -112,7 +113,7 @@ static bool upload(const request *own) {
 static bool prepare(const request *own) {
     const ew_offloader *device = own->device;
     for (double watched = 0; !device->ready || device->uploading;)
-        if (!wait_for_change(own, &watched))
+        if (!wait_for_change(own->device, &watched))
             return false;
     return !own->offload->resident.size || device->resident_id == own->offload->resident_id ||
            upload(own);
@@ -186,6 +187,20 @@ static void choose(ew_dispatcher *dispatcher, request *own, double cpu_seconds) 
     }
 }
 
+bool ew_dispatcher_await_offloaders(ew_dispatcher *dispatcher) {
+    const ew_policy *policy = &dispatcher->schedule.policy;
+    bool over = true;
+    pthread_mutex_lock(&dispatcher->lock);
+    for (size_t worker = EW_CPU + 1; over && worker < policy->count; worker++) {
+        ew_offloader *device = dispatcher->worker_slots[worker].offloader;
+        if (!policy->workers[EW_CPU].able && device && !device->ready &&
+            !worker_slot_of(device)->failed)
+            over = !wait_for_change(device, &device->awaited_seconds) || device->ready;
+    }
+    pthread_mutex_unlock(&dispatcher->lock);
+    return over;
+}
+
 bool ew_dispatcher_offload(ew_dispatcher *dispatcher, const ew_offload *offload, size_t threads) {
     const ew_offload_kind *const *kinds = dispatcher->offload_kinds;
     request own = {.offload = offload};
@@ -197,6 +212,7 @@ bool ew_dispatcher_offload(ew_dispatcher *dispatcher, const ew_offload *offload,
     choose(dispatcher, &own, offload->seconds / (double)threads);
     bool done = own.device != NULL;
     if (done) {
+        own.device->longest_seconds = fmax(own.device->longest_seconds, offload->seconds);
         own.device->promised++;
         own.device->promised_seconds += own.expected;
         done = prepare(&own) && launch(&own);

@@ -31,6 +31,10 @@ typedef struct ew_offload {
 void ew_runtime_expect_offloads(ew_runtime *runtime, const ew_offload_kind *const *kinds,
                                 double seconds);
 
+/* If the CPU is not among the workers, this waits a moment for the devices to compile the kinds.
+ * Returns whether the wait is over. */
+bool ew_runtime_await_offloaders(ew_runtime *runtime);
+
 /* Returns false if the caller is to do the step itself: no device would end it sooner, or the one
  * that tried has failed. If the CPU is not among the workers, it waits for a device. */
 bool ew_runtime_offload(ew_runtime *runtime, const ew_offload *offload);

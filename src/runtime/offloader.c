@@ -5,10 +5,18 @@
 #include "base/clock.h"
 #include "base/thread.h"
 
-static ew_status compile(const ew_device_info *info, const ew_offload_kind *const *kinds,
-                         void **handle, ew_error *error) {
+static bool is_closing(ew_dispatcher *dispatcher) {
+    pthread_mutex_lock(&dispatcher->lock);
+    bool closing = dispatcher->closing;
+    pthread_mutex_unlock(&dispatcher->lock);
+    return closing;
+}
+
+static ew_status compile(ew_dispatcher *dispatcher, const ew_device_info *info, void **handle,
+                         ew_error *error) {
+    const ew_offload_kind *const *kinds = dispatcher->offload_kinds;
     ew_status status = info->type->open(info, handle, error);
-    for (int program = 0; status == EW_OK && kinds[program]; program++)
+    for (int program = 0; status == EW_OK && kinds[program] && !is_closing(dispatcher); program++)
         if (ew_device_suits(info, kinds[program]))
             status = info->type->build(*handle, program, kinds[program]->source, error);
     return status;
@@ -63,7 +71,7 @@ static void *work(void *argument) {
     void *handle = NULL;
     ew_error error;
     double started = ew_clock_seconds();
-    ew_status status = compile(&worker_slot->info, dispatcher->offload_kinds, &handle, &error);
+    ew_status status = compile(dispatcher, &worker_slot->info, &handle, &error);
     pthread_mutex_lock(&dispatcher->lock);
     worker_slot->startup_seconds += ew_clock_seconds() - started;
     if (status != EW_OK)
@@ -82,7 +90,9 @@ static void *work(void *argument) {
 /* Without memory or a thread, the CPU simply keeps those steps. */
 void ew_offloader_start(ew_dispatcher *dispatcher, size_t worker) {
     ew_worker_slot *worker_slot = &dispatcher->worker_slots[worker];
-    if (!dispatcher->offload_kinds || worker_slot->offloader || worker_slot->failed)
+    const ew_policy *policy = &dispatcher->schedule.policy;
+    if (!dispatcher->offload_kinds || worker_slot->offloader || worker_slot->failed ||
+        (policy->fixed && policy->workers[worker].share == 0))
         return;
     ew_offloader *own = malloc(sizeof *own);
     if (!own)

@@ -34,7 +34,9 @@ struct ew_offloader {
     size_t worker;
     pthread_t thread;
     pthread_cond_t changed;
-    bool ready; /* every kind that the device can run is compiled */
+    bool ready;             /* every kind that the device can run is compiled */
+    double awaited_seconds; /* until it was ready */
+    double longest_seconds; /* of the CPU, among all offloads that it has accepted */
     bool uploading;
     uint64_t resident_id;
     size_t promised; /* offloads that it has accepted and not yet ended */
@@ -52,6 +54,8 @@ void ew_offloader_start(ew_dispatcher *dispatcher, size_t worker);
 /* Once its thread and all jobs have left it. It may be NULL. */
 void ew_offloader_free(ew_offloader *offloader);
 
+/* offload.c: as ew_runtime_await_offloaders. */
+bool ew_dispatcher_await_offloaders(ew_dispatcher *dispatcher);
 /* offload.c: as ew_runtime_offload, for a step that so many threads of the CPU would share. */
 bool ew_dispatcher_offload(ew_dispatcher *dispatcher, const ew_offload *offload, size_t threads);
 

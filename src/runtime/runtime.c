@@ -145,6 +145,10 @@ void ew_runtime_expect_offloads(ew_runtime *runtime, const ew_offload_kind *cons
     consider_devices(runtime, seconds / (double)ew_runtime_width(runtime));
 }
 
+bool ew_runtime_await_offloaders(ew_runtime *runtime) {
+    return ew_dispatcher_await_offloaders(runtime->dispatcher);
+}
+
 bool ew_runtime_offload(ew_runtime *runtime, const ew_offload *offload) {
     return ew_dispatcher_offload(runtime->dispatcher, offload,
                                  1 + ew_runtime_idle_threads(runtime));
@@ -222,6 +226,10 @@ size_t ew_runtime_idle_threads(const ew_runtime *runtime) {
 
 bool ew_runtime_is_in_job(const ew_runtime *runtime) {
     return ew_pool_is_in_job(runtime->pool);
+}
+
+bool ew_runtime_is_cancelled(const ew_runtime *runtime) {
+    return ew_pool_is_cancelled(runtime->pool);
 }
 
 ew_isa ew_runtime_isa(const ew_runtime *runtime) {

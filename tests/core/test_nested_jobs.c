@@ -137,6 +137,35 @@ TEST(the_caller_alone_watches_and_does_so_while_it_waits) {
     assert_int_equal(own.strangers, 0);
 }
 
+/* The odd jobs are cancelled once an inner job of one of them has started. */
+static bool is_cancelled(const void *context, size_t index) {
+    return index % 2 && ((const branch *)context)->all->arrived;
+}
+
+static bool run_until_cancelled(void *context, size_t index, ew_workspace *workspace) {
+    (void)index, (void)workspace;
+    const branch *own = context;
+    own->all->arrived |= (int)(own->number % 2);
+    return !ew_runtime_is_cancelled(own->all->runtime);
+}
+
+static bool start_inner_jobs(void *context, size_t index, ew_workspace *workspace) {
+    (void)workspace;
+    branch own = {((const branch *)context)->all, index, 1};
+    own.all->runs[index] = ew_run_each(own.all->runtime, run_until_cancelled, &own, COUNT);
+    return own.all->runs[index];
+}
+
+TEST(only_a_cancelled_job_ends_early_and_the_batch_succeeds) {
+    static const ew_job_kind kind = {.run = start_inner_jobs, .is_cancelled = is_cancelled};
+    for (int threads = 1; threads <= THREADS; threads++) {
+        record own = {0};
+        run_all(&own, threads, (ew_job_batch){&kind, &(branch){&own, 0, 0}, COUNT, 0}, EW_OK, NULL);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal(own.runs[i], i % 2 == 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_inner_job_runs_once),
@@ -144,6 +173,7 @@ int main(void) {
         cmocka_unit_test(no_more_jobs_run_at_once_than_are_allowed),
         cmocka_unit_test(the_first_failure_is_the_result_and_no_more_jobs_start),
         cmocka_unit_test(the_caller_alone_watches_and_does_so_while_it_waits),
+        cmocka_unit_test(only_a_cancelled_job_ends_early_and_the_batch_succeeds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,15 +1,12 @@
 """Whole selections on a table so wide that its screening goes to the CUDA double."""
 
 import json
-import os
+import signal
 
 import numpy as np
 import pytest
 from support import document, planted, run
-
-
-def doubles(**variables):
-    return {**os.environ, **{f"EW_{name}": str(value) for name, value in variables.items()}}
+from test_faults import doubles, start
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +61,14 @@ def test_auto_starts_a_gpu_only_for_enough_screening(search, tmp_path):
     assert not log.exists()
     document(*search, "--threads", 1, "--permutations", 99, env=doubles(DOUBLE_LOG=log))
     assert "cuda open 0" in log.read_text()
+
+
+def test_a_device_without_a_share_screens_nothing(search):
+    found = document(*search, "--devices", "cpu,cuda:0", "--split", "1,0")
+    assert found["run"]["workers"][1]["offloads"] == 0
+
+
+def test_ctrl_c_ends_the_wait_for_the_only_device(search, tmp_path):
+    process = start(search, tmp_path / "log", CUDA_DOUBLE_START_SECONDS=1000)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=60) == 1

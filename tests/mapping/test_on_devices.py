@@ -69,8 +69,9 @@ def test_the_cpu_goes_on_from_the_last_stretch_of_a_lost_device():
     assert shares(found) == [1999 - 4 * 45, 4 * 45]
 
 
-def test_a_split_is_followed():
-    found = search("de", "--devices", "cpu,cuda:0", "--split", "1,3")
+@pytest.mark.parametrize("mapping", ["auto", "devices", "resident"])
+def test_a_split_is_followed(mapping):
+    found = search("de", "--devices", "cpu,cuda:0", "--split", "1,3", "--mapping", mapping)
     assert found["result"] == on_the_cpu("de")
     assert shares(found)[1] == pytest.approx(1500, abs=200)
 

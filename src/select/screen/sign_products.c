@@ -68,18 +68,33 @@ static bool scan_strip(void *context, size_t job, ew_workspace *workspace) {
     return queries != NULL;
 }
 
+/* Copying takes longer than multiplying, so a device gets full bytes. */
+static void append_strips(const ew_sign_products *all, size_t first, size_t count,
+                          ew_record *input) {
+    size_t depth = all->depth;
+    uint8_t *restrict bytes =
+        ew_record_extend(input, count * ew_divide_up(depth, 2) * EW_SIGN_STRIP);
+    for (size_t strip = first; bytes && strip < first + count; strip++) {
+        for (size_t d = 0; d < depth; d += 2, bytes += EW_SIGN_STRIP) {
+            const uint8_t *low = all->signs + (strip * depth + d) * EW_SIGN_STRIP;
+            const uint8_t *high = d + 1 < depth ? low + EW_SIGN_STRIP : low;
+            for (size_t i = 0; i < EW_SIGN_STRIP; i++)
+                bytes[i] = (uint8_t)(low[i] | high[i] << 4);
+        }
+    }
+}
+
 static void encode(const void *context, ew_record *input, ew_launch *launch) {
     const block *own = context;
-    size_t depth = own->all->depth, strip_bytes = depth * EW_SIGN_STRIP;
+    size_t depth = own->all->depth;
     ew_sign_plan plan = {.depth = (uint32_t)depth,
                          .words = (uint32_t)ew_round_up(ew_divide_up(depth, 8), EW_SIGN_WORDS),
                          .partner_strips = (uint32_t)own->partners,
                          .query_strips = (uint32_t)own->queries,
                          .is_diagonal = own->first_query == own->first_partner};
-    uint8_t *signs = (uint8_t *)own->all->signs;
-    ew_record_bytes(input, signs + own->first_partner * strip_bytes, own->partners * strip_bytes);
+    append_strips(own->all, own->first_partner, own->partners, input);
     if (!plan.is_diagonal)
-        ew_record_bytes(input, signs + own->first_query * strip_bytes, own->queries * strip_bytes);
+        append_strips(own->all, own->first_query, own->queries, input);
     size_t queries = own->queries * EW_SIGN_STRIP, all = queries + own->partners * EW_SIGN_STRIP;
     launch->output_size = queries * sizeof(uint32_t);
     launch->scratch_size = all * plan.words * sizeof(uint32_t);
@@ -130,7 +145,8 @@ static bool scan_queries(void *context, size_t job, ew_workspace *workspace) {
                        (own.first_partner == first ? 2 : 1);
         ew_offload offload = {&ew_sign_offload, &own,
                               .seconds = pairs * (double)(4 * all->depth) * EW_SECONDS_A_SIGN};
-        if (!(own.sample = ew_workspace_scratch(workspace, EW_SIGN_QUERIES * all->depth)))
+        if (ew_runtime_is_cancelled(runtime) ||
+            !(own.sample = ew_workspace_scratch(workspace, EW_SIGN_QUERIES * all->depth)))
             return false;
         if (!ew_runtime_offload(runtime, &offload) &&
             !ew_run_each(runtime, scan_strip, &own, own.queries))

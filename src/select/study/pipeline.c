@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "runtime/offload.h"
 #include "select/explain/explain.h"
 #include "select/fitness/fitness.h"
 #include "select/screen/shortlist.h"
@@ -177,11 +178,18 @@ static void watch_screens(void *context) {
         own->interrupted = true;
 }
 
+static bool is_screen_cancelled(const void *context, size_t job) {
+    const wave *own = context;
+    return own->interrupted && own->study->splits[own->first + job].fold_of;
+}
+
 static ew_status screen(void *context, size_t job, ew_error *error) {
     const wave *own = context;
-    ew_split *split = &own->study->splits[own->first + job];
-    return own->interrupted && split->fold_of ? EW_OK
-                                              : ew_split_screen(&own->study->scope, split, error);
+    return ew_split_screen(&own->study->scope, &own->study->splits[own->first + job], error);
+}
+
+static bool offloaders_are_ready(void *runtime) {
+    return ew_runtime_await_offloaders(runtime);
 }
 
 static ew_status build(void *context, size_t job, ew_error *error) {
@@ -191,11 +199,15 @@ static ew_status build(void *context, size_t job, ew_error *error) {
 
 /* An interruption cuts the wave down to the selection on all rows, or to nothing. */
 static ew_status prepare(ew_study *study, size_t first, size_t *end, ew_error *error) {
-    static const ew_job_kind screen_job = {.run_or_fail = screen, .watch = watch_screens},
+    static const ew_job_kind screen_job = {.run_or_fail = screen,
+                                           .watch = watch_screens,
+                                           .is_cancelled = is_screen_cancelled},
                              build_job = {.run_or_fail = build};
     const ew_scope *scope = &study->scope;
     wave own = {study, first, *end, false};
-    if (first == 0 && !ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL))
+    if (first == 0 &&
+        !(ew_study_report(study, EW_STAGE_PREPARING, NAN, NULL) &&
+          ew_evolution_await(&study->evolution, offloaders_are_ready, scope->runtime)))
         return EW_FAIL(error, EW_INTERRUPTED, "interrupted before the search began");
     EW_TRY(ew_scope_run(scope, &screen_job, &own, *end - first,
                         study->problem.table->features * EW_RANKING_BYTES, error));

@@ -91,15 +91,18 @@ typedef struct permutations {
     atomic_bool cancelled;
 } permutations;
 
+static bool is_cancelled(const void *all, size_t index) {
+    (void)index;
+    return ((const permutations *)all)->cancelled;
+}
+
 static bool goes_on(const ew_progress *progress, void *all) {
     (void)progress;
-    return !((const permutations *)all)->cancelled;
+    return !is_cancelled(all, 0);
 }
 
 static ew_status permute_one(void *context, size_t index, ew_error *error) {
     permutations *all = context;
-    if (all->cancelled)
-        return EW_OK;
     ew_study study = all->before;
     ew_select_options asked = *all->asked;
     asked.progress = goes_on;
@@ -121,7 +124,8 @@ static bool suits_jobs(const ew_study *study) {
 }
 
 ew_status ew_study_permute_all(ew_study *study, const ew_select_options *asked, ew_error *error) {
-    static const ew_job_kind permute_job = {.run_or_fail = permute_one, .watch = watch};
+    static const ew_job_kind permute_job = {
+        .run_or_fail = permute_one, .watch = watch, .is_cancelled = is_cancelled};
     uint32_t count = study->options.permutations;
     if (!study->evolution.interrupted && suits_jobs(study)) {
         permutations all = {study, *study, asked, false};

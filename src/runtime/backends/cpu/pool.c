@@ -22,7 +22,8 @@ typedef struct open_batch {
     ew_job_batch jobs;
     cpu_thread *owner;
     struct open_batch *parent; /* whose job started it */
-    struct open_batch *next;   /* among those that other threads may join */
+    size_t parent_job;
+    struct open_batch *next; /* among those that other threads may join */
     atomic_size_t claimed, helpers;
     double watched; /* when the owner last did that */
     size_t failed;  /* the first job that did */
@@ -35,6 +36,7 @@ struct cpu_thread {
     ew_pool *pool;
     pthread_t handle;
     open_batch *inside; /* the innermost batch that it is working for */
+    size_t job;         /* of that batch */
     atomic_bool busy;
 };
 
@@ -97,19 +99,28 @@ static ew_status run_job(const ew_job_batch *jobs, size_t index, ew_workspace *w
     return jobs->kind->run(jobs->context, index, workspace) ? EW_OK : EW_FAIL_MEMORY(error);
 }
 
+static bool is_cancelled(const ew_job_batch *jobs, size_t index) {
+    return jobs->kind->is_cancelled && jobs->kind->is_cancelled(jobs->context, index);
+}
+
 static void run_jobs(cpu_thread *thread, open_batch *batch) {
     open_batch *outer = thread->inside;
+    size_t outer_job = thread->job;
     thread->inside = batch;
     for (size_t index; (batch->owner == thread || is_wanted(thread)) &&
                        (index = atomic_fetch_add_explicit(
                             &batch->claimed, 1, memory_order_relaxed)) < batch->jobs.count;) {
         watch(thread, batch);
+        if (is_cancelled(&batch->jobs, index))
+            continue;
         ew_error cause;
+        thread->job = index;
         ew_status status = run_job(&batch->jobs, index, &thread->workspace, &cause);
-        if (status != EW_OK)
+        if (status != EW_OK && !is_cancelled(&batch->jobs, index))
             fail(thread->pool, batch, index, status, &cause);
     }
     thread->inside = outer;
+    thread->job = outer_job;
 }
 
 /* An owner helps only with work that it is waiting for, or a long job of another could delay it. */
@@ -193,7 +204,7 @@ static open_batch **link_to(ew_pool *pool, const open_batch *batch) {
 
 ew_status ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error) {
     cpu_thread *thread = calling_thread(pool);
-    open_batch batch = {jobs, thread, thread->inside, .error = error};
+    open_batch batch = {jobs, thread, thread->inside, thread->job, .error = error};
     if (jobs.count < 2 || pool->thread_count == 1) {
         run_jobs(thread, &batch);
         return batch.status;
@@ -214,6 +225,18 @@ ew_status ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error) {
 
 bool ew_pool_is_in_job(const ew_pool *pool) {
     return calling_thread(pool)->inside != NULL;
+}
+
+bool ew_pool_is_cancelled(const ew_pool *pool) {
+    const cpu_thread *thread = calling_thread(pool);
+    watch(thread, NULL);
+    size_t job = thread->job;
+    for (const open_batch *batch = thread->inside; batch; batch = batch->parent) {
+        if (is_cancelled(&batch->jobs, job))
+            return true;
+        job = batch->parent_job;
+    }
+    return false;
 }
 
 int ew_pool_idle_threads(const ew_pool *pool) {

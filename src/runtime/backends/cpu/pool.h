@@ -13,6 +13,7 @@ void ew_pool_free(ew_pool *pool);
 ew_status ew_pool_run(ew_pool *pool, ew_job_batch jobs, ew_error *error);
 /* Whether the calling thread is inside a job. */
 bool ew_pool_is_in_job(const ew_pool *pool);
+bool ew_pool_is_cancelled(const ew_pool *pool);
 /* Those that would join a batch that started now. */
 int ew_pool_idle_threads(const ew_pool *pool);
 
