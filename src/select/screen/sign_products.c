@@ -68,20 +68,35 @@ static bool scan_strip(void *context, size_t job, ew_workspace *workspace) {
     return queries != NULL;
 }
 
-/* Copying takes longer than multiplying, so a device gets full bytes. */
-static void append_strips(const ew_sign_products *all, size_t first, size_t count,
-                          ew_record *input) {
-    size_t depth = all->depth;
-    uint8_t *restrict bytes =
-        ew_record_extend(input, count * ew_divide_up(depth, 2) * EW_SIGN_STRIP);
-    for (size_t strip = first; bytes && strip < first + count; strip++) {
+typedef struct strip_copy {
+    const uint8_t *signs;
+    size_t depth;
+    uint8_t *bytes;
+} strip_copy;
+
+static bool copy_strips(const void *context, size_t begin, size_t end) {
+    const strip_copy *own = context;
+    size_t depth = own->depth;
+    uint8_t *restrict bytes = own->bytes + begin * ew_divide_up(depth, 2) * EW_SIGN_STRIP;
+    for (size_t strip = begin; strip < end; strip++) {
         for (size_t d = 0; d < depth; d += 2, bytes += EW_SIGN_STRIP) {
-            const uint8_t *low = all->signs + (strip * depth + d) * EW_SIGN_STRIP;
+            const uint8_t *low = own->signs + (strip * depth + d) * EW_SIGN_STRIP;
             const uint8_t *high = d + 1 < depth ? low + EW_SIGN_STRIP : low;
             for (size_t i = 0; i < EW_SIGN_STRIP; i++)
                 bytes[i] = (uint8_t)(low[i] | high[i] << 4);
         }
     }
+    return true;
+}
+
+/* Copying takes longer than multiplying, so a device gets full bytes. */
+static void append_strips(const ew_sign_products *all, size_t first, size_t count,
+                          ew_record *input) {
+    size_t strip_bytes = ew_divide_up(all->depth, 2) * EW_SIGN_STRIP;
+    strip_copy copy = {signs_of(all, first * EW_SIGN_STRIP), all->depth,
+                       ew_record_extend(input, count * strip_bytes)};
+    if (copy.bytes)
+        ew_run_ranges(all->kernels->runtime, copy_strips, &copy, count, 2 * (double)strip_bytes);
 }
 
 static void encode(const void *context, ew_record *input, ew_launch *launch) {
@@ -135,24 +150,25 @@ static size_t strips_a_block(const ew_sign_products *all) {
 
 /* Partners come in rising order, so that the first of equals wins. */
 static bool scan_queries(void *context, size_t job, ew_workspace *workspace) {
+    (void)workspace;
     const ew_sign_products *all = context;
     ew_runtime *runtime = all->kernels->runtime;
     size_t side = strips_a_block(all), first = (ew_divide_up(all->strips, side) - 1 - job) * side;
-    for (block own = {all, first, ew_min(side, all->strips - first), 0, 0, NULL};
-         own.first_partner <= first; own.first_partner += side) {
+    block own = {all, first, ew_min(side, all->strips - first),
+                 .sample = ew_allocate(EW_SIGN_QUERIES, all->depth)};
+    bool done = own.sample != NULL;
+    for (; done && own.first_partner <= first; own.first_partner += side) {
         own.partners = ew_min(side, all->strips - own.first_partner);
         double pairs = (double)(own.queries * own.partners) * EW_SIGN_STRIP * EW_SIGN_STRIP /
                        (own.first_partner == first ? 2 : 1);
         ew_offload offload = {&ew_sign_offload, &own,
                               .seconds = pairs * (double)(4 * all->depth) * EW_SECONDS_A_SIGN};
-        if (ew_runtime_is_cancelled(runtime) ||
-            !(own.sample = ew_workspace_scratch(workspace, EW_SIGN_QUERIES * all->depth)))
-            return false;
-        if (!ew_runtime_offload(runtime, &offload) &&
-            !ew_run_each(runtime, scan_strip, &own, own.queries))
-            return false;
+        done = !ew_runtime_is_cancelled(runtime) &&
+               (ew_runtime_offload(runtime, &offload) ||
+                ew_run_each(runtime, scan_strip, &own, own.queries));
     }
-    return true;
+    free(own.sample);
+    return done;
 }
 
 /* Few blocks run at once, so that each soon ends and the next can go to a device that has become

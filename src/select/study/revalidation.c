@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "runtime/flow.h"
 #include "select/study/pipeline.h"
+#include "select/study/searches.h"
 #include "select/validate/metrics.h"
 #include "select/validate/permutation.h"
 
@@ -115,12 +116,10 @@ static void watch(void *context) {
     all->cancelled = all->cancelled || !ew_study_count_permuted(all->study);
 }
 
-/* A job's searches have only the CPU. A user's scorer, a plan and fixed shares need flows. */
 static bool suits_jobs(const ew_study *study) {
-    ew_runtime *runtime = study->scope.runtime;
-    double seconds = ew_clock_seconds() - study->evolution.started;
-    return !study->options.scorer && ew_runtime_may_choose(runtime) &&
-           (!ew_runtime_has_devices(runtime) || 2 * study->search_seconds < seconds);
+    double other_seconds = ew_clock_seconds() - study->evolution.started - study->search_seconds;
+    bool has_devices = ew_runtime_has_devices(study->scope.runtime);
+    return ew_study_permutes_in_jobs(study, has_devices ? study->search_seconds : 0, other_seconds);
 }
 
 ew_status ew_study_permute_all(ew_study *study, const ew_select_options *asked, ew_error *error) {

@@ -16,6 +16,7 @@ typedef struct wave {
     ew_evaluator evaluator;
     ew_subset_step step;
     uint32_t *islands; /* of that step */
+    double began;      /* in the study's seconds */
 } wave;
 
 static bool is_running(const ew_study *study, const ew_search *search) {
@@ -90,14 +91,30 @@ static bool uses_devices(const wave *own) {
            !ew_runtime_is_in_job(own->step.runtime);
 }
 
+bool ew_study_permutes_in_jobs(const ew_study *study, double search_seconds, double other_seconds) {
+    return !study->options.scorer && ew_runtime_may_choose(study->scope.runtime) &&
+           search_seconds < other_seconds;
+}
+
+/* The permutations' searches that devices could take, as a multiple of the study's own. */
+static double later_searches(const wave *own, double done) {
+    const ew_study *study = own->study;
+    double seconds = (ew_clock_seconds() - study->evolution.started - own->began) / done;
+    if (!study->evolution.remote && ew_study_permutes_in_jobs(study, seconds, own->began))
+        return 0;
+    return fmax(0, 1 - study->share_before - study->share) / study->share;
+}
+
 static ew_step_limits limit_step(void *context) {
     wave *own = context;
     const ew_study *study = own->study;
-    return (ew_step_limits){.generations = list_islands(own),
+    uint64_t generations = list_islands(own);
+    double done = share_done(study);
+    return (ew_step_limits){.generations = generations,
                             .seconds = STEP_SECONDS,
                             .seconds_left = time_left(study, own->end),
-                            .done = share_done(study),
-                            .later = fmax(0, 1 - study->share_before - study->share) / study->share,
+                            .done = done,
+                            .later = later_searches(own, done),
                             .starts_devices = uses_devices(own) || study->evolution.remote};
 }
 
@@ -159,9 +176,9 @@ ew_status ew_study_search(ew_study *study, size_t first, size_t end, ew_error *e
                 .islands = ew_allocate(count * study->options.islands, sizeof(uint32_t))};
     for (size_t index = first; parts && !study->evolution.remote && index < end; index++)
         ew_study_add_views(study, index, &own.evaluator, parts);
-    double before = ew_clock_seconds() - study->evolution.started;
+    own.began = ew_clock_seconds() - study->evolution.started;
     ew_status status = own.islands && parts ? run_steps(&own, error) : EW_FAIL_MEMORY(error);
-    study->search_seconds += ew_clock_seconds() - study->evolution.started - before;
+    study->search_seconds += ew_clock_seconds() - study->evolution.started - own.began;
     free(parts);
     free(own.islands);
     return status;
