@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "runtime/offloader.h"
+#include "runtime/offload/offloader.h"
 #include "runtime/open_device.h"
 
 /* How long closing waits for a thread that is inside a driver. */

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "runtime/offloader.h"
+#include "runtime/offload/offloader.h"
 
 /* A round of a small table is over before a sleeping thread would wake. */
 static const double SPIN_SECONDS = 30e-6;

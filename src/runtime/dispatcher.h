@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 #include "runtime/schedule.h"
 
 /* The kind of driver call that a device's thread must come back from. */

@@ -7,7 +7,7 @@
 #include "runtime/device_list.h"
 #include "runtime/device_worker.h"
 #include "runtime/governor/governor.h"
-#include "runtime/offloader.h"
+#include "runtime/offload/offloader.h"
 #include "runtime/task.h"
 
 /* On an H100, the driver takes half a second to start and stop, and a first run as long again to

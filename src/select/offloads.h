@@ -1,7 +1,7 @@
 #ifndef EW_SELECT_OFFLOADS_H
 #define EW_SELECT_OFFLOADS_H
 
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 #include "select/scope.h"
 
 /* Every step of a selection that a device can take over from a job. It ends with NULL. */

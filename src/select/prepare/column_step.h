@@ -4,7 +4,7 @@
 #define EW_SELECT_PREPARE_COLUMN_STEP_H
 
 #include "kernels/columns.h"
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 #include "select/prepare/scaler.h"
 
 typedef struct ew_column_step {

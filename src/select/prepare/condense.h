@@ -4,7 +4,7 @@
 #ifndef EW_SELECT_PREPARE_CONDENSE_H
 #define EW_SELECT_PREPARE_CONDENSE_H
 
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 #include "select/prepare/design.h"
 
 /* The designs of training rows and of rows to predict. */

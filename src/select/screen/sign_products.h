@@ -2,7 +2,7 @@
 #ifndef EW_SELECT_SCREEN_SIGN_PRODUCTS_H
 #define EW_SELECT_SCREEN_SIGN_PRODUCTS_H
 
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 #include "select/fitness/cpu/kernels.h"
 
 /* Roughly, on one thread, for one row of one pair. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 #include "select/explain/explain.h"
 #include "select/fitness/fitness.h"
 #include "select/screen/shortlist.h"

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "runtime/offloader.h"
+#include "runtime/offload/offloader.h"
 
 /* The CPU ends a shorter step before a launch would come back. */
 static const double LEAST_SECONDS = 1e-3;

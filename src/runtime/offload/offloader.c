@@ -1,4 +1,4 @@
-#include "runtime/offloader.h"
+#include "runtime/offload/offloader.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* The thread that runs offloads on one device. It opens the device for itself, so that flows keep
  * their own programs and resident data. Only it calls the driver, which may hang. */
-#ifndef EW_RUNTIME_OFFLOADER_H
-#define EW_RUNTIME_OFFLOADER_H
+#ifndef EW_RUNTIME_OFFLOAD_OFFLOADER_H
+#define EW_RUNTIME_OFFLOAD_OFFLOADER_H
 
 #include "runtime/dispatcher.h"
-#include "runtime/offload.h"
+#include "runtime/offload/offload.h"
 
 typedef enum ew_offload_stage {
     EW_OFFLOAD_FREE,

@@ -1,7 +1,7 @@
 /* A step of a job that a device may take over. The job's thread sleeps meanwhile. Unlike a flow, it
  * can come from any thread at any time, so many jobs share a device. */
-#ifndef EW_RUNTIME_OFFLOAD_H
-#define EW_RUNTIME_OFFLOAD_H
+#ifndef EW_RUNTIME_OFFLOAD_OFFLOAD_H
+#define EW_RUNTIME_OFFLOAD_OFFLOAD_H
 
 #include "runtime/device.h"
 #include "runtime/job.h"
