@@ -73,7 +73,7 @@ def time_default_runs(device: str, folder: Path, quick: bool) -> Iterator[str]:
 
 
 def time_scan(devices: str, rows: int, columns: int) -> tuple[float, str]:
-    command = [HERE / "pair_scan", devices, str(rows), str(columns)]
+    command = [str(HERE / "pair_scan"), devices, str(rows), str(columns)]
     done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=RUN_SECONDS)
     if done.returncode:
         raise RuntimeError(done.stderr)

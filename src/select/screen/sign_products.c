@@ -191,7 +191,7 @@ size_t ew_find_partner(const ew_sign_products *products, size_t column, uint8_t 
         if ((float)greatest[0] == products->strengths[column])
             break;
     }
-    if (first == end) /* a device that is going wrong gave that strength */
+    if (first >= end) /* a device that is going wrong gave that strength */
         return end;
     for (size_t d = 0; d < depth; d++) {
         const uint8_t *signs = signs_of(products, first) + d * EW_SIGN_STRIP;
