@@ -34,17 +34,21 @@ endfunction()
 #   slow     it spends its time in a driver, a browser or long searches, so `scripts/sanitize address`
 #            runs it only with `all`
 #   threads  `scripts/sanitize thread` runs it
+#   waits    it mostly sleeps, so it starts early, while CI has other work for the idle core
 #   fuzz     a fuzzer; evowatt_fuzzer sets this label
 # The target LABEL_tests builds those of them that are programs.
 function(evowatt_label label)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
+  if(label STREQUAL waits)
+    set_tests_properties(${ARGN} PROPERTIES COST 100)
+  endif()
   foreach(test ${ARGN})
     if(TARGET ${test})
       add_dependencies(${label}_tests ${test})
     endif()
   endforeach()
 endfunction()
-foreach(label fuzz slow threads)
+foreach(label fuzz slow threads waits)
   add_custom_target(${label}_tests)
 endforeach()
 

@@ -112,7 +112,7 @@ def test_a_missing_device_or_a_bad_split_is_an_error(search, options, cause):
 
 
 @pytest.mark.parametrize(
-    "options", [("--evaluations", 100), ("--devices", "cpu", "--time", 2.5, "--evaluations", 1e9)]
+    "options", [("--evaluations", 100), ("--devices", "cpu", "--time", 1.5, "--evaluations", 1e9)]
 )
 def test_a_short_job_or_the_cpu_alone_loads_no_driver(search, tmp_path, options):
     found = document(*search, *options, env=doubles(DOUBLE_LOG=tmp_path / "log"))
@@ -122,7 +122,7 @@ def test_a_short_job_or_the_cpu_alone_loads_no_driver(search, tmp_path, options)
 
 def test_auto_starts_each_gpu_once_for_a_long_job_and_never_the_cpu_again(search):
     machine = doubles(OPENCL_DOUBLE_PLATFORMS="cpu;broken;pci=0")
-    found = document(*search, "--time", 5, "--evaluations", 1e9, env=machine)
+    found = document(*search, "--time", 4, "--evaluations", 1e9, env=machine)
     assert list(workers(found)) == ["cpu", "cuda:0"]
     assert workers(found)["cuda:0"]["failure"] is None
     repeated = document(
@@ -133,7 +133,7 @@ def test_auto_starts_each_gpu_once_for_a_long_job_and_never_the_cpu_again(search
 
 def test_auto_without_drivers_runs_on_the_cpu(search):
     machine = doubles(OPENCL_DOUBLE_PLATFORMS="none", CUDA_DOUBLE_FAULT="init")
-    assert list(workers(document(*search, "--time", 2.5, "--evaluations", 1e9, env=machine))) == [
+    assert list(workers(document(*search, "--time", 1.5, "--evaluations", 1e9, env=machine))) == [
         "cpu"
     ]
 
@@ -168,7 +168,7 @@ def test_the_gpu_check_runs_from_a_moved_bundle(tmp_path):
 def test_auto_ends_without_a_device_that_never_gets_ready(tmp_path, trouble):
     table = write_table(tmp_path / "t.csv", *planted(40, 1000))
     found = document(
-        "select", table, "--target", "y", "--time", 5, "--resamples", 0, env=doubles(**trouble)
+        "select", table, "--target", "y", "--time", 4, "--resamples", 0, env=doubles(**trouble)
     )
     assert workers(found)["cuda:0"]["evaluations"] == 0
     assert found["result"]["search"]["stopped_by"] == "time"

@@ -16,3 +16,4 @@ if(NVML_HEADERS)
 endif()
 
 evowatt_fuzzer(energy fuzz_energy.c)
+evowatt_label(waits meter_test_tune meter_test_sensors meter_test_long_jobs)

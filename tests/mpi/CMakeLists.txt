@@ -15,3 +15,4 @@ evowatt_pytests(ranks ${environment} PROGRAM=$<TARGET_FILE:ranks_program>
                 SPARSE_PROGRAM=$<TARGET_FILE:ranks_sparse>
                 CUDA_DOUBLE=${PROJECT_BINARY_DIR}/tests/devices/cuda)
 evowatt_label(slow ranks_test_results)
+evowatt_label(waits ranks_test_launch ranks_dispatch)

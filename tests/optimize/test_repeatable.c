@@ -1,5 +1,6 @@
 /* One result, however the search is driven, shared out or paused. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "optimize/optimizer.h"
@@ -8,6 +9,7 @@
 enum { VARIABLES = 7, MOST_OUTPUTS = 4 };
 
 static uint32_t constraints;
+static bool only_threads; /* the other ways have one thread, and so no races to find */
 
 /* Bumpy, with a constraint or none, and a hole. `user` holds the number of objectives. */
 static void bumpy(const double *x, double *outputs, void *user) {
@@ -141,8 +143,10 @@ static void compare_ways(const char *algorithm, size_t objectives, uint32_t vari
     options.target = variant == 1 && objectives == 1 ? 1.3 : NAN;
 
     uint64_t expected = digest_of(solve(&problem, &options));
-    assert_int_equal(on_threads(problem, options, 1, "plain"), expected);
     assert_int_equal(on_threads(problem, options, 3, NULL), expected);
+    if (only_threads)
+        return;
+    assert_int_equal(on_threads(problem, options, 1, "plain"), expected);
     assert_int_equal(by_ask_and_tell(problem, options), expected);
     assert_int_equal(a_generation_at_a_time(problem, options), expected);
     assert_int_equal(resumed(problem, options), expected);
@@ -212,7 +216,8 @@ TEST(the_best_point_spreads_as_the_topology_says) {
     }
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    only_threads = count > 1 && strcmp(arguments[1], "threads") == 0;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_driving_a_search_gives_one_result),
         cmocka_unit_test(islands_hear_from_their_neighbours),

@@ -18,3 +18,4 @@ evowatt_pytests(plan LD_LIBRARY_PATH=${tests}/meter/nvml:${tests}/devices/cuda
                 EVOWATT_NVRTC=$<TARGET_FILE:nvrtc_double>
                 PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/meter)
 evowatt_fuzzer(plan fuzz_plan.c)
+evowatt_label(waits plan_test_search)
