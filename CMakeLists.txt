@@ -54,6 +54,10 @@ if(SKBUILD) # pip is building the wheel
   add_subdirectory(python)
   return()
 endif()
+if(EVOWATT_SANITIZE AND NOT EVOWATT_FUZZ_SECONDS)
+  # What follows takes longer to optimise than to run in the tests.
+  add_compile_options(-O0)
+endif()
 if(EVOWATT_IO)
   add_subdirectory(src/io)
   add_subdirectory(cli)
