@@ -45,7 +45,7 @@ static void write_pairs(ew_page *page, const json_t *result) {
     if (!(columns > 0) || (ew_page_is_brief(page) && !ew_json_size(result, "pairs")))
         return;
     ew_page_text(page, "Pairs that matter only together, among %s%s columns:%s",
-                 all ? "" : "the best ", ew_show_count(columns).text,
+                 all ? "all" : "the best ", all ? "" : ew_show_count(columns).text,
                  ew_json_size(result, "pairs") ? "" : " none.");
     if (ew_json_size(result, "pairs"))
         ew_page_list(page, "%s", "");

@@ -9,7 +9,7 @@
 enum { MOST_SENTENCES = 8, SENTENCE_BYTES = 200 };
 
 static const char *const BASELINE_NAMES[EW_CONTENDERS] = {
-    "the same panel", "lasso's features at the same size", "lasso's features at the size limit",
+    "the same panel", "lasso's features at the same size", "the largest allowed lasso panel",
     "the ANOVA filter's features", "all features"};
 
 typedef struct verdict {
@@ -53,7 +53,7 @@ static void compare_with_chance(const ew_held_out *held_out, verdict *said) {
     if (test && test->count)
         say(said, "Against %u whole reruns on shuffled targets, p = %.3g%s.", test->count,
             test->p_value,
-            test->p_value * (test->count + 1) < 1.5 ? ", the least that so many can give" : "");
+            test->p_value * (test->count + 1) < 1.5 ? ", the lowest possible with that many" : "");
 }
 
 static void compare_with_baseline(const char *name, ew_estimate lead, verdict *said) {
@@ -88,8 +88,8 @@ static void name_winner(const ew_held_out *held_out, const ew_target_type *targe
         }
         if (best)
             say(said,
-                best->headline_lead.high < 0 ? "The headline loses to %s under %s, by %.3f."
-                                             : "The highest score is that of %s under %s, but its "
+                best->headline_lead.high < 0 ? "The headline loses to %s with %s, by %.3f."
+                                             : "The highest score comes from %s with %s, but its "
                                                "lead of %.3f is within the uncertainty.",
                 BASELINE_NAMES[best - model->standings], name_model(held_out, target, model, knn),
                 -best->headline_lead.value);
